@@ -1,0 +1,237 @@
+//! The static tables that describe a chart.
+//!
+//! `statechart!` emits them as `const` data. Hidden fields are worked out by the macro for the
+//! engine alone.
+
+use core::ops::Range;
+
+/// A state's position in [`Layout::states`]. States are numbered in declaration order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StateId(#[doc(hidden)] pub u16);
+
+impl StateId {
+    /// The chart's own level, which contains every state.
+    pub const ROOT: Self = Self(0);
+
+    /// The position in [`Layout::states`].
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A trigger's position in [`Layout::triggers`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TriggerId(#[doc(hidden)] pub u16);
+
+impl TriggerId {
+    /// The position in [`Layout::triggers`].
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An edge's position in [`Layout::edges`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EdgeId(#[doc(hidden)] pub u16);
+
+impl EdgeId {
+    /// The position in [`Layout::edges`].
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Consecutive rows of a table: the first, and one past the last.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Rows(pub u16, pub u16);
+
+impl Rows {
+    #[inline]
+    pub(crate) const fn len(self) -> usize {
+        (self.1 - self.0) as usize
+    }
+
+    #[inline]
+    pub(crate) const fn range(self) -> Range<usize> {
+        self.0 as usize..self.1 as usize
+    }
+}
+
+/// A chart's structure, without its actions.
+#[derive(Debug)]
+pub struct Layout {
+    /// The chart's own level, named after the chart, then every state in declaration order.
+    pub states: &'static [State],
+    /// Every block and trigger, grouped by state.
+    pub triggers: &'static [Trigger],
+    /// Every `transitionTo` and `=> target`, grouped by trigger.
+    pub edges: &'static [Edge],
+    #[doc(hidden)]
+    pub needs: Needs,
+}
+
+/// How much memory each agent needs to run a chart.
+///
+/// A *lane* holds the innermost active state of one region. A *slot* is shared by triggers whose
+/// states are never active together: a state's slots follow its parent's, the substates of a
+/// composite overlap, and the regions of a parallel state follow each other.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    /// At least 1.
+    pub lanes: u16,
+    /// Slots for [`Trigger::timer`].
+    pub timers: u16,
+    /// Slots for [`Trigger::handle`].
+    pub handles: u16,
+    /// One for each [`Trigger::note`]; never shared.
+    pub notes: u16,
+    /// [`State::lanes`] for each state with a [`State::memory`]; never shared.
+    pub memory: u16,
+}
+
+/// What a state may contain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StateKind {
+    /// A state without substates.
+    Leaf,
+    /// A state in which one substate is active at a time. The chart's own level is one.
+    Composite,
+    /// A state whose substates are all active together.
+    Parallel,
+    /// A state that ends the chart.
+    Final,
+}
+
+/// One state of a chart.
+#[derive(Debug)]
+pub struct State {
+    /// The name as declared, without any `r#`.
+    pub name: &'static str,
+    /// What it may contain.
+    pub kind: StateKind,
+    /// Its ancestors from [`StateId::ROOT`] inwards, then itself.
+    pub path: &'static [StateId],
+    /// A composite's `initial`.
+    pub initial: Option<StateId>,
+    /// One past its last descendant.
+    #[doc(hidden)]
+    pub end: StateId,
+    /// The leaf reached through `initial`s and first regions; itself, for a leaf.
+    #[doc(hidden)]
+    pub default_leaf: StateId,
+    /// Its parent's lane, plus the `lanes` of the earlier regions if the parent is parallel.
+    #[doc(hidden)]
+    pub lane: u16,
+    /// 1 for a leaf, the largest of its substates' for a composite, their sum for a parallel state.
+    #[doc(hidden)]
+    pub lanes: u16,
+    /// Where its lanes are remembered, if some `history` or `deepHistory` names it.
+    #[doc(hidden)]
+    pub memory: Option<u16>,
+    /// Its `onEntry` blocks. This and the next three follow each other in [`Layout::triggers`],
+    /// each in declaration order.
+    #[doc(hidden)]
+    pub entries: Rows,
+    /// Its `onExit` blocks.
+    #[doc(hidden)]
+    pub exits: Rows,
+    /// Its `onTimeout`, `every`, `onRate`, `onCondition`, `onSignal` and `seize` triggers.
+    #[doc(hidden)]
+    pub armed: Rows,
+    /// Its `onMessage`, `defer` and `ignore` items.
+    #[doc(hidden)]
+    pub messages: Rows,
+}
+
+/// The keyword that a trigger was written with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TriggerKind {
+    /// `onEntry`
+    Entry,
+    /// `onExit`
+    Exit,
+    /// `onTimeout`
+    Timeout,
+    /// `every`
+    Every,
+    /// `onRate`
+    Rate,
+    /// `onCondition`
+    Condition,
+    /// `onSignal`
+    Signal,
+    /// `seize`
+    Seize,
+    /// `onMessage`
+    Message,
+    /// `defer`
+    Defer,
+    /// `ignore`
+    Ignore,
+}
+
+/// One block or trigger of a state.
+#[derive(Debug)]
+pub struct Trigger {
+    /// Its keyword.
+    pub kind: TriggerKind,
+    /// The state that it is written in.
+    pub state: StateId,
+    /// What stands between its parentheses, on one line; empty for `onEntry` and `onExit`.
+    pub text: &'static str,
+    /// The transitions that it can request, as rows of [`Layout::edges`].
+    #[doc(hidden)]
+    pub edges: Rows,
+    /// The timer slot of `onTimeout`, `every`, `onRate` and `seize`; otherwise 0.
+    #[doc(hidden)]
+    pub timer: u16,
+    /// The handle slot of `onRate`, `onCondition`, `onSignal` and `seize`; otherwise 0.
+    #[doc(hidden)]
+    pub handle: u16,
+    /// Where `every` keeps its rounding error, and a `#[resume]` timeout the time that it had left.
+    #[doc(hidden)]
+    pub note: Option<u16>,
+    /// Whether a condition or rate mentions `self` or `isIn`.
+    #[doc(hidden)]
+    pub personal: bool,
+    /// Whether a condition or rate is marked `#[poll]`.
+    #[doc(hidden)]
+    pub polled: bool,
+    /// Whether an `onMessage`, `defer` or `ignore` has a guard.
+    #[doc(hidden)]
+    pub guarded: bool,
+}
+
+/// How a transition treats its target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EdgeKind {
+    /// `Target`
+    Plain,
+    /// `reenter(Target)`
+    Reenter,
+    /// `history(Target)`
+    History,
+    /// `deepHistory(Target)`
+    DeepHistory,
+}
+
+/// One transition that a trigger can request. A trigger has one edge for each distinct target.
+#[derive(Debug)]
+pub struct Edge {
+    /// The trigger that it is written in.
+    pub trigger: TriggerId,
+    /// The state that it is written in.
+    pub from: StateId,
+    /// The target as named.
+    pub to: StateId,
+    /// How it treats the target.
+    pub kind: EdgeKind,
+}
