@@ -1,1 +1,58 @@
-//! The macros of the `statechart` crate.
+//! The macros of the `statechart` crate, which re-exports and documents them.
+
+mod check;
+mod derive;
+mod diagnostic;
+mod emit;
+mod graph;
+mod lower;
+mod options;
+mod parse;
+mod pipeline;
+mod spelling;
+mod syntax;
+
+use proc_macro::TokenStream;
+
+/// Declares a statechart for an agent type.
+///
+/// It generates an enum named after the chart, with a variant for each state and the constant
+/// `CHART`, which a model or a machine runs.
+///
+/// ```text
+/// chart    = attributes visibility "chart" Name "for" Type "{" item* "}"
+/// item     = "initial" Name ";"
+///          | attributes ("state" | "parallel" | "final") Name (";" | "{" item* "}")
+///          | ("onEntry" | "onExit") block
+///          | ["#[resume]"] "onTimeout" "(" expression ")" reaction
+///          | ["#[poll]"] ("onCondition" | "onRate") "(" expression ")" reaction
+///          | ("onSignal" | "every" | "seize") "(" expression ")" reaction
+///          | "onMessage" "(" pattern ["if" guard] ")" reaction
+///          | ("defer" | "ignore") "(" pattern ["if" guard] ")" ";"
+///          | "onCompletion" ["(" name ")"] block
+/// reaction = block | "=>" target ";"
+/// target   = Name | "reenter" "(" Name ")" | "history" "(" Name ")" | "deepHistory" "(" Name ")"
+/// ```
+///
+/// Blocks are ordinary Rust, in which `self` is the agent, `cx` is its context,
+/// `transitionTo(target)` requests a transition and `isIn(Name)` tests whether a state is active.
+///
+/// If the dependency is renamed, put `#[statechart(crate = path)]` before `chart`.
+#[proc_macro]
+pub fn statechart(input: TokenStream) -> TokenStream {
+    pipeline::expand(input.into()).into()
+}
+
+/// Makes a type an agent.
+///
+/// The attribute `#[agent(..)]` takes these settings, all optional:
+///
+/// | Setting | Meaning | Without it |
+/// | --- | --- | --- |
+/// | `message = Type` | what its mailbox takes | it takes no messages |
+/// | `world = Type` | the shared state that it sees | it fits any model |
+/// | `crate = path` | where the `statechart` crate is | `::statechart` |
+#[proc_macro_derive(Agent, attributes(agent))]
+pub fn derive_agent(input: TokenStream) -> TokenStream {
+    derive::expand(input.into()).into()
+}

@@ -1,0 +1,28 @@
+//! The rules of the language. Every broken one is reported.
+
+mod dead_code;
+mod history;
+mod limits;
+mod names;
+mod seize;
+mod states;
+mod transitions;
+mod triggers;
+
+use crate::diagnostic::Diagnostics;
+use crate::graph::Graph;
+use crate::syntax::Chart;
+
+/// `None` if the chart is too large to go on with.
+pub fn chart<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Option<Graph<'a>> {
+    limits::check_size(chart, diagnostics)?;
+    let graph = names::resolve(chart, diagnostics);
+    limits::check_memory(&graph, diagnostics)?;
+    states::check(&graph, diagnostics);
+    triggers::check(chart, diagnostics);
+    transitions::check(&graph, diagnostics);
+    history::check(&graph, diagnostics);
+    seize::check(&graph, diagnostics);
+    dead_code::check(&graph, diagnostics);
+    Some(graph)
+}

@@ -1,0 +1,151 @@
+//! Turns names into states.
+
+use std::collections::BTreeMap;
+
+use crate::diagnostic::Diagnostics;
+use crate::graph::{Graph, Transition};
+use crate::spelling;
+use crate::syntax::{Chart, Name, ROOT, StateId};
+
+/// A suggestion compares a name with every state, so a flood of unknown names gets only so many.
+const SUGGESTIONS: usize = 20;
+
+pub fn resolve<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Graph<'a> {
+    let mut resolver = Resolver {
+        graph: Graph {
+            chart,
+            names: declare(chart, diagnostics),
+            initials: Vec::new(),
+            transitions: Vec::new(),
+        },
+        diagnostics,
+        unknown: 0,
+    };
+    resolver.graph.initials = (0..chart.states.len())
+        .map(|id| resolver.initial(id))
+        .collect();
+    for (from, trigger) in chart.triggers() {
+        for target in trigger.targets() {
+            if let Some(to) = resolver.find(&target.name) {
+                let transition = Transition {
+                    from,
+                    to,
+                    trigger,
+                    target,
+                };
+                resolver.graph.transitions.push(transition);
+            }
+        }
+    }
+    for name in chart.code().flat_map(|code| &code.tested) {
+        resolver.find(name);
+    }
+    resolver.graph
+}
+
+fn declare<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> BTreeMap<&'a str, StateId> {
+    let mut names = BTreeMap::new();
+    for (id, state) in chart.states.iter().enumerate().skip(1) {
+        let name = &state.name;
+        let first = *names.entry(name.text.as_str()).or_insert(id);
+        if first != id {
+            diagnostics
+                .error(&name.ident, format!("the state `{name}` is declared twice"))
+                .help("rename one: all states are variants of one enum, however they are nested")
+                .related(
+                    &chart.states[first].name.ident,
+                    format!("`{name}` is first declared here"),
+                );
+        } else if name.text == "CHART" {
+            diagnostics
+                .error(&name.ident, "a state cannot be called `CHART`")
+                .help(format!(
+                    "rename it: `{}::CHART` is the chart itself",
+                    chart.name()
+                ));
+        }
+    }
+    names
+}
+
+struct Resolver<'a, 'd> {
+    graph: Graph<'a>,
+    diagnostics: &'d mut Diagnostics,
+    unknown: usize,
+}
+
+impl Resolver<'_, '_> {
+    fn find(&mut self, name: &Name) -> Option<StateId> {
+        let found = self.graph.find(name);
+        let chart = self.graph.chart;
+        if found.is_some() || chart.skipped_names.contains(&name.text) {
+            return found;
+        }
+        let error = self.diagnostics.error(
+            &name.ident,
+            format!("there is no state `{name}` in `{}`", chart.name()),
+        );
+        self.unknown += 1;
+        if self.unknown > SUGGESTIONS {
+            return None;
+        }
+        let declared = chart.states[1..]
+            .iter()
+            .map(|state| state.name.text.as_str());
+        if name.text == chart.name().text {
+            error.help(format!(
+                "`{name}` is the chart itself; name one of its states"
+            ));
+        } else if let Some(nearest) = spelling::nearest(&name.text, declared.clone()) {
+            error.help(format!("did you mean `{nearest}`?"));
+        } else if name.text.starts_with(char::is_lowercase) {
+            error.help("a state is named here as it was declared, never through a variable");
+        } else if declared.len() == 0 {
+            error.help(format!("declare it with `state {name};`"));
+        } else {
+            let states = spelling::one_of(declared);
+            error.help(format!(
+                "declare it with `state {name};`, or name one of {states}"
+            ));
+        }
+        None
+    }
+
+    fn initial(&mut self, id: StateId) -> Option<StateId> {
+        let chart = self.graph.chart;
+        let state = &chart.states[id];
+        let name = &state.initials.first()?.name;
+        if state.is_parallel() || state.is_final() || id == ROOT && state.is_leaf() {
+            return None;
+        }
+        // A substate wins over an earlier state of the same name, which is an error of its own.
+        let mut substates = state.children.iter().copied();
+        if let Some(substate) = substates.find(|&it| chart.states[it].name.text == name.text) {
+            return Some(substate);
+        }
+        let named = self.find(name)?;
+        if id == ROOT {
+            return Some(named);
+        }
+        if state.is_leaf() {
+            return None;
+        }
+        let outer = &state.name;
+        let error = self.diagnostics.error(
+            &name.ident,
+            format!("`{name}` is not a direct substate of `{outer}`"),
+        );
+        match chart.substate_towards(id, named) {
+            Some(between) => {
+                let between = &chart.states[between].name;
+                error.help(format!("write `initial {between};` here, and let the `initial` of `{between}` lead on to `{name}`"))
+            }
+            None => error.help(format!("start in {}", chart.substate_list(id))),
+        };
+        error.related(
+            &chart.states[named].name.ident,
+            format!("`{name}` is declared here"),
+        );
+        None
+    }
+}

@@ -1,0 +1,166 @@
+//! The runtime's `Actions`: the user's code, row by row beside the layout.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+use super::code::Rewriter;
+use super::methods::{Access, Method, Methods};
+use super::{hidden, option};
+use crate::diagnostic::Place;
+use crate::lower::{Tables, TriggerRow};
+use crate::syntax::{Completion, ROOT, Reaction, TriggerKind};
+
+/// The constant expression, and the items that it refers to.
+pub fn emit(tables: &Tables, agent: &TokenStream) -> (TokenStream, TokenStream) {
+    let chart = tables.graph.chart;
+    let mut emitter = Emitter {
+        tables,
+        methods: Methods::new(agent, chart.states.len() - 1),
+    };
+    let (expressions, reactions): (Vec<_>, Vec<_>) = (tables.triggers.iter())
+        .map(|row| (emitter.expression(row), emitter.reaction(row)))
+        .unzip();
+    let selectors: Vec<_> = (0..chart.states.len())
+        .map(|it| option(emitter.selector(it)))
+        .collect();
+    let ignored_when_stopped = option(emitter.ignored_when_stopped());
+    let completions: Vec<_> = chart
+        .completions
+        .iter()
+        .map(|it| emitter.completion(it))
+        .collect();
+    let completion = option(completions.first());
+    let clone_message = option(emitter.cloner());
+    let actions = quote! {
+        __statechart::Actions {
+            expressions: &[#(__statechart::Expression::#expressions),*],
+            reactions: &[#(__statechart::Reaction::#reactions),*],
+            selectors: &[#(#selectors),*],
+            ignored_when_stopped: #ignored_when_stopped,
+            completion: #completion,
+            clone_message: #clone_message,
+        }
+    };
+    (actions, emitter.methods.into_tokens())
+}
+
+pub struct Emitter<'a> {
+    pub tables: &'a Tables<'a>,
+    pub methods: Methods<'a>,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn rewriter(&self, row: &'a TriggerRow) -> Rewriter<'a> {
+        Rewriter {
+            graph: self.tables.graph,
+            requests: &row.requests,
+        }
+    }
+
+    pub fn lints(&self, row: &TriggerRow) -> TokenStream {
+        let mut lints = self.tables.graph.chart.lints(row.state);
+        lints.extend(row.written.lints.iter().cloned());
+        lints
+    }
+
+    fn expression(&mut self, row: &'a TriggerRow) -> TokenStream {
+        let written = row.written;
+        let Some(code) = written.expression() else {
+            return quote!(None);
+        };
+        let value = self.rewriter(row).expression(code);
+        // What a type error says the value was "expected due to" is then the trigger's keyword.
+        let keyword = hidden(written.keyword);
+        let typed = |of_type: TokenStream| (annotated(&value, &of_type), of_type);
+        let (variant, (body, output)) = match written.kind {
+            TriggerKind::Condition => (quote!(Condition), typed(boolean(written.keyword))),
+            TriggerKind::Rate => (
+                quote!(Rate),
+                typed(quote_spanned!(keyword=> ::core::primitive::f64)),
+            ),
+            TriggerKind::Signal => (
+                quote!(Signal),
+                typed(quote_spanned!(keyword=> __statechart::Signal)),
+            ),
+            TriggerKind::Seize => {
+                let cx = Ident::new("cx", code.cx_token.unwrap_or(code.span));
+                let request = Ident::new("__request", hidden(Place::of(&value, code.span).last));
+                let body = quote_spanned!(keyword=> { let #request = #value; __statechart::seize(#cx, #request) });
+                (quote!(Claim), (body, quote!(__statechart::Claim)))
+            }
+            _ => {
+                let body =
+                    quote_spanned!(keyword=> { __statechart::IntoDelay::into_delay(#value) });
+                (quote!(Delay), (body, quote!(__statechart::Delay)))
+            }
+        };
+        let path = self.methods.add(Method {
+            lints: self.lints(row),
+            access: if written.kind.is_watched() {
+                Access::Watch(code)
+            } else {
+                Access::Act(code)
+            },
+            parameters: Vec::new(),
+            output: Some(output),
+            body,
+        });
+        quote!(#variant(#path))
+    }
+
+    fn reaction(&mut self, row: &'a TriggerRow) -> TokenStream {
+        match (&row.written.reaction, row.written.filter()) {
+            (Reaction::None, _) => quote!(None),
+            (Reaction::Go(_), _) => quote!(Go),
+            (Reaction::Block(code), Some(filter)) => {
+                let path = self.handler(row, filter, code);
+                quote!(Handler(#path))
+            }
+            // Without its pattern, which was refused, the block would miss its variables.
+            (Reaction::Block(_), None) if row.written.kind.takes_messages() => quote!(None),
+            (Reaction::Block(code), None) => {
+                let path = self.methods.add(Method {
+                    lints: self.lints(row),
+                    access: Access::Act(code),
+                    parameters: Vec::new(),
+                    output: None,
+                    body: self.rewriter(row).block(code),
+                });
+                quote!(Block(#path))
+            }
+        }
+    }
+
+    fn completion(&mut self, completion: &Completion) -> TokenStream {
+        let graph = self.tables.graph;
+        let block = Rewriter {
+            graph,
+            requests: &[],
+        }
+        .block(&completion.block);
+        let reached = Ident::new("__reached", Span::mixed_site());
+        let name = &graph.chart.name().ident;
+        let binding = completion.parameter.iter();
+        let mut lints = graph.chart.lints(ROOT);
+        lints.extend(completion.lints.iter().cloned());
+        self.methods.add(Method {
+            lints,
+            access: Access::Act(&completion.block),
+            parameters: vec![(quote!(#reached), quote!(__statechart::StateId))],
+            output: None,
+            body: quote!({
+                #(let #binding = <#name as __statechart::Chart>::STATES[#reached.index() - 1];)*
+                #block
+            }),
+        })
+    }
+}
+
+pub fn boolean(at: Span) -> TokenStream {
+    quote_spanned!(hidden(at)=> ::core::primitive::bool)
+}
+
+/// A block that gives `value`. Parentheses would take the place of the user's span in errors.
+pub fn annotated(value: &TokenStream, of_type: &TokenStream) -> TokenStream {
+    quote_spanned!(Span::mixed_site()=> { let __value: #of_type = #value; __value })
+}

@@ -1,0 +1,75 @@
+//! The enum that users see.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::docs;
+use crate::syntax::{Chart, ROOT, State};
+
+/// Every state, less those whose names were refused.
+pub fn variants(chart: &Chart) -> impl Iterator<Item = &State> {
+    let mut taken = BTreeSet::from(["CHART"]);
+    chart.states[1..]
+        .iter()
+        .filter(move |state| taken.insert(&state.name.text))
+}
+
+/// `state` as an integer. An enum without variants cannot be cast.
+pub fn position(chart: &Chart, state: TokenStream) -> TokenStream {
+    match variants(chart).next() {
+        Some(_) => state,
+        None => quote!(0),
+    }
+}
+
+pub fn declare(chart: &Chart, outline: TokenStream) -> TokenStream {
+    let attributes = |state: &State| {
+        let summary = (!state.attributes.documented).then(|| docs::summary(chart, state));
+        let (forwarded, lints) = (&state.attributes.forwarded, &state.attributes.lints);
+        quote!(#summary #forwarded #(#lints)*)
+    };
+    let variants = variants(chart).map(|state| {
+        let (attributes, name) = (attributes(state), &state.name.ident);
+        quote!(#attributes #name)
+    });
+    let attributes = attributes(&chart.states[ROOT]);
+    let (visibility, name) = (&chart.visibility, &chart.name().ident);
+    quote! {
+        #[derive(
+            ::core::clone::Clone,
+            ::core::marker::Copy,
+            ::core::cmp::PartialEq,
+            ::core::cmp::Eq,
+            ::core::cmp::PartialOrd,
+            ::core::cmp::Ord,
+            ::core::hash::Hash,
+        )]
+        #attributes
+        #outline
+        #visibility enum #name { #(#variants,)* }
+    }
+}
+
+pub fn formatting(chart: &Chart) -> TokenStream {
+    let name = &chart.name().ident;
+    let names = variants(chart).map(|state| &state.name.text);
+    let position = position(chart, quote!(*self));
+    quote! {
+        #[automatically_derived]
+        impl ::core::fmt::Display for #name {
+            fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                const NAMES: &[&::core::primitive::str] = &[#(#names),*];
+                __formatter.pad(NAMES[#position as ::core::primitive::usize])
+            }
+        }
+
+        #[automatically_derived]
+        impl ::core::fmt::Debug for #name {
+            fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Display::fmt(self, __formatter)
+            }
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Matching messages: the selector of a state, its guards and its handlers.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+
+use super::actions::{Emitter, annotated, boolean};
+use super::code::{control, group};
+use super::methods::{Access, Method, Parameter, control_parameter};
+use super::{hidden, number};
+use crate::lower::TriggerRow;
+use crate::syntax::{Code, Filter, ROOT, Reaction, StateId, TriggerKind};
+
+fn message(at: Span) -> Ident {
+    Ident::new("__message", hidden(at))
+}
+
+fn message_type() -> TokenStream {
+    quote!(<Self as __statechart::Agent>::Message)
+}
+
+fn borrowed_message() -> Parameter {
+    let (name, of_type) = (message(Span::call_site()), message_type());
+    (quote!(#name), quote!(&#of_type))
+}
+
+impl<'a> Emitter<'a> {
+    fn filters(
+        &self,
+        state: StateId,
+    ) -> impl Iterator<Item = (usize, &'a TriggerRow<'a>, &'a Filter)> + use<'a> {
+        let tables = self.tables;
+        tables.states[state].messages.clone().filter_map(|id| {
+            let row = &tables.triggers[id];
+            Some((id, row, row.written.filter()?))
+        })
+    }
+
+    pub fn selector(&mut self, state: StateId) -> Option<TokenStream> {
+        let agent = Ident::new("__agent", Span::mixed_site());
+        let (message, control) = (message(Span::call_site()), control(Span::call_site()));
+        let mut tests = Vec::new();
+        for (id, row, filter) in self.filters(state) {
+            let id = number(id);
+            let found = quote!(return ::core::option::Option::Some(__statechart::TriggerId(#id)));
+            tests.push(match &filter.guard {
+                None => self.test(row, filter, found),
+                Some(guard) => {
+                    let path = self.guard(row, filter, guard);
+                    quote!(if #path(#agent, #message, #control) { #found; })
+                }
+            });
+        }
+        (!tests.is_empty()).then(|| {
+            self.methods.add(Method {
+                lints: TokenStream::new(),
+                access: Access::Nothing,
+                parameters: vec![
+                    (quote!(#agent), quote!(&Self)),
+                    borrowed_message(),
+                    control_parameter(Span::call_site()),
+                ],
+                output: Some(quote!(::core::option::Option<__statechart::TriggerId>)),
+                body: quote!({ #(#tests)* ::core::option::Option::None }),
+            })
+        })
+    }
+
+    /// Each guard has a function of its own, because each may mean another `self` by hygiene.
+    fn guard(&mut self, row: &'a TriggerRow, filter: &Filter, guard: &Code) -> TokenStream {
+        let control = control(guard.span);
+        let reads_self = guard.self_token.map(|_| quote!(#control.reads_self() &&));
+        let holds = self.guard_expression(row, filter, guard);
+        let test = self.test(row, filter, quote!(#reads_self #holds && return true));
+        self.methods.add(Method {
+            lints: TokenStream::new(),
+            access: Access::Guard(guard),
+            parameters: vec![borrowed_message(), control_parameter(guard.span)],
+            output: Some(boolean(Span::call_site())),
+            body: quote!({ #test false }),
+        })
+    }
+
+    fn guard_expression(&self, row: &'a TriggerRow, filter: &Filter, guard: &Code) -> TokenStream {
+        let holds = self.rewriter(row).expression(guard);
+        if filter.guard_binds {
+            holds
+        } else {
+            annotated(&holds, &boolean(row.written.keyword))
+        }
+    }
+
+    /// A statement that evaluates `leave`, which must return, if the borrowed message matches.
+    ///
+    /// Leaving from the guard gives the variables their by-value types, yet moves nothing.
+    fn test(&self, row: &TriggerRow, filter: &Filter, leave: TokenStream) -> TokenStream {
+        let message = message(row.written.keyword);
+        let scrutinee = quote_spanned!(message.span()=> *#message);
+        let pattern = immutable(filter.pattern.clone());
+        let lints = self.lints(row);
+        // A variable is unused only if the handler, where there is one, says so.
+        let handled = matches!(row.written.reaction, Reaction::Block(_));
+        let allow = handled.then(|| quote!(#[allow(unused_variables)]));
+        quote! {
+            match #scrutinee {
+                #lints #allow #pattern if #leave => {}
+                _ => {}
+            }
+        }
+    }
+
+    pub fn handler(&mut self, row: &'a TriggerRow, filter: &Filter, block: &Code) -> TokenStream {
+        let message = message(row.written.keyword);
+        let pattern = &filter.pattern;
+        let repeated = filter
+            .guard
+            .as_ref()
+            .filter(|_| filter.guard_binds || filter.guard_chooses);
+        let guard = repeated.map(|guard| self.guard_expression(row, filter, guard));
+        let guard = guard.iter();
+        let guard_reads = filter.guard_reads.iter();
+        let (body, of_type) = (self.rewriter(row).block(block), message_type());
+        self.methods.add(Method {
+            lints: self.lints(row),
+            access: Access::Act(block),
+            parameters: vec![(quote!(mut #message), of_type)],
+            output: None,
+            body: quote!({
+                match #message {
+                    #pattern #(if #guard)* => { #(let _ = &#guard_reads;)* #body }
+                    _ => ::core::unreachable!("a guard changed its verdict on one message"),
+                }
+            }),
+        })
+    }
+
+    pub fn ignored_when_stopped(&mut self) -> Option<TokenStream> {
+        let tests: Vec<_> = (self.filters(ROOT))
+            .filter(|(_, row, filter)| {
+                row.written.kind == TriggerKind::Ignore && filter.guard.is_none()
+            })
+            .map(|(_, row, filter)| self.test(row, filter, quote!(return true)))
+            .collect();
+        (!tests.is_empty()).then(|| {
+            self.methods.add(Method {
+                lints: TokenStream::new(),
+                access: Access::Nothing,
+                parameters: vec![borrowed_message()],
+                output: Some(boolean(Span::call_site())),
+                body: quote!({ #(#tests)* false }),
+            })
+        })
+    }
+
+    pub fn cloner(&mut self) -> Option<TokenStream> {
+        self.tables
+            .clones_messages
+            .then(|| quote!(::core::clone::Clone::clone))
+    }
+}
+
+/// The pattern without `mut` on its variables, as a borrowed message needs it.
+fn immutable(pattern: TokenStream) -> TokenStream {
+    let mut after_ampersand = false;
+    let convert = |token: TokenTree| {
+        let is_ampersand = matches!(&token, TokenTree::Punct(it) if it.as_char() == '&');
+        let keep = std::mem::replace(&mut after_ampersand, is_ampersand);
+        match token {
+            TokenTree::Ident(word) if word == "mut" && !keep => TokenStream::new(),
+            TokenTree::Group(it) => group(it.delimiter(), it.span(), immutable(it.stream())),
+            other => other.into(),
+        }
+    };
+    pattern.into_iter().map(convert).collect()
+}

@@ -1,0 +1,124 @@
+//! The functions that hold the user's code.
+//!
+//! They belong to a private trait of the agent type, so that `self` and `Self` are the agent.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+use super::code::control;
+use crate::syntax::Code;
+
+/// Up to this many states, the engine gains from inlining the user's code.
+const INLINED_STATES: usize = 64;
+
+/// A parameter's name in the implementation, and its type.
+pub type Parameter = (TokenStream, TokenStream);
+
+/// What a function takes before its own parameters.
+pub enum Access<'a> {
+    /// `&mut self`, the full context and the control.
+    Act(&'a Code),
+    /// `&self`, the view and the control.
+    Watch(&'a Code),
+    /// `&self` if the guard mentions it.
+    Guard(&'a Code),
+    /// None of the user's code runs in it.
+    Nothing,
+}
+
+pub struct Method<'a> {
+    pub lints: TokenStream,
+    pub access: Access<'a>,
+    pub parameters: Vec<Parameter>,
+    pub output: Option<TokenStream>,
+    /// With its braces.
+    pub body: TokenStream,
+}
+
+pub struct Methods<'a> {
+    agent: &'a TokenStream,
+    inline: Option<TokenStream>,
+    declarations: Vec<TokenStream>,
+    definitions: Vec<TokenStream>,
+}
+
+impl<'a> Methods<'a> {
+    pub fn new(agent: &'a TokenStream, states: usize) -> Self {
+        Self {
+            agent,
+            inline: (states <= INLINED_STATES).then(|| quote!(#[inline])),
+            declarations: Vec::new(),
+            definitions: Vec::new(),
+        }
+    }
+
+    /// Returns the function's path.
+    pub fn add(&mut self, method: Method) -> TokenStream {
+        let Method {
+            lints,
+            access,
+            parameters,
+            output,
+            body,
+        } = method;
+        let name = format_ident!("__statechart_{}", self.definitions.len());
+        let (receiver, leading) = access.parameters();
+        let (names, types): (Vec<_>, Vec<_>) = leading.into_iter().chain(parameters).unzip();
+        let output = output.map(|output| quote!(-> #output));
+        let (agent, inline) = (self.agent, &self.inline);
+        self.declarations
+            .push(quote!(fn #name(#receiver #(_: #types),*) #output;));
+        self.definitions
+            .push(quote!(#inline #lints fn #name(#receiver #(#names: #types),*) #output #body));
+        quote!(<#agent as __StatechartCode>::#name)
+    }
+
+    pub fn into_tokens(self) -> TokenStream {
+        let Self {
+            agent,
+            declarations,
+            definitions,
+            ..
+        } = self;
+        quote! {
+            trait __StatechartCode: __statechart::Agent { #(#declarations)* }
+            impl __StatechartCode for #agent { #(#definitions)* }
+        }
+    }
+}
+
+impl Access<'_> {
+    /// `self` and `cx` take the spans of the user's own, which makes them visible to the code
+    /// whichever macro it came through.
+    fn parameters(&self) -> (TokenStream, Vec<Parameter>) {
+        let context = |code: &Code, of_type| {
+            let cx = Ident::new("cx", code.cx_token.unwrap_or(code.span));
+            vec![
+                (quote!(#[allow(unused_variables)] #cx), of_type),
+                control_parameter(code.span),
+            ]
+        };
+        // Code that seems not to read its agent is not given it, so that it cannot do so unseen.
+        let reader = |code: &Code| match code.self_token {
+            Some(span) => quote_spanned!(span=> &self,),
+            None => quote!(_: &Self,),
+        };
+        match *self {
+            Self::Act(code) => (
+                quote_spanned!(code.self_token.unwrap_or(code.span)=> &mut self,),
+                context(code, quote!(&mut __statechart::Cx<'_, Self>)),
+            ),
+            Self::Watch(code) => (
+                reader(code),
+                context(code, quote!(&__statechart::View<'_, Self>)),
+            ),
+            Self::Guard(code) => (reader(code), Vec::new()),
+            Self::Nothing => (TokenStream::new(), Vec::new()),
+        }
+    }
+}
+
+pub fn control_parameter(at: Span) -> Parameter {
+    let name = control(at);
+    (quote!(#name), quote!(&__statechart::Control<'_>))
+}

@@ -1,0 +1,76 @@
+//! A chart whose names have been resolved: what checking hands to lowering.
+
+use std::collections::BTreeMap;
+
+use crate::syntax::{Chart, Name, StateId, Target, Trigger};
+
+/// After an error it is incomplete, but still sound: what could not be resolved is left out.
+pub struct Graph<'a> {
+    pub chart: &'a Chart,
+    /// The first state of each name.
+    pub names: BTreeMap<&'a str, StateId>,
+    /// The `initial` of each composite, which always lies strictly inside it.
+    pub initials: Vec<Option<StateId>>,
+    pub transitions: Vec<Transition<'a>>,
+}
+
+/// One `transitionTo` or `=> target`.
+pub struct Transition<'a> {
+    pub from: StateId,
+    pub to: StateId,
+    pub trigger: &'a Trigger,
+    pub target: &'a Target,
+}
+
+impl Graph<'_> {
+    pub fn find(&self, name: &Name) -> Option<StateId> {
+        self.names.get(name.text.as_str()).copied()
+    }
+
+    pub fn name(&self, state: StateId) -> &Name {
+        &self.chart.states[state].name
+    }
+
+    /// The leaf that is reached from `state` through `initial`s and first regions.
+    pub fn default_leaf(&self, mut state: StateId) -> StateId {
+        while let Some(&inner) = self.defaults(state).first() {
+            state = inner;
+        }
+        state
+    }
+
+    /// The substates that are entered with `state` when no other is named.
+    pub fn defaults(&self, state: StateId) -> &[StateId] {
+        let written = &self.chart.states[state];
+        if written.is_parallel() {
+            &written.children
+        } else {
+            self.initials[state].as_slice()
+        }
+    }
+
+    /// Whether entering `outer` leads to `inner` through `initial`s and regions.
+    pub fn descends_to(&self, outer: StateId, inner: StateId) -> bool {
+        let is_default = |state: StateId| {
+            self.chart.states[state].parent.is_some_and(|parent| {
+                self.chart.states[parent].is_parallel() || self.initials[parent] == Some(state)
+            })
+        };
+        let mut way = self.chart.outwards(inner).take_while(|&it| it != outer);
+        self.chart.contains(outer, inner) && way.all(is_default)
+    }
+
+    /// How many leaves can be active at once in each state.
+    pub fn lanes(&self) -> Vec<usize> {
+        self.chart.widths(|state| usize::from(state.is_leaf()))
+    }
+
+    /// Whether some `history` or `deepHistory` names each state.
+    pub fn remembered(&self) -> Vec<bool> {
+        let mut remembered = vec![false; self.chart.states.len()];
+        for transition in &self.transitions {
+            remembered[transition.to] |= transition.target.kind.is_history();
+        }
+        remembered
+    }
+}

@@ -1,0 +1,69 @@
+//! The user's Rust, kept as tokens so that it need not parse.
+
+use std::fmt;
+
+use proc_macro2::{Delimiter, Span, TokenStream};
+
+use super::Name;
+use crate::diagnostic::Place;
+
+/// A block, an expression or a guard.
+pub struct Code {
+    pub pieces: Vec<Piece>,
+    /// The braces or parentheses around it.
+    pub span: Span,
+    /// The first `self`, whose hygiene the generated one must share.
+    pub self_token: Option<Span>,
+    /// The first `cx`, likewise.
+    pub cx_token: Option<Span>,
+    /// The target of each `transitionTo`.
+    pub targets: Vec<Target>,
+    /// The state of each `isIn`.
+    pub tested: Vec<Name>,
+}
+
+pub enum Piece {
+    Verbatim(TokenStream),
+    /// A group with something to rewrite in it.
+    Group(Delimiter, Span, Vec<Piece>),
+    /// A `transitionTo`, by its position in [`Code::targets`].
+    Transition(Place, usize),
+    /// An `isIn`, by its position in [`Code::tested`].
+    IsIn(Place, usize),
+}
+
+pub struct Target {
+    pub kind: TargetKind,
+    pub name: Name,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TargetKind {
+    Plain,
+    Reenter,
+    History,
+    DeepHistory,
+}
+
+impl TargetKind {
+    /// The kinds that are written as `word(Name)`.
+    pub const WRAPPERS: [(&str, Self); 3] = [
+        ("reenter", Self::Reenter),
+        ("history", Self::History),
+        ("deepHistory", Self::DeepHistory),
+    ];
+
+    pub fn is_history(self) -> bool {
+        matches!(self, Self::History | Self::DeepHistory)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match TargetKind::WRAPPERS.iter().find(|it| it.1 == self.kind) {
+            Some((word, _)) => write!(f, "{word}({})", self.name),
+            None => self.name.fmt(f),
+        }
+    }
+}
