@@ -140,7 +140,10 @@ impl<'a> Emitter<'a> {
         .block(&completion.block);
         let reached = Ident::new("__reached", Span::mixed_site());
         let name = &graph.chart.name().ident;
-        let binding = completion.parameter.iter();
+        let binding = completion
+            .parameter
+            .as_ref()
+            .map_or(quote!(_), |it| quote!(#it));
         let mut lints = graph.chart.lints(ROOT);
         lints.extend(completion.lints.iter().cloned());
         self.methods.add(Method {
@@ -149,8 +152,9 @@ impl<'a> Emitter<'a> {
             parameters: vec![(quote!(#reached), quote!(__statechart::StateId))],
             output: None,
             body: quote!({
-                #(let #binding = <#name as __statechart::Chart>::STATES[#reached.index() - 1];)*
-                #block
+                match <#name as __statechart::Chart>::STATES[#reached.index() - 1] {
+                    #binding => #block
+                }
             }),
         })
     }

@@ -43,7 +43,7 @@ impl<'a> Emitter<'a> {
             let id = number(id);
             let found = quote!(return ::core::option::Option::Some(__statechart::TriggerId(#id)));
             tests.push(match &filter.guard {
-                None => self.test(row, filter, found),
+                None => self.test(row, filter, quote!(true && #found)),
                 Some(guard) => {
                     let path = self.guard(row, filter, guard);
                     quote!(if #path(#agent, #message, #control) { #found; })
@@ -126,7 +126,7 @@ impl<'a> Emitter<'a> {
             output: None,
             body: quote!({
                 match #message {
-                    #pattern #(if #guard)* => { #(let _ = &#guard_reads;)* #body }
+                    #pattern #(if #guard)* => match (#(&#guard_reads,)*) { _ => #body },
                     _ => ::core::unreachable!("a guard changed its verdict on one message"),
                 }
             }),
@@ -138,7 +138,7 @@ impl<'a> Emitter<'a> {
             .filter(|(_, row, filter)| {
                 row.written.kind == TriggerKind::Ignore && filter.guard.is_none()
             })
-            .map(|(_, row, filter)| self.test(row, filter, quote!(return true)))
+            .map(|(_, row, filter)| self.test(row, filter, quote!(true && return true)))
             .collect();
         (!tests.is_empty()).then(|| {
             self.methods.add(Method {
