@@ -1,1 +1,14 @@
-//! x
+//! Hierarchical statecharts, checked at compile time, for agent simulations and state machines.
+
+#![no_std]
+
+pub use statechart_macros::{Agent, statechart};
+pub use statechart_runtime::*;
+
+/// The macros and types that most programs need.
+pub mod prelude {
+    pub use crate::{
+        Agent, AgentId, Change, ChartEvent, Cx, Error, Machine, Model, ObserverId, Outside, Signal,
+        Statechart, View, statechart,
+    };
+}

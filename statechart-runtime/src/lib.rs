@@ -1,1 +1,36 @@
-//! x
+//! The runtime of the `statechart` crate, which is the one to depend on.
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod chart;
+mod sim;
+
+pub use chart::{Delay, IntoDelay, Signal};
+pub use sim::{
+    Agent, AgentId, Change, Chart, ChartEvent, ChartFor, Cx, Dice, Error, ErrorKind, LivesIn,
+    Machine, Model, NoMessage, NoWorld, ObserverId, Outside, Scope, Statechart, View,
+};
+pub use {rand, rand_distr};
+
+/// The static tables that describe a chart, for tools that inspect one.
+pub mod layout {
+    pub use crate::chart::{
+        Edge, EdgeId, EdgeKind, Layout, State, StateId, StateKind, Trigger, TriggerId, TriggerKind,
+    };
+}
+
+/// What generated code refers to. None of it is a promise to anyone else.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::chart::{Control, Lanes, Needs, Rows};
+    pub use crate::layout::*;
+    pub use crate::sim::Claim;
+    pub use crate::sim::actions::*;
+    pub use crate::{
+        Agent, Cx, Delay, IntoDelay, LivesIn, NoMessage, NoWorld, Signal, Statechart, View,
+    };
+}

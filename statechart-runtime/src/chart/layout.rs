@@ -3,8 +3,6 @@
 //! `statechart!` emits them as `const` data. Hidden fields are worked out by the macro for the
 //! engine alone.
 
-use core::ops::Range;
-
 /// A state's position in [`Layout::states`]. States are numbered in declaration order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StateId(#[doc(hidden)] pub u16);
@@ -53,11 +51,6 @@ impl Rows {
     #[inline]
     pub(crate) const fn len(self) -> usize {
         (self.1 - self.0) as usize
-    }
-
-    #[inline]
-    pub(crate) const fn range(self) -> Range<usize> {
-        self.0 as usize..self.1 as usize
     }
 }
 

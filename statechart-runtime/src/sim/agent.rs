@@ -45,22 +45,58 @@ pub(crate) struct Who {
     pub index: u32,
 }
 
+impl Who {
+    /// Stands for code outside every agent.
+    pub const NOBODY: Self = Self {
+        kind: u16::MAX,
+        index: 0,
+    };
+}
+
 /// An [`AgentId`] without its type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy)]
 pub(crate) struct Address {
     pub index: u32,
     /// How many agents have held this index before.
     pub generation: u32,
     pub kind: u16,
+    /// Tells an id from another model. It differs from run to run, so nothing else may look at it.
+    pub model: u16,
 }
 
 impl Address {
+    /// No model's tag is 0.
+    pub const NOWHERE: Self = Self {
+        index: 0,
+        generation: 0,
+        kind: 1,
+        model: 0,
+    };
+
+    #[inline]
+    pub fn key(self) -> (Who, u32) {
+        (self.who(), self.generation)
+    }
+
     #[inline]
     pub fn who(self) -> Who {
         Who {
             kind: self.kind,
             index: self.index,
         }
+    }
+}
+
+impl PartialEq for Address {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl fmt::Debug for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.key().fmt(f)
     }
 }
 
@@ -112,19 +148,47 @@ impl<A> PartialOrd for AgentId<A> {
 
 impl<A> Ord for AgentId<A> {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.address.cmp(&other.address)
+        self.address.key().cmp(&other.address.key())
     }
 }
 
 impl<A> Hash for AgentId<A> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.address.hash(state);
+        self.address.key().hash(state);
     }
 }
 
 impl<A: Agent> fmt::Debug for AgentId<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}#{}", A::NAME, self.address.index)?;
+        let label = Label {
+            name: None,
+            kind: A::NAME,
+            address: self.address,
+        };
+        write!(f, "{label}")
+    }
+}
+
+/// How errors and logs speak of an agent: `Press#3`, or `left press (Press#3)`.
+pub(crate) struct Label<'a> {
+    pub name: Option<&'a str>,
+    pub kind: &'static str,
+    pub address: Address,
+}
+
+impl fmt::Display for Label<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(name) = self.name {
+            return write!(
+                f,
+                "{name} ({})",
+                Label {
+                    name: None,
+                    ..*self
+                }
+            );
+        }
+        write!(f, "{}#{}", self.kind, self.address.index)?;
         match self.address.generation {
             0 => Ok(()),
             generation => write!(f, "v{generation}"),

@@ -1,0 +1,93 @@
+//! The rules of how a chart runs, written once for every host.
+//!
+//! Each public function here is one step of one agent, and ends by settling it.
+
+mod arming;
+mod messages;
+mod requests;
+mod route;
+mod settle;
+mod transition;
+mod triggers;
+
+use super::{Control, EdgeId, Flags, Flow, Host, Occurrence, StateId, TriggerId};
+
+pub(crate) use messages::deliver;
+pub(crate) use requests::perform_requests;
+pub(crate) use settle::settle;
+pub(crate) use triggers::{fire_condition, fire_timer, receive_signal};
+
+/// Starts a chart afresh, unless it is running.
+#[inline(always)]
+pub(crate) fn start<H: Host>(host: &mut H) -> Flow {
+    if host.flags().any(Flags::RUNNING) {
+        return Ok(());
+    }
+    host.forget();
+    host.raise(Flags::RUNNING);
+    host.announce(Occurrence::Started);
+    arming::arm_state(host, StateId::ROOT)?;
+    transition::enter_initial(host)?;
+    settle(host)
+}
+
+/// Stops a chart where it is, without exit actions.
+pub(crate) fn stop<H: Host>(host: &mut H) {
+    if !host.flags().any(Flags::RUNNING) {
+        return;
+    }
+    let tips = host.tips();
+    let mut next = Some(tips.as_ref()[0]);
+    while let Some(state) = next {
+        arming::disarm_state(host, state);
+        next = H::LAYOUT.next_outwards(tips.as_ref(), state);
+    }
+    if host.flags().any(Flags::SCHEDULED) {
+        host.cancel_transition();
+    }
+    if host.flags().any(Flags::HELD) {
+        host.backlog().0.held.clear();
+    }
+    host.lower(Flags::RUNNING | Flags::PENDING | Flags::SCHEDULED | Flags::HELD | Flags::FINAL);
+    host.announce(Occurrence::Stopped);
+}
+
+/// Runs user code with `isIn` and `transitionTo` at hand.
+#[inline(always)]
+pub(crate) fn with_control<H: Host, T>(
+    host: &mut H,
+    code: impl FnOnce(&mut H, &Control<'_>) -> T,
+) -> T {
+    let tips = host.tips();
+    code(host, &Control::new(H::LAYOUT, tips.as_ref()))
+}
+
+/// Runs a trigger's reaction, and gives the transition that it asks for.
+#[inline(always)]
+fn react<H: Host>(
+    host: &mut H,
+    trigger: TriggerId,
+    message: Option<H::Message>,
+) -> Flow<Option<EdgeId>> {
+    let tips = host.tips();
+    let control = Control::new(H::LAYOUT, tips.as_ref());
+    host.react(trigger, message, &control)?;
+    let can_request = H::LAYOUT.trigger(trigger).edges.len() > 0;
+    Ok(control.requested().filter(|_| can_request))
+}
+
+/// Ends a step whose last block gave `request`. If nothing else can come between, the transition
+/// is performed on the spot, which nobody can tell from its zero-delay event.
+#[inline(always)]
+fn conclude<H: Host>(
+    host: &mut H,
+    request: Option<EdgeId>,
+    perform: impl FnOnce(&mut H, EdgeId) -> Flow,
+) -> Flow {
+    match request {
+        Some(edge) if host.is_alone() => return perform(host, edge),
+        Some(edge) => _ = requests::accept(host, edge),
+        None => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,191 @@
+//! Exits and entries.
+
+use super::route::{Route, remember};
+use super::{arming, react, requests};
+use crate::chart::fold::{BLOCKS, EDGES, LEVELS, STATES, fold, unroll};
+use crate::chart::{
+    EdgeId, EdgeKind, Flags, Flow, Host, Lanes, Occurrence, StateId, StateKind, Tables, TriggerId,
+};
+
+/// Performs one transition. `batch` holds the requests that the same event has still to perform.
+#[inline(always)]
+pub(super) fn perform<H: Host>(host: &mut H, edge: EdgeId, batch: &mut [StateId]) -> Flow {
+    let tips = host.tips();
+    fold::<H, EDGES, _>(
+        edge.index(),
+        #[inline(always)]
+        |edge| {
+            let (id, edge) = (EdgeId(edge as u16), &H::LAYOUT.edges[edge]);
+            fold_tips::<H, _>(
+                tips,
+                #[inline(always)]
+                |tips| {
+                    // Spares the compiler the combinations that cannot occur.
+                    let scope = H::LAYOUT.scope_of(edge);
+                    assert!(H::LAYOUT.is_active(tips.as_ref(), scope));
+                    travel(host, tips, edge.to, edge.kind, batch)
+                },
+            )?;
+            host.announce(Occurrence::Transition(id));
+            Ok(())
+        },
+    )
+}
+
+/// [`perform`], as one copy for all callers that are not worth a copy of their own.
+#[inline(never)]
+pub(super) fn perform_apart<H: Host>(host: &mut H, edge: EdgeId, batch: &mut [StateId]) -> Flow {
+    perform(host, edge, batch)
+}
+
+#[inline(always)]
+pub(super) fn enter_initial<H: Host>(host: &mut H) -> Flow {
+    match H::LAYOUT.state(StateId::ROOT).initial {
+        Some(initial) => travel(host, H::Lanes::VACANT, initial, EdgeKind::Plain, &mut []),
+        None => Ok(()),
+    }
+}
+
+/// `body(tips)`, with the first tip a constant wherever the chart is small.
+#[inline(always)]
+pub(super) fn fold_tips<T: Tables, R>(mut tips: T::Lanes, body: impl FnOnce(T::Lanes) -> R) -> R {
+    fold::<T, STATES, _>(
+        tips.as_ref()[0].index(),
+        #[inline(always)]
+        |tip| {
+            let state = &T::LAYOUT.states[tip];
+            // A descent only ever stops at a leaf, or where an entry block has made a request.
+            assert!(state.end.index() == tip + 1 || state.entries.len() > 0);
+            tips.as_mut()[0] = StateId(tip as u16);
+            body(tips)
+        },
+    )
+}
+
+/// Lanes are numbered in declaration order, so going through them backwards for the exits and
+/// forwards for the entries visits the states in the order that the rules ask for.
+#[inline(always)]
+fn travel<H: Host>(
+    host: &mut H,
+    before: H::Lanes,
+    to: StateId,
+    kind: EdgeKind,
+    batch: &mut [StateId],
+) -> Flow {
+    let layout = H::LAYOUT;
+    let route = Route::new(host, &before, to, kind);
+    let lanes = before.as_ref().len();
+    let mut tips = before;
+    for lane in (0..lanes).rev() {
+        let tip = &mut tips.as_mut()[lane];
+        unroll::<H, LEVELS>(
+            0,
+            layout.state(*tip).depth(),
+            #[inline(always)]
+            |_| {
+                if *tip == StateId::ROOT || route.keeps(layout, *tip) {
+                    return Ok(false);
+                }
+                *tip = exit(host, *tip, before.as_ref(), to, batch)?;
+                Ok(true)
+            },
+        )?;
+    }
+    let mut stopped_at = None;
+    for lane in 0..lanes {
+        let path = layout.state(route.goal.as_ref()[lane]).path;
+        unroll::<H, LEVELS>(
+            layout.state(tips.as_ref()[lane]).depth() + 1,
+            path.len(),
+            #[inline(always)]
+            |depth| {
+                let state = path[depth];
+                if H::SHAPE.has_regions {
+                    if usize::from(layout.state(state).lane) != lane {
+                        return Ok(true);
+                    }
+                    if stopped_at.is_some_and(|stopped| layout.contains(stopped, state)) {
+                        return Ok(false);
+                    }
+                }
+                let goes_on = enter(host, state, &route)?;
+                if !goes_on {
+                    stopped_at = Some(state);
+                }
+                Ok(goes_on)
+            },
+        )?;
+    }
+    Ok(())
+}
+
+/// Exits one state, and gives the new tip of its lane.
+#[inline(always)]
+fn exit<H: Host>(
+    host: &mut H,
+    id: StateId,
+    before: &[StateId],
+    in_flight: StateId,
+    batch: &mut [StateId],
+) -> Flow<StateId> {
+    let state = H::LAYOUT.state(id);
+    arming::disarm_state(host, id);
+    if H::SHAPE.has_regions {
+        requests::drop_from(host, id, batch);
+    }
+    if H::SHAPE.has_history {
+        remember(host, id, before);
+    }
+    if state.kind == StateKind::Final {
+        host.lower(Flags::FINAL);
+    }
+    unroll::<H, BLOCKS>(
+        state.exits.0.into(),
+        state.exits.1.into(),
+        #[inline(always)]
+        |block| {
+            if let Some(edge) = react(host, TriggerId(block as u16), None)?
+                && requests::accept(host, edge)
+            {
+                host.warn_of_exit_request(edge, in_flight);
+            }
+            Ok(true)
+        },
+    )?;
+    let parent = state.parent().unwrap_or(StateId::ROOT);
+    let leaves_lane = H::SHAPE.has_regions && H::LAYOUT.state(parent).lane != state.lane;
+    let tip = if leaves_lane { StateId::ROOT } else { parent };
+    host.set_tip(state.lane.into(), tip);
+    host.count(id, false);
+    host.announce(Occurrence::Exited(id));
+    Ok(tip)
+}
+
+/// Enters one state, and says whether the descent goes on below it.
+#[inline(always)]
+fn enter<H: Host>(host: &mut H, id: StateId, route: &Route<H::Lanes>) -> Flow<bool> {
+    let state = H::LAYOUT.state(id);
+    host.set_tip(state.lane.into(), id);
+    host.count(id, true);
+    if state.kind == StateKind::Final {
+        host.raise(Flags::FINAL);
+    }
+    if H::SHAPE.has_history && !route.restores(H::LAYOUT, id) {
+        arming::forget_time_left(host, id);
+    }
+    let mut goes_on = true;
+    unroll::<H, BLOCKS>(
+        state.entries.0.into(),
+        state.entries.1.into(),
+        #[inline(always)]
+        |block| {
+            if let Some(edge) = react(host, TriggerId(block as u16), None)? {
+                goes_on &= !requests::accept(host, edge);
+            }
+            Ok(true)
+        },
+    )?;
+    host.announce(Occurrence::Entered(id));
+    arming::arm_state(host, id)?;
+    Ok(goes_on)
+}

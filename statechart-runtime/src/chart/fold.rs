@@ -1,0 +1,148 @@
+//! Lets the compiler turn the engine and one chart's tables into straight-line code.
+//!
+//! [`fold`] calls a closure with a literal in place of a value, and [`unroll`] repeats one in place
+//! of a loop. Once inlined, every table lookup is a constant and every action a direct call. For a
+//! large chart, and in a debug build, they are a plain call and a plain loop, so that compile time
+//! stays linear.
+
+use super::{Flow, Layout, Tables, TriggerKind};
+
+const MOST_ARMS: usize = 128;
+const MOST_REPEATS: usize = 8;
+/// Bounds the exits and entries that are spelled out for one chart.
+const MOST_STEPS: usize = 800;
+
+// What a `fold` or an `unroll` ranges over, as positions in `Shape::bounds`.
+pub(super) const STATES: usize = 0;
+pub(super) const TRIGGERS: usize = 1;
+pub(super) const EDGES: usize = 2;
+pub(super) const LEVELS: usize = 3;
+pub(super) const BLOCKS: usize = 4;
+pub(super) const ARMED: usize = 5;
+
+/// Facts about a whole chart, with which unused features compile to nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    pub has_regions: bool,
+    pub has_history: bool,
+    pub has_personal_watches: bool,
+    kinds: u16,
+    folds: bool,
+    bounds: [usize; 6],
+}
+
+impl Shape {
+    pub const fn of(layout: &Layout) -> Self {
+        let (states, triggers, edges) = (layout.states, layout.triggers, layout.edges);
+        let mut shape = Self {
+            has_regions: layout.needs.lanes > 1,
+            has_history: layout.needs.memory > 0,
+            has_personal_watches: false,
+            kinds: 0,
+            folds: false,
+            bounds: [states.len(), triggers.len(), edges.len(), 0, 0, 0],
+        };
+        let mut rest = triggers;
+        while let [trigger, tail @ ..] = rest {
+            shape.kinds |= 1 << trigger.kind as u16;
+            shape.has_personal_watches |= trigger.personal;
+            rest = tail;
+        }
+        let small = states.len() <= MOST_ARMS && triggers.len() <= MOST_ARMS;
+        if small && edges.len() <= MOST_ARMS && !shape.has_regions && !cfg!(debug_assertions) {
+            shape.consider_folding(layout);
+        }
+        shape
+    }
+
+    const fn consider_folding(&mut self, layout: &Layout) {
+        const fn larger(one: usize, other: usize) -> usize {
+            if one > other { one } else { other }
+        }
+        let [.., levels, blocks, armed] = &mut self.bounds;
+        let mut rest = layout.states;
+        while let [state, tail @ ..] = rest {
+            *levels = larger(*levels, state.path.len());
+            *blocks = larger(*blocks, larger(state.entries.len(), state.exits.len()));
+            *armed = larger(*armed, state.armed.len());
+            rest = tail;
+        }
+        let (mut steps, mut rest) = (0, layout.edges);
+        while let [edge, tail @ ..] = rest {
+            let scope = layout.scope_of(edge);
+            steps += (layout.state(scope).end.index() - scope.index()) * *levels;
+            rest = tail;
+        }
+        self.folds =
+            steps <= MOST_STEPS && larger(*levels, larger(*blocks, *armed)) <= MOST_REPEATS;
+    }
+
+    /// Whether the chart has a trigger of this kind.
+    pub const fn has(self, kind: TriggerKind) -> bool {
+        self.kinds & (1 << kind as u16) != 0
+    }
+
+    /// Whether the chart has a condition or a rate.
+    pub const fn has_watches(self) -> bool {
+        self.has(TriggerKind::Condition) || self.has(TriggerKind::Rate)
+    }
+}
+
+/// `body(value)`, with `value` a constant wherever the chart is small.
+#[inline(always)]
+pub(super) fn fold<T: Tables, const OVER: usize, R>(
+    value: usize,
+    body: impl FnOnce(usize) -> R,
+) -> R {
+    if const { T::SHAPE.folds } {
+        branch::<T, OVER, R>(value, body)
+    } else {
+        body(value)
+    }
+}
+
+#[inline(always)]
+fn branch<T: Tables, const OVER: usize, R>(value: usize, body: impl FnOnce(usize) -> R) -> R {
+    let bound = const { T::SHAPE.bounds[OVER] };
+    macro_rules! arms {
+        ($($arm:literal)*) => {
+            match value {
+                $($arm if $arm < bound => body($arm),)*
+                _ => unreachable!(),
+            }
+        };
+    }
+    arms!(
+        0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
+        32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63
+        64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89 90 91 92 93 94 95
+        96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113 114 115 116 117 118 119
+        120 121 122 123 124 125 126 127
+    )
+}
+
+/// Calls `body` with `first`, `first + 1` and so on below `end`, for as long as it returns true.
+#[inline(always)]
+pub(super) fn unroll<T: Tables, const OVER: usize>(
+    first: usize,
+    end: usize,
+    mut body: impl FnMut(usize) -> Flow<bool>,
+) -> Flow {
+    if const { T::SHAPE.folds } {
+        let bound = const { T::SHAPE.bounds[OVER] };
+        macro_rules! repeats {
+            ($($offset:literal)*) => {$(
+                if bound < $offset + 1 || first + $offset >= end || !body(first + $offset)? {
+                    return Ok(());
+                }
+            )*};
+        }
+        repeats!(0 1 2 3 4 5 6 7);
+    } else {
+        let mut next = first;
+        while next < end && body(next)? {
+            next += 1;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! The calendar's fine level: the bucket that the clock is in, cut into slots.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::Entry;
+
+pub(super) const SLOT_BITS: u32 = 12;
+pub(super) const SLOTS: usize = 1 << SLOT_BITS;
+const END: u32 = u32::MAX;
+
+/// Each slot is an unsorted list. Most hold one entry or none, so most entries are never compared,
+/// and two levels of bitmap find the next one without a loop.
+#[derive(Default)]
+pub(super) struct Slots {
+    /// Bit `n` is set if word `n` of `occupied` is not zero.
+    summary: u64,
+    /// Made on first use, so that a small model does not pay for it.
+    index: Option<Box<Index>>,
+    nodes: Vec<Node>,
+}
+
+struct Index {
+    occupied: [u64; SLOTS / 64],
+    heads: [u32; SLOTS],
+}
+
+struct Node {
+    entry: Entry,
+    next: u32,
+}
+
+impl Slots {
+    #[inline]
+    pub fn push(&mut self, slot: usize, entry: Entry) {
+        let slot = slot % SLOTS;
+        let index = self.index.get_or_insert_with(new_index);
+        let next = core::mem::replace(&mut index.heads[slot], self.nodes.len() as u32);
+        self.nodes.push(Node { entry, next });
+        index.occupied[slot / 64] |= 1 << (slot % 64);
+        self.summary |= 1 << (slot / 64);
+    }
+
+    /// Empties the first occupied slot. Gives its number and one of its entries, and puts any
+    /// others into `others`.
+    #[inline]
+    pub fn take_first(&mut self, others: &mut Vec<Entry>) -> Option<(usize, Entry)> {
+        let index = self.index.as_deref_mut().filter(|_| self.summary != 0)?;
+        let word = self.summary.trailing_zeros() as usize % (SLOTS / 64);
+        let bits = &mut index.occupied[word];
+        let slot = (word * 64 + bits.trailing_zeros() as usize) % SLOTS;
+        *bits &= bits.wrapping_sub(1);
+        self.summary &= !(u64::from(*bits == 0) << word);
+
+        let head = &self.nodes[core::mem::replace(&mut index.heads[slot], END) as usize];
+        let mut next = head.next;
+        while let Some(node) = self.nodes.get(next as usize) {
+            others.push(node.entry);
+            next = node.next;
+        }
+        Some((slot, head.entry))
+    }
+
+    /// Frees the nodes, once every slot is empty.
+    pub fn reset(&mut self) {
+        self.nodes.clear();
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Entry> {
+        let heads = self.index.iter().flat_map(|index| &index.heads);
+        let lists = heads.flat_map(|&head| {
+            let first = self.nodes.get(head as usize);
+            core::iter::successors(first, |node| self.nodes.get(node.next as usize))
+        });
+        lists.map(|node| &node.entry)
+    }
+}
+
+#[cold]
+fn new_index() -> Box<Index> {
+    Box::new(Index {
+        occupied: [0; SLOTS / 64],
+        heads: [END; SLOTS],
+    })
+}

@@ -1,0 +1,129 @@
+//! Chooses how long a tick of the calendar is.
+//!
+//! The calendar counts the work that it would not have done if it were well tuned. A review costs
+//! time in proportion to the entries, and only takes place once as much has been wasted.
+
+use alloc::vec::Vec;
+
+use super::{Calendar, SLOTS};
+
+/// Few enough that most entries have a slot to themselves, and that a bucket's agents fit in the
+/// cache. Many enough that the ends of all buckets do too.
+const ENTRIES_PER_BUCKET: f64 = SLOTS as f64 / 6.0;
+/// Below this, one small heap is as fast as anything.
+const FEWEST_WORTH_TUNING: usize = 4;
+const SAMPLES: usize = 256;
+const LEAST_PATIENCE: usize = 128;
+
+#[derive(Clone)]
+pub(super) struct Tuning {
+    origin: f64,
+    /// Zero until tuned, which puts everything into the first tick.
+    ticks_per_unit: f64,
+    /// How much more may be wasted before a review.
+    patience: isize,
+    /// The number of entries that brings on a review.
+    room: usize,
+    /// Since the last review.
+    pops: u64,
+    first_pop: f64,
+    last_pop: f64,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self {
+            origin: 0.0,
+            ticks_per_unit: 0.0,
+            patience: LEAST_PATIENCE as isize,
+            room: 2 * LEAST_PATIENCE,
+            pops: 0,
+            first_pop: 0.0,
+            last_pop: 0.0,
+        }
+    }
+}
+
+impl Tuning {
+    /// Never decreases with `time`, which is all that the order of entries relies on.
+    #[inline]
+    pub fn tick(&self, time: f64) -> i64 {
+        ((time - self.origin) * self.ticks_per_unit) as i64
+    }
+
+    #[inline]
+    pub fn waste(&mut self, work: usize) {
+        self.patience -= work as isize;
+    }
+
+    #[inline]
+    pub fn count_pop(&mut self, time: f64) {
+        self.pops += 1;
+        self.last_pop = time;
+    }
+
+    #[inline]
+    pub fn is_wasteful(&self) -> bool {
+        self.patience < 0
+    }
+
+    #[inline]
+    pub fn is_outgrown(&self, len: usize) -> bool {
+        len > self.room
+    }
+}
+
+impl Calendar {
+    #[cold]
+    pub(super) fn review(&mut self) {
+        let rate = self.observed_rate().or_else(|| self.expected_rate());
+        let wanted = rate.map_or(0.0, |rate| rate * SLOTS as f64 / ENTRIES_PER_BUCKET);
+        let buckets = (self.len / 32 + 16).next_power_of_two();
+
+        let tuning = &mut self.tuning;
+        tuning.patience = (2 * self.len + LEAST_PATIENCE) as isize;
+        tuning.room = 4 * self.len + 2 * LEAST_PATIENCE;
+        (tuning.pops, tuning.first_pop) = (0, tuning.last_pop);
+
+        let now = tuning.ticks_per_unit;
+        let is_close = wanted <= 1.5 * now && now <= 1.5 * wanted;
+        // A look ahead can leave the position far beyond the clock, and all new entries late.
+        let is_adrift = self.position.saturating_sub(tuning.tick(tuning.last_pop)) > SLOTS as i64
+            || self.position > 1 << 52;
+        if is_close && !is_adrift && (wanted == 0.0 || 2 * self.wheel.len() >= buckets) {
+            return;
+        }
+        let earliest = self.iter().map(|entry| entry.time).reduce(f64::min);
+        let tuning = Tuning {
+            origin: earliest.unwrap_or(self.tuning.last_pop),
+            ticks_per_unit: wanted,
+            ..self.tuning.clone()
+        };
+        self.rebuild(tuning, 0, buckets, |_| true);
+    }
+
+    /// Entries per unit of time, if enough have been popped to tell.
+    fn observed_rate(&self) -> Option<f64> {
+        let tuning = &self.tuning;
+        let rate = tuning.pops as f64 / (tuning.last_pop - tuning.first_pop);
+        let is_telling = tuning.pops > (self.len / 4).max(16) as u64;
+        (is_telling && self.len >= FEWEST_WORTH_TUNING && is_usable(rate)).then_some(rate)
+    }
+
+    /// Entries per unit of time among the earliest quarter, which far outliers do not affect.
+    fn expected_rate(&self) -> Option<f64> {
+        if self.len < FEWEST_WORTH_TUNING {
+            return None;
+        }
+        let step = self.len.div_ceil(SAMPLES);
+        let mut times: Vec<f64> = self.iter().step_by(step).map(|entry| entry.time).collect();
+        times.sort_unstable_by(f64::total_cmp);
+        let rates = times.iter().enumerate().skip(times.len() / 4);
+        let mut rates = rates.map(|(rank, time)| (rank * step) as f64 / (time - times[0]));
+        rates.find(|&rate| is_usable(rate))
+    }
+}
+
+fn is_usable(rate: f64) -> bool {
+    rate > 0.0 && rate < 1e300
+}

@@ -1,0 +1,261 @@
+//! Runs a machine until its instant is quiet.
+
+use alloc::format;
+use core::cell::Cell;
+use core::time::Duration;
+
+use super::clock::{self, Due, Letter, NEVER};
+use super::host::{Handle, Instance};
+use super::solo::{CALLS, Call};
+use crate::chart::{
+    Blocks, Delay, Flags, Flow, Host, Signal, StateId, Tables, TriggerId, TriggerKind, engine,
+};
+use crate::sim::stage::{MessageOf, Stage};
+use crate::sim::stream::Dice;
+use crate::sim::{Chart, Error, ErrorKind, Lifecycle, log};
+
+/// The agent was lent out while messages waited, whose guards may now pass.
+const STIRRED: Flags = Flags::for_host(2);
+/// A subscriber may want this call's entries, exits and transitions.
+pub(super) const LOGGED: Flags = Flags::for_host(3);
+
+#[derive(Clone, Copy)]
+pub(super) enum Event {
+    Transition,
+    Timer(TriggerId),
+    Letter,
+}
+
+impl<C: Chart> Instance<C> {
+    /// One of the machine's public calls.
+    #[inline(always)]
+    pub fn call(&mut self, step: impl FnOnce(&mut Self) -> Flow) -> Result<(), Error> {
+        let is_plain = !self.flags.any(STIRRED | LOGGED) && !log::may_be_wanted();
+        if !core::mem::replace(&mut self.is_ready, false) || !is_plain && self.prepare().is_err() {
+            return Err(self.failure());
+        }
+        if step(self).and_then(|()| self.finish_instant()).is_err() {
+            return Err(self.failure());
+        }
+        self.is_ready = true;
+        Ok(())
+    }
+
+    #[cold]
+    fn prepare(&mut self) -> Flow {
+        let is_stirred = self.flags.any(STIRRED);
+        self.lower(STIRRED | LOGGED);
+        if log::may_be_wanted() {
+            self.raise(LOGGED);
+        }
+        if is_stirred {
+            engine::settle(self)?;
+            self.run_until_quiet()?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn failure(&mut self) -> Error {
+        self.fail(StateId::ROOT, ErrorKind::Panicked).clone()
+    }
+
+    #[inline]
+    pub fn note_agent_changed(&mut self) {
+        if self.flags.any(Flags::MAIL) {
+            self.raise(STIRRED);
+        }
+    }
+
+    #[inline(never)]
+    pub fn start(&mut self) -> Flow {
+        engine::start(self)
+    }
+
+    #[inline(never)]
+    fn deliver(&mut self, message: MessageOf<C>) -> Flow {
+        engine::deliver(self, message)
+    }
+
+    pub fn fire(&mut self, signal: Signal) -> Flow {
+        if const { Self::SHAPE.has(TriggerKind::Signal) }
+            && self.handles.contains(&Handle::Signal(signal))
+        {
+            engine::receive_signal(self, signal)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn advance(&mut self, by: Duration) -> Flow {
+        let end = u64::try_from(by.as_nanos()).map_or(NEVER, |by| self.now.saturating_add(by));
+        if end == NEVER {
+            let text = format!("`advance({by:?})` would take the clock past 584 years");
+            return self.refuse(StateId::ROOT, ErrorKind::BadArgument(text));
+        }
+        self.finish_instant()?;
+        while let Some((due, _)) = self.next_event().filter(|(due, _)| due.time <= end) {
+            self.now = due.time;
+            self.run_until_quiet()?;
+        }
+        self.now = end;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn finish_instant(&mut self) -> Flow {
+        if Self::SHAPE.has_watches() || self.flags.any(CALLS) || !self.is_alone() {
+            self.run_until_quiet()?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn next_event(&self) -> Option<(Due, Event)> {
+        let transition = Due {
+            time: self.now,
+            ticket: self.transition_ticket,
+        };
+        let transition = self
+            .flags
+            .any(Flags::SCHEDULED)
+            .then_some((transition, Event::Transition));
+        let letter = self
+            .letters
+            .peek()
+            .map(|letter| (letter.due, Event::Letter));
+        let timers = self.timers().iter().filter(|timer| timer.due.time != NEVER);
+        let timers = timers.map(|timer| (timer.due, Event::Timer(timer.trigger)));
+        timers
+            .chain(letter)
+            .chain(transition)
+            .min_by_key(|event| event.0)
+    }
+
+    #[inline(never)]
+    fn run_until_quiet(&mut self) -> Flow {
+        self.steps.begin_instant(0);
+        loop {
+            self.work_off_calls()?;
+            if let Some((_, event)) = self.next_event().filter(|(due, _)| due.time <= self.now) {
+                self.count_step()?;
+                self.run_event(event)?;
+            } else if !(const { Self::SHAPE.has(TriggerKind::Condition) }
+                && self.sweep_until_idle()?)
+            {
+                break;
+            }
+        }
+        if const { Self::SHAPE.has(TriggerKind::Rate) } {
+            self.update_rates()?;
+        }
+        if self.letters.is_empty() {
+            self.lower(CALLS);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn count_step(&mut self) -> Flow {
+        if self.steps.take() {
+            return Ok(());
+        }
+        let tips = self.tips.as_ref().iter().copied();
+        let verdict = self.steps.suspect(Some((C::LAYOUT, tips)));
+        verdict.or_else(|kind| self.refuse(StateId::ROOT, kind))
+    }
+
+    #[inline(always)]
+    fn run_event(&mut self, event: Event) -> Flow {
+        match event {
+            Event::Transition => engine::perform_requests(self),
+            Event::Letter => match self.letters.pop() {
+                Some(letter) => self.deliver(letter.message),
+                None => Ok(()),
+            },
+            Event::Timer(trigger) if const { C::LAYOUT.needs.timers > 0 } => {
+                let is_pending = self.flags.any(Flags::PENDING);
+                self.set_timer(trigger, if is_pending { 0 } else { NEVER });
+                if is_pending {
+                    Ok(())
+                } else {
+                    engine::fire_timer(self, trigger)
+                }
+            }
+            Event::Timer(_) => Ok(()),
+        }
+    }
+
+    fn work_off_calls(&mut self) -> Flow {
+        while let Some(call) = self.tray.calls.pop_front() {
+            self.count_step()?;
+            match call {
+                Call::Send | Call::SendAt(_) => match (self.sent.pop_front(), call) {
+                    (Some(message), Call::SendAt(due)) => {
+                        self.letters.push(Letter { due, message })
+                    }
+                    (Some(message), _) => self.deliver(message)?,
+                    (None, _) => {}
+                },
+                Call::Fire(signal) => self.fire(signal)?,
+                Call::Lifecycle(Lifecycle::Select(_)) if self.flags.any(Flags::RUNNING) => {
+                    return self.refuse(StateId::ROOT, ErrorKind::ChartIsRunning);
+                }
+                Call::Lifecycle(Lifecycle::Start | Lifecycle::Select(_)) => self.start()?,
+                Call::Lifecycle(Lifecycle::Stop | Lifecycle::Despawn) => {
+                    engine::stop(self);
+                    self.lower(Flags::LEAVING);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Sweeps the conditions until a sweep runs nothing, and says whether any ran.
+    fn sweep_until_idle(&mut self) -> Flow<bool> {
+        let mut sweeps = 0;
+        while self.sweep()? {
+            sweeps += 1;
+        }
+        Ok(sweeps > 0)
+    }
+
+    fn sweep(&mut self) -> Flow<bool> {
+        let (mut unvisited, mut ran) = (0..self.tickets, false);
+        while !self.flags.any(Flags::PENDING) {
+            let conditions = self.handles.iter().filter_map(|handle| match *handle {
+                Handle::Condition { trigger, ticket } => Some((ticket, trigger)),
+                _ => None,
+            });
+            let Some((ticket, trigger)) = conditions.filter(|c| unvisited.contains(&c.0)).min()
+            else {
+                break;
+            };
+            unvisited.start = ticket + 1;
+            if engine::with_control(self, |host, control| host.holds(trigger, control))? {
+                self.count_step()?;
+                engine::fire_condition(self, trigger)?;
+                self.work_off_calls()?;
+                ran = true;
+            }
+        }
+        Ok(ran)
+    }
+
+    /// Draws the next firing of each rate that has changed or has just fired.
+    fn update_rates(&mut self) -> Flow {
+        for slot in 0..self.handles.len() {
+            let Handle::Rate { trigger, rate: old } = self.handles[slot] else {
+                continue;
+            };
+            let rate = engine::with_control(self, |host, control| host.rate(trigger, control))?;
+            if rate != old {
+                self.handles[slot] = Handle::Rate { trigger, rate };
+                let wait = Dice(Cell::from_mut(&mut self.stream)).wait_at(rate);
+                let wait = clock::nanos(Delay::Units(wait), TriggerKind::Rate, &mut 0.0);
+                self.set_timer(trigger, wait.unwrap_or(NEVER).max(1));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! What steps hand in for later: messages under way, and agents not yet admitted.
+
+use alloc::boxed::Box;
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+use core::any::{Any, TypeId};
+
+use slab::Slab;
+
+use super::events::MOST_KINDS;
+use super::{AnyPopulation, Population, Program, Sim};
+use crate::sim::Agent;
+use crate::sim::agent::Who;
+use crate::sim::stream::Stream;
+
+#[derive(Default)]
+pub(crate) struct Office {
+    /// One for each agent type, whose position here is its *kind*.
+    pub desks: Vec<Desk>,
+    /// The kinds of the spawned agents that wait to be admitted, in order.
+    pub expected: VecDeque<u16>,
+}
+
+pub(crate) struct Desk {
+    pub id: TypeId,
+    pub name: &'static str,
+    pub new_population: fn() -> Box<dyn AnyPopulation>,
+    pub admit: fn(&mut Sim, u16),
+    /// The indices of despawned agents, each with its next generation.
+    pub vacancies: Vec<(u32, u32)>,
+    indices: u32,
+    post: Box<dyn Any>,
+}
+
+pub(crate) struct Post<A: Agent> {
+    /// Each with the generation of the agent that it is meant for.
+    pub letters: Slab<(u32, A::Message)>,
+    pub newcomers: VecDeque<Newcomer<A>>,
+}
+
+pub(crate) struct Newcomer<A> {
+    pub index: u32,
+    pub agent: A,
+    pub program: Option<&'static Program>,
+    pub stream: Stream,
+}
+
+impl Office {
+    /// Sets an index aside for a new agent, and gives it with its generation.
+    #[inline]
+    pub fn reserve<A: Agent>(&mut self) -> (Who, u32) {
+        let kind = self.enrol::<A>();
+        let desk = &mut self.desks[usize::from(kind)];
+        let (index, generation) = desk.vacancies.pop().unwrap_or_else(|| {
+            desk.indices = desk
+                .indices
+                .checked_add(1)
+                .expect("too many agents of one type");
+            (desk.indices - 1, 0)
+        });
+        (Who { kind, index }, generation)
+    }
+
+    /// The kind of an agent type, which is given one if it is new.
+    #[inline]
+    pub fn enrol<A: Agent>(&mut self) -> u16 {
+        let known = self
+            .desks
+            .iter()
+            .position(|desk| desk.id == TypeId::of::<A>());
+        known.unwrap_or_else(|| self.add_desk::<A>()) as u16
+    }
+
+    #[cold]
+    fn add_desk<A: Agent>(&mut self) -> usize {
+        assert!(
+            self.desks.len() < MOST_KINDS,
+            "a model takes {MOST_KINDS} agent types at most"
+        );
+        self.desks.push(Desk {
+            id: TypeId::of::<A>(),
+            name: A::NAME,
+            new_population: Population::<A>::boxed,
+            admit: Sim::admit::<A>,
+            vacancies: Vec::new(),
+            indices: 0,
+            post: Box::new(Post::<A> {
+                letters: Slab::new(),
+                newcomers: VecDeque::new(),
+            }),
+        });
+        self.desks.len() - 1
+    }
+
+    #[inline]
+    pub fn post<A: Agent>(&self, kind: u16) -> &Post<A> {
+        let post = self.desks[usize::from(kind)].post.downcast_ref();
+        post.unwrap_or_else(|| unreachable!("each kind has one agent type"))
+    }
+
+    #[inline]
+    pub fn post_mut<A: Agent>(&mut self, kind: u16) -> &mut Post<A> {
+        let post = self.desks[usize::from(kind)].post.downcast_mut();
+        post.unwrap_or_else(|| unreachable!("each kind has one agent type"))
+    }
+}

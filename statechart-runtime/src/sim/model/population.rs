@@ -1,0 +1,120 @@
+//! The data and mailboxes of all agents of one type.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::Any;
+use core::hint::black_box;
+
+use super::{Core, Event};
+use crate::chart::{Backlog, Flags, Occurrence};
+use crate::sim::Agent;
+use crate::sim::agent::Who;
+use crate::sim::calendar::Entry;
+
+pub(crate) struct Population<A: Agent> {
+    pub agents: Vec<Option<A>>,
+    pub backlogs: Backlogs<A::Message>,
+}
+
+/// Made for an agent when it first puts something off.
+pub(crate) struct Backlogs<M>(Vec<Option<Box<Backlog<M>>>>);
+
+impl<M> Backlogs<M> {
+    #[inline]
+    pub fn of(&mut self, index: u32) -> &mut Backlog<M> {
+        if self.0.len() <= index as usize {
+            self.0.resize_with(index as usize + 1, || None);
+        }
+        self.0[index as usize].get_or_insert_default()
+    }
+}
+
+/// What a model does with a population without knowing its type.
+pub(crate) trait AnyPopulation: Any {
+    fn mailbox_len(&self, index: u32) -> usize;
+    fn forget_verdicts(&mut self, index: u32);
+    fn remove(&mut self, index: u32);
+    /// Delivers a letter to an agent that has no chart, or that is gone.
+    fn keep_letter(&mut self, core: &Core, who: Who, letter: u32);
+    /// Brings the agents and letters that these entries are for into the cache.
+    fn preview(&self, core: &Core, kind: u16, entries: &[Entry]);
+}
+
+impl<A: Agent> Population<A> {
+    pub fn boxed() -> Box<dyn AnyPopulation> {
+        Box::new(Self {
+            agents: Vec::new(),
+            backlogs: Backlogs(Vec::new()),
+        })
+    }
+
+    #[inline]
+    pub fn of(any: &dyn AnyPopulation) -> Option<&Self> {
+        (any as &dyn Any).downcast_ref()
+    }
+
+    #[inline]
+    pub fn of_mut(any: &mut dyn AnyPopulation) -> &mut Self {
+        let population = (any as &mut dyn Any).downcast_mut();
+        population.unwrap_or_else(|| unreachable!("each kind has one agent type"))
+    }
+
+    #[inline]
+    pub fn put(&mut self, index: u32, agent: A) {
+        match self.agents.get_mut(index as usize) {
+            Some(vacated) => *vacated = Some(agent),
+            None => self.agents.push(Some(agent)),
+        }
+    }
+}
+
+impl<A: Agent> AnyPopulation for Population<A> {
+    fn mailbox_len(&self, index: u32) -> usize {
+        let backlog = self.backlogs.0.get(index as usize).and_then(Option::as_ref);
+        backlog.map_or(0, |backlog| backlog.mailbox.len())
+    }
+
+    fn forget_verdicts(&mut self, index: u32) {
+        if let Some(Some(backlog)) = self.backlogs.0.get_mut(index as usize) {
+            backlog.mailbox.forget_verdicts();
+        }
+    }
+
+    fn remove(&mut self, index: u32) {
+        self.agents[index as usize] = None;
+        self.backlogs.0.get_mut(index as usize).map(Option::take);
+    }
+
+    fn keep_letter(&mut self, core: &Core, who: Who, letter: u32) {
+        if let Some(message) = core.open_letter::<A>(who, letter) {
+            core.announce(who, Occurrence::Delivered);
+            self.backlogs.of(who.index).mailbox.push(message);
+            core.status(who).raise(Flags::MAIL);
+            core.note_step(who);
+        }
+    }
+
+    fn preview(&self, core: &Core, kind: u16, entries: &[Entry]) {
+        let office = core.office.borrow();
+        let (roster, letters) = (
+            &core.rosters[usize::from(kind)],
+            &office.post::<A>(kind).letters,
+        );
+        // Loads that do not depend on each other overlap, so their misses cost little together.
+        let mut seen = 0;
+        for entry in entries {
+            let Some(who) = Event::agent_of(entry).filter(|who| who.kind == kind) else {
+                continue;
+            };
+            let (index, timers) = (who.index as usize, roster.timers.row(who.index));
+            let body = &roster.bodies[index];
+            seen ^= u64::from(roster.statuses[index].chart)
+                ^ body.queued_at.get().to_bits()
+                ^ timers.first().map_or(0, |timer| timer.get().order)
+                ^ timers.last().map_or(0, |timer| timer.get().order)
+                ^ u64::from(self.agents[index].is_some())
+                ^ u64::from(letters.contains(entry.extra as usize));
+        }
+        black_box(seen);
+    }
+}

@@ -1,0 +1,121 @@
+//! The engine, compiled for one chart, as entry points that a model calls without knowing it.
+
+use core::any::TypeId;
+
+use super::Sim;
+use super::actor::{Actor, step};
+use crate::chart::{Blocks, Flow, Layout, Shape, Signal, TriggerId, TriggerKind, engine};
+use crate::sim::Chart;
+use crate::sim::agent::Who;
+
+type Step<Input, Output = ()> = fn(&mut Sim, Who, Input) -> Flow<Output>;
+
+pub(crate) struct Program {
+    pub id: TypeId,
+    pub layout: &'static Layout,
+    pub start: Step<()>,
+    pub stop: Step<()>,
+    pub settle: Step<()>,
+    pub perform_requests: Step<()>,
+    pub deliver: Step<u32>,
+    pub fire_timer: Step<TriggerId>,
+    pub receive_signal: Step<Signal>,
+    pub fire_condition: Step<TriggerId>,
+    /// The value of a rate, or for a condition 1 if it holds and 0 if not.
+    pub evaluate: Step<TriggerId, f64>,
+}
+
+/// Stands in for an entry point that the chart gives no cause to call, to save compile time.
+fn absent<Input, Output>(_: &mut Sim, _: Who, _: Input) -> Flow<Output> {
+    unreachable!("the chart has no such trigger")
+}
+
+impl Program {
+    pub const fn of<C: Chart>() -> Self {
+        let shape = const { Shape::of(C::LAYOUT) };
+        Self {
+            id: TypeId::of::<C>(),
+            layout: C::LAYOUT,
+            start: |sim, who, ()| step::<C, _>(sim, who, |actor| engine::start(actor)),
+            stop: |sim, who, ()| {
+                step::<C, _>(sim, who, |actor| {
+                    engine::stop(actor);
+                    Ok(())
+                })
+            },
+            settle: |sim, who, ()| step::<C, _>(sim, who, |actor| engine::settle(actor)),
+            perform_requests: |sim, who, ()| {
+                step::<C, _>(
+                    sim,
+                    who,
+                    #[inline(always)]
+                    |actor| engine::perform_requests(actor),
+                )
+            },
+            deliver: deliver::<C>,
+            fire_timer: if C::LAYOUT.needs.timers > 0 {
+                fire_timer::<C>
+            } else {
+                absent
+            },
+            receive_signal: if shape.has(TriggerKind::Signal) {
+                receive_signal::<C>
+            } else {
+                absent
+            },
+            fire_condition: if shape.has(TriggerKind::Condition) {
+                fire_condition::<C>
+            } else {
+                absent
+            },
+            evaluate: if shape.has_watches() {
+                evaluate::<C>
+            } else {
+                absent
+            },
+        }
+    }
+}
+
+fn deliver<C: Chart>(sim: &mut Sim, who: Who, letter: u32) -> Flow {
+    let Some(message) = sim.core.open_letter::<C::Agent>(who, letter) else {
+        return Ok(());
+    };
+    step::<C, _>(
+        sim,
+        who,
+        #[inline(always)]
+        |actor| engine::deliver(actor, message),
+    )
+}
+
+fn fire_timer<C: Chart>(sim: &mut Sim, who: Who, trigger: TriggerId) -> Flow {
+    step::<C, _>(
+        sim,
+        who,
+        #[inline(always)]
+        |actor| {
+            actor.timers_have_changed = true;
+            engine::fire_timer(actor, trigger)
+        },
+    )
+}
+
+fn receive_signal<C: Chart>(sim: &mut Sim, who: Who, signal: Signal) -> Flow {
+    step::<C, _>(sim, who, |actor| engine::receive_signal(actor, signal))
+}
+
+fn fire_condition<C: Chart>(sim: &mut Sim, who: Who, trigger: TriggerId) -> Flow {
+    step::<C, _>(sim, who, |actor| engine::fire_condition(actor, trigger))
+}
+
+fn evaluate<C: Chart>(sim: &mut Sim, who: Who, trigger: TriggerId) -> Flow<f64> {
+    let actor = &mut Actor::<C>::new(sim, who);
+    engine::with_control(actor, |actor, control| {
+        if C::LAYOUT.trigger(trigger).kind == TriggerKind::Rate {
+            actor.rate(trigger, control)
+        } else {
+            actor.holds(trigger, control).map(f64::from)
+        }
+    })
+}

@@ -1,0 +1,421 @@
+//! A model's main loop.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::{Any, TypeId};
+use core::cell::Cell;
+
+use slab::Slab;
+
+use super::core::Call;
+use super::lifecycle::{Identities, Run};
+use super::roster::{ADDRESSED, ALIVE};
+use super::timers::Surfaced;
+use super::{AnyPopulation, Core, Event};
+use crate::chart::{Flow, Halt, Signal};
+use crate::sim::agent::Who;
+use crate::sim::calendar::Entry;
+use crate::sim::context::{Crowd, Place};
+use crate::sim::step_limit::Steps;
+use crate::sim::stream::Stream;
+use crate::sim::{Cx, Error, ErrorKind, Lifecycle, NoWorld, Outside, log};
+
+/// Up to this many agents stay in the cache by themselves.
+const FEW_AGENTS: usize = 8192;
+
+type Closure = Box<dyn FnOnce(&mut Sim)>;
+
+/// A model without the type of its world.
+pub(crate) struct Sim {
+    pub core: Core,
+    pub populations: Vec<Box<dyn AnyPopulation>>,
+    pub world: Box<dyn Any>,
+    pub identities: Identities,
+    pub steps: Steps,
+    pub(super) live_agents: usize,
+    /// The agents whose charts start when the run begins, and `None` once it has.
+    pub(super) unstarted: Option<Vec<Run>>,
+    closures: Slab<Closure>,
+    receivers: Vec<Who>,
+    /// True while user code may be running, and so for good after it has panicked.
+    is_busy: bool,
+}
+
+/// The world as code sees it whose world is `W`, which is the model's or [`NoWorld`].
+#[inline(always)]
+pub(super) fn world_of<W: 'static>(world: &mut Box<dyn Any>) -> &mut W {
+    let world = if TypeId::of::<W>() == TypeId::of::<NoWorld>() {
+        // Has no size, so nothing is allocated.
+        Box::leak(Box::new(NoWorld))
+    } else {
+        world.as_mut()
+    };
+    let world = world.downcast_mut();
+    world.unwrap_or_else(|| unreachable!("`LivesIn` admits only agents of this world"))
+}
+
+impl Sim {
+    pub fn new(world: Box<dyn Any>, seed: u64) -> Self {
+        Self {
+            core: Core::new(),
+            populations: Vec::new(),
+            world,
+            identities: Identities::new(seed),
+            steps: Steps::default(),
+            live_agents: 0,
+            unstarted: Some(Vec::new()),
+            closures: Slab::new(),
+            receivers: Vec::new(),
+            is_busy: false,
+        }
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.unstarted.is_none()
+    }
+
+    /// Ends the run with an error.
+    #[cold]
+    pub fn halt<T>(&self, who: Who, kind: ErrorKind) -> Flow<T> {
+        self.core.fail(who, kind);
+        Err(Halt)
+    }
+
+    /// Halts if user code has ended the run.
+    #[inline]
+    pub fn check(&self) -> Flow {
+        if self.core.has_failed.get() {
+            Err(Halt)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The context of code outside every agent.
+    #[inline]
+    pub fn outside<'a, W: 'static>(&'a mut self, stream: &'a Cell<Stream>) -> Cx<'a, Outside<W>> {
+        Cx {
+            world: world_of(&mut self.world),
+            stream,
+            place: Place::Model(Crowd {
+                core: &self.core,
+                who: Who::NOBODY,
+                earlier_kinds: &self.populations,
+                later_kinds: &[],
+                before: &[],
+                after: &[],
+            }),
+        }
+    }
+
+    pub fn schedule<W: 'static>(
+        &mut self,
+        time: f64,
+        action: impl FnOnce(&mut Cx<'_, Outside<W>>) + 'static,
+    ) {
+        let stream = Cell::new(self.identities.next_stream("scheduled closure"));
+        if time.is_nan() || time < self.core.now {
+            self.core.fail(Who::NOBODY, ErrorKind::BadTime(time));
+        } else if time < f64::INFINITY {
+            let closure = move |sim: &mut Self| action(&mut sim.outside(&stream));
+            let key = self.closures.insert(Box::new(closure)) as u32;
+            self.core.schedule(time.abs(), Event::Closure(key));
+        }
+    }
+
+    pub fn with<W: 'static, T>(&mut self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
+        let stream = Cell::new(self.identities.next_stream("immediate closure"));
+        let queued_before = self.core.queue.get_mut().len();
+        let was_busy = core::mem::replace(&mut self.is_busy, true);
+        let result = action(&mut self.outside(&stream));
+        self.is_busy = was_busy;
+        self.admit_expected();
+        if self.has_begun() {
+            self.end_outside_step();
+            return result;
+        }
+        // A chart selected during set-up must be in place before the old one would start.
+        for call in self.core.queue.get_mut().split_off(queued_before) {
+            match call {
+                Call::Lifecycle(agent, Lifecycle::Select(program)) => {
+                    self.select(agent.who(), program)
+                }
+                _ => self.core.enqueue(call),
+            }
+        }
+        result
+    }
+
+    /// Works off what was queued between runs. Any error is kept for the next run.
+    pub fn end_outside_step(&mut self) {
+        if self.enter().is_ok() {
+            let _ = self.in_batch(Self::work_off_queue);
+            self.is_busy = false;
+        }
+    }
+
+    /// Gets ready to run user code, unless the run has ended.
+    #[inline]
+    fn enter(&mut self) -> Flow {
+        if self.is_busy {
+            self.core.fail(Who::NOBODY, ErrorKind::Panicked);
+        }
+        self.check()?;
+        self.is_busy = true;
+        if self.core.is_logged != log::is_wanted() {
+            self.core.is_logged ^= true;
+            self.core.update_hearing();
+        }
+        self.begin_instant();
+        Ok(())
+    }
+
+    /// One of the calls that run a model.
+    pub fn guarded(
+        sim: &mut Box<Self>,
+        run: impl FnOnce(&mut Box<Self>) -> Flow,
+    ) -> Result<(), Error> {
+        if sim.enter().is_ok() {
+            #[cfg(not(feature = "std"))]
+            let _ = run(sim);
+            // Code that goes on after a refused call may well panic, as `cx.agent(cx.me()).unwrap()`
+            // does. The error is then the cause, and so the thing to report.
+            #[cfg(feature = "std")]
+            if let Err(panic) = std::panic::catch_unwind(core::panic::AssertUnwindSafe(|| run(sim)))
+                && sim.check().is_ok()
+            {
+                std::panic::resume_unwind(panic);
+            }
+            sim.is_busy = false;
+        }
+        sim.core.error().map_or(Ok(()), Err)
+    }
+
+    /// Runs several steps that all come before the next calendar event.
+    #[inline]
+    pub fn in_batch<T>(&mut self, steps: impl FnOnce(&mut Self) -> T) -> T {
+        let was_in_batch = core::mem::replace(&mut self.core.is_in_batch, true);
+        let result = steps(self);
+        self.core.is_in_batch = was_in_batch;
+        result
+    }
+
+    #[inline]
+    fn begin_instant(&mut self) {
+        self.steps
+            .begin_instant(self.live_agents + self.core.calendar.get_mut().len());
+    }
+
+    /// Counts a step of `who` against the instant's limit.
+    #[inline]
+    pub fn count_step(&mut self, who: Who) -> Flow {
+        if self.steps.take() {
+            Ok(())
+        } else {
+            self.suspect_loop(who)
+        }
+    }
+
+    #[cold]
+    fn suspect_loop(&mut self, who: Who) -> Flow {
+        let core = &self.core;
+        let layout = (who != Who::NOBODY).then(|| core.layout(who)).flatten();
+        let states = layout.map(|layout| (layout, core.tips(who)));
+        self.steps
+            .suspect(states)
+            .or_else(|kind| self.halt(who, kind))
+    }
+
+    pub fn run_until(sim: &mut Box<Self>, end: f64) -> Flow {
+        if end.is_nan() || end < sim.core.now {
+            return sim.halt(Who::NOBODY, ErrorKind::BadTime(end));
+        }
+        if let Some(runs) = sim.unstarted.take() {
+            sim.start_all(&runs)?;
+        }
+        loop {
+            if !sim.core.queue.get_mut().is_empty() {
+                sim.work_off_queue()?;
+            }
+            if sim.core.wants_quiet.get() && !sim.is_due() && Self::quiet(sim)? {
+                continue;
+            }
+            if sim.core.has_piled_up() {
+                let layer = sim.core.layer.get();
+                sim.core
+                    .sweep_stranded(|index, extra| layer.is_some_and(|l| l.keeps(index, extra)));
+            }
+            let Some(entry) = sim.pop(end) else { break };
+            let before = core::mem::replace(&mut sim.core.now, entry.time);
+            if entry.time > before {
+                sim.begin_instant();
+            }
+            if !Self::run_event(sim, &entry)? {
+                sim.core.now = before;
+            }
+        }
+        if end.is_finite() {
+            sim.core.now = end.abs();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn is_due(&mut self) -> bool {
+        self.core.calendar.get_mut().is_due(self.core.now)
+    }
+
+    #[inline(always)]
+    fn pop(&mut self, end: f64) -> Option<Entry> {
+        let (core, populations) = (&self.core, &self.populations);
+        core.calendar.borrow_mut().pop(end, |entries| {
+            for ((kind, population), roster) in (0..).zip(populations).zip(&core.rosters) {
+                if roster.statuses.len() > FEW_AGENTS {
+                    population.preview(core, kind, entries);
+                }
+            }
+        })
+    }
+
+    /// Says whether the entry still stood for anything. If not, the clock has not really moved.
+    #[inline(always)]
+    fn run_event(sim: &mut Box<Self>, entry: &Entry) -> Flow<bool> {
+        match Event::of(entry) {
+            Event::Timer(who) => match (sim.core.surface(who, entry), sim.core.program(who)) {
+                (Surfaced::Fires(trigger), Some(program)) => {
+                    sim.count_step(who)?;
+                    (program.fire_timer)(sim, who, trigger)?;
+                }
+                (Surfaced::Postponed, _) => {}
+                _ => return Ok(false),
+            },
+            Event::Transition(who) => {
+                if let (false, Some(program)) = (sim.was_cancelled(who), sim.core.program(who)) {
+                    sim.count_step(who)?;
+                    (program.perform_requests)(sim, who, ())?;
+                }
+            }
+            Event::Letter(who, letter) => {
+                sim.count_step(who)?;
+                sim.deliver(who, letter)?;
+            }
+            Event::Closure(key) => {
+                sim.closures.remove(key as usize)(sim);
+                sim.check()?;
+            }
+            Event::Hazard(group) => return Ok(sim.core.sound_alarm(group, entry)),
+            Event::Layer(index, extra) => {
+                let layer = sim.core.layer.get().cloned();
+                return layer.map_or(Ok(false), |layer| layer.run_event(sim, index, extra));
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn was_cancelled(&mut self, who: Who) -> bool {
+        let cancelled = self.core.cancelled.get_mut();
+        let Some(count) = cancelled.get_mut(&who) else {
+            return false;
+        };
+        *count -= 1;
+        if *count == 0 {
+            cancelled.remove(&who);
+        }
+        true
+    }
+
+    #[inline]
+    fn deliver(&mut self, who: Who, letter: u32) -> Flow {
+        match self.core.program(who) {
+            Some(program) => (program.deliver)(self, who, letter),
+            None => {
+                self.populations[usize::from(who.kind)].keep_letter(&self.core, who, letter);
+                Ok(())
+            }
+        }
+    }
+
+    /// Does what steps have queued, first in, first out.
+    pub fn work_off_queue(&mut self) -> Flow {
+        while let Some(call) = self.core.queue.get_mut().pop_front() {
+            self.admit_expected();
+            match call {
+                Call::Deliver(who, letter) => {
+                    self.count_step(who)?;
+                    self.deliver(who, letter)?;
+                }
+                Call::Fire(signal) => self.broadcast(signal)?,
+                Call::Lifecycle(address, change) => {
+                    self.count_step(address.who())?;
+                    self.change(address, change)?;
+                }
+                Call::Retire(address) => self.retire(address)?,
+                Call::Settle(address) => self.settle(address)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn broadcast(&mut self, signal: Signal) -> Flow {
+        let (core, mut receivers) = (&self.core, core::mem::take(&mut self.receivers));
+        // An agent with several handlers for the signal takes the place of its newest.
+        core.audience
+            .borrow()
+            .collect(signal, &mut receivers, |who| {
+                let is_new = !core.status(who).has(ADDRESSED);
+                core.status(who).raise(ADDRESSED);
+                is_new
+            });
+        self.in_batch(|sim| {
+            while let Some(who) = receivers.pop() {
+                sim.core.status(who).lower(ADDRESSED);
+                sim.count_step(who)?;
+                if let Some(program) = sim.core.program(who) {
+                    (program.receive_signal)(sim, who, signal)?;
+                }
+                sim.admit_expected();
+            }
+            sim.receivers = receivers;
+            Ok(())
+        })
+    }
+
+    /// Does what waits for an instant's events to run out. Says whether to look for more of that.
+    #[inline(never)]
+    fn quiet(sim: &mut Box<Self>) -> Flow<bool> {
+        let is_watching = sim.core.watches.get_mut().is_active();
+        sim.core.wants_quiet.set(is_watching);
+        if is_watching && sim.sweep_conditions()? && sim.is_due() {
+            return Ok(false);
+        }
+        if let Some(layer) = sim.core.layer.get().cloned()
+            && layer.quiet(sim)?
+        {
+            return Ok(true);
+        }
+        if is_watching {
+            sim.update_rates()?;
+            sim.audit_some()?;
+        }
+        Ok(false)
+    }
+
+    pub fn finish(sim: &mut Box<Self>) -> Flow {
+        if sim.unstarted.take().is_none() {
+            sim.in_batch(Self::work_off_queue)?;
+        }
+        sim.audit_all()?;
+        for kind in 0..sim.core.rosters.len() as u16 {
+            for index in 0..sim.core.rosters[usize::from(kind)].statuses.len() as u32 {
+                if sim.core.status(Who { kind, index }).has(ALIVE) {
+                    sim.stop(Who { kind, index })?;
+                }
+            }
+        }
+        if let Some(layer) = sim.core.layer.get().cloned() {
+            layer.finish(sim);
+        }
+        sim.check()
+    }
+}

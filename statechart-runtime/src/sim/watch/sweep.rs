@@ -1,0 +1,116 @@
+//! Visits the conditions that may have come to hold, in the order they were armed.
+
+use super::{Member, Probe, Turn, Watch, Watches};
+use crate::chart::{Flags, Flow};
+use crate::sim::model::Sim;
+
+/// The tickets of the conditions that a sweep has still to visit lie between these.
+#[derive(Clone, Copy)]
+struct Unvisited {
+    after: u64,
+    before: u64,
+}
+
+impl Watches {
+    /// The next condition to test. Those whose turn has passed are left for the next sweep.
+    #[inline]
+    fn next_turn(&mut self, unvisited: Unvisited) -> Option<(Probe, Member)> {
+        loop {
+            for probe in 0..self.probes.stale_conditions.len() {
+                let probe = self.probes.stale_conditions[probe];
+                if let Some(member) = self.turn_of(probe, unvisited) {
+                    self.turns.push((member.ticket, probe));
+                }
+            }
+            self.probes.stale_conditions.clear();
+            let (ticket, probe) = self.turns.pop()?;
+            // Steps since it was listed may have changed whose turn it is.
+            match self.turn_of(probe, unvisited) {
+                Some(member) if member.ticket == ticket => return Some((probe, member)),
+                Some(member) => _ = self.turns.push((member.ticket, probe)),
+                None => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn turn_of(&mut self, probe: Probe, unvisited: Unvisited) -> Option<Member> {
+        match self.probes.next_to_evaluate(probe, unvisited.after, false) {
+            Turn::Of(member) if member.ticket < unvisited.before => return Some(member),
+            Turn::Never => {}
+            _ => self.next_sweep.push(probe),
+        }
+        None
+    }
+}
+
+impl Sim {
+    /// Sweeps until a sweep runs nothing, and says whether any condition ran.
+    #[inline]
+    pub fn sweep_conditions(&mut self) -> Flow<bool> {
+        self.core.notice_changes();
+        let Watches { probes, parked, .. } = self.core.watches.get_mut();
+        if !parked.is_empty() {
+            probes.stale_conditions.append(parked);
+        }
+        let mut ran = false;
+        while !self
+            .core
+            .watches
+            .get_mut()
+            .probes
+            .stale_conditions
+            .is_empty()
+            && self.in_batch(Self::sweep)?
+        {
+            ran = true;
+        }
+        Ok(ran)
+    }
+
+    fn sweep(&mut self) -> Flow<bool> {
+        let mut unvisited = Unvisited {
+            after: 0,
+            before: self.core.ticket(),
+        };
+        let mut ran = false;
+        while let Some((probe, member)) = self.core.watches.get_mut().next_turn(unvisited) {
+            let Watch { who, trigger, .. } =
+                self.core.watches.get_mut().probes.watches[member.key as usize];
+            if self.core.status(who).has(Flags::PENDING) {
+                let watches = self.core.watches.get_mut();
+                match probe {
+                    Probe::Own(_) => watches.parked.push(probe),
+                    Probe::Shared(_) => watches.probes.stale_conditions.push(probe),
+                }
+                unvisited.after = member.ticket;
+                continue;
+            }
+            self.count_step(who)?;
+            let Some(value) = self.evaluate(probe, member)? else {
+                continue;
+            };
+            unvisited.after = member.ticket;
+            if let (true, Some(program)) = (value > 0.0, self.core.program(who)) {
+                // It may stay armed, if an inner condition runs in its place.
+                self.core
+                    .watches
+                    .get_mut()
+                    .probes
+                    .stale_conditions
+                    .push(probe);
+                (program.fire_condition)(self, who, trigger)?;
+                self.work_off_queue()?;
+                self.core.notice_changes();
+                ran = true;
+            } else {
+                self.core.subscribe(probe, 0.0);
+            }
+        }
+        let Watches {
+            probes, next_sweep, ..
+        } = self.core.watches.get_mut();
+        core::mem::swap(&mut probes.stale_conditions, next_sweep);
+        Ok(ran)
+    }
+}
