@@ -7,8 +7,14 @@ pub use statechart_runtime::*;
 
 /// The macros and types that most programs need.
 pub mod prelude {
+    #[cfg(feature = "timeline")]
+    pub use crate::Timeline;
     pub use crate::{
         Agent, AgentId, Change, ChartEvent, Cx, Error, Machine, Model, ObserverId, Outside, Signal,
         Statechart, View, statechart,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -7,13 +7,19 @@ extern crate alloc;
 extern crate std;
 
 mod chart;
+#[cfg(feature = "diagram")]
+mod diagram;
 mod sim;
+#[cfg(feature = "timeline")]
+mod timeline;
 
 pub use chart::{Delay, IntoDelay, Signal};
 pub use sim::{
     Agent, AgentId, Change, Chart, ChartEvent, ChartFor, Cx, Dice, Error, ErrorKind, LivesIn,
     Machine, Model, NoMessage, NoWorld, ObserverId, Outside, Scope, Statechart, View,
 };
+#[cfg(feature = "timeline")]
+pub use timeline::Timeline;
 pub use {rand, rand_distr};
 
 /// The static tables that describe a chart, for tools that inspect one.

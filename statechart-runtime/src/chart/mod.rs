@@ -11,6 +11,7 @@ mod host;
 mod layout;
 mod mailbox;
 mod signal;
+mod spelling;
 mod tree;
 
 pub use control::Control;

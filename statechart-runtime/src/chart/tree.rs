@@ -55,6 +55,12 @@ impl Layout {
         })
     }
 
+    /// Whether a state is a direct substate of a parallel state.
+    pub fn is_region(&self, id: StateId) -> bool {
+        let parent = self.state(id).parent();
+        parent.is_some_and(|parent| self.state(parent).kind == StateKind::Parallel)
+    }
+
     #[inline]
     pub(crate) fn is_active(&self, tips: &[StateId], state: StateId) -> bool {
         let lane = usize::from(self.state(state).lane);

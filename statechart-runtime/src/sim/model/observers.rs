@@ -21,7 +21,8 @@ pub struct ChartEvent {
     /// The name of the agent's chart, if it has one.
     pub chart: Option<&'static str>,
     kind: TypeId,
-    address: Address,
+    pub(crate) address: Address,
+    pub(crate) occurrence: Occurrence,
 }
 
 impl ChartEvent {
@@ -90,11 +91,12 @@ pub struct ObserverId {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Subject {
+    Everyone,
     Kind(u16),
     Agent(Who),
 }
 
-type Hear = Box<dyn FnMut(&ChartEvent)>;
+type Hear = Box<dyn FnMut(&ChartEvent, &Core)>;
 
 struct Observer {
     ticket: u64,
@@ -126,15 +128,16 @@ impl Core {
             chart: layout.map(Layout::name),
             kind: roster.id,
             address,
+            occurrence,
         };
         let by_subject = &mut self.observers.borrow_mut().by_subject;
         let own = is_observed.then_some(Subject::Agent(who));
-        for subject in own
-            .into_iter()
-            .chain(roster.is_heard.then_some(Subject::Kind(who.kind)))
-        {
+        let shared = roster
+            .is_heard
+            .then_some([Subject::Kind(who.kind), Subject::Everyone]);
+        for subject in own.into_iter().chain(shared.into_iter().flatten()) {
             for observer in by_subject.get_mut(&subject).into_iter().flatten() {
-                (observer.hear)(&event);
+                (observer.hear)(&event, self);
             }
         }
     }
@@ -142,8 +145,9 @@ impl Core {
     /// Works out anew which kinds have a listener for all their agents.
     pub(super) fn update_hearing(&mut self) {
         let by_subject = &self.observers.get_mut().by_subject;
+        let hears_all = self.is_logged || by_subject.contains_key(&Subject::Everyone);
         for (kind, roster) in (0..).zip(&mut self.rosters) {
-            roster.is_heard = self.is_logged || by_subject.contains_key(&Subject::Kind(kind));
+            roster.is_heard = hears_all || by_subject.contains_key(&Subject::Kind(kind));
         }
     }
 
@@ -174,6 +178,21 @@ impl Core {
         }
     }
 
+    pub fn listen_to(&mut self, address: Address, hear: Hear) -> ObserverId {
+        let (who, is_local) = (address.who(), self.is_local(address));
+        if is_local {
+            self.status(who).raise(OBSERVED);
+        }
+        self.attach(Subject::Agent(who), is_local.then_some(hear))
+    }
+
+    /// Listens to the agents of one kind, or of every kind.
+    pub fn listen_to_all(&mut self, kind: Option<u16>, hear: Hear) -> ObserverId {
+        let id = self.attach(kind.map_or(Subject::Everyone, Subject::Kind), Some(hear));
+        self.update_hearing();
+        id
+    }
+
     fn is_local(&self, address: Address) -> bool {
         self.accepts(address) && self.is_alive(address)
     }
@@ -184,29 +203,23 @@ impl<W: 'static> Model<W> {
     pub fn observe<A: Agent>(
         &mut self,
         id: AgentId<A>,
-        observer: impl FnMut(&ChartEvent) + 'static,
+        mut observer: impl FnMut(&ChartEvent) + 'static,
     ) -> ObserverId {
-        let (core, who) = (&mut self.sim.core, id.address.who());
-        if !core.is_local(id.address) {
-            return core.attach(Subject::Agent(who), None);
-        }
-        core.status(who).raise(OBSERVED);
-        core.attach(Subject::Agent(who), Some(Box::new(observer)))
+        self.sim
+            .core
+            .listen_to(id.address, Box::new(move |event, _| observer(event)))
     }
 
     /// Attaches an observer to all agents of a type, those added or spawned later included.
     /// It hears of each event after the agent's own observers.
     pub fn observe_all<A: LivesIn<W>>(
         &mut self,
-        observer: impl FnMut(&ChartEvent) + 'static,
+        mut observer: impl FnMut(&ChartEvent) + 'static,
     ) -> ObserverId {
         let kind = self.sim.enrol::<A>();
-        let id = self
-            .sim
+        self.sim
             .core
-            .attach(Subject::Kind(kind), Some(Box::new(observer)));
-        self.sim.core.update_hearing();
-        id
+            .listen_to_all(Some(kind), Box::new(move |event, _| observer(event)))
     }
 
     /// Detaches an observer, and says whether it was attached. Doing so twice is harmless.
@@ -224,7 +237,7 @@ impl<W: 'static> Model<W> {
             by_subject.remove(&observer.subject);
             match observer.subject {
                 Subject::Agent(who) => core.status(who).lower(OBSERVED),
-                Subject::Kind(_) => core.update_hearing(),
+                Subject::Kind(_) | Subject::Everyone => core.update_hearing(),
             }
         }
         detached > 0

@@ -1,0 +1,149 @@
+//! Streams agents' states to a file that a trace viewer opens.
+
+mod chrome;
+mod tracks;
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::rc::Rc;
+use core::cell::{OnceCell, RefCell};
+use core::fmt;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::sim::agent::Who;
+use crate::sim::model::Core;
+use crate::{Agent, AgentId, ChartEvent, ErrorKind, LivesIn, Model};
+use tracks::Tracks;
+
+/// The states of chosen agents over time, as nested slices in the Chrome trace format, which
+/// [Perfetto](https://ui.perfetto.dev) opens.
+///
+/// Each agent has a track, and so has each region of a parallel state. Slices are written as they
+/// happen, so memory does not grow with the run. A delay of 1.0 is shown as the model's
+/// [unit of time](Model::set_time_unit), or else as a second.
+///
+/// Dropping a timeline, as an error or a panic may, also leaves a valid file. It then ends at its
+/// last event.
+///
+/// ```
+/// # use statechart_runtime::{Model, Timeline};
+/// # let (mut model, file) = (Model::new(()), std::io::sink());
+/// let timeline = Timeline::new(file);
+/// model.trace_everyone(&timeline);
+/// model.run_until(100.0)?;
+/// timeline.finish(&model)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Timeline {
+    tracks: Rc<RefCell<Tracks>>,
+    /// The tag of the one model that it shows.
+    model: OnceCell<u16>,
+}
+
+impl Timeline {
+    /// A timeline in a new file, which replaces any at that path.
+    ///
+    /// # Errors
+    /// If the file cannot be created. The message names it.
+    pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
+        let path = path.as_ref();
+        File::create(path).map(Self::new).map_err(|error| {
+            let text = format!("cannot create the trace file {}: {error}", path.display());
+            io::Error::new(error.kind(), text)
+        })
+    }
+
+    /// A timeline that goes to any writer, through a buffer of its own.
+    pub fn new(writer: impl Write + 'static) -> Self {
+        Self {
+            tracks: Rc::new(RefCell::new(Tracks::new(Box::new(writer)))),
+            model: OnceCell::new(),
+        }
+    }
+
+    /// Ends the open slices at the model's clock, and completes the file.
+    ///
+    /// # Errors
+    /// The first failure to write, or a time past the 285 years that the format can hold. Neither
+    /// disturbs the run.
+    pub fn finish<W: 'static>(self, model: &Model<W>) -> io::Result<()> {
+        let mut tracks = self.tracks.borrow_mut();
+        tracks.advance(&model.sim.core);
+        tracks.finish()
+    }
+
+    /// Whether this is the timeline's model. Any other is given an error.
+    fn admits(&self, core: &Core) -> bool {
+        let is_own = *self.model.get_or_init(|| core.tag) == core.tag;
+        if !is_own {
+            let text = "this timeline shows another model; give each model a timeline of its own";
+            core.fail(Who::NOBODY, ErrorKind::BadArgument(text.into()));
+        }
+        is_own
+    }
+
+    /// An observer that does nothing once the timeline is gone.
+    fn observer(&self) -> Box<impl FnMut(&ChartEvent, &Core) + use<>> {
+        let tracks = Rc::downgrade(&self.tracks);
+        Box::new(move |event: &ChartEvent, core: &Core| {
+            if let Some(tracks) = tracks.upgrade() {
+                tracks
+                    .borrow_mut()
+                    .record(core, event.address, event.occurrence);
+            }
+        })
+    }
+
+    /// Follows the agents of one kind, or of every kind.
+    fn follow_all(&self, core: &mut Core, kind: Option<u16>) {
+        if !self.admits(core) {
+            return;
+        }
+        core.listen_to_all(kind, self.observer());
+        let kinds = (0..).zip(&core.rosters);
+        for (kind, roster) in kinds.filter(|&(other, _)| kind.is_none_or(|kind| kind == other)) {
+            for index in 0..roster.statuses.len() as u32 {
+                self.tracks.borrow_mut().catch_up(core, Who { kind, index });
+            }
+        }
+    }
+}
+
+impl Drop for Timeline {
+    fn drop(&mut self) {
+        // Only `finish` has anyone to tell of an error.
+        let _ = self.tracks.borrow_mut().finish();
+    }
+}
+
+impl fmt::Debug for Timeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Timeline").finish_non_exhaustive()
+    }
+}
+
+impl<W: 'static> Model<W> {
+    /// Shows an agent on a timeline from now on. Choosing it again changes nothing.
+    pub fn trace<A: Agent>(&mut self, id: AgentId<A>, timeline: &Timeline) {
+        if !timeline.admits(&self.sim.core) {
+            return;
+        }
+        self.sim.core.listen_to(id.address, timeline.observer());
+        if let Some(who) = self.live(id) {
+            timeline.tracks.borrow_mut().catch_up(&self.sim.core, who);
+        }
+    }
+
+    /// Shows all agents of a type on a timeline, those added or spawned later included.
+    pub fn trace_all<A: LivesIn<W>>(&mut self, timeline: &Timeline) {
+        let kind = self.sim.enrol::<A>();
+        timeline.follow_all(&mut self.sim.core, Some(kind));
+    }
+
+    /// Shows the agents of every type on a timeline.
+    pub fn trace_everyone(&mut self, timeline: &Timeline) {
+        timeline.follow_all(&mut self.sim.core, None);
+    }
+}

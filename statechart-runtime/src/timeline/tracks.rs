@@ -1,0 +1,154 @@
+//! Turns what charts do into slices that nest.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::vec::Vec;
+use std::io::{self, Write};
+
+use super::chrome::{TraceFile, Track};
+use crate::chart::{Flags, Layout, Occurrence, StateId, StateKind};
+use crate::sim::agent::{Address, Who};
+use crate::sim::model::Core;
+
+pub(super) struct Tracks {
+    file: TraceFile,
+    /// A group of tracks for each type of agent.
+    groups: BTreeMap<u16, u32>,
+    /// The live agents that have been in a state.
+    agents: BTreeMap<Who, Subject>,
+    /// Groups and tracks share one series, since viewers take equal numbers for one thing.
+    last_number: u32,
+}
+
+#[derive(Default)]
+struct Subject {
+    /// By the name of the region; `None` is the agent's own.
+    tracks: BTreeMap<Option<&'static str>, Track>,
+    /// In the order entered.
+    open: Vec<Slice>,
+}
+
+struct Slice {
+    track: Track,
+    layout: &'static Layout,
+    state: StateId,
+}
+
+impl Slice {
+    fn end(self, file: &mut TraceFile) {
+        file.end(
+            self.track,
+            self.layout.name(),
+            self.layout.state(self.state).name,
+        );
+    }
+}
+
+impl Subject {
+    fn end_all(&mut self, file: &mut TraceFile) {
+        self.open.drain(..).rev().for_each(|slice| slice.end(file));
+    }
+
+    fn has_completed(&self) -> bool {
+        let is_final = |slice: &Slice| slice.layout.state(slice.state).kind == StateKind::Final;
+        self.open.last().is_some_and(is_final)
+    }
+}
+
+impl Tracks {
+    pub fn new(writer: Box<dyn Write>) -> Self {
+        Self {
+            file: TraceFile::new(writer),
+            groups: BTreeMap::new(),
+            agents: BTreeMap::new(),
+            last_number: 0,
+        }
+    }
+
+    /// Moves to the model's time, and says whether the file can go on.
+    pub fn advance(&mut self, core: &Core) -> bool {
+        let unit = core.time_unit.map_or(1.0, |unit| unit.as_secs_f64());
+        self.file.advance(core.now * unit)
+    }
+
+    /// Begins the states that an agent is in already.
+    pub fn catch_up(&mut self, core: &Core, who: Who) {
+        let Some(layout) = core.layout(who) else {
+            return;
+        };
+        let status = core.status(who);
+        if status.has(Flags::RUNNING) || layout.state(status.tip.get()).kind == StateKind::Final {
+            for state in layout.active_states(core.tips(who)) {
+                self.record(core, core.address(who), Occurrence::Entered(state));
+            }
+        }
+    }
+
+    /// Hearing the same thing twice, as for an agent that was chosen twice, changes nothing.
+    pub fn record(&mut self, core: &Core, address: Address, occurrence: Occurrence) {
+        if !self.advance(core) {
+            return;
+        }
+        let (who, file) = (address.who(), &mut self.file);
+        match (occurrence, self.agents.get_mut(&who)) {
+            (Occurrence::Entered(state), _) => self.enter(core, address, state),
+            (Occurrence::Exited(state), Some(agent)) => {
+                let slices = agent.open.extract_if(.., |slice| slice.state == state);
+                slices.for_each(|slice| slice.end(file));
+            }
+            // A completed chart stays in its final state, as it does in statistics.
+            (Occurrence::Stopped, Some(agent)) if agent.has_completed() => {}
+            (Occurrence::Started | Occurrence::Stopped, Some(agent)) => agent.end_all(file),
+            (Occurrence::Despawned, Some(agent)) => {
+                agent.end_all(file);
+                self.agents.remove(&who);
+            }
+            _ => {}
+        }
+    }
+
+    fn enter(&mut self, core: &Core, address: Address, state: StateId) {
+        let (who, file) = (address.who(), &mut self.file);
+        let agent = self.agents.entry(who).or_default();
+        let is_open = agent.open.iter().any(|slice| slice.state == state);
+        let Some(layout) = core.layout(who).filter(|_| !is_open) else {
+            return;
+        };
+        let mut next_number = || {
+            self.last_number += 1;
+            self.last_number
+        };
+        let group = *self.groups.entry(who.kind).or_insert_with(|| {
+            let group = next_number();
+            file.name_group(group, core.roster(who).name);
+            group
+        });
+        let region = layout
+            .state(state)
+            .path
+            .iter()
+            .rfind(|&&id| layout.is_region(id));
+        let region = region.map(|&id| layout.state(id).name);
+        let track = *agent.tracks.entry(region).or_insert_with(|| {
+            let (number, label) = (next_number(), core.label(address));
+            let name = region.map_or(label.clone(), |region| format!("{label} / {region}"));
+            let track = Track { group, number };
+            file.name_track(track, &name);
+            track
+        });
+        file.begin(track, layout.name(), layout.state(state).name);
+        agent.open.push(Slice {
+            track,
+            layout,
+            state,
+        });
+    }
+
+    pub fn finish(&mut self) -> io::Result<()> {
+        for agent in self.agents.values_mut() {
+            agent.end_all(&mut self.file);
+        }
+        self.file.finish()
+    }
+}
