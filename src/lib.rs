@@ -9,6 +9,10 @@ pub use statechart_runtime::*;
 pub mod prelude {
     #[cfg(feature = "timeline")]
     pub use crate::Timeline;
+    #[cfg(feature = "experiment")]
+    pub use crate::experiment::{Experiment, Precision, Replication};
+    #[cfg(feature = "stats")]
+    pub use crate::stats::{Counter, Level, Tally};
     pub use crate::{
         Agent, AgentId, Change, ChartEvent, Cx, Error, Machine, Model, ObserverId, Outside, Signal,
         Statechart, View, statechart,

@@ -9,7 +9,11 @@ extern crate std;
 mod chart;
 #[cfg(feature = "diagram")]
 mod diagram;
+#[cfg(feature = "experiment")]
+pub mod experiment;
 mod sim;
+#[cfg(feature = "stats")]
+pub mod stats;
 #[cfg(feature = "timeline")]
 mod timeline;
 

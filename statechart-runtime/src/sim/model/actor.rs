@@ -385,7 +385,8 @@ impl<C: Chart> Host for Actor<'_, C> {
     #[inline(always)]
     fn announce(&mut self, occurrence: Occurrence) {
         if self.is_heard {
-            self.core.announce(self.who, occurrence);
+            self.core
+                .announce_from(self.roster, self.status, self.who, occurrence);
         }
     }
 

@@ -12,6 +12,7 @@ use core::time::Duration;
 use rand::RngExt;
 
 use super::audience::Audience;
+use super::meters::OwnMeters;
 use super::observers::Observers;
 use super::office::{Newcomer, Office};
 use super::roster::{ALIVE, Roster, Status};
@@ -39,6 +40,7 @@ pub(crate) enum Call {
 /// A chart that some agent of the model has been given.
 pub(crate) struct ChartRecord {
     pub program: &'static Program,
+    pub kind: u16,
     /// The agents in each state.
     pub counts: Vec<Cell<usize>>,
 }
@@ -71,6 +73,10 @@ pub(crate) struct Core {
     pub wants_quiet: Cell<bool>,
     pub layer: OnceCell<Rc<dyn Layer>>,
     pub observers: RefCell<Observers>,
+    pub meters: OwnMeters,
+    /// What the layer of statistics keeps.
+    #[cfg(feature = "stats")]
+    pub ledger: OnceCell<alloc::boxed::Box<dyn core::any::Any>>,
     pub names: RefCell<Map<(Who, u32), String>>,
     pub dead_letters: Cell<u64>,
     pub has_failed: Cell<bool>,

@@ -64,13 +64,19 @@ impl Core {
         known.unwrap_or_else(|| {
             self.rosters[usize::from(kind)].fit(program.layout.needs);
             let counts = vec![Cell::new(0); program.layout.states.len()];
-            self.charts.push(ChartRecord { program, counts });
+            self.meter_chart(kind, program.layout);
+            self.charts.push(ChartRecord {
+                program,
+                kind,
+                counts,
+            });
             self.charts.len() - 1
         }) as u16
     }
 
     /// Takes an agent whose chart is not running out of the states that it still reports.
     pub(super) fn clear_states(&self, who: Who, stays_counted: bool) {
+        self.meter_clearing(who, stays_counted);
         let (roster, status) = (self.roster(who), self.status(who));
         if let Some(record) = self
             .charts
@@ -127,6 +133,7 @@ impl Sim {
         self.core.rosters[usize::from(kind)].occupy(index, chart, flags, stream);
         Population::of_mut(self.populations[usize::from(kind)].as_mut()).put(index, agent);
         self.core.note_step(Who { kind, index });
+        self.core.meter_arrival(kind);
         self.live_agents += 1;
     }
 
@@ -257,6 +264,7 @@ impl Sim {
     fn despawn(&mut self, address: Address, stays_counted: bool) -> Flow {
         let who = address.who();
         self.stop(who)?;
+        self.meter_departure(who);
         let core = &mut self.core;
         core.announce(who, Occurrence::Despawned);
         core.clear_states(who, stays_counted);

@@ -7,6 +7,7 @@ mod events;
 mod inspect;
 mod layer;
 mod lifecycle;
+pub(crate) mod meters;
 mod observers;
 mod office;
 mod population;

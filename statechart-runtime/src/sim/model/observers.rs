@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-use super::roster::OBSERVED;
+use super::roster::{OBSERVED, Roster, Status};
 use super::{Core, Model};
 use crate::chart::{Layout, Occurrence};
 use crate::sim::agent::{Address, Who};
@@ -111,9 +111,31 @@ pub(crate) struct Observers {
 impl Core {
     /// Tells whoever listens to this agent.
     pub fn announce(&self, who: Who, occurrence: Occurrence) {
+        self.announce_from(self.roster(who), self.status(who), who, occurrence);
+    }
+
+    /// [`announce`](Self::announce), for a caller that has already found the agent.
+    #[inline(always)]
+    pub(super) fn announce_from(
+        &self,
+        roster: &Roster,
+        status: &Status,
+        who: Who,
+        occurrence: Occurrence,
+    ) {
+        if let Some(meter) = &roster.meter {
+            meter.note(self.now, status.chart, occurrence);
+        }
+        if roster.is_told || status.has(OBSERVED) {
+            self.tell(who, occurrence);
+        }
+    }
+
+    #[inline(never)]
+    fn tell(&self, who: Who, occurrence: Occurrence) {
         let (roster, is_observed) = (self.roster(who), self.status(who).has(OBSERVED));
-        if !roster.is_heard && !is_observed {
-            return;
+        if let Some(meter) = self.own_meter(who) {
+            meter.note(self.now, self.status(who).chart, occurrence);
         }
         let (layout, address) = (self.layout(who), self.address(who));
         if let Some(layout) = layout.filter(|_| self.is_logged && log::covers(occurrence)) {
@@ -133,7 +155,7 @@ impl Core {
         let by_subject = &mut self.observers.borrow_mut().by_subject;
         let own = is_observed.then_some(Subject::Agent(who));
         let shared = roster
-            .is_heard
+            .is_told
             .then_some([Subject::Kind(who.kind), Subject::Everyone]);
         for subject in own.into_iter().chain(shared.into_iter().flatten()) {
             for observer in by_subject.get_mut(&subject).into_iter().flatten() {
@@ -147,12 +169,14 @@ impl Core {
         let by_subject = &self.observers.get_mut().by_subject;
         let hears_all = self.is_logged || by_subject.contains_key(&Subject::Everyone);
         for (kind, roster) in (0..).zip(&mut self.rosters) {
-            roster.is_heard = hears_all || by_subject.contains_key(&Subject::Kind(kind));
+            roster.is_told = hears_all || by_subject.contains_key(&Subject::Kind(kind));
+            roster.is_heard = roster.is_told || roster.meter.is_some();
         }
     }
 
     pub(super) fn drop_observers(&mut self, who: Who) {
         if self.status(who).has(OBSERVED) {
+            self.meters.living.remove(&who);
             self.observers
                 .get_mut()
                 .by_subject
@@ -193,7 +217,7 @@ impl Core {
         id
     }
 
-    fn is_local(&self, address: Address) -> bool {
+    pub(crate) fn is_local(&self, address: Address) -> bool {
         self.accepts(address) && self.is_alive(address)
     }
 }
@@ -236,6 +260,7 @@ impl<W: 'static> Model<W> {
         if observers.is_empty() {
             by_subject.remove(&observer.subject);
             match observer.subject {
+                Subject::Agent(who) if core.own_meter(who).is_some() => {}
                 Subject::Agent(who) => core.status(who).lower(OBSERVED),
                 Subject::Kind(_) | Subject::Everyone => core.update_hearing(),
             }

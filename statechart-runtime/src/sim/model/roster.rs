@@ -2,10 +2,12 @@
 //!
 //! It is held column by column, so that a message which is ignored touches eight bytes.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cell::Cell;
 
+use super::meters::Meter;
 use super::timers::Timer;
 use crate::chart::{Flags, Needs, StateId};
 use crate::sim::stream::Stream;
@@ -120,6 +122,9 @@ pub(crate) struct Roster {
     turnover: Option<Turnover>,
     /// Some observer, statistic or log hears of every agent here.
     pub is_heard: bool,
+    /// Some observer or log does.
+    pub is_told: bool,
+    pub meter: Option<Box<Meter>>,
     /// A condition has read all the agents here.
     pub is_watched: Cell<bool>,
 }
@@ -138,6 +143,8 @@ impl Roster {
             words: Table::default(),
             turnover: None,
             is_heard: false,
+            is_told: false,
+            meter: None,
             // A condition may have looked for agents of this type before there were any.
             is_watched: Cell::new(true),
         }

@@ -1,0 +1,121 @@
+//! One run of one scenario, from a fresh model to its numbers.
+
+use std::boxed::Box;
+use std::format;
+use std::string::{String, ToString};
+use std::vec::Vec;
+
+use super::Settings;
+use crate::Model;
+use crate::stats::Ledger;
+use crate::stats::snapshot::{Shapes, Snapshot};
+
+/// Which run a scenario is asked to build a model for.
+#[derive(Debug)]
+pub struct Replication<'a> {
+    pub(super) settings: &'a Settings,
+    pub(super) job: Job,
+}
+
+/// Ordered so that the scenarios advance together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Job {
+    pub replication: u64,
+    /// A position in the settings.
+    pub scenario: usize,
+}
+
+pub(super) struct Finished {
+    pub job: Job,
+    pub outcome: Result<Measured, String>,
+}
+
+pub(super) struct Measured {
+    pub end: Snapshot,
+    /// One for each of the settings' sample times, or none.
+    pub samples: Vec<Snapshot>,
+}
+
+pub(super) type Build<'a, W> = Box<dyn Fn(&Replication<'_>) -> Model<W> + Sync + 'a>;
+pub(super) type Hook<'a, W> = Box<dyn Fn(&mut Model<W>, &Replication<'_>) + Sync + 'a>;
+
+impl Replication<'_> {
+    /// An empty model with this replication's random streams, which every scenario shares.
+    /// A scenario must return a model made by this call.
+    pub fn model<W: 'static>(&self, world: W) -> Model<W> {
+        let mut model = Model::with_replication(world, self.settings.seed, self.number());
+        Ledger::of_mut(&mut model.sim.core).is_replication = true;
+        model
+    }
+
+    /// Its number, from 0, as [`Model::with_replication`] takes it.
+    pub fn number(&self) -> u64 {
+        self.job.replication
+    }
+
+    /// The name of its scenario.
+    pub fn scenario(&self) -> &str {
+        &self.settings.scenarios[self.job.scenario]
+    }
+
+    /// The experiment's settings, with whatever the command line has changed.
+    pub fn settings(&self) -> &Settings {
+        self.settings
+    }
+
+    pub(super) fn run<W: 'static>(
+        &self,
+        mut model: Model<W>,
+        hooks: &[Hook<'_, W>],
+        shapes: &mut Shapes,
+    ) -> Result<Measured, String> {
+        if !Ledger::of(&model.sim.core).is_replication {
+            return Err(
+                "the scenario made a model of its own, whose random numbers need not differ \
+                        between replications; make it with `replication.model(world)`"
+                    .into(),
+            );
+        }
+        if model.now() > 0.0 {
+            let now = model.now();
+            return Err(format!(
+                "the scenario ran its model until {now}; leave that to the experiment"
+            ));
+        }
+        let samples = self.run_to_end(&mut model, shapes)?;
+        for hook in hooks {
+            hook(&mut model, self);
+        }
+        // Read first, because finishing withdraws the requests that are still waiting.
+        let end = Ledger::values(&model.sim.core, shapes);
+        model.finish().map_err(|error| error.to_string())?;
+        Ok(Measured { end: end?, samples })
+    }
+
+    fn run_to_end<W: 'static>(
+        &self,
+        model: &mut Model<W>,
+        shapes: &mut Shapes,
+    ) -> Result<Vec<Snapshot>, String> {
+        let settings = self.settings;
+        let mut warm_up = Some(settings.warm_up).filter(|&time| time > 0.0);
+        let mut advance = |model: &mut Model<W>, time: f64| {
+            if let Some(warm_up) = warm_up.take_if(|warm_up| *warm_up <= time) {
+                model
+                    .run_until(warm_up)
+                    .map_err(|error| error.to_string())?;
+                model.clear_statistics();
+            }
+            model.run_until(time).map_err(|error| error.to_string())
+        };
+        let mut samples = Vec::new();
+        if settings.is_sampled(self.number()) {
+            for time in settings.sample_times() {
+                advance(model, time)?;
+                samples.push(Ledger::sample(&model.sim.core, shapes)?);
+            }
+        }
+        advance(model, settings.length.unwrap_or(f64::INFINITY))?;
+        Ok(samples)
+    }
+}

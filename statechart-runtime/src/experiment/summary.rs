@@ -1,0 +1,78 @@
+//! From finished replications to results. One machine's and many shards' take this same path.
+
+use std::string::{String, ToString};
+use std::vec::Vec;
+
+use super::estimate::{Estimator, mean};
+use super::replication::{Finished, Measured};
+use super::{Failure, Results, ScenarioResults, Settings, Statistic};
+use crate::stats::snapshot::Rows;
+
+impl Results {
+    /// Sums are taken in the order of the replications' numbers, so they never differ by a bit.
+    pub(super) fn new(settings: &Settings, finished: &mut [Finished]) -> Self {
+        finished.sort_by_key(|one| one.job);
+        let mut estimator = Estimator::new(settings.confidence);
+        let mut measured = std::vec![Vec::new(); settings.scenarios.len()];
+        let mut failures = Vec::new();
+        for Finished { job, outcome } in &*finished {
+            match outcome {
+                Ok(outcome) => measured[job.scenario].push((job.replication, outcome)),
+                Err(message) => failures.push(Failure {
+                    scenario: settings.scenarios[job.scenario].clone(),
+                    replication: job.replication,
+                    seed: settings.seed,
+                    message: message.clone(),
+                }),
+            }
+        }
+        let scenarios: Vec<_> = (settings.scenarios.iter().zip(measured))
+            .map(|(name, measured)| summarise(name.clone(), &measured, settings, &mut estimator))
+            .collect();
+        let comparisons = (scenarios.iter().skip(1))
+            .flat_map(|scenario| scenario.compare(&scenarios[0], &mut estimator, |_| true))
+            .collect();
+        Self {
+            settings: settings.clone(),
+            is_interrupted: false,
+            is_precise: None,
+            failures,
+            scenarios,
+            comparisons,
+        }
+    }
+}
+
+fn summarise(
+    name: String,
+    measured: &[(u64, &Measured)],
+    settings: &Settings,
+    estimator: &mut Estimator,
+) -> ScenarioResults {
+    let times = settings.sample_times();
+    let ends = Rows::new(measured.iter().map(|(_, one)| &one.end));
+    // One replication's samples follow another's.
+    let samples = Rows::new(measured.iter().flat_map(|(_, one)| &one.samples));
+    let mut statistics = ends.union().map(&mut |name, slot| {
+        let values = ends.values(name);
+        let samples = slot.level.map_or(Vec::new(), |_| {
+            let levels = samples.levels(name);
+            let at = |time| levels.iter().skip(time).step_by(times.len());
+            (0..times.len())
+                .map(|time| mean(at(time).flatten().copied()))
+                .collect()
+        });
+        Statistic {
+            name: name.to_string(),
+            estimate: estimator.estimate(&values),
+            values,
+            samples,
+        }
+    });
+    statistics.sample_times = times;
+    ScenarioResults {
+        name,
+        replications: measured.iter().map(|one| one.0).collect(),
+        statistics,
+    }
+}

@@ -1,0 +1,206 @@
+//! Reads a model's running totals into an outline and its numbers.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cell::Cell;
+
+use super::ledger::{Ledger, Recorded, Subject};
+use super::snapshot::{Outline, Shapes, Slot, Snapshot};
+use super::{
+    AgentStatistics, ChartStatistics, EdgeStatistics, Measure, MeasureKind, MessageStatistics,
+    StateStatistics, Text,
+};
+use crate::chart::{Layout, StateId, StateKind, TriggerKind};
+use crate::sim::agent::Address;
+use crate::sim::model::Core;
+use crate::sim::model::meters::{ChartMeter, Gauge, Meter};
+
+/// Numbers on their way into a snapshot. A mean of nothing is 0 / 0, which marks it absent.
+pub(super) struct Sheet<'a> {
+    pub core: &'a Core,
+    values: Vec<f64>,
+    levels: Vec<f64>,
+}
+
+impl Ledger {
+    /// The values of all statistics now.
+    pub fn values(core: &Core, shapes: &mut Shapes) -> Result<Snapshot, String> {
+        let (outline, sheet) = Sheet::fill(core)?;
+        Ok(Snapshot {
+            shape: shapes.of(outline)?,
+            numbers: sheet.values,
+        })
+    }
+
+    /// The present levels of those that are weighted by time.
+    pub fn sample(core: &Core, shapes: &mut Shapes) -> Result<Snapshot, String> {
+        let (outline, sheet) = Sheet::fill(core)?;
+        Ok(Snapshot {
+            shape: shapes.of(outline)?,
+            numbers: sheet.levels,
+        })
+    }
+}
+
+impl<'a> Sheet<'a> {
+    fn fill(core: &'a Core) -> Result<(Outline, Self), String> {
+        let (ledger, now) = (Ledger::of(core), core.now);
+        let mut sheet = Self {
+            core,
+            values: Vec::with_capacity(32),
+            levels: Vec::with_capacity(8),
+        };
+        if let Some(account) = ledger.accounts.iter().find(|one| one.has_overflowed(now)) {
+            return Err(format!("the total of `{}` has overflowed", account.name));
+        }
+        let measures = ledger.accounts.iter().map(|account| Measure {
+            name: account.name.clone(),
+            kind: account.kind,
+            value: match account.kind {
+                MeasureKind::Level => sheet.level(account.value(now), account.gauge.level()),
+                _ => sheet.value(account.value(now)),
+            },
+        });
+        let dead_letters = core.dead_letters.get() - ledger.earlier_dead_letters.get();
+        let outline = Outline {
+            measures: measures.collect(),
+            resources: Vec::new(),
+            agents: ledger
+                .subjects
+                .iter()
+                .map(|one| sheet.agents(one))
+                .collect(),
+            dead_letters: sheet.value(dead_letters as f64),
+            sample_times: Vec::new(),
+        };
+        Ok((outline, sheet))
+    }
+
+    pub fn value(&mut self, value: f64) -> Slot {
+        self.values.push(value);
+        Slot {
+            value: self.values.len() as u32 - 1,
+            level: None,
+        }
+    }
+
+    pub fn level(&mut self, mean: f64, present: f64) -> Slot {
+        self.levels.push(present);
+        Slot {
+            level: Some(self.levels.len() as u32 - 1),
+            ..self.value(mean)
+        }
+    }
+
+    fn count(&mut self, count: &Cell<u64>) -> Slot {
+        self.value(count.get() as f64)
+    }
+
+    /// The sum of some of a meter's gauges.
+    fn gauges(&mut self, meter: &Meter, gauges: &[&Gauge]) -> Slot {
+        let now = self.core.now;
+        let area: f64 = gauges.iter().map(|gauge| gauge.area(now)).sum();
+        let present = gauges.iter().map(|gauge| gauge.level()).sum();
+        self.level(area / (now - meter.since.get()), present)
+    }
+
+    fn agents(&mut self, subject: &Subject) -> AgentStatistics<Slot> {
+        let (core, meter) = (self.core, subject.meter(self.core));
+        let (name, agent) = match &subject.who {
+            &Recorded::Kind(kind) => (core.rosters[usize::from(kind)].name.into(), None),
+            Recorded::Agent(place, name) => {
+                let address = core.meters.all[*place].0;
+                let is_alive = core.is_alive(address);
+                let name = if is_alive {
+                    name_of(core, address)
+                } else {
+                    name.clone()
+                };
+                (name, Some(address))
+            }
+        };
+        // One agent's meter has room for all charts of its type, of which it may have had few.
+        let has_had = |number: u16, chart: &ChartMeter| match (chart.states.first(), agent) {
+            (Some(root), Some(agent)) => {
+                root.entries.get() > 0
+                    || root.living.area(core.now) + root.retired.level() > 0.0
+                    || (core.is_alive(agent) && core.status(agent.who()).chart == number)
+            }
+            (root, _) => root.is_some(),
+        };
+        let charts = (0..).zip(meter.charts.iter().zip(&core.charts));
+        let charts = charts.filter(|(number, (chart, _))| has_had(*number, chart));
+        AgentStatistics {
+            name,
+            is_population: agent.is_none(),
+            mean_count: self.gauges(meter, &[&meter.agents]),
+            charts: charts
+                .map(|(_, (chart, record))| self.chart(meter, chart, record.program.layout))
+                .collect(),
+            messages: subject.takes_messages.then(|| MessageStatistics {
+                received: self.count(&meter.received),
+                consumed: self.count(&meter.consumed),
+                ignored: self.count(&meter.ignored),
+                discarded: self.count(&meter.discarded),
+                left_waiting: self.value(meter.mailbox.level()),
+                mailbox_length: self.gauges(meter, &[&meter.mailbox]),
+            }),
+        }
+    }
+
+    fn chart(
+        &mut self,
+        meter: &Meter,
+        chart: &ChartMeter,
+        layout: &Layout,
+    ) -> ChartStatistics<Slot> {
+        let now = self.core.now;
+        let lifetime = meter.agents.area(now);
+        let states = layout.states.iter().zip(&chart.states);
+        let states = states.map(|(state, totals)| StateStatistics {
+            name: state.name.into(),
+            parent: state.parent().map(StateId::index),
+            is_parallel: state.kind == StateKind::Parallel,
+            is_final: state.kind == StateKind::Final,
+            // The two sums are rounded differently.
+            share: self.value((totals.living.area(now) / lifetime).clamp(0.0, 1.0)),
+            mean_count: self.gauges(meter, &[&totals.living, &totals.retired]),
+            entries: self.count(&totals.entries),
+        });
+        let states = states.collect();
+        let edges = layout.edges.iter().zip(&chart.edges);
+        let edges = edges.map(|(edge, count)| EdgeStatistics {
+            from: edge.from.index(),
+            to: edge.to.index(),
+            keyword: keyword(layout.trigger(edge.trigger).kind).into(),
+            trigger: layout.trigger(edge.trigger).text.into(),
+            transitions: self.count(count),
+        });
+        ChartStatistics {
+            name: layout.name().into(),
+            states,
+            edges: edges.collect(),
+        }
+    }
+}
+
+pub(super) fn name_of(core: &Core, agent: Address) -> Text {
+    core.name(agent).unwrap_or_else(|| core.label(agent)).into()
+}
+
+fn keyword(kind: TriggerKind) -> &'static str {
+    match kind {
+        TriggerKind::Entry => "onEntry",
+        TriggerKind::Exit => "onExit",
+        TriggerKind::Timeout => "onTimeout",
+        TriggerKind::Every => "every",
+        TriggerKind::Rate => "onRate",
+        TriggerKind::Condition => "onCondition",
+        TriggerKind::Signal => "onSignal",
+        TriggerKind::Seize => "seize",
+        TriggerKind::Message => "onMessage",
+        TriggerKind::Defer => "defer",
+        TriggerKind::Ignore => "ignore",
+    }
+}

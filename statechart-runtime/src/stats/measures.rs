@@ -1,0 +1,209 @@
+//! Users' own statistics: tallies, levels and counters.
+
+use alloc::format;
+use core::cell::Cell;
+
+use super::ledger::Ledger;
+use super::{MeasureKind, Text};
+use crate::sim::agent::Who;
+use crate::sim::context::Place;
+use crate::sim::model::meters::Gauge;
+use crate::{Cx, ErrorKind, Model, Scope};
+
+/// The mean of observations, such as times in the system. [`Model::tally`] makes one.
+///
+/// The default value is a placeholder for a field that is set later, and using it is an error.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally(Handle);
+
+/// The mean over time of a quantity, such as a stock. [`Model::level`] makes one.
+///
+/// The default value is a placeholder, as for a [`Tally`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Level(Handle);
+
+/// How often something happened, such as a lost sale. [`Model::counter`] makes one.
+///
+/// The default value is a placeholder, as for a [`Tally`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counter(Handle);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Handle {
+    account: u32,
+    /// No model's tag is 0.
+    model: u16,
+}
+
+/// The totals of one measure.
+pub(super) struct Account {
+    pub name: Text,
+    pub kind: MeasureKind,
+    pub gauge: Gauge,
+    since: Cell<f64>,
+    sum: Cell<f64>,
+    count: Cell<u64>,
+}
+
+impl Account {
+    /// NaN if nothing has been observed.
+    pub fn value(&self, now: f64) -> f64 {
+        match self.kind {
+            MeasureKind::Tally => self.sum.get() / self.count.get() as f64,
+            MeasureKind::Level => self.gauge.area(now) / (now - self.since.get()),
+            MeasureKind::Counter => self.count.get() as f64,
+        }
+    }
+
+    pub fn has_overflowed(&self, now: f64) -> bool {
+        !(self.sum.get().is_finite() && self.gauge.area(now).is_finite())
+    }
+
+    pub fn clear(&self, now: f64) {
+        self.gauge.clear(now);
+        self.since.set(now);
+        self.sum.set(0.0);
+        self.count.set(0);
+    }
+}
+
+impl<W: 'static> Model<W> {
+    /// The tally of this name, which is made if it is new. [`Cx::tally`] adds to it.
+    pub fn tally(&mut self, name: impl Into<Text>) -> Tally {
+        Tally(self.measure(name.into(), MeasureKind::Tally))
+    }
+
+    /// The level of this name, which is made at 0 if it is new.
+    /// [`Cx::set_level`] and [`Cx::change_level`] move it.
+    pub fn level(&mut self, name: impl Into<Text>) -> Level {
+        Level(self.measure(name.into(), MeasureKind::Level))
+    }
+
+    /// The counter of this name, which is made if it is new. [`Cx::increment`] adds to it.
+    pub fn counter(&mut self, name: impl Into<Text>) -> Counter {
+        Counter(self.measure(name.into(), MeasureKind::Counter))
+    }
+
+    /// Adds one observation to the tally of this name: a result worked out at the end of a run.
+    pub fn record_value(&mut self, name: impl Into<Text>, value: f64) {
+        let (Tally(handle), core) = (self.tally(name), &self.sim.core);
+        if let Err(bad) = Ledger::of(core).accounts[handle.account as usize].observe(value) {
+            core.fail(Who::NOBODY, bad);
+        }
+    }
+
+    fn measure(&mut self, name: Text, kind: MeasureKind) -> Handle {
+        let core = &mut self.sim.core;
+        let (now, model) = (core.now, core.tag);
+        let accounts = &mut Ledger::of_mut(core).accounts;
+        let known = accounts.iter().position(|account| account.name == name);
+        let place = known.unwrap_or_else(|| {
+            accounts.push(Account {
+                name,
+                kind,
+                gauge: Gauge::default(),
+                since: Cell::new(now),
+                sum: Cell::default(),
+                count: Cell::default(),
+            });
+            accounts.len() - 1
+        });
+        let Account {
+            name, kind: known, ..
+        } = &accounts[place];
+        if *known != kind {
+            let text =
+                format!("`{name}` is already the name of a {known:?}, so a {kind:?} needs another");
+            core.fail(Who::NOBODY, ErrorKind::BadArgument(text));
+        }
+        Handle {
+            account: place as u32,
+            model,
+        }
+    }
+}
+
+impl Account {
+    #[inline]
+    fn check(&self, value: f64) -> Result<f64, ErrorKind> {
+        if value.is_finite() {
+            return Ok(value);
+        }
+        let text = format!(
+            "`{}` was given {value}, but takes finite numbers",
+            self.name
+        );
+        Err(ErrorKind::BadArgument(text))
+    }
+
+    #[inline]
+    fn observe(&self, value: f64) -> Result<(), ErrorKind> {
+        self.sum.set(self.sum.get() + self.check(value)?);
+        self.count.update(|count| count + 1);
+        Ok(())
+    }
+
+    #[inline]
+    fn set_level(&self, now: f64, level: f64) -> Result<(), ErrorKind> {
+        self.gauge.set(now, self.check(level)?);
+        Ok(())
+    }
+}
+
+/// A [`Machine`](crate::Machine) keeps no statistics, so there each of these calls is an error.
+impl<S: Scope> Cx<'_, S> {
+    /// Adds an observation to a tally. It must be finite.
+    #[inline]
+    pub fn tally(&self, tally: Tally, value: f64) {
+        self.book(tally.0, |account| account.observe(value));
+    }
+
+    /// Sets a level from now on. It must be finite.
+    #[inline]
+    pub fn set_level(&self, level: Level, value: f64) {
+        self.book(level.0, |account| account.set_level(self.now(), value));
+    }
+
+    /// Raises a level from now on, or lowers it if `change` is negative.
+    #[inline]
+    pub fn change_level(&self, level: Level, change: f64) {
+        self.book(level.0, |account| {
+            account.set_level(self.now(), account.gauge.level() + change)
+        });
+    }
+
+    /// Adds to a counter.
+    #[inline]
+    pub fn increment(&self, counter: Counter, by: u64) {
+        self.book(counter.0, |account| {
+            let total = account.count.get().checked_add(by);
+            let overflow = || ErrorKind::BadArgument(format!("`{}` has overflowed", account.name));
+            account.count.set(total.ok_or_else(overflow)?);
+            Ok(())
+        });
+    }
+
+    #[inline]
+    fn book(&self, handle: Handle, entry: impl FnOnce(&Account) -> Result<(), ErrorKind>) {
+        let booked = match &self.place {
+            Place::Model(crowd) => {
+                let account = Ledger::of(crowd.core).accounts.get(handle.account as usize);
+                let account = account.filter(|_| handle.model == crowd.core.tag);
+                account.ok_or_else(foreign_handle).and_then(entry)
+            }
+            Place::Machine(_) => Err(ErrorKind::NeedsModel("a tally, level or counter")),
+        };
+        if let Err(bad) = booked {
+            self.place.refuse(bad);
+        }
+    }
+}
+
+#[cold]
+fn foreign_handle() -> ErrorKind {
+    ErrorKind::BadArgument(
+        "a tally, level or counter is a default value or comes from another model; \
+         make it with this model's `tally`, `level` or `counter`"
+            .into(),
+    )
+}

@@ -1,0 +1,167 @@
+//! The one walk through a tree of statistics, which gives each its name.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::{
+    AgentStatistics, ChartStatistics, EdgeStatistics, Measure, MessageStatistics,
+    ResourceStatistics, StateStatistics, Statistics,
+};
+
+/// What a statistic is called: `time in system`, `Desk#0: served` or `Press: Duty.Busy share`.
+#[derive(Clone, Copy)]
+pub(crate) struct Name<'a> {
+    pub subject: Option<&'a str>,
+    pub chart: Option<&'a str>,
+    /// Within a chart, what follows the chart's name.
+    pub what: &'a str,
+    pub is_share: bool,
+}
+
+impl<'a> Name<'a> {
+    pub fn new(subject: Option<&'a str>, what: &'a str) -> Self {
+        Self {
+            subject,
+            chart: None,
+            what,
+            is_share: false,
+        }
+    }
+}
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(subject) = self.subject {
+            write!(f, "{subject}: ")?;
+        }
+        write!(f, "{}{}", self.chart.unwrap_or_default(), self.what)
+    }
+}
+
+type Visit<'v, 'a, V, U> = &'v mut dyn FnMut(Name<'_>, &'a V) -> U;
+
+impl<V> Statistics<V> {
+    /// The statistic of this name, such as `time in system` or `Press: Duty.Busy share`.
+    pub fn get(&self, name: &str) -> Option<&V> {
+        self.iter()
+            .find(|named| named.0 == name)
+            .map(|named| named.1)
+    }
+
+    /// Every statistic with its name: your own, then those of resources, then those of agents.
+    pub fn iter(&self) -> impl Iterator<Item = (String, &V)> {
+        let mut all = Vec::new();
+        self.map(&mut |name, value| all.push((name.to_string(), value)));
+        all.into_iter()
+    }
+
+    pub(crate) fn map<'a, U>(&'a self, visit: Visit<'_, 'a, V, U>) -> Statistics<U> {
+        let measures = self.measures.iter().map(|measure| Measure {
+            name: measure.name.clone(),
+            kind: measure.kind,
+            value: visit(Name::new(None, &measure.name), &measure.value),
+        });
+        Statistics {
+            measures: measures.collect(),
+            resources: self.resources.iter().map(|one| one.map(visit)).collect(),
+            agents: self.agents.iter().map(|one| one.map(visit)).collect(),
+            dead_letters: visit(Name::new(None, "dead letters"), &self.dead_letters),
+            sample_times: self.sample_times.clone(),
+        }
+    }
+}
+
+impl<V> ResourceStatistics<V> {
+    fn map<'a, U>(&'a self, visit: Visit<'_, 'a, V, U>) -> ResourceStatistics<U> {
+        let mut visit = |what, value| visit(Name::new(Some(&self.name), what), value);
+        ResourceStatistics {
+            name: self.name.clone(),
+            utilisation: visit("utilisation", &self.utilisation),
+            queue_length: visit("queue length", &self.queue_length),
+            waiting_time: visit("waiting time", &self.waiting_time),
+            served: visit("served", &self.served),
+            given_up: visit("given up", &self.given_up),
+            off_shift_work: visit("off-shift work", &self.off_shift_work),
+        }
+    }
+}
+
+impl<V> AgentStatistics<V> {
+    fn map<'a, U>(&'a self, visit: Visit<'_, 'a, V, U>) -> AgentStatistics<U> {
+        let (name, charts) = (&*self.name, self.charts.iter());
+        AgentStatistics {
+            name: self.name.clone(),
+            is_population: self.is_population,
+            mean_count: visit(Name::new(Some(name), "mean count"), &self.mean_count),
+            charts: charts.map(|chart| chart.map(name, visit)).collect(),
+            messages: self.messages.as_ref().map(|all| all.map(name, visit)),
+        }
+    }
+}
+
+impl<V> MessageStatistics<V> {
+    fn map<'a, U>(&'a self, subject: &str, visit: Visit<'_, 'a, V, U>) -> MessageStatistics<U> {
+        let mut visit = |what, value| visit(Name::new(Some(subject), what), value);
+        MessageStatistics {
+            received: visit("messages received", &self.received),
+            consumed: visit("messages consumed", &self.consumed),
+            ignored: visit("messages ignored", &self.ignored),
+            discarded: visit("messages discarded", &self.discarded),
+            left_waiting: visit("messages left waiting", &self.left_waiting),
+            mailbox_length: visit("mailbox length", &self.mailbox_length),
+        }
+    }
+}
+
+impl<V> ChartStatistics<V> {
+    fn map<'a, U>(&'a self, subject: &str, visit: Visit<'_, 'a, V, U>) -> ChartStatistics<U> {
+        let mut visit = |place: &str, what: &str, value| {
+            let name = Name {
+                subject: Some(subject),
+                chart: Some(&self.name),
+                what: &format!("{place} {what}"),
+                is_share: what == "share",
+            };
+            visit(name, value)
+        };
+        let place = |state: &StateStatistics<V>| match state.parent {
+            Some(_) => format!(".{}", state.name),
+            None => String::new(),
+        };
+        let states = self.states.iter().map(|state| StateStatistics {
+            name: state.name.clone(),
+            parent: state.parent,
+            is_parallel: state.is_parallel,
+            is_final: state.is_final,
+            share: visit(&place(state), "share", &state.share),
+            mean_count: visit(&place(state), "mean count", &state.mean_count),
+            entries: visit(&place(state), "entries", &state.entries),
+        });
+        let states = states.collect();
+        let mut with_same_ends = BTreeMap::new();
+        let edges = self.edges.iter().map(|edge| {
+            let (from, to) = (place(&self.states[edge.from]), &self.states[edge.to].name);
+            let number = with_same_ends.entry((edge.from, edge.to)).or_insert(0);
+            *number += 1;
+            let ends = match number {
+                1 => format!("{from} -> {to}"),
+                _ => format!("{from} -> {to} ({number})"),
+            };
+            EdgeStatistics {
+                from: edge.from,
+                to: edge.to,
+                keyword: edge.keyword.clone(),
+                trigger: edge.trigger.clone(),
+                transitions: visit(&ends, "transitions", &edge.transitions),
+            }
+        });
+        ChartStatistics {
+            name: self.name.clone(),
+            states,
+            edges: edges.collect(),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! A model's statistics as bare numbers, and how to line those up across times and runs.
+//!
+//! Charts join a model when their first agent does, so two snapshots need not have the same shape.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::Statistics;
+use super::names::Name;
+
+/// Where a snapshot has a statistic.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Slot {
+    /// Among its values.
+    pub value: u32,
+    /// Among its levels, if the statistic is weighted by time.
+    pub level: Option<u32>,
+}
+
+pub(crate) type Outline = Statistics<Slot>;
+
+/// Either the values of all statistics, or a sample of the levels. NaN stands for absent.
+pub(crate) struct Snapshot {
+    pub shape: Arc<Shape>,
+    pub numbers: Vec<f64>,
+}
+
+/// An outline whose statistics can be found by name.
+pub(crate) struct Shape {
+    pub outline: Outline,
+    slots: BTreeMap<String, Slot>,
+}
+
+/// Where the snapshots of one shape have a statistic, or what it is if they do not.
+#[derive(Clone, Copy)]
+enum Place {
+    At(Slot),
+    /// It belongs to a chart that none of the recorded agents has had.
+    Zero,
+    /// The same for a share, which also needs the count of agents in this slot to be positive.
+    ZeroShare(Slot),
+    Absent,
+}
+
+impl Shape {
+    /// Refuses an outline in which two statistics have one name.
+    pub fn new(outline: Outline) -> Result<Self, String> {
+        let mut slots = BTreeMap::new();
+        for (name, &slot) in outline.iter() {
+            if slots.contains_key(&name) {
+                return Err(format!(
+                    "two statistics are both called `{name}`; give the agents, charts or measures different names"
+                ));
+            }
+            slots.insert(name, slot);
+        }
+        Ok(Self { outline, slots })
+    }
+
+    fn place(&self, name: Name<'_>) -> Place {
+        if let Some(&slot) = self.slots.get(&name.to_string()) {
+            return Place::At(slot);
+        }
+        let mut agents = self.outline.agents.iter();
+        match agents.find(|agents| name.chart.is_some() && name.subject == Some(&agents.name)) {
+            Some(agents) if name.is_share => Place::ZeroShare(agents.mean_count),
+            Some(_) => Place::Zero,
+            None => Place::Absent,
+        }
+    }
+}
+
+/// The shapes met so far, so that equal ones are built and kept once.
+#[derive(Default)]
+pub(crate) struct Shapes(Vec<Arc<Shape>>);
+
+impl Shapes {
+    pub fn of(&mut self, outline: Outline) -> Result<Arc<Shape>, String> {
+        if let Some(known) = self.0.iter().rfind(|shape| shape.outline == outline) {
+            return Ok(known.clone());
+        }
+        let shape = Arc::new(Shape::new(outline)?);
+        self.0.push(shape.clone());
+        Ok(shape)
+    }
+}
+
+/// Snapshots as the rows of a table, whose columns are statistics.
+pub(crate) struct Rows<'a> {
+    shapes: Vec<&'a Shape>,
+    /// Each with its position in `shapes`.
+    rows: Vec<(usize, &'a [f64])>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(snapshots: impl IntoIterator<Item = &'a Snapshot>) -> Self {
+        let (mut shapes, mut positions) = (Vec::new(), BTreeMap::new());
+        let rows = snapshots.into_iter().map(|snapshot| {
+            let position = positions.entry(Arc::as_ptr(&snapshot.shape));
+            let position = position.or_insert_with(|| {
+                shapes.push(&*snapshot.shape);
+                shapes.len() - 1
+            });
+            (*position, &snapshot.numbers[..])
+        });
+        let rows = rows.collect();
+        Self { shapes, rows }
+    }
+
+    /// An outline with every statistic that some row has. Its slots only tell which are levels.
+    #[cfg(feature = "experiment")]
+    pub fn union(&self) -> Outline {
+        fn add<T: Clone>(all: &mut Vec<T>, more: &[T], name: impl Fn(&T) -> &str) {
+            for item in more {
+                if !all.iter().any(|known| name(known) == name(item)) {
+                    all.push(item.clone());
+                }
+            }
+        }
+        let mut outlines = self.shapes.iter().map(|shape| &shape.outline);
+        let mut union = outlines.next().cloned().unwrap_or(Outline {
+            measures: Vec::new(),
+            resources: Vec::new(),
+            agents: Vec::new(),
+            dead_letters: Slot {
+                value: 0,
+                level: None,
+            },
+            sample_times: Vec::new(),
+        });
+        for outline in outlines {
+            if *outline == union {
+                continue;
+            }
+            add(&mut union.measures, &outline.measures, |one| &one.name);
+            add(&mut union.resources, &outline.resources, |one| &one.name);
+            add(&mut union.agents, &outline.agents, |one| &one.name);
+            for agents in &mut union.agents {
+                for same in outline.agents.iter().filter(|one| one.name == agents.name) {
+                    add(&mut agents.charts, &same.charts, |one| &one.name);
+                }
+            }
+        }
+        union
+    }
+
+    /// A column, from rows that hold values.
+    pub fn values(&self, name: Name<'_>) -> Vec<Option<f64>> {
+        self.column(name, |slot| Some(slot.value))
+    }
+
+    /// A column, from rows that are samples.
+    pub fn levels(&self, name: Name<'_>) -> Vec<Option<f64>> {
+        self.column(name, |slot| slot.level)
+    }
+
+    fn column(&self, name: Name<'_>, index: impl Fn(Slot) -> Option<u32>) -> Vec<Option<f64>> {
+        let places: Vec<_> = self.shapes.iter().map(|shape| shape.place(name)).collect();
+        let cell = |&(shape, numbers): &(usize, &[f64])| {
+            let at = |slot| Some(numbers[index(slot)? as usize]).filter(|number| !number.is_nan());
+            match places[shape] {
+                Place::At(slot) => at(slot),
+                Place::Zero => Some(0.0),
+                Place::ZeroShare(agents) => (at(agents)? > 0.0).then_some(0.0),
+                Place::Absent => None,
+            }
+        };
+        self.rows.iter().map(cell).collect()
+    }
+}

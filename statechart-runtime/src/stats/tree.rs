@@ -1,0 +1,164 @@
+//! The shape of a model's statistics, which is the same for one run and for many.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+
+use super::Reading;
+
+/// A name, which is borrowed from a chart's tables unless it was made or read at run time.
+pub type Text = Cow<'static, str>;
+
+/// Everything that a model has measured.
+///
+/// Each statistic is a `V`: a [`Reading`] for one run, or an estimate for an experiment's many.
+/// Totals and means cover the time since the warm-up.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Statistics<V = Reading> {
+    /// Your tallies, levels and counters, in the order made.
+    pub measures: Vec<Measure<V>>,
+    /// The recorded agents that are resources.
+    pub resources: Vec<ResourceStatistics<V>>,
+    /// The recorded agents and types of agent.
+    pub agents: Vec<AgentStatistics<V>>,
+    /// How many messages were dropped because their receiver had been despawned.
+    pub dead_letters: V,
+    /// The times of the samples that time-weighted statistics have.
+    pub sample_times: Vec<f64>,
+}
+
+/// One of your own statistics.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Measure<V = Reading> {
+    /// The name that it was made with.
+    pub name: Text,
+    /// What its value means.
+    pub kind: MeasureKind,
+    /// A tally's mean, a level's mean over time, or a counter's total. A level is sampled.
+    pub value: V,
+}
+
+/// The kinds of statistic that you can add.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "cli", serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum MeasureKind {
+    /// A [`Tally`](super::Tally).
+    Tally,
+    /// A [`Level`](super::Level).
+    Level,
+    /// A [`Counter`](super::Counter).
+    Counter,
+}
+
+/// How one resource was used.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct ResourceStatistics<V = Reading> {
+    /// The name given to `set_name`, or else as in `Desk#0`.
+    pub name: Text,
+    /// Busy unit-time on shift over staffed unit-time. Absent if it was never on shift.
+    pub utilisation: V,
+    /// The mean number of requests in its queue, which it may share. Sampled.
+    pub queue_length: V,
+    /// The mean time from request to grant, over the requests that it served.
+    pub waiting_time: V,
+    /// How many requests it granted.
+    pub served: V,
+    /// How many requests left its queue without a grant.
+    pub given_up: V,
+    /// The unit-time that it worked while off shift.
+    pub off_shift_work: V,
+}
+
+/// What one agent did, or all agents of one type together.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct AgentStatistics<V = Reading> {
+    /// The type's name. For one agent, the name given to `set_name`, or else as in `Press#3`.
+    pub name: Text,
+    /// Whether these are all agents of a type.
+    pub is_population: bool,
+    /// The mean number of live agents. Sampled.
+    pub mean_count: V,
+    /// The charts that they have had.
+    pub charts: Vec<ChartStatistics<V>>,
+    /// `None` for agents without a message type.
+    pub messages: Option<MessageStatistics<V>>,
+}
+
+/// Where agents spent their time in one chart.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct ChartStatistics<V = Reading> {
+    /// The chart's name.
+    pub name: Text,
+    /// The chart's own level, then every state in declaration order, as in its `Layout`.
+    pub states: Vec<StateStatistics<V>>,
+    /// Every edge, as in its `Layout`.
+    pub edges: Vec<EdgeStatistics<V>>,
+}
+
+/// One state, or a chart's own level.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct StateStatistics<V = Reading> {
+    /// The state's name.
+    pub name: Text,
+    /// The position of the state that contains it; `None` for the chart's own level.
+    pub parent: Option<usize>,
+    /// Whether its substates are regions.
+    pub is_parallel: bool,
+    /// Whether it ends the chart.
+    pub is_final: bool,
+    /// Its share of the time that the agents were alive. Absent if none was.
+    pub share: V,
+    /// The mean over time of [`Model::count`](crate::Model::count) for these agents. Sampled.
+    pub mean_count: V,
+    /// How often it was entered, or for the chart's own level started.
+    pub entries: V,
+}
+
+/// One transition that a trigger can request.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct EdgeStatistics<V = Reading> {
+    /// The position of the state that it is written in.
+    pub from: usize,
+    /// The position of its target.
+    pub to: usize,
+    /// Its trigger's keyword, such as `onTimeout`.
+    pub keyword: Text,
+    /// What stands between its trigger's parentheses.
+    pub trigger: Text,
+    /// How often it was taken.
+    pub transitions: V,
+}
+
+/// What became of agents' messages.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct MessageStatistics<V = Reading> {
+    /// How many arrived.
+    pub received: V,
+    /// How many were handled.
+    pub consumed: V,
+    /// How many were dropped by `ignore`.
+    pub ignored: V,
+    /// How many were waiting when their agent was despawned.
+    pub discarded: V,
+    /// How many are waiting at the end.
+    pub left_waiting: V,
+    /// The mean number waiting, in all the agents' mailboxes together. Sampled.
+    pub mailbox_length: V,
+}
