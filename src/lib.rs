@@ -17,6 +17,8 @@ pub mod prelude {
         Agent, AgentId, Change, ChartEvent, Cx, Error, Machine, Model, ObserverId, Outside, Signal,
         Statechart, View, statechart,
     };
+    #[cfg(feature = "process")]
+    pub use crate::{AgentResource, Allocation, Arrivals, Process, Queue, Request, Seize, Winner};
 }
 
 #[cfg(doctest)]

@@ -1,6 +1,8 @@
 //! The runtime of the `statechart` crate, which is the one to depend on.
 
 #![no_std]
+// The hooks that `sim` offers the layers above are unused when those are left out.
+#![cfg_attr(not(feature = "process"), allow(dead_code, unused_imports))]
 
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
@@ -11,6 +13,10 @@ mod chart;
 mod diagram;
 #[cfg(feature = "experiment")]
 pub mod experiment;
+#[cfg(feature = "process")]
+mod process;
+#[cfg(feature = "process")]
+mod resource;
 mod sim;
 #[cfg(feature = "stats")]
 pub mod stats;
@@ -18,6 +24,12 @@ pub mod stats;
 mod timeline;
 
 pub use chart::{Delay, IntoDelay, Signal};
+#[cfg(feature = "process")]
+pub use process::{Arrivals, Process, Wait, Winner, waits};
+#[cfg(feature = "process")]
+pub use resource::{
+    AgentResource, Allocation, Queue, Request, Resource, ResourceControl, Seizable, Seize,
+};
 pub use sim::{
     Agent, AgentId, Change, Chart, ChartEvent, ChartFor, Cx, Dice, Error, ErrorKind, LivesIn,
     Machine, Model, NoMessage, NoWorld, ObserverId, Outside, Scope, Statechart, View,
@@ -38,6 +50,8 @@ pub mod layout {
 pub mod __private {
     pub use crate::chart::{Control, Lanes, Needs, Rows};
     pub use crate::layout::*;
+    #[cfg(feature = "process")]
+    pub use crate::resource::seize;
     pub use crate::sim::Claim;
     pub use crate::sim::actions::*;
     pub use crate::{

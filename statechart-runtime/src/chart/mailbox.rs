@@ -69,6 +69,22 @@ impl<M> Mailbox<M> {
         self.bookmarks.clear();
     }
 
+    /// Removes the oldest message that is wanted, looking only at those from number `unread` on.
+    pub fn take_wanted(
+        &mut self,
+        unread: &mut u64,
+        mut wanted: impl FnMut(&M) -> bool,
+    ) -> Option<M> {
+        let letters = &mut self.letters;
+        let first = letters.place_from(core::mem::replace(unread, letters.arrivals));
+        let mut messages = letters
+            .places
+            .range(first..)
+            .map(|letter| letter.1.as_ref());
+        let offset = messages.position(|message| message.is_some_and(&mut wanted))?;
+        letters.remove(first + offset)
+    }
+
     /// Removes the oldest message that `judge` takes. `tips` are the states that it judges for.
     pub fn take_first<T>(
         &mut self,

@@ -51,6 +51,20 @@ impl Who {
         kind: u16::MAX,
         index: 0,
     };
+    const LAYER_KIND: u16 = u16::MAX - 1;
+
+    /// Stands for a listener or a condition of the layer above, by the key that it has there.
+    pub fn in_layer(key: u32) -> Self {
+        Self {
+            kind: Self::LAYER_KIND,
+            index: key,
+        }
+    }
+
+    #[inline]
+    pub fn layer_key(self) -> Option<u32> {
+        (self.kind == Self::LAYER_KIND).then_some(self.index)
+    }
 }
 
 /// An [`AgentId`] without its type.

@@ -45,6 +45,8 @@ pub enum ErrorKind {
     BadTime(f64),
     /// A call was given a value that it cannot take. The text shows the call and what it takes.
     BadArgument(String),
+    /// A process or a resource was used in a way that cannot work. The text says how to mend it.
+    Misuse(&'static str),
     /// A model was given a `Duration` before its unit of time was set.
     NoTimeUnit,
     /// `use_statechart` named an agent whose chart is running.
@@ -185,6 +187,7 @@ impl fmt::Display for ErrorKind {
             Self::BadTime(time) if time.is_nan() => f.write_str("a time is NaN"),
             Self::BadTime(time) => write!(f, "the time {time} is in the past"),
             Self::BadArgument(text) => f.write_str(text),
+            Self::Misuse(text) => f.write_str(text),
             Self::NoTimeUnit => f.write_str(
                 "a delay is a `Duration`, but the model has no unit of time; \
                  call `model.set_time_unit(..)` with how long a delay of 1.0 lasts",

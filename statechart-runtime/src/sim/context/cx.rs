@@ -29,10 +29,10 @@ pub struct Cx<'a, S: Scope> {
 impl<'a, S: Scope> Cx<'a, S> {
     /// The read-only part, for code written for `own`.
     #[inline(always)]
-    pub(crate) fn into_view(self, own: &'a S) -> View<'a, S> {
+    pub(crate) fn into_view(self, own: Option<&'a S>) -> View<'a, S> {
         View {
             world: self.world,
-            own: Some(own),
+            own,
             place: self.place,
         }
     }

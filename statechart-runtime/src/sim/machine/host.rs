@@ -214,7 +214,7 @@ impl<C: Chart> Stage for Instance<C> {
         state: StateId,
         code: impl FnOnce(&C::Agent, &View<'_, C::Agent>) -> T,
     ) -> Flow<T> {
-        self.lend(state, |agent, cx| code(agent, &cx.into_view(agent)))
+        self.lend(state, |agent, cx| code(agent, &cx.into_view(Some(agent))))
     }
 
     /// `seize` has already failed, since a machine has no resources.

@@ -1,38 +1,32 @@
 //! One agent of a model during one of its steps, as the engine's host.
 
-use alloc::boxed::Box;
 use core::cell::Cell;
 
 use super::core::Call;
-use super::population::Backlogs;
-use super::roster::{OBSERVED, Roster, SPAWNED, Status};
-use super::run::world_of;
+use super::roster::{OBSERVED, SPAWNED, Status, WATCHED};
 use super::timers::Timer;
-use super::{AnyPopulation, Core, Event, Population, Sim};
+use super::{Cast, Event, Sim};
 use crate::chart::{
     Backlog, Delay, EdgeId, Flags, Flow, Halt, Host, Lanes, Occurrence, Signal, StateId, Tables,
     TriggerId, TriggerKind,
 };
 use crate::sim::agent::Who;
-use crate::sim::context::{Crowd, Place};
 use crate::sim::stage::{MessageOf, Stage};
-use crate::sim::{Agent, Chart, Claim, Cx, ErrorKind, View, log};
+use crate::sim::{Chart, Claim, Cx, ErrorKind, View, log};
 
 /// A handle slot holds a key plus one, and this bit if that is the key of a condition or rate.
 const WATCH: u32 = 1 << 31;
 
+#[inline]
+pub(crate) fn handle_key(handle: &Cell<u32>) -> Option<u32> {
+    (handle.get() & !WATCH).checked_sub(1)
+}
+
 pub(crate) struct Actor<'a, C: Chart> {
-    core: &'a Core,
-    roster: &'a Roster,
+    cast: Cast<'a, C::Agent>,
     status: &'a Status,
     timers: &'a [Cell<Timer>],
     counts: &'a [Cell<usize>],
-    who: Who,
-    agents: &'a mut [Option<C::Agent>],
-    backlogs: &'a mut Backlogs<MessageOf<C>>,
-    earlier_kinds: &'a [Box<dyn AnyPopulation>],
-    later_kinds: &'a [Box<dyn AnyPopulation>],
-    world: &'a mut <C::Agent as Agent>::World,
     is_heard: bool,
     pub(super) timers_have_changed: bool,
 }
@@ -47,12 +41,13 @@ pub(super) fn step<C: Chart, T>(
     let mut actor = Actor::new(sim, who);
     let result = run(&mut actor)?;
     if actor.timers_have_changed {
-        actor.core.requeue(who, actor.timers());
+        actor.cast.core.requeue(who, actor.timers());
     }
     if const { Actor::<C>::SHAPE.has_personal_watches } {
-        for handle in actor.roster.handles.row(who.index) {
+        for handle in actor.cast.roster.handles.row(who.index) {
             if handle.get() & WATCH != 0 {
                 actor
+                    .cast
                     .core
                     .watches
                     .borrow_mut()
@@ -60,8 +55,8 @@ pub(super) fn step<C: Chart, T>(
             }
         }
     }
-    if actor.status.has(super::roster::WATCHED) || actor.roster.is_watched.get() {
-        actor.core.note_step(who);
+    if actor.status.has(WATCHED) || actor.cast.roster.is_watched.get() {
+        actor.cast.core.note_step(who);
     }
     Ok(result)
 }
@@ -69,17 +64,11 @@ pub(super) fn step<C: Chart, T>(
 impl<'a, C: Chart> Actor<'a, C> {
     #[inline(always)]
     pub(super) fn new(sim: &'a mut Sim, who: Who) -> Self {
-        let core = &sim.core;
-        let (earlier_kinds, rest) = sim.populations.split_at_mut(who.kind.into());
-        let [population, later_kinds @ ..] = rest else {
-            unreachable!("each kind has a population")
-        };
-        let population = Population::of_mut(population.as_mut());
-        let roster = core.roster(who);
+        let cast = Cast::new(sim, who);
+        let (core, roster) = (cast.core, cast.roster);
         let status = &roster.statuses[who.index as usize];
         Self {
-            core,
-            roster,
+            cast,
             status,
             timers: if C::LAYOUT.needs.timers > 0 {
                 roster.timers.row(who.index)
@@ -87,12 +76,6 @@ impl<'a, C: Chart> Actor<'a, C> {
                 &[]
             },
             counts: &core.charts[usize::from(status.chart)].counts[..C::LAYOUT.states.len()],
-            who,
-            agents: &mut population.agents,
-            backlogs: &mut population.backlogs,
-            earlier_kinds,
-            later_kinds,
-            world: world_of(&mut sim.world),
             is_heard: roster.is_heard || status.has(OBSERVED),
             timers_have_changed: false,
         }
@@ -106,19 +89,22 @@ impl<'a, C: Chart> Actor<'a, C> {
     #[inline(always)]
     fn set_timer(&mut self, trigger: TriggerId, deadline: f64) {
         let slot = &self.timers()[usize::from(C::LAYOUT.trigger(trigger).timer)];
-        slot.set(self.core.timer(deadline, trigger));
+        slot.set(self.cast.core.timer(deadline, trigger));
         self.timers_have_changed = true;
     }
 
     #[inline]
     fn handle(&self, trigger: TriggerId) -> &'a Cell<u32> {
         let slot = C::LAYOUT.trigger(trigger).handle;
-        self.roster.handles.cell(self.who.index, slot.into())
+        self.cast
+            .roster
+            .handles
+            .cell(self.cast.who.index, slot.into())
     }
 
     #[inline]
     fn key(&self, trigger: TriggerId) -> Option<u32> {
-        (self.handle(trigger).get() & !WATCH).checked_sub(1)
+        handle_key(self.handle(trigger))
     }
 
     #[inline(always)]
@@ -127,7 +113,12 @@ impl<'a, C: Chart> Actor<'a, C> {
             .trigger(trigger)
             .note
             .filter(|_| C::LAYOUT.needs.notes > 0)?;
-        Some(self.roster.notes.cell(self.who.index, note.into()))
+        Some(
+            self.cast
+                .roster
+                .notes
+                .cell(self.cast.who.index, note.into()),
+        )
     }
 
     #[inline(always)]
@@ -136,25 +127,10 @@ impl<'a, C: Chart> Actor<'a, C> {
         state: StateId,
         code: impl FnOnce(&mut C::Agent, Cx<'_, C::Agent>) -> T,
     ) -> Flow<T> {
-        let (before, [Some(agent), after @ ..]) = self.agents.split_at_mut(self.who.index as usize)
-        else {
-            unreachable!("only live agents take steps")
-        };
-        let cx = Cx {
-            world: &mut *self.world,
-            stream: &self.roster.bodies[self.who.index as usize].stream,
-            place: Place::Model(Crowd {
-                core: self.core,
-                who: self.who,
-                earlier_kinds: self.earlier_kinds,
-                later_kinds: self.later_kinds,
-                before,
-                after,
-            }),
-        };
+        let (agent, cx) = self.cast.split();
         let result = code(agent, cx);
-        if self.core.has_failed.get() {
-            self.core.blame(state);
+        if self.cast.core.has_failed.get() {
+            self.cast.core.blame(state);
             return Err(Halt);
         }
         Ok(result)
@@ -183,20 +159,20 @@ impl<C: Chart> Stage for Actor<'_, C> {
         state: StateId,
         code: impl FnOnce(&C::Agent, &View<'_, C::Agent>) -> T,
     ) -> Flow<T> {
-        self.lend(state, |agent, cx| code(agent, &cx.into_view(agent)))
+        self.lend(state, |agent, cx| code(agent, &cx.into_view(Some(agent))))
     }
 
     fn hold(&mut self, trigger: TriggerId, claim: Claim) {
-        if let (Some(key), Some(layer)) = (claim.0, self.core.layer.get()) {
-            layer.hold(key, self.who, trigger);
+        if let (Some(key), Some(layer)) = (claim.0, self.cast.core.layer.get()) {
+            layer.hold(key, self.cast.who, trigger);
             self.handle(trigger).set(key + 1);
         }
     }
 
     #[inline(always)]
     fn refuse<T>(&mut self, state: StateId, kind: ErrorKind) -> Flow<T> {
-        self.core.fail(self.who, kind);
-        self.core.blame(state);
+        self.cast.core.fail(self.cast.who, kind);
+        self.cast.core.blame(state);
         Err(Halt)
     }
 }
@@ -218,7 +194,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         if let [first, further @ ..] = tips.as_mut() {
             *first = self.status.tip.get();
             for (lane, tip) in further.iter_mut().enumerate() {
-                tip.0 = self.roster.tips.cell(self.who.index, lane).get();
+                tip.0 = self.cast.roster.tips.cell(self.cast.who.index, lane).get();
             }
         }
         tips
@@ -227,46 +203,55 @@ impl<C: Chart> Host for Actor<'_, C> {
     #[inline(always)]
     fn set_tip(&mut self, lane: usize, tip: StateId) {
         match lane.checked_sub(1).filter(|_| Self::SHAPE.has_regions) {
-            Some(further) => self.roster.tips.cell(self.who.index, further).set(tip.0),
+            Some(further) => self
+                .cast
+                .roster
+                .tips
+                .cell(self.cast.who.index, further)
+                .set(tip.0),
             None => self.status.tip.set(tip),
         }
     }
 
     #[inline]
     fn word(&self, index: usize) -> u16 {
-        self.roster.word(self.status, self.who.index, index).get()
+        self.cast
+            .roster
+            .word(self.status, self.cast.who.index, index)
+            .get()
     }
 
     #[inline]
     fn set_word(&mut self, index: usize, value: u16) {
-        self.roster
-            .word(self.status, self.who.index, index)
+        self.cast
+            .roster
+            .word(self.status, self.cast.who.index, index)
             .set(value);
     }
 
     #[inline(always)]
     fn agent(&self) -> &C::Agent {
-        live(self.agents, self.who)
+        live(self.cast.agents, self.cast.who)
     }
 
     #[inline]
     fn backlog(&mut self) -> (&mut Backlog<MessageOf<C>>, &C::Agent) {
         (
-            self.backlogs.of(self.who.index),
-            live(self.agents, self.who),
+            self.cast.backlogs.of(self.cast.who.index),
+            live(self.cast.agents, self.cast.who),
         )
     }
 
     #[inline]
     fn forget(&mut self) {
         if self.status.tip.get() != StateId::ROOT {
-            self.core.clear_states(self.who, false);
+            self.cast.core.clear_states(self.cast.who, false);
         }
     }
 
     #[inline(always)]
     fn is_alone(&self) -> bool {
-        let core = self.core;
+        let core = self.cast.core;
         !core.is_in_batch
             && core.queue.borrow().is_empty()
             && !core.calendar.borrow().is_due(core.now)
@@ -276,31 +261,33 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[inline]
     fn schedule_transition(&mut self) {
-        self.core
-            .schedule(self.core.now, Event::Transition(self.who));
+        self.cast
+            .core
+            .schedule(self.cast.core.now, Event::Transition(self.cast.who));
     }
 
     fn cancel_transition(&mut self) {
         *self
+            .cast
             .core
             .cancelled
             .borrow_mut()
-            .entry(self.who)
+            .entry(self.cast.who)
             .or_default() += 1;
     }
 
     #[inline(always)]
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Flow {
         let row = C::LAYOUT.trigger(trigger);
-        let delay = match self.core.units(delay, row.kind) {
+        let delay = match self.cast.core.units(delay, row.kind) {
             Ok(delay) => delay,
             Err(bad) => return self.refuse(row.state, bad),
         };
         let deadline = match self.note(trigger) {
             Some(carry) if row.kind == TriggerKind::Every => {
-                sum_without_drift(self.core.now, delay, carry)
+                sum_without_drift(self.cast.core.now, delay, carry)
             }
-            _ => self.core.now + delay,
+            _ => self.cast.core.now + delay,
         };
         self.set_timer(trigger, deadline);
         Ok(())
@@ -313,7 +300,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         if let Some(note) = self.note(trigger) {
             let was_running = row.kind == TriggerKind::Timeout && timer.is_on();
             note.set(if was_running {
-                (timer.deadline - self.core.now).to_bits() + 1
+                (timer.deadline - self.cast.core.now).to_bits() + 1
             } else {
                 0
             });
@@ -324,7 +311,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         let left = self
             .note(trigger)
             .and_then(|note| note.take().checked_sub(1));
-        let deadline = left.map(|left| self.core.now + f64::from_bits(left));
+        let deadline = left.map(|left| self.cast.core.now + f64::from_bits(left));
         deadline
             .inspect(|&deadline| self.set_timer(trigger, deadline))
             .is_some()
@@ -336,23 +323,28 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[inline]
     fn listen(&mut self, trigger: TriggerId, signal: Signal) {
-        let key = self.core.audience.borrow_mut().join(signal, self.who);
+        let key = self
+            .cast
+            .core
+            .audience
+            .borrow_mut()
+            .join(signal, self.cast.who);
         self.handle(trigger).set(key + 1);
     }
 
     #[inline]
     fn listens(&self, trigger: TriggerId, signal: Signal) -> bool {
         self.key(trigger)
-            .is_some_and(|key| self.core.audience.borrow().signal(key) == signal)
+            .is_some_and(|key| self.cast.core.audience.borrow().signal(key) == signal)
     }
 
     #[inline]
     fn watch(&mut self, trigger: TriggerId) {
         match self.key(trigger) {
-            Some(key) => self.core.watches.borrow_mut().renew(key),
+            Some(key) => self.cast.core.watches.borrow_mut().renew(key),
             None => self
                 .handle(trigger)
-                .set((self.core.watch(self.who, trigger) + 1) | WATCH),
+                .set((self.cast.core.watch(self.cast.who, trigger) + 1) | WATCH),
         }
     }
 
@@ -365,10 +357,10 @@ impl<C: Chart> Host for Actor<'_, C> {
     fn release(&mut self, trigger: TriggerId) {
         let Some(key) = self.key(trigger) else { return };
         self.handle(trigger).set(0);
-        match (C::LAYOUT.trigger(trigger).kind, self.core.layer.get()) {
-            (TriggerKind::Signal, _) => self.core.audience.borrow_mut().leave(key),
-            (TriggerKind::Seize, Some(layer)) => layer.release(self.core, key),
-            _ => self.core.watches.borrow_mut().remove(key),
+        match (C::LAYOUT.trigger(trigger).kind, self.cast.core.layer.get()) {
+            (TriggerKind::Signal, _) => self.cast.core.audience.borrow_mut().leave(key),
+            (TriggerKind::Seize, Some(layer)) => layer.release(self.cast.core, key),
+            _ => self.cast.core.watches.borrow_mut().remove(key),
         }
     }
 
@@ -385,20 +377,22 @@ impl<C: Chart> Host for Actor<'_, C> {
     #[inline(always)]
     fn announce(&mut self, occurrence: Occurrence) {
         if self.is_heard {
-            self.core
-                .announce_from(self.roster, self.status, self.who, occurrence);
+let Cast { core, roster, who, .. } = self.cast;
+core.announce_from(roster, self.status, who, occurrence);
         }
     }
 
     #[cold]
     fn warn_of_exit_request(&mut self, requested: EdgeId, in_flight: StateId) {
-        let agent = self.core.label(self.core.address(self.who));
-        log::exit_request(self.core.now, &agent, C::LAYOUT, requested, in_flight);
+        let agent = self.cast.core.label(self.cast.core.address(self.cast.who));
+        log::exit_request(self.cast.core.now, &agent, C::LAYOUT, requested, in_flight);
     }
 
     fn completed(&mut self) {
         if self.status.has(SPAWNED) {
-            self.core.enqueue(Call::Retire(self.core.address(self.who)));
+            self.cast
+                .core
+                .enqueue(Call::Retire(self.cast.core.address(self.cast.who)));
         }
     }
 }

@@ -35,6 +35,8 @@ pub(crate) enum Call {
     Retire(Address),
     /// Lets the guards and conditions of an agent see a change made from outside.
     Settle(Address),
+    /// Belongs to the layer above.
+    Layer(u32),
 }
 
 /// A chart that some agent of the model has been given.

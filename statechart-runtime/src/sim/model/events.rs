@@ -19,7 +19,7 @@ pub(crate) enum Event {
     /// The next firing among agents that share a rate.
     Hazard(u32),
     /// Belongs to the layer above.
-    Layer(u32, u32),
+    Layer(u32),
 }
 
 impl Event {
@@ -31,7 +31,7 @@ impl Event {
             Self::Letter(who, letter) => (2, who.kind, who.index, letter),
             Self::Closure(key) => (3, 0, key, 0),
             Self::Hazard(group) => (4, 0, group, 0),
-            Self::Layer(index, extra) => (5, 0, index, extra),
+            Self::Layer(key) => (5, 0, key, 0),
         };
         Entry {
             time,
@@ -53,7 +53,7 @@ impl Event {
             2 => Self::Letter(who, entry.extra),
             3 => Self::Closure(entry.index),
             4 => Self::Hazard(entry.index),
-            _ => Self::Layer(entry.index, entry.extra),
+            _ => Self::Layer(entry.index),
         }
     }
 

@@ -1,12 +1,13 @@
 //! Agents joining and leaving a model, and their charts starting and stopping.
 
+use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::Cell;
 
 use super::core::{Call, ChartRecord};
 use super::office::Newcomer;
-use super::roster::{NO_CHART, Roster, SPAWNED};
+use super::roster::{NO_CHART, PERMANENT, Roster, SPAWNED, Status};
 use super::{Core, Population, Program, Sim};
 use crate::chart::{Flags, Flow, Occurrence, StateId, StateKind, hash_name};
 use crate::sim::agent::{Address, Who};
@@ -137,7 +138,11 @@ impl Sim {
         self.live_agents += 1;
     }
 
-    pub fn add<A: Agent>(&mut self, agent: A, program: Option<&'static Program>) -> Address {
+    pub fn add<A: Agent>(
+        self: &mut Box<Self>,
+        agent: A,
+        program: Option<&'static Program>,
+    ) -> Address {
         let (who, generation) = self.core.office.get_mut().reserve::<A>();
         let newcomer = Newcomer {
             index: who.index,
@@ -178,14 +183,14 @@ impl Sim {
     }
 
     #[inline]
-    pub(super) fn admit_expected(&mut self) {
+    pub fn admit_expected(&mut self) {
         while let Some(kind) = self.core.office.get_mut().expected.pop_front() {
             (self.core.office.get_mut().desks[usize::from(kind)].admit)(self, kind);
         }
     }
 
     /// Starts the charts of the agents added at set-up, in the order added.
-    pub(super) fn start_all(&mut self, runs: &[Run]) -> Flow {
+    pub(super) fn start_all(self: &mut Box<Self>, runs: &[Run]) -> Flow {
         self.in_batch(|sim| {
             for run in runs {
                 for index in run.first.index..run.first.index + run.len {
@@ -227,11 +232,15 @@ impl Sim {
                 self.select(who, program);
                 self.start(who)
             }
+            Lifecycle::Despawn if self.core.status(who).has(PERMANENT) => self.halt(
+                who,
+                ErrorKind::Misuse("a resource cannot be despawned; take it off shift"),
+            ),
             Lifecycle::Despawn => self.despawn(address, false),
         }
     }
 
-    pub(super) fn settle(&mut self, address: Address) -> Flow {
+    pub fn settle(&mut self, address: Address) -> Flow {
         let who = address.who();
         let program = self
             .core
@@ -249,7 +258,7 @@ impl Sim {
 
     pub(super) fn retire(&mut self, address: Address) -> Flow {
         let (core, who) = (&self.core, address.who());
-        let is_final = |status: &super::roster::Status| {
+        let is_final = |status: &Status| {
             let leaf = core
                 .layout(who)
                 .map(|layout| layout.state(status.tip.get()));

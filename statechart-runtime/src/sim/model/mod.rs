@@ -2,6 +2,7 @@
 
 mod actor;
 mod audience;
+mod cast;
 mod core;
 mod events;
 mod inspect;
@@ -22,13 +23,15 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 
-pub(crate) use self::core::Core;
+pub(crate) use self::core::{Call, Core};
+pub(crate) use actor::handle_key;
+pub(crate) use cast::Cast;
 pub(crate) use events::Event;
 pub(crate) use layer::Layer;
 pub use observers::{Change, ChartEvent, ObserverId};
 pub(crate) use population::{AnyPopulation, Population};
 pub(crate) use program::Program;
-pub(crate) use roster::WATCHED;
+pub(crate) use roster::{AWAITED, PERMANENT, WATCHED};
 pub(crate) use run::Sim;
 
 use super::agent::Who;
@@ -142,7 +145,7 @@ impl<W: 'static> Model<W> {
         let who = self.live(id)?;
         if self.sim.has_begun() {
             self.sim.core.note_step(who);
-            self.sim.core.enqueue(self::core::Call::Settle(id.address));
+            self.sim.core.enqueue(Call::Settle(id.address));
         }
         let population = Population::of_mut(self.sim.populations[usize::from(who.kind)].as_mut());
         population.agents[id.index()].as_mut()
@@ -151,6 +154,15 @@ impl<W: 'static> Model<W> {
     /// The shared state, to change. Conditions that read it are tested when the model next runs.
     pub fn world_mut(&mut self) -> &mut W {
         self.sim.core.note_world_written::<W>();
-        run::world_of(&mut self.sim.world)
+        cast::world_of(&mut self.sim.world)
+    }
+}
+
+/// Suspended processes and the layer that runs them keep each other alive until they are dropped.
+impl<W> Drop for Model<W> {
+    fn drop(&mut self) {
+        if self.sim.core.layer.get().is_some() {
+            self.sim.layer().finish(&mut self.sim);
+        }
     }
 }

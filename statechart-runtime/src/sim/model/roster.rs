@@ -21,6 +21,10 @@ pub(crate) const OBSERVED: Flags = Flags::for_host(2);
 pub(crate) const WATCHED: Flags = Flags::for_host(3);
 /// It is already among the receivers of the signal being fired.
 pub(crate) const ADDRESSED: Flags = Flags::for_host(4);
+/// A process waits for a message in its mailbox.
+pub(crate) const AWAITED: Flags = Flags::for_host(5);
+/// It is a resource, and so cannot be despawned.
+pub(crate) const PERMANENT: Flags = Flags::for_host(6);
 
 pub(crate) const NO_CHART: u16 = u16::MAX;
 

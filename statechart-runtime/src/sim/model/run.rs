@@ -1,24 +1,23 @@
 //! A model's main loop.
 
 use alloc::boxed::Box;
+use alloc::rc::Rc;
 use alloc::vec::Vec;
-use core::any::{Any, TypeId};
+use core::any::Any;
 use core::cell::Cell;
 
 use slab::Slab;
 
 use super::core::Call;
 use super::lifecycle::{Identities, Run};
-use super::roster::{ADDRESSED, ALIVE};
+use super::roster::{ADDRESSED, ALIVE, AWAITED};
 use super::timers::Surfaced;
-use super::{AnyPopulation, Core, Event};
+use super::{AnyPopulation, Core, Event, Layer};
 use crate::chart::{Flow, Halt, Signal};
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
-use crate::sim::context::{Crowd, Place};
 use crate::sim::step_limit::Steps;
-use crate::sim::stream::Stream;
-use crate::sim::{Cx, Error, ErrorKind, Lifecycle, NoWorld, Outside, log};
+use crate::sim::{Cx, Error, ErrorKind, Lifecycle, Outside, log};
 
 /// Up to this many agents stay in the cache by themselves.
 const FEW_AGENTS: usize = 8192;
@@ -41,19 +40,6 @@ pub(crate) struct Sim {
     is_busy: bool,
 }
 
-/// The world as code sees it whose world is `W`, which is the model's or [`NoWorld`].
-#[inline(always)]
-pub(super) fn world_of<W: 'static>(world: &mut Box<dyn Any>) -> &mut W {
-    let world = if TypeId::of::<W>() == TypeId::of::<NoWorld>() {
-        // Has no size, so nothing is allocated.
-        Box::leak(Box::new(NoWorld))
-    } else {
-        world.as_mut()
-    };
-    let world = world.downcast_mut();
-    world.unwrap_or_else(|| unreachable!("`LivesIn` admits only agents of this world"))
-}
-
 impl Sim {
     pub fn new(world: Box<dyn Any>, seed: u64) -> Self {
         Self {
@@ -74,6 +60,13 @@ impl Sim {
         self.unstarted.is_none()
     }
 
+    /// The layer above, for something that only it can have asked for.
+    #[inline]
+    pub fn layer(&self) -> Rc<dyn Layer> {
+        let layer = self.core.layer.get().cloned();
+        layer.unwrap_or_else(|| unreachable!("the layer is in place before it asks for anything"))
+    }
+
     /// Ends the run with an error.
     #[cold]
     pub fn halt<T>(&self, who: Who, kind: ErrorKind) -> Flow<T> {
@@ -88,23 +81,6 @@ impl Sim {
             Err(Halt)
         } else {
             Ok(())
-        }
-    }
-
-    /// The context of code outside every agent.
-    #[inline]
-    pub fn outside<'a, W: 'static>(&'a mut self, stream: &'a Cell<Stream>) -> Cx<'a, Outside<W>> {
-        Cx {
-            world: world_of(&mut self.world),
-            stream,
-            place: Place::Model(Crowd {
-                core: &self.core,
-                who: Who::NOBODY,
-                earlier_kinds: &self.populations,
-                later_kinds: &[],
-                before: &[],
-                after: &[],
-            }),
         }
     }
 
@@ -123,7 +99,10 @@ impl Sim {
         }
     }
 
-    pub fn with<W: 'static, T>(&mut self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
+    pub fn with<W: 'static, T>(
+        self: &mut Box<Self>,
+        action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T,
+    ) -> T {
         let stream = Cell::new(self.identities.next_stream("immediate closure"));
         let queued_before = self.core.queue.get_mut().len();
         let was_busy = core::mem::replace(&mut self.is_busy, true);
@@ -147,7 +126,7 @@ impl Sim {
     }
 
     /// Works off what was queued between runs. Any error is kept for the next run.
-    pub fn end_outside_step(&mut self) {
+    pub fn end_outside_step(self: &mut Box<Self>) {
         if self.enter().is_ok() {
             let _ = self.in_batch(Self::work_off_queue);
             self.is_busy = false;
@@ -193,7 +172,7 @@ impl Sim {
 
     /// Runs several steps that all come before the next calendar event.
     #[inline]
-    pub fn in_batch<T>(&mut self, steps: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn in_batch<T>(self: &mut Box<Self>, steps: impl FnOnce(&mut Box<Self>) -> T) -> T {
         let was_in_batch = core::mem::replace(&mut self.core.is_in_batch, true);
         let result = steps(self);
         self.core.is_in_batch = was_in_batch;
@@ -219,6 +198,11 @@ impl Sim {
     #[cold]
     fn suspect_loop(&mut self, who: Who) -> Flow {
         let core = &self.core;
+        let who = if who.layer_key().is_some() {
+            Who::NOBODY
+        } else {
+            who
+        };
         let layout = (who != Who::NOBODY).then(|| core.layout(who)).flatten();
         let states = layout.map(|layout| (layout, core.tips(who)));
         self.steps
@@ -241,9 +225,7 @@ impl Sim {
                 continue;
             }
             if sim.core.has_piled_up() {
-                let layer = sim.core.layer.get();
-                sim.core
-                    .sweep_stranded(|index, extra| layer.is_some_and(|l| l.keeps(index, extra)));
+                sim.core.sweep_stranded();
             }
             let Some(entry) = sim.pop(end) else { break };
             let before = core::mem::replace(&mut sim.core.now, entry.time);
@@ -253,6 +235,9 @@ impl Sim {
             if !Self::run_event(sim, &entry)? {
                 sim.core.now = before;
             }
+        }
+        if sim.core.layer.get().is_some() && sim.core.calendar.get_mut().len() == 0 {
+            sim.layer().run_dry(sim)?;
         }
         if end.is_finite() {
             sim.core.now = end.abs();
@@ -304,10 +289,7 @@ impl Sim {
                 sim.check()?;
             }
             Event::Hazard(group) => return Ok(sim.core.sound_alarm(group, entry)),
-            Event::Layer(index, extra) => {
-                let layer = sim.core.layer.get().cloned();
-                return layer.map_or(Ok(false), |layer| layer.run_event(sim, index, extra));
-            }
+            Event::Layer(_) => return sim.layer().run_event(sim, entry),
         }
         Ok(true)
     }
@@ -326,18 +308,19 @@ impl Sim {
     }
 
     #[inline]
-    fn deliver(&mut self, who: Who, letter: u32) -> Flow {
+    fn deliver(self: &mut Box<Self>, who: Who, letter: u32) -> Flow {
         match self.core.program(who) {
-            Some(program) => (program.deliver)(self, who, letter),
-            None => {
-                self.populations[usize::from(who.kind)].keep_letter(&self.core, who, letter);
-                Ok(())
-            }
+            Some(program) => (program.deliver)(self, who, letter)?,
+            None => self.populations[usize::from(who.kind)].keep_letter(&self.core, who, letter),
         }
+        if self.core.layer.get().is_some() && self.core.status(who).has(AWAITED) {
+            self.layer().note_mail(self, who)?;
+        }
+        Ok(())
     }
 
     /// Does what steps have queued, first in, first out.
-    pub fn work_off_queue(&mut self) -> Flow {
+    pub fn work_off_queue(self: &mut Box<Self>) -> Flow {
         while let Some(call) = self.core.queue.get_mut().pop_front() {
             self.admit_expected();
             match call {
@@ -351,27 +334,34 @@ impl Sim {
                     self.change(address, change)?;
                 }
                 Call::Retire(address) => self.retire(address)?,
+                Call::Layer(key) => self.layer().run_call(self, key)?,
                 Call::Settle(address) => self.settle(address)?,
             }
         }
         Ok(())
     }
 
-    fn broadcast(&mut self, signal: Signal) -> Flow {
+    fn broadcast(self: &mut Box<Self>, signal: Signal) -> Flow {
         let (core, mut receivers) = (&self.core, core::mem::take(&mut self.receivers));
         // An agent with several handlers for the signal takes the place of its newest.
         core.audience
             .borrow()
             .collect(signal, &mut receivers, |who| {
+                if who.layer_key().is_some() {
+                    return true;
+                }
                 let is_new = !core.status(who).has(ADDRESSED);
                 core.status(who).raise(ADDRESSED);
                 is_new
             });
+        let fired = core.ticket();
         self.in_batch(|sim| {
             while let Some(who) = receivers.pop() {
-                sim.core.status(who).lower(ADDRESSED);
                 sim.count_step(who)?;
-                if let Some(program) = sim.core.program(who) {
+                if let Some(key) = who.layer_key() {
+                    sim.layer().receive_signal(sim, key, fired)?;
+                } else if let Some(program) = sim.core.program(who) {
+                    sim.core.status(who).lower(ADDRESSED);
                     (program.receive_signal)(sim, who, signal)?;
                 }
                 sim.admit_expected();
@@ -385,7 +375,9 @@ impl Sim {
     #[inline(never)]
     fn quiet(sim: &mut Box<Self>) -> Flow<bool> {
         let is_watching = sim.core.watches.get_mut().is_active();
-        sim.core.wants_quiet.set(is_watching);
+        sim.core
+            .wants_quiet
+            .set(is_watching || sim.core.layer.get().is_some());
         if is_watching && sim.sweep_conditions()? && sim.is_due() {
             return Ok(false);
         }

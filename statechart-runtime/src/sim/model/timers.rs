@@ -140,13 +140,13 @@ impl Core {
 
     /// Drops the entries that stand for nothing, by queueing every agent's timers anew.
     #[cold]
-    pub(super) fn sweep_stranded(&self, layer_keeps: impl Fn(u32, u32) -> bool) {
+    pub(super) fn sweep_stranded(&self) {
         self.calendar
             .borrow_mut()
             .retain(|entry| match Event::of(entry) {
                 Event::Timer(_) => false,
                 Event::Hazard(group) => self.watches.borrow().is_alarm(group, entry),
-                Event::Layer(index, extra) => layer_keeps(index, extra),
+                Event::Layer(_) => self.layer.get().is_some_and(|layer| layer.keeps(entry)),
                 _ => true,
             });
         for (kind, roster) in (0..).zip(&self.rosters) {

@@ -1,6 +1,6 @@
 //! Catches conditions and rates that read data which the model cannot keep track of.
 
-use super::{Member, Probe, Watch};
+use super::{Member, Probe};
 use crate::chart::Flow;
 use crate::sim::ErrorKind;
 use crate::sim::model::Sim;
@@ -44,32 +44,22 @@ impl Sim {
     /// Evaluates a watch that is held to be up to date, and ends the run if it is not.
     fn audit(&mut self, key: usize) -> Flow {
         let probes = &mut self.core.watches.get_mut().probes;
-        let Some(&Watch {
-            who,
-            trigger,
-            group,
-            ticket,
-            ..
-        }) = probes.watches.get(key)
-        else {
+        let Some(watch) = probes.watches.get(key).filter(|watch| !watch.is_polled) else {
             return Ok(());
         };
-        let key = key as u32;
-        let reading = probes.reading(group.map_or(Probe::Own(key), Probe::Shared));
-        let Some(expected) = reading
-            .filter(|reading| reading.stamp != 0)
-            .map(|reading| reading.value)
-        else {
-            return Ok(());
-        };
-        let Some(row) = self.core.layout(who).map(|layout| layout.trigger(trigger)) else {
-            return Ok(());
-        };
-        if row.polled || self.evaluate(Probe::Own(key), Member { ticket, key })? == Some(expected) {
+        let (who, trigger, ticket, key) = (watch.who, watch.trigger, watch.ticket, key as u32);
+        let reading = probes.reading(watch.group.map_or(Probe::Own(key), Probe::Shared));
+        let expected = reading.and_then(|reading| (reading.stamp != 0).then_some(reading.value));
+        if expected.is_none() || self.evaluate(Probe::Own(key), Member { ticket, key })? == expected
+        {
             return Ok(());
         }
-        let halted = self.halt(who, ErrorKind::MissedChange(row.text));
-        self.core.blame(row.state);
-        halted
+        if let Some(key) = who.layer_key() {
+            self.layer().report_missed(&self.core, key);
+        } else if let Some(row) = self.core.layout(who).map(|layout| layout.trigger(trigger)) {
+            self.core.fail(who, ErrorKind::MissedChange(row.text));
+            self.core.blame(row.state);
+        }
+        self.check()
     }
 }

@@ -52,6 +52,7 @@ struct Watch {
     who: Who,
     trigger: TriggerId,
     is_personal: bool,
+    is_polled: bool,
     group: Option<u32>,
     /// When it was armed.
     ticket: u64,
@@ -171,6 +172,36 @@ impl Watches {
             || !self.undrawn.is_empty()
     }
 
+    fn group_number(&mut self, chart: u16, trigger: TriggerId, is_rate: bool) -> Option<u32> {
+        let groups = &mut self.probes.groups;
+        let add_group = || {
+            groups.push(Group::new(chart, trigger, is_rate));
+            Some(groups.len() as u32 - 1)
+        };
+        *self
+            .group_numbers
+            .entry((chart, trigger))
+            .or_insert_with(add_group)
+    }
+
+    #[inline]
+    fn add(&mut self, watch: Watch) -> u32 {
+        let (group, ticket, is_rate) = (watch.group, watch.ticket, watch.reading.is_rate);
+        let probes = &mut self.probes;
+        let key = probes.watches.insert(watch) as u32;
+        match group {
+            Some(group) if probes.groups[group as usize].join(Member { ticket, key }) => {
+                probes.outdate(Probe::Shared(group));
+            }
+            Some(_) => {}
+            None => probes.list_as_stale(Probe::Own(key), is_rate),
+        }
+        if is_rate {
+            self.undrawn.push(Member { ticket, key });
+        }
+        key
+    }
+
     /// The agent that a watch belongs to has taken a step.
     #[inline]
     pub fn note_own_step(&mut self, key: u32) {
@@ -193,52 +224,37 @@ impl Watches {
 }
 
 impl Core {
-    /// Arms a condition or a rate, and gives its key.
+    /// Arms one of an agent's conditions or rates, and gives its key.
     pub fn watch(&self, who: Who, trigger: TriggerId) -> u32 {
         let chart = self.status(who).chart;
-        let row = self.charts[usize::from(chart)]
-            .program
-            .layout
-            .trigger(trigger);
+        let program = self.charts[usize::from(chart)].program;
+        let row = program.layout.trigger(trigger);
         let is_rate = row.kind == TriggerKind::Rate;
-        let Watches {
-            probes,
-            group_numbers,
-            undrawn,
-            ..
-        } = &mut *self.watches.borrow_mut();
-        let new_group = || {
-            probes.groups.push(Group::new(chart, trigger, is_rate));
-            Some(probes.groups.len() as u32 - 1)
-        };
-        let group = if row.personal {
-            None
-        } else {
-            *group_numbers
-                .entry((chart, trigger))
-                .or_insert_with(new_group)
-        };
-        let ticket = self.ticket();
-        let key = probes.watches.insert(Watch {
+        let watches = &mut *self.watches.borrow_mut();
+        let group = (!row.personal).then(|| watches.group_number(chart, trigger, is_rate));
+        self.wants_quiet.set(true);
+        watches.add(Watch {
             who,
             trigger,
             is_personal: row.personal,
-            group,
-            ticket,
+            is_polled: row.polled,
+            group: group.flatten(),
+            ticket: self.ticket(),
             reading: Reading::out_of_date(is_rate),
-        }) as u32;
-        match group {
-            Some(group) if probes.groups[group as usize].join(Member { ticket, key }) => {
-                probes.outdate(Probe::Shared(group));
-            }
-            Some(_) => {}
-            None => probes.list_as_stale(Probe::Own(key), is_rate),
-        }
-        if is_rate {
-            undrawn.push(Member { ticket, key });
-        }
-        self.wants_quiet.set(true);
-        key
+        })
+    }
+
+    /// Arms a condition that the layer above tests, and gives its key here.
+    pub fn watch_for_layer(&self, key: u32, is_polled: bool) -> u32 {
+        self.watches.borrow_mut().add(Watch {
+            who: Who::in_layer(key),
+            trigger: TriggerId(0),
+            is_personal: false,
+            is_polled,
+            group: None,
+            ticket: self.ticket(),
+            reading: Reading::out_of_date(false),
+        })
     }
 }
 
@@ -247,14 +263,15 @@ impl Sim {
     /// cannot be evaluated together, which leaves each out of date on its own.
     #[inline]
     fn evaluate(&mut self, probe: Probe, member: Member) -> Flow<Option<f64>> {
-        let Watch { who, trigger, .. } =
-            self.core.watches.get_mut().probes.watches[member.key as usize];
+        let watch = &self.core.watches.get_mut().probes.watches[member.key as usize];
+        let (who, trigger) = (watch.who, watch.trigger);
+        self.core.reads.clear(watch.is_polled);
+        if let Some(key) = who.layer_key() {
+            return Ok(Some(self.layer().holds(self, key)?.into()));
+        }
         let Some(program) = self.core.program(who) else {
             return Ok(None);
         };
-        self.core
-            .reads
-            .clear(program.layout.trigger(trigger).polled);
         let value = (program.evaluate)(self, who, trigger)?;
         if let (Probe::Shared(group), true) = (probe, self.core.reads.has_identity()) {
             self.core.watches.get_mut().dissolve(group);

@@ -1,6 +1,9 @@
 //! Visits the conditions that may have come to hold, in the order they were armed.
 
-use super::{Member, Probe, Turn, Watch, Watches};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::{Member, Probe, Turn, Watches};
 use crate::chart::{Flags, Flow};
 use crate::sim::model::Sim;
 
@@ -47,41 +50,37 @@ impl Watches {
 impl Sim {
     /// Sweeps until a sweep runs nothing, and says whether any condition ran.
     #[inline]
-    pub fn sweep_conditions(&mut self) -> Flow<bool> {
+    pub fn sweep_conditions(self: &mut Box<Self>) -> Flow<bool> {
         self.core.notice_changes();
         let Watches { probes, parked, .. } = self.core.watches.get_mut();
         if !parked.is_empty() {
             probes.stale_conditions.append(parked);
         }
         let mut ran = false;
-        while !self
-            .core
-            .watches
-            .get_mut()
-            .probes
-            .stale_conditions
-            .is_empty()
-            && self.in_batch(Self::sweep)?
-        {
+        while !self.stale_conditions().is_empty() && self.in_batch(Self::sweep)? {
             ran = true;
         }
         Ok(ran)
     }
 
-    fn sweep(&mut self) -> Flow<bool> {
+    #[inline]
+    fn stale_conditions(&mut self) -> &mut Vec<Probe> {
+        &mut self.core.watches.get_mut().probes.stale_conditions
+    }
+
+    fn sweep(self: &mut Box<Self>) -> Flow<bool> {
         let mut unvisited = Unvisited {
             after: 0,
             before: self.core.ticket(),
         };
         let mut ran = false;
         while let Some((probe, member)) = self.core.watches.get_mut().next_turn(unvisited) {
-            let Watch { who, trigger, .. } =
-                self.core.watches.get_mut().probes.watches[member.key as usize];
-            if self.core.status(who).has(Flags::PENDING) {
-                let watches = self.core.watches.get_mut();
+            let watch = &self.core.watches.get_mut().probes.watches[member.key as usize];
+            let (who, trigger) = (watch.who, watch.trigger);
+            if who.layer_key().is_none() && self.core.status(who).has(Flags::PENDING) {
                 match probe {
-                    Probe::Own(_) => watches.parked.push(probe),
-                    Probe::Shared(_) => watches.probes.stale_conditions.push(probe),
+                    Probe::Own(_) => self.core.watches.get_mut().parked.push(probe),
+                    Probe::Shared(_) => self.stale_conditions().push(probe),
                 }
                 unvisited.after = member.ticket;
                 continue;
@@ -91,26 +90,26 @@ impl Sim {
                 continue;
             };
             unvisited.after = member.ticket;
-            if let (true, Some(program)) = (value > 0.0, self.core.program(who)) {
-                // It may stay armed, if an inner condition runs in its place.
-                self.core
-                    .watches
-                    .get_mut()
-                    .probes
-                    .stale_conditions
-                    .push(probe);
-                (program.fire_condition)(self, who, trigger)?;
-                self.work_off_queue()?;
-                self.core.notice_changes();
-                ran = true;
-            } else {
-                self.core.subscribe(probe, 0.0);
+            if value == 0.0 {
+                self.core.subscribe(probe, value);
+                continue;
             }
+            // It may stay armed, if an inner condition runs in its place.
+            self.stale_conditions().push(probe);
+            if let Some(key) = who.layer_key() {
+                self.layer().fire_condition(self, key)?;
+            } else if let Some(program) = self.core.program(who) {
+                (program.fire_condition)(self, who, trigger)?;
+            }
+            self.work_off_queue()?;
+            self.core.notice_changes();
+            ran = true;
         }
-        let Watches {
-            probes, next_sweep, ..
-        } = self.core.watches.get_mut();
-        core::mem::swap(&mut probes.stale_conditions, next_sweep);
+        let watches = self.core.watches.get_mut();
+        core::mem::swap(
+            &mut watches.probes.stale_conditions,
+            &mut watches.next_sweep,
+        );
         Ok(ran)
     }
 }

@@ -1,0 +1,187 @@
+//! Processes: async closures that run on the model's own calendar.
+
+mod arrivals;
+mod hooks;
+mod race;
+mod scheduler;
+mod wait;
+pub mod waits;
+mod wake;
+
+use alloc::boxed::Box;
+use alloc::rc::Rc;
+use core::cell::Cell;
+use core::marker::PhantomData;
+use core::panic::Location;
+
+use rand::distr::Distribution;
+
+pub use self::arrivals::Arrivals;
+pub use self::race::Winner;
+pub(crate) use self::scheduler::{Scheduler, Test};
+pub use self::wait::Wait;
+pub(crate) use self::wait::{Cause, Registration, poll};
+use crate::chart::{IntoDelay, Signal};
+use crate::sim::context::Place;
+use crate::sim::model::Core;
+use crate::sim::stream::Stream;
+use crate::sim::{Agent, AgentId, Cx, Dice, ErrorKind, Model, Outside, Scope, View};
+
+/// What `p` is in a process, in a model whose world is `W`.
+///
+/// Each stretch of a process between two waits is one step: what it sends or fires is queued, and
+/// happens once it waits again. Name the type to move part of a process into a function:
+/// `async fn visit(p: &Process<Clinic>)`.
+pub struct Process<W> {
+    pub(crate) scheduler: Rc<Scheduler>,
+    stream: Cell<Stream>,
+    world: PhantomData<fn() -> W>,
+}
+
+const INSIDE_WITH: &str = "inside `p.with`, use its `cx`; only `p.now()` and draws also work there";
+
+#[inline]
+fn launch<W: 'static>(
+    core: &Core,
+    stream: Stream,
+    origin: &'static Location<'static>,
+    body: impl AsyncFnOnce(&Process<W>) + 'static,
+) {
+    let scheduler = Scheduler::of(core);
+    let process = Process {
+        scheduler: scheduler.clone(),
+        stream: Cell::new(stream),
+        world: PhantomData,
+    };
+    scheduler.launch(core, Box::pin(async move { body(&process).await }), origin);
+}
+
+impl<W: 'static> Model<W> {
+    /// Starts a process at the present time, after whatever is already scheduled for it.
+    /// Processes that are still suspended when the model finishes or is dropped are dropped too.
+    #[track_caller]
+    pub fn process(&mut self, body: impl AsyncFnOnce(&Process<W>) + 'static) {
+        let stream = self.sim.identities.next_stream("a process");
+        launch(&self.sim.core, stream, Location::caller(), body);
+    }
+}
+
+impl<S: Scope> Cx<'_, S> {
+    /// Starts a process at this instant, after the events that are already scheduled for it.
+    #[track_caller]
+    pub fn process(&self, body: impl AsyncFnOnce(&Process<S::World>) + 'static) {
+        match &self.place {
+            Place::Model(crowd) => {
+                launch(crowd.core, self.rng().offspring(), Location::caller(), body)
+            }
+            Place::Machine(solo) => solo.fail(ErrorKind::NeedsModel("starting a process")),
+        }
+    }
+}
+
+impl<W: 'static> Process<W> {
+    /// The clock.
+    #[inline]
+    pub fn now(&self) -> f64 {
+        self.scheduler.now()
+    }
+
+    /// Runs a closure with the full context, through which it reaches the world and the agents.
+    ///
+    /// # Panics
+    /// Inside another `with`, where `cx` is already at hand.
+    #[inline]
+    #[track_caller]
+    pub fn with<T>(&self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
+        let Some(mut sim) = self.scheduler.sim() else {
+            panic!("{INSIDE_WITH}")
+        };
+        let result = action(&mut sim.outside(&self.stream));
+        self.scheduler.clean_up(&sim.core);
+        result
+    }
+
+    /// Starts another process at this instant, after the events that are already scheduled for it.
+    #[track_caller]
+    pub fn process(&self, body: impl AsyncFnOnce(&Self) + 'static) {
+        let (stream, origin) = (self.rng().offspring(), Location::caller());
+        match self.scheduler.sim() {
+            Some(sim) => launch(&sim.core, stream, origin, body),
+            None => self.scheduler.fail(ErrorKind::Misuse(INSIDE_WITH)),
+        }
+    }
+
+    /// As [`Cx::send`].
+    #[track_caller]
+    pub fn send<A: Agent>(&self, to: AgentId<A>, message: A::Message) {
+        self.with(|cx| cx.send(to, message));
+    }
+
+    /// As [`Cx::fire`].
+    #[track_caller]
+    pub fn fire(&self, signal: Signal) {
+        self.with(|cx| cx.fire(signal));
+    }
+
+    /// As [`Cx::exponential`].
+    #[inline]
+    pub fn exponential(&self, mean: f64) -> f64 {
+        self.rng().exponential(mean, |bad| self.scheduler.fail(bad))
+    }
+
+    /// As [`Cx::uniform`].
+    #[inline]
+    pub fn uniform(&self, low: f64, high: f64) -> f64 {
+        self.rng()
+            .uniform(low, high, |bad| self.scheduler.fail(bad))
+    }
+
+    /// As [`Cx::chance`].
+    #[inline]
+    pub fn chance(&self, probability: f64) -> bool {
+        self.rng()
+            .chance(probability, |bad| self.scheduler.fail(bad))
+    }
+
+    /// As [`Cx::sample`].
+    #[inline]
+    pub fn sample<T>(&self, distribution: &impl Distribution<T>) -> T {
+        distribution.sample(&mut self.rng())
+    }
+
+    /// The process's own random stream, which all its draws come from, as a `rand` generator.
+    #[inline]
+    pub fn rng(&self) -> Dice<'_> {
+        Dice(&self.stream)
+    }
+
+    /// Waits for a length of time.
+    #[inline]
+    pub fn delay(&self, delay: impl IntoDelay) -> Wait<'_, waits::Elapse> {
+        Wait::new(&self.scheduler, waits::Elapse::plain(delay.into_delay()))
+    }
+
+    /// Waits until a signal is next fired.
+    pub fn signal(&self, signal: Signal) -> Wait<'_, waits::Hear> {
+        Wait::new(&self.scheduler, waits::Hear(signal))
+    }
+
+    /// Waits until a condition holds, which is tested as a chart's `onCondition` is.
+    pub fn until(
+        &self,
+        condition: impl Fn(&View<'_, Outside<W>>) -> bool + 'static,
+    ) -> Wait<'_, waits::Until> {
+        Wait::new(&self.scheduler, waits::Until::new(condition))
+    }
+
+    /// Takes the oldest message that is `wanted` from an agent's mailbox, waiting for one if need
+    /// be. The agent's chart, if it has one, sees each message first. Among processes, the one that
+    /// has waited longest does.
+    pub fn receive<A: Agent, F: FnMut(&A::Message) -> bool>(
+        &self,
+        mailbox: AgentId<A>,
+        wanted: F,
+    ) -> Wait<'_, waits::Receive<A, F>> {
+        Wait::new(&self.scheduler, waits::Receive::new(mailbox, wanted))
+    }
+}

@@ -1,0 +1,181 @@
+//! What is asked of a resource, and of which.
+
+use alloc::rc::Rc;
+use core::any::Any;
+use core::cell::Cell;
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::AgentResource;
+use crate::sim::AgentId;
+use crate::sim::agent::Address;
+
+/// A queue that several resources of type `R` share, from [`Model::add_queue`](crate::Model::add_queue).
+pub struct Queue<R> {
+    pub(super) number: u32,
+    pub(super) model: u16,
+    pub(super) resource: PhantomData<fn() -> R>,
+}
+
+impl<R> Clone for Queue<R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R> Copy for Queue<R> {}
+
+impl<R> PartialEq for Queue<R> {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl<R> Eq for Queue<R> {}
+
+impl<R> fmt::Debug for Queue<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Queue#{}", self.number)
+    }
+}
+
+/// A request as the hooks of an [`AgentResource`] see it.
+#[derive(Clone)]
+pub struct Request {
+    pub(super) units: u32,
+    pub(super) priority: i32,
+    pub(super) made_at: f64,
+    tag: Option<Rc<dyn Any>>,
+    /// Lets a hook that was not overridden say so, and be skipped from then on.
+    met_default_hook: Cell<bool>,
+}
+
+impl Request {
+    /// How many units it is for.
+    pub fn units(&self) -> u32 {
+        self.units
+    }
+
+    /// Its priority, which is 0 unless one was given. The highest is served first.
+    pub fn priority(&self) -> i32 {
+        self.priority
+    }
+
+    /// The time at which it was made.
+    pub fn made_at(&self) -> f64 {
+        self.made_at
+    }
+
+    /// The value that it was tagged with, if that is a `T`.
+    pub fn tag<T: Any>(&self) -> Option<&T> {
+        self.tag.as_deref()?.downcast_ref()
+    }
+
+    pub(super) fn note_default_hook(&self) {
+        self.met_default_hook.set(true);
+    }
+
+    pub(super) fn has_met_default_hook(&self) -> bool {
+        self.met_default_hook.get()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Resource(Address),
+    Queue { number: u32, model: u16 },
+}
+
+/// A request for a state's `seize(..)` that says more than which resource:
+/// `seize(Seize::new(self.crews, 2).priority(1))`.
+#[must_use = "a request is only made by `seize`"]
+pub struct Seize<R> {
+    pub(super) target: Target,
+    pub(super) request: Request,
+    resource: PhantomData<fn() -> R>,
+}
+
+impl<R> Seize<R> {
+    /// Asks a resource, or any member of a queue, for some units. All come from one resource.
+    #[inline]
+    pub fn new(from: impl Seizable<Resource = R>, units: u32) -> Self {
+        let mut seize = from.into_seize();
+        seize.request.units = units;
+        seize
+    }
+
+    #[inline]
+    fn one_from(target: Target) -> Self {
+        let request = Request {
+            units: 1,
+            priority: 0,
+            made_at: 0.0,
+            tag: None,
+            met_default_hook: Cell::new(false),
+        };
+        Self {
+            target,
+            request,
+            resource: PhantomData,
+        }
+    }
+
+    /// The highest priority is served first. The default is 0.
+    pub fn priority(mut self, priority: i32) -> Self {
+        self.request.priority = priority;
+        self
+    }
+
+    /// Attaches a value for the resource's hooks to read with [`Request::tag`].
+    pub fn tag(mut self, tag: impl Any) -> Self {
+        self.request.set_tag(tag);
+        self
+    }
+}
+
+impl Request {
+    pub(super) fn set_tag(&mut self, tag: impl Any) {
+        self.tag = Some(Rc::new(tag));
+    }
+}
+
+/// The id of a resource, a shared [`Queue`], or a [`Seize`] that names one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be seized",
+    label = "expected a resource's id, a `Queue`, or a `Seize`",
+    note = "an agent type becomes a resource with `impl AgentResource for .. {{}}`"
+)]
+pub trait Seizable {
+    /// The type of the resource that will serve.
+    type Resource: AgentResource;
+
+    /// The request that this stands for, which is for one unit unless it says otherwise.
+    fn into_seize(self) -> Seize<Self::Resource>;
+}
+
+impl<R: AgentResource> Seizable for AgentId<R> {
+    type Resource = R;
+
+    #[inline]
+    fn into_seize(self) -> Seize<R> {
+        Seize::one_from(Target::Resource(self.address))
+    }
+}
+
+impl<R: AgentResource> Seizable for Queue<R> {
+    type Resource = R;
+
+    #[inline]
+    fn into_seize(self) -> Seize<R> {
+        let Self { number, model, .. } = self;
+        Seize::one_from(Target::Queue { number, model })
+    }
+}
+
+impl<R: AgentResource> Seizable for Seize<R> {
+    type Resource = R;
+
+    fn into_seize(self) -> Self {
+        self
+    }
+}

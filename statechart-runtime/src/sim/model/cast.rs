@@ -1,0 +1,98 @@
+//! Splits a model into one agent and everything else, which is that agent's context.
+
+use alloc::boxed::Box;
+use core::any::{Any, TypeId};
+use core::cell::Cell;
+
+use super::population::Backlogs;
+use super::roster::Roster;
+use super::{AnyPopulation, Core, Population, Sim};
+use crate::sim::agent::Who;
+use crate::sim::context::{Crowd, Place};
+use crate::sim::stream::Stream;
+use crate::sim::{Agent, Cx, NoWorld, Outside};
+
+pub(crate) struct Cast<'a, A: Agent> {
+    pub core: &'a Core,
+    pub roster: &'a Roster,
+    pub who: Who,
+    pub agents: &'a mut [Option<A>],
+    pub backlogs: &'a mut Backlogs<A::Message>,
+    earlier_kinds: &'a [Box<dyn AnyPopulation>],
+    later_kinds: &'a [Box<dyn AnyPopulation>],
+    world: &'a mut A::World,
+}
+
+impl<'a, A: Agent> Cast<'a, A> {
+    #[inline(always)]
+    pub fn new(sim: &'a mut Sim, who: Who) -> Self {
+        let (earlier_kinds, rest) = sim.populations.split_at_mut(who.kind.into());
+        let [population, later_kinds @ ..] = rest else {
+            unreachable!("each kind has a population")
+        };
+        let population = Population::of_mut(population.as_mut());
+        Self {
+            core: &sim.core,
+            roster: sim.core.roster(who),
+            who,
+            agents: &mut population.agents,
+            backlogs: &mut population.backlogs,
+            earlier_kinds,
+            later_kinds,
+            world: world_of(&mut sim.world),
+        }
+    }
+
+    #[inline(always)]
+    pub fn split(&mut self) -> (&mut A, Cx<'_, A>) {
+        let index = self.who.index as usize;
+        let (before, [Some(agent), after @ ..]) = self.agents.split_at_mut(index) else {
+            unreachable!("only live agents take steps")
+        };
+        let cx = Cx {
+            world: &mut *self.world,
+            stream: &self.roster.bodies[index].stream,
+            place: Place::Model(Crowd {
+                core: self.core,
+                who: self.who,
+                earlier_kinds: self.earlier_kinds,
+                later_kinds: self.later_kinds,
+                before,
+                after,
+            }),
+        };
+        (agent, cx)
+    }
+}
+
+impl Sim {
+    /// The context of code outside every agent.
+    #[inline]
+    pub fn outside<'a, W: 'static>(&'a mut self, stream: &'a Cell<Stream>) -> Cx<'a, Outside<W>> {
+        Cx {
+            world: world_of(&mut self.world),
+            stream,
+            place: Place::Model(Crowd {
+                core: &self.core,
+                who: Who::NOBODY,
+                earlier_kinds: &self.populations,
+                later_kinds: &[],
+                before: &[],
+                after: &[],
+            }),
+        }
+    }
+}
+
+/// The world as code sees it whose world is `W`, which is the model's or [`NoWorld`].
+#[inline(always)]
+pub(super) fn world_of<W: 'static>(world: &mut Box<dyn Any>) -> &mut W {
+    let world = if TypeId::of::<W>() == TypeId::of::<NoWorld>() {
+        // Has no size, so nothing is allocated.
+        Box::leak(Box::new(NoWorld))
+    } else {
+        world.as_mut()
+    };
+    let world = world.downcast_mut();
+    world.unwrap_or_else(|| unreachable!("`LivesIn` admits only agents of this world"))
+}
