@@ -225,7 +225,7 @@ impl Scheduler {
         if let Some(server) = record.server {
             resources.change_server(core, server, |server| {
                 server.busy -= units;
-                server.usage.served += 1;
+                server.usage.served += u64::from(!core.is_finishing);
             });
             if resources.servers[server as usize]
                 .hooks
@@ -236,7 +236,7 @@ impl Scheduler {
             }
         } else {
             self.forget(core, resources.leave_line(core, key));
-            resources.lines[line as usize].usage.given_up += 1;
+            resources.lines[line as usize].usage.given_up += u64::from(!core.is_finishing);
             resources.list(line);
         }
         resources.records.remove(key as usize);

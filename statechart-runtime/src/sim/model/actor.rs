@@ -377,8 +377,10 @@ impl<C: Chart> Host for Actor<'_, C> {
     #[inline(always)]
     fn announce(&mut self, occurrence: Occurrence) {
         if self.is_heard {
-let Cast { core, roster, who, .. } = self.cast;
-core.announce_from(roster, self.status, who, occurrence);
+            let Cast {
+                core, roster, who, ..
+            } = self.cast;
+            core.announce_from(roster, self.status, who, occurrence);
         }
     }
 

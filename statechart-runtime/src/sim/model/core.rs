@@ -56,6 +56,8 @@ pub(crate) struct Core {
     pub charts: Vec<ChartRecord>,
     /// More steps are to come before the next calendar event, although none is queued.
     pub is_in_batch: bool,
+    /// What is cancelled or released now is cut short by the end of the run.
+    pub is_finishing: bool,
     /// A subscriber wants this run's entries, exits and transitions.
     pub is_logged: bool,
 

@@ -398,6 +398,7 @@ impl Sim {
             sim.in_batch(Self::work_off_queue)?;
         }
         sim.audit_all()?;
+        sim.core.is_finishing = true;
         for kind in 0..sim.core.rosters.len() as u16 {
             for index in 0..sim.core.rosters[usize::from(kind)].statuses.len() as u32 {
                 if sim.core.status(Who { kind, index }).has(ALIVE) {
@@ -408,6 +409,7 @@ impl Sim {
         if let Some(layer) = sim.core.layer.get().cloned() {
             layer.finish(sim);
         }
+        sim.core.is_finishing = false;
         sim.check()
     }
 }
