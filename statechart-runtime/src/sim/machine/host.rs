@@ -122,6 +122,13 @@ impl<C: Chart> Instance<C> {
         self.timers[usize::from(C::LAYOUT.trigger(trigger).timer)] = Timer { due, trigger };
     }
 
+    /// Turns a timer off, which is not the same as its running for ever, and gives when it was due.
+    #[inline]
+    pub fn clear_timer(&mut self, trigger: TriggerId) -> Due {
+        let timer = &mut self.timers[usize::from(C::LAYOUT.trigger(trigger).timer)];
+        core::mem::replace(timer, TIMER_OFF).due
+    }
+
     #[inline]
     fn handle(&mut self, trigger: TriggerId) -> &mut Handle {
         &mut self.handles[usize::from(C::LAYOUT.trigger(trigger).handle)]
@@ -319,20 +326,23 @@ impl<C: Chart> Host for Instance<C> {
     #[inline(always)]
     fn stop_timer(&mut self, trigger: TriggerId) {
         let (row, now) = (C::LAYOUT.trigger(trigger), self.now);
-        let timer = &mut self.timers[usize::from(row.timer)];
-        let deadline = core::mem::replace(timer, TIMER_OFF).due.time;
+        let due = self.clear_timer(trigger);
         if let Some(note) = self.note(trigger) {
-            let was_running = row.kind == TriggerKind::Timeout && deadline != NEVER;
-            *note = if was_running { deadline - now + 1 } else { 0 };
+            *note = match due.time {
+                _ if row.kind != TriggerKind::Timeout || due == TIMER_OFF.due => 0,
+                NEVER => NEVER,
+                deadline => deadline - now + 1,
+            };
         }
     }
 
     fn resume_timer(&mut self, trigger: TriggerId) -> bool {
-        let left = self
-            .note(trigger)
-            .and_then(|note| core::mem::take(note).checked_sub(1));
-        left.inspect(|&left| self.set_timer(trigger, left))
-            .is_some()
+        match self.note(trigger).map_or(0, core::mem::take) {
+            0 => return false,
+            NEVER => self.set_timer(trigger, NEVER),
+            left_plus_one => self.set_timer(trigger, left_plus_one - 1),
+        }
+        true
     }
 
     fn clear_note(&mut self, trigger: TriggerId) {

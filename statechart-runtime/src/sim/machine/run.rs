@@ -174,11 +174,11 @@ impl<C: Chart> Instance<C> {
                 None => Ok(()),
             },
             Event::Timer(trigger) if const { C::LAYOUT.needs.timers > 0 } => {
-                let is_pending = self.flags.any(Flags::PENDING);
-                self.set_timer(trigger, if is_pending { 0 } else { NEVER });
-                if is_pending {
+                if self.flags.any(Flags::PENDING) {
+                    self.set_timer(trigger, 0);
                     Ok(())
                 } else {
+                    self.clear_timer(trigger);
                     engine::fire_timer(self, trigger)
                 }
             }
