@@ -1,0 +1,183 @@
+//! Starting, stopping, requests and transitions.
+
+use std::collections::BTreeSet;
+
+use super::{Event, Interpreter, Listener, Request, Run};
+use crate::blueprint::{Kind, ROOT, Target, Trigger, Way};
+use crate::script::{Fact, Site};
+
+impl Interpreter<'_> {
+    pub(super) fn start(&mut self, agent: usize) {
+        if self.run(agent).is_running {
+            return;
+        }
+        *self.run(agent) = Run::default();
+        self.run(agent).is_running = true;
+        self.run(agent).active.insert(ROOT);
+        self.arm_state(agent, ROOT);
+        let (state, way) = (self.chart.states[ROOT].initial.unwrap(), Way::Plain);
+        self.go(agent, Target { state, way });
+        self.settle(agent);
+    }
+
+    pub(super) fn stop(&mut self, agent: usize) {
+        self.calendar
+            .retain(|entry| entry.1 != agent || matches!(entry.2, Event::Deed(_)));
+        self.listeners.retain(|listener| listener.agent != agent);
+        let active = std::mem::take(self.run(agent)).active;
+        self.run(agent).active = active;
+    }
+
+    /// Says whether the request is accepted.
+    pub(super) fn request(&mut self, agent: usize, from: usize, target: Target) -> bool {
+        let (chart, pending) = (self.chart, &mut self.run(agent).pending);
+        if !pending.iter().all(|it| chart.are_orthogonal(it.from, from)) {
+            return false;
+        }
+        pending.push(Request { from, target });
+        let mut events = self.calendar.iter();
+        if !events.any(|entry| entry.1 == agent && matches!(entry.2, Event::Transition)) {
+            self.schedule(0.0, agent, Event::Transition);
+        }
+        true
+    }
+
+    pub(super) fn perform_requests(&mut self, agent: usize) {
+        self.run(agent).performing = std::mem::take(&mut self.run(agent).pending).into();
+        while let Some(Request { from, target }) = self.run(agent).performing.pop_front() {
+            self.go(agent, target);
+            let [from, to] = [from, target.state].map(|state| &self.chart.states[state].name);
+            self.record(agent, Fact::Heard(format!("{from} -> {to}")));
+        }
+        self.settle(agent);
+    }
+
+    fn go(&mut self, agent: usize, target: Target) {
+        let (chart, before) = (self.chart, self.run(agent).active.clone());
+        let recalled = self.recall(agent, target);
+        let wanted = self.resolve(target.state, &recalled, &before);
+        for &state in before.iter().rev() {
+            let is_restarted = target.way == Way::Reenter && chart.contains(target.state, state);
+            if is_restarted || !wanted.contains(&state) {
+                let inside = before.range(state + 1..).copied();
+                let inside = inside.filter(|&inner| chart.contains(state, inner));
+                self.exit(agent, state, inside.collect());
+            }
+        }
+        let mut redirected = Vec::new();
+        for state in wanted {
+            let is_cut_off = redirected.iter().any(|&outer| chart.contains(outer, state));
+            if !self.is_in(agent, state) && !is_cut_off {
+                if !recalled.contains(&state) {
+                    self.run(agent).time_left.remove(&state);
+                }
+                if self.enter(agent, state) {
+                    redirected.push(state);
+                }
+            }
+        }
+    }
+
+    /// The states that history brings back, the target included.
+    fn recall(&self, agent: usize, Target { state, way }: Target) -> Vec<usize> {
+        let mut recalled = match (way, self.agents[agent].run.remembered.get(&state)) {
+            (Way::History | Way::DeepHistory, Some(remembered)) => remembered.clone(),
+            _ => return Vec::new(),
+        };
+        if way == Way::History {
+            recalled.retain(|&inner| self.chart.states[inner].parent == Some(state));
+        }
+        recalled.push(state);
+        recalled
+    }
+
+    /// The states that are active after a transition that no entry block interrupts.
+    fn resolve(
+        &self,
+        target: usize,
+        recalled: &[usize],
+        active: &BTreeSet<usize>,
+    ) -> BTreeSet<usize> {
+        let chart = self.chart;
+        let mut wanted: BTreeSet<_> = chart.chain(target).chain(recalled.to_vec()).collect();
+        let is_bystander = |&state: &usize| chart.are_orthogonal(state, target);
+        let bystanders: Vec<_> = active.iter().copied().filter(is_bystander).collect();
+        for (id, state) in chart.states.iter().enumerate() {
+            let children = chart.children(id);
+            if wanted.contains(&id) && state.kind == Kind::Parallel {
+                wanted.extend(children.iter().filter(|child| !bystanders.contains(child)));
+            } else if wanted.contains(&id) && !children.iter().any(|child| wanted.contains(child)) {
+                wanted.extend(state.initial);
+            }
+        }
+        wanted.extend(bystanders);
+        wanted
+    }
+
+    /// Says whether an entry block made a request that was accepted.
+    fn enter(&mut self, agent: usize, state: usize) -> bool {
+        self.run(agent).active.insert(state);
+        let is_redirected = self.run_blocks(agent, state, Trigger::Entry);
+        let name = &self.chart.states[state].name;
+        self.record(agent, Fact::Heard(format!("entered {name}")));
+        self.arm_state(agent, state);
+        is_redirected
+    }
+
+    fn exit(&mut self, agent: usize, state: usize, inside: Vec<usize>) {
+        self.disarm(agent, state);
+        let run = self.run(agent);
+        if !inside.is_empty() {
+            run.remembered.insert(state, inside);
+        }
+        run.pending.retain(|request| request.from != state);
+        run.performing.retain(|request| request.from != state);
+        self.run_blocks(agent, state, Trigger::Exit);
+        self.run(agent).active.remove(&state);
+        let name = &self.chart.states[state].name;
+        self.record(agent, Fact::Heard(format!("exited {name}")));
+    }
+
+    fn arm_state(&mut self, agent: usize, state: usize) {
+        self.sites(state).for_each(|site| self.arm(agent, site));
+    }
+
+    /// While a request is pending, this is put off until the agent settles.
+    pub(super) fn arm(&mut self, agent: usize, site: Site) {
+        if self.is_pending(agent) {
+            self.run(agent).unarmed.insert(site);
+            return;
+        }
+        let signal = match self.item(site).trigger {
+            Trigger::Timeout { .. } | Trigger::Every(_) => return self.start_timer(agent, site),
+            Trigger::Signal(None) => Some(self.evaluate(agent, site).bell()),
+            Trigger::Signal(literal) => literal,
+            Trigger::Condition(_) => None,
+            _ => return,
+        };
+        let armed_at_line = self.lines.len();
+        self.listeners.push(Listener {
+            agent,
+            site,
+            signal,
+            armed_at_line,
+        });
+    }
+
+    fn disarm(&mut self, agent: usize, state: usize) {
+        let run = &mut self.agents[agent].run;
+        run.unarmed.retain(|site| site.0 != state);
+        run.time_left.remove(&state);
+        self.calendar.retain(|&(time, owner, event)| match event {
+            Event::Timer(site) if (owner, site.0) == (agent, state) => {
+                if let Trigger::Timeout { .. } = self.chart.states[state].items[site.1].trigger {
+                    run.time_left.insert(state, time - self.now);
+                }
+                false
+            }
+            _ => true,
+        });
+        self.listeners
+            .retain(|listener| (listener.agent, listener.site.0) != (agent, state));
+    }
+}

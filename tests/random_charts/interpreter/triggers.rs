@@ -1,0 +1,230 @@
+//! Settling, and each kind of trigger.
+
+use super::{Event, Interpreter, Listener, MOST_LINES};
+use crate::blueprint::{Filter, Item, Kind, ROOT, Reaction, Test, Trigger};
+use crate::mind::{Deed, Mind, Note};
+use crate::script::{Fact, Site};
+
+/// Among regions, the greatest decides.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Answer {
+    Ignored,
+    Deferred,
+    Handled,
+}
+
+impl<'a> Interpreter<'a> {
+    pub(super) fn settle(&mut self, agent: usize) {
+        let is_final = |state: &usize| self.chart.states[*state].kind == Kind::Final;
+        while self.run(agent).is_running
+            && !self.is_pending(agent)
+            && !self.agents[agent].has_asked_to_stop
+        {
+            let run = self.run(agent);
+            if run.active.iter().any(is_final) {
+                self.stop(agent);
+                self.run_blocks(agent, ROOT, Trigger::Completion);
+            } else if let Some(site) = run.unarmed.pop_first() {
+                self.arm(agent, site);
+            } else if let Some(signal) = run.held.pop_front() {
+                self.offer(agent, ROOT, &mut |it, state| {
+                    it.answer_signal(agent, state, signal)
+                });
+            } else if !self.take_oldest_message(agent) {
+                break;
+            }
+        }
+    }
+
+    pub(super) fn item(&self, (state, position): Site) -> &'a Item {
+        &self.chart.states[state].items[position]
+    }
+
+    pub(super) fn sites(&self, state: usize) -> impl Iterator<Item = Site> + use<> {
+        (0..self.chart.states[state].items.len()).map(move |position| (state, position))
+    }
+
+    /// Says whether any of them made a request that was accepted.
+    pub(super) fn run_blocks(&mut self, agent: usize, state: usize, trigger: Trigger) -> bool {
+        let mut has_requested = false;
+        for site in self.sites(state) {
+            has_requested |= self.item(site).trigger == trigger && self.react(agent, site, None);
+        }
+        has_requested
+    }
+
+    fn react(&mut self, agent: usize, site: Site, serial: Option<usize>) -> bool {
+        let target = match &self.item(site).reaction {
+            Reaction::Go(target) => Some(target),
+            Reaction::Block(targets) => {
+                self.record(agent, Fact::Ran(site, serial));
+                let decision = self.agents[agent].mind.decide();
+                for (deed, is_for_peer) in decision.deeds {
+                    let to = if is_for_peer { self.peer(agent) } else { agent };
+                    self.agents[agent].has_asked_to_stop |=
+                        to == agent && matches!(deed, Deed::Stop);
+                    self.ask(to, deed);
+                }
+                targets.get(decision.choice)
+            }
+            Reaction::Defer | Reaction::Ignore => None,
+        };
+        target.is_some_and(|&target| self.request(agent, site.0, target))
+    }
+
+    pub(super) fn evaluate(&mut self, agent: usize, site: Site) -> &mut Mind {
+        self.record(agent, Fact::Evaluated(site));
+        &mut self.agents[agent].mind
+    }
+
+    pub(super) fn start_timer(&mut self, agent: usize, site: Site) {
+        let time_left = self.run(agent).time_left.get(&site.0).copied();
+        let delay = match self.item(site).trigger {
+            Trigger::Timeout { resumes: true, .. } if let Some(left) = time_left => left,
+            Trigger::Every(Some(delay))
+            | Trigger::Timeout {
+                delay: Some(delay), ..
+            } => delay,
+            Trigger::Every(None) => self.evaluate(agent, site).period(),
+            _ => self.evaluate(agent, site).delay(),
+        };
+        self.schedule(delay, agent, Event::Timer(site));
+    }
+
+    pub(super) fn fire_timer(&mut self, agent: usize, site: Site) {
+        self.react(agent, site, None);
+        if let Trigger::Every(_) = self.item(site).trigger {
+            self.arm(agent, site);
+        }
+        self.settle(agent);
+    }
+
+    /// Asks every active substate in turn, and the state itself only if none of them answers.
+    fn offer(
+        &mut self,
+        agent: usize,
+        state: usize,
+        ask: &mut dyn FnMut(&mut Self, usize) -> Option<Answer>,
+    ) -> Option<Answer> {
+        let mut answer = None;
+        for child in self.chart.children(state) {
+            if self.is_in(agent, child) {
+                answer = answer.max(self.offer(agent, child, ask));
+            }
+        }
+        answer.or_else(|| ask(self, state))
+    }
+
+    pub(super) fn deliver(&mut self, agent: usize, note: Note) {
+        let always_ignores = |item: &Item| match (item.trigger, &item.reaction) {
+            (Trigger::Message(filter), Reaction::Ignore) => {
+                filter.guard.is_none() && self.passes(agent, filter, note)
+            }
+            _ => false,
+        };
+        let is_ignored = self.chart.states[ROOT].items.iter().any(always_ignores);
+        if self.run(agent).is_running || !is_ignored {
+            self.agents[agent].mailbox.push(note);
+            self.settle(agent);
+        }
+    }
+
+    fn take_oldest_message(&mut self, agent: usize) -> bool {
+        for (place, note) in self.agents[agent].mailbox.clone().into_iter().enumerate() {
+            let ask = &mut |it: &mut Self, state| it.answer_message(agent, state, note);
+            if self.offer(agent, ROOT, ask) != Some(Answer::Deferred) {
+                self.agents[agent].mailbox.remove(place);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn answer_message(&mut self, agent: usize, state: usize, note: Note) -> Option<Answer> {
+        let site = self
+            .sites(state)
+            .find(|&site| match self.item(site).trigger {
+                Trigger::Message(filter) => self.passes(agent, filter, note),
+                _ => false,
+            })?;
+        self.react(agent, site, Some(note.1));
+        Some(match self.item(site).reaction {
+            Reaction::Defer => Answer::Deferred,
+            Reaction::Ignore => Answer::Ignored,
+            _ => Answer::Handled,
+        })
+    }
+
+    fn passes(&self, agent: usize, filter: Filter, Note(topic, serial): Note) -> bool {
+        filter.topic.is_none_or(|wanted| wanted == topic)
+            && (filter.guard).is_none_or(|guard| self.holds(agent, guard, serial))
+    }
+
+    pub(super) fn broadcast(&mut self, signal: usize) {
+        let mut audience = Vec::new();
+        for listener in self.listeners.iter().filter(|it| it.signal == Some(signal)) {
+            audience.retain(|&agent| agent != listener.agent);
+            audience.push(listener.agent);
+        }
+        for agent in audience {
+            self.run(agent).held.push_back(signal);
+            self.settle(agent);
+        }
+    }
+
+    fn answer_signal(&mut self, agent: usize, state: usize, signal: usize) -> Option<Answer> {
+        let mut handlers = self.listeners.clone();
+        handlers.retain(|it| (it.agent, it.site.0, it.signal) == (agent, state, Some(signal)));
+        for handler in &handlers {
+            self.react(agent, handler.site, None);
+        }
+        handlers.first().map(|_| Answer::Handled)
+    }
+
+    /// Says whether any condition ran.
+    pub(super) fn sweep(&mut self) -> bool {
+        let mut has_run = false;
+        for listener in self.listeners.clone() {
+            let agent = listener.agent;
+            let is_due = self.listeners.contains(&listener) && self.is_met(listener);
+            if is_due && !self.is_pending(agent) && self.lines.len() < MOST_LINES {
+                let innermost = self.innermost_met(agent, listener.site.0).unwrap();
+                self.listeners.retain(|&other| other != innermost);
+                self.react(agent, innermost.site, None);
+                self.settle(agent);
+                self.work_off_queue();
+                has_run = true;
+            }
+        }
+        has_run
+    }
+
+    fn innermost_met(&self, agent: usize, state: usize) -> Option<Listener> {
+        let mut children = self.chart.children(state).into_iter();
+        let mut own = (self.listeners.iter()).filter(|it| (it.agent, it.site.0) == (agent, state));
+        children
+            .find_map(|child| self.innermost_met(agent, child))
+            .or_else(|| own.find(|&&listener| self.is_met(listener)).copied())
+    }
+
+    fn is_met(&self, listener: Listener) -> bool {
+        let trigger = self.item(listener.site).trigger;
+        matches!(trigger, Trigger::Condition(test) if self.holds(listener.agent, test, 0))
+    }
+
+    fn holds(&self, agent: usize, test: Test, serial: usize) -> bool {
+        let mood_of = |agent: usize| self.agents[agent].mind.mood;
+        let mut everyone = 0..self.agents.len();
+        match test {
+            Test::SerialIsEven => serial.is_multiple_of(2),
+            Test::Mood(mood) => mood_of(agent) == mood,
+            Test::IsIn(state) => self.is_in(agent, state),
+            Test::Level(level) => self.level == level,
+            Test::LevelIsMood => self.level == mood_of(agent),
+            Test::PeerMood(mood) => mood_of(self.peer(agent)) == mood,
+            Test::PeerIsIn(state) => self.is_in(self.peer(agent), state),
+            Test::AnotherHasMood(mood) => everyone.any(|it| it != agent && mood_of(it) == mood),
+            Test::OddCount(state) => everyone.filter(|&it| self.is_in(it, state)).count() % 2 == 1,
+        }
+    }
+}
