@@ -1,0 +1,41 @@
+//! Resources that are agents.
+
+mod conservation;
+mod hooks;
+mod queueing;
+mod shifts;
+mod states;
+
+use statechart::Seizable;
+use statechart::prelude::*;
+
+use crate::processes::{Diary, note};
+
+#[derive(Agent)]
+struct Desk;
+impl AgentResource for Desk {}
+
+/// Arrives, waits for units, holds them for a while, and notes when it starts and ends.
+fn customer(
+    model: &mut Model<Diary>,
+    name: &'static str,
+    (arrival, service): (f64, f64),
+    from: impl Seizable + 'static,
+    units: u32,
+) {
+    model.process(async move |p| {
+        p.delay(arrival).await;
+        let held = p.seize(from, units).await;
+        note(p, format!("{name} starts"));
+        p.delay(service).await;
+        held.release();
+        note(p, format!("{name} ends"));
+    });
+}
+
+/// The lines that say who starts when.
+fn starts(model: Model<Diary>) -> Vec<String> {
+    let lines = crate::processes::lines(model);
+    let starts = lines.iter().filter_map(|line| line.strip_suffix(" starts"));
+    starts.map(String::from).collect()
+}
