@@ -31,7 +31,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
             .note("a model owns its agents for as long as it runs")
             .help("let the agent own this data, or keep it in the world");
     }
-    let mut output = diagnostics.into_tokens();
+    let mut output = diagnostics.errors();
     output.extend(implement(input, settings));
     output
 }

@@ -55,17 +55,22 @@ impl Error {
         self
     }
 
+    /// A further line of the last `help` or `note`.
+    pub fn continued(&mut self, rest: impl Display) -> &mut Self {
+        self.text += &format!("\n      {rest}");
+        self
+    }
+
     /// Shows the other party to a conflict, right after the error.
     pub fn related(&mut self, place: impl Into<Place>, text: impl Display) -> &mut Self {
         self.related = Some((place.into(), format!("...{text}")));
         self
     }
+}
 
-    /// The error as an expression. It has no type, so nothing around it fails in turn, and rustc
-    /// shows identical errors once.
-    pub fn as_expression(&self) -> TokenStream {
-        compile_error(self.place, &self.text)
-    }
+/// Stands in for an expression or a type that has been reported. Nothing around it fails in turn.
+pub fn refused() -> TokenStream {
+    quote!(__mistakes::Refused)
 }
 
 fn compile_error(place: Place, text: &str) -> TokenStream {
@@ -135,16 +140,20 @@ impl Diagnostics {
         !self.errors.is_empty()
     }
 
-    /// The errors in the order of the source, then the warnings.
-    pub fn into_tokens(mut self) -> TokenStream {
+    /// In the order of the source.
+    pub fn errors(mut self) -> TokenStream {
         self.errors
             .sort_by_cached_key(|error| error.place.first.start());
-        let errors = self.errors.iter().flat_map(|error| {
-            let related = error.related.iter();
-            let related = related.map(|(place, text)| compile_error(*place, text));
-            std::iter::once(error.as_expression()).chain(related)
-        });
+        let parts = self.errors.into_iter();
+        let parts = parts.flat_map(|error| [Some((error.place, error.text)), error.related]);
+        let errors = parts
+            .flatten()
+            .map(|(place, text)| compile_error(place, &text));
+        quote!(#(#errors;)*)
+    }
+
+    pub fn warnings(&self) -> TokenStream {
         let warnings = &self.warnings;
-        quote!(#(#errors;)* #(#warnings)*)
+        quote!(#(#warnings)*)
     }
 }

@@ -11,6 +11,9 @@ mod parse;
 mod pipeline;
 mod spelling;
 mod syntax;
+#[cfg(test)]
+mod tests;
+mod tokens;
 
 use proc_macro::TokenStream;
 

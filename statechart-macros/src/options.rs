@@ -9,7 +9,7 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Ident, Meta, MetaNameValue, Token, Type};
 
-use crate::diagnostic::{Diagnostics, Place};
+use crate::diagnostic::Diagnostics;
 
 /// A type or path, exactly as the user wrote it.
 pub struct Written(pub TokenStream);
@@ -43,7 +43,7 @@ pub fn read<'a, T: FromMeta + Default>(
     }
     let mut sound = Vec::new();
     for setting in settings {
-        sound.push(setting.into_meta(diagnostics));
+        sound.extend(setting.into_meta(diagnostics));
         if let Err(error) = T::from_list(&sound) {
             diagnostics.adopt(error);
             sound.pop();
@@ -83,21 +83,20 @@ fn parse_setting(input: ParseStream) -> syn::Result<Setting> {
 }
 
 impl Setting {
-    fn into_meta(self, diagnostics: &mut Diagnostics) -> NestedMeta {
+    fn into_meta(self, diagnostics: &mut Diagnostics) -> Option<NestedMeta> {
         let value = match self.value {
             Value::Type(written) => written.to_token_stream(),
             Value::Quoted(quoted) => {
-                let error = diagnostics
-                    .error(Place::from(quoted.span()), "this is written without quotes")
+                diagnostics
+                    .error(quoted.span(), "this is written without quotes")
                     .help(format!("write `{} = {}`", self.name, quoted.value()));
-                let unquoted = quoted.parse::<Type>();
-                unquoted.map_or_else(|_| error.as_expression(), ToTokens::into_token_stream)
+                quoted.parse::<Type>().ok()?.into_token_stream()
             }
         };
-        NestedMeta::Meta(Meta::NameValue(MetaNameValue {
+        Some(NestedMeta::Meta(Meta::NameValue(MetaNameValue {
             path: self.name.into(),
             eq_token: self.equals,
             value: Expr::Verbatim(value),
-        }))
+        })))
     }
 }

@@ -8,13 +8,14 @@ use crate::{check, emit, lower, parse};
 /// A chart with mistakes is still emitted, so that its users compile and editors keep working.
 pub fn expand(input: TokenStream) -> TokenStream {
     let mut diagnostics = Diagnostics::default();
-    let items = parse::chart(input, &mut diagnostics).map(|chart| {
-        match check::chart(&chart, &mut diagnostics) {
-            Some(graph) => emit::chart(&lower::chart(&graph)),
-            None => emit::placeholder(&chart),
-        }
-    });
-    let mut output = diagnostics.into_tokens();
-    output.extend(items);
-    output
+    let Some(chart) = parse::chart(input.clone(), &mut diagnostics) else {
+        return diagnostics.errors();
+    };
+    let graph = check::chart(&chart, &mut diagnostics);
+    let tables = graph.as_ref().map(lower::chart);
+    emit::chart(
+        &chart,
+        tables.as_ref(),
+        emit::Report::new(input, diagnostics),
+    )
 }

@@ -29,7 +29,8 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
             .is_some_and(|reached| reached[parent] && !reached[id])
         {
             let text = format!(
-                "no path from the start leads to `{name}`\nhelp: add a transition to it, or remove it"
+                "no path from the start leads to `{name}`\n\
+                 help: add a transition to it, or remove it"
             );
             warn(id, name.ident.span(), "unreachable_state", text);
         }
@@ -39,7 +40,8 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
             && graph.find(&initial.name).is_some()
         {
             let text = format!(
-                "`{name}` has no substates, so its `initial` is ignored\nhelp: remove it, or declare `{}` inside `{name}`",
+                "`{name}` has no substates, so its `initial` is ignored\n\
+                 help: remove it, or declare `{}` inside `{name}`",
                 initial.name
             );
             warn(id, initial.keyword, "unused_initial", text);

@@ -28,9 +28,13 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
             && !is_restored(graph, state, &named)
         {
             let name = graph.name(state);
-            let advice = match chart.states[state].parent.filter(|&it| it != ROOT) {
-                Some(parent) => {
-                    format!("come back to it with `deepHistory({})`", graph.name(parent))
+            let shallow = chart
+                .outwards(state)
+                .find(|&it| named.contains(&(it, TargetKind::History)));
+            let parent = chart.states[state].parent.filter(|&it| it != ROOT);
+            let advice = match shallow.or(parent) {
+                Some(outer) => {
+                    format!("come back to it with `deepHistory({})`", graph.name(outer))
                 }
                 None if chart.states[state].is_leaf() => {
                     format!(

@@ -104,9 +104,7 @@ impl Resolver<'_, '_> {
             error.help(format!("declare it with `state {name};`"));
         } else {
             let states = spelling::one_of(declared);
-            error.help(format!(
-                "declare it with `state {name};`, or name one of {states}"
-            ));
+            error.help(format!("declare it with `state {name};`, or use {states}"));
         }
         None
     }
@@ -138,7 +136,11 @@ impl Resolver<'_, '_> {
         match chart.substate_towards(id, named) {
             Some(between) => {
                 let between = &chart.states[between].name;
-                error.help(format!("write `initial {between};` here, and let the `initial` of `{between}` lead on to `{name}`"))
+                error
+                    .help(format!("write `initial {between};` here,"))
+                    .continued(format!(
+                        "and let the `initial` of `{between}` lead on to `{name}`"
+                    ))
             }
             None => error.help(format!("start in {}", chart.substate_list(id))),
         };

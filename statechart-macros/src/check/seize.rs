@@ -38,8 +38,8 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
     }
     for transition in &graph.transitions {
         if let Some(grant) = bypassed(graph, &grants, transition) {
-            let how = format!("`{}` can enter", transition.target);
-            bypass(graph, grant, transition.target.place, &how, diagnostics);
+            let how = "this transition can enter";
+            bypass(graph, grant, transition.target.place, how, diagnostics);
         }
     }
 }
@@ -54,10 +54,13 @@ fn released_on_grant(graph: &Graph, transition: &Transition, diagnostics: &mut D
         return;
     }
     let holder = graph.name(from);
+    let text = format!("going to `{target}` leaves `{holder}`, which releases the resource");
     diagnostics
-        .error(target.place, format!("`{target}` leaves `{holder}`, which would release the resource as soon as it is granted"))
+        .error(target.place, text)
         .note("a resource is held for as long as the state with the `seize` is active")
-        .help(format!("give `{holder}` one substate to wait in and one to work in, and target the second"));
+        .help(format!(
+            "give `{holder}` a substate to wait in, and target another to work in"
+        ));
 }
 
 fn entered_by_default(graph: &Graph, grant: &Transition, diagnostics: &mut Diagnostics) {

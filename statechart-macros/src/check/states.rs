@@ -99,7 +99,9 @@ fn final_contents(chart: &Chart, state: &State, diagnostics: &mut Diagnostics) {
         diagnostics
             .error(span, format!("the final state `{name}` cannot have {what}"))
             .note("entering it ends the chart, so it takes nothing but `onEntry`")
-            .help(format!("act in its `onEntry` or in the chart's `onCompletion`, or write `state {name}` to keep running"));
+            .help(format!(
+                "remove this, or write `state {name}` to keep the chart running"
+            ));
     }
 }
 
@@ -108,10 +110,16 @@ fn final_in_region(chart: &Chart, id: StateId, diagnostics: &mut Diagnostics) {
     let mut ancestors = chart.outwards(id).map(|it| &chart.states[it]);
     if let Some(parallel) = ancestors.find(|it| it.is_parallel()) {
         let parallel = &parallel.name;
+        let text = format!("the final state `{name}` is inside the parallel state `{parallel}`");
         diagnostics
-            .error(&name.ident, format!("the final state `{name}` is inside the parallel state `{parallel}`"))
+            .error(&name.ident, text)
             .note("it would end the whole chart, and not only its region")
-            .help(format!("write `state {name}`, and join the regions in `{parallel}` with `onCondition(isIn({name}) && isIn(..)) => ..;`"));
+            .help(format!(
+                "write `state {name}`, and let `{parallel}` wait for its regions"
+            ))
+            .continued(format!(
+                "with `onCondition(isIn({name}) && isIn(..)) => ..;`"
+            ));
     }
 }
 

@@ -21,8 +21,11 @@ pub fn check(chart: &Chart, diagnostics: &mut Diagnostics) {
     if let [first, others @ ..] = chart.completions.as_slice() {
         for other in others {
             diagnostics
-                .error(other.keyword, format!("`{}` has a second `onCompletion`", chart.name()))
-                .help("merge the two; `onCompletion(state) { .. }` tells which final state was reached")
+                .error(
+                    other.keyword,
+                    format!("`{}` has a second `onCompletion`", chart.name()),
+                )
+                .help("merge the two; `onCompletion(state) { .. }` tells the final states apart")
                 .related(first.keyword, "the first `onCompletion` is here");
         }
     }
@@ -73,7 +76,7 @@ fn literal(trigger: &Trigger, diagnostics: &mut Diagnostics) {
     let (text, advice) = match trigger.kind {
         TriggerKind::Timeout if value <= 0.0 => (
             "a timeout must be positive",
-            "to move on at once, write `onEntry { transitionTo(..); }`; for never, pass `None::<f64>`",
+            "to move on at once, write `onEntry { transitionTo(..); }`",
         ),
         TriggerKind::Every if value <= 0.0 => (
             "the period of `every` must be positive",

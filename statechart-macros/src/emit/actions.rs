@@ -4,6 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::code::Rewriter;
+use super::messages::cloner;
 use super::methods::{Access, Method, Methods};
 use super::{hidden, option};
 use crate::diagnostic::Place;
@@ -11,11 +12,11 @@ use crate::lower::{Tables, TriggerRow};
 use crate::syntax::{Completion, ROOT, Reaction, TriggerKind};
 
 /// The constant expression, and the items that it refers to.
-pub fn emit(tables: &Tables, agent: &TokenStream) -> (TokenStream, TokenStream) {
+pub fn emit(tables: &Tables) -> (TokenStream, TokenStream) {
     let chart = tables.graph.chart;
     let mut emitter = Emitter {
         tables,
-        methods: Methods::new(agent, chart.states.len() - 1),
+        methods: Methods::new(chart.states.len() - 1),
     };
     let (expressions, reactions): (Vec<_>, Vec<_>) = (tables.triggers.iter())
         .map(|row| (emitter.expression(row), emitter.reaction(row)))
@@ -30,7 +31,11 @@ pub fn emit(tables: &Tables, agent: &TokenStream) -> (TokenStream, TokenStream) 
         .map(|it| emitter.completion(it))
         .collect();
     let completion = option(completions.first());
-    let clone_message = option(emitter.cloner());
+    let clone_message = option(
+        tables
+            .shares_messages
+            .map(|it| cloner(tables.graph.name(it))),
+    );
     let actions = quote! {
         __statechart::Actions {
             expressions: &[#(__statechart::Expression::#expressions),*],
@@ -46,7 +51,7 @@ pub fn emit(tables: &Tables, agent: &TokenStream) -> (TokenStream, TokenStream) 
 
 pub struct Emitter<'a> {
     pub tables: &'a Tables<'a>,
-    pub methods: Methods<'a>,
+    pub methods: Methods,
 }
 
 impl<'a> Emitter<'a> {
@@ -68,7 +73,7 @@ impl<'a> Emitter<'a> {
         let Some(code) = written.expression() else {
             return quote!(None);
         };
-        let value = self.rewriter(row).expression(code);
+        let value = self.rewriter(row).rewrite(code);
         // What a type error says the value was "expected due to" is then the trigger's keyword.
         let keyword = hidden(written.keyword);
         let typed = |of_type: TokenStream| (annotated(&value, &of_type), of_type);
@@ -85,7 +90,10 @@ impl<'a> Emitter<'a> {
             TriggerKind::Seize => {
                 let cx = Ident::new("cx", code.cx_token.unwrap_or(code.span));
                 let request = Ident::new("__request", hidden(Place::of(&value, code.span).last));
-                let body = quote_spanned!(keyword=> { let #request = #value; __statechart::seize(#cx, #request) });
+                let body = quote_spanned!(keyword=> {
+                    let #request = #value;
+                    __statechart::seize(#cx, #request)
+                });
                 (quote!(Claim), (body, quote!(__statechart::Claim)))
             }
             _ => {
@@ -102,7 +110,7 @@ impl<'a> Emitter<'a> {
                 Access::Act(code)
             },
             parameters: Vec::new(),
-            output: Some(output),
+            output,
             body,
         });
         quote!(#variant(#path))
@@ -123,8 +131,8 @@ impl<'a> Emitter<'a> {
                     lints: self.lints(row),
                     access: Access::Act(code),
                     parameters: Vec::new(),
-                    output: None,
-                    body: self.rewriter(row).block(code),
+                    output: unit(row.written.keyword),
+                    body: self.rewriter(row).rewrite(code),
                 });
                 quote!(Block(#path))
             }
@@ -137,7 +145,7 @@ impl<'a> Emitter<'a> {
             graph,
             requests: &[],
         }
-        .block(&completion.block);
+        .rewrite(&completion.block);
         let reached = Ident::new("__reached", Span::mixed_site());
         let name = &graph.chart.name().ident;
         let binding = completion
@@ -150,7 +158,7 @@ impl<'a> Emitter<'a> {
             lints,
             access: Access::Act(&completion.block),
             parameters: vec![(quote!(#reached), quote!(__statechart::StateId))],
-            output: None,
+            output: unit(completion.keyword),
             body: quote!({
                 match <#name as __statechart::Chart>::STATES[#reached.index() - 1] {
                     #binding => #block
@@ -158,6 +166,11 @@ impl<'a> Emitter<'a> {
             }),
         })
     }
+}
+
+/// Written out so that a stray value at the end of a block is blamed on the keyword at `at`.
+pub fn unit(at: Span) -> TokenStream {
+    quote_spanned!(hidden(at)=> ())
 }
 
 pub fn boolean(at: Span) -> TokenStream {

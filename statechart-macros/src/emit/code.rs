@@ -1,7 +1,7 @@
 //! The user's code, with `transitionTo` and `isIn` rewritten.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::{hidden, number};
 use crate::diagnostic::Place;
@@ -20,13 +20,8 @@ pub struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    pub fn expression(&self, code: &Code) -> TokenStream {
+    pub fn rewrite(&self, code: &Code) -> TokenStream {
         self.pieces(code, &code.pieces)
-    }
-
-    /// In the user's own braces.
-    pub fn block(&self, code: &Code) -> TokenStream {
-        group(Delimiter::Brace, code.span, self.expression(code))
     }
 
     // An unknown state has been reported, so whichever number stands for it will never be used.
@@ -48,11 +43,14 @@ impl Rewriter<'_> {
     }
 }
 
+/// Its ends have the user's spans, so that errors in a larger expression point at it.
 fn call(place: Place, method: &str, id_type: &str, id: Option<usize>) -> TokenStream {
     let control = control(place.first);
-    let [method, id_type] = [method, id_type].map(|name| Ident::new(name, control.span()));
-    let id = number(id.unwrap_or_default());
-    quote_spanned!(hidden(place.last)=> #control.#method(__statechart::#id_type(#id)))
+    let method = Ident::new(method, place.first);
+    let (id_type, id) = (format_ident!("{id_type}"), number(id.unwrap_or_default()));
+    let arguments = quote!(#control, __statechart::#id_type(#id));
+    let arguments = group(Delimiter::Parenthesis, place.last, arguments);
+    quote_spanned!(place.first=> __statechart::Control::#method #arguments)
 }
 
 pub fn group(delimiter: Delimiter, span: Span, inside: TokenStream) -> TokenStream {

@@ -1,106 +1,125 @@
-//! Has rustc prove that every message is accounted for, with one `match` that never runs.
+//! Has rustc prove that every message is accounted for, with one `match`.
 //!
-//! Its scrutinee pairs a message with a configuration: an enum for each composite, whose variant
-//! holds the configuration of a substate, or one for each region of a parallel substate.
+//! Its scrutinee pairs a message with a configuration. Each composite is an enum of its substates,
+//! whose variants hold the configuration of what is in them. The names are chosen for the error:
+//! "`Duty_must_handle_defer_or_ignore(Order::Abort, InDuty::Up(InUp::Busy))` not covered".
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 
-use super::{generated_at, hidden};
+use super::messages::message_type;
+use super::{generated_at, hidden, patterns};
+use crate::graph::Graph;
 use crate::lower::coverage::{Open, open_states};
-use crate::syntax::Chart;
+use crate::syntax::ROOT;
 
-pub fn emit(chart: &Chart, agent: &TokenStream) -> Option<TokenStream> {
-    let root = open_states(chart)?;
+/// The types, and the statement that uses them.
+pub fn emit(graph: &Graph) -> Option<(TokenStream, TokenStream)> {
+    let root = open_states(graph)?;
+    let chart = graph.chart.name();
+    let at = chart.ident.span();
+    let pair = format_ident!(
+        "{}_must_handle_defer_or_ignore",
+        chart.text,
+        span = hidden(at)
+    );
     let mut proof = Proof {
-        chart,
-        types: Vec::new(),
+        graph,
+        pair: &pair,
+        enums: Vec::new(),
         arms: Vec::new(),
     };
-    let configuration = proof.visit(&root, &|inner| inner, true);
-    let Proof { types, arms, .. } = proof;
-    let scrutinee = Ident::new("__case", hidden(chart.name().ident.span()));
-    let other_hygiene = quote_spanned!(chart.name().ident.span()=> _ if false => {});
-    Some(quote! {
-        #[allow(warnings, clippy::all, clippy::pedantic)]
-        const _: () = {
-            #(#types)*
-            struct __Unhandled<M, S>(M, S);
-            trait __Coverage: __statechart::Agent {
-                fn __check(_: __Unhandled<<Self as __statechart::Agent>::Message, #configuration>);
-            }
-            impl __Coverage for #agent {
-                fn __check(mut #scrutinee: __Unhandled<<Self as __statechart::Agent>::Message, #configuration>) {
-                    match #scrutinee { #(#arms)* _ if false => {} #other_hygiene }
-                }
-            }
-        };
-    })
+    proof.cover(&root, &quote!(_));
+    let configuration = proof.choice(&root, &|inner| inner, true);
+    let Proof { enums, arms, .. } = proof;
+
+    let declaration = quote_spanned!(hidden(at)=> pub struct #pair<M>(pub M, pub #configuration););
+    let types = quote!(#[allow(nonstandard_style)] mod __in { #declaration #(#enums)* });
+    // rustc would suggest adding an arm, unless the last two come from different places.
+    let foreign_arm = quote_spanned!(at=> _ if false => {});
+    let arms = quote!(#(#arms)* _ if false => {} #foreign_arm);
+    let message = message_type();
+    let check = patterns::check(&quote!(__in::#pair<#message>), at, arms);
+    Some((types, quote!(#[allow(unreachable_patterns)] #check)))
 }
 
+/// Turns a pattern for one composite's enum into a pattern for the whole configuration.
+type Within<'a> = &'a dyn Fn(TokenStream) -> TokenStream;
+
 struct Proof<'a> {
-    chart: &'a Chart,
-    types: Vec<TokenStream>,
+    graph: &'a Graph<'a>,
+    pair: &'a Ident,
+    enums: Vec<TokenStream>,
     arms: Vec<TokenStream>,
 }
 
 impl Proof<'_> {
-    fn visit(
-        &mut self,
-        open: &Open,
-        within: &dyn Fn(TokenStream) -> TokenStream,
-        named: bool,
-    ) -> TokenStream {
-        let here = within(quote!(_));
-        for pattern in &open.patterns {
-            self.arms.push(quote!(__Unhandled(#pattern, #here) => {}));
-        }
-        let state = &self.chart.states[open.state];
-        if state.is_parallel() || open.inner.is_empty() {
-            if named {
-                self.arms.push(quote!(__Unhandled(_, #here) if false => {}));
-            }
-            let count = open.inner.len();
-            let regions: Vec<_> = open
-                .inner
-                .iter()
-                .enumerate()
-                .map(|(at, region)| {
-                    self.visit(
-                        region,
-                        &|inner| {
-                            let fields = (0..count)
-                                .map(|it| if it == at { inner.clone() } else { quote!(_) });
-                            within(quote!((#(#fields,)*)))
-                        },
-                        false,
-                    )
-                })
-                .collect();
-            return quote!((#(#regions,)*));
-        }
-        let name = Ident::new(&format!("__In{}", open.state), Span::call_site());
-        let variants: Vec<_> = open
-            .inner
-            .iter()
-            .map(|substate| {
-                let _ = generated_at;
-                let variant = Ident::new(
-                    &format!(
-                        "{}_{}",
-                        self.chart.states[substate.state].name.text, substate.state
-                    ),
-                    Span::call_site(),
-                );
-                let inner = self.visit(
-                    substate,
-                    &|inner| within(quote!(#name::#variant(#inner))),
-                    named,
-                );
-                quote!(#variant(#inner))
-            })
+    /// Declares the enum of `composite`, and returns its name.
+    fn choice(&mut self, composite: &Open, within: Within, outside_regions: bool) -> Ident {
+        let text = &self.graph.name(composite.state).text;
+        let is_namesake = composite.state != ROOT && *text == self.graph.name(ROOT).text;
+        let prefix = if is_namesake { "Inside" } else { "In" };
+        let name = format_ident!("{prefix}{text}", span = Span::call_site());
+        let substates = composite.inner.iter();
+        let variants: Vec<_> = substates
+            .map(|it| self.variant(&name, it, within, outside_regions))
             .collect();
-        self.types.push(quote!(enum #name { #(#variants),* }));
-        quote!(#name)
+        self.enums.push(quote!(pub enum #name { #(#variants),* }));
+        name
+    }
+
+    fn variant(
+        &mut self,
+        owner: &Ident,
+        open: &Open,
+        within: Within,
+        outside_regions: bool,
+    ) -> TokenStream {
+        let name = generated_at(&self.graph.name(open.state).ident);
+        let here = within(quote!(__in::#owner::#name { .. }));
+        self.cover(open, &here);
+        let composites = self.composites(open);
+        if let [only] = composites[..]
+            && only.state == open.state
+        {
+            let within = |inner| within(quote!(__in::#owner::#name(#inner)));
+            let choice = self.choice(only, &within, outside_regions);
+            return quote!(#name(#choice));
+        }
+        // An arm that covers nothing, but makes rustc name this state and not print `_`. In
+        // regions it would have rustc try every combination of their states.
+        if outside_regions {
+            let pair = self.pair;
+            self.arms.push(quote!(__in::#pair(_, #here) if false => {}));
+        }
+        if composites.is_empty() {
+            return quote!(#name);
+        }
+        let fields = composites.into_iter().map(|region| {
+            let field = generated_at(&self.graph.name(region.state).ident);
+            let within = |inner| within(quote!(__in::#owner::#name { #field: #inner, .. }));
+            let choice = self.choice(region, &within, false);
+            quote!(#field: #choice)
+        });
+        quote!(#name { #(#fields),* })
+    }
+
+    /// The composites that are active whenever `open` is: itself, or those among its regions.
+    fn composites<'o>(&self, open: &'o Open<'o>) -> Vec<&'o Open<'o>> {
+        if self.graph.chart.states[open.state].is_parallel() {
+            open.inner
+                .iter()
+                .flat_map(|it| self.composites(it))
+                .collect()
+        } else {
+            Vec::from_iter((!open.inner.is_empty()).then_some(open))
+        }
+    }
+
+    fn cover(&mut self, open: &Open, here: &TokenStream) {
+        let pair = self.pair;
+        let patterns = open.patterns.values();
+        self.arms
+            .extend(patterns.map(|pattern| quote!(__in::#pair(#pattern, #here) => {})));
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::docs;
+use super::{docs, generated_at};
+use crate::graph::Graph;
 use crate::syntax::{Chart, ROOT, State};
 
 /// Every state, less those whose names were refused.
@@ -24,7 +25,7 @@ pub fn position(chart: &Chart, state: TokenStream) -> TokenStream {
     }
 }
 
-pub fn declare(chart: &Chart, outline: TokenStream) -> TokenStream {
+pub fn declare(chart: &Chart, outline: Option<TokenStream>) -> TokenStream {
     let attributes = |state: &State| {
         let summary = (!state.attributes.documented).then(|| docs::summary(chart, state));
         let (forwarded, lints) = (&state.attributes.forwarded, &state.attributes.lints);
@@ -50,6 +51,24 @@ pub fn declare(chart: &Chart, outline: TokenStream) -> TokenStream {
         #outline
         #visibility enum #name { #(#variants,)* }
     }
+}
+
+/// Mentions each name where the chart does, so that an editor can follow and rename it.
+pub fn links(graph: &Graph) -> TokenStream {
+    let chart = graph.chart;
+    let initials = chart
+        .states
+        .iter()
+        .flat_map(|it| &it.initials)
+        .map(|it| &it.name);
+    let targets = graph.transitions.iter().map(|it| &it.target.name);
+    let tested = chart.code().flat_map(|code| &code.tested);
+    let names = initials.chain(targets).chain(tested);
+    let known = names
+        .filter(|it| graph.find(it).is_some() && it.text != "CHART")
+        .map(|it| &it.ident);
+    let name = generated_at(&chart.name().ident);
+    quote!(const _: &[#name] = &[#(#name::#known),*];)
 }
 
 pub fn formatting(chart: &Chart) -> TokenStream {

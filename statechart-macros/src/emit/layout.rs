@@ -11,50 +11,29 @@ use crate::lower::{EdgeRow, Needs, StateRow, Tables, TriggerRow};
 use crate::syntax::{StateId, StateKeyword};
 
 pub fn emit(tables: &Tables) -> TokenStream {
-    let states = tables
-        .states
-        .iter()
-        .enumerate()
-        .map(|(id, row)| state(tables, id, row));
+    let states = tables.states.iter().enumerate();
+    let states = states.map(|(id, row)| state(tables, id, row));
     let triggers = tables.triggers.iter().map(trigger);
     let edges = tables.edges.iter().map(edge);
-    layout(
-        quote!(#(#states),*),
-        quote!(#(#triggers),*),
-        quote!(#(#edges),*),
-        &tables.needs,
-    )
-}
-
-pub fn empty() -> TokenStream {
-    layout(quote!(), quote!(), quote!(), &Needs::default())
-}
-
-fn layout(
-    states: TokenStream,
-    triggers: TokenStream,
-    edges: TokenStream,
-    needs: &Needs,
-) -> TokenStream {
-    let [lanes, timers, handles, notes, memory] = [
-        needs.lanes,
-        needs.timers,
-        needs.handles,
-        needs.notes,
-        needs.memory,
-    ]
-    .map(number);
+    let needs = needs(&tables.needs);
     quote! {{
-        use __statechart::{
-            Edge, EdgeKind, Layout, Needs, Rows, State, StateId, StateKind, Trigger, TriggerId, TriggerKind,
-        };
+        use __statechart::{Edge, EdgeKind, Layout, Needs, Rows, State, StateId, StateKind};
+        use __statechart::{Trigger, TriggerId, TriggerKind};
         Layout {
-            states: &[#states],
-            triggers: &[#triggers],
-            edges: &[#edges],
-            needs: Needs { lanes: #lanes, timers: #timers, handles: #handles, notes: #notes, memory: #memory },
+            states: &[#(#states),*],
+            triggers: &[#(#triggers),*],
+            edges: &[#(#edges),*],
+            needs: #needs,
         }
     }}
+}
+
+fn needs(needs: &Needs) -> TokenStream {
+    let [lanes, timers, handles] = [needs.lanes, needs.timers, needs.handles].map(number);
+    let [notes, memory] = [needs.notes, needs.memory].map(number);
+    quote! {
+        Needs { lanes: #lanes, timers: #timers, handles: #handles, notes: #notes, memory: #memory }
+    }
 }
 
 fn state(tables: &Tables, id: StateId, row: &StateRow) -> TokenStream {

@@ -3,18 +3,18 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
-use super::actions::{Emitter, annotated, boolean};
+use super::actions::{Emitter, annotated, boolean, unit};
 use super::code::{control, group};
 use super::methods::{Access, Method, Parameter, control_parameter};
 use super::{hidden, number};
 use crate::lower::TriggerRow;
-use crate::syntax::{Code, Filter, ROOT, Reaction, StateId, TriggerKind};
+use crate::syntax::{Code, Filter, Name, ROOT, Reaction, StateId, Trigger, TriggerKind};
 
-fn message(at: Span) -> Ident {
+pub fn message(at: Span) -> Ident {
     Ident::new("__message", hidden(at))
 }
 
-fn message_type() -> TokenStream {
+pub fn message_type() -> TokenStream {
     quote!(<Self as __statechart::Agent>::Message)
 }
 
@@ -59,7 +59,7 @@ impl<'a> Emitter<'a> {
                     borrowed_message(),
                     control_parameter(Span::call_site()),
                 ],
-                output: Some(quote!(::core::option::Option<__statechart::TriggerId>)),
+                output: quote!(::core::option::Option<__statechart::TriggerId>),
                 body: quote!({ #(#tests)* ::core::option::Option::None }),
             })
         })
@@ -75,13 +75,13 @@ impl<'a> Emitter<'a> {
             lints: TokenStream::new(),
             access: Access::Guard(guard),
             parameters: vec![borrowed_message(), control_parameter(guard.span)],
-            output: Some(boolean(Span::call_site())),
+            output: boolean(Span::call_site()),
             body: quote!({ #test false }),
         })
     }
 
     fn guard_expression(&self, row: &'a TriggerRow, filter: &Filter, guard: &Code) -> TokenStream {
-        let holds = self.rewriter(row).expression(guard);
+        let holds = self.rewriter(row).rewrite(guard);
         if filter.guard_binds {
             holds
         } else {
@@ -89,23 +89,13 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// A statement that evaluates `leave`, which must return, if the borrowed message matches.
-    ///
-    /// Leaving from the guard gives the variables their by-value types, yet moves nothing.
     fn test(&self, row: &TriggerRow, filter: &Filter, leave: TokenStream) -> TokenStream {
-        let message = message(row.written.keyword);
-        let scrutinee = quote_spanned!(message.span()=> *#message);
-        let pattern = immutable(filter.pattern.clone());
-        let lints = self.lints(row);
+        let mut lints = self.lints(row);
         // A variable is unused only if the handler, where there is one, says so.
-        let handled = matches!(row.written.reaction, Reaction::Block(_));
-        let allow = handled.then(|| quote!(#[allow(unused_variables)]));
-        quote! {
-            match #scrutinee {
-                #lints #allow #pattern if #leave => {}
-                _ => {}
-            }
+        if matches!(row.written.reaction, Reaction::Block(_)) {
+            lints.extend(quote!(#[allow(unused_variables)]));
         }
+        if_matches(row.written, filter, lints, leave)
     }
 
     pub fn handler(&mut self, row: &'a TriggerRow, filter: &Filter, block: &Code) -> TokenStream {
@@ -118,12 +108,12 @@ impl<'a> Emitter<'a> {
         let guard = repeated.map(|guard| self.guard_expression(row, filter, guard));
         let guard = guard.iter();
         let guard_reads = filter.guard_reads.iter();
-        let (body, of_type) = (self.rewriter(row).block(block), message_type());
+        let (body, of_type) = (self.rewriter(row).rewrite(block), message_type());
         self.methods.add(Method {
             lints: self.lints(row),
             access: Access::Act(block),
             parameters: vec![(quote!(mut #message), of_type)],
-            output: None,
+            output: unit(row.written.keyword),
             body: quote!({
                 match #message {
                     #pattern #(if #guard)* => match (#(&#guard_reads,)*) { _ => #body },
@@ -145,17 +135,56 @@ impl<'a> Emitter<'a> {
                 lints: TokenStream::new(),
                 access: Access::Nothing,
                 parameters: vec![borrowed_message()],
-                output: Some(boolean(Span::call_site())),
+                output: boolean(Span::call_site()),
                 body: quote!({ #(#tests)* false }),
             })
         })
     }
+}
 
-    pub fn cloner(&mut self) -> Option<TokenStream> {
-        self.tables
-            .clones_messages
-            .then(|| quote!(::core::clone::Clone::clone))
+/// A statement that evaluates the condition `leave` if the borrowed message matches. That must
+/// end in `&& return`: leaving from the guard gives the variables their by-value types, yet
+/// moves nothing.
+pub fn if_matches(
+    trigger: &Trigger,
+    filter: &Filter,
+    lints: TokenStream,
+    leave: TokenStream,
+) -> TokenStream {
+    let message = message(trigger.keyword);
+    let scrutinee = quote_spanned!(message.span()=> *#message);
+    let pattern = immutable(filter.pattern.clone());
+    quote! {
+        #[allow(clippy::diverging_sub_expression)]
+        match #scrutinee {
+            #lints #pattern if #leave => {}
+            _ => {}
+        };
     }
+}
+
+/// `Clone::clone`, with an error that says why the state `parallel` needs it.
+pub fn cloner(parallel: &Name) -> TokenStream {
+    let label = format!(
+        "two regions of `{}` have an `onMessage`, and each needs its own copy",
+        parallel.text
+    );
+    let message =
+        quote_spanned!(hidden(parallel.ident.span())=> <__Agent as __statechart::Agent>::Message);
+    quote!({
+        #[diagnostic::on_unimplemented(
+            message = "the message type `{Self}` must be `Clone`",
+            label = #label,
+            note = "put `#[derive(Clone)]` on `{Self}`, or handle messages in one region only"
+        )]
+        trait __SharedByRegions { fn copy(&self) -> Self; }
+        #[diagnostic::do_not_recommend]
+        impl<M: ::core::clone::Clone> __SharedByRegions for M {
+            #[inline]
+            fn copy(&self) -> Self { ::core::clone::Clone::clone(self) }
+        }
+        <#message as __SharedByRegions>::copy
+    })
 }
 
 /// The pattern without `mut` on its variables, as a borrowed message needs it.

@@ -30,22 +30,20 @@ pub struct Method<'a> {
     pub lints: TokenStream,
     pub access: Access<'a>,
     pub parameters: Vec<Parameter>,
-    pub output: Option<TokenStream>,
+    pub output: TokenStream,
     /// With its braces.
     pub body: TokenStream,
 }
 
-pub struct Methods<'a> {
-    agent: &'a TokenStream,
+pub struct Methods {
     inline: Option<TokenStream>,
     declarations: Vec<TokenStream>,
     definitions: Vec<TokenStream>,
 }
 
-impl<'a> Methods<'a> {
-    pub fn new(agent: &'a TokenStream, states: usize) -> Self {
+impl Methods {
+    pub fn new(states: usize) -> Self {
         Self {
-            agent,
             inline: (states <= INLINED_STATES).then(|| quote!(#[inline])),
             declarations: Vec::new(),
             definitions: Vec::new(),
@@ -64,25 +62,31 @@ impl<'a> Methods<'a> {
         let name = format_ident!("__statechart_{}", self.definitions.len());
         let (receiver, leading) = access.parameters();
         let (names, types): (Vec<_>, Vec<_>) = leading.into_iter().chain(parameters).unzip();
-        let output = output.map(|output| quote!(-> #output));
-        let (agent, inline) = (self.agent, &self.inline);
+        let body = match access {
+            // Outside a closure, rustc would answer a write to `self` with an edit of the chart
+            // that makes no sense.
+            Access::Watch(_) | Access::Guard(_) => quote!({ (move || #body)() }),
+            Access::Act(_) | Access::Nothing => body,
+        };
+        let inline = &self.inline;
         self.declarations
-            .push(quote!(fn #name(#receiver #(_: #types),*) #output;));
+            .push(quote!(fn #name(#receiver #(_: #types),*) -> #output;));
         self.definitions
-            .push(quote!(#inline #lints fn #name(#receiver #(#names: #types),*) #output #body));
-        quote!(<#agent as __StatechartCode>::#name)
+            .push(quote!(#inline #lints fn #name(#receiver #(#names: #types),*) -> #output #body));
+        quote!(<__Agent as __StatechartCode>::#name)
     }
 
     pub fn into_tokens(self) -> TokenStream {
         let Self {
-            agent,
             declarations,
             definitions,
             ..
         } = self;
         quote! {
+            // With one lifetime, a closure that outlives its block is one error.
+            type __Control<'a> = &'a __statechart::Control<'a>;
             trait __StatechartCode: __statechart::Agent { #(#declarations)* }
-            impl __StatechartCode for #agent { #(#definitions)* }
+            impl __StatechartCode for __Agent { #(#definitions)* }
         }
     }
 }
@@ -120,5 +124,5 @@ impl Access<'_> {
 
 pub fn control_parameter(at: Span) -> Parameter {
     let name = control(at);
-    (quote!(#name), quote!(&__statechart::Control<'_>))
+    (quote!(#name), quote_spanned!(name.span()=> __Control<'_>))
 }

@@ -1,9 +1,10 @@
 //! Tables and the user's code to tokens.
 //!
 //! Everything but the enum goes in an anonymous constant, where `__statechart` is the runtime's
-//! hidden module.
+//! hidden module and `__Agent` is the agent type.
 
 mod actions;
+mod agent;
 mod code;
 mod coverage;
 mod docs;
@@ -11,69 +12,49 @@ mod enumeration;
 mod layout;
 mod messages;
 mod methods;
+mod patterns;
+mod report;
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 
+use crate::diagnostic::refused;
 use crate::lower::Tables;
 use crate::syntax::Chart;
+pub use report::Report;
 
-pub fn chart(tables: &Tables) -> TokenStream {
-    let chart = tables.graph.chart;
-    let implementation = chart.agent.as_ref().map(|agent| {
-        let (actions, methods) = actions::emit(tables, agent);
-        let coverage = coverage::emit(chart, agent);
-        let chart_impl = implement(
-            chart,
-            agent,
-            tables.needs.lanes,
-            layout::emit(tables),
-            actions,
-        );
-        quote!(#chart_impl #methods #coverage)
-    });
-    assemble(chart, docs::outline(chart), implementation)
-}
-
-/// Stands in for a chart that is past the limits, so that its users raise no further errors.
-pub fn placeholder(chart: &Chart) -> TokenStream {
-    let implementation = chart.agent.as_ref().map(|agent| {
-        let actions = quote! {
-            __statechart::Actions {
-                expressions: &[],
-                reactions: &[],
-                selectors: &[],
-                ignored_when_stopped: ::core::option::Option::None,
-                completion: ::core::option::Option::None,
-                clone_message: ::core::option::Option::None,
-            }
-        };
-        implement(chart, agent, 1, layout::empty(), actions)
-    });
-    assemble(chart, TokenStream::new(), implementation)
-}
-
-fn assemble(
-    chart: &Chart,
-    outline: TokenStream,
-    implementation: Option<TokenStream>,
-) -> TokenStream {
-    let declaration = enumeration::declare(chart, outline);
+/// A chart that is past the limits has no `tables`, but its users still find the enum and `CHART`.
+pub fn chart(chart: &Chart, tables: Option<&Tables>, report: Report) -> TokenStream {
+    let declaration = enumeration::declare(chart, tables.map(|_| docs::outline(chart)));
     let formatting = enumeration::formatting(chart);
+    let agent = agent::alias(chart);
+    let items = tables.map_or_else(|| implement(chart, 1, refused(), refused()), contents);
+    let Report { lints, messages } = report;
     let runtime = &chart.runtime;
     quote! {
         #declaration
+        #lints
         const _: () = {
             use #runtime as __statechart;
+            #messages
+            #agent
             #formatting
-            #implementation
+            #items
         };
     }
 }
 
+fn contents(tables: &Tables) -> TokenStream {
+    let (actions, methods) = actions::emit(tables);
+    let layout = layout::emit(tables);
+    let implementation = implement(tables.graph.chart, tables.needs.lanes, layout, actions);
+    let patterns = patterns::emit(tables.graph);
+    let links = enumeration::links(tables.graph);
+    quote!(#implementation #methods #patterns #links)
+}
+
 fn implement(
     chart: &Chart,
-    agent: &TokenStream,
     lanes: usize,
     layout: TokenStream,
     actions: TokenStream,
@@ -82,19 +63,20 @@ fn implement(
     let visibility = &chart.visibility;
     let variants = enumeration::variants(chart).map(|state| generated_at(&state.name.ident));
     let position = enumeration::position(chart, quote!(self));
+    let agent = agent::associated_type(chart);
     quote! {
         impl #name {
             /// The chart's static tables, to give to a model or to inspect.
-            #visibility const CHART: __statechart::Statechart<#agent> =
-                __statechart::Statechart::<#agent>::of::<Self>();
+            #visibility const CHART: __statechart::Statechart<__Written> =
+                __statechart::Statechart::<__Agent>::of::<Self>();
         }
 
         #[automatically_derived]
         impl __statechart::Chart for #name {
-            type Agent = #agent;
+            #agent
             type Lanes = [__statechart::StateId; #lanes];
             const LAYOUT: &'static __statechart::Layout = &#layout;
-            const ACTIONS: &'static __statechart::Actions<#agent> = &#actions;
+            const ACTIONS: &'static __statechart::Actions<__Agent> = &#actions;
             const STATES: &'static [Self] = &[#(Self::#variants),*];
 
             #[inline]
@@ -103,6 +85,14 @@ fn implement(
             }
         }
     }
+}
+
+/// The type `of_type`, provided that the `usize` constant `check` compiles.
+///
+/// Otherwise it is rustc's error type, about which rustc says nothing more. So one mistake gives
+/// one error, however much generated code it affects.
+fn provided(check: TokenStream, of_type: &TokenStream, at: Span) -> TokenStream {
+    quote_spanned!(at=> <[#of_type; #check] as ::core::iter::IntoIterator>::Item)
 }
 
 /// A span that points at the user's token but counts as generated: lints leave it alone, and

@@ -1,78 +1,97 @@
 //! What is left for rustc to prove about "every message is accounted for".
 //!
-//! Only rustc knows the message type. The macro removes the states that plainly cover everything,
-//! and the regions that cover nothing, and describes the configurations that remain.
+//! Only rustc knows the message type, but its check can take quadratic time in the states of a
+//! composite and exponential time in the regions of a parallel state. So whatever the text of
+//! the patterns already settles is taken out first.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::TokenStream;
 
-use crate::syntax::{Chart, ROOT, State, StateId};
+use crate::graph::Graph;
+use crate::syntax::{ROOT, StateId};
 
-/// rustc's check is quadratic in the number of alternatives. Beyond this many, one substate
-/// stands for all that have the same patterns.
+/// Beyond this many substates, one stands for all that have the same patterns.
 const NAMED_SUBSTATES: usize = 32;
 
 /// A state in which some message may go unaccounted for.
 pub struct Open<'a> {
     pub state: StateId,
-    /// Its own unguarded patterns.
-    pub patterns: Vec<&'a TokenStream>,
-    /// Its open substates, or the regions that have patterns.
+    /// The unguarded patterns that apply whenever it is active, by their meaning.
+    pub patterns: BTreeMap<&'a str, &'a TokenStream>,
+    /// Its open substates, or those of its regions that have patterns.
     pub inner: Vec<Open<'a>>,
 }
 
 /// `None` if nothing is left to prove.
-pub fn open_states(chart: &Chart) -> Option<Open<'_>> {
-    open(chart, ROOT).filter(|root| !root.inner.is_empty())
+pub fn open_states<'a>(graph: &Graph<'a>) -> Option<Open<'a>> {
+    open(graph, ROOT).filter(|root| !root.inner.is_empty())
 }
 
-fn open(chart: &Chart, id: StateId) -> Option<Open<'_>> {
-    let state = &chart.states[id];
-    let patterns = unguarded(state);
-    if state.is_final() || state.damaged || patterns.iter().any(|it| it.to_string() == "_") {
+fn open<'a>(graph: &Graph<'a>, id: StateId) -> Option<Open<'a>> {
+    let state = &graph.chart.states[id];
+    let filters = state.triggers.iter().filter_map(|it| it.filter());
+    let unguarded = filters.filter(|it| it.guard.is_none());
+    let is_duplicate = id != ROOT && graph.find(&state.name) != Some(id);
+    if state.is_final()
+        || state.damaged
+        || is_duplicate
+        || unguarded.clone().any(|it| it.matches_all())
+    {
         return None;
     }
-    let substates = state.children.iter().map(|&child| open(chart, child));
-    let mut inner: Vec<_>;
+    let alternatives = unguarded.flat_map(|it| &it.alternatives);
+    let mut result = Open {
+        state: id,
+        patterns: alternatives
+            .map(|it| (it.meaning.as_str(), &it.pattern))
+            .collect(),
+        inner: Vec::new(),
+    };
+    let substates = state.children.iter().map(|&child| open(graph, child));
     if state.is_parallel() {
-        inner = substates.collect::<Option<_>>()?;
-        inner.retain(Open::has_patterns);
-    } else {
-        inner = substates.flatten().collect();
-        if inner.is_empty() && !state.is_leaf() {
-            return None;
+        result.inner = substates.collect::<Option<_>>()?;
+        for region in &mut result.inner {
+            result.patterns.append(&mut region.patterns);
         }
-        if inner.len() > NAMED_SUBSTATES {
+        result.inner.retain(Open::has_patterns);
+    } else if !state.is_leaf() {
+        result.inner = substates.flatten().collect();
+        result.hoist_shared_patterns()?;
+        if result.inner.len() > NAMED_SUBSTATES {
             let mut seen = BTreeSet::new();
-            inner.retain(|substate| seen.insert(substate.shape(chart)));
+            result
+                .inner
+                .retain(|substate| seen.insert(substate.shape(graph)));
         }
     }
-    Some(Open {
-        state: id,
-        patterns,
-        inner,
-    })
-}
-
-fn unguarded(state: &State) -> Vec<&TokenStream> {
-    let filters = state.triggers.iter().filter_map(|it| it.filter());
-    filters
-        .filter(|it| it.guard.is_none())
-        .map(|it| &it.pattern)
-        .collect()
+    Some(result)
 }
 
 impl Open<'_> {
+    /// `None` if no substate is open, and so neither is this state.
+    fn hoist_shared_patterns(&mut self) -> Option<()> {
+        let mut shared = self.inner.first()?.patterns.clone();
+        for substate in &self.inner {
+            shared.retain(|meaning, _| substate.patterns.contains_key(meaning));
+        }
+        for substate in &mut self.inner {
+            substate
+                .patterns
+                .retain(|meaning, _| !shared.contains_key(meaning));
+        }
+        self.patterns.append(&mut shared);
+        Some(())
+    }
+
     fn has_patterns(&self) -> bool {
         !self.patterns.is_empty() || self.inner.iter().any(Self::has_patterns)
     }
 
     /// Equal for states that cover the same messages in the same way.
-    fn shape(&self, chart: &Chart) -> String {
-        let patterns: BTreeSet<_> = self.patterns.iter().map(ToString::to_string).collect();
-        let inner: Vec<_> = self.inner.iter().map(|it| it.shape(chart)).collect();
-        let parallel = chart.states[self.state].is_parallel();
-        format!("{parallel}{patterns:?}({})", inner.join(","))
+    fn shape(&self, graph: &Graph) -> String {
+        let inner: Vec<_> = self.inner.iter().map(|it| it.shape(graph)).collect();
+        let parallel = graph.chart.states[self.state].is_parallel();
+        format!("{parallel}{:?}({})", self.patterns.keys(), inner.join(","))
     }
 }

@@ -17,7 +17,8 @@ pub struct Tables<'a> {
     pub triggers: Vec<TriggerRow<'a>>,
     pub edges: Vec<EdgeRow>,
     pub needs: Needs,
-    pub clones_messages: bool,
+    /// A parallel state in which two regions each contain an `onMessage`.
+    pub shares_messages: Option<StateId>,
 }
 
 #[derive(Default)]
@@ -77,7 +78,7 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
             handles: handles.total,
             ..Needs::default()
         },
-        clones_messages: clones_messages(chart),
+        shares_messages: shares_messages(chart),
     };
     for (id, remembered) in graph.remembered().into_iter().enumerate() {
         let mut group = |belongs: fn(TriggerKind) -> bool| {
@@ -139,23 +140,11 @@ impl<'a> Tables<'a> {
     }
 }
 
-/// Whether two regions of one parallel state each contain an `onMessage`.
-fn clones_messages(chart: &Chart) -> bool {
-    let handlers = chart.widths(|state| {
-        usize::from(
-            state
-                .triggers
-                .iter()
-                .any(|it| it.kind == TriggerKind::Message),
-        )
-    });
-    let mut parallel_states = chart.states.iter().filter(|state| state.is_parallel());
-    parallel_states.any(|state| {
-        state
-            .children
-            .iter()
-            .filter(|&&it| handlers[it] > 0)
-            .count()
-            > 1
+fn shares_messages(chart: &Chart) -> Option<StateId> {
+    let is_handler = |trigger: &Trigger| trigger.kind == TriggerKind::Message;
+    let handlers = chart.widths(|state| usize::from(state.triggers.iter().any(is_handler)));
+    chart.states.iter().position(|state| {
+        let listening = state.children.iter().filter(|&&it| handlers[it] > 0);
+        state.is_parallel() && listening.count() > 1
     })
 }

@@ -1,15 +1,16 @@
 //! Attributes on the chart, its states and its triggers.
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, Path, Token};
 
-use super::cursor::{Cursor, flatten, is_punct, is_word};
+use super::cursor::Cursor;
 use crate::diagnostic::{Diagnostics, Place};
 use crate::spelling;
 use crate::syntax::{Attributes, Keyword, TriggerKind};
+use crate::tokens::{flatten, is_punct, is_word};
 
 /// What the generated enum implements without being asked.
 const IMPLEMENTED: [&str; 8] = [
@@ -109,7 +110,7 @@ fn further_derives(attribute: &Attribute) -> TokenStream {
 #[derive(Default)]
 pub struct Marks {
     pub lints: Vec<TokenStream>,
-    pub resume: Option<Span>,
+    pub resume: Option<Place>,
     pub polled: bool,
 }
 
@@ -120,7 +121,7 @@ pub fn of_item(written: Vec<Attribute>, keyword: Keyword, diagnostics: &mut Diag
         match (name(&attribute).as_str(), keyword) {
             ("doc", _) => {}
             ("resume", Keyword::Trigger(TriggerKind::Timeout)) if bare => {
-                marks.resume = Some(attribute.bracket_token.span.join());
+                marks.resume = Some(place(&attribute));
             }
             ("poll", Keyword::Trigger(kind)) if bare && kind.is_watched() => marks.polled = true,
             _ => match as_lint(&attribute) {

@@ -1,34 +1,17 @@
 //! Finds `transitionTo`, `isIn`, `self` and `cx` in the user's Rust, without parsing the rest.
 
-use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 
-use super::cursor::{is_punct, is_word, mentions};
 use super::name;
-use crate::diagnostic::{Diagnostics, Place};
-use crate::syntax::{Code, Name, Piece, TriggerKind};
+use super::role::Role;
+use crate::diagnostic::{Diagnostics, Place, refused};
+use crate::syntax::{Code, Name, Piece};
+use crate::tokens::{is_punct, is_word, mentions};
 
-/// What a piece of code is for, which decides what it may use.
-#[derive(Clone, Copy)]
-pub enum Role {
-    Action,
-    Completion,
-    /// An expression that is evaluated when its state is armed.
-    Arming(TriggerKind),
-    /// A condition or a rate.
-    Watched(TriggerKind),
-    Guard {
-        binds_cx: bool,
-    },
+pub fn block(braces: Group, role: Role, diagnostics: &mut Diagnostics) -> Code {
+    let span = braces.span();
+    parse(TokenTree::from(braces).into(), span, role, diagnostics)
 }
-
-const DRAWS: [&str; 6] = [
-    "exponential",
-    "uniform",
-    "chance",
-    "sample",
-    "pick",
-    "pick_other",
-];
 
 pub fn parse(tokens: TokenStream, span: Span, role: Role, diagnostics: &mut Diagnostics) -> Code {
     let mut scanner = Scanner {
@@ -43,9 +26,8 @@ pub fn parse(tokens: TokenStream, span: Span, role: Role, diagnostics: &mut Diag
         role,
         diagnostics,
     };
-    let pieces = scanner.scan(tokens.clone());
     Code {
-        pieces: pieces.unwrap_or_else(|| vec![Piece::Verbatim(tokens)]),
+        pieces: scanner.pieces(tokens),
         ..scanner.code
     }
 }
@@ -57,6 +39,11 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
+    fn pieces(&mut self, tokens: TokenStream) -> Vec<Piece> {
+        let rewritten = self.scan(tokens.clone());
+        rewritten.unwrap_or_else(|| vec![Piece::Verbatim(tokens)])
+    }
+
     /// `None` if there is nothing to rewrite, so that the tokens can be passed on untouched.
     fn scan(&mut self, tokens: TokenStream) -> Option<Vec<Piece>> {
         let tokens: Vec<_> = tokens.into_iter().collect();
@@ -83,6 +70,11 @@ impl Scanner<'_> {
     /// What replaces the first tokens of `rest`, and how many of them.
     fn rewrite(&mut self, before: &[TokenTree], rest: &[TokenTree]) -> Option<(Piece, usize)> {
         match rest {
+            [TokenTree::Group(group), after @ ..] if loses_precedence(before, group, after) => {
+                let pieces = self.pieces(group.stream());
+                let span = Span::mixed_site().located_at(group.span());
+                Some((Piece::Group(Delimiter::Parenthesis, span, pieces), 1))
+            }
             [TokenTree::Group(group), ..] if !is_nested_chart(group) => {
                 let pieces = self.scan(group.stream())?;
                 Some((Piece::Group(group.delimiter(), group.span(), pieces), 1))
@@ -111,41 +103,28 @@ impl Scanner<'_> {
                     return None;
                 }
                 self.code.cx_token.get_or_insert(token.span());
-                Some((self.refused_context(token.span(), after)?, 1))
+                let allowed = self
+                    .role
+                    .allows_context(token.span(), after, self.diagnostics);
+                (!allowed).then(|| (Piece::Verbatim(refused()), 1))
             }
             [] => None,
         }
     }
 
     fn transition(&mut self, place: Place, parentheses: &Group) -> Piece {
-        let misplaced = |place_name: &str| format!("`transitionTo` cannot be used in {place_name}");
-        let error = match self.role {
-            Role::Action => match name::whole(parentheses, |it| name::target(it, self.diagnostics)) {
-                Some(target) => {
-                    self.code.targets.push(target);
-                    return Piece::Transition(place, self.code.targets.len() - 1);
-                }
-                None => self
-                    .diagnostics
-                    .error(inside(parentheses), "expected a target, spelled out")
-                    .note(name::TARGET_FORMS)
-                    .help("to choose among targets, write `if .. { transitionTo(A) } else { transitionTo(B) }`"),
-            },
-            Role::Completion => self
-                .diagnostics
-                .error(place, misplaced("`onCompletion`"))
-                .note("the chart has already stopped when this block runs")
-                .help("to go on, make the `final` state an ordinary one; to start afresh, call `cx.use_statechart(cx.me(), ..)`"),
-            Role::Arming(kind) | Role::Watched(kind) => self
-                .diagnostics
-                .error(place, misplaced(&format!("the expression of `{kind}`")))
-                .help("move it into the block after the parentheses"),
-            Role::Guard { .. } => self
-                .diagnostics
-                .error(place, misplaced("a guard"))
-                .help("move it into the block of an `onMessage`"),
-        };
-        Piece::Verbatim(error.as_expression())
+        if !self.role.allows_transition(place, self.diagnostics) {
+            return Piece::Verbatim(refused());
+        }
+        if let Some(target) = name::whole(parentheses, |it| name::target(it, self.diagnostics)) {
+            self.code.targets.push(target);
+            return Piece::Transition(place, self.code.targets.len() - 1);
+        }
+        self.diagnostics
+            .error(inside(parentheses), "expected a target, spelled out")
+            .note(name::TARGET_FORMS)
+            .help("to choose, write `if .. { transitionTo(A) } else { transitionTo(B) }`");
+        Piece::Verbatim(refused())
     }
 
     fn is_in(&mut self, place: Place, parentheses: &Group) -> Piece {
@@ -154,71 +133,12 @@ impl Scanner<'_> {
             self.code.tested.push(name);
             return Piece::IsIn(place, self.code.tested.len() - 1);
         }
-        let error = self
-            .diagnostics
+        self.diagnostics
             .error(inside(parentheses), "`isIn` takes the name of one state")
-            .help("combine several as in `isIn(A) || isIn(B)`; for another agent, use `cx.is_in(id, state)`");
-        Piece::Verbatim(error.as_expression())
+            .help("for several, write `isIn(A) || isIn(B)`")
+            .help("for another agent, write `cx.is_in(id, state)`");
+        Piece::Verbatim(refused())
     }
-
-    /// The error that stands in for a `cx` that is not allowed here.
-    fn refused_context(&mut self, cx: Span, after: &[TokenTree]) -> Option<Piece> {
-        let error = match (self.role, after) {
-            (Role::Guard { binds_cx: false }, _) => self
-                .diagnostics
-                .error(cx, "a guard cannot use `cx`")
-                .note("a waiting message is looked at again only when its own agent changes, so a guard on anything else could leave it stuck")
-                .help("test the message, `self` and `isIn(..)` here, and the rest in the block of an `onMessage`"),
-            (Role::Watched(kind), [dot, TokenTree::Ident(method), ..]) if is_punct(dot, '.') => {
-                let (text, reason, advice) = refused_reading(kind, method)?;
-                let place = Place {
-                    first: cx,
-                    last: method.span(),
-                };
-                self.diagnostics.error(place, text).note(reason).help(advice)
-            }
-            _ => return None,
-        };
-        Some(Piece::Verbatim(error.as_expression()))
-    }
-}
-
-/// Why a condition or a rate cannot call `method`, and what to write instead.
-fn refused_reading(
-    kind: TriggerKind,
-    method: &Ident,
-) -> Option<(String, &'static str, &'static str)> {
-    let is_rate = kind == TriggerKind::Rate;
-    let (what, reason, advice) = if method == "now" {
-        let advice = if is_rate {
-            "keep the rate in a field, and update that with `every(period) { .. }`"
-        } else {
-            "to act at a time, write `onTimeout(time - cx.now())`"
-        };
-        (
-            "read the clock",
-            "it is evaluated only when something happens, so it would notice the time late",
-            advice,
-        )
-    } else if DRAWS.iter().any(|draw| method == draw) {
-        let advice =
-            "draw once in `onEntry`, keep the result in a field of `self`, and use that here";
-        (
-            "draw random numbers",
-            "the outcome would depend on how often it is evaluated",
-            advice,
-        )
-    } else if method == "world_mut" {
-        (
-            "change the world",
-            "it may be evaluated any number of times",
-            "read it with `cx.world()`",
-        )
-    } else {
-        return None;
-    };
-    let subject = if is_rate { "rate" } else { "condition" };
-    Some((format!("a {subject} cannot {what}"), reason, advice))
 }
 
 fn inside(parentheses: &Group) -> Place {
@@ -227,13 +147,30 @@ fn inside(parentheses: &Group) -> Place {
 
 /// Whether the next token follows `.`, `::` or `fn`. The `..` of a range is not a `.`.
 fn is_member(before: &[TokenTree]) -> bool {
-    let joined = |token: &TokenTree, wanted| matches!(token, TokenTree::Punct(it) if it.as_char() == wanted && it.spacing() == Spacing::Joint);
+    let joined = |token: &TokenTree, wanted| match token {
+        TokenTree::Punct(it) => it.as_char() == wanted && it.spacing() == Spacing::Joint,
+        _ => false,
+    };
     match before {
         [.., first, last] if is_punct(last, '.') => !joined(first, '.'),
         [.., first, last] if is_punct(last, ':') => joined(first, ':'),
         [.., last] => is_word(last, "fn"),
         [] => false,
     }
+}
+
+/// rustc ignores the invisible group around a `macro_rules!` fragment once it has been through
+/// a procedural macro, which would turn `$delay * 2` into `1 + 1 * 2`.
+fn loses_precedence(before: &[TokenTree], fragment: &Group, after: &[TokenTree]) -> bool {
+    use syn::Expr::{Assign, Binary, Cast, Closure, Range, Reference, Unary};
+    let separates = |token: &TokenTree| is_punct(token, ',') || is_punct(token, ';');
+    let stands_alone = before.last().is_none_or(separates) && after.first().is_none_or(separates);
+    fragment.delimiter() == Delimiter::None
+        && !stands_alone
+        && matches!(
+            syn::parse2(fragment.stream()),
+            Ok(Assign(_) | Binary(_) | Cast(_) | Closure(_) | Range(_) | Reference(_) | Unary(_))
+        )
 }
 
 /// The body of a `statechart!` in a block, whose `transitionTo`s are its own.

@@ -1,13 +1,15 @@
 //! `pattern if guard`
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::Pat;
 use syn::parse::Parser;
 
-use super::code::{self, Role};
-use super::cursor::{flatten, is_group, is_punct, is_word, mentions};
+use super::code;
+use super::role::Role;
 use crate::diagnostic::{Diagnostics, Place};
-use crate::syntax::Filter;
+use crate::syntax::{Alternative, Filter};
+use crate::tokens::{flatten, is_group, is_punct, is_word, mentions};
 
 pub fn parse(
     mut tokens: Vec<TokenTree>,
@@ -17,17 +19,20 @@ pub fn parse(
     let guard_at = tokens.iter().position(|it| is_word(it, "if"));
     let guard = tokens.split_off(guard_at.unwrap_or(tokens.len()));
     let pattern: TokenStream = tokens.into_iter().collect();
-    if Pat::parse_multi_with_leading_vert
-        .parse2(pattern.clone())
-        .is_err()
-    {
+    let Ok(parsed) = Pat::parse_multi_with_leading_vert.parse2(pattern.clone()) else {
         diagnostics
             .error(Place::of(pattern, span), "expected a pattern")
-            .help("write it as in a `match` arm, such as `Order::Job { size } if size > 3` or `Order::Start | Order::Stop`");
+            .help("write it as in a `match` arm: `Order::Job { size } if size > 3`")
+            .help("for several messages, write `Order::Start | Order::Stop`");
         return None;
-    }
+    };
+    let alternatives = match &parsed {
+        Pat::Or(or) => or.cases.iter().map(alternative).collect(),
+        only => vec![alternative(only)],
+    };
     let mut filter = Filter {
         pattern,
+        alternatives,
         guard: None,
         guard_reads: Vec::new(),
         guard_binds: false,
@@ -41,6 +46,45 @@ pub fn parse(
         [_, guard @ ..] => add_guard(&mut filter, guard, span, diagnostics),
     }
     Some(filter)
+}
+
+fn alternative(pattern: &Pat) -> Alternative {
+    let (path, whole_variant) = match pattern {
+        Pat::Path(it) => (Some(&it.path), false),
+        Pat::TupleStruct(it) => (
+            Some(&it.path),
+            it.qself.is_none() && it.elems.iter().all(takes_any),
+        ),
+        Pat::Struct(it) => (
+            Some(&it.path),
+            it.qself.is_none() && it.fields.iter().all(|it| takes_any(&it.pat)),
+        ),
+        _ => (None, false),
+    };
+    let pattern = pattern.to_token_stream();
+    let last = path
+        .filter(|it| it.segments.len() > 1)
+        .and_then(|it| it.segments.last());
+    Alternative {
+        meaning: match path {
+            Some(path) if whole_variant => format!("{} {{ .. }}", path.to_token_stream()),
+            _ => pattern.to_string(),
+        },
+        // A name in capitals is a constant, which may equal any variant.
+        variant: last
+            .map(|it| it.ident.to_string())
+            .filter(|it| it.contains(char::is_lowercase)),
+        pattern,
+    }
+}
+
+/// `_`, `..` or a variable. rustc warns of a constant in a pattern that is named like one.
+fn takes_any(field: &Pat) -> bool {
+    match field {
+        Pat::Wild(_) | Pat::Rest(_) => true,
+        Pat::Ident(it) => it.subpat.is_none() && !it.ident.to_string().contains(char::is_uppercase),
+        _ => false,
+    }
 }
 
 fn add_guard(filter: &mut Filter, guard: &[TokenTree], span: Span, diagnostics: &mut Diagnostics) {

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use darling::FromMeta;
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
-use super::cursor::{Cursor, is_group, is_word};
+use super::cursor::Cursor;
 use super::{attributes, name};
-use crate::diagnostic::{Diagnostics, Place};
+use crate::diagnostic::{Diagnostics, Place, refused};
 use crate::options::{self, Written};
 use crate::syntax::{Chart, Name, State, StateKeyword};
+use crate::tokens::{is_group, is_word};
 
 const FORM: &str = "a chart is written `chart Name for AgentType { .. }`";
 
@@ -34,7 +35,7 @@ pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<(Chart
     let body = cursor.group(Delimiter::Brace);
     if body.is_none() {
         root.damaged = true;
-        if agent.is_some() {
+        if !diagnostics.has_errors() {
             diagnostics
                 .error(cursor.here(), "expected the chart's states in braces")
                 .help(FORM);
@@ -72,8 +73,8 @@ fn chart_name(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<Name
         diagnostics
             .error(cursor.here(), "expected `chart`")
             .help(FORM);
-        let for_at = (1..=2).find(|&at| cursor.peek_at(at).is_some_and(|it| is_word(it, "for")));
-        if for_at? == 2 {
+        let name_at = cursor.find_word("chart").map(|at| at + 1);
+        for _ in 0..name_at.or_else(|| cursor.find_word("for")?.checked_sub(1))? {
             cursor.next();
         }
     }
@@ -89,7 +90,7 @@ fn chart_name(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<Name
     name::is_declarable(&name, diagnostics).then_some(name)
 }
 
-fn agent(cursor: &mut Cursor, name: &Name, diagnostics: &mut Diagnostics) -> Option<TokenStream> {
+fn agent(cursor: &mut Cursor, name: &Name, diagnostics: &mut Diagnostics) -> TokenStream {
     let generic = cursor.at_symbol("<").then(|| cursor.here());
     let introduced = cursor.word("for");
     let mut tokens = TokenStream::new();
@@ -99,10 +100,11 @@ fn agent(cursor: &mut Cursor, name: &Name, diagnostics: &mut Diagnostics) -> Opt
         tokens.extend(cursor.next());
     }
     if let Some(bracket) = generic {
+        let example = format!("chart {name} for Buffer<u8>");
         diagnostics
             .error(bracket, "a chart cannot be generic")
             .help(format!(
-                "name one instance of the agent type, as in `chart {name} for Buffer<u8>`"
+                "name one instance of the agent type, as in `{example}`"
             ));
     } else if !introduced || tokens.is_empty() {
         diagnostics
@@ -116,9 +118,9 @@ fn agent(cursor: &mut Cursor, name: &Name, diagnostics: &mut Diagnostics) -> Opt
             .error(Place::of(tokens, cursor.here()), "expected one agent type")
             .help(FORM);
     } else {
-        return Some(tokens);
+        return tokens;
     }
-    None
+    refused()
 }
 
 /// Braces in the type, as in `Buffer<{ N + 1 }>`, are followed by `>` or `,`.

@@ -3,8 +3,9 @@
 use proc_macro2::{Delimiter, Span, TokenStream};
 use syn::Attribute;
 
-use super::code::{self, Role};
+use super::code;
 use super::cursor::Cursor;
+use super::role::Role;
 use super::{Parser, attributes, name};
 use crate::syntax::{Completion, Initial, Keyword, Name, ROOT, State, StateId, StateKeyword};
 
@@ -118,12 +119,7 @@ impl Parser<'_> {
         let Some(braces) = self.cursor.group(Delimiter::Brace) else {
             return self.expected("a block", Keyword::Completion);
         };
-        let block = code::parse(
-            braces.stream(),
-            braces.span(),
-            Role::Completion,
-            self.diagnostics,
-        );
+        let block = code::block(braces, Role::Completion, self.diagnostics);
         if self.state == ROOT {
             self.chart.completions.push(Completion {
                 keyword,

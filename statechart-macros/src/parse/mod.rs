@@ -8,6 +8,7 @@ mod header;
 mod item;
 mod name;
 mod recovery;
+mod role;
 mod trigger;
 
 use proc_macro2::TokenStream;

@@ -3,10 +3,11 @@
 use proc_macro2::{Delimiter, Group, Ident, TokenTree};
 use quote::ToTokens;
 
-use super::cursor::{Cursor, is_group};
+use super::cursor::Cursor;
 use crate::diagnostic::{Diagnostics, Place};
 use crate::spelling;
 use crate::syntax::{Name, Target, TargetKind};
+use crate::tokens::is_group;
 
 /// Shows the right way to write a name where it stands.
 pub type Form<'a> = &'a dyn Fn(&Name) -> String;

@@ -3,9 +3,9 @@
 use proc_macro2::{Delimiter, Ident, TokenTree};
 
 use super::Parser;
-use super::cursor::{flatten, is_group, is_punct};
 use crate::spelling;
 use crate::syntax::{Keyword, Name, StateKeyword};
+use crate::tokens::{flatten, is_group, is_punct};
 
 /// Words from other notations, and the keyword that does their job here.
 const SYNONYMS: [(&str, &str); 14] = [
@@ -76,7 +76,7 @@ impl Parser<'_> {
             "transitionTo" => self
                 .diagnostics
                 .error(word, "`transitionTo` must be inside an action block")
-                .help("give it a trigger, as in `onTimeout(5.0) { transitionTo(..); }` or `onEntry { transitionTo(..); }`"),
+                .help("give it a trigger, as in `onTimeout(5.0) { transitionTo(..); }`"),
             "pub" => {
                 self.cursor.group(Delimiter::Parenthesis);
                 self.diagnostics
@@ -86,8 +86,11 @@ impl Parser<'_> {
             }
             "let" | "self" | "cx" | "if" | "for" | "match" | "fn" | "const" | "use" => self
                 .diagnostics
-                .error(word, "Rust code cannot stand directly in a chart or a state")
-                .help("put statements in a block such as `onEntry { .. }`, and items outside `statechart!`"),
+                .error(
+                    word,
+                    "Rust code cannot stand directly in a chart or a state",
+                )
+                .help("put a statement in a block such as `onEntry { .. }`, and an item outside"),
             _ => {
                 let keywords = Keyword::ALL.map(|row| format!("`{}`", row.1));
                 let (first, second) = keywords.split_at(keywords.len() / 2);
@@ -103,7 +106,8 @@ impl Parser<'_> {
 
     /// Reports that `what` is missing from an item, and skips the rest of it.
     pub(super) fn expected(&mut self, what: &str, keyword: Keyword) {
-        let span = if self.at_item_end() {
+        let at_symbol = matches!(self.cursor.peek(), Some(TokenTree::Punct(_)));
+        let span = if at_symbol || self.at_item_end() {
             self.cursor.previous()
         } else {
             self.cursor.here()

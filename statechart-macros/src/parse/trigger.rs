@@ -5,11 +5,12 @@ use syn::parse::Parser as _;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Token};
 
-use super::code::{self, Role};
-use super::cursor::{is_punct, is_word};
+use super::code;
+use super::role::Role;
 use super::{Parser, attributes, filter, name};
 use crate::diagnostic::Place;
 use crate::syntax::{Argument, Keyword, Reaction, Trigger, TriggerKind};
+use crate::tokens::{is_punct, is_word};
 
 impl Parser<'_> {
     pub(super) fn trigger(&mut self, kind: TriggerKind, keyword: Span, written: Vec<Attribute>) {
@@ -101,10 +102,14 @@ impl Parser<'_> {
         let first = self.cursor.here();
         if passive {
             if self.at_body() || self.cursor.at_symbol("=>") {
-                self.diagnostics
-                    .error(first, format!("`{kind}` cannot act on a message"))
-                    .help("end it with `;`, or write `onMessage` to act");
                 self.skip_item();
+                let last = self.cursor.previous();
+                self.diagnostics
+                    .error(
+                        Place { first, last },
+                        format!("`{kind}` cannot act on a message"),
+                    )
+                    .help("end it with `;`, or write `onMessage` to act");
             } else {
                 self.semicolon();
             }
@@ -120,12 +125,7 @@ impl Parser<'_> {
                     .error(Place { first, last }, format!("a block needs no `{arrow}`"))
                     .help("remove it: a trigger ends in either `{ .. }` or `=> Target;`");
             }
-            let block = code::parse(
-                braces.stream(),
-                braces.span(),
-                Role::Action,
-                self.diagnostics,
-            );
+            let block = code::block(braces, Role::Action, self.diagnostics);
             return Reaction::Block(block);
         }
         if matches!(kind, TriggerKind::Entry | TriggerKind::Exit) {

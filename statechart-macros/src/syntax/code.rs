@@ -7,7 +7,7 @@ use proc_macro2::{Delimiter, Span, TokenStream};
 use super::Name;
 use crate::diagnostic::Place;
 
-/// A block, an expression or a guard.
+/// A block with its braces, an expression or a guard.
 pub struct Code {
     pub pieces: Vec<Piece>,
     /// The braces or parentheses around it.

@@ -57,7 +57,7 @@ impl Keyword {
         (Self::Trigger(TriggerKind::Timeout), "onTimeout", "onTimeout(5.0) => Target;"),
         (Self::Trigger(TriggerKind::Every), "every", "every(1.0) { .. }"),
         (Self::Trigger(TriggerKind::Rate), "onRate", "onRate(0.5) => Target;"),
-        (Self::Trigger(TriggerKind::Condition), "onCondition", "onCondition(self.level > 3) => Target;"),
+        (Self::Trigger(TriggerKind::Condition), "onCondition", "onCondition(self.full) => Target;"),
         (Self::Trigger(TriggerKind::Signal), "onSignal", "onSignal(ALARM) => Target;"),
         (Self::Trigger(TriggerKind::Seize), "seize", "seize(self.crew) => Target;"),
         (Self::Trigger(TriggerKind::Message), "onMessage", "onMessage(Order::Start) => Target;"),

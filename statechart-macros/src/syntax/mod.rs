@@ -1,6 +1,7 @@
 //! A chart as it was written. Every node keeps the user's tokens.
 
 mod code;
+mod filter;
 mod keyword;
 
 use std::collections::BTreeSet;
@@ -9,8 +10,10 @@ use std::fmt;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
 
+use crate::diagnostic::Place;
 use crate::spelling;
 pub use code::{Code, Piece, Target, TargetKind};
+pub use filter::{Alternative, Filter};
 pub use keyword::{Keyword, StateKeyword, TriggerKind};
 
 /// A state's position in [`Chart::states`].
@@ -23,8 +26,8 @@ pub struct Chart {
     /// The path of the runtime's hidden module.
     pub runtime: TokenStream,
     pub visibility: TokenStream,
-    /// Missing only after an error.
-    pub agent: Option<TokenStream>,
+    /// The agent type, or an error in its place.
+    pub agent: TokenStream,
     /// The chart's own level, then every state in declaration order.
     pub states: Vec<State>,
     pub completions: Vec<Completion>,
@@ -184,7 +187,7 @@ pub struct Trigger {
     pub keyword: Span,
     pub lints: Vec<TokenStream>,
     /// Where `#[resume]` is written.
-    pub resume: Option<Span>,
+    pub resume: Option<Place>,
     pub polled: bool,
     /// What stands between its parentheses, on one line.
     pub text: String,
@@ -235,18 +238,6 @@ pub enum Argument {
     None,
     Expression(Code),
     Filter(Filter),
-}
-
-/// The messages that an `onMessage`, `defer` or `ignore` applies to.
-pub struct Filter {
-    pub pattern: TokenStream,
-    pub guard: Option<Code>,
-    /// The pattern's variables that the guard mentions.
-    pub guard_reads: Vec<Ident>,
-    /// Whether the guard binds variables of its own, with `let`.
-    pub guard_binds: bool,
-    /// Whether the guard decides which alternative of an or-pattern binds the variables.
-    pub guard_chooses: bool,
 }
 
 pub enum Reaction {

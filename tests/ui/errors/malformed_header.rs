@@ -1,0 +1,27 @@
+use statechart::prelude::*;
+
+#[derive(Agent)]
+pub struct Press;
+
+statechart! {
+    Duty for Press { initial Idle; state Idle; }
+}
+
+statechart! {
+    chart Shift { initial Day; state Day { onEntry { self.hours = 8; } } }
+}
+
+statechart! {
+    chart Queue<T> for Vec<T> { initial Empty; state Empty; }
+}
+
+statechart! {
+    chart First for Press { initial Idle; state Idle; }
+    chart Second for Press { initial Idle; state Idle; }
+}
+
+statechart! {}
+
+fn main() {
+    let _ = (Duty::CHART, Shift::CHART, Queue::Empty, First::CHART);
+}

@@ -1,0 +1,14 @@
+use statechart::prelude::*;
+
+#[derive(Agent)]
+pub struct Press;
+
+statechart! {
+    pub chart Duty for Press {
+        initial Idle;
+        state Idle { onTimeout(5.0) => Bussy; }
+        state Busy { onTimeout(2.0) => Idle; }
+    }
+}
+
+fn main() {}

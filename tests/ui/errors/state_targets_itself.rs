@@ -1,0 +1,13 @@
+use statechart::prelude::*;
+
+#[derive(Agent)]
+pub struct Press;
+
+statechart! {
+    pub chart Duty for Press {
+        initial Idle;
+        state Idle { onTimeout(5.0) => Idle; }
+    }
+}
+
+fn main() {}
