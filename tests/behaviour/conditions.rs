@@ -125,3 +125,25 @@ fn a_cancelled_timeout_at_the_end_of_an_instant_does_not_delay_a_condition() {
     model.schedule(8.0, |cx| say(cx, "later"));
     assert_eq!(trace_until(&mut model, 9.0), ["5: high", "8: later"]);
 }
+
+#[test]
+fn a_transition_that_follows_from_a_condition_waits_for_the_sweeps_to_end() {
+    statechart! {
+        chart Prompted for Probe {
+            initial A;
+            ignore(_);
+            state A {
+                onCondition(cx.world().level >= 1.0) { cx.send(cx.me(), Go); }
+                onMessage(Go) => B;
+            }
+            state B {
+                onTimeout(self.count) { say(cx, "timeout"); }
+                onCondition(cx.world().level >= 1.0) { say(cx, "condition"); }
+            }
+        }
+    }
+    assert_eq!(
+        play::<Prompted>(&[(1.0, SetLevel(1.0))])[1..],
+        ["1: -A +B timeout condition"]
+    );
+}

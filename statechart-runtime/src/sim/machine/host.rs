@@ -292,8 +292,9 @@ impl<C: Chart> Host for Instance<C> {
         let is_due = |due: Due| due.time <= self.now;
         let has_company =
             || !self.tray.calls.is_empty() || self.letters.peek().is_some_and(|l| is_due(l.due));
-        let is_busy = self.flags.any(Flags::SCHEDULED | CALLS)
-            && (self.flags.any(Flags::SCHEDULED) || has_company());
+        let comes_first = Flags::SCHEDULED | super::run::SWEEPING;
+        let is_busy =
+            self.flags.any(comes_first | CALLS) && (self.flags.any(comes_first) || has_company());
         !is_busy && !self.timers().iter().any(|timer| is_due(timer.due))
     }
 

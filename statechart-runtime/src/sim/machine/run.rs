@@ -18,6 +18,8 @@ use crate::sim::{Chart, Error, ErrorKind, Lifecycle, log};
 const STIRRED: Flags = Flags::for_host(2);
 /// A subscriber may want this call's entries, exits and transitions.
 pub(super) const LOGGED: Flags = Flags::for_host(3);
+/// Conditions are being swept, and the sweeps come before any transition.
+pub(super) const SWEEPING: Flags = Flags::for_host(4);
 
 #[derive(Clone, Copy)]
 pub(super) enum Event {
@@ -214,9 +216,11 @@ impl<C: Chart> Instance<C> {
     /// Sweeps the conditions until a sweep runs nothing, and says whether any ran.
     fn sweep_until_idle(&mut self) -> Flow<bool> {
         let mut sweeps = 0;
+        self.raise(SWEEPING);
         while self.sweep()? {
             sweeps += 1;
         }
+        self.lower(SWEEPING);
         Ok(sweeps > 0)
     }
 
