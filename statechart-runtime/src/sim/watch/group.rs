@@ -49,6 +49,10 @@ impl Group {
     /// Says whether it is the only member.
     #[inline]
     pub fn join(&mut self, member: Member) -> bool {
+        if self.is_empty() {
+            // The time without members adds no hazard, which could grow until it swamps the draws.
+            self.reading.value = 0.0;
+        }
         self.members.push_back(member);
         self.live += 1;
         self.live == 1
