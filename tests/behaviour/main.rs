@@ -2,17 +2,27 @@
 //! binary so that they link once.
 
 mod conditions;
+mod context;
 mod diagrams;
+mod errors;
 mod history;
 mod lifecycle;
+mod machine;
+mod memory;
 mod messages;
+mod observers;
 mod order;
 mod probe;
 mod processes;
+mod rates;
 mod regions;
 mod resources;
 mod signals;
 mod spawning;
+mod step_limit;
+mod streams;
+mod time_units;
 mod timeline;
 mod timeouts;
 mod transitions;
+mod watching;

@@ -1,0 +1,166 @@
+//! A loop that never lets the clock advance is stopped, and honest work is not.
+
+use statechart::prelude::*;
+use statechart::{Chart, ErrorKind};
+
+use crate::probe::*;
+
+macro_rules! endless {
+    ($name:ident, ping { $($ping:tt)* } pong { $($pong:tt)* }) => {
+        statechart! {
+            chart $name for Probe {
+                initial Calm;
+                ignore(_);
+                state Calm { onTimeout(1.0) => Ping; }
+                state Ping { $($ping)* }
+                state Pong { $($pong)* }
+            }
+        }
+    };
+}
+
+endless!(Entries, ping { onEntry { transitionTo(Pong); } } pong { onEntry { transitionTo(Ping); } });
+endless!(Timeouts, ping { onTimeout(self.count) => Pong; } pong { onTimeout(self.count) => Ping; });
+endless!(Conditions, ping { onCondition(self.count == 0) => Pong; } pong { onCondition(true) => Ping; });
+endless!(Messages,
+    ping { onEntry { cx.send(cx.me(), Go); } onMessage(Go) => Pong; }
+    pong { onEntry { cx.send_after(0, cx.me(), Go); } onMessage(Go) => Ping; }
+);
+endless!(Signals,
+    ping { onEntry { cx.fire(BELL); } onSignal(BELL) => Pong; }
+    pong { onEntry { cx.fire(BELL); } onSignal(BELL) => Ping; }
+);
+
+#[track_caller]
+fn assert_loop(result: Result<(), Error>, expected_limit: u64, chart: &str) {
+    let error = result.unwrap_err();
+    let ErrorKind::Loop { limit, mut states } = error.kind().clone() else {
+        panic!("{error}");
+    };
+    states.retain(|state| !state.ends_with("Calm"));
+    states.sort();
+    assert_eq!(states, [format!("{chart}::Ping"), format!("{chart}::Pong")]);
+    assert_eq!(
+        (limit, error.time(), error.agent()),
+        (expected_limit, 1.0, Some("Probe#0"))
+    );
+    assert!(error.to_string().contains("set_step_limit"));
+}
+
+#[track_caller]
+fn assert_stopped<C: Chart<Agent = Probe>>() {
+    let chart = Statechart::of::<C>();
+    for limit in [50, 3000] {
+        let (mut model, _) = crowd::<1>(chart);
+        model.set_step_limit(limit);
+        assert_loop(model.run(), limit, chart.name());
+        let mut machine = Machine::<C>::new(Probe::default());
+        machine.set_step_limit(limit);
+        machine.start().unwrap();
+        assert_loop(
+            machine.advance(std::time::Duration::from_secs(2)),
+            limit,
+            chart.name(),
+        );
+    }
+}
+
+#[test]
+fn every_kind_of_loop_is_stopped_and_its_states_are_named() {
+    assert_stopped::<Entries>();
+    assert_stopped::<Timeouts>();
+    assert_stopped::<Conditions>();
+    assert_stopped::<Messages>();
+    assert_stopped::<Signals>();
+}
+
+#[test]
+fn a_loop_of_spawns_is_stopped() {
+    statechart! {
+        chart Breed for Probe {
+            initial Young;
+            ignore(_);
+            state Young { onEntry { cx.spawn(Probe::default(), Breed::CHART); } }
+        }
+    }
+    let (mut model, _) = crowd::<1>(Breed::CHART);
+    model.set_step_limit(3000);
+    let text = model.run().unwrap_err().to_string();
+    assert!(text.contains("has not advanced for 3000 steps"), "{text}");
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "slow without --release")]
+fn the_default_limit_stops_a_loop() {
+    let (mut model, _) = crowd::<1>(Entries::CHART);
+    assert_loop(model.run(), 5_000_050, "Entries");
+}
+
+statechart! {
+    /// Takes `count` zero-delay transitions in each instant from 1 to 3.
+    chart Chain for Probe {
+        initial Waiting;
+        ignore(_);
+        state Waiting { onTimeout((cx.now() < 3.0).then_some(1)) => Link; }
+        state Link {
+            onEntry {
+                cx.world_mut().level += 1.0;
+                if cx.world().level % f64::from(self.count) == 0.0 {
+                    transitionTo(Waiting);
+                } else {
+                    transitionTo(reenter(Link));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_limit_applies_to_each_instant_on_its_own() {
+    let mut model = Model::new(Lab::default());
+    model.add(Probe { count: 1500 }, Chain::CHART);
+    model.set_step_limit(2000);
+    model.run().unwrap();
+    assert_eq!(model.world().level, 4500.0);
+}
+
+#[test]
+fn a_long_chain_of_zero_delay_steps_needs_no_stack() {
+    let run = || {
+        let mut model = Model::new(Lab::default());
+        model.add(Probe { count: 50_000 }, Chain::CHART);
+        model.run_until(1.0).unwrap();
+        let mut machine = Machine::<Chain>::new(Probe { count: 50_000 });
+        machine.start().unwrap();
+        machine.advance(std::time::Duration::from_secs(1)).unwrap();
+        [model.world().level, machine.world().level]
+    };
+    let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(run);
+    assert_eq!(thread.unwrap().join().unwrap(), [50_000.0; 2]);
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "slow without --release")]
+fn a_million_busy_agents_do_not_reach_the_default_limit() {
+    statechart! {
+        chart Busy for Probe {
+            initial Waiting;
+            ignore(_);
+            state Waiting { onTimeout(1.0) => Working; }
+            state Working {
+                onEntry { cx.send(cx.me(), Go); }
+                onMessage(Go) {
+                    self.count += 1;
+                    if self.count < 5 { transitionTo(reenter(Working)) } else { transitionTo(Done) }
+                }
+            }
+            state Done;
+        }
+    }
+    let mut model = Model::new(Lab::default());
+    for _ in 0..1_000_000 {
+        model.add(Probe::default(), Busy::CHART);
+    }
+    model.run().unwrap();
+    assert_eq!((model.now(), model.count(Busy::Done)), (1.0, 1_000_000));
+}
