@@ -39,3 +39,20 @@ fn a_renamed_dependency_is_found_through_the_crate_setting() {
     let without = source.replace("#[statechart(crate = charts)]", "");
     assert_ne!(check("renamed", &without, "charts", "2024"), [""; 0]);
 }
+
+#[test]
+fn an_incremental_build_survives_an_edit_that_keeps_the_charts_length() {
+    let cache = format!("-Cincremental={}/edited", env!("CARGO_TARGET_TMPDIR"));
+    for items in [
+        "ignore(_); onMessage(Some(_)) {}",
+        "onMessage(Some(_)) {} ignore(_);",
+    ] {
+        let source = format!(
+            "#[derive(statechart::Agent)] #[agent(message = Option<u8>)] pub struct Lamp;
+             statechart::statechart! {{ pub chart Light for Lamp {{ initial On; {items} state On; }} }}"
+        );
+        let mut rustc = Compiler::new("dev").command("edited", &source, "statechart");
+        rustc.args(["--crate-type=lib", "--edition=2024", &cache]);
+        assert!(rustc.output().unwrap().status.success(), "{items}");
+    }
+}

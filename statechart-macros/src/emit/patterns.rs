@@ -25,7 +25,9 @@ pub fn emit(graph: &Graph) -> Option<TokenStream> {
     let well_typed = well_typed(chart);
     Some(quote! {
         #types
-        trait __StatechartPatterns {
+        // Without `Sized`, rustc looks up source text for these functions that its incremental
+        // cache does not track, and crashes after an edit that keeps the chart's length.
+        trait __StatechartPatterns: ::core::marker::Sized {
             const __WELL_TYPED: ::core::primitive::usize;
             #(fn #names();)*
         }
