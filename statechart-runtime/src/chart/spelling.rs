@@ -4,22 +4,30 @@ use core::fmt;
 
 use super::{Trigger, TriggerKind};
 
+impl TriggerKind {
+    pub(crate) fn keyword(self) -> &'static str {
+        match self {
+            Self::Entry => "onEntry",
+            Self::Exit => "onExit",
+            Self::Timeout => "onTimeout",
+            Self::Every => "every",
+            Self::Rate => "onRate",
+            Self::Condition => "onCondition",
+            Self::Signal => "onSignal",
+            Self::Seize => "seize",
+            Self::Message => "onMessage",
+            Self::Defer => "defer",
+            Self::Ignore => "ignore",
+        }
+    }
+}
+
 /// The keyword and what follows it in parentheses, such as `onTimeout(self.minutes)`.
 impl fmt::Display for Trigger {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let keyword = match self.kind {
-            TriggerKind::Entry => return f.write_str("onEntry"),
-            TriggerKind::Exit => return f.write_str("onExit"),
-            TriggerKind::Timeout => "onTimeout",
-            TriggerKind::Every => "every",
-            TriggerKind::Rate => "onRate",
-            TriggerKind::Condition => "onCondition",
-            TriggerKind::Signal => "onSignal",
-            TriggerKind::Seize => "seize",
-            TriggerKind::Message => "onMessage",
-            TriggerKind::Defer => "defer",
-            TriggerKind::Ignore => "ignore",
-        };
-        write!(f, "{keyword}({})", self.text)
+        match self.kind {
+            TriggerKind::Entry | TriggerKind::Exit => f.write_str(self.kind.keyword()),
+            _ => write!(f, "{}({})", self.kind.keyword(), self.text),
+        }
     }
 }

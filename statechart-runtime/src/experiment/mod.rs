@@ -1,6 +1,8 @@
 //! Replications of a model, estimates with confidence intervals, and comparisons of designs.
 
 mod builder;
+#[cfg(feature = "cli")]
+mod cli;
 mod error;
 mod estimate;
 mod precision;

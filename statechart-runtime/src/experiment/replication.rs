@@ -5,7 +5,7 @@ use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;
 
-use super::Settings;
+use super::{Failure, Settings};
 use crate::Model;
 use crate::stats::Ledger;
 use crate::stats::snapshot::{Shapes, Snapshot};
@@ -25,9 +25,36 @@ pub(super) struct Job {
     pub scenario: usize,
 }
 
+impl Job {
+    /// These replications of every scenario, in order.
+    pub fn all(
+        settings: &Settings,
+        numbers: impl Iterator<Item = u64>,
+    ) -> impl Iterator<Item = Self> {
+        let scenarios = settings.scenarios.len();
+        numbers.flat_map(move |replication| {
+            (0..scenarios).map(move |scenario| Self {
+                replication,
+                scenario,
+            })
+        })
+    }
+}
+
 pub(super) struct Finished {
     pub job: Job,
     pub outcome: Result<Measured, String>,
+}
+
+impl Finished {
+    pub fn failure(&self, settings: &Settings) -> Option<Failure> {
+        Some(Failure {
+            message: self.outcome.as_ref().err()?.clone(),
+            scenario: settings.scenarios[self.job.scenario].clone(),
+            replication: self.job.replication,
+            seed: settings.seed,
+        })
+    }
 }
 
 pub(super) struct Measured {
@@ -109,11 +136,9 @@ impl Replication<'_> {
             model.run_until(time).map_err(|error| error.to_string())
         };
         let mut samples = Vec::new();
-        if settings.is_sampled(self.number()) {
-            for time in settings.sample_times() {
-                advance(model, time)?;
-                samples.push(Ledger::sample(&model.sim.core, shapes)?);
-            }
+        for time in settings.sample_times_of(self.number()) {
+            advance(model, time)?;
+            samples.push(Ledger::sample(&model.sim.core, shapes)?);
         }
         advance(model, settings.length.unwrap_or(f64::INFINITY))?;
         Ok(samples)

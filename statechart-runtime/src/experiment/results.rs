@@ -153,7 +153,7 @@ impl ScenarioResults {
         let counterparts: std::collections::BTreeMap<_, _> = baseline.statistics.iter().collect();
         let mut comparisons = Vec::new();
         self.statistics.map(&mut |name, statistic| {
-            if !is_wanted(&statistic.name) {
+            if name.is_repeat || !is_wanted(&statistic.name) {
                 return;
             }
             // Two designs that differ in an agent's one chart are compared state by state.

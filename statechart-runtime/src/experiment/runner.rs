@@ -81,16 +81,8 @@ impl Runner<'_> {
         finished: &mut Vec<Finished>,
     ) -> Result<bool, String> {
         let known: BTreeSet<_> = finished.iter().map(|one| one.job).collect();
-        let scenarios = 0..self.settings.scenarios.len();
-        let jobs: Vec<_> = numbers
-            .flat_map(|replication| {
-                scenarios.clone().map(move |scenario| Job {
-                    replication,
-                    scenario,
-                })
-            })
-            .filter(|job| !known.contains(job))
-            .collect();
+        let jobs = Job::all(self.settings, numbers).filter(|job| !known.contains(job));
+        let jobs: Vec<_> = jobs.collect();
         self.monitor.expect(jobs.len());
         let threads = match self.threads {
             Some(0) => return Err("the number of threads is 0, but must be at least 1".into()),

@@ -111,7 +111,11 @@ impl Settings {
         inner.chain([length]).collect()
     }
 
-    pub(super) fn is_sampled(&self, replication: u64) -> bool {
-        replication < SAMPLED_REPLICATIONS || self.only.is_some()
+    pub(super) fn sample_times_of(&self, replication: u64) -> Vec<f64> {
+        if replication < SAMPLED_REPLICATIONS || self.only.is_some() {
+            self.sample_times()
+        } else {
+            Vec::new()
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::vec::Vec;
 
 use super::estimate::{Estimator, mean};
 use super::replication::{Finished, Measured};
-use super::{Failure, Results, ScenarioResults, Settings, Statistic};
+use super::{Results, ScenarioResults, Settings, Statistic};
 use crate::stats::snapshot::Rows;
 
 impl Results {
@@ -14,16 +14,9 @@ impl Results {
         finished.sort_by_key(|one| one.job);
         let mut estimator = Estimator::new(settings.confidence);
         let mut measured = std::vec![Vec::new(); settings.scenarios.len()];
-        let mut failures = Vec::new();
         for Finished { job, outcome } in &*finished {
-            match outcome {
-                Ok(outcome) => measured[job.scenario].push((job.replication, outcome)),
-                Err(message) => failures.push(Failure {
-                    scenario: settings.scenarios[job.scenario].clone(),
-                    replication: job.replication,
-                    seed: settings.seed,
-                    message: message.clone(),
-                }),
+            if let Ok(outcome) = outcome {
+                measured[job.scenario].push((job.replication, outcome));
             }
         }
         let scenarios: Vec<_> = (settings.scenarios.iter().zip(measured))
@@ -36,7 +29,10 @@ impl Results {
             settings: settings.clone(),
             is_interrupted: false,
             is_precise: None,
-            failures,
+            failures: finished
+                .iter()
+                .filter_map(|one| one.failure(settings))
+                .collect(),
             scenarios,
             comparisons,
         }

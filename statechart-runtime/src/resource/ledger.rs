@@ -76,7 +76,7 @@ pub(crate) struct Server {
 #[derive(Default)]
 pub(crate) struct Line {
     /// A private queue has none.
-    #[expect(dead_code, reason = "statistics read this")]
+    #[cfg_attr(not(feature = "stats"), expect(dead_code))]
     pub name: Option<String>,
     pub members: Vec<u32>,
     /// A bit for each member that is on shift and has a unit free.

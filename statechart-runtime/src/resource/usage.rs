@@ -31,38 +31,46 @@ pub(crate) struct LineUsage {
 }
 
 impl Server {
+    /// The totals up to `now`. Reading them must not change how later ones are rounded.
+    #[inline]
+    pub fn usage_at(&self, now: f64) -> ServerUsage {
+        let mut usage = self.usage;
+        let elapsed = now - core::mem::replace(&mut usage.until, now);
+        if self.is_off_shift {
+            usage.busy_off_shift += f64::from(self.busy) * elapsed;
+        } else {
+            usage.staffed += f64::from(self.capacity) * elapsed;
+            usage.busy += f64::from(self.busy) * elapsed;
+        }
+        usage
+    }
+
     /// Brings the totals up to `now`, as must be done before the busy units or the shift change.
     #[inline]
     pub fn catch_up(&mut self, now: f64) {
-        let elapsed = now - core::mem::replace(&mut self.usage.until, now);
-        if self.is_off_shift {
-            self.usage.busy_off_shift += f64::from(self.busy) * elapsed;
-        } else {
-            self.usage.staffed += f64::from(self.capacity) * elapsed;
-            self.usage.busy += f64::from(self.busy) * elapsed;
-        }
+        self.usage = self.usage_at(now);
     }
 }
 
 impl Line {
+    /// The totals up to `now`.
+    #[inline]
+    pub fn usage_at(&self, now: f64) -> LineUsage {
+        let mut usage = self.usage;
+        let elapsed = now - core::mem::replace(&mut usage.until, now);
+        usage.length += self.queued as f64 * elapsed;
+        usage
+    }
+
     /// Brings the totals up to `now`, as must be done before the length changes.
     #[inline]
     pub fn catch_up(&mut self, now: f64) {
-        let elapsed = now - core::mem::replace(&mut self.usage.until, now);
-        self.usage.length += self.queued as f64 * elapsed;
+        self.usage = self.usage_at(now);
     }
 }
 
-#[expect(dead_code, reason = "statistics read these")]
+#[cfg_attr(not(feature = "stats"), expect(dead_code))]
 impl Resources {
-    /// Brings the totals in every server's and line's `usage` up to `now`.
-    pub fn catch_up(&mut self, now: f64) {
-        self.servers
-            .iter_mut()
-            .for_each(|server| server.catch_up(now));
-        self.lines.iter_mut().for_each(|line| line.catch_up(now));
-    }
-
     /// Starts every total again from `now`, and keeps the present levels.
     pub fn clear_usage(&mut self, until: f64) {
         for server in &mut self.servers {

@@ -11,7 +11,7 @@ use super::{
     AgentStatistics, ChartStatistics, EdgeStatistics, Measure, MeasureKind, MessageStatistics,
     StateStatistics, Text,
 };
-use crate::chart::{Layout, StateId, StateKind, TriggerKind};
+use crate::chart::{Layout, StateId, StateKind};
 use crate::sim::agent::Address;
 use crate::sim::model::Core;
 use crate::sim::model::meters::{ChartMeter, Gauge, Meter};
@@ -65,6 +65,9 @@ impl<'a> Sheet<'a> {
         let dead_letters = core.dead_letters.get() - ledger.earlier_dead_letters.get();
         let outline = Outline {
             measures: measures.collect(),
+            #[cfg(feature = "process")]
+            resources: super::resources::collect(&mut sheet)?,
+            #[cfg(not(feature = "process"))]
             resources: Vec::new(),
             agents: ledger
                 .subjects
@@ -173,7 +176,7 @@ impl<'a> Sheet<'a> {
         let edges = edges.map(|(edge, count)| EdgeStatistics {
             from: edge.from.index(),
             to: edge.to.index(),
-            keyword: keyword(layout.trigger(edge.trigger).kind).into(),
+            keyword: layout.trigger(edge.trigger).kind.keyword().into(),
             trigger: layout.trigger(edge.trigger).text.into(),
             transitions: self.count(count),
         });
@@ -187,20 +190,4 @@ impl<'a> Sheet<'a> {
 
 pub(super) fn name_of(core: &Core, agent: Address) -> Text {
     core.name(agent).unwrap_or_else(|| core.label(agent)).into()
-}
-
-fn keyword(kind: TriggerKind) -> &'static str {
-    match kind {
-        TriggerKind::Entry => "onEntry",
-        TriggerKind::Exit => "onExit",
-        TriggerKind::Timeout => "onTimeout",
-        TriggerKind::Every => "every",
-        TriggerKind::Rate => "onRate",
-        TriggerKind::Condition => "onCondition",
-        TriggerKind::Signal => "onSignal",
-        TriggerKind::Seize => "seize",
-        TriggerKind::Message => "onMessage",
-        TriggerKind::Defer => "defer",
-        TriggerKind::Ignore => "ignore",
-    }
 }

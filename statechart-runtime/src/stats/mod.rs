@@ -9,6 +9,8 @@ mod ledger;
 mod measures;
 pub(crate) mod names;
 mod recording;
+#[cfg(feature = "process")]
+mod resources;
 pub(crate) mod snapshot;
 mod tree;
 

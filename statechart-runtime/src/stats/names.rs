@@ -1,6 +1,6 @@
 //! The one walk through a tree of statistics, which gives each its name.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -19,6 +19,8 @@ pub(crate) struct Name<'a> {
     /// Within a chart, what follows the chart's name.
     pub what: &'a str,
     pub is_share: bool,
+    /// It belongs to a shared queue, and an earlier member has had it already.
+    pub is_repeat: bool,
 }
 
 impl<'a> Name<'a> {
@@ -28,6 +30,7 @@ impl<'a> Name<'a> {
             chart: None,
             what,
             is_share: false,
+            is_repeat: false,
         }
     }
 }
@@ -54,7 +57,11 @@ impl<V> Statistics<V> {
     /// Every statistic with its name: your own, then those of resources, then those of agents.
     pub fn iter(&self) -> impl Iterator<Item = (String, &V)> {
         let mut all = Vec::new();
-        self.map(&mut |name, value| all.push((name.to_string(), value)));
+        self.map(&mut |name, value| {
+            if !name.is_repeat {
+                all.push((name.to_string(), value));
+            }
+        });
         all.into_iter()
     }
 
@@ -64,9 +71,14 @@ impl<V> Statistics<V> {
             kind: measure.kind,
             value: visit(Name::new(None, &measure.name), &measure.value),
         });
+        let mut queues = BTreeSet::new();
         Statistics {
             measures: measures.collect(),
-            resources: self.resources.iter().map(|one| one.map(visit)).collect(),
+            resources: self
+                .resources
+                .iter()
+                .map(|one| one.map(&mut queues, visit))
+                .collect(),
             agents: self.agents.iter().map(|one| one.map(visit)).collect(),
             dead_letters: visit(Name::new(None, "dead letters"), &self.dead_letters),
             sample_times: self.sample_times.clone(),
@@ -75,16 +87,28 @@ impl<V> Statistics<V> {
 }
 
 impl<V> ResourceStatistics<V> {
-    fn map<'a, U>(&'a self, visit: Visit<'_, 'a, V, U>) -> ResourceStatistics<U> {
-        let mut visit = |what, value| visit(Name::new(Some(&self.name), what), value);
+    fn map<'a, U>(
+        &'a self,
+        queues: &mut BTreeSet<&'a str>,
+        visit: Visit<'_, 'a, V, U>,
+    ) -> ResourceStatistics<U> {
+        let shared = self.shared_queue.as_deref();
+        let is_repeat = shared.is_some_and(|name| !queues.insert(name));
+        let own = |what| Name::new(Some(&self.name), what);
+        let queue = |what| Name {
+            subject: shared.or(Some(&self.name)),
+            is_repeat,
+            ..own(what)
+        };
         ResourceStatistics {
             name: self.name.clone(),
-            utilisation: visit("utilisation", &self.utilisation),
-            queue_length: visit("queue length", &self.queue_length),
-            waiting_time: visit("waiting time", &self.waiting_time),
-            served: visit("served", &self.served),
-            given_up: visit("given up", &self.given_up),
-            off_shift_work: visit("off-shift work", &self.off_shift_work),
+            shared_queue: self.shared_queue.clone(),
+            queue_length: visit(queue("queue length"), &self.queue_length),
+            waiting_time: visit(queue("waiting time"), &self.waiting_time),
+            given_up: visit(queue("given up"), &self.given_up),
+            utilisation: visit(own("utilisation"), &self.utilisation),
+            served: visit(own("served"), &self.served),
+            off_shift_work: visit(own("off-shift work"), &self.off_shift_work),
         }
     }
 }
@@ -124,6 +148,7 @@ impl<V> ChartStatistics<V> {
                 chart: Some(&self.name),
                 what: &format!("{place} {what}"),
                 is_share: what == "share",
+                is_repeat: false,
             };
             visit(name, value)
         };

@@ -70,6 +70,8 @@ impl<W: 'static> Model<W> {
             subject.meter(core).clear(core.now);
         }
         ledger.earlier_dead_letters.set(core.dead_letters.get());
+        #[cfg(feature = "process")]
+        super::resources::clear(core);
     }
 
     /// [`run_until`](Self::run_until), which also samples every time-weighted statistic at each

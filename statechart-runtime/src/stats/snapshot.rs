@@ -61,6 +61,13 @@ impl Shape {
         Ok(Self { outline, slots })
     }
 
+    /// How many numbers a snapshot needs for the indices that `index` picks.
+    #[cfg(feature = "cli")]
+    pub fn width(&self, index: fn(&Slot) -> Option<u32>) -> usize {
+        let last = self.slots.values().filter_map(index).max();
+        last.map_or(0, |last| last as usize + 1)
+    }
+
     fn place(&self, name: Name<'_>) -> Place {
         if let Some(&slot) = self.slots.get(&name.to_string()) {
             return Place::At(slot);

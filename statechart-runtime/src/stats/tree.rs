@@ -55,20 +55,23 @@ pub enum MeasureKind {
     Counter,
 }
 
-/// How one resource was used.
+/// How one resource was used since the warm-up, even if it was recorded only later.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ResourceStatistics<V = Reading> {
     /// The name given to `set_name`, or else as in `Desk#0`.
     pub name: Text,
+    /// The name of its queue, if that is shared. The queue's length, waiting time and requests
+    /// given up then go by this name, and are the same for every member.
+    pub shared_queue: Option<Text>,
     /// Busy unit-time on shift over staffed unit-time. Absent if it was never on shift.
     pub utilisation: V,
-    /// The mean number of requests in its queue, which it may share. Sampled.
+    /// The mean number of requests in its queue. Sampled.
     pub queue_length: V,
-    /// The mean time from request to grant, over the requests that it served.
+    /// The mean time from request to grant, over the requests that its queue has granted.
     pub waiting_time: V,
-    /// How many requests it granted.
+    /// How many requests have given its units back.
     pub served: V,
     /// How many requests left its queue without a grant.
     pub given_up: V,

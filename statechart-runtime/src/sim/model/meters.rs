@@ -166,7 +166,7 @@ impl Core {
     }
 
     #[inline]
-    fn meters_of(&self, who: Who) -> impl Iterator<Item = &Meter> {
+    pub fn meters_of(&self, who: Who) -> impl Iterator<Item = &Meter> {
         let of_kind = self.roster(who).meter.as_deref();
         of_kind.into_iter().chain(self.own_meter(who))
     }
