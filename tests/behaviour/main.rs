@@ -5,6 +5,8 @@ mod conditions;
 mod context;
 mod diagrams;
 mod errors;
+#[cfg(feature = "experiment")]
+mod experiments;
 mod history;
 mod lifecycle;
 mod machine;
@@ -19,6 +21,8 @@ mod regions;
 mod resources;
 mod signals;
 mod spawning;
+#[cfg(feature = "stats")]
+mod statistics;
 mod step_limit;
 mod streams;
 mod time_units;

@@ -1,0 +1,177 @@
+//! One experiment on many machines.
+
+use std::fs;
+
+use super::program::{Folder, MISHAP};
+
+const SECOND: &str = "out/shard-2-of-3.jsonl";
+
+fn three_shards() -> Folder {
+    let folder = Folder::new();
+    for number in 1..=3 {
+        folder
+            .run(&format!("--shard {number}/3 --out out"))
+            .succeeds();
+    }
+    folder
+}
+
+#[test]
+fn a_merge_gives_exactly_the_result_of_one_machine() {
+    let folder = three_shards();
+    let whole = folder.run("--out whole").succeeds();
+    assert_eq!(folder.run("--merge out").succeeds().printed, whole.printed);
+    folder.assert_same("out", "whole");
+    folder.run("--merge out --out elsewhere").succeeds();
+    folder.assert_same("elsewhere", "whole");
+}
+
+#[test]
+fn a_shard_may_have_nothing_to_do() {
+    let folder = Folder::new();
+    for share in [
+        "--shard 1/2 --out out",
+        "--shard 2/2 --out out",
+        "--out whole",
+    ] {
+        folder.run(&format!("--replications 1 {share}")).succeeds();
+    }
+    folder.run("--merge out").succeeds();
+    folder.assert_same("out", "whole");
+}
+
+#[test]
+fn a_slurm_job_array_needs_no_flag() {
+    let task = |folder: &Folder, id, count| {
+        let variables = [
+            ("SLURM_ARRAY_TASK_ID", id),
+            ("SLURM_ARRAY_TASK_MIN", "0"),
+            ("SLURM_ARRAY_TASK_MAX", "10"),
+            ("SLURM_ARRAY_TASK_STEP", "5"),
+            ("SLURM_ARRAY_TASK_COUNT", count),
+        ];
+        folder.run_with("--out out", &variables)
+    };
+    let folder = Folder::new();
+    for (id, shard) in [("0", "shard 1/3"), ("5", "shard 2/3"), ("10", "shard 3/3")] {
+        task(&folder, id, "3").exits(0, shard);
+    }
+    folder.run("--merge out").succeeds();
+    task(&folder, "5", "4").exits(2, "give it --shard K/N");
+}
+
+#[test]
+fn missing_and_unfinished_shards_are_named() {
+    let folder = Folder::new();
+    folder.run("--shard 3/3 --out out").succeeds();
+    folder
+        .run_with("--shard 1/3 --out out --threads 1", &[(MISHAP, "kill")])
+        .exits(9, "");
+    folder
+        .run("--merge out")
+        .exits(2, "shard-1-of-3.jsonl is unfinished")
+        .exits(2, "shard-2-of-3.jsonl is missing: run --shard 2/3");
+
+    folder
+        .run("--shard 1/3 --out out --resume")
+        .exits(0, "after 3 finished");
+    folder.run("--shard 2/3 --out out --resume").succeeds();
+    folder.run("--merge out").succeeds();
+    folder.run("--out whole").succeeds();
+    folder.assert_same("out", "whole");
+}
+
+#[test]
+fn a_repeated_shard_is_named() {
+    let folder = three_shards();
+    fs::copy(
+        folder.path().join(SECOND),
+        folder.path().join("out/shard-copy.jsonl"),
+    )
+    .unwrap();
+    folder.run("--merge out").exits(
+        2,
+        "shard 2/3 is repeated, in shard-2-of-3.jsonl and shard-copy.jsonl",
+    );
+}
+
+#[test]
+fn the_shard_that_does_not_match_is_named() {
+    let folder = three_shards();
+    folder.run("--shard 1/3 --out out --seed 8").succeeds();
+    folder.run("--shard 1/2 --out out").succeeds();
+    folder
+        .run("--merge out")
+        .exits(
+            2,
+            "shard-1-of-3.jsonl does not match shard-2-of-3.jsonl: seed is 8, not 0",
+        )
+        .exits(
+            2,
+            "shard-1-of-2.jsonl does not match shard-2-of-3.jsonl: it is one of 2 shards",
+        );
+    assert!(!folder.names("out").contains(&"summary.csv".into()));
+}
+
+#[test]
+fn a_shard_from_another_build_is_taken_only_on_request() {
+    let folder = three_shards();
+    folder.edit(SECOND, |text| {
+        text.replace(r#""build":""#, r#""build":"other"#)
+    });
+    folder
+        .run("--merge out")
+        .exits(2, "another build of the program made it");
+    folder.run("--merge out --mix-builds").succeeds();
+}
+
+#[test]
+fn a_damaged_shard_is_named_with_what_is_wrong() {
+    let folder = three_shards();
+    let intact = folder.read(SECOND);
+    let (before_last, last) = intact.trim_end().rsplit_once('\n').unwrap();
+    for (text, fault) in [
+        (String::new(), "it is empty"),
+        (before_last.into(), "it lacks replication"),
+        (intact[..intact.len() - 9].into(), "it is damaged"),
+        (format!("{intact}{last}"), "twice"),
+        (
+            intact.replace(r#""version":1"#, r#""version":2"#),
+            "has version 2",
+        ),
+        (
+            intact.replace(r#""values":["#, r#""values":[1,"#),
+            "do not fit",
+        ),
+        (
+            intact.replace(r#""to":2"#, r#""to":3"#),
+            "outline is damaged",
+        ),
+        (
+            intact.replace(r#""scenario":1"#, r#""scenario":2"#),
+            "does not belong",
+        ),
+    ] {
+        folder.edit(SECOND, |_| text);
+        folder
+            .run("--merge out")
+            .exits(2, "shard-2-of-3.jsonl cannot be used")
+            .exits(2, fault);
+    }
+    folder.edit(SECOND, |_| {
+        format!("\u{feff}{}\r\n", intact.replace('\n', "\r\n"))
+    });
+    folder.run("--merge out").succeeds();
+}
+
+#[test]
+fn a_failure_in_a_shard_is_the_merges_too() {
+    let (folder, mishap) = (three_shards(), [(MISHAP, "panic")]);
+    let failure = "replication 3 of scenario `fast`";
+    folder
+        .run_with("--shard 1/3 --out out", &mishap)
+        .exits(1, failure);
+    folder.run("--merge out").exits(1, failure);
+    folder.run_with("--out whole", &mishap).exits(1, failure);
+    folder.assert_same("out", "whole");
+}
