@@ -113,6 +113,8 @@ pub(crate) trait Host: Blocks {
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Flow;
     /// Leaves the time that a `#[resume]` timeout had left in its note, and clears any other note.
     fn stop_timer(&mut self, trigger: TriggerId);
+    /// Turns off a timer that has fallen due, and leaves its note alone.
+    fn spend_timer(&mut self, trigger: TriggerId);
     /// Starts a timer with the time in its note, if there is any.
     fn resume_timer(&mut self, trigger: TriggerId) -> bool;
     fn clear_note(&mut self, trigger: TriggerId);

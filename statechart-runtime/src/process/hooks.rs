@@ -64,8 +64,9 @@ impl Scheduler {
 }
 
 impl Layer for Scheduler {
-    fn run_event(&self, sim: &mut Box<Sim>, entry: &Entry) -> Flow<bool> {
-        match self.take_entry(entry.index, entry.order) {
+    fn run_event(&self, sim: &mut Box<Sim>, entry: &Entry) -> Flow {
+        let role = self.take_entry(entry.index, entry.order);
+        match role.inspect(|_| sim.core.reach(entry.time)) {
             Some(Role::Plain) => self.wake(sim, entry.index)?,
             Some(Role::Start) => {
                 let start = self.waiters.borrow_mut().remove(entry.index as usize);
@@ -79,10 +80,9 @@ impl Layer for Scheduler {
                 sim.core
                     .stranded
                     .update(|stranded| stranded.saturating_sub(1));
-                return Ok(false);
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     fn keeps(&self, entry: &Entry) -> bool {

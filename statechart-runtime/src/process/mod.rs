@@ -10,7 +10,6 @@ mod wake;
 
 use alloc::boxed::Box;
 use alloc::rc::Rc;
-use core::cell::Cell;
 use core::marker::PhantomData;
 use core::panic::Location;
 
@@ -24,7 +23,7 @@ pub(crate) use self::wait::{Cause, Registration, poll};
 use crate::chart::{IntoDelay, Signal};
 use crate::sim::context::Place;
 use crate::sim::model::Core;
-use crate::sim::stream::Stream;
+use crate::sim::stream::{Stream, StreamCells};
 use crate::sim::{Agent, AgentId, Cx, Dice, ErrorKind, Model, Outside, Scope, View};
 
 /// What `p` is in a process, in a model whose world is `W`.
@@ -34,7 +33,7 @@ use crate::sim::{Agent, AgentId, Cx, Dice, ErrorKind, Model, Outside, Scope, Vie
 /// `async fn visit(p: &Process<Clinic>)`.
 pub struct Process<W> {
     pub(crate) scheduler: Rc<Scheduler>,
-    stream: Cell<Stream>,
+    stream: StreamCells,
     world: PhantomData<fn() -> W>,
 }
 
@@ -50,7 +49,7 @@ fn launch<W: 'static>(
     let scheduler = Scheduler::of(core);
     let process = Process {
         scheduler: scheduler.clone(),
-        stream: Cell::new(stream),
+        stream: stream.into_cells(),
         world: PhantomData,
     };
     scheduler.launch(core, Box::pin(async move { body(&process).await }), origin);

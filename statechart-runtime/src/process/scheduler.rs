@@ -154,7 +154,7 @@ impl Scheduler {
 
     #[inline]
     fn lend<'a>(&'a self, owner: &'a mut Box<Sim>) -> Loan<'a> {
-        self.now.set(owner.core.now);
+        self.now.set(owner.core.now());
         core::mem::swap(owner, &mut self.sim.borrow_mut());
         self.is_lent.set(true);
         Loan {
@@ -235,7 +235,7 @@ impl Scheduler {
             .waiters
             .borrow_mut()
             .insert(Waiter::start_of(task as u32));
-        self.schedule(core, start as u32, core.now);
+        self.schedule(core, start as u32, core.now());
     }
 
     /// Runs a process up to its next wait, as one step.
@@ -250,7 +250,7 @@ impl Scheduler {
         let waker = &wakers[task as usize];
         self.current_waker.set(waker.waker.data().addr());
         self.current.set(Some((task, origin)));
-        sim.count_step(Who::NOBODY)?;
+        sim.core.count_step(Who::NOBODY)?;
 
         let loan = self.lend(sim);
         let mut future = self.tasks.borrow_mut()[task as usize].future.take();

@@ -1,7 +1,6 @@
 //! The things that a [`Wait`] can be for. Processes make them, and there is no need to name them.
 
 use alloc::rc::Rc;
-use core::cell::Cell;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
@@ -11,6 +10,7 @@ use crate::chart::{Delay, Flags, Occurrence, Signal, TriggerKind};
 pub use crate::resource::Grant;
 use crate::sim::agent::Who;
 use crate::sim::model::{AWAITED, Cast, Core, Sim};
+use crate::sim::stream::StreamCells;
 use crate::sim::{Agent, AgentId, ErrorKind, Outside, View};
 
 type Begun = Result<Option<Registration>, ErrorKind>;
@@ -44,7 +44,7 @@ impl Cause for Elapse {
 
     #[inline]
     fn begin(&mut self, scheduler: &Scheduler, core: &Core, waiter: u32) -> Begun {
-        let time = core.now + core.units(self.delay, TriggerKind::Timeout)?;
+        let time = core.now() + core.units(self.delay, TriggerKind::Timeout)?;
         if time.is_finite() {
             scheduler.waiters.borrow_mut()[waiter as usize].role = self.role;
             scheduler.schedule(core, waiter, time);
@@ -82,7 +82,7 @@ impl Until {
     pub(super) fn new<W: 'static>(
         condition: impl Fn(&View<'_, Outside<W>>) -> bool + 'static,
     ) -> Self {
-        let no_draws = Cell::default();
+        let no_draws = StreamCells::default();
         Self {
             condition: Rc::new(move |sim| condition(&sim.outside(&no_draws).into_view(None))),
             is_polled: false,

@@ -203,7 +203,7 @@ impl Scheduler {
         );
         let usage = &mut resources.lines[line as usize].usage;
         usage.granted += 1;
-        usage.waited += core.now - made_at;
+        usage.waited += core.now() - made_at;
         resources.change_server(core, server, |server| server.busy += units);
         drop(resources);
 
@@ -211,7 +211,7 @@ impl Scheduler {
         match holder {
             Holder::Process { waiter } => self.wake(sim, waiter),
             Holder::State(who, trigger) => {
-                sim.core.set_timer(who, trigger, sim.core.now);
+                sim.core.set_timer(who, trigger, sim.core.now());
                 Ok(())
             }
         }
@@ -268,7 +268,7 @@ impl Scheduler {
         let (address, request) = (server.address, record.request.clone());
         drop(resources);
 
-        sim.count_step(address.who())?;
+        sim.core.count_step(address.who())?;
         hook(sim, address.who(), &request);
         if request.has_met_default_hook() {
             *which(&mut self.resources.borrow_mut().servers[number as usize].hooks) = None;

@@ -240,7 +240,7 @@ impl Resources {
         if !(1..=most).contains(&request.units) {
             return Err(bad_units(request.units, most));
         }
-        request.made_at = core.now;
+        request.made_at = core.now();
         let record = Record {
             request,
             line,
@@ -294,7 +294,7 @@ impl Resources {
         change: impl FnOnce(&mut Server),
     ) {
         let server = &mut self.servers[number as usize];
-        server.catch_up(core.now);
+        server.catch_up(core.now());
         change(server);
         if server.is_read.replace(false) {
             core.note_change(server_source(number));
@@ -316,7 +316,7 @@ impl Resources {
         if queued == line.queued {
             return false;
         }
-        line.catch_up(core.now);
+        line.catch_up(core.now());
         line.queued = queued;
         let is_read = line.is_read.replace(false);
         if is_read {

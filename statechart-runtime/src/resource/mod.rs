@@ -84,7 +84,7 @@ impl<W: 'static> Model<W> {
             number: Scheduler::of(core)
                 .resources
                 .borrow_mut()
-                .add_line(name, core.now),
+                .add_line(name, core.now()),
             model: core.tag,
             resource: PhantomData,
         }
@@ -119,7 +119,7 @@ impl<W: 'static> Model<W> {
                 queue.number,
                 capacity,
                 Hooks::of::<R>(),
-                core.now,
+                core.now(),
             );
         } else {
             core.fail(who, ErrorKind::ForeignId);

@@ -151,7 +151,7 @@ impl<S: Stage> Blocks for S {
 }
 
 /// Refuses a negative or NaN delay, and for an `every` also zero.
-#[inline]
+#[inline(always)]
 pub(crate) fn check_delay(delay: f64, kind: TriggerKind) -> Result<f64, ErrorKind> {
     match kind {
         TriggerKind::Every if delay > 0.0 => Ok(delay),

@@ -18,53 +18,71 @@ pub(crate) fn derive(key: u64, number: u64) -> u64 {
     scramble(key ^ scramble(number))
 }
 
-pub(crate) struct Stream {
-    generator: Xoroshiro128PlusPlus,
-    /// The owner's identity plus its spawn count.
-    lineage: u64,
+/// The two words of a xoroshiro128++ generator, then the owner's identity plus its spawn count.
+pub(crate) struct Stream([u64; 3]);
+
+/// A [`Stream`] where it is drawn from through shared references.
+pub(crate) type StreamCells = [Cell<u64>; 3];
+
+#[inline(always)]
+fn words_of(generator: &Xoroshiro128PlusPlus) -> [u64; 2] {
+    let state = u128::from_le_bytes(generator.state());
+    [state as u64, (state >> 64) as u64]
 }
 
 impl Stream {
     #[inline]
     pub fn new(identity: u64) -> Self {
-        Self {
-            generator: Xoroshiro128PlusPlus::seed_from_u64(identity),
-            lineage: identity,
-        }
+        let [low, high] = words_of(&Xoroshiro128PlusPlus::seed_from_u64(identity));
+        Self([low, high, identity])
     }
-}
 
-/// What a [`Cell`] holds while its stream is in use.
-impl Default for Stream {
     #[inline]
-    fn default() -> Self {
-        Self::new(0)
+    pub fn into_cells(self) -> StreamCells {
+        self.0.map(Cell::new)
+    }
+
+    #[inline(always)]
+    pub fn as_cells(&mut self) -> &StreamCells {
+        Cell::from_mut(&mut self.0).as_array_of_cells()
+    }
+
+    #[inline]
+    pub fn move_to(self, cells: &StreamCells) {
+        cells
+            .iter()
+            .zip(self.0)
+            .for_each(|(cell, word)| cell.set(word));
     }
 }
 
 /// The caller's own random stream as a `rand` generator, for shuffles and other `rand` calls.
 #[derive(Clone, Copy)]
-pub struct Dice<'a>(pub(crate) &'a Cell<Stream>);
+pub struct Dice<'a>(pub(crate) &'a StreamCells);
 
 impl Dice<'_> {
-    #[inline]
-    fn with<T>(self, work: impl FnOnce(&mut Stream) -> T) -> T {
-        let mut stream = self.0.take();
-        let result = work(&mut stream);
-        self.0.set(stream);
+    #[inline(always)]
+    fn with<T>(self, draw: impl FnOnce(&mut Xoroshiro128PlusPlus) -> T) -> T {
+        let [low, high, _] = self.0;
+        let state = u128::from(high.get()) << 64 | u128::from(low.get());
+        let mut generator = Xoroshiro128PlusPlus::from_seed(state.to_le_bytes());
+        let result = draw(&mut generator);
+        let words = words_of(&generator);
+        low.set(words[0]);
+        high.set(words[1]);
         result
     }
 
     /// The stream of the next agent or process that the owner spawns. It uses up no draw.
+    #[inline]
     pub(crate) fn offspring(self) -> Stream {
-        self.with(|stream| {
-            stream.lineage = stream.lineage.wrapping_add(1);
-            Stream::new(derive(stream.lineage, 0))
-        })
+        let [.., lineage] = self.0;
+        lineage.update(|count| count.wrapping_add(1));
+        Stream::new(derive(lineage.get(), 0))
     }
 
     /// An exponential draw with mean 1.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn unit_exponential(mut self) -> f64 {
         // `Exp1` makes its tail with a logarithm, whose last bit differs between platforms.
         // The tail is memoryless, so drawing again from where it begins needs none.
@@ -88,7 +106,7 @@ impl Dice<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn exponential(self, mean: f64, refuse: impl FnOnce(ErrorKind)) -> f64 {
         if mean > 0.0 {
             return mean * self.unit_exponential();
@@ -137,17 +155,17 @@ fn bad_argument(call: &str, arguments: &[f64], wanted: &str) -> ErrorKind {
 impl TryRng for Dice<'_> {
     type Error = Infallible;
 
-    #[inline]
+    #[inline(always)]
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        self.with(|stream| stream.generator.try_next_u32())
+        self.with(|generator| generator.try_next_u32())
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        self.with(|stream| stream.generator.try_next_u64())
+        self.with(|generator| generator.try_next_u64())
     }
 
     fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
-        self.with(|stream| stream.generator.try_fill_bytes(bytes))
+        self.with(|generator| generator.try_fill_bytes(bytes))
     }
 }

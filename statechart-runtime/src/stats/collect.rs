@@ -45,7 +45,7 @@ impl Ledger {
 
 impl<'a> Sheet<'a> {
     fn fill(core: &'a Core) -> Result<(Outline, Self), String> {
-        let (ledger, now) = (Ledger::of(core), core.now);
+        let (ledger, now) = (Ledger::of(core), core.now());
         let mut sheet = Self {
             core,
             values: Vec::with_capacity(32),
@@ -102,7 +102,7 @@ impl<'a> Sheet<'a> {
 
     /// The sum of some of a meter's gauges.
     fn gauges(&mut self, meter: &Meter, gauges: &[&Gauge]) -> Slot {
-        let now = self.core.now;
+        let now = self.core.now();
         let area: f64 = gauges.iter().map(|gauge| gauge.area(now)).sum();
         let present = gauges.iter().map(|gauge| gauge.level()).sum();
         self.level(area / (now - meter.since.get()), present)
@@ -127,7 +127,7 @@ impl<'a> Sheet<'a> {
         let has_had = |number: u16, chart: &ChartMeter| match (chart.states.first(), agent) {
             (Some(root), Some(agent)) => {
                 root.entries.get() > 0
-                    || root.living.area(core.now) + root.retired.level() > 0.0
+                    || root.living.area(core.now()) + root.retired.level() > 0.0
                     || (core.is_alive(agent) && core.status(agent.who()).chart == number)
             }
             (root, _) => root.is_some(),
@@ -158,7 +158,7 @@ impl<'a> Sheet<'a> {
         chart: &ChartMeter,
         layout: &Layout,
     ) -> ChartStatistics<Slot> {
-        let now = self.core.now;
+        let now = self.core.now();
         let lifetime = meter.agents.area(now);
         let states = layout.states.iter().zip(&chart.states);
         let states = states.map(|(state, totals)| StateStatistics {

@@ -94,7 +94,7 @@ impl<W: 'static> Model<W> {
 
     fn measure(&mut self, name: Text, kind: MeasureKind) -> Handle {
         let core = &mut self.sim.core;
-        let (now, model) = (core.now, core.tag);
+        let (now, model) = (core.now(), core.tag);
         let accounts = &mut Ledger::of_mut(core).accounts;
         let known = accounts.iter().position(|account| account.name == name);
         let place = known.unwrap_or_else(|| {

@@ -64,10 +64,10 @@ impl<W: 'static> Model<W> {
         let core = &self.sim.core;
         let ledger = Ledger::of(core);
         for account in &ledger.accounts {
-            account.clear(core.now);
+            account.clear(core.now());
         }
         for subject in &ledger.subjects {
-            subject.meter(core).clear(core.now);
+            subject.meter(core).clear(core.now());
         }
         ledger.earlier_dead_letters.set(core.dead_letters.get());
         #[cfg(feature = "process")]

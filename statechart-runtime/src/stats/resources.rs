@@ -24,12 +24,12 @@ pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Sl
             "two queues are both called `{name}`; give them different names"
         ));
     }
-    let duration = core.now - Ledger::of(core).cleared_at.get();
+    let duration = core.now() - Ledger::of(core).cleared_at.get();
     let servers = resources.servers.iter();
     let recorded = servers.filter(|server| core.meters_of(server.address.who()).next().is_some());
     let statistics = recorded.map(|server| {
         let line = &resources.lines[server.line as usize];
-        let (work, queue) = (server.usage_at(core.now), line.usage_at(core.now));
+        let (work, queue) = (server.usage_at(core.now()), line.usage_at(core.now()));
         ResourceStatistics {
             name: name_of(core, server.address),
             shared_queue: line.name.clone().map(Into::into),
@@ -46,7 +46,7 @@ pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Sl
 
 pub(super) fn clear(core: &Core) {
     if let Some(scheduler) = Scheduler::existing(core) {
-        scheduler.resources.borrow_mut().clear_usage(core.now);
+        scheduler.resources.borrow_mut().clear_usage(core.now());
     }
-    Ledger::of(core).cleared_at.set(core.now);
+    Ledger::of(core).cleared_at.set(core.now());
 }

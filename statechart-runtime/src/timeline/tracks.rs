@@ -69,7 +69,7 @@ impl Tracks {
     /// Moves to the model's time, and says whether the file can go on.
     pub fn advance(&mut self, core: &Core) -> bool {
         let unit = core.time_unit.map_or(1.0, |unit| unit.as_secs_f64());
-        self.file.advance(core.now * unit)
+        self.file.advance(core.now() * unit)
     }
 
     /// Begins the states that an agent is in already.

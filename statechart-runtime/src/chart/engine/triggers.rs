@@ -18,6 +18,7 @@ pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> Flow {
             let is = |kind| is::<H>(trigger, kind);
             let repeats = is(TriggerKind::Every) || is(TriggerKind::Rate);
             assert!(repeats || is(TriggerKind::Timeout) || is(TriggerKind::Seize));
+            host.spend_timer(trigger);
             let request = react(host, trigger, None)?;
             if is(TriggerKind::Every) && request.is_some() {
                 // The next period is only asked for if the state outlives the transition.

@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 
 /// Entries are ordered by `time`, which is never negative or NaN, and then by `order`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Entry {
     pub time: f64,
     pub order: u64,

@@ -31,7 +31,7 @@ struct Node {
 }
 
 impl Slots {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, slot: usize, entry: Entry) {
         let slot = slot % SLOTS;
         let index = self.index.get_or_insert_with(new_index);
@@ -42,9 +42,9 @@ impl Slots {
     }
 
     /// Empties the first occupied slot. Gives its number and one of its entries, and puts any
-    /// others into `others`.
-    #[inline]
-    pub fn take_first(&mut self, others: &mut Vec<Entry>) -> Option<(usize, Entry)> {
+    /// others into `others`, and says whether there were none.
+    #[inline(always)]
+    pub fn take_first(&mut self, others: &mut Vec<Entry>) -> Option<(usize, Entry, bool)> {
         let index = self.index.as_deref_mut().filter(|_| self.summary != 0)?;
         let word = self.summary.trailing_zeros() as usize % (SLOTS / 64);
         let bits = &mut index.occupied[word];
@@ -53,12 +53,22 @@ impl Slots {
         self.summary &= !(u64::from(*bits == 0) << word);
 
         let head = &self.nodes[core::mem::replace(&mut index.heads[slot], END) as usize];
-        let mut next = head.next;
-        while let Some(node) = self.nodes.get(next as usize) {
-            others.push(node.entry);
-            next = node.next;
+        let (entry, next) = (head.entry, head.next);
+        if next != END {
+            self.collect(next, others);
         }
-        Some((slot, head.entry))
+        Some((slot, entry, next == END))
+    }
+
+    #[inline(never)]
+    fn collect(&self, first: u32, into: &mut Vec<Entry>) {
+        self.list(first).for_each(|entry| into.push(*entry));
+    }
+
+    fn list(&self, first: u32) -> impl Iterator<Item = &Entry> {
+        let first = self.nodes.get(first as usize);
+        core::iter::successors(first, |node| self.nodes.get(node.next as usize))
+            .map(|node| &node.entry)
     }
 
     /// Frees the nodes, once every slot is empty.
@@ -68,11 +78,7 @@ impl Slots {
 
     pub fn iter(&self) -> impl Iterator<Item = &Entry> {
         let heads = self.index.iter().flat_map(|index| &index.heads);
-        let lists = heads.flat_map(|&head| {
-            let first = self.nodes.get(head as usize);
-            core::iter::successors(first, |node| self.nodes.get(node.next as usize))
-        });
-        lists.map(|node| &node.entry)
+        heads.flat_map(|&head| self.list(head))
     }
 }
 

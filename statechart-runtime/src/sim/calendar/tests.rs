@@ -8,6 +8,8 @@ use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
 use super::{Calendar, Entry};
 
+const NEWEST: u64 = 1 << 40;
+
 type Shape = fn(&mut Rng) -> f64;
 
 const SHAPES: [Shape; 8] = [
@@ -43,7 +45,11 @@ impl Pair {
             index: 0,
             extra: 0,
         };
-        self.calendar.push(entry);
+        if delay == 0.0 && order >= NEWEST {
+            self.calendar.push_immediate(entry);
+        } else {
+            self.calendar.push(entry);
+        }
         self.heap.push(Reverse(entry));
     }
 
@@ -85,7 +91,7 @@ fn agrees_with_a_heap_while_the_size_and_the_delays_change() {
                 for _ in 0..wanted {
                     pair.pushed += 1;
                     // A lazily restarted timer comes back with an order older than the newest.
-                    let age = if rng.random_bool(0.1) { 0 } else { 1 << 40 };
+                    let age = if rng.random_bool(0.1) { 0 } else { NEWEST };
                     pair.push(shape(rng), age + pair.pushed);
                 }
                 pair.check_is_due();
@@ -98,6 +104,7 @@ fn agrees_with_a_heap_while_the_size_and_the_delays_change() {
                 });
                 pair.check_is_due();
             }
+            while pair.pop(pair.now) {}
             pair.calendar.retain(|entry| entry.order % 5 != 0);
             pair.heap.retain(|entry| entry.0.order % 5 != 0);
         }

@@ -15,6 +15,11 @@ const FEWEST_WORTH_TUNING: usize = 4;
 const SAMPLES: usize = 256;
 const LEAST_PATIENCE: usize = 128;
 
+/// Floats around this one are whole numbers, so adding it and reading the bits counts whole ticks
+/// at less cost than a cast. Far from the origin, ticks merely become longer.
+const WHOLE: f64 = (3_u64 << 51) as f64;
+pub(super) const FIRST_TICK: i64 = WHOLE.to_bits() as i64;
+
 #[derive(Clone)]
 pub(super) struct Tuning {
     origin: f64,
@@ -46,9 +51,9 @@ impl Default for Tuning {
 
 impl Tuning {
     /// Never decreases with `time`, which is all that the order of entries relies on.
-    #[inline]
+    #[inline(always)]
     pub fn tick(&self, time: f64) -> i64 {
-        ((time - self.origin) * self.ticks_per_unit) as i64
+        ((time - self.origin) * self.ticks_per_unit + WHOLE).to_bits() as i64
     }
 
     #[inline]
@@ -89,17 +94,15 @@ impl Calendar {
         let is_close = wanted <= 1.5 * now && now <= 1.5 * wanted;
         // A look ahead can leave the position far beyond the clock, and all new entries late.
         let is_adrift = self.position.saturating_sub(tuning.tick(tuning.last_pop)) > SLOTS as i64
-            || self.position > 1 << 52;
-        if is_close && !is_adrift && (wanted == 0.0 || 2 * self.wheel.len() >= buckets) {
+            || self.position - FIRST_TICK > 1 << 50;
+        if is_close && !is_adrift && (wanted == 0.0 || 2 * self.wheel.buckets() >= buckets) {
             return;
         }
         let earliest = self.iter().map(|entry| entry.time).reduce(f64::min);
-        let tuning = Tuning {
-            origin: earliest.unwrap_or(self.tuning.last_pop),
-            ticks_per_unit: wanted,
-            ..self.tuning.clone()
-        };
-        self.rebuild(tuning, 0, buckets, |_| true);
+        self.tuning.origin = earliest.unwrap_or(self.tuning.last_pop);
+        self.tuning.ticks_per_unit = wanted;
+        self.position = FIRST_TICK;
+        self.rebuild(buckets, |_| true);
     }
 
     /// Entries per unit of time, if enough have been popped to tell.

@@ -3,14 +3,13 @@
 use alloc::boxed::Box;
 use alloc::string::String;
 use core::any::TypeId;
-use core::cell::Cell;
 
 use rand::distr::Distribution;
 
 use super::{Place, Scope, View};
 use crate::chart::{IntoDelay, Signal};
 use crate::sim::agent::Address;
-use crate::sim::stream::{Dice, Stream};
+use crate::sim::stream::{Dice, StreamCells};
 use crate::sim::{Agent, AgentId, Chart, ChartFor, ErrorKind, Lifecycle, LivesIn, Statechart};
 
 /// What `cx` is in an action block, and in a closure given to a model.
@@ -22,7 +21,7 @@ use crate::sim::{Agent, AgentId, Chart, ChartFor, ErrorKind, Lifecycle, LivesIn,
 /// A call with a bad argument ends the run with an [`Error`](crate::Error) as the block ends.
 pub struct Cx<'a, S: Scope> {
     pub(crate) world: &'a mut S::World,
-    pub(crate) stream: &'a Cell<Stream>,
+    pub(crate) stream: &'a StreamCells,
     pub(crate) place: Place<'a, S>,
 }
 
@@ -38,10 +37,10 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// The clock: in the model's unit of time, or in a machine's seconds.
-    #[inline]
+    #[inline(always)]
     pub fn now(&self) -> f64 {
         match &self.place {
-            Place::Model(crowd) => crowd.core.now,
+            Place::Model(crowd) => crowd.core.now(),
             Place::Machine(solo) => solo.seconds(),
         }
     }
@@ -53,7 +52,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// The shared state, to change. Conditions that read the world are then tested again.
-    #[inline]
+    #[inline(always)]
     pub fn world_mut(&mut self) -> &mut S::World {
         if let Place::Model(crowd) = &self.place {
             crowd.core.note_world_written::<S::World>();
@@ -62,7 +61,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// An exponential draw. The mean must be positive.
-    #[inline]
+    #[inline(always)]
     pub fn exponential(&self, mean: f64) -> f64 {
         self.rng().exponential(mean, |bad| self.place.refuse(bad))
     }
@@ -86,13 +85,13 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// The caller's own random stream, which all its draws come from, as a `rand` generator.
-    #[inline]
+    #[inline(always)]
     pub fn rng(&self) -> Dice<'a> {
         Dice(self.stream)
     }
 
     /// A uniformly random live agent of type `B`, which may be the caller.
-    #[inline]
+    #[inline(always)]
     pub fn pick<B: Agent>(&self) -> Option<AgentId<B>> {
         let address = match &self.place {
             Place::Model(crowd) => crowd
@@ -104,7 +103,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// Sends a message. One to a despawned agent is dropped, counted and reported at WARN.
-    #[inline]
+    #[inline(always)]
     pub fn send<B: Agent>(&self, to: AgentId<B>, message: B::Message) {
         match &self.place {
             _ if !self.place.accepts(to.address) => {}
@@ -114,7 +113,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// Sends a message that arrives after a delay.
-    #[inline]
+    #[inline(always)]
     pub fn send_after<B: Agent>(&self, delay: impl IntoDelay, to: AgentId<B>, message: B::Message) {
         let delay = delay.into_delay();
         let sent = match &self.place {

@@ -105,7 +105,7 @@ impl<'a, S: 'static> Place<'a, S> {
     }
 
     /// Whether an id comes from this model or machine. If not, the run ends with an error.
-    #[inline]
+    #[inline(always)]
     pub fn accepts(&self, address: Address) -> bool {
         let is_local = match self {
             Self::Model(crowd) => address.model == crowd.core.tag,

@@ -16,7 +16,7 @@ use crate::chart::{
 use crate::sim::agent::Label;
 use crate::sim::context::Place;
 use crate::sim::stage::{MessageOf, Stage};
-use crate::sim::step_limit::Steps;
+use crate::sim::step_limit::StepLimit;
 use crate::sim::stream::Stream;
 use crate::sim::{Agent, Chart, Claim, Cx, Error, ErrorKind, View, log};
 
@@ -69,7 +69,10 @@ pub(super) struct Instance<C: Chart> {
     pub tray: Tray,
     pub sent: Sent<MessageOf<C>>,
     pub letters: Letters<MessageOf<C>>,
-    pub steps: Steps,
+    pub step_limit: StepLimit,
+    /// Of the present instant.
+    pub steps: u64,
+    pub next_check: u64,
     /// False during a call, and so for good after an error or a panic.
     pub is_ready: bool,
     pub error: Option<Error>,
@@ -96,7 +99,9 @@ impl<C: Chart> Instance<C> {
             tray: Tray::default(),
             sent: Sent::new(),
             letters: Letters::new(),
-            steps: Steps::default(),
+            step_limit: StepLimit::default(),
+            steps: 0,
+            next_check: 0,
             is_ready: true,
             error: None,
         }
@@ -176,7 +181,7 @@ impl<C: Chart> Instance<C> {
         };
         let cx = Cx {
             world: &mut self.world,
-            stream: Cell::from_mut(&mut self.stream),
+            stream: self.stream.as_cells(),
             place: Place::Machine(solo),
         };
         let result = code(&mut self.agent, cx);
@@ -335,6 +340,11 @@ impl<C: Chart> Host for Instance<C> {
                 deadline => deadline - now + 1,
             };
         }
+    }
+
+    #[inline(always)]
+    fn spend_timer(&mut self, trigger: TriggerId) {
+        self.clear_timer(trigger);
     }
 
     fn resume_timer(&mut self, trigger: TriggerId) -> bool {

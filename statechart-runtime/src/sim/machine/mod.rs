@@ -10,6 +10,7 @@ use core::time::Duration;
 
 use self::host::Instance;
 pub(crate) use self::solo::Solo;
+use super::step_limit::StepLimit;
 use super::stream::{Stream, derive};
 use super::{Agent, Chart, Error};
 use crate::chart::{Flags, Signal, engine};
@@ -51,7 +52,7 @@ impl<C: Chart> Machine<C> {
     /// Sets how many steps one instant may take before it counts as an endless loop and ends the
     /// run with an error. The default is five million.
     pub fn set_step_limit(&mut self, steps: u64) {
-        self.0.steps.set_limit(steps);
+        self.0.step_limit = StepLimit::fixed(steps);
     }
 
     /// Starts the chart afresh from `initial`, unless it is running.

@@ -1,7 +1,6 @@
 //! Runs a machine until its instant is quiet.
 
 use alloc::format;
-use core::cell::Cell;
 use core::time::Duration;
 
 use super::clock::{self, Due, Letter, NEVER};
@@ -11,6 +10,7 @@ use crate::chart::{
     Blocks, Delay, Flags, Flow, Host, Signal, StateId, Tables, TriggerId, TriggerKind, engine,
 };
 use crate::sim::stage::{MessageOf, Stage};
+use crate::sim::step_limit::UNCHECKED_STEPS;
 use crate::sim::stream::Dice;
 use crate::sim::{Chart, Error, ErrorKind, Lifecycle, log};
 
@@ -136,7 +136,7 @@ impl<C: Chart> Instance<C> {
 
     #[inline(never)]
     fn run_until_quiet(&mut self) -> Flow {
-        self.steps.begin_instant(0);
+        (self.steps, self.next_check) = (0, UNCHECKED_STEPS);
         loop {
             self.work_off_calls()?;
             if let Some((_, event)) = self.next_event().filter(|(due, _)| due.time <= self.now) {
@@ -159,12 +159,15 @@ impl<C: Chart> Instance<C> {
 
     #[inline]
     fn count_step(&mut self) -> Flow {
-        if self.steps.take() {
-            return Ok(());
+        if self.steps >= self.next_check {
+            let tips = self.tips.as_ref().iter().copied();
+            let checked = self
+                .step_limit
+                .check(self.steps, 0, Some((C::LAYOUT, tips)));
+            self.next_check = checked.or_else(|kind| self.refuse(StateId::ROOT, kind))?;
         }
-        let tips = self.tips.as_ref().iter().copied();
-        let verdict = self.steps.suspect(Some((C::LAYOUT, tips)));
-        verdict.or_else(|kind| self.refuse(StateId::ROOT, kind))
+        self.steps += 1;
+        Ok(())
     }
 
     #[inline(always)]
@@ -180,7 +183,6 @@ impl<C: Chart> Instance<C> {
                     self.set_timer(trigger, 0);
                     Ok(())
                 } else {
-                    self.clear_timer(trigger);
                     engine::fire_timer(self, trigger)
                 }
             }
@@ -255,7 +257,7 @@ impl<C: Chart> Instance<C> {
             let rate = engine::with_control(self, |host, control| host.rate(trigger, control))?;
             if rate != old {
                 self.handles[slot] = Handle::Rate { trigger, rate };
-                let wait = Dice(Cell::from_mut(&mut self.stream)).wait_at(rate);
+                let wait = Dice(self.stream.as_cells()).wait_at(rate);
                 let wait = clock::nanos(Delay::Units(wait), TriggerKind::Rate, &mut 0.0);
                 self.set_timer(trigger, wait.unwrap_or(NEVER).max(1));
             }

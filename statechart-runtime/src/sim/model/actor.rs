@@ -3,9 +3,9 @@
 use core::cell::Cell;
 
 use super::core::Call;
-use super::roster::{OBSERVED, SPAWNED, Status, WATCHED};
-use super::timers::Timer;
-use super::{Cast, Event, Sim};
+use super::roster::{ALIVE, OBSERVED, SPAWNED, Status, WATCHED};
+use super::timers::Row;
+use super::{Cast, Core, Event, Sim};
 use crate::chart::{
     Backlog, Delay, EdgeId, Flags, Flow, Halt, Host, Lanes, Occurrence, Signal, StateId, Tables,
     TriggerId, TriggerKind,
@@ -25,43 +25,32 @@ pub(crate) fn handle_key(handle: &Cell<u32>) -> Option<u32> {
 pub(crate) struct Actor<'a, C: Chart> {
     cast: Cast<'a, C::Agent>,
     status: &'a Status,
-    timers: &'a [Cell<Timer>],
+    /// As long as `C` needs, which [`Self::row`] tells the compiler.
+    row: &'a [Cell<u64>],
     counts: &'a [Cell<usize>],
-    is_heard: bool,
+    /// Agents with one of these flags have listeners. Every agent is `ALIVE`.
+    heard: Flags,
+    /// Agents with one of these flags have been read by a condition.
+    watched: Flags,
     pub(super) timers_have_changed: bool,
 }
 
-/// Runs one step, and then brings the calendar and the conditions up to date with it.
+/// Runs one step.
 #[inline(always)]
-pub(super) fn step<C: Chart, T>(
+pub(super) fn step<C: Chart>(
     sim: &mut Sim,
     who: Who,
-    run: impl FnOnce(&mut Actor<'_, C>) -> Flow<T>,
-) -> Flow<T> {
+    run: impl FnOnce(&mut Actor<'_, C>) -> Flow,
+) -> Flow {
     let mut actor = Actor::new(sim, who);
-    let result = run(&mut actor)?;
-    if actor.timers_have_changed {
-        actor.cast.core.requeue(who, actor.timers());
-    }
-    if const { Actor::<C>::SHAPE.has_personal_watches } {
-        for handle in actor.cast.roster.handles.row(who.index) {
-            if handle.get() & WATCH != 0 {
-                actor
-                    .cast
-                    .core
-                    .watches
-                    .borrow_mut()
-                    .note_own_step((handle.get() ^ WATCH) - 1);
-            }
-        }
-    }
-    if actor.status.has(WATCHED) || actor.cast.roster.is_watched.get() {
-        actor.cast.core.note_step(who);
-    }
-    Ok(result)
+    run(&mut actor)?;
+    actor.end_step();
+    Ok(())
 }
 
 impl<'a, C: Chart> Actor<'a, C> {
+    const ROW_WIDTH: usize = Row::width(C::LAYOUT.needs.timers);
+
     #[inline(always)]
     pub(super) fn new(sim: &'a mut Sim, who: Who) -> Self {
         let cast = Cast::new(sim, who);
@@ -70,36 +59,85 @@ impl<'a, C: Chart> Actor<'a, C> {
         Self {
             cast,
             status,
-            timers: if C::LAYOUT.needs.timers > 0 {
-                roster.timers.row(who.index)
-            } else {
-                &[]
-            },
+            row: roster.row_start(who.index, Self::ROW_WIDTH),
             counts: &core.charts[usize::from(status.chart)].counts[..C::LAYOUT.states.len()],
-            is_heard: roster.is_heard || status.has(OBSERVED),
+            heard: if roster.is_heard { ALIVE } else { OBSERVED },
+            watched: if roster.is_watched.get() {
+                ALIVE
+            } else {
+                WATCHED
+            },
             timers_have_changed: false,
         }
     }
 
+    /// Becomes another agent, if that has the same chart.
     #[inline(always)]
-    fn timers(&self) -> &'a [Cell<Timer>] {
-        &self.timers[..C::LAYOUT.needs.timers.into()]
+    pub(super) fn turn_to(&mut self, who: Who) -> bool {
+        let roster = self.cast.roster;
+        if who.kind != self.cast.who.kind {
+            return false;
+        }
+        let status = &roster.statuses[who.index as usize];
+        if status.chart != self.status.chart {
+            return false;
+        }
+        (self.cast.who.index, self.status) = (who.index, status);
+        self.row = roster.row_start(who.index, Self::ROW_WIDTH);
+        true
+    }
+
+    /// Brings the calendar and the conditions up to date with the step that has been taken.
+    #[inline(always)]
+    pub(super) fn end_step(&mut self) {
+        let Cast {
+            core, roster, who, ..
+        } = self.cast;
+        if const { C::LAYOUT.needs.timers > 0 } && core::mem::take(&mut self.timers_have_changed) {
+            // The transition that is about to follow is likely to change them again.
+            if !self.status.has(Flags::SCHEDULED) || self.row().has_due(core.now()) {
+                core.requeue(who, self.row());
+            }
+        }
+        if const { Self::SHAPE.has_personal_watches } {
+            for handle in roster.handles.row(who.index) {
+                if let Some(key) = handle_key(handle).filter(|_| handle.get() & WATCH != 0) {
+                    core.watches.borrow_mut().note_own_step(key);
+                }
+            }
+        }
+        if self.status.has(self.watched) {
+            core.note_step(who);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn core(&self) -> &'a Core {
+        self.cast.core
+    }
+
+    #[inline(always)]
+    pub(super) fn who(&self) -> Who {
+        self.cast.who
+    }
+
+    #[inline(always)]
+    pub(super) fn row(&self) -> Row<'a> {
+        Row::new(&self.row[..Self::ROW_WIDTH])
     }
 
     #[inline(always)]
     fn set_timer(&mut self, trigger: TriggerId, deadline: f64) {
-        let slot = &self.timers()[usize::from(C::LAYOUT.trigger(trigger).timer)];
-        slot.set(self.cast.core.timer(deadline, trigger));
+        let slot = C::LAYOUT.trigger(trigger).timer;
+        self.row()
+            .start(slot, trigger, deadline, self.core().ticket());
         self.timers_have_changed = true;
     }
 
     #[inline]
     fn handle(&self, trigger: TriggerId) -> &'a Cell<u32> {
         let slot = C::LAYOUT.trigger(trigger).handle;
-        self.cast
-            .roster
-            .handles
-            .cell(self.cast.who.index, slot.into())
+        self.cast.roster.handles.cell(self.who().index, slot.into())
     }
 
     #[inline]
@@ -113,12 +151,7 @@ impl<'a, C: Chart> Actor<'a, C> {
             .trigger(trigger)
             .note
             .filter(|_| C::LAYOUT.needs.notes > 0)?;
-        Some(
-            self.cast
-                .roster
-                .notes
-                .cell(self.cast.who.index, note.into()),
-        )
+        Some(self.cast.roster.notes.cell(self.who().index, note.into()))
     }
 
     #[inline(always)]
@@ -127,10 +160,10 @@ impl<'a, C: Chart> Actor<'a, C> {
         state: StateId,
         code: impl FnOnce(&mut C::Agent, Cx<'_, C::Agent>) -> T,
     ) -> Flow<T> {
-        let (agent, cx) = self.cast.split();
+        let (agent, cx) = self.cast.split_with(self.row().stream());
         let result = code(agent, cx);
-        if self.cast.core.has_failed.get() {
-            self.cast.core.blame(state);
+        if self.core().has_failed.get() {
+            self.core().blame(state);
             return Err(Halt);
         }
         Ok(result)
@@ -163,16 +196,16 @@ impl<C: Chart> Stage for Actor<'_, C> {
     }
 
     fn hold(&mut self, trigger: TriggerId, claim: Claim) {
-        if let (Some(key), Some(layer)) = (claim.0, self.cast.core.layer.get()) {
-            layer.hold(key, self.cast.who, trigger);
+        if let (Some(key), Some(layer)) = (claim.0, self.core().layer.get()) {
+            layer.hold(key, self.who(), trigger);
             self.handle(trigger).set(key + 1);
         }
     }
 
     #[inline(always)]
     fn refuse<T>(&mut self, state: StateId, kind: ErrorKind) -> Flow<T> {
-        self.cast.core.fail(self.cast.who, kind);
-        self.cast.core.blame(state);
+        self.core().fail(self.who(), kind);
+        self.core().blame(state);
         Err(Halt)
     }
 }
@@ -194,7 +227,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         if let [first, further @ ..] = tips.as_mut() {
             *first = self.status.tip.get();
             for (lane, tip) in further.iter_mut().enumerate() {
-                tip.0 = self.cast.roster.tips.cell(self.cast.who.index, lane).get();
+                tip.0 = self.cast.roster.tips.cell(self.who().index, lane).get();
             }
         }
         tips
@@ -207,7 +240,7 @@ impl<C: Chart> Host for Actor<'_, C> {
                 .cast
                 .roster
                 .tips
-                .cell(self.cast.who.index, further)
+                .cell(self.who().index, further)
                 .set(tip.0),
             None => self.status.tip.set(tip),
         }
@@ -217,7 +250,7 @@ impl<C: Chart> Host for Actor<'_, C> {
     fn word(&self, index: usize) -> u16 {
         self.cast
             .roster
-            .word(self.status, self.cast.who.index, index)
+            .word(self.status, self.who().index, index)
             .get()
     }
 
@@ -225,69 +258,68 @@ impl<C: Chart> Host for Actor<'_, C> {
     fn set_word(&mut self, index: usize, value: u16) {
         self.cast
             .roster
-            .word(self.status, self.cast.who.index, index)
+            .word(self.status, self.who().index, index)
             .set(value);
     }
 
     #[inline(always)]
     fn agent(&self) -> &C::Agent {
-        live(self.cast.agents, self.cast.who)
+        live(self.cast.agents, self.who())
     }
 
     #[inline]
     fn backlog(&mut self) -> (&mut Backlog<MessageOf<C>>, &C::Agent) {
+        let who = self.who();
         (
-            self.cast.backlogs.of(self.cast.who.index),
-            live(self.cast.agents, self.cast.who),
+            self.cast.backlogs.of(who.index),
+            live(self.cast.agents, who),
         )
     }
 
     #[inline]
     fn forget(&mut self) {
         if self.status.tip.get() != StateId::ROOT {
-            self.cast.core.clear_states(self.cast.who, false);
+            self.core().clear_states(self.who(), false);
         }
     }
 
     #[inline(always)]
     fn is_alone(&self) -> bool {
-        let core = self.cast.core;
+        let core = self.core();
         !core.is_in_batch
             && core.queue.borrow().is_empty()
-            && !core.calendar.borrow().is_due(core.now)
+            && !core.calendar.borrow().is_due(core.now())
             // Its own timers are only put into the calendar as the step ends.
-            && !self.timers().iter().any(|timer| timer.get().deadline <= core.now)
+            && !self.row().has_due(core.now())
     }
 
     #[inline]
     fn schedule_transition(&mut self) {
-        self.cast
-            .core
-            .schedule(self.cast.core.now, Event::Transition(self.cast.who));
+        self.core()
+            .schedule_immediate(Event::Transition(self.who()));
     }
 
     fn cancel_transition(&mut self) {
         *self
-            .cast
-            .core
+            .core()
             .cancelled
             .borrow_mut()
-            .entry(self.cast.who)
+            .entry(self.who())
             .or_default() += 1;
     }
 
     #[inline(always)]
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Flow {
         let row = C::LAYOUT.trigger(trigger);
-        let delay = match self.cast.core.units(delay, row.kind) {
+        let delay = match self.core().units(delay, row.kind) {
             Ok(delay) => delay,
             Err(bad) => return self.refuse(row.state, bad),
         };
         let deadline = match self.note(trigger) {
             Some(carry) if row.kind == TriggerKind::Every => {
-                sum_without_drift(self.cast.core.now, delay, carry)
+                sum_without_drift(self.core().now(), delay, carry)
             }
-            _ => self.cast.core.now + delay,
+            _ => self.core().now() + delay,
         };
         self.set_timer(trigger, deadline);
         Ok(())
@@ -296,22 +328,23 @@ impl<C: Chart> Host for Actor<'_, C> {
     #[inline(always)]
     fn stop_timer(&mut self, trigger: TriggerId) {
         let row = C::LAYOUT.trigger(trigger);
-        let timer = self.timers()[usize::from(row.timer)].take();
+        let deadline = self.row().stop(row.timer);
         if let Some(note) = self.note(trigger) {
-            let was_running = row.kind == TriggerKind::Timeout && timer.is_on();
-            note.set(if was_running {
-                (timer.deadline - self.cast.core.now).to_bits() + 1
-            } else {
-                0
-            });
+            let deadline = deadline.filter(|_| row.kind == TriggerKind::Timeout);
+            note.set(deadline.map_or(0, |deadline| (deadline - self.core().now()).to_bits() + 1));
         }
+    }
+
+    #[inline(always)]
+    fn spend_timer(&mut self, trigger: TriggerId) {
+        self.row().stop(C::LAYOUT.trigger(trigger).timer);
     }
 
     fn resume_timer(&mut self, trigger: TriggerId) -> bool {
         let left = self
             .note(trigger)
             .and_then(|note| note.take().checked_sub(1));
-        let deadline = left.map(|left| self.cast.core.now + f64::from_bits(left));
+        let deadline = left.map(|left| self.core().now() + f64::from_bits(left));
         deadline
             .inspect(|&deadline| self.set_timer(trigger, deadline))
             .is_some()
@@ -323,28 +356,23 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[inline]
     fn listen(&mut self, trigger: TriggerId, signal: Signal) {
-        let key = self
-            .cast
-            .core
-            .audience
-            .borrow_mut()
-            .join(signal, self.cast.who);
+        let key = self.core().audience.borrow_mut().join(signal, self.who());
         self.handle(trigger).set(key + 1);
     }
 
     #[inline]
     fn listens(&self, trigger: TriggerId, signal: Signal) -> bool {
         self.key(trigger)
-            .is_some_and(|key| self.cast.core.audience.borrow().signal(key) == signal)
+            .is_some_and(|key| self.core().audience.borrow().signal(key) == signal)
     }
 
     #[inline]
     fn watch(&mut self, trigger: TriggerId) {
         match self.key(trigger) {
-            Some(key) => self.cast.core.watches.borrow_mut().renew(key),
+            Some(key) => self.core().watches.borrow_mut().renew(key),
             None => self
                 .handle(trigger)
-                .set((self.cast.core.watch(self.cast.who, trigger) + 1) | WATCH),
+                .set((self.core().watch(self.who(), trigger) + 1) | WATCH),
         }
     }
 
@@ -357,10 +385,10 @@ impl<C: Chart> Host for Actor<'_, C> {
     fn release(&mut self, trigger: TriggerId) {
         let Some(key) = self.key(trigger) else { return };
         self.handle(trigger).set(0);
-        match (C::LAYOUT.trigger(trigger).kind, self.cast.core.layer.get()) {
-            (TriggerKind::Signal, _) => self.cast.core.audience.borrow_mut().leave(key),
-            (TriggerKind::Seize, Some(layer)) => layer.release(self.cast.core, key),
-            _ => self.cast.core.watches.borrow_mut().remove(key),
+        match (C::LAYOUT.trigger(trigger).kind, self.core().layer.get()) {
+            (TriggerKind::Signal, _) => self.core().audience.borrow_mut().leave(key),
+            (TriggerKind::Seize, Some(layer)) => layer.release(self.core(), key),
+            _ => self.core().watches.borrow_mut().remove(key),
         }
     }
 
@@ -376,7 +404,7 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[inline(always)]
     fn announce(&mut self, occurrence: Occurrence) {
-        if self.is_heard {
+        if self.status.has(self.heard) {
             let Cast {
                 core, roster, who, ..
             } = self.cast;
@@ -386,15 +414,14 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[cold]
     fn warn_of_exit_request(&mut self, requested: EdgeId, in_flight: StateId) {
-        let agent = self.cast.core.label(self.cast.core.address(self.cast.who));
-        log::exit_request(self.cast.core.now, &agent, C::LAYOUT, requested, in_flight);
+        let agent = self.core().label(self.core().address(self.who()));
+        log::exit_request(self.core().now(), &agent, C::LAYOUT, requested, in_flight);
     }
 
     fn completed(&mut self) {
         if self.status.has(SPAWNED) {
-            self.cast
-                .core
-                .enqueue(Call::Retire(self.cast.core.address(self.cast.who)));
+            self.core()
+                .enqueue(Call::Retire(self.core().address(self.who())));
         }
     }
 }

@@ -2,14 +2,13 @@
 
 use alloc::boxed::Box;
 use core::any::{Any, TypeId};
-use core::cell::Cell;
 
 use super::population::Backlogs;
 use super::roster::Roster;
 use super::{AnyPopulation, Core, Population, Sim};
 use crate::sim::agent::Who;
 use crate::sim::context::{Crowd, Place};
-use crate::sim::stream::Stream;
+use crate::sim::stream::StreamCells;
 use crate::sim::{Agent, Cx, NoWorld, Outside};
 
 pub(crate) struct Cast<'a, A: Agent> {
@@ -45,13 +44,18 @@ impl<'a, A: Agent> Cast<'a, A> {
 
     #[inline(always)]
     pub fn split(&mut self) -> (&mut A, Cx<'_, A>) {
+        self.split_with(self.roster.row(self.who.index).stream())
+    }
+
+    #[inline(always)]
+    pub(super) fn split_with(&mut self, stream: &'a StreamCells) -> (&mut A, Cx<'_, A>) {
         let index = self.who.index as usize;
         let (before, [Some(agent), after @ ..]) = self.agents.split_at_mut(index) else {
             unreachable!("only live agents take steps")
         };
         let cx = Cx {
             world: &mut *self.world,
-            stream: &self.roster.bodies[index].stream,
+            stream,
             place: Place::Model(Crowd {
                 core: self.core,
                 who: self.who,
@@ -68,7 +72,7 @@ impl<'a, A: Agent> Cast<'a, A> {
 impl Sim {
     /// The context of code outside every agent.
     #[inline]
-    pub fn outside<'a, W: 'static>(&'a mut self, stream: &'a Cell<Stream>) -> Cx<'a, Outside<W>> {
+    pub fn outside<'a, W: 'static>(&'a mut self, stream: &'a StreamCells) -> Cx<'a, Outside<W>> {
         Cx {
             world: world_of(&mut self.world),
             stream,

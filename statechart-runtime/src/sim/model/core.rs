@@ -12,6 +12,7 @@ use core::time::Duration;
 use rand::RngExt;
 
 use super::audience::Audience;
+use super::clock::Clock;
 use super::meters::OwnMeters;
 use super::observers::Observers;
 use super::office::{Newcomer, Office};
@@ -37,6 +38,10 @@ pub(crate) enum Call {
     Settle(Address),
     /// Belongs to the layer above.
     Layer(u32),
+    /// Tells the layer above of a delivery that it waits for.
+    Mail(Who),
+    /// Admits the agents that have been spawned.
+    Admit,
 }
 
 /// A chart that some agent of the model has been given.
@@ -49,7 +54,12 @@ pub(crate) struct ChartRecord {
 
 #[derive(Default)]
 pub(crate) struct Core {
-    pub now: f64,
+    pub clock: Clock,
+    /// The time that the call under way runs to.
+    pub horizon: f64,
+    pub live_agents: usize,
+    /// The indices in use or vacant, over all kinds.
+    pub places: usize,
     pub tag: u16,
     pub time_unit: Option<Duration>,
     pub rosters: Vec<Roster>,
@@ -97,13 +107,13 @@ impl Core {
     }
 
     /// A number that is greater than every one before, and never 0.
-    #[inline]
+    #[inline(always)]
     pub fn ticket(&self) -> u64 {
         self.tickets.update(|last| last + 1);
         self.tickets.get()
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn push(&self, entry: Entry) {
         self.calendar.borrow_mut().push(entry);
     }
@@ -113,8 +123,14 @@ impl Core {
         self.push(event.at(time, self.ticket()));
     }
 
-    /// A checked delay in the model's unit.
     #[inline]
+    pub fn schedule_immediate(&self, event: Event) {
+        let entry = event.at(self.now(), self.ticket());
+        self.calendar.borrow_mut().push_immediate(entry);
+    }
+
+    /// A checked delay in the model's unit.
+    #[inline(always)]
     pub fn units(&self, delay: Delay, kind: TriggerKind) -> Result<f64, ErrorKind> {
         let units = match delay {
             Delay::Units(units) => units,
@@ -128,7 +144,7 @@ impl Core {
     /// Ends the run, unless it has already ended.
     #[cold]
     pub fn fail(&self, who: Who, kind: ErrorKind) {
-        let mut error = Error::new(kind, self.now);
+        let mut error = Error::new(kind, self.now());
         if who != Who::NOBODY {
             error = error.by(self.label(self.address(who)));
             if let Some(layout) = self.layout(who) {
@@ -254,7 +270,7 @@ impl Core {
     }
 
     /// A uniformly random live agent of a kind, other than the one at index `except`.
-    #[inline]
+    #[inline(always)]
     pub fn pick(&self, kind: u16, except: Option<u32>, mut dice: Dice<'_>) -> Option<Address> {
         let roster = &self.rosters[usize::from(kind)];
         let choices = roster.live() as u32 - u32::from(except.is_some());
@@ -304,7 +320,7 @@ impl Core {
     }
 
     /// The message in a letter, unless the agent that it was meant for is gone.
-    #[inline]
+    #[inline(always)]
     pub fn open_letter<A: Agent>(&self, who: Who, letter: u32) -> Option<A::Message> {
         let (generation, message) = {
             let mut office = self.office.borrow_mut();
@@ -328,7 +344,7 @@ impl Core {
             kind: self.roster(to.who()).name,
             address: to,
         };
-        log::dead_letter(self.now, &label);
+        log::dead_letter(self.now(), &label);
     }
 
     #[inline]
@@ -336,14 +352,14 @@ impl Core {
         self.enqueue(Call::Deliver(to.who(), self.write_letter::<A>(to, message)));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn send_after<A: Agent>(
         &self,
         delay: Delay,
         to: Address,
         message: A::Message,
     ) -> Result<(), ErrorKind> {
-        let time = self.now + self.units(delay, TriggerKind::Message)?;
+        let time = self.now() + self.units(delay, TriggerKind::Message)?;
         if time < f64::INFINITY {
             self.schedule(
                 time,
@@ -373,6 +389,9 @@ impl Core {
     ) -> Address {
         let mut office = self.office.borrow_mut();
         let (who, generation) = office.reserve::<A>();
+        if office.expected.is_empty() {
+            self.queue.borrow_mut().push_front(Call::Admit);
+        }
         office.expected.push_back(who.kind);
         office.post_mut(who.kind).newcomers.push_back(Newcomer {
             index: who.index,

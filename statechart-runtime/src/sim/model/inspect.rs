@@ -12,7 +12,7 @@ use crate::sim::{Agent, AgentId, Chart, Error};
 impl<W: 'static> Model<W> {
     /// The clock.
     pub fn now(&self) -> f64 {
-        self.sim.core.now
+        self.sim.core.now()
     }
 
     /// The shared state.

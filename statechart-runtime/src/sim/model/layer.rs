@@ -12,8 +12,8 @@ use crate::sim::calendar::Entry;
 /// Methods that may run the layer's user code get the boxed [`Sim`], so that they can lend it out.
 /// A `key` is a number that the layer gave when it asked to be called.
 pub(crate) trait Layer: Any {
-    /// Runs an [`Event::Layer`](super::Event::Layer), and says whether it still stood for anything.
-    fn run_event(&self, sim: &mut Box<Sim>, entry: &Entry) -> Flow<bool>;
+    /// Runs an [`Event::Layer`](super::Event::Layer), and moves the clock if it stands for anything.
+    fn run_event(&self, sim: &mut Box<Sim>, entry: &Entry) -> Flow;
     /// Whether such an event still stands for anything.
     fn keeps(&self, entry: &Entry) -> bool;
     /// A queued [`Call::Layer`](super::Call::Layer) has its turn.

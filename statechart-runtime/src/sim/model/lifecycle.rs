@@ -131,11 +131,13 @@ impl Sim {
             stream,
         } = newcomer;
         let chart = self.core.chart_number(kind, program);
-        self.core.rosters[usize::from(kind)].occupy(index, chart, flags, stream);
+        let roster = &mut self.core.rosters[usize::from(kind)];
+        self.core.places += usize::from(index as usize == roster.statuses.len());
+        roster.occupy(index, chart, flags, stream);
         Population::of_mut(self.populations[usize::from(kind)].as_mut()).put(index, agent);
         self.core.note_step(Who { kind, index });
         self.core.meter_arrival(kind);
-        self.live_agents += 1;
+        self.core.live_agents += 1;
     }
 
     pub fn add<A: Agent>(
@@ -288,7 +290,7 @@ impl Sim {
             let desk = &mut core.office.get_mut().desks[usize::from(who.kind)];
             desk.vacancies.push((who.index, generation));
         }
-        self.live_agents -= 1;
+        core.live_agents -= 1;
         self.populations[usize::from(who.kind)].remove(who.index);
         Ok(())
     }

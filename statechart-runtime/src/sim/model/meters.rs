@@ -190,7 +190,7 @@ impl Core {
     #[inline]
     pub(super) fn meter_arrival(&self, kind: u16) {
         if let Some(meter) = &self.rosters[usize::from(kind)].meter {
-            meter.agents.add(self.now, 1.0);
+            meter.agents.add(self.now(), 1.0);
         }
     }
 
@@ -202,8 +202,8 @@ impl Core {
         }
         for meter in self.meters_of(who) {
             meter.for_states_of(self, who, |state| {
-                state.living.add(self.now, -1.0);
-                state.retired.add(self.now, stays_counted.into());
+                state.living.add(self.now(), -1.0);
+                state.retired.add(self.now(), stays_counted.into());
             });
         }
     }
@@ -221,8 +221,8 @@ impl Sim {
         }
         let waiting = self.waiting_messages(who);
         for meter in self.core.meters_of(who) {
-            meter.agents.add(self.core.now, -1.0);
-            meter.mailbox.add(self.core.now, -(waiting as f64));
+            meter.agents.add(self.core.now(), -1.0);
+            meter.mailbox.add(self.core.now(), -(waiting as f64));
             meter.discarded.update(|count| count + waiting as u64);
         }
     }
@@ -230,17 +230,17 @@ impl Sim {
     /// A meter that begins now, at the levels of the live agents among `indices`.
     fn new_meter(&self, kind: u16, indices: core::ops::Range<u32>) -> Meter {
         let (core, mut meter) = (&self.core, Meter::default());
-        meter.since.set(core.now);
+        meter.since.set(core.now());
         for chart in &core.charts {
             meter.add_chart((chart.kind == kind).then_some(chart.program.layout));
         }
         let agents = indices.map(|index| Who { kind, index });
         for who in agents.filter(|&who| core.status(who).has(ALIVE)) {
-            meter.agents.add(core.now, 1.0);
+            meter.agents.add(core.now(), 1.0);
             meter
                 .mailbox
-                .add(core.now, self.waiting_messages(who) as f64);
-            meter.for_states_of(core, who, |state| state.living.add(core.now, 1.0));
+                .add(core.now(), self.waiting_messages(who) as f64);
+            meter.for_states_of(core, who, |state| state.living.add(core.now(), 1.0));
         }
         meter
     }
@@ -255,7 +255,7 @@ impl Sim {
         for (chart, record) in meter.charts.iter().zip(&self.core.charts) {
             for (state, count) in chart.states.iter().zip(&record.counts).skip(1) {
                 let retired = count.get() as f64 - state.living.level();
-                state.retired.set(self.core.now, retired);
+                state.retired.set(self.core.now(), retired);
             }
         }
         self.core.rosters[usize::from(kind)].meter = Some(Box::new(meter));

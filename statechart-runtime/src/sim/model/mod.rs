@@ -3,6 +3,7 @@
 mod actor;
 mod audience;
 mod cast;
+mod clock;
 mod core;
 mod events;
 mod inspect;
@@ -15,6 +16,7 @@ mod population;
 mod program;
 mod roster;
 mod run;
+mod streak;
 mod timers;
 
 use ::core::marker::PhantomData;
@@ -35,6 +37,7 @@ pub(crate) use roster::{AWAITED, PERMANENT, WATCHED};
 pub(crate) use run::Sim;
 
 use super::agent::Who;
+use super::step_limit::StepLimit;
 use super::stream::derive;
 use super::{Agent, AgentId, ChartFor, Cx, Error, ErrorKind, LivesIn, Outside};
 
@@ -83,7 +86,7 @@ impl<W: 'static> Model<W> {
     /// run with an error. The default is five million, and 50 more for each live agent and each
     /// event in the calendar.
     pub fn set_step_limit(&mut self, steps: u64) {
-        self.sim.steps.set_limit(steps);
+        *self.sim.core.clock.limit.get_mut() = StepLimit::fixed(steps);
     }
 
     /// Adds an agent with a chart, or with `None`. The chart starts when the run begins, or at once

@@ -124,7 +124,7 @@ impl Core {
         occurrence: Occurrence,
     ) {
         if let Some(meter) = &roster.meter {
-            meter.note(self.now, status.chart, occurrence);
+            meter.note(self.now(), status.chart, occurrence);
         }
         if roster.is_told || status.has(OBSERVED) {
             self.tell(who, occurrence);
@@ -135,17 +135,17 @@ impl Core {
     fn tell(&self, who: Who, occurrence: Occurrence) {
         let (roster, is_observed) = (self.roster(who), self.status(who).has(OBSERVED));
         if let Some(meter) = self.own_meter(who) {
-            meter.note(self.now, self.status(who).chart, occurrence);
+            meter.note(self.now(), self.status(who).chart, occurrence);
         }
         let (layout, address) = (self.layout(who), self.address(who));
         if let Some(layout) = layout.filter(|_| self.is_logged && log::covers(occurrence)) {
-            log::occurrence(self.now, &self.label(address), layout, occurrence);
+            log::occurrence(self.now(), &self.label(address), layout, occurrence);
         }
         let Some(change) = Change::of(occurrence, layout) else {
             return;
         };
         let event = ChartEvent {
-            time: self.now,
+            time: self.now(),
             change,
             chart: layout.map(Layout::name),
             kind: roster.id,

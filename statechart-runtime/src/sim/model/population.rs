@@ -16,16 +16,30 @@ pub(crate) struct Population<A: Agent> {
     pub backlogs: Backlogs<A::Message>,
 }
 
-/// Made for an agent when it first puts something off.
-pub(crate) struct Backlogs<M>(Vec<Option<Box<Backlog<M>>>>);
+const PAGE: usize = 256;
+
+type Page<M> = [Option<Box<Backlog<M>>>; PAGE];
+
+/// Made for an agent when it first puts something off, and in pages, since few agents ever do.
+pub(crate) struct Backlogs<M>(Vec<Option<Box<Page<M>>>>);
 
 impl<M> Backlogs<M> {
     #[inline]
     pub fn of(&mut self, index: u32) -> &mut Backlog<M> {
-        if self.0.len() <= index as usize {
-            self.0.resize_with(index as usize + 1, || None);
+        let (page, place) = (index as usize / PAGE, index as usize % PAGE);
+        if self.0.len() <= page {
+            self.0.resize_with(page + 1, || None);
         }
-        self.0[index as usize].get_or_insert_default()
+        let page = self.0[page].get_or_insert_with(|| Box::new([const { None }; PAGE]));
+        page[place].get_or_insert_default()
+    }
+
+    fn get(&self, index: u32) -> Option<&Backlog<M>> {
+        self.0.get(index as usize / PAGE)?.as_ref()?[index as usize % PAGE].as_deref()
+    }
+
+    fn place(&mut self, index: u32) -> Option<&mut Option<Box<Backlog<M>>>> {
+        Some(&mut self.0.get_mut(index as usize / PAGE)?.as_mut()?[index as usize % PAGE])
     }
 }
 
@@ -70,19 +84,19 @@ impl<A: Agent> Population<A> {
 
 impl<A: Agent> AnyPopulation for Population<A> {
     fn mailbox_len(&self, index: u32) -> usize {
-        let backlog = self.backlogs.0.get(index as usize).and_then(Option::as_ref);
+        let backlog = self.backlogs.get(index);
         backlog.map_or(0, |backlog| backlog.mailbox.len())
     }
 
     fn forget_verdicts(&mut self, index: u32) {
-        if let Some(Some(backlog)) = self.backlogs.0.get_mut(index as usize) {
+        if let Some(Some(backlog)) = self.backlogs.place(index) {
             backlog.mailbox.forget_verdicts();
         }
     }
 
     fn remove(&mut self, index: u32) {
         self.agents[index as usize] = None;
-        self.backlogs.0.get_mut(index as usize).map(Option::take);
+        self.backlogs.place(index).map(Option::take);
     }
 
     fn keep_letter(&mut self, core: &Core, who: Who, letter: u32) {
@@ -91,6 +105,7 @@ impl<A: Agent> AnyPopulation for Population<A> {
             self.backlogs.of(who.index).mailbox.push(message);
             core.status(who).raise(Flags::MAIL);
             core.note_step(who);
+            core.note_delivery(who, core.status(who).flags.get());
         }
     }
 
@@ -106,12 +121,9 @@ impl<A: Agent> AnyPopulation for Population<A> {
             let Some(who) = Event::agent_of(entry).filter(|who| who.kind == kind) else {
                 continue;
             };
-            let (index, timers) = (who.index as usize, roster.timers.row(who.index));
-            let body = &roster.bodies[index];
+            let index = who.index as usize;
             seen ^= u64::from(roster.statuses[index].chart)
-                ^ body.queued_at.get().to_bits()
-                ^ timers.first().map_or(0, |timer| timer.get().order)
-                ^ timers.last().map_or(0, |timer| timer.get().order)
+                ^ roster.row(who.index).touch()
                 ^ u64::from(self.agents[index].is_some())
                 ^ u64::from(letters.contains(entry.extra as usize));
         }

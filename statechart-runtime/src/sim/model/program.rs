@@ -4,9 +4,11 @@ use core::any::TypeId;
 
 use super::Sim;
 use super::actor::{Actor, step};
+use super::streak::run_streak;
 use crate::chart::{Blocks, Flow, Layout, Shape, Signal, TriggerId, TriggerKind, engine};
 use crate::sim::Chart;
 use crate::sim::agent::Who;
+use crate::sim::calendar::Entry;
 
 type Step<Input, Output = ()> = fn(&mut Sim, Who, Input) -> Flow<Output>;
 
@@ -16,9 +18,7 @@ pub(crate) struct Program {
     pub start: Step<()>,
     pub stop: Step<()>,
     pub settle: Step<()>,
-    pub perform_requests: Step<()>,
-    pub deliver: Step<u32>,
-    pub fire_timer: Step<TriggerId>,
+    pub run_streak: Step<Entry, Option<Entry>>,
     pub receive_signal: Step<Signal>,
     pub fire_condition: Step<TriggerId>,
     /// The value of a rate, or for a condition 1 if it holds and 0 if not.
@@ -36,28 +36,15 @@ impl Program {
         Self {
             id: TypeId::of::<C>(),
             layout: C::LAYOUT,
-            start: |sim, who, ()| step::<C, _>(sim, who, |actor| engine::start(actor)),
+            start: |sim, who, ()| step::<C>(sim, who, |actor| engine::start(actor)),
             stop: |sim, who, ()| {
-                step::<C, _>(sim, who, |actor| {
+                step::<C>(sim, who, |actor| {
                     engine::stop(actor);
                     Ok(())
                 })
             },
-            settle: |sim, who, ()| step::<C, _>(sim, who, |actor| engine::settle(actor)),
-            perform_requests: |sim, who, ()| {
-                step::<C, _>(
-                    sim,
-                    who,
-                    #[inline(always)]
-                    |actor| engine::perform_requests(actor),
-                )
-            },
-            deliver: deliver::<C>,
-            fire_timer: if C::LAYOUT.needs.timers > 0 {
-                fire_timer::<C>
-            } else {
-                absent
-            },
+            settle: |sim, who, ()| step::<C>(sim, who, |actor| engine::settle(actor)),
+            run_streak: run_streak::<C>,
             receive_signal: if shape.has(TriggerKind::Signal) {
                 receive_signal::<C>
             } else {
@@ -77,36 +64,12 @@ impl Program {
     }
 }
 
-fn deliver<C: Chart>(sim: &mut Sim, who: Who, letter: u32) -> Flow {
-    let Some(message) = sim.core.open_letter::<C::Agent>(who, letter) else {
-        return Ok(());
-    };
-    step::<C, _>(
-        sim,
-        who,
-        #[inline(always)]
-        |actor| engine::deliver(actor, message),
-    )
-}
-
-fn fire_timer<C: Chart>(sim: &mut Sim, who: Who, trigger: TriggerId) -> Flow {
-    step::<C, _>(
-        sim,
-        who,
-        #[inline(always)]
-        |actor| {
-            actor.timers_have_changed = true;
-            engine::fire_timer(actor, trigger)
-        },
-    )
-}
-
 fn receive_signal<C: Chart>(sim: &mut Sim, who: Who, signal: Signal) -> Flow {
-    step::<C, _>(sim, who, |actor| engine::receive_signal(actor, signal))
+    step::<C>(sim, who, |actor| engine::receive_signal(actor, signal))
 }
 
 fn fire_condition<C: Chart>(sim: &mut Sim, who: Who, trigger: TriggerId) -> Flow {
-    step::<C, _>(sim, who, |actor| engine::fire_condition(actor, trigger))
+    step::<C>(sim, who, |actor| engine::fire_condition(actor, trigger))
 }
 
 fn evaluate<C: Chart>(sim: &mut Sim, who: Who, trigger: TriggerId) -> Flow<f64> {

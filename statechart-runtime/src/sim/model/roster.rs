@@ -8,7 +8,7 @@ use core::any::TypeId;
 use core::cell::Cell;
 
 use super::meters::Meter;
-use super::timers::Timer;
+use super::timers::{OFF, Row};
 use crate::chart::{Flags, Needs, StateId};
 use crate::sim::stream::Stream;
 
@@ -54,29 +54,24 @@ impl Status {
     }
 }
 
-pub(crate) struct Body {
-    pub stream: Cell<Stream>,
-    /// The time of the calendar entry that stands for all its timers, or infinity.
-    pub queued_at: Cell<f64>,
-}
-
 /// The same number of cells for each agent.
 pub(crate) struct Table<T> {
     cells: Vec<Cell<T>>,
     width: usize,
+    blank: T,
 }
 
-impl<T> Default for Table<T> {
-    fn default() -> Self {
+impl<T: Copy> Table<T> {
+    fn new(width: usize, blank: T) -> Self {
+        let cells = Vec::new();
         Self {
-            cells: Vec::new(),
-            width: 0,
+            cells,
+            width,
+            blank,
         }
     }
-}
 
-impl<T: Copy + Default> Table<T> {
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, index: u32) -> &[Cell<T>] {
         &self.cells[index as usize * self.width..][..self.width]
     }
@@ -88,14 +83,17 @@ impl<T: Copy + Default> Table<T> {
 
     #[inline]
     fn add_row(&mut self) {
-        self.cells.extend((0..self.width).map(|_| Cell::default()));
+        if self.width > 0 {
+            self.cells
+                .resize(self.cells.len() + self.width, Cell::new(self.blank));
+        }
     }
 
     fn widen(&mut self, width: usize, rows: usize) {
         if width > self.width {
             let cell = |row: usize, column| self.row(row as u32).get(column).cloned();
-            let cells =
-                (0..rows * width).map(|at| cell(at / width, at % width).unwrap_or_default());
+            let cells = (0..rows * width)
+                .map(|at| cell(at / width, at % width).unwrap_or(self.blank.into()));
             self.cells = cells.collect();
             self.width = width;
         }
@@ -115,8 +113,7 @@ pub(crate) struct Roster {
     pub id: TypeId,
     pub name: &'static str,
     pub statuses: Vec<Status>,
-    pub bodies: Vec<Body>,
-    pub timers: Table<Timer>,
+    rows: Table<u64>,
     pub handles: Table<u32>,
     pub notes: Table<u64>,
     /// The tips of the further lanes.
@@ -139,12 +136,11 @@ impl Roster {
             id,
             name,
             statuses: Vec::new(),
-            bodies: Vec::new(),
-            timers: Table::default(),
-            handles: Table::default(),
-            notes: Table::default(),
-            tips: Table::default(),
-            words: Table::default(),
+            rows: Table::new(Row::width(0), OFF),
+            handles: Table::new(0, 0),
+            notes: Table::new(0, 0),
+            tips: Table::new(0, 0),
+            words: Table::new(0, 0),
             turnover: None,
             is_heard: false,
             is_told: false,
@@ -157,12 +153,24 @@ impl Roster {
     /// Makes room for a chart beside those that agents of this type already have.
     pub fn fit(&mut self, needs: Needs) {
         let (rows, further_lanes) = (self.statuses.len(), usize::from(needs.lanes) - 1);
-        self.timers.widen(needs.timers.into(), rows);
+        self.rows.widen(Row::width(needs.timers), rows);
         self.handles.widen(needs.handles.into(), rows);
         self.notes.widen(needs.notes.into(), rows);
         self.tips.widen(further_lanes, rows);
         self.words
             .widen(further_lanes + usize::from(needs.memory), rows);
+    }
+
+    #[inline(always)]
+    pub fn row(&self, index: u32) -> Row<'_> {
+        Row::new(self.rows.row(index))
+    }
+
+    /// As much of a row as one chart uses.
+    #[inline(always)]
+    pub fn row_start(&self, index: u32, width: usize) -> &[Cell<u64>] {
+        let first = index as usize * self.rows.width;
+        &self.rows.cells[first..first + width]
     }
 
     /// One of the engine's words for the agent that has this status and index.
@@ -205,19 +213,16 @@ impl Roster {
         };
         if let Some(vacated) = self.statuses.get_mut(index as usize) {
             *vacated = status;
-            self.bodies[index as usize].stream.set(stream);
         } else {
             self.statuses.push(status);
-            self.bodies.push(Body {
-                stream: Cell::new(stream),
-                queued_at: Cell::new(f64::INFINITY),
-            });
-            self.timers.add_row();
+            self.rows.add_row();
+            self.row(index).forget_entry();
             self.handles.add_row();
             self.notes.add_row();
             self.tips.add_row();
             self.words.add_row();
         }
+        stream.move_to(self.row(index).stream());
         if let Some(turnover) = &mut self.turnover {
             turnover.generations.resize(self.statuses.len(), 0);
             turnover.places.resize(self.statuses.len(), 0);

@@ -4,19 +4,16 @@ use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::any::Any;
-use core::cell::Cell;
 
 use slab::Slab;
 
 use super::core::Call;
 use super::lifecycle::{Identities, Run};
-use super::roster::{ADDRESSED, ALIVE, AWAITED};
-use super::timers::Surfaced;
+use super::roster::{ADDRESSED, ALIVE};
 use super::{AnyPopulation, Core, Event, Layer};
 use crate::chart::{Flow, Halt, Signal};
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
-use crate::sim::step_limit::Steps;
 use crate::sim::{Cx, Error, ErrorKind, Lifecycle, Outside, log};
 
 /// Up to this many agents stay in the cache by themselves.
@@ -30,8 +27,6 @@ pub(crate) struct Sim {
     pub populations: Vec<Box<dyn AnyPopulation>>,
     pub world: Box<dyn Any>,
     pub identities: Identities,
-    pub steps: Steps,
-    pub(super) live_agents: usize,
     /// The agents whose charts start when the run begins, and `None` once it has.
     pub(super) unstarted: Option<Vec<Run>>,
     closures: Slab<Closure>,
@@ -47,8 +42,6 @@ impl Sim {
             populations: Vec::new(),
             world,
             identities: Identities::new(seed),
-            steps: Steps::default(),
-            live_agents: 0,
             unstarted: Some(Vec::new()),
             closures: Slab::new(),
             receivers: Vec::new(),
@@ -89,8 +82,11 @@ impl Sim {
         time: f64,
         action: impl FnOnce(&mut Cx<'_, Outside<W>>) + 'static,
     ) {
-        let stream = Cell::new(self.identities.next_stream("scheduled closure"));
-        if time.is_nan() || time < self.core.now {
+        let stream = self
+            .identities
+            .next_stream("scheduled closure")
+            .into_cells();
+        if time.is_nan() || time < self.core.now() {
             self.core.fail(Who::NOBODY, ErrorKind::BadTime(time));
         } else if time < f64::INFINITY {
             let closure = move |sim: &mut Self| action(&mut sim.outside(&stream));
@@ -103,11 +99,16 @@ impl Sim {
         self: &mut Box<Self>,
         action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T,
     ) -> T {
-        let stream = Cell::new(self.identities.next_stream("immediate closure"));
+        let stream = self
+            .identities
+            .next_stream("immediate closure")
+            .into_cells();
         let queued_before = self.core.queue.get_mut().len();
         let was_busy = core::mem::replace(&mut self.is_busy, true);
         let result = action(&mut self.outside(&stream));
         self.is_busy = was_busy;
+        let queue = self.core.queue.get_mut();
+        queue.pop_front_if(|call| matches!(call, Call::Admit));
         self.admit_expected();
         if self.has_begun() {
             self.end_outside_step();
@@ -145,7 +146,7 @@ impl Sim {
             self.core.is_logged ^= true;
             self.core.update_hearing();
         }
-        self.begin_instant();
+        self.core.clock.set(self.core.now());
         Ok(())
     }
 
@@ -179,41 +180,11 @@ impl Sim {
         result
     }
 
-    #[inline]
-    fn begin_instant(&mut self) {
-        self.steps
-            .begin_instant(self.live_agents + self.core.calendar.get_mut().len());
-    }
-
-    /// Counts a step of `who` against the instant's limit.
-    #[inline]
-    pub fn count_step(&mut self, who: Who) -> Flow {
-        if self.steps.take() {
-            Ok(())
-        } else {
-            self.suspect_loop(who)
-        }
-    }
-
-    #[cold]
-    fn suspect_loop(&mut self, who: Who) -> Flow {
-        let core = &self.core;
-        let who = if who.layer_key().is_some() {
-            Who::NOBODY
-        } else {
-            who
-        };
-        let layout = (who != Who::NOBODY).then(|| core.layout(who)).flatten();
-        let states = layout.map(|layout| (layout, core.tips(who)));
-        self.steps
-            .suspect(states)
-            .or_else(|kind| self.halt(who, kind))
-    }
-
     pub fn run_until(sim: &mut Box<Self>, end: f64) -> Flow {
-        if end.is_nan() || end < sim.core.now {
+        if end.is_nan() || end < sim.core.now() {
             return sim.halt(Who::NOBODY, ErrorKind::BadTime(end));
         }
+        sim.core.horizon = end;
         if let Some(runs) = sim.unstarted.take() {
             sim.start_all(&runs)?;
         }
@@ -228,26 +199,21 @@ impl Sim {
                 sim.core.sweep_stranded();
             }
             let Some(entry) = sim.pop(end) else { break };
-            let before = core::mem::replace(&mut sim.core.now, entry.time);
-            if entry.time > before {
-                sim.begin_instant();
-            }
-            if !Self::run_event(sim, &entry)? {
-                sim.core.now = before;
-            }
+            sim.run_entry(entry)?;
         }
         if sim.core.layer.get().is_some() && sim.core.calendar.get_mut().len() == 0 {
             sim.layer().run_dry(sim)?;
         }
         if end.is_finite() {
-            sim.core.now = end.abs();
+            sim.core.reach(end);
         }
         Ok(())
     }
 
     #[inline]
     pub fn is_due(&mut self) -> bool {
-        self.core.calendar.get_mut().is_due(self.core.now)
+        let now = self.core.now();
+        self.core.calendar.get_mut().is_due(now)
     }
 
     #[inline(always)]
@@ -262,75 +228,53 @@ impl Sim {
         })
     }
 
-    /// Says whether the entry still stood for anything. If not, the clock has not really moved.
+    /// Runs an event, and perhaps many that follow it.
     #[inline(always)]
-    fn run_event(sim: &mut Box<Self>, entry: &Entry) -> Flow<bool> {
-        match Event::of(entry) {
-            Event::Timer(who) => match (sim.core.surface(who, entry), sim.core.program(who)) {
-                (Surfaced::Fires(trigger), Some(program)) => {
-                    sim.count_step(who)?;
-                    (program.fire_timer)(sim, who, trigger)?;
-                }
-                (Surfaced::Postponed, _) => {}
-                _ => return Ok(false),
-            },
-            Event::Transition(who) => {
-                if let (false, Some(program)) = (sim.was_cancelled(who), sim.core.program(who)) {
-                    sim.count_step(who)?;
-                    (program.perform_requests)(sim, who, ())?;
-                }
+    fn run_entry(self: &mut Box<Self>, mut entry: Entry) -> Flow {
+        while let Some(who) = Event::agent_of(&entry)
+            && let Some(program) = self.core.program(who)
+        {
+            match (program.run_streak)(self, who, entry)? {
+                Some(next) => entry = next,
+                None => return Ok(()),
             }
+        }
+        match Event::of(&entry) {
+            Event::Layer(_) => self.layer().run_event(self, &entry),
+            _ => self.run_chartless(&entry),
+        }
+    }
+
+    fn run_chartless(&mut self, entry: &Entry) -> Flow {
+        match Event::of(entry) {
+            Event::Timer(who) => self.core.put_back(who, entry.time),
+            Event::Transition(who) => _ = self.core.was_cancelled(who),
             Event::Letter(who, letter) => {
-                sim.count_step(who)?;
-                sim.deliver(who, letter)?;
+                self.core.begin_step(who, entry.time)?;
+                self.populations[usize::from(who.kind)].keep_letter(&self.core, who, letter);
             }
             Event::Closure(key) => {
-                sim.closures.remove(key as usize)(sim);
-                sim.check()?;
+                self.core.reach(entry.time);
+                self.closures.remove(key as usize)(self);
             }
-            Event::Hazard(group) => return Ok(sim.core.sound_alarm(group, entry)),
-            Event::Layer(_) => return sim.layer().run_event(sim, entry),
+            Event::Hazard(group) => self.core.sound_alarm(group, entry),
+            Event::Layer(_) => {}
         }
-        Ok(true)
-    }
-
-    #[inline]
-    fn was_cancelled(&mut self, who: Who) -> bool {
-        let cancelled = self.core.cancelled.get_mut();
-        let Some(count) = cancelled.get_mut(&who) else {
-            return false;
-        };
-        *count -= 1;
-        if *count == 0 {
-            cancelled.remove(&who);
-        }
-        true
-    }
-
-    #[inline]
-    fn deliver(self: &mut Box<Self>, who: Who, letter: u32) -> Flow {
-        match self.core.program(who) {
-            Some(program) => (program.deliver)(self, who, letter)?,
-            None => self.populations[usize::from(who.kind)].keep_letter(&self.core, who, letter),
-        }
-        if self.core.layer.get().is_some() && self.core.status(who).has(AWAITED) {
-            self.layer().note_mail(self, who)?;
-        }
-        Ok(())
+        self.check()
     }
 
     /// Does what steps have queued, first in, first out.
     pub fn work_off_queue(self: &mut Box<Self>) -> Flow {
         while let Some(call) = self.core.queue.get_mut().pop_front() {
-            self.admit_expected();
             match call {
                 Call::Deliver(who, letter) => {
-                    self.count_step(who)?;
-                    self.deliver(who, letter)?;
+                    self.run_entry(Event::Letter(who, letter).at(self.core.now(), 0))?
                 }
+                Call::Admit => self.admit_expected(),
+                Call::Mail(who) => self.layer().note_mail(self, who)?,
                 Call::Fire(signal) => self.broadcast(signal)?,
                 Call::Lifecycle(address, change) => {
-                    self.count_step(address.who())?;
+                    self.core.count_step(address.who())?;
                     self.change(address, change)?;
                 }
                 Call::Retire(address) => self.retire(address)?,
@@ -357,7 +301,7 @@ impl Sim {
         let fired = core.ticket();
         self.in_batch(|sim| {
             while let Some(who) = receivers.pop() {
-                sim.count_step(who)?;
+                sim.core.count_step(who)?;
                 if let Some(key) = who.layer_key() {
                     sim.layer().receive_signal(sim, key, fired)?;
                 } else if let Some(program) = sim.core.program(who) {

@@ -7,118 +7,148 @@ use core::cell::Cell;
 
 use super::events::TAG_BITS;
 use super::{Core, Event};
-use crate::chart::{Flags, TriggerId};
+use crate::chart::TriggerId;
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
+use crate::sim::stream::StreamCells;
 
+/// What an agent's row is filled with at first, and both words of a timer that is off.
+pub(super) const OFF: u64 = u64::MAX;
+const NOT_QUEUED: u64 = f64::INFINITY.to_bits();
+
+/// The words that nearly every step of an agent touches, side by side in memory. Times are kept
+/// as their bits, which sort as they do.
 #[derive(Clone, Copy)]
-pub(crate) struct Timer {
-    pub deadline: f64,
-    /// Its ticket, then its trigger.
-    pub order: u64,
+pub(crate) struct Row<'a> {
+    /// The stream, then the time of the calendar entry that stands for the timers.
+    head: &'a [Cell<u64>; 4],
+    /// Each is a deadline, and its ticket together with its trigger.
+    timers: &'a [[Cell<u64>; 2]],
 }
 
-/// A timer that is off.
-impl Default for Timer {
-    #[inline]
-    fn default() -> Self {
-        Self {
-            deadline: f64::INFINITY,
-            order: u64::MAX,
+impl<'a> Row<'a> {
+    pub const fn width(timers: u16) -> usize {
+        4 + 2 * timers as usize
+    }
+
+    #[inline(always)]
+    pub fn new(cells: &'a [Cell<u64>]) -> Self {
+        let Some((head, timers)) = cells.split_first_chunk() else {
+            unreachable!("every row has a head")
+        };
+        let timers = timers.as_chunks().0;
+        Self { head, timers }
+    }
+
+    #[inline(always)]
+    pub fn stream(self) -> &'a StreamCells {
+        let [stream @ .., _] = self.head;
+        stream
+    }
+
+    #[inline(always)]
+    fn queued_at(self) -> &'a Cell<u64> {
+        &self.head[3]
+    }
+
+    #[inline(always)]
+    pub fn forget_entry(self) {
+        self.queued_at().set(NOT_QUEUED);
+    }
+
+    #[inline(always)]
+    pub fn start(self, slot: u16, trigger: TriggerId, deadline: f64, ticket: u64) {
+        let [time, order] = &self.timers[usize::from(slot)];
+        time.set(deadline.to_bits());
+        order.set(ticket << TAG_BITS | u64::from(trigger.0));
+    }
+
+    /// Gives the deadline, if the timer was on.
+    #[inline(always)]
+    pub fn stop(self, slot: u16) -> Option<f64> {
+        let [time, order] = &self.timers[usize::from(slot)];
+        order.set(OFF);
+        Some(time.replace(OFF))
+            .filter(|&time| time != OFF)
+            .map(f64::from_bits)
+    }
+
+    #[inline(always)]
+    pub fn has_due(self, now: f64) -> bool {
+        self.timers
+            .iter()
+            .any(|[time, _]| time.get() <= now.to_bits())
+    }
+
+    /// The time and order of the earliest timer.
+    #[inline(always)]
+    fn earliest(self) -> (u64, u64) {
+        let mut earliest = u128::MAX;
+        for [time, order] in self.timers {
+            let key = u128::from(time.get()) << 64 | u128::from(order.get());
+            earliest = core::hint::select_unpredictable(key < earliest, key, earliest);
         }
-    }
-}
-
-impl Timer {
-    #[inline]
-    pub fn is_on(self) -> bool {
-        self.order != u64::MAX
+        ((earliest >> 64) as u64, earliest as u64)
     }
 
-    #[inline]
-    fn key(self) -> u128 {
-        u128::from(self.deadline.to_bits()) << 64 | u128::from(self.order)
+    /// Something that reading brings the row into the cache.
+    #[inline(always)]
+    pub fn touch(self) -> u64 {
+        self.head[0].get() ^ self.timers.last().map_or(0, |[_, order]| order.get())
     }
-}
-
-#[inline(always)]
-fn earliest(timers: &[Cell<Timer>]) -> Option<&Cell<Timer>> {
-    timers.iter().reduce(|one, other| {
-        core::hint::select_unpredictable(other.get().key() < one.get().key(), other, one)
-    })
-}
-
-/// What became of an entry for an agent's timers.
-pub(super) enum Surfaced {
-    Fires(TriggerId),
-    /// The timer waits for the agent's pending transition.
-    Postponed,
-    Outdated,
 }
 
 impl Core {
-    #[inline]
-    pub fn timer(&self, deadline: f64, trigger: TriggerId) -> Timer {
-        Timer {
-            deadline,
-            order: self.ticket() << TAG_BITS | u64::from(trigger.0),
-        }
-    }
-
     /// Sets a timer from outside the agent's own steps.
     pub fn set_timer(&self, who: Who, trigger: TriggerId, deadline: f64) {
         if let Some(layout) = self.layout(who) {
-            let timers = self.roster(who).timers.row(who.index);
-            timers[usize::from(layout.trigger(trigger).timer)].set(self.timer(deadline, trigger));
-            self.requeue(who, timers);
+            let row = self.roster(who).row(who.index);
+            row.start(
+                layout.trigger(trigger).timer,
+                trigger,
+                deadline,
+                self.ticket(),
+            );
+            self.requeue(who, row);
         }
     }
 
-    /// Makes sure that the calendar has an entry no later than the earliest of `timers`.
+    /// Makes sure that the calendar has an entry no later than the agent's earliest timer.
     #[inline(always)]
-    pub(super) fn requeue(&self, who: Who, timers: &[Cell<Timer>]) {
-        let Some(first) = earliest(timers).map(Cell::get) else {
-            return;
-        };
-        let queued_at = &self.roster(who).bodies[who.index as usize].queued_at;
-        if first.deadline < queued_at.get() {
-            let strands_one = queued_at.replace(first.deadline).is_finite();
-            self.push(Event::Timer(who).at(first.deadline, first.order >> TAG_BITS));
-            if strands_one {
-                self.stranded.update(|stranded| stranded + 1);
-            }
+    pub(super) fn requeue(&self, who: Who, row: Row<'_>) {
+        let (time, order) = row.earliest();
+        let queued_at = row.queued_at().get();
+        if time < queued_at {
+            row.queued_at().set(time);
+            self.stranded
+                .update(|stranded| stranded + usize::from(queued_at != NOT_QUEUED));
+            self.push(Event::Timer(who).at(f64::from_bits(time), order >> TAG_BITS));
         }
     }
 
+    /// The trigger whose timer an entry is, if it is any. If not, it is put back or dropped.
     #[inline(always)]
-    pub(super) fn surface(&self, who: Who, entry: &Entry) -> Surfaced {
-        let roster = self.roster(who);
-        let (timers, body) = (
-            roster.timers.row(who.index),
-            &roster.bodies[who.index as usize],
-        );
-        let first =
-            earliest(timers).filter(|first| (first.get().order ^ entry.order) >> TAG_BITS == 0);
-        let Some(first) = first else {
+    pub(super) fn surface(&self, who: Who, row: Row<'_>, entry: &Entry) -> Option<TriggerId> {
+        // The entry is no later than any timer, so one with its ticket is the earliest.
+        let mut found = OFF;
+        for [_, order] in row.timers {
+            let is_it = (order.get() ^ entry.order) >> TAG_BITS == 0;
+            found = core::hint::select_unpredictable(is_it, order.get(), found);
+        }
+        if found == OFF {
             self.put_back(who, entry.time);
-            return Surfaced::Outdated;
-        };
-        body.queued_at.set(f64::INFINITY);
-        let trigger = TriggerId(first.take().order as u16);
-        if roster.statuses[who.index as usize].has(Flags::PENDING) {
-            self.set_timer(who, trigger, entry.time);
-            return Surfaced::Postponed;
+            return None;
         }
-        Surfaced::Fires(trigger)
+        row.forget_entry();
+        Some(TriggerId(found as u16))
     }
 
     #[inline(never)]
-    fn put_back(&self, who: Who, surfaced_at: f64) {
-        let roster = self.roster(who);
-        let queued_at = &roster.bodies[who.index as usize].queued_at;
-        if queued_at.get() == surfaced_at {
-            queued_at.set(f64::INFINITY);
-            self.requeue(who, roster.timers.row(who.index));
+    pub(super) fn put_back(&self, who: Who, surfaced_at: f64) {
+        let row = self.roster(who).row(who.index);
+        if row.queued_at().get() == surfaced_at.to_bits() {
+            row.forget_entry();
+            self.requeue(who, row);
         } else {
             self.stranded.update(|stranded| stranded.saturating_sub(1));
         }
@@ -128,14 +158,7 @@ impl Core {
     #[inline]
     pub(super) fn has_piled_up(&self) -> bool {
         let stranded = self.stranded.get();
-        stranded > 1024 && {
-            let agents: usize = self
-                .rosters
-                .iter()
-                .map(|roster| roster.statuses.len())
-                .sum();
-            2 * stranded > agents + self.calendar.borrow().len()
-        }
+        stranded > 1024 && 2 * stranded > self.places + self.calendar.borrow().len()
     }
 
     /// Drops the entries that stand for nothing, by queueing every agent's timers anew.
@@ -150,9 +173,9 @@ impl Core {
                 _ => true,
             });
         for (kind, roster) in (0..).zip(&self.rosters) {
-            for (index, body) in (0..).zip(&roster.bodies) {
-                body.queued_at.set(f64::INFINITY);
-                self.requeue(Who { kind, index }, roster.timers.row(index));
+            for index in 0..roster.statuses.len() as u32 {
+                roster.row(index).forget_entry();
+                self.requeue(Who { kind, index }, roster.row(index));
             }
         }
         self.stranded.set(0);

@@ -87,7 +87,7 @@ impl Core {
         };
         let alarm = &mut probes.groups[group as usize].hazard.alarm;
         if alarm.is_none_or(|alarm| time < alarm.time) {
-            let entry = Event::Hazard(group).at(time.max(self.now), self.ticket());
+            let entry = Event::Hazard(group).at(time.max(self.now()), self.ticket());
             self.stranded
                 .update(|stranded| stranded + usize::from(alarm.is_some()));
             *alarm = Some(entry);
@@ -95,26 +95,26 @@ impl Core {
         }
     }
 
-    /// A group's entry has surfaced. Says whether a member's rate fires, which is then due.
-    pub fn sound_alarm(&self, group: u32, entry: &Entry) -> bool {
+    /// A group's entry has surfaced. If a member's rate fires, its timer is then due.
+    pub fn sound_alarm(&self, group: u32, entry: &Entry) {
         let watches = &mut *self.watches.borrow_mut();
         if !watches.is_alarm(group, entry) {
             self.stranded.update(|stranded| stranded.saturating_sub(1));
-            return false;
+            return;
         }
         let probes = &mut watches.probes;
         probes.groups[group as usize].hazard.alarm = None;
         let firing = probes
             .next_firing(group)
-            .filter(|&(time, _)| time <= self.now);
+            .filter(|&(time, _)| time <= entry.time);
         if let Some((_, threshold)) = firing {
+            self.reach(entry.time);
             let hazard = &mut probes.groups[group as usize].hazard;
-            (hazard.level, hazard.since, hazard.lowest) = (threshold.time, self.now, None);
+            (hazard.level, hazard.since, hazard.lowest) = (threshold.time, self.now(), None);
             let Watch { who, trigger, .. } = probes.watches[threshold.index as usize];
-            self.set_timer(who, trigger, self.now);
+            self.set_timer(who, trigger, self.now());
         }
         self.set_alarm(probes, group);
-        firing.is_some()
     }
 
     /// Draws when a rate fires next.
@@ -122,16 +122,16 @@ impl Core {
         let Some(watch) = probes.get(member) else {
             return;
         };
-        let dice = Dice(&self.roster(watch.who).bodies[watch.who.index as usize].stream);
+        let dice = Dice(self.roster(watch.who).row(watch.who.index).stream());
         let Some(number) = watch.group else {
             return self.set_timer(
                 watch.who,
                 watch.trigger,
-                self.now + dice.wait_at(watch.reading.value),
+                self.now() + dice.wait_at(watch.reading.value),
             );
         };
         let group = &mut probes.groups[number as usize];
-        group.hazard.catch_up(self.now, group.reading.value);
+        group.hazard.catch_up(self.now(), group.reading.value);
         group.hazard.add(Entry {
             time: group.hazard.level + dice.unit_exponential(),
             order: member.ticket,
@@ -190,7 +190,9 @@ impl Sim {
             _ if rate == old => {}
             Probe::Own(_) => undrawn.push(member),
             Probe::Shared(group) => {
-                probes.groups[group as usize].hazard.catch_up(core.now, old);
+                probes.groups[group as usize]
+                    .hazard
+                    .catch_up(core.now(), old);
                 core.set_alarm(probes, group);
             }
         }

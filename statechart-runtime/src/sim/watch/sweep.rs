@@ -85,7 +85,7 @@ impl Sim {
                 unvisited.after = member.ticket;
                 continue;
             }
-            self.count_step(who)?;
+            self.core.count_step(who)?;
             let Some(value) = self.evaluate(probe, member)? else {
                 continue;
             };
