@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use compiler::{Compiler, diagnostics};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(40);
 
 struct Profile {
     name: &'static str,

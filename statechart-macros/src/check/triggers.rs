@@ -89,7 +89,7 @@ fn literal(trigger: &Trigger, diagnostics: &mut Diagnostics) {
         _ => return,
     };
     diagnostics
-        .error(Place::of(tokens, code.span), text)
+        .error(Place::of(tokens, code.delimiters.open()), text)
         .help(advice);
 }
 

@@ -4,10 +4,10 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::code::Rewriter;
+use super::expressions::{annotated, boolean, claim, delay, unit};
 use super::messages::cloner;
 use super::methods::{Access, Method, Methods};
 use super::{hidden, option};
-use crate::diagnostic::Place;
 use crate::lower::{Tables, TriggerRow};
 use crate::syntax::{Completion, ROOT, Reaction, TriggerKind};
 
@@ -76,31 +76,23 @@ impl<'a> Emitter<'a> {
         let value = self.rewriter(row).rewrite(code);
         // What a type error says the value was "expected due to" is then the trigger's keyword.
         let keyword = hidden(written.keyword);
-        let typed = |of_type: TokenStream| (annotated(&value, &of_type), of_type);
-        let (variant, (body, output)) = match written.kind {
-            TriggerKind::Condition => (quote!(Condition), typed(boolean(written.keyword))),
+        let (variant, output) = match written.kind {
+            TriggerKind::Condition => (quote!(Condition), boolean(keyword)),
             TriggerKind::Rate => (
                 quote!(Rate),
-                typed(quote_spanned!(keyword=> ::core::primitive::f64)),
+                quote_spanned!(keyword=> ::core::primitive::f64),
             ),
             TriggerKind::Signal => (
                 quote!(Signal),
-                typed(quote_spanned!(keyword=> __statechart::Signal)),
+                quote_spanned!(keyword=> __statechart::Signal),
             ),
-            TriggerKind::Seize => {
-                let cx = Ident::new("cx", code.cx_token.unwrap_or(code.span));
-                let request = Ident::new("__request", hidden(Place::of(&value, code.span).last));
-                let body = quote_spanned!(keyword=> {
-                    let #request = #value;
-                    __statechart::seize(#cx, #request)
-                });
-                (quote!(Claim), (body, quote!(__statechart::Claim)))
-            }
-            _ => {
-                let body =
-                    quote_spanned!(keyword=> { __statechart::IntoDelay::into_delay(#value) });
-                (quote!(Delay), (body, quote!(__statechart::Delay)))
-            }
+            TriggerKind::Seize => (quote!(Claim), quote!(__statechart::Claim)),
+            _ => (quote!(Delay), quote!(__statechart::Delay)),
+        };
+        let body = match written.kind {
+            TriggerKind::Seize => claim(code, value, keyword),
+            TriggerKind::Timeout | TriggerKind::Every => delay(code, value, keyword),
+            _ => annotated(code, value, &output),
         };
         let path = self.methods.add(Method {
             lints: self.lints(row),
@@ -166,18 +158,4 @@ impl<'a> Emitter<'a> {
             }),
         })
     }
-}
-
-/// Written out so that a stray value at the end of a block is blamed on the keyword at `at`.
-pub fn unit(at: Span) -> TokenStream {
-    quote_spanned!(hidden(at)=> ())
-}
-
-pub fn boolean(at: Span) -> TokenStream {
-    quote_spanned!(hidden(at)=> ::core::primitive::bool)
-}
-
-/// A block that gives `value`. Parentheses would take the place of the user's span in errors.
-pub fn annotated(value: &TokenStream, of_type: &TokenStream) -> TokenStream {
-    quote_spanned!(Span::mixed_site()=> { let __value: #of_type = #value; __value })
 }

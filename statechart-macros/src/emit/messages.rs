@@ -3,8 +3,9 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
-use super::actions::{Emitter, annotated, boolean, unit};
+use super::actions::Emitter;
 use super::code::{control, group};
+use super::expressions::{annotated, boolean, unit};
 use super::methods::{Access, Method, Parameter, control_parameter};
 use super::{hidden, number};
 use crate::lower::TriggerRow;
@@ -67,14 +68,17 @@ impl<'a> Emitter<'a> {
 
     /// Each guard has a function of its own, because each may mean another `self` by hygiene.
     fn guard(&mut self, row: &'a TriggerRow, filter: &Filter, guard: &Code) -> TokenStream {
-        let control = control(guard.span);
+        let control = control(guard.delimiters.open());
         let reads_self = guard.self_token.map(|_| quote!(#control.reads_self() &&));
         let holds = self.guard_expression(row, filter, guard);
         let test = self.test(row, filter, quote!(#reads_self #holds && return true));
         self.methods.add(Method {
             lints: TokenStream::new(),
             access: Access::Guard(guard),
-            parameters: vec![borrowed_message(), control_parameter(guard.span)],
+            parameters: vec![
+                borrowed_message(),
+                control_parameter(guard.delimiters.open()),
+            ],
             output: boolean(Span::call_site()),
             body: quote!({ #test false }),
         })
@@ -85,7 +89,7 @@ impl<'a> Emitter<'a> {
         if filter.guard_binds {
             holds
         } else {
-            annotated(&holds, &boolean(row.written.keyword))
+            annotated(guard, holds, &boolean(row.written.keyword))
         }
     }
 

@@ -83,10 +83,10 @@ impl Methods {
             ..
         } = self;
         quote! {
+            impl __StatechartCode for __Agent { #(#definitions)* }
             // With one lifetime, a closure that outlives its block is one error.
             type __Control<'a> = &'a __statechart::Control<'a>;
             trait __StatechartCode: __statechart::Agent { #(#declarations)* }
-            impl __StatechartCode for __Agent { #(#definitions)* }
         }
     }
 }
@@ -95,11 +95,11 @@ impl Access<'_> {
     /// `self` and `cx` take the spans of the user's own, which makes them visible to the code
     /// whichever macro it came through.
     fn parameters(&self) -> (TokenStream, Vec<Parameter>) {
-        let context = |code: &Code, of_type| {
-            let cx = Ident::new("cx", code.cx_token.unwrap_or(code.span));
+        let with_context = |code: &Code, of_type| {
+            let cx = context(code);
             vec![
                 (quote!(#[allow(unused_variables)] #cx), of_type),
-                control_parameter(code.span),
+                control_parameter(code.delimiters.open()),
             ]
         };
         // Code that seems not to read its agent is not given it, so that it cannot do so unseen.
@@ -109,17 +109,21 @@ impl Access<'_> {
         };
         match *self {
             Self::Act(code) => (
-                quote_spanned!(code.self_token.unwrap_or(code.span)=> &mut self,),
-                context(code, quote!(&mut __statechart::Cx<'_, Self>)),
+                quote_spanned!(code.self_token.unwrap_or(code.delimiters.open())=> &mut self,),
+                with_context(code, quote!(&mut __statechart::Cx<'_, Self>)),
             ),
             Self::Watch(code) => (
                 reader(code),
-                context(code, quote!(&__statechart::View<'_, Self>)),
+                with_context(code, quote!(&__statechart::View<'_, Self>)),
             ),
             Self::Guard(code) => (reader(code), Vec::new()),
             Self::Nothing => (TokenStream::new(), Vec::new()),
         }
     }
+}
+
+pub fn context(code: &Code) -> Ident {
+    Ident::new("cx", code.cx_token.unwrap_or(code.delimiters.open()))
 }
 
 pub fn control_parameter(at: Span) -> Parameter {

@@ -9,6 +9,7 @@ mod code;
 mod coverage;
 mod docs;
 mod enumeration;
+mod expressions;
 mod layout;
 mod messages;
 mod methods;
@@ -31,16 +32,18 @@ pub fn chart(chart: &Chart, tables: Option<&Tables>, report: Report) -> TokenStr
     let items = tables.map_or_else(|| implement(chart, 1, refused(), refused()), contents);
     let Report { lints, messages } = report;
     let runtime = &chart.runtime;
+    // The user's code comes first. To complete a name, an editor expands the chart with a word
+    // inserted, and needs all the output before that word to stay the same.
     quote! {
-        #declaration
         #lints
         const _: () = {
+            #items
             use #runtime as __statechart;
-            #messages
             #agent
             #formatting
-            #items
+            #messages
         };
+        #declaration
     }
 }
 
@@ -50,7 +53,7 @@ fn contents(tables: &Tables) -> TokenStream {
     let implementation = implement(tables.graph.chart, tables.needs.lanes, layout, actions);
     let patterns = patterns::emit(tables.graph);
     let links = enumeration::links(tables.graph);
-    quote!(#implementation #methods #patterns #links)
+    quote!(#methods #implementation #patterns #links)
 }
 
 fn implement(

@@ -1,5 +1,6 @@
 //! Finds `transitionTo`, `isIn`, `self` and `cx` in the user's Rust, without parsing the rest.
 
+use proc_macro2::extra::DelimSpan;
 use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 
 use super::name;
@@ -9,15 +10,25 @@ use crate::syntax::{Code, Name, Piece};
 use crate::tokens::{is_punct, is_word, mentions};
 
 pub fn block(braces: Group, role: Role, diagnostics: &mut Diagnostics) -> Code {
-    let span = braces.span();
-    parse(TokenTree::from(braces).into(), span, role, diagnostics)
+    let delimiters = braces.delim_span();
+    parse(
+        TokenTree::from(braces).into(),
+        delimiters,
+        role,
+        diagnostics,
+    )
 }
 
-pub fn parse(tokens: TokenStream, span: Span, role: Role, diagnostics: &mut Diagnostics) -> Code {
+pub fn parse(
+    tokens: TokenStream,
+    delimiters: DelimSpan,
+    role: Role,
+    diagnostics: &mut Diagnostics,
+) -> Code {
     let mut scanner = Scanner {
         code: Code {
             pieces: Vec::new(),
-            span,
+            delimiters,
             self_token: None,
             cx_token: None,
             targets: Vec::new(),
@@ -86,7 +97,7 @@ impl Scanner<'_> {
             {
                 let place = Place {
                     first: word.span(),
-                    last: parentheses.span(),
+                    last: parentheses.span_close(),
                 };
                 let piece = if word == "isIn" {
                     self.is_in(place, parentheses)

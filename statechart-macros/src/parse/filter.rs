@@ -1,6 +1,7 @@
 //! `pattern if guard`
 
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::extra::DelimSpan;
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Pat;
 use syn::parse::Parser;
@@ -13,15 +14,22 @@ use crate::tokens::{flatten, is_group, is_punct, is_word, mentions};
 
 pub fn parse(
     mut tokens: Vec<TokenTree>,
-    span: Span,
+    delimiters: DelimSpan,
     diagnostics: &mut Diagnostics,
 ) -> Option<Filter> {
     let guard_at = tokens.iter().position(|it| is_word(it, "if"));
     let guard = tokens.split_off(guard_at.unwrap_or(tokens.len()));
+    // An unfinished path is left to rustc, so that an editor can offer the variants.
+    if let [.., first, last] = tokens.as_slice()
+        && is_punct(first, ':')
+        && is_punct(last, ':')
+    {
+        tokens.push(Ident::new("__unfinished", last.span()).into());
+    }
     let pattern: TokenStream = tokens.into_iter().collect();
     let Ok(parsed) = Pat::parse_multi_with_leading_vert.parse2(pattern.clone()) else {
         diagnostics
-            .error(Place::of(pattern, span), "expected a pattern")
+            .error(Place::of(pattern, delimiters.open()), "expected a pattern")
             .help("write it as in a `match` arm: `Order::Job { size } if size > 3`")
             .help("for several messages, write `Order::Start | Order::Stop`");
         return None;
@@ -43,7 +51,7 @@ pub fn parse(
         [word] => {
             diagnostics.error(word.span(), "expected a guard after `if`");
         }
-        [_, guard @ ..] => add_guard(&mut filter, guard, span, diagnostics),
+        [_, guard @ ..] => add_guard(&mut filter, guard, delimiters, diagnostics),
     }
     Some(filter)
 }
@@ -87,7 +95,12 @@ fn takes_any(field: &Pat) -> bool {
     }
 }
 
-fn add_guard(filter: &mut Filter, guard: &[TokenTree], span: Span, diagnostics: &mut Diagnostics) {
+fn add_guard(
+    filter: &mut Filter,
+    guard: &[TokenTree],
+    delimiters: DelimSpan,
+    diagnostics: &mut Diagnostics,
+) {
     let mut bindings = Vec::new();
     find_bindings(filter.pattern.clone(), &mut bindings);
     let alternatives = flatten(filter.pattern.clone()).any(|it| is_punct(&it, '|'));
@@ -103,7 +116,7 @@ fn add_guard(filter: &mut Filter, guard: &[TokenTree], span: Span, diagnostics: 
         words.iter().any(|it| mentions(it, &name))
     });
     filter.guard_reads = bindings;
-    filter.guard = Some(code::parse(guard, span, role, diagnostics));
+    filter.guard = Some(code::parse(guard, delimiters, role, diagnostics));
 }
 
 /// The names that stand alone: not part of a path, a field's label or a keyword.

@@ -43,7 +43,7 @@ impl Parser<'_> {
     }
 
     fn argument(&mut self, kind: TriggerKind, parentheses: &Group) -> Argument {
-        let span = parentheses.span();
+        let delimiters = parentheses.delim_span();
         let mut tokens: Vec<_> = parentheses.stream().into_iter().collect();
         tokens.pop_if(|it| is_punct(it, ','));
         let wanted = if kind.takes_messages() {
@@ -53,7 +53,7 @@ impl Parser<'_> {
         };
         if tokens.is_empty() || !kind.takes_messages() && is_list(&tokens) {
             self.diagnostics
-                .error(span, format!("`{kind}` takes one {wanted}"))
+                .error(parentheses.span(), format!("`{kind}` takes one {wanted}"))
                 .help(format!(
                     "write it as in `{}`",
                     Keyword::Trigger(kind).example()
@@ -65,8 +65,8 @@ impl Parser<'_> {
                 Role::Arming(kind)
             };
             let tokens = tokens.into_iter().collect();
-            return Argument::Expression(code::parse(tokens, span, role, self.diagnostics));
-        } else if let Some(filter) = filter::parse(tokens, span, self.diagnostics) {
+            return Argument::Expression(code::parse(tokens, delimiters, role, self.diagnostics));
+        } else if let Some(filter) = filter::parse(tokens, delimiters, self.diagnostics) {
             return Argument::Filter(filter);
         }
         self.state().damaged = true;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use proc_macro2::extra::DelimSpan;
 use proc_macro2::{Delimiter, Span, TokenStream};
 
 use super::Name;
@@ -10,8 +11,9 @@ use crate::diagnostic::Place;
 /// A block with its braces, an expression or a guard.
 pub struct Code {
     pub pieces: Vec<Piece>,
-    /// The braces or parentheses around it.
-    pub span: Span,
+    /// The braces or parentheses around it. Generated tokens take the span of one of the two,
+    /// because an editor would confuse a token that spans both with each token between them.
+    pub delimiters: DelimSpan,
     /// The first `self`, whose hygiene the generated one must share.
     pub self_token: Option<Span>,
     /// The first `cx`, likewise.

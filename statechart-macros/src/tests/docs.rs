@@ -18,8 +18,8 @@ fn the_enum_shows_the_tree_as_text_that_no_expression_can_leave() {
         }
     "#;
     let file: syn::File = syn::parse2(pipeline::expand(chart.parse().unwrap())).unwrap();
-    let Item::Enum(declaration) = &file.items[0] else {
-        panic!("the enum comes first");
+    let Some(Item::Enum(declaration)) = file.items.last() else {
+        panic!("the enum comes last");
     };
     let docs =
         declaration

@@ -1,6 +1,7 @@
 //! Tests that need the stages' own data. What users see is tested in the `statechart` crate.
 
 mod docs;
+mod editing;
 mod mutation;
 mod reachability;
 mod slots;

@@ -64,6 +64,7 @@ statechart! {
             }
             state Dial {
                 onEntry {}
+                onTimeout(None) {}
                 every(1) { self.speed += 1 }
                 onMessage(Order::Speed(speed)) { self.speed = speed }
             }

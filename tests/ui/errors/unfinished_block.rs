@@ -10,7 +10,7 @@ statechart! {
             onEntry { self. }
             onTimeout(5.0) => Busy;
         }
-        state Busy;
+        state Busy { onCondition(self.wear >) => Idle; }
     }
 }
 
