@@ -102,7 +102,7 @@ fn threads() {
 }
 
 fn tiny() {
-    let (presses, length, replications, mut events) = (5, 30.0, 100_000, 0);
+    let (presses, length, replications, mut events) = (2, 8.0, 100_000, 0);
     let bare = |number| {
         run(
             plant(Model::with_replication(0, 0, number), presses, true),
