@@ -3,6 +3,7 @@
 use core::cell::Cell;
 
 use super::core::Call;
+use super::meters::{ChartMeter, Meter};
 use super::roster::{ALIVE, OBSERVED, SPAWNED, Status, WATCHED};
 use super::timers::Row;
 use super::{Cast, Core, Event, Sim};
@@ -30,6 +31,8 @@ pub(crate) struct Actor<'a, C: Chart> {
     counts: &'a [Cell<usize>],
     /// Agents with one of these flags have listeners. Every agent is `ALIVE`.
     heard: Flags,
+    /// A short cut to the statistics of the whole population.
+    meter: Option<(&'a Meter, &'a ChartMeter)>,
     /// Agents with one of these flags have been read by a condition.
     watched: Flags,
     pub(super) timers_have_changed: bool,
@@ -62,6 +65,7 @@ impl<'a, C: Chart> Actor<'a, C> {
             row: roster.row_start(who.index, Self::ROW_WIDTH),
             counts: &core.charts[usize::from(status.chart)].counts[..C::LAYOUT.states.len()],
             heard: if roster.is_heard { ALIVE } else { OBSERVED },
+            meter: roster.sole_meter(status.chart),
             watched: if roster.is_watched.get() {
                 ALIVE
             } else {
@@ -404,11 +408,12 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[inline(always)]
     fn announce(&mut self, occurrence: Occurrence) {
-        if self.status.has(self.heard) {
-            let Cast {
-                core, roster, who, ..
-            } = self.cast;
-            core.announce_from(roster, self.status, who, occurrence);
+        match self.meter {
+            _ if !self.status.has(self.heard) => {}
+            Some((whole, chart)) if !self.status.has(OBSERVED) => {
+                chart.note(whole, self.core().now(), occurrence);
+            }
+            _ => self.core().tell(self.who(), occurrence),
         }
     }
 

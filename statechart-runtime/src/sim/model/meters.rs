@@ -6,7 +6,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::cell::Cell;
 
-use super::roster::{ALIVE, OBSERVED};
+use super::roster::{ALIVE, OBSERVED, Roster};
 use super::{Core, Sim};
 use crate::chart::{Layout, Occurrence, StateId};
 use crate::sim::Map;
@@ -86,29 +86,54 @@ fn increment(count: &Cell<u64>) {
     count.update(|count| count + 1);
 }
 
-impl Meter {
+impl ChartMeter {
+    /// `whole` is the meter that it is part of.
     #[inline(always)]
-    pub(super) fn note(&self, now: f64, chart: u16, occurrence: Occurrence) {
-        let chart = || &self.charts[usize::from(chart)];
-        let enter = |state: StateId| {
-            let state = &chart().states[state.index()];
-            increment(&state.entries);
-            state.living.add(now, 1.0);
-        };
-        let count_message = |count, change| {
-            increment(count);
-            self.mailbox.add(now, change);
-        };
+    pub(super) fn note(&self, whole: &Meter, now: f64, occurrence: Occurrence) {
         match occurrence {
-            Occurrence::Started => enter(StateId::ROOT),
-            Occurrence::Entered(state) => enter(state),
-            Occurrence::Exited(state) => chart().states[state.index()].living.add(now, -1.0),
-            Occurrence::Transition(edge) => increment(&chart().edges[edge.index()]),
-            Occurrence::Delivered => count_message(&self.received, 1.0),
-            Occurrence::Consumed => count_message(&self.consumed, -1.0),
-            Occurrence::Ignored => count_message(&self.ignored, -1.0),
-            Occurrence::Stopped | Occurrence::Despawned => {}
+            Occurrence::Started => self.enter(now, StateId::ROOT),
+            Occurrence::Entered(state) => self.enter(now, state),
+            Occurrence::Exited(state) => self.states[state.index()].living.add(now, -1.0),
+            Occurrence::Transition(edge) => increment(&self.edges[edge.index()]),
+            _ => whole.note_message(now, occurrence),
         }
+    }
+
+    #[inline(always)]
+    fn enter(&self, now: f64, state: StateId) {
+        let state = &self.states[state.index()];
+        increment(&state.entries);
+        state.living.add(now, 1.0);
+    }
+}
+
+impl Roster {
+    /// The meter of these agents and its part for one chart, if nobody else hears of them all.
+    #[inline(always)]
+    pub(super) fn sole_meter(&self, chart: u16) -> Option<(&Meter, &ChartMeter)> {
+        let meter = self.meter.as_deref().filter(|_| !self.is_told)?;
+        Some((meter, meter.charts.get(usize::from(chart))?))
+    }
+}
+
+impl Meter {
+    pub(super) fn note(&self, now: f64, chart: u16, occurrence: Occurrence) {
+        match self.charts.get(usize::from(chart)) {
+            Some(chart) => chart.note(self, now, occurrence),
+            None => self.note_message(now, occurrence),
+        }
+    }
+
+    #[inline(always)]
+    fn note_message(&self, now: f64, occurrence: Occurrence) {
+        let (count, change) = match occurrence {
+            Occurrence::Delivered => (&self.received, 1.0),
+            Occurrence::Consumed => (&self.consumed, -1.0),
+            Occurrence::Ignored => (&self.ignored, -1.0),
+            _ => return,
+        };
+        increment(count);
+        self.mailbox.add(now, change);
     }
 
     /// Clears the totals and keeps the levels.

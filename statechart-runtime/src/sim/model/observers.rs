@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-use super::roster::{OBSERVED, Roster, Status};
+use super::roster::OBSERVED;
 use super::{Core, Model};
 use crate::chart::{Layout, Occurrence};
 use crate::sim::agent::{Address, Who};
@@ -110,31 +110,18 @@ pub(crate) struct Observers {
 
 impl Core {
     /// Tells whoever listens to this agent.
+    #[inline]
     pub fn announce(&self, who: Who, occurrence: Occurrence) {
-        self.announce_from(self.roster(who), self.status(who), who, occurrence);
-    }
-
-    /// [`announce`](Self::announce), for a caller that has already found the agent.
-    #[inline(always)]
-    pub(super) fn announce_from(
-        &self,
-        roster: &Roster,
-        status: &Status,
-        who: Who,
-        occurrence: Occurrence,
-    ) {
-        if let Some(meter) = &roster.meter {
-            meter.note(self.now(), status.chart, occurrence);
-        }
-        if roster.is_told || status.has(OBSERVED) {
+        if self.roster(who).is_heard || self.status(who).has(OBSERVED) {
             self.tell(who, occurrence);
         }
     }
 
+    /// [`announce`](Self::announce), for a caller that knows that somebody listens.
     #[inline(never)]
-    fn tell(&self, who: Who, occurrence: Occurrence) {
+    pub(super) fn tell(&self, who: Who, occurrence: Occurrence) {
         let (roster, is_observed) = (self.roster(who), self.status(who).has(OBSERVED));
-        if let Some(meter) = self.own_meter(who) {
+        for meter in self.meters_of(who) {
             meter.note(self.now(), self.status(who).chart, occurrence);
         }
         let (layout, address) = (self.layout(who), self.address(who));
