@@ -118,10 +118,12 @@ fn main() -> ExitCode {
         println!("{}: {baseline:.2} s without a chart", profile.name);
         for &(states, target) in profile.sizes {
             let added = seconds(&compiler, profile, Some(states)) - baseline;
-            print!(
-                "{states:>6} states, {:>5} transitions: +{added:.2} s",
-                3 * states
-            );
+            print!("{states:>6} states, {:>5} transitions: ", 3 * states);
+            if added.is_finite() {
+                print!("+{added:.2} s");
+            } else {
+                print!("given up after {PATIENCE:?}");
+            }
             match target {
                 Some(target) if added < target => println!(" (target {target} s)"),
                 Some(target) => {

@@ -22,7 +22,7 @@ fn checked(chart: &Chart) -> TokenStream {
     provided(check, &written(chart), span(chart))
 }
 
-/// The item of the `Chart` trait, at which rustc points if the agent is less visible than the chart.
+/// The item of the `Chart` trait, where rustc points if the agent is less visible than the chart.
 pub fn associated_type(chart: &Chart) -> TokenStream {
     let checked = checked(chart);
     quote_spanned!(span(chart)=> #[doc(hidden)] type Agent = #checked;)
