@@ -50,8 +50,8 @@ impl Goal {
     pub(super) fn excess(&self, results: &Results) -> Option<f64> {
         let excess =
             |estimate: Estimate| match (estimate.mean.zip(estimate.half_width), self.precision) {
-                (None, _) => f64::INFINITY,
-                (Some((_, 0.0)), _) => 0.0,
+                // A mean of 0 is likelier a rare event that has yet to happen than an exact answer.
+                (None, _) | (Some((0.0, _)), Precision::Relative(_)) => f64::INFINITY,
                 (Some((_, half)), Precision::HalfWidth(bound)) => half / bound,
                 (Some((mean, half)), Precision::Relative(bound)) => half / (bound * mean.abs()),
             };

@@ -46,14 +46,17 @@ pub(super) struct Finished {
     pub outcome: Result<Measured, String>,
 }
 
-impl Finished {
-    pub fn failure(&self, settings: &Settings) -> Option<Failure> {
-        Some(Failure {
-            message: self.outcome.as_ref().err()?.clone(),
-            scenario: settings.scenarios[self.job.scenario].clone(),
-            replication: self.job.replication,
-            seed: settings.seed,
-        })
+impl Failure {
+    pub(super) fn all(finished: &[Finished], settings: &Settings) -> Vec<Self> {
+        let failure = |Finished { job, outcome }: &Finished| {
+            Some(Self {
+                message: outcome.as_ref().err()?.clone(),
+                scenario: settings.scenarios[job.scenario].clone(),
+                replication: job.replication,
+                seed: settings.seed,
+            })
+        };
+        finished.iter().filter_map(failure).collect()
     }
 }
 

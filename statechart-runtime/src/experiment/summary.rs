@@ -5,7 +5,7 @@ use std::vec::Vec;
 
 use super::estimate::{Estimator, mean};
 use super::replication::{Finished, Measured};
-use super::{Results, ScenarioResults, Settings, Statistic};
+use super::{Failure, Results, ScenarioResults, Settings, Statistic};
 use crate::stats::snapshot::Rows;
 
 impl Results {
@@ -29,10 +29,7 @@ impl Results {
             settings: settings.clone(),
             is_interrupted: false,
             is_precise: None,
-            failures: finished
-                .iter()
-                .filter_map(|one| one.failure(settings))
-                .collect(),
+            failures: Failure::all(finished, settings),
             scenarios,
             comparisons,
         }

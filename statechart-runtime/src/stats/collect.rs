@@ -112,15 +112,13 @@ impl<'a> Sheet<'a> {
         let (core, meter) = (self.core, subject.meter(self.core));
         let (name, agent) = match &subject.who {
             &Recorded::Kind(kind) => (core.rosters[usize::from(kind)].name.into(), None),
-            Recorded::Agent(place, name) => {
-                let address = core.meters.all[*place].0;
-                let is_alive = core.is_alive(address);
-                let name = if is_alive {
-                    name_of(core, address)
-                } else {
-                    name.clone()
-                };
-                (name, Some(address))
+            &Recorded::Agent(place) => {
+                let address = core.meters.all[place].0;
+                let last_name = meter.last_name.get().cloned().flatten();
+                (
+                    last_name.map_or_else(|| name_of(core, address), Into::into),
+                    Some(address),
+                )
             }
         };
         // One agent's meter has room for all charts of its type, of which it may have had few.

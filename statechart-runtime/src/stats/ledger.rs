@@ -4,7 +4,6 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
-use super::Text;
 use super::measures::Account;
 use super::snapshot::{Shapes, Snapshot};
 use crate::sim::model::Core;
@@ -34,15 +33,15 @@ pub(super) struct Subject {
 
 pub(super) enum Recorded {
     Kind(u16),
-    /// With its place among the model's own meters, and its name for once it is despawned.
-    Agent(usize, Text),
+    /// With its place among the model's own meters.
+    Agent(usize),
 }
 
 impl Subject {
     pub fn meter<'a>(&self, core: &'a Core) -> &'a Meter {
         let meter = match self.who {
             Recorded::Kind(kind) => core.rosters[usize::from(kind)].meter.as_deref(),
-            Recorded::Agent(place, _) => Some(&core.meters.all[place].1),
+            Recorded::Agent(place) => Some(&core.meters.all[place].1),
         };
         meter.unwrap_or_else(|| unreachable!("a recorded kind has a meter"))
     }

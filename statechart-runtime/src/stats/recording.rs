@@ -6,7 +6,6 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 
 use super::Statistics;
-use super::collect::name_of;
 use super::ledger::{Ledger, Recorded, Subject};
 use super::snapshot::Rows;
 use crate::sim::agent::Who;
@@ -37,7 +36,7 @@ impl<W: 'static> Model<W> {
         if self.sim.core.is_local(id.address)
             && let Some(place) = self.sim.meter_agent(id.address)
         {
-            self.add_subject::<A>(Recorded::Agent(place, name_of(&self.sim.core, id.address)));
+            self.add_subject::<A>(Recorded::Agent(place));
         }
     }
 

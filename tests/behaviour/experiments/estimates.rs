@@ -101,6 +101,13 @@ fn it_goes_on_until_the_precision_is_reached() {
 }
 
 #[test]
+fn an_event_that_has_yet_to_happen_has_no_relative_precision() {
+    let rare = of_values(|_, number| Some(f64::from(number % 20 == 19)));
+    let found = estimate(rare.until_precise("x", Precision::Relative(0.5), 1_000));
+    assert!(found.covers(0.05) && !found.covers(0.0), "{found:?}");
+}
+
+#[test]
 fn it_gives_up_at_the_greatest_number_and_says_so() {
     let results = uniform()
         .until_precise("x", Precision::HalfWidth(1e-6), 25)

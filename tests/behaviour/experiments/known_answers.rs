@@ -1,6 +1,6 @@
 //! Models whose answers theory gives.
 
-use statechart::experiment::Estimate;
+use statechart::experiment::{Estimate, Results};
 use statechart::prelude::*;
 
 #[path = "../../../examples/machine_repair.rs"]
@@ -55,6 +55,23 @@ fn pharmacy() {
 }
 
 #[test]
+fn sampling_changes_no_bit_of_a_queues_results() {
+    let run = |samples| {
+        let results = pharmacy::experiment()
+            .replications(2)
+            .length(6_000.0)
+            .samples(samples)
+            .run()
+            .unwrap();
+        let statistics = results.scenarios[0].statistics.iter();
+        statistics
+            .map(|(_, statistic)| statistic.values.clone())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(run(0), run(77));
+}
+
+#[test]
 fn bass_diffusion() {
     const PEOPLE: f64 = 1_000.0;
     #[derive(Agent)]
@@ -87,6 +104,14 @@ fn bass_diffusion() {
             model
         });
     let results = experiment.run().unwrap();
+    let unsampled = experiment.samples(0).only(5).run().unwrap();
+    let share = |results: &Results| {
+        let share = results.scenarios[0]
+            .statistics
+            .get("Person: Adoption.Adopter share");
+        share.unwrap().values.clone()
+    };
+    assert_eq!(share(&unsampled), share(&results)[5..6]);
     let adopters = results.scenarios[0]
         .statistics
         .get("Person: Adoption.Adopter mean count");

@@ -82,6 +82,17 @@ fn missing_and_unfinished_shards_are_named() {
 }
 
 #[test]
+fn resuming_runs_a_finished_shard_again_only_if_its_settings_differ() {
+    let (folder, mishap) = (three_shards(), [(MISHAP, "kill")]);
+    folder
+        .run_with("--shard 1/3 --out out --resume", &mishap)
+        .exits(0, "has already finished");
+    folder
+        .run_with("--shard 1/3 --out out --resume --seed 1", &mishap)
+        .exits(9, "");
+}
+
+#[test]
 fn a_repeated_shard_is_named() {
     let folder = three_shards();
     fs::copy(
@@ -132,6 +143,7 @@ fn a_damaged_shard_is_named_with_what_is_wrong() {
     let (before_last, last) = intact.trim_end().rsplit_once('\n').unwrap();
     for (text, fault) in [
         (String::new(), "it is empty"),
+        (intact.replace(",0.0", ",0.1"), "has been changed since"),
         (before_last.into(), "it lacks replication"),
         (intact[..intact.len() - 9].into(), "it is damaged"),
         (format!("{intact}{last}"), "twice"),

@@ -241,6 +241,52 @@ fn an_agents_statistics_outlast_it_and_take_in_nothing_of_its_successor() {
 }
 
 #[test]
+fn a_despawned_agent_goes_by_its_last_name() {
+    let (mut model, press) = two_jobs();
+    model.record(press);
+    model.set_name(press, "old press");
+    model.schedule(2.0, move |cx| cx.despawn(press));
+    model.run_until(8.0).unwrap();
+    assert_values(&model, &[("old press: Duty.Busy share", 0.5)]);
+}
+
+#[test]
+fn recording_that_begins_late_counts_those_that_have_completed() {
+    let mut model = Model::new(());
+    model.with(|cx| cx.send(cx.spawn(Press::default(), Duty::CHART), Order::Scrap));
+    model.run_until(1.0).unwrap();
+    model.record_all::<Press>();
+    model.run_until(2.0).unwrap();
+    assert_values(
+        &model,
+        &[
+            ("Press: Duty.Scrapped mean count", 1.0),
+            ("Press: Duty mean count", 1.0),
+        ],
+    );
+}
+
+#[test]
+fn statistics_and_observers_both_hear_everything() {
+    let (mut model, _) = two_jobs();
+    let heard = std::rc::Rc::new(std::cell::Cell::new(0));
+    let entries = heard.clone();
+    model.record_all::<Press>();
+    model.observe_all::<Press>(move |event| {
+        entries.update(|n| n + u32::from(event.change == Change::Entered("Busy")))
+    });
+    model.run_until(8.0).unwrap();
+    assert_values(
+        &model,
+        &[
+            ("Press: Duty.Busy entries", 2.0),
+            ("Press: messages ignored", 1.0),
+        ],
+    );
+    assert_eq!(heard.get(), 2);
+}
+
+#[test]
 fn detaching_an_observer_leaves_the_recording_on() {
     let (mut model, press) = two_jobs();
     model.record(press);

@@ -12,9 +12,8 @@ use serde::Serialize;
 
 use super::arguments::Options;
 use super::shard::Shard;
-use super::shard_file::{Contents, Header, Line, Numbers};
+use super::shard_file::{Contents, Entry, Header, Line, Numbers};
 use super::{cannot, say};
-use crate::experiment::Settings;
 use crate::experiment::replication::{Finished, Job};
 use crate::stats::snapshot::{Shape, Snapshot};
 
@@ -32,12 +31,11 @@ impl Journal {
     /// Begins a journal, or with `--resume` goes on with one and gives what it holds.
     pub fn open(
         folder: &Path,
-        shard: Option<Shard>,
-        settings: &Settings,
+        header: &Header,
         options: &Options,
     ) -> Result<(Self, Vec<Finished>), String> {
         fs::create_dir_all(folder).map_err(cannot("create the folder", folder))?;
-        let name = shard.map_or("run.jsonl".into(), Shard::file_name);
+        let name = header.shard.map_or("run.jsonl".into(), Shard::file_name);
         let path = folder.join(format!("{name}.{UNFINISHED}"));
         let file = File::options()
             .read(true)
@@ -55,9 +53,8 @@ impl Journal {
             shapes: Mutex::default(),
             fault: OnceLock::new(),
         };
-        let header = Header::new(shard, settings.clone());
-        let Some(earlier) = journal.recover(&header, options)? else {
-            let begun = journal.cut(0).and_then(|()| journal.write(&header));
+        let Some(earlier) = journal.recover(header, options)? else {
+            let begun = journal.cut(0).and_then(|()| journal.write(header));
             begun.map_err(cannot("write", &journal.path))?;
             return Ok((journal, Vec::new()));
         };
@@ -148,10 +145,10 @@ impl Journal {
             let known = shapes.iter().rposition(|known| Arc::ptr_eq(known, shape));
             let outline = known.unwrap_or(shapes.len());
             if known.is_none() {
-                self.write(&Line::Outline {
+                self.write(&Line::new(Entry::Outline {
                     number: outline,
                     statistics: shape.outline.clone(),
-                })?;
+                }))?;
                 shapes.push(shape.clone());
             }
             let values = numbers
@@ -166,8 +163,8 @@ impl Journal {
             replication: number,
             scenario,
         } = finished.job;
-        self.write(&match &finished.outcome {
-            Ok(measured) => Line::Replication {
+        self.write(&Line::new(match &finished.outcome {
+            Ok(measured) => Entry::Replication {
                 scenario,
                 number,
                 end: numbers(&measured.end)?,
@@ -177,12 +174,12 @@ impl Journal {
                     .map(numbers)
                     .collect::<io::Result<_>>()?,
             },
-            Err(message) => Line::Failure {
+            Err(message) => Entry::Failure {
                 scenario,
                 number,
                 message: message.clone(),
             },
-        })
+        }))
     }
 
     /// Why it could not be written, if it could not.

@@ -9,7 +9,7 @@ use std::{format, fs, io};
 use super::cannot;
 use super::journal::UNFINISHED;
 use super::shard::Shard;
-use super::shard_file::Contents;
+use super::shard_file::{Contents, Header};
 use crate::experiment::Results;
 use crate::experiment::replication::Job;
 
@@ -34,8 +34,12 @@ pub(super) fn read(folder: &Path, mixes_builds: bool) -> Result<Results, String>
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     for path in shard_paths(folder).map_err(cannot("read the folder", folder))? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        match ShardFile::read(&path, name.to_string()) {
-            Ok(file) => files.push(file),
+        match read_shard(&path) {
+            Ok((shard, contents)) => files.push(ShardFile {
+                name: name.into(),
+                shard,
+                contents,
+            }),
             Err(fault) => faults.push(format!("{name} cannot be used: {fault}")),
         }
     }
@@ -86,6 +90,23 @@ pub(super) fn read(folder: &Path, mixes_builds: bool) -> Result<Results, String>
     Ok(Results::new(&settings, &mut finished))
 }
 
+/// Reads one shard, and checks that it has all its replications.
+pub(super) fn read_shard(path: &Path) -> Result<(Shard, Contents), String> {
+    let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
+    let contents = Contents::parse(&text)?;
+    let Header {
+        shard, settings, ..
+    } = &contents.header;
+    let shard = shard.ok_or("it holds a run without shards")?;
+    let mut present = contents.finished.iter().map(|one| one.job);
+    let lacking =
+        Job::all(settings, shard.numbers(settings)).find(|&job| present.next() != Some(job));
+    match lacking.map(|job| contents.describe(job)) {
+        Some(job) => Err(format!("it lacks {job}, so it may have been cut short")),
+        None => Ok((shard, contents)),
+    }
+}
+
 fn shard_paths(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder)? {
@@ -120,31 +141,5 @@ fn describe_missing(folder: &Path, shard: Shard) -> String {
         format!("{name} is unfinished: wait for it, or go on with --shard {shard} --resume")
     } else {
         format!("{name} is missing: run --shard {shard}")
-    }
-}
-
-impl ShardFile {
-    fn read(path: &Path, name: String) -> Result<Self, String> {
-        let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
-        let contents = Contents::parse(&text)?;
-        let shard = contents
-            .header
-            .shard
-            .ok_or("it holds a run without shards")?;
-        let settings = &contents.header.settings;
-        let numbers = settings.numbers().filter(|&number| shard.has(number));
-        let mut present = contents.finished.iter().map(|one| one.job);
-        let lacking = Job::all(settings, numbers).find(|&job| present.next() != Some(job));
-        match lacking {
-            Some(job) => Err(format!(
-                "it lacks {}, so it may have been cut short",
-                contents.describe(job)
-            )),
-            None => Ok(Self {
-                name,
-                shard,
-                contents,
-            }),
-        }
     }
 }

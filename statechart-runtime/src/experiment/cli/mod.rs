@@ -25,6 +25,7 @@ use arguments::{Options, Task};
 use journal::Journal;
 use progress::{Interruption, Progress};
 use shard::Shard;
+use shard_file::Header;
 
 const FAILED: u8 = 1;
 const REFUSED: u8 = 2;
@@ -74,7 +75,7 @@ fn main(plan: Plan, scenarios: &dyn Simulate, arguments: Vec<OsString>) -> u8 {
 
 fn run_whole(options: &Options, scenarios: &dyn Simulate) -> Result<u8, String> {
     let settings = &options.plan.checked()?;
-    let open = |folder: &Path| Journal::open(folder, None, settings, options);
+    let open = |folder: &Path| Journal::open(folder, &Header::new(None, settings.clone()), options);
     let (journal, finished) = options.out.as_deref().map(open).transpose()?.unzip();
     let interruption = Interruption::catch();
     let results = Progress::follow(
@@ -109,7 +110,27 @@ fn run_shard(
     folder: &Path,
 ) -> Result<u8, String> {
     let settings = &options.plan.checked()?;
-    let (journal, mut finished) = Journal::open(folder, Some(shard), settings, options)?;
+    let (header, file) = (
+        Header::new(Some(shard), settings.clone()),
+        folder.join(shard.file_name()),
+    );
+    // So that a whole job array can be submitted again for the sake of a few tasks.
+    if options.resumes
+        && let Ok((known, earlier)) = merge::read_shard(&file)
+        && known == shard
+        && earlier
+            .header
+            .mismatch(&header, options.mixes_builds)
+            .is_none()
+    {
+        say(format!("shard {shard} has already finished"));
+        return Ok(report_failures(
+            &Failure::all(&earlier.finished, settings),
+            settings,
+            options,
+        ));
+    }
+    let (journal, mut finished) = Journal::open(folder, &header, options)?;
     let interruption = Interruption::catch();
     let is_whole = Progress::follow(
         &settings.scenarios,
@@ -117,26 +138,20 @@ fn run_shard(
         &interruption,
         |monitor| {
             let threads = options.plan.threads;
-            let numbers = settings.numbers().filter(|&number| shard.has(number));
             Runner {
                 settings,
                 scenarios,
                 threads,
                 monitor,
             }
-            .run_missing(numbers, &mut finished)
+            .run_missing(shard.numbers(settings), &mut finished)
         },
     )?;
     finished.sort_by_key(|one| one.job);
-    let failures: Vec<_> = finished
-        .iter()
-        .filter_map(|one| one.failure(settings))
-        .collect();
-    let status = report_failures(&failures, settings, options);
+    let status = report_failures(&Failure::all(&finished, settings), settings, options);
     if !is_whole || journal.fault().is_some() {
         return Ok(report_interruption(Some(journal)));
     }
-    let file = folder.join(shard.file_name());
     journal.keep_as(&file)?;
     let (count, file, folder) = (finished.len(), file.display(), folder.to_string_lossy());
     say(format!(

@@ -6,6 +6,8 @@ use std::{env, fmt, format};
 
 use serde::{Deserialize, Serialize};
 
+use crate::experiment::Settings;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Shard {
     /// From 1.
@@ -20,6 +22,11 @@ impl Shard {
 
     pub fn has(self, replication: u64) -> bool {
         replication % u64::from(self.of) == u64::from(self.number - 1)
+    }
+
+    /// The numbers of its replications.
+    pub fn numbers(self, settings: &Settings) -> impl Iterator<Item = u64> {
+        settings.numbers().filter(move |&number| self.has(number))
     }
 
     pub fn file_name(self) -> String {

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::output::VERSION;
 use super::shard::Shard;
+use crate::chart::hash_name;
 use crate::experiment::Settings;
 use crate::experiment::replication::{Finished, Job, Measured};
 use crate::stats::snapshot::{Outline, Shape, Slot, Snapshot};
@@ -30,8 +31,15 @@ pub(super) struct Header {
 
 /// Any further line.
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub(super) enum Line {
+pub(super) struct Line {
+    /// Shows up a changed digit, which nothing else would. Spacing and escapes do not affect it.
+    check: String,
+    entry: Entry,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Entry {
     /// Later lines refer to it by this number.
     Outline { number: usize, statistics: Outline },
     Replication {
@@ -57,6 +65,24 @@ pub(super) struct Contents {
     pub header: Header,
     pub shapes: Vec<Arc<Shape>>,
     pub finished: Vec<Finished>,
+}
+
+impl Line {
+    pub fn new(entry: Entry) -> Self {
+        Self {
+            check: entry.checksum(),
+            entry,
+        }
+    }
+}
+
+impl Entry {
+    fn checksum(&self) -> String {
+        format!(
+            "{:016x}",
+            hash_name(&serde_json::to_string(self).unwrap_or_default())
+        )
+    }
 }
 
 impl Header {
@@ -157,15 +183,26 @@ impl Contents {
                 .replace(" at line 1 column ", " at column ");
             format!("it is damaged ({fault})")
         };
-        let (scenario, replication, outcome) = match serde_json::from_str(line).map_err(damaged)? {
-            Line::Outline { number, statistics } => {
+        let Line { check, entry } = serde_json::from_str(line).map_err(damaged)?;
+        let is_intact = check == entry.checksum();
+        self.enter(entry)?;
+        if is_intact {
+            Ok(())
+        } else {
+            Err("it has been changed since it was written".into())
+        }
+    }
+
+    fn enter(&mut self, entry: Entry) -> Result<(), String> {
+        let (scenario, replication, outcome) = match entry {
+            Entry::Outline { number, statistics } => {
                 if number != self.shapes.len() || !is_well_formed(&statistics) {
                     return Err("the outline is damaged or out of order".into());
                 }
                 self.shapes.push(Arc::new(Shape::new(statistics)?));
                 return Ok(());
             }
-            Line::Replication {
+            Entry::Replication {
                 scenario,
                 number,
                 end,
@@ -178,7 +215,7 @@ impl Contents {
                     Ok(measured.ok_or("its values do not fit their outline")?),
                 )
             }
-            Line::Failure {
+            Entry::Failure {
                 scenario,
                 number,
                 message,

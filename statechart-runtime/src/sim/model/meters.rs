@@ -3,8 +3,9 @@
 #![cfg_attr(not(feature = "stats"), allow(dead_code))]
 
 use alloc::boxed::Box;
+use alloc::string::String;
 use alloc::vec::Vec;
-use core::cell::Cell;
+use core::cell::{Cell, OnceCell};
 
 use super::roster::{ALIVE, OBSERVED, Roster};
 use super::{Core, Sim};
@@ -77,6 +78,8 @@ pub(crate) struct Meter {
     pub ignored: Cell<u64>,
     /// Messages that were waiting when their agent was despawned.
     pub discarded: Cell<u64>,
+    /// What a single agent was called when it was despawned, if it had a name.
+    pub last_name: OnceCell<Option<String>>,
     /// By position among the model's charts.
     pub charts: Vec<ChartMeter>,
 }
@@ -244,6 +247,11 @@ impl Sim {
         if !self.core.may_be_metered(who) {
             return;
         }
+        if let Some(meter) = self.core.own_meter(who) {
+            meter
+                .last_name
+                .get_or_init(|| self.core.name(self.core.address(who)));
+        }
         let waiting = self.waiting_messages(who);
         for meter in self.core.meters_of(who) {
             meter.agents.add(self.core.now(), -1.0);
@@ -278,9 +286,13 @@ impl Sim {
         }
         let meter = self.new_meter(kind, 0..roster.statuses.len() as u32);
         for (chart, record) in meter.charts.iter().zip(&self.core.charts) {
-            for (state, count) in chart.states.iter().zip(&record.counts).skip(1) {
-                let retired = count.get() as f64 - state.living.level();
-                state.retired.set(self.core.now(), retired);
+            let states = chart.states.iter().zip(record.program.layout.states);
+            for ((totals, state), count) in states.zip(&record.counts).skip(1) {
+                let retired = count.get() as f64 - totals.living.level();
+                totals.retired.add(self.core.now(), retired);
+                if state.depth() == 1 {
+                    chart.states[0].retired.add(self.core.now(), retired);
+                }
             }
         }
         self.core.rosters[usize::from(kind)].meter = Some(Box::new(meter));
