@@ -110,9 +110,9 @@ impl<'a> Sheet<'a> {
 
     fn agents(&mut self, subject: &Subject) -> AgentStatistics<Slot> {
         let (core, meter) = (self.core, subject.meter(self.core));
-        let (name, agent) = match &subject.who {
-            &Recorded::Kind(kind) => (core.rosters[usize::from(kind)].name.into(), None),
-            &Recorded::Agent(place) => {
+        let (name, agent) = match subject.who {
+            Recorded::Kind(kind) => (core.rosters[usize::from(kind)].name.into(), None),
+            Recorded::Agent(place) => {
                 let address = core.meters.all[place].0;
                 let last_name = meter.last_name.get().cloned().flatten();
                 (

@@ -13,7 +13,7 @@ use rand::RngExt;
 
 use super::audience::Audience;
 use super::clock::Clock;
-use super::meters::OwnMeters;
+use super::metering::OwnMeters;
 use super::observers::Observers;
 use super::office::{Newcomer, Office};
 use super::roster::{ALIVE, Roster, Status};
