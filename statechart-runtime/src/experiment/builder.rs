@@ -149,12 +149,7 @@ impl<'a, W: 'static> Experiment<'a, W> {
     /// error holds their results.
     pub fn run(&self) -> Result<Results, ExperimentError> {
         let settings = &self.plan.checked().map_err(ExperimentError::Setup)?;
-        let runner = Runner {
-            settings,
-            scenarios: &self.scenarios,
-            threads: self.plan.threads,
-            monitor: &(),
-        };
+        let runner = self.plan.runner(settings, &self.scenarios);
         match runner.run(Vec::new()).map_err(ExperimentError::Setup)? {
             results if results.failures.is_empty() => Ok(results),
             results => Err(ExperimentError::Failed(Box::new(results))),
@@ -163,6 +158,15 @@ impl<'a, W: 'static> Experiment<'a, W> {
 }
 
 impl Plan {
+    pub fn runner<'a>(&self, settings: &'a Settings, scenarios: &'a dyn Simulate) -> Runner<'a> {
+        Runner {
+            settings,
+            scenarios,
+            threads: self.threads,
+            monitor: &(),
+        }
+    }
+
     /// The settings with the selected scenarios, if they can run.
     pub fn checked(&self) -> Result<Settings, String> {
         self.settings.check()?;

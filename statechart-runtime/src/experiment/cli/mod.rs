@@ -78,21 +78,9 @@ fn run_whole(options: &Options, scenarios: &dyn Simulate) -> Result<u8, String> 
     let open = |folder: &Path| Journal::open(folder, &Header::new(None, settings.clone()), options);
     let (journal, finished) = options.out.as_deref().map(open).transpose()?.unzip();
     let interruption = Interruption::catch();
-    let results = Progress::follow(
-        &settings.scenarios,
-        journal.as_ref(),
-        &interruption,
-        |monitor| {
-            let threads = options.plan.threads;
-            Runner {
-                settings,
-                scenarios,
-                threads,
-                monitor,
-            }
-            .run(finished.unwrap_or_default())
-        },
-    )?;
+    let runner = options.plan.runner(settings, scenarios);
+    let run = |runner: &Runner<'_>| runner.run(finished.unwrap_or_default());
+    let results = Progress::follow(runner, journal.as_ref(), &interruption, run)?;
     let Presented { is_saved, status } = present(&results, options);
     if results.is_interrupted {
         return Ok(report_interruption(journal));
@@ -132,21 +120,9 @@ fn run_shard(
     }
     let (journal, mut finished) = Journal::open(folder, &header, options)?;
     let interruption = Interruption::catch();
-    let is_whole = Progress::follow(
-        &settings.scenarios,
-        Some(&journal),
-        &interruption,
-        |monitor| {
-            let threads = options.plan.threads;
-            Runner {
-                settings,
-                scenarios,
-                threads,
-                monitor,
-            }
-            .run_missing(shard.numbers(settings), &mut finished)
-        },
-    )?;
+    let runner = options.plan.runner(settings, scenarios);
+    let run = |runner: &Runner<'_>| runner.run_missing(shard.numbers(settings), &mut finished);
+    let is_whole = Progress::follow(runner, Some(&journal), &interruption, run)?;
     finished.sort_by_key(|one| one.job);
     let status = report_failures(&Failure::all(&finished, settings), settings, options);
     if !is_whole || journal.fault().is_some() {

@@ -16,7 +16,7 @@ use super::say;
 use super::warnings::Warnings;
 use crate::experiment::Replication;
 use crate::experiment::replication::{Finished, Job};
-use crate::experiment::runner::Monitor;
+use crate::experiment::runner::{Monitor, Runner};
 
 const REDRAW: Duration = Duration::from_millis(100);
 
@@ -61,15 +61,15 @@ pub(super) struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     pub fn follow<T>(
-        scenarios: &[String],
+        runner: Runner<'_>,
         journal: Option<&'a Journal>,
         interruption: &'a Interruption,
-        run: impl FnOnce(&dyn Monitor) -> T,
+        run: impl FnOnce(&Runner<'_>) -> T,
     ) -> T {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} replications, {eta} left");
         let bar =
             ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        let warnings = Warnings::install(bar.clone(), scenarios.to_vec());
+        let warnings = Warnings::install(bar.clone(), runner.settings.scenarios.clone());
         quieten_panics();
         let progress = &Self {
             bar,
@@ -80,7 +80,10 @@ impl<'a> Progress<'a> {
         let outcome = thread::scope(|scope| {
             let (_running, ended) = mpsc::channel();
             scope.spawn(move || progress.draw_until(&ended));
-            run(progress)
+            run(&Runner {
+                monitor: progress,
+                ..runner
+            })
         });
         progress.bar.finish_and_clear();
         warnings.say_how_many_were_left_out();
