@@ -88,6 +88,20 @@ impl Shape {
     }
 }
 
+/// Like `assert!`, but all failures share one call, so that the compiler can merge their arms.
+#[inline(always)]
+pub(super) fn given(fact: bool) {
+    if !fact {
+        impossible();
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn impossible() -> ! {
+    unreachable!("the engine is somewhere that the chart's tables rule out")
+}
+
 /// `body(value)`, with `value` a constant wherever the chart is small.
 #[inline(always)]
 pub(super) fn fold<T: Tables, const OVER: usize, R>(
@@ -108,7 +122,7 @@ fn branch<T: Tables, const OVER: usize, R>(value: usize, body: impl FnOnce(usize
         ($($arm:literal)*) => {
             match value {
                 $($arm if $arm < bound => body($arm),)*
-                _ => unreachable!(),
+                _ => impossible(),
             }
         };
     }

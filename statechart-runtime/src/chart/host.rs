@@ -134,6 +134,13 @@ pub(crate) trait Host: Blocks {
     /// `onCompletion` has run.
     fn completed(&mut self);
 
+    /// Calls code that is not inlined. A host may hand that a copy of itself, which lets the compiler
+    /// keep the original in registers.
+    #[inline(always)]
+    fn apart<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
+        code(self)
+    }
+
     #[inline(always)]
     fn raise(&mut self, flags: Flags) {
         self.set_flags(self.flags() | flags);

@@ -143,8 +143,8 @@ impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
         if !(core.accepts(address) && core.is_alive(address) && core.status(who).has(Flags::MAIL)) {
             return None;
         }
-        let cast = Cast::<A>::new(sim, who);
-        let mailbox = &mut cast.backlogs.of(who.index).mailbox;
+        let mut cast = Cast::<A>::new(sim, who);
+        let mailbox = &mut cast.backlog().0.mailbox;
         let message = mailbox.take_wanted(&mut self.unread, &mut self.wanted)?;
         if mailbox.len() == 0 {
             cast.core.status(who).lower(Flags::MAIL);

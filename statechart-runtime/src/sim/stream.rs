@@ -82,7 +82,7 @@ impl Dice<'_> {
     }
 
     /// An exponential draw with mean 1.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn unit_exponential(mut self) -> f64 {
         // `Exp1` makes its tail with a logarithm, whose last bit differs between platforms.
         // The tail is memoryless, so drawing again from where it begins needs none.

@@ -1,9 +1,8 @@
 //! Offering messages to the active states.
 
-use super::settle::settle;
-use super::transition::{fold_tips, perform, perform_apart};
-use super::{conclude, react, requests};
-use crate::chart::fold::{LEVELS, TRIGGERS, fold, unroll};
+use super::transition::{fold_tips, perform_apart};
+use super::{Rest, conclude, react, requests};
+use crate::chart::fold::{LEVELS, TRIGGERS, fold, given, unroll};
 use crate::chart::mailbox::Verdict;
 use crate::chart::{
     Blocks, Control, EdgeId, Flags, Flow, Host, Occurrence, StateId, TriggerId, TriggerKind,
@@ -11,26 +10,20 @@ use crate::chart::{
 
 /// A message arrives. The agent is settled, so it wants none of those that are already waiting.
 #[inline(always)]
-pub(crate) fn deliver<H: Host>(host: &mut H, message: H::Message) -> Flow {
+pub(crate) fn deliver<H: Host>(host: &mut H, message: H::Message) -> Flow<Rest> {
     host.announce(Occurrence::Delivered);
     if host.flags().is_receptive()
         && let Verdict::Take(handler) = judge::<H>(host.agent(), host.tips(), &message)
     {
         let request = consume(host, message, handler)?;
-        conclude(
-            host,
-            request,
+        return Ok(handler.map_or(
+            Rest::Nothing,
             #[inline(always)]
-            |host, edge| perform(host, edge, &mut []),
-        )?;
-        return if handler.is_some() {
-            settle(host)
-        } else {
-            Ok(())
-        };
+            |_| conclude(host, request),
+        ));
     }
-    keep(host, message);
-    Ok(())
+    host.apart(|host| keep(host, message));
+    Ok(Rest::Nothing)
 }
 
 #[inline(never)]
@@ -57,9 +50,9 @@ pub(super) fn take_waiting<H: Host>(host: &mut H) -> Flow<bool> {
         host.lower(Flags::MAIL);
     }
     let request = consume(host, message, handler)?;
-    conclude(host, request, |host, edge| {
-        perform_apart(host, edge, &mut [])
-    })?;
+    if let Rest::Perform(edge) = conclude(host, request) {
+        perform_apart(host, edge, &mut [])?;
+    }
     Ok(true)
 }
 
@@ -175,13 +168,13 @@ fn consume<H: Host>(host: &mut H, message: H::Message, handler: Outcome) -> Flow
     };
     host.announce(Occurrence::Consumed);
     if const { H::SHAPE.has_regions } {
-        return handle_in_regions(host, message, handler);
+        return host.apart(|host| handle_in_regions(host, message, handler));
     }
     fold::<H, TRIGGERS, _>(
         handler.index(),
         #[inline(always)]
         |handler| {
-            assert!(H::LAYOUT.triggers[handler].kind == TriggerKind::Message);
+            given(H::LAYOUT.triggers[handler].kind == TriggerKind::Message);
             react(host, TriggerId(handler as u16), Some(message))
         },
     )

@@ -1,6 +1,7 @@
 //! The rules of how a chart runs, written once for every host.
 //!
-//! Each public function here is one step of one agent, and ends by settling it.
+//! Each public function here is one step of one agent, and ends by settling it, or gives
+//! the [`Rest`] of it to [`finish`].
 
 mod arming;
 mod messages;
@@ -76,18 +77,37 @@ fn react<H: Host>(
     Ok(control.requested().filter(|_| can_request))
 }
 
-/// Ends a step whose last block gave `request`. If nothing else can come between, the transition
+/// What is left of a step once its blocks have run.
+#[must_use]
+#[derive(Clone, Copy)]
+pub(crate) enum Rest {
+    Nothing,
+    Settle,
+    /// Perform this transition, and then settle.
+    Perform(EdgeId),
+}
+
+/// Deals with the request of a step's last block. If nothing else can come between, the transition
 /// is performed on the spot, which nobody can tell from its zero-delay event.
 #[inline(always)]
-fn conclude<H: Host>(
-    host: &mut H,
-    request: Option<EdgeId>,
-    perform: impl FnOnce(&mut H, EdgeId) -> Flow,
-) -> Flow {
+fn conclude<H: Host>(host: &mut H, request: Option<EdgeId>) -> Rest {
     match request {
-        Some(edge) if host.is_alone() => return perform(host, edge),
-        Some(edge) => _ = requests::accept(host, edge),
-        None => {}
+        Some(edge) if host.is_alone() => Rest::Perform(edge),
+        Some(edge) => {
+            requests::accept(host, edge);
+            Rest::Nothing
+        }
+        None => Rest::Settle,
     }
-    Ok(())
+}
+
+/// Finishes a step. It is apart from the steps, so that a host needs one copy of the transitions.
+#[inline(always)]
+pub(crate) fn finish<H: Host>(host: &mut H, rest: Rest) -> Flow {
+    match rest {
+        Rest::Nothing => return Ok(()),
+        Rest::Settle => {}
+        Rest::Perform(edge) => transition::perform(host, edge, &mut [])?,
+    }
+    settle(host)
 }

@@ -3,7 +3,7 @@
 //! They are in the host's first `lanes` words, in the order made, each as its edge plus one.
 //! Pending requests are orthogonal to each other, so there is room for all of them.
 
-use super::settle::settle;
+use super::Rest;
 use super::transition::perform_apart;
 use crate::chart::{EdgeId, Flags, Flow, Host, Lanes, StateId};
 
@@ -18,20 +18,16 @@ fn source<H: Host>(word: u16) -> StateId {
 }
 
 /// Records a request unless a pending one blocks it, and says whether it did.
+#[inline(always)]
 pub(super) fn accept<H: Host>(host: &mut H, edge: EdgeId) -> bool {
-    let mut free = 0;
-    if host.flags().any(Flags::PENDING) {
-        if !H::SHAPE.has_regions {
-            return false;
+    let free = match host.flags().any(Flags::PENDING) {
+        false => Some(0),
+        true if const { H::SHAPE.has_regions } => {
+            host.apart(|host| place_beside_pending(host, edge))
         }
-        let from = H::LAYOUT.edge(edge).from;
-        while free < lanes::<H>() && host.word(free) != NO_REQUEST {
-            if !H::LAYOUT.are_orthogonal(from, source::<H>(host.word(free))) {
-                return false;
-            }
-            free += 1;
-        }
-    }
+        true => None,
+    };
+    let Some(free) = free else { return false };
     host.set_word(free, edge.0 + 1);
     if !host.flags().any(Flags::SCHEDULED) {
         host.schedule_transition();
@@ -40,10 +36,31 @@ pub(super) fn accept<H: Host>(host: &mut H, edge: EdgeId) -> bool {
     true
 }
 
+/// The first free word, if the request is orthogonal to all that are pending.
+fn place_beside_pending<H: Host>(host: &H, edge: EdgeId) -> Option<usize> {
+    let from = H::LAYOUT.edge(edge).from;
+    let mut free = 0;
+    while host.word(free) != NO_REQUEST {
+        if !H::LAYOUT.are_orthogonal(from, source::<H>(host.word(free))) {
+            return None;
+        }
+        free += 1;
+    }
+    Some(free)
+}
+
 /// The agent's zero-delay event: performs its requests in the order made.
 #[inline(always)]
-pub(crate) fn perform_requests<H: Host>(host: &mut H) -> Flow {
+pub(crate) fn perform_requests<H: Host>(host: &mut H) -> Flow<Rest> {
     host.lower(Flags::PENDING | Flags::SCHEDULED);
+    if const { H::SHAPE.has_regions } {
+        host.apart(perform_batch).map(|()| Rest::Settle)
+    } else {
+        Ok(Rest::Perform(EdgeId(host.word(0) - 1)))
+    }
+}
+
+fn perform_batch<H: Host>(host: &mut H) -> Flow {
     // Lanes serve here as an array of the right length, and hold words.
     let mut batch = H::Lanes::VACANT;
     for (index, word) in batch.as_mut().iter_mut().enumerate() {
@@ -57,7 +74,7 @@ pub(crate) fn perform_requests<H: Host>(host: &mut H) -> Flow {
         }
         rest = later;
     }
-    settle(host)
+    Ok(())
 }
 
 /// Drops the requests written in a state that is being exited, both pending and in `batch`.

@@ -7,7 +7,7 @@ use crate::chart::{Flags, Flow, Host, TriggerKind};
 pub(crate) fn settle<H: Host>(host: &mut H) -> Flow {
     let outstanding = Flags::FINAL | Flags::UNARMED | Flags::HELD | Flags::MAIL;
     if host.flags().any(outstanding) {
-        work_off(host)
+        host.apart(work_off)
     } else {
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::route::{Route, remember};
 use super::{arming, react, requests};
-use crate::chart::fold::{BLOCKS, EDGES, LEVELS, STATES, fold, unroll};
+use crate::chart::fold::{BLOCKS, EDGES, LEVELS, STATES, fold, given, unroll};
 use crate::chart::{
     EdgeId, EdgeKind, Flags, Flow, Host, Lanes, Occurrence, StateId, StateKind, Tables, TriggerId,
 };
@@ -10,19 +10,22 @@ use crate::chart::{
 /// Performs one transition. `batch` holds the requests that the same event has still to perform.
 #[inline(always)]
 pub(super) fn perform<H: Host>(host: &mut H, edge: EdgeId, batch: &mut [StateId]) -> Flow {
-    let tips = host.tips();
+    let mut tips = host.tips();
     fold::<H, EDGES, _>(
         edge.index(),
         #[inline(always)]
         |edge| {
             let (id, edge) = (EdgeId(edge as u16), &H::LAYOUT.edges[edge]);
+            // Knowing where the agent can be spares the compiler the other combinations.
+            let scope = H::LAYOUT.scope_of(edge);
+            if !H::SHAPE.has_regions && H::LAYOUT.state(scope).end.0 == scope.0 + 1 {
+                tips.as_mut()[0] = scope;
+            }
             fold_tips::<H, _>(
                 tips,
                 #[inline(always)]
                 |tips| {
-                    // Spares the compiler the combinations that cannot occur.
-                    let scope = H::LAYOUT.scope_of(edge);
-                    assert!(H::LAYOUT.is_active(tips.as_ref(), scope));
+                    given(H::LAYOUT.is_active(tips.as_ref(), scope));
                     travel(host, tips, edge.to, edge.kind, batch)
                 },
             )?;
@@ -55,7 +58,7 @@ pub(super) fn fold_tips<T: Tables, R>(mut tips: T::Lanes, body: impl FnOnce(T::L
         |tip| {
             let state = &T::LAYOUT.states[tip];
             // A descent only ever stops at a leaf, or where an entry block has made a request.
-            assert!(state.end.index() == tip + 1 || state.entries.len() > 0);
+            given(state.end.index() == tip + 1 || state.entries.len() > 0);
             tips.as_mut()[0] = StateId(tip as u16);
             body(tips)
         },
@@ -147,7 +150,7 @@ fn exit<H: Host>(
             if let Some(edge) = react(host, TriggerId(block as u16), None)?
                 && requests::accept(host, edge)
             {
-                host.warn_of_exit_request(edge, in_flight);
+                host.apart(|host| host.warn_of_exit_request(edge, in_flight));
             }
             Ok(true)
         },

@@ -2,14 +2,13 @@
 
 use super::arming::{self, is};
 use super::settle::settle;
-use super::transition::perform;
-use super::{conclude, react, requests, with_control};
-use crate::chart::fold::{TRIGGERS, fold};
+use super::{Rest, conclude, react, requests, with_control};
+use crate::chart::fold::{TRIGGERS, fold, given};
 use crate::chart::{Flags, Flow, Host, Signal, StateId, Tables, TriggerId, TriggerKind};
 
 /// A timer has fallen due, and the agent has no request pending.
 #[inline(always)]
-pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> Flow {
+pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> Flow<Rest> {
     let request = fold::<H, TRIGGERS, _>(
         trigger.index(),
         #[inline(always)]
@@ -17,12 +16,12 @@ pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> Flow {
             let trigger = TriggerId(trigger as u16);
             let is = |kind| is::<H>(trigger, kind);
             let repeats = is(TriggerKind::Every) || is(TriggerKind::Rate);
-            assert!(repeats || is(TriggerKind::Timeout) || is(TriggerKind::Seize));
+            given(repeats || is(TriggerKind::Timeout) || is(TriggerKind::Seize));
             host.spend_timer(trigger);
             let request = react(host, trigger, None)?;
             if is(TriggerKind::Every) && request.is_some() {
                 // The next period is only asked for if the state outlives the transition.
-                arming::put_off(host, trigger.0..trigger.0 + 1);
+                host.apart(|host| arming::put_off(host, trigger.0..trigger.0 + 1));
             } else if const { H::SHAPE.has(TriggerKind::Every) || H::SHAPE.has(TriggerKind::Rate) }
                 && repeats
             {
@@ -31,13 +30,7 @@ pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> Flow {
             Ok(request)
         },
     )?;
-    conclude(
-        host,
-        request,
-        #[inline(always)]
-        |host, edge| perform(host, edge, &mut []),
-    )?;
-    settle(host)
+    Ok(conclude(host, request))
 }
 
 /// A signal that the agent listens for has been fired.

@@ -84,7 +84,7 @@ impl Calendar {
             || ahead >= self.wheel.buckets() as u64
             || self.tuning.is_outgrown(self.len)
         {
-            self.place_slowly(entry);
+            self.place_slowly(entry.time, entry.order, entry.index, entry.extra);
         } else {
             self.place_within_reach(tick, entry);
         }
@@ -99,8 +99,15 @@ impl Calendar {
         }
     }
 
+    /// Takes the entry field by field, so that callers can keep it in registers.
     #[inline(never)]
-    fn place_slowly(&mut self, entry: Entry) {
+    fn place_slowly(&mut self, time: f64, order: u64, index: u32, extra: u32) {
+        let entry = Entry {
+            time,
+            order,
+            index,
+            extra,
+        };
         let tick = self.tuning.tick(entry.time);
         if tick <= self.position {
             let is_in_order = self.late.push(entry);
@@ -159,13 +166,14 @@ impl Calendar {
         let entry = if self.has_reached_any() {
             self.pop_reached(limit)?
         } else {
-            let (slot, entry, is_alone) = self.slots.take_first(&mut self.due)?;
+            let (slot, list) = self.slots.take_first()?;
             self.position = self.position & !(SLOTS as i64 - 1) | slot as i64;
-            if is_alone && entry.time <= limit {
-                entry
-            } else {
-                self.add_to_due(entry);
-                self.pop_reached(limit)?
+            match self.slots.only_entry(list) {
+                Some(entry) if entry.time <= limit => entry,
+                _ => {
+                    self.make_due(list);
+                    self.pop_reached(limit)?
+                }
             }
         };
         self.len -= 1;
@@ -192,15 +200,17 @@ impl Calendar {
         self.tuning.is_wasteful() || self.due.len() < self.previewed_to
     }
 
+    /// Moves the entries of a slot into `due`, which is empty.
     #[inline(never)]
-    fn add_to_due(&mut self, entry: Entry) {
-        if let [other] = &mut self.due[..] {
-            let is_first = entry < *other;
-            let first = core::hint::select_unpredictable(is_first, entry, *other);
-            *other = core::hint::select_unpredictable(is_first, *other, entry);
-            self.due.push(first);
+    fn make_due(&mut self, list: u32) {
+        self.slots
+            .list(list)
+            .for_each(|entry| self.due.push(*entry));
+        if let [one, other] = &self.due[..] {
+            // Sorts the commonest case without a branch.
+            let earlier = usize::from(other < one);
+            self.due.swap(earlier, 1);
         } else {
-            self.due.push(entry);
             self.sort_due();
         }
     }

@@ -90,9 +90,9 @@ impl Calendar {
             spread(chunk);
         }
         // The bucket's first tick has now been reached, so its slot must not stay occupied.
-        if let Some((slot, entry, _)) = self.slots.take_first(&mut self.due) {
+        if let Some((slot, list)) = self.slots.take_first() {
             self.position += slot as i64;
-            self.add_to_due(entry);
+            self.make_due(list);
         }
     }
 

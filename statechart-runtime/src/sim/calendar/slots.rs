@@ -35,37 +35,35 @@ impl Slots {
     pub fn push(&mut self, slot: usize, entry: Entry) {
         let slot = slot % SLOTS;
         let index = self.index.get_or_insert_with(new_index);
+        index.occupied[slot / 64] |= 1 << (slot % 64);
         let next = core::mem::replace(&mut index.heads[slot], self.nodes.len() as u32);
         self.nodes.push(Node { entry, next });
-        index.occupied[slot / 64] |= 1 << (slot % 64);
         self.summary |= 1 << (slot / 64);
     }
 
-    /// Empties the first occupied slot. Gives its number and one of its entries, and puts any
-    /// others into `others`, and says whether there were none.
+    /// Empties the first occupied slot, and gives its number and its list.
     #[inline(always)]
-    pub fn take_first(&mut self, others: &mut Vec<Entry>) -> Option<(usize, Entry, bool)> {
+    pub fn take_first(&mut self) -> Option<(usize, u32)> {
         let index = self.index.as_deref_mut().filter(|_| self.summary != 0)?;
         let word = self.summary.trailing_zeros() as usize % (SLOTS / 64);
         let bits = &mut index.occupied[word];
         let slot = (word * 64 + bits.trailing_zeros() as usize) % SLOTS;
         *bits &= bits.wrapping_sub(1);
         self.summary &= !(u64::from(*bits == 0) << word);
-
-        let head = &self.nodes[core::mem::replace(&mut index.heads[slot], END) as usize];
-        let (entry, next) = (head.entry, head.next);
-        if next != END {
-            self.collect(next, others);
-        }
-        Some((slot, entry, next == END))
+        Some((slot, core::mem::replace(&mut index.heads[slot], END)))
     }
 
-    #[inline(never)]
-    fn collect(&self, first: u32, into: &mut Vec<Entry>) {
-        self.list(first).for_each(|entry| into.push(*entry));
+    #[inline(always)]
+    pub fn only_entry(&self, list: u32) -> Option<Entry> {
+        let node = self
+            .nodes
+            .get(list as usize)
+            .filter(|node| node.next == END)?;
+        Some(node.entry)
     }
 
-    fn list(&self, first: u32) -> impl Iterator<Item = &Entry> {
+    #[inline]
+    pub fn list(&self, first: u32) -> impl Iterator<Item = &Entry> {
         let first = self.nodes.get(first as usize);
         core::iter::successors(first, |node| self.nodes.get(node.next as usize))
             .map(|node| &node.entry)

@@ -94,9 +94,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     #[inline(always)]
     pub fn pick<B: Agent>(&self) -> Option<AgentId<B>> {
         let address = match &self.place {
-            Place::Model(crowd) => crowd
-                .core
-                .pick(crowd.core.kind_of::<B>()?, None, self.rng()),
+            Place::Model(crowd) => crowd.pick::<B>(None, self.rng()),
             Place::Machine(_) => (TypeId::of::<B>() == TypeId::of::<S>()).then(|| self.place.me()),
         };
         address.map(AgentId::new)
@@ -107,7 +105,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     pub fn send<B: Agent>(&self, to: AgentId<B>, message: B::Message) {
         match &self.place {
             _ if !self.place.accepts(to.address) => {}
-            Place::Model(crowd) => crowd.core.send::<B>(to.address, message),
+            Place::Model(crowd) => crowd.send::<B>(to.address, message),
             Place::Machine(solo) => solo.send(message),
         }
     }
@@ -118,7 +116,7 @@ impl<'a, S: Scope> Cx<'a, S> {
         let delay = delay.into_delay();
         let sent = match &self.place {
             _ if !self.place.accepts(to.address) => Ok(()),
-            Place::Model(crowd) => crowd.core.send_after::<B>(delay, to.address, message),
+            Place::Model(crowd) => crowd.send_after::<B>(delay, to.address, message),
             Place::Machine(solo) => solo.send_after(delay, message),
         };
         if let Err(bad) = sent {
@@ -234,9 +232,7 @@ impl<A: Agent> Cx<'_, A> {
         let Place::Model(crowd) = &self.place else {
             return None;
         };
-        let picked = crowd
-            .core
-            .pick(crowd.who.kind, Some(crowd.who.index), self.rng());
+        let picked = crowd.pick::<A>(Some(crowd.who.index), self.rng());
         picked.map(AgentId::new)
     }
 }

@@ -3,10 +3,13 @@
 use alloc::boxed::Box;
 use core::any::{Any, TypeId};
 
+use rand::RngExt;
+
+use crate::chart::{Delay, TriggerKind};
 use crate::sim::agent::{Address, Who};
 use crate::sim::machine::Solo;
-use crate::sim::model::{AnyPopulation, Core, Population};
-use crate::sim::{Agent, AgentId, Chart, ErrorKind};
+use crate::sim::model::{AnyPopulation, Call, Core, Event, Population, Post};
+use crate::sim::{Agent, AgentId, Chart, Dice, ErrorKind};
 
 pub(crate) enum Place<'a, S> {
     Model(Crowd<'a, S>),
@@ -23,6 +26,8 @@ pub(crate) struct Crowd<'a, S> {
     /// The acting agent's own kind.
     pub before: &'a [Option<S>],
     pub after: &'a [Option<S>],
+    /// Its `Post`.
+    pub own_post: &'a dyn Any,
 }
 
 impl<'a, S: 'static> Crowd<'a, S> {
@@ -53,6 +58,62 @@ impl<'a, S: 'static> Crowd<'a, S> {
             None => &self.before[index],
             Some(further) => self.after.get(further.checked_sub(1)?)?,
         })
+    }
+
+    #[inline(always)]
+    fn write_letter<B: Agent>(&self, to: Address, message: B::Message) -> u32 {
+        let own = (TypeId::of::<B>() == TypeId::of::<S>()).then_some(self.own_post);
+        match own.and_then(<dyn Any>::downcast_ref::<Post<B>>) {
+            Some(post) => post.write(to, message),
+            None => self
+                .core
+                .office
+                .borrow()
+                .post::<B>(to.kind)
+                .write(to, message),
+        }
+    }
+
+    #[inline(always)]
+    pub fn send<B: Agent>(&self, to: Address, message: B::Message) {
+        let letter = self.write_letter::<B>(to, message);
+        self.core.enqueue(Call::Deliver(to.who(), letter));
+    }
+
+    #[inline(always)]
+    pub fn send_after<B: Agent>(
+        &self,
+        delay: Delay,
+        to: Address,
+        message: B::Message,
+    ) -> Result<(), ErrorKind> {
+        let time = self.core.now() + self.core.units(delay, TriggerKind::Message)?;
+        if time < f64::INFINITY {
+            let letter = Event::Letter(to.who(), self.write_letter::<B>(to, message));
+            self.core.push(letter.at(time, self.core.ticket()));
+        }
+        Ok(())
+    }
+
+    /// A uniformly random live agent of type `B`, other than the one at index `except`.
+    #[inline(always)]
+    pub fn pick<B: Agent>(&self, except: Option<u32>, mut dice: Dice<'_>) -> Option<Address> {
+        let is_own = TypeId::of::<B>() == TypeId::of::<S>();
+        let kind = if is_own {
+            self.who.kind
+        } else {
+            self.core.kind_of::<B>()?
+        };
+        let roster = &self.core.rosters[usize::from(kind)];
+        let choices = roster.live() as u32 - u32::from(except.is_some());
+        let mut index = roster.nth_live((choices > 0).then(|| dice.random_range(0..choices))?);
+        if Some(index) == except {
+            index = roster.nth_live(choices);
+        }
+        Some(
+            self.core
+                .address_of(Who { kind, index }, roster.generation(index)),
+        )
     }
 
     fn others<B: Agent>(&self) -> impl Iterator<Item = (AgentId<B>, &'a B)> + use<'a, S, B> {

@@ -82,7 +82,7 @@ impl<C: Chart> Machine<C> {
     pub fn send(&mut self, message: <C::Agent as Agent>::Message) -> Result<(), Error> {
         self.0.call(
             #[inline(always)]
-            |instance| engine::deliver(instance, message),
+            |instance| instance.deliver(message),
         )
     }
 

@@ -28,6 +28,12 @@ pub(super) enum Event {
     Letter,
 }
 
+enum Step<M> {
+    Deliver(M),
+    Transition,
+    Timer(TriggerId),
+}
+
 impl<C: Chart> Instance<C> {
     /// One of the machine's public calls.
     #[inline(always)]
@@ -74,9 +80,23 @@ impl<C: Chart> Instance<C> {
         engine::start(self)
     }
 
+    #[inline(always)]
+    pub fn deliver(&mut self, message: MessageOf<C>) -> Flow {
+        let rest = engine::deliver(self, message)?;
+        engine::finish(self, rest)
+    }
+
     #[inline(never)]
-    fn deliver(&mut self, message: MessageOf<C>) -> Flow {
-        engine::deliver(self, message)
+    fn run_step(&mut self, step: Step<MessageOf<C>>) -> Flow {
+        let rest = match step {
+            Step::Deliver(message) => engine::deliver(self, message)?,
+            Step::Transition => engine::perform_requests(self)?,
+            Step::Timer(trigger) if const { C::LAYOUT.needs.timers > 0 } => {
+                engine::fire_timer(self, trigger)?
+            }
+            Step::Timer(_) => return Ok(()),
+        };
+        engine::finish(self, rest)
     }
 
     pub fn fire(&mut self, signal: Signal) -> Flow {
@@ -173,20 +193,16 @@ impl<C: Chart> Instance<C> {
     #[inline(always)]
     fn run_event(&mut self, event: Event) -> Flow {
         match event {
-            Event::Transition => engine::perform_requests(self),
+            Event::Transition => self.run_step(Step::Transition),
             Event::Letter => match self.letters.pop() {
-                Some(letter) => self.deliver(letter.message),
+                Some(letter) => self.run_step(Step::Deliver(letter.message)),
                 None => Ok(()),
             },
-            Event::Timer(trigger) if const { C::LAYOUT.needs.timers > 0 } => {
-                if self.flags.any(Flags::PENDING) {
-                    self.set_timer(trigger, 0);
-                    Ok(())
-                } else {
-                    engine::fire_timer(self, trigger)
-                }
+            Event::Timer(trigger) if self.flags.any(Flags::PENDING) => {
+                self.set_timer(trigger, 0);
+                Ok(())
             }
-            Event::Timer(_) => Ok(()),
+            Event::Timer(trigger) => self.run_step(Step::Timer(trigger)),
         }
     }
 
@@ -198,7 +214,7 @@ impl<C: Chart> Instance<C> {
                     (Some(message), Call::SendAt(due)) => {
                         self.letters.push(Letter { due, message })
                     }
-                    (Some(message), _) => self.deliver(message)?,
+                    (Some(message), _) => self.run_step(Step::Deliver(message))?,
                     (None, _) => {}
                 },
                 Call::Fire(signal) => self.fire(signal)?,

@@ -116,6 +116,13 @@ impl<'a, C: Chart> Actor<'a, C> {
     }
 
     #[inline(always)]
+    pub(super) fn open_letter(&self, letter: u32) -> Option<MessageOf<C>> {
+        self.cast
+            .post
+            .open(self.core(), self.cast.roster, self.who(), letter)
+    }
+
+    #[inline(always)]
     pub(super) fn core(&self) -> &'a Core {
         self.cast.core
     }
@@ -138,13 +145,13 @@ impl<'a, C: Chart> Actor<'a, C> {
         self.timers_have_changed = true;
     }
 
-    #[inline]
+    #[inline(always)]
     fn handle(&self, trigger: TriggerId) -> &'a Cell<u32> {
         let slot = C::LAYOUT.trigger(trigger).handle;
         self.cast.roster.handles.cell(self.who().index, slot.into())
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&self, trigger: TriggerId) -> Option<u32> {
         handle_key(self.handle(trigger))
     }
@@ -216,6 +223,18 @@ impl<C: Chart> Stage for Actor<'_, C> {
 
 impl<C: Chart> Host for Actor<'_, C> {
     #[inline(always)]
+    fn apart<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = Self {
+            cast: self.cast.lend(),
+            ..*self
+        };
+        let result = code(&mut copy);
+        self.timers_have_changed = copy.timers_have_changed;
+        self.cast.take_back(copy.cast);
+        result
+    }
+
+    #[inline(always)]
     fn flags(&self) -> Flags {
         self.status.flags.get()
     }
@@ -250,7 +269,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&self, index: usize) -> u16 {
         self.cast
             .roster
@@ -258,7 +277,7 @@ impl<C: Chart> Host for Actor<'_, C> {
             .get()
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_word(&mut self, index: usize, value: u16) {
         self.cast
             .roster
@@ -268,19 +287,15 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[inline(always)]
     fn agent(&self) -> &C::Agent {
-        live(self.cast.agents, self.who())
+        self.cast.agent()
     }
 
-    #[inline]
+    #[inline(always)]
     fn backlog(&mut self) -> (&mut Backlog<MessageOf<C>>, &C::Agent) {
-        let who = self.who();
-        (
-            self.cast.backlogs.of(who.index),
-            live(self.cast.agents, who),
-        )
+        self.cast.backlog()
     }
 
-    #[inline]
+    #[inline(always)]
     fn forget(&mut self) {
         if self.status.tip.get() != StateId::ROOT {
             self.core().clear_states(self.who(), false);
@@ -291,13 +306,13 @@ impl<C: Chart> Host for Actor<'_, C> {
     fn is_alone(&self) -> bool {
         let core = self.core();
         !core.is_in_batch
-            && core.queue.borrow().is_empty()
-            && !core.calendar.borrow().is_due(core.now())
+            && core.queue.borrow_mut().is_empty()
+            && !core.calendar.borrow_mut().is_due(core.now())
             // Its own timers are only put into the calendar as the step ends.
             && !self.row().has_due(core.now())
     }
 
-    #[inline]
+    #[inline(always)]
     fn schedule_transition(&mut self) {
         self.core()
             .schedule_immediate(Event::Transition(self.who()));
@@ -358,19 +373,19 @@ impl<C: Chart> Host for Actor<'_, C> {
         self.note(trigger).map(Cell::take);
     }
 
-    #[inline]
+    #[inline(always)]
     fn listen(&mut self, trigger: TriggerId, signal: Signal) {
         let key = self.core().audience.borrow_mut().join(signal, self.who());
         self.handle(trigger).set(key + 1);
     }
 
-    #[inline]
+    #[inline(always)]
     fn listens(&self, trigger: TriggerId, signal: Signal) -> bool {
         self.key(trigger)
             .is_some_and(|key| self.core().audience.borrow().signal(key) == signal)
     }
 
-    #[inline]
+    #[inline(always)]
     fn watch(&mut self, trigger: TriggerId) {
         match self.key(trigger) {
             Some(key) => self.core().watches.borrow_mut().renew(key),
@@ -380,12 +395,12 @@ impl<C: Chart> Host for Actor<'_, C> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_watching(&self, trigger: TriggerId) -> bool {
         self.key(trigger).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, trigger: TriggerId) {
         let Some(key) = self.key(trigger) else { return };
         self.handle(trigger).set(0);
@@ -429,12 +444,6 @@ impl<C: Chart> Host for Actor<'_, C> {
                 .enqueue(Call::Retire(self.core().address(self.who())));
         }
     }
-}
-
-#[inline(always)]
-fn live<A>(agents: &[Option<A>], who: Who) -> &A {
-    let agent = agents[who.index as usize].as_ref();
-    agent.unwrap_or_else(|| unreachable!("only live agents take steps"))
 }
 
 /// `now + period`, with what each sum rounds off carried over to the next.

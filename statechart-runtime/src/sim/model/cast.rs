@@ -5,7 +5,8 @@ use core::any::{Any, TypeId};
 
 use super::population::Backlogs;
 use super::roster::Roster;
-use super::{AnyPopulation, Core, Population, Sim};
+use super::{AnyPopulation, Core, Population, Post, Sim};
+use crate::chart::Backlog;
 use crate::sim::agent::Who;
 use crate::sim::context::{Crowd, Place};
 use crate::sim::stream::StreamCells;
@@ -16,10 +17,12 @@ pub(crate) struct Cast<'a, A: Agent> {
     pub roster: &'a Roster,
     pub who: Who,
     pub agents: &'a mut [Option<A>],
-    pub backlogs: &'a mut Backlogs<A::Message>,
+    pub post: &'a Post<A>,
+    /// This and `world` are only `None` while they are [lent](Self::lend).
+    backlogs: Option<&'a mut Backlogs<A::Message>>,
     earlier_kinds: &'a [Box<dyn AnyPopulation>],
     later_kinds: &'a [Box<dyn AnyPopulation>],
-    world: &'a mut A::World,
+    world: Option<&'a mut A::World>,
 }
 
 impl<'a, A: Agent> Cast<'a, A> {
@@ -35,11 +38,42 @@ impl<'a, A: Agent> Cast<'a, A> {
             roster: sim.core.roster(who),
             who,
             agents: &mut population.agents,
-            backlogs: &mut population.backlogs,
+            post: &population.post,
+            backlogs: Some(&mut population.backlogs),
             earlier_kinds,
             later_kinds,
-            world: world_of(&mut sim.world),
+            world: Some(world_of(&mut sim.world)),
         }
+    }
+
+    /// A copy, which has the mutable references until they are [taken back](Self::take_back).
+    #[inline(always)]
+    pub(super) fn lend(&mut self) -> Self {
+        Self {
+            agents: core::mem::take(&mut self.agents),
+            backlogs: self.backlogs.take(),
+            world: self.world.take(),
+            ..*self
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn take_back(&mut self, lent: Self) {
+        (self.agents, self.backlogs, self.world) = (lent.agents, lent.backlogs, lent.world);
+    }
+
+    #[inline(always)]
+    pub fn agent(&self) -> &A {
+        live(self.agents, self.who)
+    }
+
+    #[inline(always)]
+    pub fn backlog(&mut self) -> (&mut Backlog<A::Message>, &A) {
+        let backlogs = self
+            .backlogs
+            .as_deref_mut()
+            .unwrap_or_else(|| unreachable!());
+        (backlogs.of(self.who.index), live(self.agents, self.who))
     }
 
     #[inline(always)]
@@ -54,7 +88,7 @@ impl<'a, A: Agent> Cast<'a, A> {
             unreachable!("only live agents take steps")
         };
         let cx = Cx {
-            world: &mut *self.world,
+            world: self.world.as_deref_mut().unwrap_or_else(|| unreachable!()),
             stream,
             place: Place::Model(Crowd {
                 core: self.core,
@@ -63,10 +97,17 @@ impl<'a, A: Agent> Cast<'a, A> {
                 later_kinds: self.later_kinds,
                 before,
                 after,
+                own_post: self.post,
             }),
         };
         (agent, cx)
     }
+}
+
+#[inline(always)]
+fn live<A>(agents: &[Option<A>], who: Who) -> &A {
+    let agent = agents[who.index as usize].as_ref();
+    agent.unwrap_or_else(|| unreachable!("only live agents take steps"))
 }
 
 impl Sim {
@@ -83,6 +124,7 @@ impl Sim {
                 later_kinds: &[],
                 before: &[],
                 after: &[],
+                own_post: &(),
             }),
         }
     }

@@ -9,8 +9,6 @@ use core::cell::{Cell, OnceCell, RefCell};
 use core::sync::atomic::{AtomicU16, Ordering};
 use core::time::Duration;
 
-use rand::RngExt;
-
 use super::audience::Audience;
 use super::clock::Clock;
 use super::metering::OwnMeters;
@@ -22,7 +20,7 @@ use crate::chart::{Delay, Flags, Layout, Signal, StateId, TriggerKind};
 use crate::sim::agent::{Address, Label, Who};
 use crate::sim::calendar::{Calendar, Entry};
 use crate::sim::stage::check_delay;
-use crate::sim::stream::{Dice, Stream};
+use crate::sim::stream::Stream;
 use crate::sim::watch::{Reads, Watches};
 use crate::sim::{Agent, Error, ErrorKind, Lifecycle, Map, NoWorld, log};
 
@@ -118,12 +116,12 @@ impl Core {
         self.calendar.borrow_mut().push(entry);
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn schedule(&self, time: f64, event: Event) {
         self.push(event.at(time, self.ticket()));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule_immediate(&self, event: Event) {
         let entry = event.at(self.now(), self.ticket());
         self.calendar.borrow_mut().push_immediate(entry);
@@ -269,18 +267,6 @@ impl Core {
         record.map_or(0, |record| record.counts[state.index()].get())
     }
 
-    /// A uniformly random live agent of a kind, other than the one at index `except`.
-    #[inline(always)]
-    pub fn pick(&self, kind: u16, except: Option<u32>, mut dice: Dice<'_>) -> Option<Address> {
-        let roster = &self.rosters[usize::from(kind)];
-        let choices = roster.live() as u32 - u32::from(except.is_some());
-        let mut index = roster.nth_live((choices > 0).then(|| dice.random_range(0..choices))?);
-        if Some(index) == except {
-            index = roster.nth_live(choices);
-        }
-        Some(self.address(Who { kind, index }))
-    }
-
     pub fn set_name(&self, address: Address, name: String) {
         let roster = self.rosters.get(usize::from(address.kind));
         if roster.is_none_or(|roster| roster.generation(address.index) == address.generation) {
@@ -305,39 +291,13 @@ impl Core {
 
 /// The queued calls.
 impl Core {
-    #[inline]
+    #[inline(always)]
     pub fn enqueue(&self, call: Call) {
         self.queue.borrow_mut().push_back(call);
     }
 
-    #[inline]
-    fn write_letter<A: Agent>(&self, to: Address, message: A::Message) -> u32 {
-        let mut office = self.office.borrow_mut();
-        office
-            .post_mut::<A>(to.kind)
-            .letters
-            .insert((to.generation, message)) as u32
-    }
-
-    /// The message in a letter, unless the agent that it was meant for is gone.
-    #[inline(always)]
-    pub fn open_letter<A: Agent>(&self, who: Who, letter: u32) -> Option<A::Message> {
-        let (generation, message) = {
-            let mut office = self.office.borrow_mut();
-            office
-                .post_mut::<A>(who.kind)
-                .letters
-                .remove(letter as usize)
-        };
-        if generation == self.roster(who).generation(who.index) {
-            return Some(message);
-        }
-        self.note_dead_letter(self.address_of(who, generation));
-        None
-    }
-
     #[cold]
-    fn note_dead_letter(&self, to: Address) {
+    pub fn note_dead_letter(&self, to: Address) {
         self.dead_letters.update(|count| count + 1);
         let label = Label {
             name: None,
@@ -345,28 +305,6 @@ impl Core {
             address: to,
         };
         log::dead_letter(self.now(), &label);
-    }
-
-    #[inline]
-    pub fn send<A: Agent>(&self, to: Address, message: A::Message) {
-        self.enqueue(Call::Deliver(to.who(), self.write_letter::<A>(to, message)));
-    }
-
-    #[inline(always)]
-    pub fn send_after<A: Agent>(
-        &self,
-        delay: Delay,
-        to: Address,
-        message: A::Message,
-    ) -> Result<(), ErrorKind> {
-        let time = self.now() + self.units(delay, TriggerKind::Message)?;
-        if time < f64::INFINITY {
-            self.schedule(
-                time,
-                Event::Letter(to.who(), self.write_letter::<A>(to, message)),
-            );
-        }
-        Ok(())
     }
 
     #[inline]
@@ -393,12 +331,16 @@ impl Core {
             self.queue.borrow_mut().push_front(Call::Admit);
         }
         office.expected.push_back(who.kind);
-        office.post_mut(who.kind).newcomers.push_back(Newcomer {
-            index: who.index,
-            agent,
-            program,
-            stream,
-        });
+        office
+            .post(who.kind)
+            .newcomers
+            .borrow_mut()
+            .push_back(Newcomer {
+                index: who.index,
+                agent,
+                program,
+                stream,
+            });
         let address = self.address_of(who, generation);
         self.enqueue(Call::Lifecycle(address, Lifecycle::Start));
         address

@@ -115,7 +115,7 @@ impl Sim {
     #[inline]
     fn add_new_kinds(&mut self) {
         while let Some(desk) = self.core.office.get_mut().desks.get(self.populations.len()) {
-            self.populations.push((desk.new_population)());
+            self.populations.push((desk.new_population)(desk));
             self.core.rosters.push(Roster::new(desk.id, desk.name));
             self.core.update_hearing();
         }
@@ -172,14 +172,15 @@ impl Sim {
 
     /// Admits the first of the spawned agents of type `A` that wait in the office.
     pub(super) fn admit<A: Agent>(&mut self, kind: u16) {
-        if let Some(newcomer) = self
+        let first = self
             .core
             .office
             .get_mut()
-            .post_mut::<A>(kind)
+            .post::<A>(kind)
             .newcomers
-            .pop_front()
-        {
+            .borrow_mut()
+            .pop_front();
+        if let Some(newcomer) = first {
             self.install(kind, newcomer, SPAWNED);
         }
     }

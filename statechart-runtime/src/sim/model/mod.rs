@@ -32,6 +32,7 @@ pub(crate) use cast::Cast;
 pub(crate) use events::Event;
 pub(crate) use layer::Layer;
 pub use observers::{Change, ChartEvent, ObserverId};
+pub(crate) use office::Post;
 pub(crate) use population::{AnyPopulation, Population};
 pub(crate) use program::Program;
 pub(crate) use roster::{AWAITED, PERMANENT, WATCHED};

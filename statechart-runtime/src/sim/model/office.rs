@@ -2,15 +2,18 @@
 
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
+use core::cell::RefCell;
 
 use slab::Slab;
 
 use super::events::MOST_KINDS;
-use super::{AnyPopulation, Population, Program, Sim};
+use super::roster::Roster;
+use super::{AnyPopulation, Core, Population, Program, Sim};
 use crate::sim::Agent;
-use crate::sim::agent::Who;
+use crate::sim::agent::{Address, Who};
 use crate::sim::stream::Stream;
 
 #[derive(Default)]
@@ -24,18 +27,18 @@ pub(crate) struct Office {
 pub(crate) struct Desk {
     pub id: TypeId,
     pub name: &'static str,
-    pub new_population: fn() -> Box<dyn AnyPopulation>,
+    pub new_population: fn(&Self) -> Box<dyn AnyPopulation>,
     pub admit: fn(&mut Sim, u16),
     /// The indices of despawned agents, each with its next generation.
     pub vacancies: Vec<(u32, u32)>,
     indices: u32,
-    post: Box<dyn Any>,
+    pub post: Rc<dyn Any>,
 }
 
 pub(crate) struct Post<A: Agent> {
     /// Each with the generation of the agent that it is meant for.
-    pub letters: Slab<(u32, A::Message)>,
-    pub newcomers: VecDeque<Newcomer<A>>,
+    pub letters: RefCell<Slab<(u32, A::Message)>>,
+    pub newcomers: RefCell<VecDeque<Newcomer<A>>>,
 }
 
 pub(crate) struct Newcomer<A> {
@@ -84,9 +87,9 @@ impl Office {
             admit: Sim::admit::<A>,
             vacancies: Vec::new(),
             indices: 0,
-            post: Box::new(Post::<A> {
-                letters: Slab::new(),
-                newcomers: VecDeque::new(),
+            post: Rc::new(Post::<A> {
+                letters: RefCell::default(),
+                newcomers: RefCell::default(),
             }),
         });
         self.desks.len() - 1
@@ -97,10 +100,22 @@ impl Office {
         let post = self.desks[usize::from(kind)].post.downcast_ref();
         post.unwrap_or_else(|| unreachable!("each kind has one agent type"))
     }
+}
 
-    #[inline]
-    pub fn post_mut<A: Agent>(&mut self, kind: u16) -> &mut Post<A> {
-        let post = self.desks[usize::from(kind)].post.downcast_mut();
-        post.unwrap_or_else(|| unreachable!("each kind has one agent type"))
+impl<A: Agent> Post<A> {
+    #[inline(always)]
+    pub fn write(&self, to: Address, message: A::Message) -> u32 {
+        self.letters.borrow_mut().insert((to.generation, message)) as u32
+    }
+
+    /// The message in a letter, unless the agent that it was meant for is gone.
+    #[inline(always)]
+    pub fn open(&self, core: &Core, roster: &Roster, who: Who, letter: u32) -> Option<A::Message> {
+        let (generation, message) = self.letters.borrow_mut().remove(letter as usize);
+        if generation == roster.generation(who.index) {
+            return Some(message);
+        }
+        core.note_dead_letter(core.address_of(who, generation));
+        None
     }
 }

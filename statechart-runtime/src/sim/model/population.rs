@@ -1,11 +1,13 @@
 //! The data and mailboxes of all agents of one type.
 
 use alloc::boxed::Box;
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::hint::black_box;
 
-use super::{Core, Event};
+use super::office::{Desk, Post};
+use super::{AWAITED, Core, Event};
 use crate::chart::{Backlog, Flags, Occurrence};
 use crate::sim::Agent;
 use crate::sim::agent::Who;
@@ -14,6 +16,7 @@ use crate::sim::calendar::Entry;
 pub(crate) struct Population<A: Agent> {
     pub agents: Vec<Option<A>>,
     pub backlogs: Backlogs<A::Message>,
+    pub post: Rc<Post<A>>,
 }
 
 const PAGE: usize = 256;
@@ -55,10 +58,12 @@ pub(crate) trait AnyPopulation: Any {
 }
 
 impl<A: Agent> Population<A> {
-    pub fn boxed() -> Box<dyn AnyPopulation> {
+    pub fn boxed(desk: &Desk) -> Box<dyn AnyPopulation> {
+        let post = desk.post.clone().downcast();
         Box::new(Self {
             agents: Vec::new(),
             backlogs: Backlogs(Vec::new()),
+            post: post.unwrap_or_else(|_| unreachable!("each kind has one agent type")),
         })
     }
 
@@ -100,21 +105,19 @@ impl<A: Agent> AnyPopulation for Population<A> {
     }
 
     fn keep_letter(&mut self, core: &Core, who: Who, letter: u32) {
-        if let Some(message) = core.open_letter::<A>(who, letter) {
+        if let Some(message) = self.post.open(core, core.roster(who), who, letter) {
             core.announce(who, Occurrence::Delivered);
             self.backlogs.of(who.index).mailbox.push(message);
             core.status(who).raise(Flags::MAIL);
             core.note_step(who);
-            core.note_delivery(who, core.status(who).flags.get());
+            if core.status(who).has(AWAITED) {
+                core.note_delivery(who);
+            }
         }
     }
 
     fn preview(&self, core: &Core, kind: u16, entries: &[Entry]) {
-        let office = core.office.borrow();
-        let (roster, letters) = (
-            &core.rosters[usize::from(kind)],
-            &office.post::<A>(kind).letters,
-        );
+        let (roster, letters) = (&core.rosters[usize::from(kind)], self.post.letters.borrow());
         // Loads that do not depend on each other overlap, so their misses cost little together.
         let mut seen = 0;
         for entry in entries {

@@ -9,15 +9,12 @@ use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
 
 /// Runs `entry`, which is for `who`, and those that follow. Gives the one that it could not run.
-pub(super) fn run_streak<C: Chart>(
-    sim: &mut Sim,
-    who: Who,
-    mut entry: Entry,
-) -> Flow<Option<Entry>> {
+pub(super) fn run_streak<C: Chart>(sim: &mut Sim, who: Who, first: Entry) -> Flow<Option<Entry>> {
+    let mut entry = first;
     let actor = &mut Actor::<C>::new(sim, who);
     let core = actor.core();
     loop {
-        run_entry(actor, &entry)?;
+        run_entry(actor, entry)?;
         let Some(next) = core.next_at_hand() else {
             return Ok(None);
         };
@@ -29,11 +26,12 @@ pub(super) fn run_streak<C: Chart>(
 }
 
 #[inline(always)]
-fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: &Entry) -> Flow {
+fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
     let (core, who) = (actor.core(), actor.who());
-    match Event::of(entry) {
-        Event::Timer(_) if const { C::LAYOUT.needs.timers > 0 } => {
-            let Some(trigger) = core.surface(who, actor.row(), entry) else {
+    let rest = match Event::of(&entry) {
+        Event::Timer(_) => {
+            let has_timers = const { C::LAYOUT.needs.timers > 0 };
+            let (Some(trigger), true) = (core.surface(who, actor.row(), &entry), has_timers) else {
                 return Ok(());
             };
             core.begin_step(who, entry.time)?;
@@ -42,23 +40,27 @@ fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: &Entry) -> Flow {
                 return Ok(());
             }
             actor.timers_have_changed = true;
-            engine::fire_timer(actor, trigger)?;
-        }
-        Event::Transition(_) if !core.was_cancelled(who) => {
-            core.count_step(who)?;
-            actor.timers_have_changed = true;
-            engine::perform_requests(actor)?;
+            engine::fire_timer(actor, trigger)?
         }
         Event::Letter(_, letter) => {
             core.begin_step(who, entry.time)?;
-            if let Some(message) = core.open_letter::<C::Agent>(who, letter) {
-                engine::deliver(actor, message)?;
-                core.note_delivery(who, actor.flags());
+            let Some(message) = actor.open_letter(letter) else {
+                return Ok(());
+            };
+            let rest = engine::deliver(actor, message)?;
+            if actor.flags().any(AWAITED) {
+                core.note_delivery(who);
             }
+            rest
         }
-        Event::Timer(_) => core.put_back(who, entry.time),
-        _ => {}
-    }
+        _ if core.was_cancelled(who) => return Ok(()),
+        _ => {
+            core.count_step(who)?;
+            actor.timers_have_changed = true;
+            engine::perform_requests(actor)?
+        }
+    };
+    engine::finish(actor, rest)?;
     actor.end_step();
     Ok(())
 }
@@ -67,14 +69,15 @@ impl Core {
     /// What comes next, if that is a queued message or a calendar entry and takes no more ado.
     #[inline(always)]
     fn next_at_hand(&self) -> Option<Entry> {
-        if !self.queue.borrow().is_empty() {
-            let mut queue = self.queue.borrow_mut();
-            let Some(&Call::Deliver(who, letter)) = queue.front() else {
+        let mut queue = self.queue.borrow_mut();
+        if let Some(call) = queue.front() {
+            let &Call::Deliver(who, letter) = call else {
                 return None;
             };
             queue.pop_front();
             return Some(Event::Letter(who, letter).at(self.now(), 0));
         }
+        drop(queue);
         let mut calendar = self.calendar.borrow_mut();
         if (self.is_in_batch | self.wants_quiet.get())
             && (self.is_in_batch || !calendar.is_due(self.now()))
@@ -85,17 +88,14 @@ impl Core {
     }
 
     /// Lets the processes that wait on a mailbox look at it, before anything else happens.
-    #[inline(always)]
-    pub(super) fn note_delivery(&self, who: Who, flags: Flags) {
-        if flags.any(AWAITED) {
-            self.queue.borrow_mut().push_front(Call::Mail(who));
-        }
+    pub(super) fn note_delivery(&self, who: Who) {
+        self.queue.borrow_mut().push_front(Call::Mail(who));
     }
 
     /// Whether this transition event was overtaken by a `stop`.
     #[inline(always)]
     pub(super) fn was_cancelled(&self, who: Who) -> bool {
-        !self.cancelled.borrow().is_empty() && self.take_cancellation(who)
+        !self.cancelled.borrow_mut().is_empty() && self.take_cancellation(who)
     }
 
     #[cold]
