@@ -5,7 +5,7 @@ use core::panic::Location;
 
 use rand::distr::Distribution;
 
-use super::{Process, Scheduler, launch};
+use super::{Process, Scheduler};
 use crate::sim::{Dice, ErrorKind, Model};
 
 type Gap = Box<dyn Fn(Dice<'_>, &Scheduler) -> f64>;
@@ -69,9 +69,7 @@ impl<W: 'static> Model<W> {
                     break;
                 }
                 p.delay(gap).await;
-                if let Some(sim) = p.scheduler.sim() {
-                    launch(&sim.core, p.rng().offspring(), origin, customer.clone());
-                }
+                p.process_from(origin, customer.clone());
             }
         });
     }

@@ -4,9 +4,9 @@ use alloc::boxed::Box;
 use alloc::string::String;
 
 use super::scheduler::STALLED;
-use super::wait::Role;
+use super::tasks::{Role, Waiter};
 use super::{Scheduler, Test};
-use crate::chart::{Flow, TriggerId};
+use crate::chart::{Flow, Halt, TriggerId};
 use crate::sim::ErrorKind;
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
@@ -20,19 +20,22 @@ const UNTIL_MISSED: &str = "the condition of its `until` changed unnoticed; it r
     with `until(..).polled()`";
 
 impl Scheduler {
-    /// Resumes the processes that foreign futures have woken.
+    /// Resumes the processes that foreign futures have woken, and says whether there were any.
     #[cold]
-    fn resume_woken(&self, sim: &mut Box<Sim>) -> Flow {
+    fn resume_woken(&self, sim: &mut Box<Sim>) -> Flow<bool> {
+        if !self.inbox.has_any() {
+            return Ok(false);
+        }
         sim.in_batch(|sim| {
             for woken in self.inbox.take() {
                 if woken.is_from_another_thread {
                     self.accuse(&sim.core, woken.task, ErrorKind::Misuse(WOKEN_FROM_OUTSIDE));
-                    return sim.check();
+                    return Err(Halt);
                 }
                 self.resume(sim, woken.task)?;
                 sim.work_off_queue()?;
             }
-            Ok(())
+            Ok(true)
         })
     }
 
@@ -42,67 +45,51 @@ impl Scheduler {
         let Some((key, order)) = self.expiring.borrow_mut().pop_front() else {
             return Ok(false);
         };
-        if self.take_entry(key, order).is_some() {
+        if self.waiter(key).order == order {
             self.wake(sim, key)?;
         }
         Ok(true)
     }
 
-    /// The role of the waiter that a calendar entry is for, unless that wait has ended.
-    #[inline]
-    fn take_entry(&self, key: u32, order: u64) -> Option<Role> {
-        let mut waiters = self.waiters.borrow_mut();
-        let waiter = waiters
-            .get_mut(key as usize)
-            .filter(|waiter| waiter.order == order)?;
-        let role = core::mem::replace(&mut waiter.role, Role::Plain);
-        if role != Role::Deadline {
-            waiter.order = 0;
-        }
-        Some(role)
+    #[inline(always)]
+    fn waiter(&self, key: u32) -> Waiter {
+        self.tasks.borrow_mut().waiters[key as usize]
     }
 }
 
 impl Layer for Scheduler {
     fn run_event(&self, sim: &mut Box<Sim>, entry: &Entry) -> Flow {
-        let role = self.take_entry(entry.index, entry.order);
-        match role.inspect(|_| sim.core.reach(entry.time)) {
-            Some(Role::Plain) => self.wake(sim, entry.index)?,
-            Some(Role::Start) => {
-                let start = self.waiters.borrow_mut().remove(entry.index as usize);
-                self.resume(sim, start.task)?;
-            }
-            Some(Role::Deadline) => self
-                .expiring
-                .borrow_mut()
-                .push_back((entry.index, entry.order)),
-            None => {
-                sim.core
-                    .stranded
-                    .update(|stranded| stranded.saturating_sub(1));
-            }
+        let (core, waiter) = (&sim.core, self.waiter(entry.index));
+        if waiter.order != entry.order {
+            core.stranded.update(|stranded| stranded.saturating_sub(1));
+            return Ok(());
         }
-        Ok(())
+        core.reach(entry.time);
+        if waiter.role == Role::Deadline {
+            self.expiring
+                .borrow_mut()
+                .push_back((entry.index, entry.order));
+            core.wants_quiet.set(true);
+            return Ok(());
+        }
+        self.wake(sim, entry.index)
     }
 
     fn keeps(&self, entry: &Entry) -> bool {
-        let waiters = self.waiters.borrow();
-        waiters
-            .get(entry.index as usize)
-            .is_some_and(|waiter| waiter.order == entry.order)
+        self.waiter(entry.index).order == entry.order
     }
 
-    fn run_call(&self, sim: &mut Box<Sim>, request: u32) -> Flow {
+    fn launch(&self, sim: &mut Box<Sim>, task: u32) -> Flow {
+        self.resume(sim, task)
+    }
+
+    fn note_release(&self, sim: &mut Box<Sim>, request: u32) -> Flow {
         self.run_release_hook(sim, request)
     }
 
     fn receive_signal(&self, sim: &mut Box<Sim>, waiter: u32, fired: u64) -> Flow {
         // An earlier receiver of this signal may have ended the wait, and a new one have its key.
-        if self
-            .waiters
-            .borrow()
-            .get(waiter as usize)
-            .is_some_and(|waiter| waiter.listened_at(fired))
+        if matches!(self.waiter(waiter), Waiter { role: Role::Listener, order, .. } if order < fired)
         {
             self.wake(sim, waiter)?;
         }
@@ -142,7 +129,10 @@ impl Layer for Scheduler {
     fn fire_condition(&self, sim: &mut Box<Sim>, key: u32) -> Flow {
         let test = self.tests.borrow()[key as usize].0.clone();
         match test {
-            Test::Until { waiter, .. } => self.wake(sim, waiter),
+            Test::Until { waiter, .. } => {
+                self.disarm_test(&sim.core, key);
+                self.wake(sim, waiter)
+            }
             Test::Verdict {
                 request, resource, ..
             } => {
@@ -155,7 +145,7 @@ impl Layer for Scheduler {
     fn report_missed(&self, core: &Core, key: u32) {
         match self.tests.borrow()[key as usize].0 {
             Test::Until { waiter, .. } => {
-                let task = self.waiters.borrow()[waiter as usize].task;
+                let task = self.waiter(waiter).task;
                 self.accuse(core, task, ErrorKind::Misuse(UNTIL_MISSED));
             }
             Test::Verdict { resource, .. } => self.report_missed_verdict(core, resource),
@@ -163,23 +153,25 @@ impl Layer for Scheduler {
     }
 
     fn quiet(&self, sim: &mut Box<Sim>) -> Flow<bool> {
-        if self.clean_up(&sim.core) {
-            return sim.check().map(|()| true);
-        }
-        if self.inbox.has_any() {
-            return self.resume_woken(sim).map(|()| true);
-        }
-        Ok(self.grant_one(sim)? || self.expire_one(sim)?)
+        let has_acted = self.clean_up(&sim.core)
+            || self.has_strangers.get() && self.resume_woken(sim)?
+            || self.grant_one(sim)?
+            || self.expire_one(sim)?;
+        let has_more = self.has_strangers.get()
+            || self.resources.borrow_mut().has_listed()
+            || !self.expiring.borrow_mut().is_empty();
+        sim.core.wants_quiet.update(|wants| wants | has_more);
+        sim.check().map(|()| has_acted)
     }
 
     fn run_dry(&self, sim: &Sim) -> Flow {
         let stalled = self
             .tasks
-            .borrow()
-            .iter()
+            .borrow_mut()
+            .live()
             .find_map(|(key, task)| (task.waits == 0).then_some(key));
         if let Some(task) = stalled {
-            self.accuse(&sim.core, task as u32, ErrorKind::Misuse(STALLED));
+            self.accuse(&sim.core, task, ErrorKind::Misuse(STALLED));
         }
         sim.check()
     }

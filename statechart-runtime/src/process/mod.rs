@@ -4,6 +4,7 @@ mod arrivals;
 mod hooks;
 mod race;
 mod scheduler;
+mod tasks;
 mod wait;
 pub mod waits;
 mod wake;
@@ -18,6 +19,7 @@ use rand::distr::Distribution;
 pub use self::arrivals::Arrivals;
 pub use self::race::Winner;
 pub(crate) use self::scheduler::{Scheduler, Test};
+use self::tasks::Origin;
 pub use self::wait::Wait;
 pub(crate) use self::wait::{Cause, Registration, poll};
 use crate::chart::{IntoDelay, Signal};
@@ -39,39 +41,50 @@ pub struct Process<W> {
 
 const INSIDE_WITH: &str = "inside `p.with`, use its `cx`; only `p.now()` and draws also work there";
 
-#[inline]
+#[inline(always)]
 fn launch<W: 'static>(
+    scheduler: &Rc<Scheduler>,
     core: &Core,
-    stream: Stream,
-    origin: &'static Location<'static>,
+    (stream, origin): (Stream, Origin),
     body: impl AsyncFnOnce(&Process<W>) + 'static,
 ) {
-    let scheduler = Scheduler::of(core);
     let process = Process {
         scheduler: scheduler.clone(),
         stream: stream.into_cells(),
         world: PhantomData,
     };
-    scheduler.launch(core, Box::pin(async move { body(&process).await }), origin);
+    // Allocating first lets the future be built in its place.
+    let future = Box::write(Box::new_uninit(), async move { body(&process).await });
+    scheduler.launch(core, Box::into_pin(future), origin);
 }
 
 impl<W: 'static> Model<W> {
-    /// Starts a process at the present time, after whatever is already scheduled for it.
+    /// Starts a process: at once, or during set-up when the run begins and the charts have started.
     /// Processes that are still suspended when the model finishes or is dropped are dropped too.
     #[track_caller]
     pub fn process(&mut self, body: impl AsyncFnOnce(&Process<W>) + 'static) {
         let stream = self.sim.identities.next_stream("a process");
-        launch(&self.sim.core, stream, Location::caller(), body);
+        let core = &self.sim.core;
+        launch(
+            &Scheduler::of(core),
+            core,
+            (stream, Location::caller()),
+            body,
+        );
+        if self.sim.has_begun() {
+            self.sim.end_outside_step();
+        }
     }
 }
 
 impl<S: Scope> Cx<'_, S> {
-    /// Starts a process at this instant, after the events that are already scheduled for it.
+    /// Starts a process at this instant, once this step has ended.
     #[track_caller]
     pub fn process(&self, body: impl AsyncFnOnce(&Process<S::World>) + 'static) {
         match &self.place {
             Place::Model(crowd) => {
-                launch(crowd.core, self.rng().offspring(), Location::caller(), body)
+                let identity = (self.rng().offspring(), Location::caller());
+                launch(&Scheduler::of(crowd.core), crowd.core, identity, body);
             }
             Place::Machine(solo) => solo.fail(ErrorKind::NeedsModel("starting a process")),
         }
@@ -100,12 +113,21 @@ impl<W: 'static> Process<W> {
         result
     }
 
-    /// Starts another process at this instant, after the events that are already scheduled for it.
+    /// Starts another process at this instant, once this one next waits.
     #[track_caller]
     pub fn process(&self, body: impl AsyncFnOnce(&Self) + 'static) {
-        let (stream, origin) = (self.rng().offspring(), Location::caller());
+        self.process_from(Location::caller(), body);
+    }
+
+    #[inline(always)]
+    fn process_from(&self, origin: Origin, body: impl AsyncFnOnce(&Self) + 'static) {
         match self.scheduler.sim() {
-            Some(sim) => launch(&sim.core, stream, origin, body),
+            Some(sim) => launch(
+                &self.scheduler,
+                &sim.core,
+                (self.rng().offspring(), origin),
+                body,
+            ),
             None => self.scheduler.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
     }

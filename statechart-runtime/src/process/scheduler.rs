@@ -1,4 +1,4 @@
-//! Keeps a model's processes, and polls them.
+//! Polls a model's processes, and lends them the model while it does.
 
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, VecDeque};
@@ -9,33 +9,21 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::cell::{Cell, RefCell, RefMut};
-use core::panic::Location;
-use core::pin::Pin;
-use core::task::Context;
+use core::task::{Context, Waker};
 
 use slab::Slab;
 
 use super::Registration;
-use super::wait::Waiter;
-use super::wake::{Inbox, TaskWaker};
+use super::tasks::{Body, Origin, Tasks};
+use super::wake::Inbox;
 use crate::chart::Flow;
 use crate::resource::Resources;
-use crate::sim::ErrorKind;
 use crate::sim::agent::Who;
-use crate::sim::model::{Core, Sim};
+use crate::sim::model::{Call, Core, Sim};
+use crate::sim::{ErrorKind, Map};
 
 pub(super) const STALLED: &str = "it awaits a future that is not the model's and that nothing in the \
     model can wake; wait with `p.delay`, `p.seize`, `p.receive`, `p.signal` or `p.until`";
-
-pub(super) type Origin = &'static Location<'static>;
-
-pub(super) struct Task {
-    /// `None` while it is being polled.
-    future: Option<Pin<Box<dyn Future<Output = ()>>>>,
-    pub origin: Origin,
-    /// How many of the model's own waits it has under way.
-    pub waits: u32,
-}
 
 /// A condition that the model's watches keep track of for this layer.
 #[derive(Clone)]
@@ -52,30 +40,42 @@ pub(crate) enum Test {
     },
 }
 
+/// The process that is being polled.
+#[derive(Default)]
+pub(super) struct Current {
+    pub task: Cell<u32>,
+    /// Also set for a process that an error is about.
+    pub origin: Cell<Option<Origin>>,
+    pub waits: Cell<u32>,
+    /// The address of its own waker.
+    pub waker: Cell<usize>,
+}
+
 /// The one [`Layer`](crate::sim::model::Layer) of a model that has processes or resources.
 pub(crate) struct Scheduler {
     /// The model's own while a process runs, and otherwise an empty stand-in.
     sim: RefCell<Box<Sim>>,
     is_lent: Cell<bool>,
     now: Cell<f64>,
-    pub(super) tasks: RefCell<Slab<Task>>,
-    wakers: RefCell<Vec<TaskWaker>>,
-    pub(super) inbox: Arc<Inbox>,
-    /// The process that is being polled, or that an error is about.
-    pub(super) current: Cell<Option<(u32, Origin)>>,
-    /// The address of that process's own waker.
-    pub(super) current_waker: Cell<usize>,
+    wants_quiet: Rc<Cell<bool>>,
+    pub(super) tasks: RefCell<Tasks>,
+    pub(super) current: Current,
     /// Changes whenever a process begins a wait or stops running.
     pub epoch: Cell<u64>,
-    pub(super) waiters: RefCell<Slab<Waiter>>,
+    pub(super) inbox: Arc<Inbox>,
+    /// A foreign future has got hold of a waker, so the inbox has to be looked at from now on.
+    pub(super) has_strangers: Cell<bool>,
+    /// Of the waiters that have one of their own.
+    pub(super) wakers: RefCell<Map<u32, Waker>>,
     /// Deadlines that have fallen due, and expire once their instant's grants are done.
     pub(super) expiring: RefCell<VecDeque<(u32, u64)>>,
     /// The waiters on each mailbox, by when they began.
     pub(super) receivers: RefCell<BTreeMap<(Who, u64), u32>>,
-    /// Each with its key among the model's watches.
-    pub tests: RefCell<Slab<(Test, u32)>>,
+    /// Each with its key among the model's watches, until it has fired.
+    pub(super) tests: RefCell<Slab<(Test, Option<u32>)>>,
     /// What was dropped while the model was out of reach.
     dropped: RefCell<Vec<Registration>>,
+    has_dropped: Cell<bool>,
     fault: RefCell<Option<ErrorKind>>,
     pub resources: RefCell<Resources>,
 }
@@ -87,25 +87,23 @@ struct Loan<'a> {
 }
 
 impl Drop for Loan<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         let scheduler = self.scheduler;
         core::mem::swap(self.owner, &mut scheduler.sim.borrow_mut());
         scheduler.is_lent.set(false);
         scheduler.epoch.update(|epoch| epoch + 1);
         scheduler.clean_up(&self.owner.core);
-        scheduler.current.set(None);
+        scheduler.current.origin.set(None);
     }
 }
 
 impl Scheduler {
     /// The scheduler of a model, which is given one if it has none.
-    #[inline]
     pub fn of(core: &Core) -> Rc<Self> {
-        let layer = core.layer.get_or_init(|| {
-            core.wants_quiet.set(true);
-            Rc::new(Self::new())
-        });
+        let layer = core
+            .layer
+            .get_or_init(|| Rc::new(Self::new(core.wants_quiet.clone())));
         let scheduler = (layer.clone() as Rc<dyn Any>).downcast();
         scheduler.unwrap_or_else(|_| unreachable!("there is no other layer"))
     }
@@ -117,22 +115,23 @@ impl Scheduler {
     }
 
     #[cold]
-    fn new() -> Self {
+    fn new(wants_quiet: Rc<Cell<bool>>) -> Self {
         Self {
             sim: RefCell::new(Box::new(Sim::new(Box::new(()), 0))),
             is_lent: Cell::default(),
             now: Cell::default(),
+            wants_quiet,
             tasks: RefCell::default(),
-            wakers: RefCell::default(),
-            inbox: Inbox::new(),
-            current: Cell::default(),
-            current_waker: Cell::default(),
+            current: Current::default(),
             epoch: Cell::default(),
-            waiters: RefCell::default(),
+            inbox: Inbox::new(),
+            has_strangers: Cell::default(),
+            wakers: RefCell::default(),
             expiring: RefCell::default(),
             receivers: RefCell::default(),
             tests: RefCell::default(),
             dropped: RefCell::default(),
+            has_dropped: Cell::default(),
             fault: RefCell::default(),
             resources: RefCell::default(),
         }
@@ -144,15 +143,12 @@ impl Scheduler {
     }
 
     /// The model, while a process runs and is not inside `with`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sim(&self) -> Option<RefMut<'_, Box<Sim>>> {
-        self.sim
-            .try_borrow_mut()
-            .ok()
-            .filter(|_| self.is_lent.get())
+        self.is_lent.get().then(|| self.sim.try_borrow_mut().ok())?
     }
 
-    #[inline]
+    #[inline(always)]
     fn lend<'a>(&'a self, owner: &'a mut Box<Sim>) -> Loan<'a> {
         self.now.set(owner.core.now());
         core::mem::swap(owner, &mut self.sim.borrow_mut());
@@ -179,18 +175,15 @@ impl Scheduler {
     /// Ends the run because of a process that is not running.
     #[cold]
     pub(super) fn accuse(&self, core: &Core, task: u32, kind: ErrorKind) {
-        self.current
-            .set(self.origin_of(task).map(|origin| (task, origin)));
+        let origin = self.tasks.borrow().tasks[task as usize]
+            .as_ref()
+            .map(|task| task.origin);
+        self.current.origin.set(origin);
         core.fail(Who::NOBODY, kind);
     }
 
-    #[inline]
-    fn origin_of(&self, task: u32) -> Option<Origin> {
-        Some(self.tasks.borrow().get(task as usize)?.origin)
-    }
-
     pub(super) fn current_name(&self) -> Option<String> {
-        let (_, origin) = self.current.get()?;
+        let origin = self.current.origin.get()?;
         Some(format!(
             "the process started at {}:{}",
             origin.file(),
@@ -199,77 +192,77 @@ impl Scheduler {
     }
 
     /// Undoes a registration, as soon as the model is within reach.
-    #[inline]
+    #[inline(always)]
     pub fn dismiss(&self, registration: Registration) {
         match self.sim() {
             Some(sim) => self.undo(&sim.core, registration),
-            None => self.dropped.borrow_mut().push(registration),
+            None => self.put_off(registration),
         }
+    }
+
+    #[cold]
+    fn put_off(&self, registration: Registration) {
+        self.dropped.borrow_mut().push(registration);
+        self.has_dropped.set(true);
+        self.wants_quiet.set(true);
     }
 
     /// Catches up on what was dropped while the model was out of reach, and says whether anything was.
-    #[inline]
+    #[inline(always)]
     pub(super) fn clean_up(&self, core: &Core) -> bool {
-        let has_any = !self.dropped.borrow().is_empty();
-        if has_any {
-            self.dropped
-                .take()
-                .into_iter()
-                .for_each(|registration| self.undo(core, registration));
-        }
-        has_any
+        self.has_dropped.get() && self.undo_dropped(core)
     }
 
-    pub(super) fn launch(
-        &self,
-        core: &Core,
-        future: Pin<Box<dyn Future<Output = ()>>>,
-        origin: Origin,
-    ) {
-        let task = self.tasks.borrow_mut().insert(Task {
-            future: Some(future),
-            origin,
-            waits: 0,
-        });
-        let start = self
-            .waiters
-            .borrow_mut()
-            .insert(Waiter::start_of(task as u32));
-        self.schedule(core, start as u32, core.now());
+    #[cold]
+    fn undo_dropped(&self, core: &Core) -> bool {
+        self.has_dropped.set(false);
+        self.dropped
+            .take()
+            .into_iter()
+            .for_each(|registration| self.undo(core, registration));
+        true
+    }
+
+    #[inline]
+    pub(super) fn launch(&self, core: &Core, body: Body, origin: Origin) {
+        let task = self.tasks.borrow_mut().add(body, origin, &self.inbox);
+        core.enqueue(Call::Launch(task));
     }
 
     /// Runs a process up to its next wait, as one step.
-    pub(super) fn resume(&self, sim: &mut Box<Sim>, task: u32) -> Flow {
-        let Some(origin) = self.origin_of(task) else {
-            return Ok(());
-        };
-        let mut wakers = self.wakers.borrow_mut();
-        for new in wakers.len() as u32..=task {
-            wakers.push(TaskWaker::new(new, &self.inbox));
-        }
-        let waker = &wakers[task as usize];
-        self.current_waker.set(waker.waker.data().addr());
-        self.current.set(Some((task, origin)));
-        sim.core.count_step(Who::NOBODY)?;
+    pub(super) fn resume(&self, sim: &mut Box<Sim>, key: u32) -> Flow {
+        let taken = self.tasks.borrow_mut().tasks[key as usize].take_if(|task| task.body.is_some());
+        // Declared first and so dropped last: a panicking process can still reach the model.
+        let loan;
+        let Some(mut task) = taken else { return Ok(()) };
+        let current = &self.current;
+        current.task.set(key);
+        current.origin.set(Some(task.origin));
+        current.waits.set(task.waits);
+        current.waker.set(task.waker.waker.data().addr());
+        let is_allowed = sim.core.count_step(Who::NOBODY).is_ok();
 
-        let loan = self.lend(sim);
-        let mut future = self.tasks.borrow_mut()[task as usize].future.take();
-        let context = &mut Context::from_waker(&waker.waker);
-        if future
-            .as_mut()
-            .is_none_or(|future| future.as_mut().poll(context).is_ready())
-        {
-            drop(future);
-            self.tasks.borrow_mut().remove(task as usize);
-        } else {
-            let task = &mut self.tasks.borrow_mut()[task as usize];
-            task.future = future;
-            if task.waits == 0 && !waker.is_kept() && !self.inbox.has_any() {
-                self.fail(ErrorKind::Misuse(STALLED));
-            }
+        loan = self.lend(sim);
+        let context = &mut Context::from_waker(&task.waker.waker);
+        let body = task.body.as_mut().filter(|_| is_allowed);
+        let is_done = body.is_some_and(|body| body.as_mut().poll(context).is_ready());
+        if is_done {
+            task.body = None;
+        }
+        task.waits = current.waits.get();
+        if task.waker.is_kept() || self.inbox.has_any() {
+            self.has_strangers.set(true);
+            self.wants_quiet.set(true);
+        } else if task.waits == 0 && !is_done {
+            self.fail(ErrorKind::Misuse(STALLED));
         }
         drop(loan);
-        sim.admit_expected();
+
+        let tasks = &mut *self.tasks.borrow_mut();
+        tasks.tasks[key as usize].get_or_insert(task);
+        if is_done {
+            tasks.vacant_tasks.push(key);
+        }
         sim.check()
     }
 
@@ -277,8 +270,13 @@ impl Scheduler {
     pub(super) fn drop_all(&self, sim: &mut Box<Sim>) {
         let _loan = self.lend(sim);
         loop {
-            let tasks = self.tasks.take();
-            if tasks.is_empty() {
+            let bodies: Vec<_> = self
+                .tasks
+                .borrow_mut()
+                .live()
+                .map(|(_, task)| task.body.take())
+                .collect();
+            if bodies.is_empty() {
                 break;
             }
         }

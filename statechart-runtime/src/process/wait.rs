@@ -8,59 +8,15 @@ use super::{Scheduler, Test};
 use crate::chart::Flow;
 use crate::sim::ErrorKind;
 use crate::sim::agent::Who;
-use crate::sim::model::{AWAITED, Core, Event, Sim};
-
-/// The scheduler's side of a wait that is under way.
-pub(super) struct Waiter {
-    pub task: u32,
-    pub role: Role,
-    is_ready: bool,
-    /// The `order` of its calendar entry while it has one, and otherwise 0.
-    pub order: u64,
-    registration: Option<Registration>,
-    /// Only if it is polled with another waker than its process's own, as in a join of many.
-    waker: Option<Waker>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
-    Plain,
-    /// Starts a process, and belongs to no [`Wait`].
-    Start,
-    /// Is only over when nothing else is left to happen in its instant.
-    Deadline,
-}
-
-impl Waiter {
-    #[inline]
-    fn new(task: u32, role: Role) -> Self {
-        Self {
-            task,
-            role,
-            is_ready: false,
-            order: 0,
-            registration: None,
-            waker: None,
-        }
-    }
-
-    pub fn listened_at(&self, ticket: u64) -> bool {
-        matches!(self.registration, Some(Registration::Listener(_, since)) if since < ticket)
-    }
-
-    #[inline]
-    pub fn start_of(task: u32) -> Self {
-        Self::new(task, Role::Start)
-    }
-}
+use crate::sim::model::{AWAITED, Core, Sim};
 
 /// Something that has to be undone in the model when a wait or an allocation ends.
 #[derive(Clone, Copy)]
 pub(crate) enum Registration {
+    Nothing,
     /// A calendar entry, which is left to stand for nothing.
     Entry,
-    /// With the ticket of when it began.
-    Listener(u32, u64),
+    Listener(u32),
     Test(u32),
     Receiver(Who, u64),
     Request(u32),
@@ -71,6 +27,8 @@ pub(crate) enum Registration {
 /// What a [`Wait`] waits for.
 pub(crate) trait Cause: Unpin {
     type Output;
+    /// Whether the registration is spent or taken over once there is an outcome.
+    const USES_UP_REGISTRATION: bool = false;
 
     /// What there is to be had without waiting, or now that the waiter has been woken.
     fn outcome(
@@ -86,10 +44,7 @@ pub(crate) trait Cause: Unpin {
         scheduler: &Scheduler,
         core: &Core,
         waiter: u32,
-    ) -> Result<Option<Registration>, ErrorKind>;
-
-    /// Whether the outcome takes over what was registered.
-    const HANDS_OVER: bool = false;
+    ) -> Result<Registration, ErrorKind>;
 }
 
 /// Something that a process can `.await`. It begins when first awaited, and dropping it cancels it.
@@ -98,21 +53,23 @@ pub struct Wait<'p, C> {
     pub(super) scheduler: &'p Scheduler,
     pub(crate) cause: C,
     waiter: Option<u32>,
+    registration: Registration,
 }
 
 impl<'p, C> Wait<'p, C> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(scheduler: &'p Scheduler, cause: C) -> Self {
         Self {
             scheduler,
             cause,
             waiter: None,
+            registration: Registration::Nothing,
         }
     }
 }
 
 /// Polls a wait. The implementations of `Future` are apart, so that [`Cause`] stays private.
-#[inline]
+#[inline(always)]
 pub(crate) fn poll<C: Cause>(
     wait: Pin<&mut Wait<'_, C>>,
     context: &Context<'_>,
@@ -121,126 +78,133 @@ pub(crate) fn poll<C: Cause>(
         scheduler,
         cause,
         waiter,
+        registration,
     } = wait.get_mut();
     let Some(mut sim) = scheduler.sim().filter(|sim| sim.check().is_ok()) else {
         return Poll::Pending;
     };
-    let is_woken = match *waiter {
-        Some(key) => core::mem::take(&mut scheduler.waiters.borrow_mut()[key as usize].is_ready),
-        None => {
-            scheduler.epoch.update(|epoch| epoch + 1);
-            false
-        }
-    };
-    if let Some(outcome) = cause.outcome(scheduler, &mut sim, is_woken) {
-        let ended = waiter.take().and_then(|key| scheduler.remove_waiter(key));
-        if let Some(registration) = ended.filter(|_| !C::HANDS_OVER) {
-            scheduler.undo(&sim.core, registration);
-        }
-        return Poll::Ready(outcome);
-    }
-    let key = *waiter.get_or_insert_with(|| {
-        let key = scheduler.add_waiter();
-        match cause.begin(scheduler, &sim.core, key) {
-            Ok(registration) => {
-                scheduler.waiters.borrow_mut()[key as usize].registration = registration
+    let key = if let Some(key) = *waiter {
+        let is_woken =
+            core::mem::take(&mut scheduler.tasks.borrow_mut().waiters[key as usize].is_ready);
+        if let Some(outcome) = cause.outcome(scheduler, &mut sim, is_woken) {
+            *waiter = None;
+            scheduler.remove_waiter(key);
+            if !C::USES_UP_REGISTRATION {
+                scheduler.undo(&sim.core, *registration);
             }
+            return Poll::Ready(outcome);
+        }
+        key
+    } else {
+        scheduler.epoch.update(|epoch| epoch + 1);
+        if let Some(outcome) = cause.outcome(scheduler, &mut sim, false) {
+            return Poll::Ready(outcome);
+        }
+        let key = scheduler
+            .tasks
+            .borrow_mut()
+            .add_waiter(scheduler.current.task.get());
+        scheduler.current.waits.update(|waits| waits + 1);
+        *waiter = Some(key);
+        match cause.begin(scheduler, &sim.core, key) {
+            Ok(registered) => *registration = registered,
             Err(kind) => sim.core.fail(Who::NOBODY, kind),
         }
         key
-    });
-    if context.waker().data().addr() != scheduler.current_waker.get() {
-        scheduler.waiters.borrow_mut()[key as usize].waker = Some(context.waker().clone());
+    };
+    if context.waker().data().addr() != scheduler.current.waker.get() {
+        scheduler.keep_waker(key, context.waker());
     }
     Poll::Pending
 }
 
 impl<C> Drop for Wait<'_, C> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if let Some(registration) = self
-            .waiter
-            .and_then(|key| self.scheduler.remove_waiter(key))
-        {
-            self.scheduler.dismiss(registration);
+        if let Some(key) = self.waiter {
+            self.scheduler.cancel(key, self.registration);
         }
     }
 }
 
 impl Scheduler {
-    #[inline]
-    fn add_waiter(&self) -> u32 {
-        let task = self.current.get().map_or(u32::MAX, |(task, _)| task);
-        if let Some(task) = self.tasks.borrow_mut().get_mut(task as usize) {
-            task.waits += 1;
+    #[inline(always)]
+    fn remove_waiter(&self, key: u32) {
+        self.current.waits.update(|waits| waits.wrapping_sub(1));
+        if self.tasks.borrow_mut().remove_waiter(key).has_own_waker {
+            self.take_waker(key);
         }
-        self.waiters
-            .borrow_mut()
-            .insert(Waiter::new(task, Role::Plain)) as u32
     }
 
-    #[inline]
-    fn remove_waiter(&self, key: u32) -> Option<Registration> {
-        let waiter = self.waiters.borrow_mut().remove(key as usize);
-        if let Some(task) = self.tasks.borrow_mut().get_mut(waiter.task as usize) {
-            task.waits = task.waits.saturating_sub(1);
-        }
-        waiter
-            .registration
-            .or((waiter.order != 0).then_some(Registration::Entry))
+    #[inline(never)]
+    fn cancel(&self, key: u32, registration: Registration) {
+        self.remove_waiter(key);
+        self.dismiss(registration);
     }
 
-    #[inline]
-    pub(super) fn schedule(&self, core: &Core, waiter: u32, time: f64) {
-        let entry = Event::Layer(waiter).at(time, core.ticket());
-        self.waiters.borrow_mut()[waiter as usize].order = entry.order;
-        core.push(entry);
+    #[cold]
+    fn keep_waker(&self, key: u32, waker: &Waker) {
+        self.tasks.borrow_mut().waiters[key as usize].has_own_waker = true;
+        self.wakers.borrow_mut().insert(key, waker.clone());
+    }
+
+    #[cold]
+    fn take_waker(&self, key: u32) -> Option<Waker> {
+        self.wakers.borrow_mut().remove(&key)
     }
 
     /// Tells a waiter that what it waits for has happened, and runs its process.
-    #[inline]
-    pub fn wake(&self, sim: &mut Box<Sim>, waiter: u32) -> Flow {
-        let mut waiters = self.waiters.borrow_mut();
-        let Some(waiter) = waiters.get_mut(waiter as usize) else {
-            return Ok(());
+    #[inline(always)]
+    pub fn wake(&self, sim: &mut Box<Sim>, key: u32) -> Flow {
+        let waiter = {
+            let waiter = &mut self.tasks.borrow_mut().waiters[key as usize];
+            waiter.is_ready = true;
+            *waiter
         };
-        waiter.is_ready = true;
-        let (task, waker) = (waiter.task, waiter.waker.take());
-        let once = |registration: &mut Registration| matches!(registration, Registration::Test(_));
-        let spent = waiter.registration.take_if(once);
-        drop(waiters);
-        spent
-            .into_iter()
-            .for_each(|registration| self.undo(&sim.core, registration));
-        waker.into_iter().for_each(Waker::wake);
-        self.resume(sim, task)
+        if waiter.has_own_waker {
+            self.take_waker(key).into_iter().for_each(Waker::wake);
+        }
+        self.resume(sim, waiter.task)
     }
 
     /// Arms a condition, and gives its key here.
     pub fn add_test(&self, core: &Core, test: Test, is_polled: bool) -> u32 {
         let mut tests = self.tests.borrow_mut();
         let watch = core.watch_for_layer(tests.vacant_key() as u32, is_polled);
-        tests.insert((test, watch)) as u32
+        tests.insert((test, Some(watch))) as u32
     }
 
-    #[inline]
+    /// Disarms a condition, which keeps its key until it is undone.
+    pub(super) fn disarm_test(&self, core: &Core, key: u32) {
+        if let Some(watch) = self.tests.borrow_mut()[key as usize].1.take() {
+            core.watches.borrow_mut().remove(watch);
+        }
+    }
+
+    #[inline(always)]
     pub fn undo(&self, core: &Core, registration: Registration) {
         match registration {
+            Registration::Nothing => {}
             Registration::Entry => core.stranded.update(|stranded| stranded + 1),
-            Registration::Listener(key, _) => core.audience.borrow_mut().leave(key),
-            Registration::Test(key) => {
-                let (_test, watch) = self.tests.borrow_mut().remove(key as usize);
-                core.watches.borrow_mut().remove(watch);
-            }
-            Registration::Receiver(who, ticket) => {
-                let mut receivers = self.receivers.borrow_mut();
-                receivers.remove(&(who, ticket));
-                if receivers.range((who, 0)..(who, u64::MAX)).next().is_none() {
-                    core.status(who).lower(AWAITED);
-                }
-            }
+            Registration::Listener(key) => core.audience.borrow_mut().leave(key),
+            Registration::Test(key) => self.remove_test(core, key),
+            Registration::Receiver(who, ticket) => self.remove_receiver(core, who, ticket),
             Registration::Request(key) => self.withdraw(core, key),
             Registration::Fault => self.report_fault(core),
+        }
+    }
+
+    fn remove_test(&self, core: &Core, key: u32) {
+        self.disarm_test(core, key);
+        // What the condition has captured is dropped only after the borrow has ended.
+        let _test = self.tests.borrow_mut().remove(key as usize);
+    }
+
+    fn remove_receiver(&self, core: &Core, who: Who, ticket: u64) {
+        let mut receivers = self.receivers.borrow_mut();
+        receivers.remove(&(who, ticket));
+        if receivers.range((who, 0)..(who, u64::MAX)).next().is_none() {
+            core.status(who).lower(AWAITED);
         }
     }
 }

@@ -4,16 +4,24 @@ use alloc::rc::Rc;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
-use super::wait::Role;
+use super::tasks::Role;
 use super::{Cause, Registration, Scheduler, Test, Wait, poll};
 use crate::chart::{Delay, Flags, Occurrence, Signal, TriggerKind};
 pub use crate::resource::Grant;
 use crate::sim::agent::Who;
-use crate::sim::model::{AWAITED, Cast, Core, Sim};
+use crate::sim::model::{AWAITED, Cast, Core, Event, Sim};
 use crate::sim::stream::StreamCells;
 use crate::sim::{Agent, AgentId, ErrorKind, Outside, View};
 
-type Begun = Result<Option<Registration>, ErrorKind>;
+type Begun = Result<Registration, ErrorKind>;
+
+impl Scheduler {
+    #[inline(always)]
+    fn describe(&self, waiter: u32, role: Role, order: u64) {
+        let waiter = &mut self.tasks.borrow_mut().waiters[waiter as usize];
+        (waiter.role, waiter.order) = (role, order);
+    }
+}
 
 /// Of [`Process::delay`](super::Process::delay).
 pub struct Elapse {
@@ -36,20 +44,23 @@ impl Elapse {
 
 impl Cause for Elapse {
     type Output = ();
+    const USES_UP_REGISTRATION: bool = true;
 
     #[inline]
     fn outcome(&mut self, _: &Scheduler, _: &mut Sim, is_woken: bool) -> Option<()> {
         is_woken.then_some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, scheduler: &Scheduler, core: &Core, waiter: u32) -> Begun {
         let time = core.now() + core.units(self.delay, TriggerKind::Timeout)?;
-        if time.is_finite() {
-            scheduler.waiters.borrow_mut()[waiter as usize].role = self.role;
-            scheduler.schedule(core, waiter, time);
+        if time == f64::INFINITY {
+            return Ok(Registration::Nothing);
         }
-        Ok(None)
+        let entry = Event::Layer(waiter).at(time, core.ticket());
+        scheduler.describe(waiter, self.role, entry.order);
+        core.push(entry);
+        Ok(Registration::Entry)
     }
 }
 
@@ -63,12 +74,13 @@ impl Cause for Hear {
         is_woken.then_some(())
     }
 
-    fn begin(&mut self, _: &Scheduler, core: &Core, waiter: u32) -> Begun {
+    fn begin(&mut self, scheduler: &Scheduler, core: &Core, waiter: u32) -> Begun {
+        scheduler.describe(waiter, Role::Listener, core.ticket());
         let key = core
             .audience
             .borrow_mut()
             .join(self.0, Who::in_layer(waiter));
-        Ok(Some(Registration::Listener(key, core.ticket())))
+        Ok(Registration::Listener(key))
     }
 }
 
@@ -109,7 +121,7 @@ impl Cause for Until {
     fn begin(&mut self, scheduler: &Scheduler, core: &Core, waiter: u32) -> Begun {
         let condition = self.condition.clone();
         let key = scheduler.add_test(core, Test::Until { waiter, condition }, self.is_polled);
-        Ok(Some(Registration::Test(key)))
+        Ok(Registration::Test(key))
     }
 }
 
@@ -165,7 +177,7 @@ impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
             .receivers
             .borrow_mut()
             .insert((who, ticket), waiter);
-        Ok(Some(Registration::Receiver(who, ticket)))
+        Ok(Registration::Receiver(who, ticket))
     }
 }
 
@@ -174,7 +186,7 @@ macro_rules! waits_without_outcome {
         impl Future for Wait<'_, $cause> {
             type Output = ();
 
-            #[inline]
+            #[inline(always)]
             fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
                 poll(self, context)
             }

@@ -5,22 +5,18 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
-use core::cmp::Reverse;
 
 use slab::Slab;
 
 use super::request::Target;
 use super::usage::{LineUsage, ServerUsage};
+use super::waiting::{Rank, Waiting};
 use super::{AgentResource, Request};
 use crate::chart::TriggerId;
+use crate::sim::ErrorKind;
 use crate::sim::agent::{Address, Who};
 use crate::sim::model::{Cast, Core, Sim};
 use crate::sim::watch::Source;
-use crate::sim::{ErrorKind, Map};
-
-/// A request's place in its line.
-pub(super) type Rank = (Reverse<i32>, u64);
-const FRONT: Rank = (Reverse(i32::MAX), 0);
 
 pub(super) type Step = fn(&mut Sim, Who, &Request);
 
@@ -82,7 +78,7 @@ pub(crate) struct Line {
     /// A bit for each member that is on shift and has a unit free.
     available: Vec<u64>,
     largest_capacity: u32,
-    pub(super) waiting: BTreeMap<Rank, u32>,
+    pub(super) waiting: Waiting,
     /// The requests up to this ticket have been passed over, and count as `queued`.
     pub(super) passed_over: u64,
     pub queued: usize,
@@ -109,21 +105,19 @@ pub(super) struct Record {
     pub only: Option<u32>,
     pub server: Option<u32>,
     pub holder: Holder,
-    /// What `should_grant` has said of it, and is watched for saying otherwise.
-    pub verdicts: Vec<Verdict>,
 }
 
+/// What `should_grant` has said of a request, and the test that watches for it to say otherwise.
 #[derive(Clone, Copy)]
 pub(super) struct Verdict {
-    pub server: u32,
-    pub test: u32,
     pub grants: bool,
+    pub test: u32,
 }
 
 impl Record {
-    #[inline]
+    #[inline(always)]
     pub fn rank(&self) -> Rank {
-        (Reverse(self.request.priority), self.ticket)
+        Rank::new(self.request.priority, self.ticket)
     }
 }
 
@@ -131,8 +125,11 @@ impl Record {
 pub(crate) struct Resources {
     pub servers: Vec<Server>,
     pub lines: Vec<Line>,
-    numbers: Map<Who, u32>,
+    /// Each server's number, by its agent's kind and index.
+    numbers: Vec<Vec<Option<u32>>>,
     pub(super) records: Slab<Record>,
+    /// By request and server.
+    pub(super) verdicts: BTreeMap<(u32, u32), Verdict>,
     /// The lines in which something has changed that may allow a grant.
     pub(super) listed: VecDeque<u32>,
 }
@@ -147,18 +144,16 @@ pub(super) fn line_source(line: u32) -> Source {
 }
 
 impl Line {
-    /// The members that could grant something, in the order added.
-    #[inline]
-    pub(super) fn available(&self) -> impl Iterator<Item = u32> {
-        self.available
-            .iter()
-            .enumerate()
-            .flat_map(move |(word, &bits)| {
-                let rests =
-                    core::iter::successors(Some(bits), |&rest| Some(rest & rest.wrapping_sub(1)));
-                let rests = rests.take_while(|&rest| rest != 0);
-                rests.map(move |rest| self.members[64 * word + rest.trailing_zeros() as usize])
-            })
+    /// The position of the first member from `position` on that is on shift and has a unit free.
+    #[inline(always)]
+    pub(super) fn available_from(&self, position: usize) -> Option<usize> {
+        let mut word = position / 64;
+        let mut bits = self.available.get(word)? & u64::MAX << (position % 64);
+        while bits == 0 {
+            word += 1;
+            bits = *self.available.get(word)?;
+        }
+        Some(64 * word + bits.trailing_zeros() as usize)
     }
 }
 
@@ -190,7 +185,11 @@ impl Resources {
         line.available.resize(position / 64 + 1, 0);
         line.available[position / 64] |= 1 << (position % 64);
         line.largest_capacity = line.largest_capacity.max(capacity);
-        self.numbers.insert(address.who(), server);
+        let (kind, index) = (usize::from(address.kind), address.index as usize);
+        self.numbers
+            .resize(self.numbers.len().max(kind + 1), Vec::new());
+        self.numbers[kind].resize(index, None);
+        self.numbers[kind].push(Some(server));
         self.servers.push(Server {
             address,
             line: number,
@@ -198,7 +197,7 @@ impl Resources {
             capacity,
             busy: 0,
             is_off_shift: false,
-            passed_before: FRONT,
+            passed_before: Rank::FRONT,
             hooks,
             is_read: Cell::new(false),
             usage: ServerUsage {
@@ -209,7 +208,7 @@ impl Resources {
     }
 
     /// The line that a target stands for, and the member if it names one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(
         &self,
         core: &Core,
@@ -218,7 +217,11 @@ impl Resources {
         match target {
             Target::Queue { number, model } if model == core.tag => Ok((number, None)),
             Target::Resource(address) if address.model == core.tag => {
-                let server = *self.numbers.get(&address.who()).ok_or(NOT_A_RESOURCE)?;
+                let of_kind = self.numbers.get(usize::from(address.kind));
+                let Some(&Some(server)) = of_kind.and_then(|kind| kind.get(address.index as usize))
+                else {
+                    return Err(NOT_A_RESOURCE);
+                };
                 Ok((self.servers[server as usize].line, Some(server)))
             }
             _ => Err(ErrorKind::ForeignId),
@@ -226,7 +229,7 @@ impl Resources {
     }
 
     /// Puts a request in its line, and gives its key.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ask(
         &mut self,
         core: &Core,
@@ -248,7 +251,6 @@ impl Resources {
             only,
             server: None,
             holder,
-            verdicts: Vec::new(),
         };
         let rank = record.rank();
         let key = self.records.insert(record) as u32;
@@ -257,16 +259,22 @@ impl Resources {
             let passed_before = &mut self.servers[server as usize].passed_before;
             *passed_before = rank.min(*passed_before);
         }
-        self.list(line);
+        self.list(core, line);
         Ok(key)
+    }
+
+    #[inline(always)]
+    pub fn has_listed(&self) -> bool {
+        !self.listed.is_empty()
     }
 
     pub fn assign(&mut self, key: u32, who: Who, trigger: TriggerId) {
         self.records[key as usize].holder = Holder::State(who, trigger);
     }
 
-    #[inline]
-    pub(super) fn list(&mut self, line: u32) {
+    #[inline(always)]
+    pub(super) fn list(&mut self, core: &Core, line: u32) {
+        core.wants_quiet.set(true);
         if !core::mem::replace(&mut self.lines[line as usize].is_listed, true) {
             self.listed.push_back(line);
         }
@@ -280,13 +288,13 @@ impl Resources {
             ..
         } = &mut self.servers[server as usize];
         let selective = &mut self.lines[*line as usize].selective;
-        if core::mem::replace(passed_before, rank) == FRONT && rank != FRONT {
+        if core::mem::replace(passed_before, rank) == Rank::FRONT && rank != Rank::FRONT {
             selective.push(server);
         }
     }
 
     /// Changes a resource's busy units or its shift.
-    #[inline]
+    #[inline(always)]
     pub(super) fn change_server(
         &mut self,
         core: &Core,
@@ -303,14 +311,14 @@ impl Resources {
         let (line, bit) = (&mut self.lines[server.line as usize], server.position % 64);
         let bits = &mut line.available[server.position / 64];
         *bits = *bits & !(1 << bit) | u64::from(is_available) << bit;
-        if !line.waiting.is_empty() {
+        if line.waiting.len() > 0 && is_available {
             let line = server.line;
-            self.list(line);
+            self.list(core, line);
         }
     }
 
     /// Sets how many requests count as queued, and says whether a condition has to hear of it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_queued(&mut self, core: &Core, number: u32, queued: usize) -> bool {
         let line = &mut self.lines[number as usize];
         if queued == line.queued {
@@ -325,16 +333,13 @@ impl Resources {
         is_read
     }
 
-    /// Takes a request out of its line, and gives the verdicts that need no more watching.
-    #[inline]
-    pub(super) fn leave_line(&mut self, core: &Core, key: u32) -> Vec<Verdict> {
-        let record = &mut self.records[key as usize];
-        let (number, verdicts) = (record.line, core::mem::take(&mut record.verdicts));
-        let line = &mut self.lines[number as usize];
-        line.waiting.remove(&record.rank());
+    #[inline(always)]
+    pub(super) fn leave_line(&mut self, core: &Core, key: u32) {
+        let record = &self.records[key as usize];
+        let (number, line) = (record.line, &mut self.lines[record.line as usize]);
+        line.waiting.remove(record.rank());
         let queued = line.queued - usize::from(record.ticket <= line.passed_over);
         self.set_queued(core, number, queued);
-        verdicts
     }
 }
 

@@ -6,6 +6,7 @@ mod ledger;
 mod request;
 mod seizing;
 pub(crate) mod usage;
+mod waiting;
 
 use alloc::string::String;
 use core::marker::PhantomData;

@@ -36,14 +36,14 @@ impl<R> Allocation<R> {
     }
 
     /// Gives the units back.
-    #[inline]
+    #[inline(always)]
     pub fn release(mut self) {
         self.granted_in = None;
     }
 }
 
 impl<R> Drop for Allocation<R> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if let Some(scheduler) = self.scheduler.upgrade() {
             if self.granted_in == Some(scheduler.epoch.get()) && !std::thread::panicking() {
@@ -69,7 +69,7 @@ pub struct Grant<'p, R> {
 
 impl<W: 'static> Process<W> {
     /// Waits for some units of a resource, or of any one member of a shared queue.
-    #[inline]
+    #[inline(always)]
     pub fn seize<S: Seizable>(&self, from: S, units: u32) -> Wait<'_, Grant<'_, S::Resource>> {
         let grant = Grant {
             scheduler: &self.scheduler,
@@ -96,9 +96,9 @@ impl<R> Wait<'_, Grant<'_, R>> {
 
 impl<R> Cause for Grant<'_, R> {
     type Output = Allocation<R>;
-    const HANDS_OVER: bool = true;
+    const USES_UP_REGISTRATION: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn outcome(
         &mut self,
         scheduler: &Scheduler,
@@ -115,13 +115,13 @@ impl<R> Cause for Grant<'_, R> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(
         &mut self,
         scheduler: &Scheduler,
         core: &Core,
         waiter: u32,
-    ) -> Result<Option<Registration>, ErrorKind> {
+    ) -> Result<Registration, ErrorKind> {
         let (target, request) = (self.seize.target, self.seize.request.clone());
         self.request = scheduler.resources.borrow_mut().ask(
             core,
@@ -129,14 +129,14 @@ impl<R> Cause for Grant<'_, R> {
             request,
             Holder::Process { waiter },
         )?;
-        Ok(Some(Registration::Request(self.request)))
+        Ok(Registration::Request(self.request))
     }
 }
 
 impl<R> Future for Wait<'_, Grant<'_, R>> {
     type Output = Allocation<R>;
 
-    #[inline]
+    #[inline(always)]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Allocation<R>> {
         poll(self, context)
     }

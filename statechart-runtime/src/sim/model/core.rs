@@ -34,8 +34,10 @@ pub(crate) enum Call {
     Retire(Address),
     /// Lets the guards and conditions of an agent see a change made from outside.
     Settle(Address),
-    /// Belongs to the layer above.
-    Layer(u32),
+    /// Starts a process of the layer above.
+    Launch(u32),
+    /// Tells a resource of the layer above that a request has been released.
+    Release(u32),
     /// Tells the layer above of a delivery that it waits for.
     Mail(Who),
     /// Admits the agents that have been spawned.
@@ -82,7 +84,8 @@ pub(crate) struct Core {
     pub reads: Reads,
     pub is_world_written: Cell<bool>,
     /// Conditions, rates or the layer above have something to do when an instant is quiet.
-    pub wants_quiet: Cell<bool>,
+    /// The layer shares it, to ask for that even when the model is out of its reach.
+    pub wants_quiet: Rc<Cell<bool>>,
     pub layer: OnceCell<Rc<dyn Layer>>,
     pub observers: RefCell<Observers>,
     pub meters: OwnMeters,

@@ -16,8 +16,8 @@ pub(crate) trait Layer: Any {
     fn run_event(&self, sim: &mut Box<Sim>, entry: &Entry) -> Flow;
     /// Whether such an event still stands for anything.
     fn keeps(&self, entry: &Entry) -> bool;
-    /// A queued [`Call::Layer`](super::Call::Layer) has its turn.
-    fn run_call(&self, sim: &mut Box<Sim>, key: u32) -> Flow;
+    fn launch(&self, sim: &mut Box<Sim>, key: u32) -> Flow;
+    fn note_release(&self, sim: &mut Box<Sim>, key: u32) -> Flow;
     /// A signal reaches a listener that is [`Who::in_layer`]. `fired` is the ticket of the broadcast.
     fn receive_signal(&self, sim: &mut Box<Sim>, key: u32, fired: u64) -> Flow;
     /// A message has been delivered to an agent that is flagged [`AWAITED`](super::AWAITED).
@@ -28,7 +28,8 @@ pub(crate) trait Layer: Any {
     fn fire_condition(&self, sim: &mut Box<Sim>, key: u32) -> Flow;
     /// Ends the run, because that condition has changed unnoticed.
     fn report_missed(&self, core: &Core, key: u32);
-    /// An instant's events and conditions are done. Says whether it did anything.
+    /// An instant's events and conditions are done. Says whether it did anything, and asks for
+    /// quiet again if it has more to do.
     fn quiet(&self, sim: &mut Box<Sim>) -> Flow<bool>;
     /// The calendar has run empty.
     fn run_dry(&self, sim: &Sim) -> Flow;

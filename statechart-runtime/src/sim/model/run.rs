@@ -278,7 +278,8 @@ impl Sim {
                     self.change(address, change)?;
                 }
                 Call::Retire(address) => self.retire(address)?,
-                Call::Layer(key) => self.layer().run_call(self, key)?,
+                Call::Launch(key) => self.layer().launch(self, key)?,
+                Call::Release(key) => self.layer().note_release(self, key)?,
                 Call::Settle(address) => self.settle(address)?,
             }
         }
@@ -316,12 +317,10 @@ impl Sim {
     }
 
     /// Does what waits for an instant's events to run out. Says whether to look for more of that.
-    #[inline(never)]
+    #[inline]
     fn quiet(sim: &mut Box<Self>) -> Flow<bool> {
         let is_watching = sim.core.watches.get_mut().is_active();
-        sim.core
-            .wants_quiet
-            .set(is_watching || sim.core.layer.get().is_some());
+        sim.core.wants_quiet.set(is_watching);
         if is_watching && sim.sweep_conditions()? && sim.is_due() {
             return Ok(false);
         }

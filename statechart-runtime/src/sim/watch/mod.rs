@@ -246,6 +246,7 @@ impl Core {
 
     /// Arms a condition that the layer above tests, and gives its key here.
     pub fn watch_for_layer(&self, key: u32, is_polled: bool) -> u32 {
+        self.wants_quiet.set(true);
         self.watches.borrow_mut().add(Watch {
             who: Who::in_layer(key),
             trigger: TriggerId(0),

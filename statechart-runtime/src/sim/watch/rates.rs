@@ -144,7 +144,6 @@ impl Core {
 
 impl Sim {
     /// Evaluates the rates that may have changed, now that the instant is over.
-    #[inline]
     pub fn update_rates(&mut self) -> Flow {
         while let Some(probe) = self.core.watches.get_mut().probes.stale_rates.pop() {
             self.update_rate(probe)?;

@@ -49,7 +49,6 @@ impl Watches {
 
 impl Sim {
     /// Sweeps until a sweep runs nothing, and says whether any condition ran.
-    #[inline]
     pub fn sweep_conditions(self: &mut Box<Self>) -> Flow<bool> {
         self.core.notice_changes();
         let Watches { probes, parked, .. } = self.core.watches.get_mut();
