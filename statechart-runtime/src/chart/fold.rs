@@ -1,21 +1,23 @@
 //! Lets the compiler turn the engine and one chart's tables into straight-line code.
 //!
-//! [`fold`] calls a closure with a literal in place of a value, and [`unroll`] repeats one in place
+//! [`fold`] calls a closure with a constant in place of a value, and [`unroll`] repeats one in place
 //! of a loop. Once inlined, every table lookup is a constant and every action a direct call. For a
-//! large chart, and in a debug build, they are a plain call and a plain loop, so that compile time
-//! stays linear.
+//! large chart, and in a debug build, they are a plain call and a plain loop.
+//!
+//! Folds must never nest, since compile time would then grow with the product of their arms.
 
-use super::{Flow, Layout, Tables, TriggerKind};
+use super::{EdgeId, Flow, Layout, StateId, Tables, TriggerKind};
 
 const MOST_ARMS: usize = 128;
 const MOST_REPEATS: usize = 8;
-/// Bounds the exits and entries that are spelled out for one chart.
-const MOST_STEPS: usize = 800;
+/// Bounds the code that the compiler has to simplify for one chart's transitions.
+const MOST_STEPS: usize = 2000;
 
 // What a `fold` or an `unroll` ranges over, as positions in `Shape::bounds`.
 pub(super) const STATES: usize = 0;
 pub(super) const TRIGGERS: usize = 1;
-pub(super) const EDGES: usize = 2;
+/// Each edge together with each state that it can be taken from.
+pub(super) const CASES: usize = 2;
 pub(super) const LEVELS: usize = 3;
 pub(super) const BLOCKS: usize = 4;
 pub(super) const ARMED: usize = 5;
@@ -27,8 +29,11 @@ pub(crate) struct Shape {
     pub has_history: bool,
     pub has_personal_watches: bool,
     kinds: u16,
-    folds: bool,
+    pub(super) folds: bool,
     bounds: [usize; 6],
+    /// For each edge, what to add to a tip to get its case, modulo 256.
+    case_offsets: [u8; MOST_ARMS],
+    case_edges: [u8; MOST_ARMS],
 }
 
 impl Shape {
@@ -40,7 +45,9 @@ impl Shape {
             has_personal_watches: false,
             kinds: 0,
             folds: false,
-            bounds: [states.len(), triggers.len(), edges.len(), 0, 0, 0],
+            bounds: [states.len(), triggers.len(), 0, 0, 0, 0],
+            case_offsets: [0; MOST_ARMS],
+            case_edges: [0; MOST_ARMS],
         };
         let mut rest = triggers;
         while let [trigger, tail @ ..] = rest {
@@ -59,7 +66,7 @@ impl Shape {
         const fn larger(one: usize, other: usize) -> usize {
             if one > other { one } else { other }
         }
-        let [.., levels, blocks, armed] = &mut self.bounds;
+        let [.., cases, levels, blocks, armed] = &mut self.bounds;
         let mut rest = layout.states;
         while let [state, tail @ ..] = rest {
             *levels = larger(*levels, state.path.len());
@@ -67,23 +74,45 @@ impl Shape {
             *armed = larger(*armed, state.armed.len());
             rest = tail;
         }
-        let (mut steps, mut rest) = (0, layout.edges);
-        while let [edge, tail @ ..] = rest {
-            let scope = layout.scope_of(edge);
-            steps += (layout.state(scope).end.index() - scope.index()) * *levels;
-            rest = tail;
+        let mut edge = 0;
+        while edge < layout.edges.len() {
+            let scope = layout.scope_of(&layout.edges[edge]);
+            let end = *cases + layout.state(scope).end.index() - scope.index();
+            if end > MOST_ARMS {
+                return;
+            }
+            self.case_offsets[edge] = cases.wrapping_sub(scope.index()) as u8;
+            while *cases < end {
+                self.case_edges[*cases] = edge as u8;
+                *cases += 1;
+            }
+            edge += 1;
         }
-        self.folds =
-            steps <= MOST_STEPS && larger(*levels, larger(*blocks, *armed)) <= MOST_REPEATS;
+        self.folds = *cases * *levels * (1 + *blocks + *armed) <= MOST_STEPS
+            && larger(*levels, larger(*blocks, *armed)) <= MOST_REPEATS;
+    }
+
+    #[inline(always)]
+    pub(super) fn case_of(&self, edge: EdgeId, tip: StateId) -> usize {
+        self.case_offsets[edge.index() % MOST_ARMS]
+            .wrapping_add(tip.0 as u8)
+            .into()
+    }
+
+    #[inline(always)]
+    pub(super) fn edge_and_tip(&self, case: usize) -> (EdgeId, StateId) {
+        let edge = self.case_edges[case];
+        let tip = (case as u8).wrapping_sub(self.case_offsets[usize::from(edge)]);
+        (EdgeId(edge.into()), StateId(tip.into()))
     }
 
     /// Whether the chart has a trigger of this kind.
-    pub const fn has(self, kind: TriggerKind) -> bool {
+    pub const fn has(&self, kind: TriggerKind) -> bool {
         self.kinds & (1 << kind as u16) != 0
     }
 
     /// Whether the chart has a condition or a rate.
-    pub const fn has_watches(self) -> bool {
+    pub const fn has_watches(&self) -> bool {
         self.has(TriggerKind::Condition) || self.has(TriggerKind::Rate)
     }
 }
@@ -108,20 +137,28 @@ pub(super) fn fold<T: Tables, const OVER: usize, R>(
     value: usize,
     body: impl FnOnce(usize) -> R,
 ) -> R {
+    #[cfg(not(debug_assertions))]
     if const { T::SHAPE.folds } {
-        branch::<T, OVER, R>(value, body)
-    } else {
-        body(value)
+        return branch::<T, OVER, R>(value, body);
     }
+    body(value)
 }
 
+#[cfg(not(debug_assertions))]
 #[inline(always)]
 fn branch<T: Tables, const OVER: usize, R>(value: usize, body: impl FnOnce(usize) -> R) -> R {
-    let bound = const { T::SHAPE.bounds[OVER] };
+    /// A function of its own, so that a transition is simplified before it is inlined. It is sure
+    /// to be inlined only as long as it has a single caller.
+    #[inline]
+    fn arm<const VALUE: usize, R>(body: impl FnOnce(usize) -> R) -> R {
+        body(VALUE)
+    }
     macro_rules! arms {
         ($($arm:literal)*) => {
             match value {
-                $($arm if $arm < bound => body($arm),)*
+                $($arm if const { $arm < T::SHAPE.bounds[OVER] } => {
+                    if const { OVER == CASES } { arm::<$arm, R>(body) } else { body($arm) }
+                })*
                 _ => impossible(),
             }
         };

@@ -56,7 +56,7 @@ pub(crate) enum Occurrence {
 pub(crate) trait Tables {
     type Lanes: Lanes;
     const LAYOUT: &'static Layout;
-    const SHAPE: Shape;
+    const SHAPE: &'static Shape;
 }
 
 /// The user's code.

@@ -35,7 +35,7 @@ pub(crate) trait Stage {
 impl<S: Stage> Tables for S {
     type Lanes = <S::Chart as Chart>::Lanes;
     const LAYOUT: &'static Layout = S::Chart::LAYOUT;
-    const SHAPE: Shape = Shape::of(S::Chart::LAYOUT);
+    const SHAPE: &'static Shape = &Shape::of(S::Chart::LAYOUT);
 }
 
 #[inline(always)]

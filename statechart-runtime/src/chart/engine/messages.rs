@@ -1,8 +1,8 @@
 //! Offering messages to the active states.
 
-use super::transition::{fold_tips, perform_apart};
+use super::transition::resting_place;
 use super::{Rest, conclude, react, requests};
-use crate::chart::fold::{LEVELS, TRIGGERS, fold, given, unroll};
+use crate::chart::fold::{LEVELS, STATES, TRIGGERS, fold, given, unroll};
 use crate::chart::mailbox::Verdict;
 use crate::chart::{
     Blocks, Control, EdgeId, Flags, Flow, Host, Occurrence, StateId, TriggerId, TriggerKind,
@@ -36,24 +36,21 @@ fn keep<H: Host>(host: &mut H, message: H::Message) {
     }
 }
 
-/// Consumes the oldest waiting message that the active states want, and says whether there was one.
-pub(super) fn take_waiting<H: Host>(host: &mut H) -> Flow<bool> {
+/// Consumes the oldest waiting message that the active states want, if there is one.
+pub(super) fn take_waiting<H: Host>(host: &mut H) -> Flow<Option<Rest>> {
     let tips = host.tips();
     let (backlog, agent) = host.backlog();
     let mailbox = &mut backlog.mailbox;
     let Some((message, handler)) = mailbox.take_first(tips.as_ref(), |message| {
         judge_apart::<H>(agent, tips, message)
     }) else {
-        return Ok(false);
+        return Ok(None);
     };
     if mailbox.len() == 0 {
         host.lower(Flags::MAIL);
     }
     let request = consume(host, message, handler)?;
-    if let Rest::Perform(edge) = conclude(host, request) {
-        perform_apart(host, edge, &mut [])?;
-    }
-    Ok(true)
+    Ok(Some(conclude(host, request)))
 }
 
 /// The first handler that would run, or `None` to ignore the message.
@@ -99,11 +96,11 @@ fn innermost_item<B: Blocks>(
     message: &B::Message,
     control: &Control<'_>,
 ) -> Option<TriggerId> {
-    fold_tips::<B, _>(
-        tips,
+    fold::<B, STATES, _>(
+        tips.as_ref()[0].index(),
         #[inline(always)]
-        |tips| {
-            let path = B::LAYOUT.state(tips.as_ref()[0]).path;
+        |tip| {
+            let path = B::LAYOUT.state(resting_place::<B>(tip)).path;
             let mut item = None;
             let _ = unroll::<B, LEVELS>(
                 0,

@@ -101,13 +101,19 @@ fn conclude<H: Host>(host: &mut H, request: Option<EdgeId>) -> Rest {
     }
 }
 
-/// Finishes a step. It is apart from the steps, so that a host needs one copy of the transitions.
+/// Finishes a step. It is apart from the steps, so that a host needs few copies of the
+/// transitions: one for each `COPY`.
 #[inline(always)]
-pub(crate) fn finish<H: Host>(host: &mut H, rest: Rest) -> Flow {
-    match rest {
-        Rest::Nothing => return Ok(()),
-        Rest::Settle => {}
-        Rest::Perform(edge) => transition::perform(host, edge, &mut [])?,
+pub(crate) fn finish<H: Host, const COPY: u8>(host: &mut H, mut rest: Rest) -> Flow {
+    loop {
+        match rest {
+            Rest::Nothing => return Ok(()),
+            Rest::Settle => {}
+            Rest::Perform(edge) => transition::perform::<H, COPY>(host, edge)?,
+        }
+        if !settle::is_needed(host) {
+            return Ok(());
+        }
+        rest = host.apart(settle::work_off)?;
     }
-    settle(host)
 }

@@ -4,7 +4,7 @@
 //! Pending requests are orthogonal to each other, so there is room for all of them.
 
 use super::Rest;
-use super::transition::perform_apart;
+use super::transition::take_edge;
 use crate::chart::{EdgeId, Flags, Flow, Host, Lanes, StateId};
 
 const NO_REQUEST: u16 = 0;
@@ -70,7 +70,7 @@ fn perform_batch<H: Host>(host: &mut H) -> Flow {
     let mut rest = batch.as_mut();
     while let [word, later @ ..] = rest {
         if word.0 != NO_REQUEST {
-            perform_apart(host, EdgeId(word.0 - 1), later)?;
+            take_edge(host, host.tips(), EdgeId(word.0 - 1), later)?;
         }
         rest = later;
     }

@@ -1,20 +1,28 @@
 //! What an agent catches up on at the end of each step.
 
-use super::{arming, messages, stop, triggers, with_control};
+use super::{Rest, arming, messages, requests, stop, triggers, with_control};
 use crate::chart::{Flags, Flow, Host, TriggerKind};
 
 #[inline(always)]
-pub(crate) fn settle<H: Host>(host: &mut H) -> Flow {
-    let outstanding = Flags::FINAL | Flags::UNARMED | Flags::HELD | Flags::MAIL;
-    if host.flags().any(outstanding) {
-        host.apart(work_off)
-    } else {
-        Ok(())
-    }
+pub(super) fn is_needed<H: Host>(host: &H) -> bool {
+    host.flags()
+        .any(Flags::FINAL | Flags::UNARMED | Flags::HELD | Flags::MAIL)
 }
 
+/// Settles without performing any transition on the spot.
+#[inline(always)]
+pub(crate) fn settle<H: Host>(host: &mut H) -> Flow {
+    if is_needed(host)
+        && let Rest::Perform(edge) = host.apart(work_off)?
+    {
+        requests::accept(host, edge);
+    }
+    Ok(())
+}
+
+/// Gives the transition that a waiting message has asked for, if that can be performed on the spot.
 #[inline(never)]
-fn work_off<H: Host>(host: &mut H) -> Flow {
+pub(super) fn work_off<H: Host>(host: &mut H) -> Flow<Rest> {
     while host.flags().is_receptive() {
         let flags = host.flags();
         if flags.any(Flags::FINAL) {
@@ -29,9 +37,15 @@ fn work_off<H: Host>(host: &mut H) -> Flow {
                 Some(signal) => triggers::offer_signal(host, signal)?,
                 None => host.lower(Flags::HELD),
             }
-        } else if !(flags.any(Flags::MAIL) && messages::take_waiting(host)?) {
+        } else if flags.any(Flags::MAIL)
+            && let Some(rest) = messages::take_waiting(host)?
+        {
+            if let Rest::Perform(_) = rest {
+                return Ok(rest);
+            }
+        } else {
             break;
         }
     }
-    Ok(())
+    Ok(Rest::Nothing)
 }

@@ -2,43 +2,41 @@
 
 use super::route::{Route, remember};
 use super::{arming, react, requests};
-use crate::chart::fold::{BLOCKS, EDGES, LEVELS, STATES, fold, given, unroll};
+use crate::chart::fold::{BLOCKS, CASES, LEVELS, fold, given, unroll};
 use crate::chart::{
     EdgeId, EdgeKind, Flags, Flow, Host, Lanes, Occurrence, StateId, StateKind, Tables, TriggerId,
 };
 
-/// Performs one transition. `batch` holds the requests that the same event has still to perform.
+/// Performs the one pending transition. Each `COPY` is compiled apart, for a caller of its own.
 #[inline(always)]
-pub(super) fn perform<H: Host>(host: &mut H, edge: EdgeId, batch: &mut [StateId]) -> Flow {
+pub(super) fn perform<H: Host, const COPY: u8>(host: &mut H, edge: EdgeId) -> Flow {
     let mut tips = host.tips();
-    fold::<H, EDGES, _>(
-        edge.index(),
+    if const { !H::SHAPE.folds } {
+        return take_edge(host, tips, edge, &mut []);
+    }
+    fold::<H, CASES, _>(
+        H::SHAPE.case_of(edge, tips.as_ref()[0]),
         #[inline(always)]
-        |edge| {
-            let (id, edge) = (EdgeId(edge as u16), &H::LAYOUT.edges[edge]);
-            // Knowing where the agent can be spares the compiler the other combinations.
-            let scope = H::LAYOUT.scope_of(edge);
-            if !H::SHAPE.has_regions && H::LAYOUT.state(scope).end.0 == scope.0 + 1 {
-                tips.as_mut()[0] = scope;
-            }
-            fold_tips::<H, _>(
-                tips,
-                #[inline(always)]
-                |tips| {
-                    given(H::LAYOUT.is_active(tips.as_ref(), scope));
-                    travel(host, tips, edge.to, edge.kind, batch)
-                },
-            )?;
-            host.announce(Occurrence::Transition(id));
-            Ok(())
+        move |case| {
+            let (edge, tip) = H::SHAPE.edge_and_tip(case);
+            tips.as_mut()[0] = resting_place::<H>(tip.index());
+            take_edge(host, tips, edge, &mut [])
         },
     )
 }
 
-/// [`perform`], as one copy for all callers that are not worth a copy of their own.
-#[inline(never)]
-pub(super) fn perform_apart<H: Host>(host: &mut H, edge: EdgeId, batch: &mut [StateId]) -> Flow {
-    perform(host, edge, batch)
+/// `batch` holds the requests that the same event has still to perform.
+#[inline(always)]
+pub(super) fn take_edge<H: Host>(
+    host: &mut H,
+    tips: H::Lanes,
+    id: EdgeId,
+    batch: &mut [StateId],
+) -> Flow {
+    let edge = H::LAYOUT.edge(id);
+    travel(host, tips, edge.to, edge.kind, batch)?;
+    host.announce(Occurrence::Transition(id));
+    Ok(())
 }
 
 #[inline(always)]
@@ -49,20 +47,18 @@ pub(super) fn enter_initial<H: Host>(host: &mut H) -> Flow {
     }
 }
 
-/// `body(tips)`, with the first tip a constant wherever the chart is small.
+/// A state that is a tip between steps. Saying which can be spares the compiler the others.
 #[inline(always)]
-pub(super) fn fold_tips<T: Tables, R>(mut tips: T::Lanes, body: impl FnOnce(T::Lanes) -> R) -> R {
-    fold::<T, STATES, _>(
-        tips.as_ref()[0].index(),
-        #[inline(always)]
-        |tip| {
-            let state = &T::LAYOUT.states[tip];
-            // A descent only ever stops at a leaf, or where an entry block has made a request.
-            given(state.end.index() == tip + 1 || state.entries.len() > 0);
-            tips.as_mut()[0] = StateId(tip as u16);
-            body(tips)
-        },
-    )
+pub(super) fn resting_place<T: Tables>(tip: usize) -> StateId {
+    let state = &T::LAYOUT.states[tip];
+    // A descent only ever stops at a leaf, or where an entry block has made a request.
+    let entries = &T::LAYOUT.triggers[state.entries.0.into()..state.entries.1.into()];
+    let may_stop = entries
+        .first()
+        .zip(entries.last())
+        .is_some_and(|(first, last)| first.edges.0 < last.edges.1);
+    given(!T::SHAPE.folds || state.end.index() == tip + 1 || may_stop);
+    StateId(tip as u16)
 }
 
 /// Lanes are numbered in declaration order, so going through them backwards for the exits and

@@ -83,7 +83,7 @@ impl<C: Chart> Instance<C> {
     #[inline(always)]
     pub fn deliver(&mut self, message: MessageOf<C>) -> Flow {
         let rest = engine::deliver(self, message)?;
-        engine::finish(self, rest)
+        engine::finish::<_, 0>(self, rest)
     }
 
     #[inline(never)]
@@ -96,7 +96,7 @@ impl<C: Chart> Instance<C> {
             }
             Step::Timer(_) => return Ok(()),
         };
-        engine::finish(self, rest)
+        engine::finish::<_, 1>(self, rest)
     }
 
     pub fn fire(&mut self, signal: Signal) -> Flow {

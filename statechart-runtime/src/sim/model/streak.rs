@@ -60,7 +60,7 @@ fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
             engine::perform_requests(actor)?
         }
     };
-    engine::finish(actor, rest)?;
+    engine::finish::<_, 0>(actor, rest)?;
     actor.end_step();
     Ok(())
 }
