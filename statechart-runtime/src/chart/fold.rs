@@ -11,7 +11,7 @@ use super::{EdgeId, Flow, Layout, StateId, Tables, TriggerKind};
 const MOST_ARMS: usize = 128;
 const MOST_REPEATS: usize = 8;
 /// Bounds the code that the compiler has to simplify for one chart's transitions.
-const MOST_STEPS: usize = 2000;
+const MOST_CODE: usize = 400;
 
 // What a `fold` or an `unroll` ranges over, as positions in `Shape::bounds`.
 pub(super) const STATES: usize = 0;
@@ -45,6 +45,7 @@ impl Shape {
             has_personal_watches: false,
             kinds: 0,
             folds: false,
+
             bounds: [states.len(), triggers.len(), 0, 0, 0, 0],
             case_offsets: [0; MOST_ARMS],
             case_edges: [0; MOST_ARMS],
@@ -88,7 +89,7 @@ impl Shape {
             }
             edge += 1;
         }
-        self.folds = *cases * *levels * (1 + *blocks + *armed) <= MOST_STEPS
+        self.folds = *cases * *levels * (1 + *blocks + 2 * *armed) <= MOST_CODE
             && larger(*levels, larger(*blocks, *armed)) <= MOST_REPEATS;
     }
 
@@ -147,18 +148,10 @@ pub(super) fn fold<T: Tables, const OVER: usize, R>(
 #[cfg(not(debug_assertions))]
 #[inline(always)]
 fn branch<T: Tables, const OVER: usize, R>(value: usize, body: impl FnOnce(usize) -> R) -> R {
-    /// A function of its own, so that a transition is simplified before it is inlined. It is sure
-    /// to be inlined only as long as it has a single caller.
-    #[inline]
-    fn arm<const VALUE: usize, R>(body: impl FnOnce(usize) -> R) -> R {
-        body(VALUE)
-    }
     macro_rules! arms {
         ($($arm:literal)*) => {
             match value {
-                $($arm if const { $arm < T::SHAPE.bounds[OVER] } => {
-                    if const { OVER == CASES } { arm::<$arm, R>(body) } else { body($arm) }
-                })*
+                $($arm if const { $arm < T::SHAPE.bounds[OVER] } => body($arm),)*
                 _ => impossible(),
             }
         };

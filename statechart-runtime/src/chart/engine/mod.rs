@@ -102,14 +102,14 @@ fn conclude<H: Host>(host: &mut H, request: Option<EdgeId>) -> Rest {
 }
 
 /// Finishes a step. It is apart from the steps, so that a host needs few copies of the
-/// transitions: one for each `COPY`.
+/// transitions.
 #[inline(always)]
-pub(crate) fn finish<H: Host, const COPY: u8>(host: &mut H, mut rest: Rest) -> Flow {
+pub(crate) fn finish<H: Host>(host: &mut H, mut rest: Rest) -> Flow {
     loop {
         match rest {
             Rest::Nothing => return Ok(()),
             Rest::Settle => {}
-            Rest::Perform(edge) => transition::perform::<H, COPY>(host, edge)?,
+            Rest::Perform(edge) => transition::perform(host, edge)?,
         }
         if !settle::is_needed(host) {
             return Ok(());

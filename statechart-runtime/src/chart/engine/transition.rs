@@ -7,9 +7,9 @@ use crate::chart::{
     EdgeId, EdgeKind, Flags, Flow, Host, Lanes, Occurrence, StateId, StateKind, Tables, TriggerId,
 };
 
-/// Performs the one pending transition. Each `COPY` is compiled apart, for a caller of its own.
+/// Performs the one pending transition.
 #[inline(always)]
-pub(super) fn perform<H: Host, const COPY: u8>(host: &mut H, edge: EdgeId) -> Flow {
+pub(super) fn perform<H: Host>(host: &mut H, edge: EdgeId) -> Flow {
     let mut tips = host.tips();
     if const { !H::SHAPE.folds } {
         return take_edge(host, tips, edge, &mut []);

@@ -83,7 +83,7 @@ impl<C: Chart> Instance<C> {
     #[inline(always)]
     pub fn deliver(&mut self, message: MessageOf<C>) -> Flow {
         let rest = engine::deliver(self, message)?;
-        engine::finish::<_, 0>(self, rest)
+        engine::finish(self, rest)
     }
 
     #[inline(never)]
@@ -96,7 +96,7 @@ impl<C: Chart> Instance<C> {
             }
             Step::Timer(_) => return Ok(()),
         };
-        engine::finish::<_, 1>(self, rest)
+        engine::finish(self, rest)
     }
 
     pub fn fire(&mut self, signal: Signal) -> Flow {

@@ -93,13 +93,18 @@ impl ChartMeter {
         match occurrence {
             Occurrence::Started => self.enter(now, StateId::ROOT),
             Occurrence::Entered(state) => self.enter(now, state),
-            Occurrence::Exited(state) => self.states[state.index()].living.add(now, -1.0),
+            Occurrence::Exited(state) => self.exit(now, state),
             Occurrence::Transition(edge) => increment(&self.edges[edge.index()]),
             _ => whole.note_message(now, occurrence),
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
+    fn exit(&self, now: f64, state: StateId) {
+        self.states[state.index()].living.add(now, -1.0);
+    }
+
+    #[inline(never)]
     fn enter(&self, now: f64, state: StateId) {
         let state = &self.states[state.index()];
         increment(&state.entries);
@@ -124,7 +129,7 @@ impl Meter {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn note_message(&self, now: f64, occurrence: Occurrence) {
         let (count, change) = match occurrence {
             Occurrence::Delivered => (&self.received, 1.0),

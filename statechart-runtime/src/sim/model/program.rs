@@ -5,7 +5,7 @@ use core::any::TypeId;
 use super::Sim;
 use super::actor::{Actor, step};
 use super::streak::run_streak;
-use crate::chart::{Blocks, Flow, Layout, Shape, Signal, TriggerId, TriggerKind, engine};
+use crate::chart::{Blocks, Flow, Layout, Signal, Tables, TriggerId, TriggerKind, engine};
 use crate::sim::Chart;
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
@@ -32,7 +32,7 @@ fn absent<Input, Output>(_: &mut Sim, _: Who, _: Input) -> Flow<Output> {
 
 impl Program {
     pub const fn of<C: Chart>() -> Self {
-        let shape = const { Shape::of(C::LAYOUT) };
+        let shape = Actor::<C>::SHAPE;
         Self {
             id: TypeId::of::<C>(),
             layout: C::LAYOUT,

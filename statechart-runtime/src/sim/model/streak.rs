@@ -60,7 +60,7 @@ fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
             engine::perform_requests(actor)?
         }
     };
-    engine::finish::<_, 0>(actor, rest)?;
+    engine::finish(actor, rest)?;
     actor.end_step();
     Ok(())
 }
