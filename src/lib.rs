@@ -28,3 +28,7 @@ struct Readme;
 #[cfg(all(doctest, feature = "cli"))]
 #[doc = include_str!("../docs/experiments.md")]
 struct Experiments;
+
+#[cfg(all(doctest, feature = "cli", feature = "diagram"))]
+#[doc = include_str!("../docs/diagrams-and-reports.md")]
+struct DiagramsAndReports;

@@ -15,6 +15,8 @@ mod diagram;
 pub mod experiment;
 #[cfg(feature = "process")]
 mod process;
+#[cfg(feature = "report")]
+mod report;
 #[cfg(feature = "process")]
 mod resource;
 mod sim;

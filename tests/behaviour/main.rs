@@ -3,6 +3,7 @@
 
 mod conditions;
 mod context;
+#[cfg(feature = "diagram")]
 mod diagrams;
 mod errors;
 #[cfg(feature = "experiment")]
@@ -18,6 +19,8 @@ mod probe;
 mod processes;
 mod rates;
 mod regions;
+#[cfg(all(feature = "report", feature = "process"))]
+mod report;
 mod resources;
 mod signals;
 mod spawning;
@@ -26,6 +29,7 @@ mod statistics;
 mod step_limit;
 mod streams;
 mod time_units;
+#[cfg(feature = "timeline")]
 mod timeline;
 mod timeouts;
 mod transitions;

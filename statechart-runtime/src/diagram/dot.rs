@@ -16,7 +16,7 @@ const ROW_START: &str = r#"<tr><td align="left"><font point-size="10">"#;
 const ROW_END: &str = "</font></td></tr>";
 
 /// How many characters a line of a label has before it breaks at the next space.
-const LINE: usize = 34;
+const LINE: usize = 32;
 
 pub(super) struct Dot<'a>(pub &'a Picture);
 

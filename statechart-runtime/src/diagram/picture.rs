@@ -100,7 +100,8 @@ impl Picture {
         };
         let to = target.of(edge.to);
         let from = if layout.contains(edge.from, self.holder(to)) {
-            self.within(edge.from)
+            self.waiting_state(edge)
+                .map_or(self.within(edge.from), Node::from)
         } else {
             Role::State.of(edge.from)
         };
@@ -113,6 +114,17 @@ impl Picture {
         self.place(from);
         self.place(to);
         self.arrows.entry((from, to)).or_default().push(label);
+    }
+
+    /// The one substate in which a `seize` can be waiting for the grant that leads to the other.
+    fn waiting_state(&self, edge: &Edge) -> Option<StateId> {
+        let layout = self.layout;
+        let initial = layout.state(edge.from).initial?;
+        let is_grant = layout.trigger(edge.trigger).kind == TriggerKind::Seize;
+        let others = layout
+            .substates(edge.from)
+            .filter(|&other| other != edge.to);
+        (is_grant && edge.to != edge.from && others.eq([initial])).then_some(initial)
     }
 
     fn within(&self, state: StateId) -> Node {

@@ -6,9 +6,10 @@ use std::string::String;
 use std::vec::Vec;
 
 use super::replication::{Build, Hook, Measured};
-use super::runner::{Runner, Simulate};
+use super::runner::{Moment, Runner, Simulate};
 use super::{ExperimentError, Goal, Precision, Replication, Results, Settings};
 use crate::Model;
+use crate::sim::model::Core;
 use crate::stats::snapshot::Shapes;
 
 /// Replications of one or more scenarios, each on a fresh model whose world is `W`.
@@ -49,6 +50,12 @@ impl<'a, W: 'static> Experiment<'a, W> {
                 hooks: Vec::new(),
             },
         }
+    }
+
+    /// Says what is modelled, and in which units, for the readers of the report.
+    pub fn description(mut self, text: impl Into<String>) -> Self {
+        self.plan.settings.description = text.into();
+        self
     }
 
     /// Adds a design. For each replication `build` sets up a model from [`Replication::model`].
@@ -190,11 +197,16 @@ impl<W: 'static> Simulate for Scenarios<'_, W> {
         &self,
         replication: &Replication<'_>,
         shapes: &mut Shapes,
+        witness: &mut dyn FnMut(Moment, &mut Core),
     ) -> Result<Measured, String> {
         let mut builders = self.builders.iter();
         let Some((_, build)) = builders.find(|(name, _)| name == replication.scenario()) else {
             unreachable!("checked settings name only the experiment's scenarios")
         };
-        replication.run(build(replication), &self.hooks, shapes)
+        let mut model = build(replication);
+        witness(Moment::Built, &mut model.sim.core);
+        let outcome = replication.run(&mut model, &self.hooks, shapes);
+        witness(Moment::Ended, &mut model.sim.core);
+        outcome
     }
 }

@@ -95,7 +95,7 @@ impl Replication<'_> {
 
     pub(super) fn run<W: 'static>(
         &self,
-        mut model: Model<W>,
+        model: &mut Model<W>,
         hooks: &[Hook<'_, W>],
         shapes: &mut Shapes,
     ) -> Result<Measured, String> {
@@ -112,9 +112,9 @@ impl Replication<'_> {
                 "the scenario ran its model until {now}; leave that to the experiment"
             ));
         }
-        let samples = self.run_to_end(&mut model, shapes)?;
+        let samples = self.run_to_end(model, shapes)?;
         for hook in hooks {
-            hook(&mut model, self);
+            hook(model, self);
         }
         // Read first, because finishing withdraws the requests that are still waiting.
         let end = Ledger::values(&model.sim.core, shapes);

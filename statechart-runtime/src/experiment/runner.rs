@@ -9,6 +9,7 @@ use std::vec::Vec;
 
 use super::replication::{Finished, Job, Measured};
 use super::{Replication, Results, Settings};
+use crate::sim::model::Core;
 use crate::stats::snapshot::Shapes;
 
 /// What a main thread has on Linux, so that a model which runs there also runs here.
@@ -20,7 +21,16 @@ pub(super) trait Simulate: Sync {
         &self,
         replication: &Replication<'_>,
         shapes: &mut Shapes,
+        witness: &mut dyn FnMut(Moment, &mut Core),
     ) -> Result<Measured, String>;
+}
+
+/// When a witness is shown a replication's model.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Moment {
+    Built,
+    /// With or without an error.
+    Ended,
 }
 
 /// Follows a run from its threads.
@@ -118,7 +128,8 @@ impl Runner<'_> {
         };
         self.monitor.begin(&replication);
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            self.scenarios.simulate(&replication, shapes)
+            self.scenarios
+                .simulate(&replication, shapes, &mut |_, _| {})
         }));
         let outcome = outcome.unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);

@@ -18,6 +18,8 @@ pub(super) const MOST_REPLICATIONS: u64 = 1_000_000_000;
 pub struct Settings {
     /// The experiment's name.
     pub name: String,
+    /// What the report says of it under its name.
+    pub description: String,
     /// The scenarios that run. The others are compared with the first.
     pub scenarios: Vec<String>,
     /// What every random stream is derived from.
@@ -42,6 +44,7 @@ impl Settings {
     pub(super) fn new(name: String) -> Self {
         Self {
             name,
+            description: String::new(),
             scenarios: Vec::new(),
             seed: 0,
             replications: 10,

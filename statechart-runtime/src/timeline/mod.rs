@@ -69,9 +69,31 @@ impl Timeline {
     /// The first failure to write, or a time past the 285 years that the format can hold. Neither
     /// disturbs the run.
     pub fn finish<W: 'static>(self, model: &Model<W>) -> io::Result<()> {
+        self.finish_at(&model.sim.core)
+    }
+
+    pub(crate) fn finish_at(&self, core: &Core) -> io::Result<()> {
         let mut tracks = self.tracks.borrow_mut();
-        tracks.advance(&model.sim.core);
+        tracks.advance(core);
         tracks.finish()
+    }
+
+    /// Follows the agents that pass a test, in a model that has not begun.
+    #[cfg(feature = "cli")]
+    pub(crate) fn follow_if(
+        &self,
+        core: &mut Core,
+        test: impl Fn(&Core, crate::sim::agent::Address) -> bool + 'static,
+    ) {
+        let mut observer = self.observer();
+        core.listen_to_all(
+            None,
+            Box::new(move |event, core| {
+                if event.chart.is_some() && test(core, event.address) {
+                    observer(event, core);
+                }
+            }),
+        );
     }
 
     /// Whether this is the timeline's model. Any other is given an error.

@@ -2,6 +2,7 @@
 
 mod pages;
 mod press;
+mod washer;
 
 use statechart::prelude::*;
 
@@ -152,5 +153,29 @@ fn labels_stay_text_in_dot() {
     assert!(
         label.contains(r"&quot;&lt;b&gt;{a};\\\\N&amp;\\&quot;&quot;)"),
         "{label}"
+    );
+}
+
+#[cfg(feature = "process")]
+#[test]
+fn a_grant_leads_from_the_state_that_waits_for_it() {
+    #[derive(Agent)]
+    struct Hoist(AgentId<Hoist>);
+    impl AgentResource for Hoist {}
+    statechart! {
+        chart Lift for Hoist {
+            initial Down;
+            state Down {
+                initial Waiting;
+                seize(self.0) => Repair;
+                state Waiting;
+                state Repair;
+            }
+        }
+    }
+    let mermaid = Lift::CHART.to_mermaid();
+    assert_eq!(
+        line_with(&mermaid, "seize"),
+        "    Waiting --> Repair : seize(self.0)"
     );
 }

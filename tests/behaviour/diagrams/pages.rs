@@ -1,13 +1,17 @@
-//! Every Mermaid diagram in the README and the manual is generated from a chart on the same page.
+//! Every Mermaid diagram in the README and the page on diagrams is generated from a chart on the same page.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::press::Duty;
+use super::washer::Cycle;
 
 /// The source and the diagram of each chart that a page may draw.
 fn known_charts() -> Vec<(&'static str, String)> {
-    vec![(include_str!("press.rs"), Duty::CHART.to_mermaid())]
+    vec![
+        (include_str!("press.rs"), Duty::CHART.to_mermaid()),
+        (include_str!("washer.rs"), Cycle::CHART.to_mermaid()),
+    ]
 }
 
 /// From the keyword `chart` to the end of the file, without comments and white space.
@@ -23,7 +27,9 @@ fn bare(code: &str) -> String {
 
 fn pages() -> Vec<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    ["README.md"].map(|page| root.join(page)).into()
+    ["README.md", "docs/diagrams-and-reports.md"]
+        .map(|page| root.join(page))
+        .into()
 }
 
 #[test]

@@ -12,6 +12,8 @@ mod program;
 mod replications;
 #[cfg(feature = "cli")]
 mod shards;
+#[cfg(feature = "cli")]
+mod shown;
 
 use statechart::prelude::*;
 

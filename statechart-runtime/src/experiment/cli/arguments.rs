@@ -11,6 +11,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::shard::Shard;
+use super::trace::Choice;
 use crate::experiment::builder::Plan;
 use crate::experiment::{Goal, Precision};
 
@@ -18,6 +19,7 @@ const DEFAULT_MAX_REPLICATIONS: u64 = 10_000;
 
 pub(super) enum Task {
     Whole,
+    Traced(Choice),
     Shard(Shard, PathBuf),
     Merge(PathBuf),
 }
@@ -152,6 +154,20 @@ fn command(plan: &Plan) -> Command {
             "Go on from the replications that an interrupted run left in --out",
         )
         .requires("out"),
+        option(
+            "trace",
+            "FILE",
+            "Write the timeline of the first scenario's first replication, for Perfetto".into(),
+        )
+        .value_parser(value_parser!(PathBuf))
+        .conflicts_with("resume"),
+        option(
+            "trace-agent",
+            "NAME",
+            "Trace this agent or type of agent; repeat it for more [default: all]".into(),
+        )
+        .action(ArgAction::Append)
+        .requires("trace"),
     ];
     let merge = option(
         "merge",
@@ -227,8 +243,20 @@ fn task(plan: &Plan, matches: &ArgMatches) -> Result<Task, String> {
         None if plan.settings.only.is_some() => (None, ""),
         None => (Shard::of_slurm_task()?, "a task of a Slurm job array"),
     };
+    let trace = matches.get_one("trace").cloned().map(|path| Choice {
+        path,
+        agents: matches
+            .get_many("trace-agent")
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect(),
+    });
     match (shard, matches.get_one::<PathBuf>("out")) {
-        (None, _) => Ok(Task::Whole),
+        (None, _) => Ok(trace.map_or(Task::Whole, Task::Traced)),
+        (Some(_), _) if trace.is_some() => Err(format!(
+            "{origin} cannot --trace; trace one replication by itself, with --only NUMBER"
+        )),
         (Some(_), None) => Err(format!(
             "{origin} needs --out DIR, a folder that all the shards write to"
         )),

@@ -8,6 +8,7 @@ mod progress;
 mod shard;
 mod shard_file;
 mod table;
+mod trace;
 mod warnings;
 
 use std::ffi::OsString;
@@ -26,6 +27,7 @@ use journal::Journal;
 use progress::{Interruption, Progress};
 use shard::Shard;
 use shard_file::Header;
+use trace::Traced;
 
 const FAILED: u8 = 1;
 const REFUSED: u8 = 2;
@@ -63,6 +65,7 @@ fn main(plan: Plan, scenarios: &dyn Simulate, arguments: Vec<OsString>) -> u8 {
     };
     let status = match &options.task {
         Task::Whole => run_whole(&options, scenarios),
+        Task::Traced(choice) => run_traced(&options, scenarios, choice),
         Task::Shard(shard, folder) => run_shard(&options, scenarios, *shard, folder),
         Task::Merge(folder) => merge::read(folder, options.mixes_builds)
             .map(|results| present(&results, &options).status),
@@ -89,6 +92,22 @@ fn run_whole(options: &Options, scenarios: &dyn Simulate) -> Result<u8, String> 
         journal.discard()?;
     }
     Ok(status)
+}
+
+fn run_traced(
+    options: &Options,
+    scenarios: &dyn Simulate,
+    choice: &trace::Choice,
+) -> Result<u8, String> {
+    // Bad settings must not cost an earlier trace.
+    options.plan.checked()?;
+    let traced = Traced::new(scenarios, choice)?;
+    let status = run_whole(options, &traced)?;
+    Ok(if traced.report() {
+        status
+    } else {
+        status.max(FAILED)
+    })
 }
 
 fn run_shard(

@@ -22,6 +22,9 @@ const FILES: &[(&str, Writer)] = &[
     ("replications.csv", replications),
     ("comparisons.csv", comparisons),
     ("results.json", json),
+    ("report.html", |results, file| {
+        file.write_all(results.to_html().as_bytes())
+    }),
 ];
 
 /// Writes every file under another name first, so that a full disk replaces none of an earlier run's.

@@ -1,0 +1,281 @@
+//! What the HTML report says. Most models here have no randomness, so their figures are exact.
+
+use statechart::prelude::*;
+
+#[derive(Agent)]
+#[agent(message = ())]
+struct Oven;
+
+statechart! {
+    chart Bake for Oven {
+        initial Hot;
+        defer(_);
+
+        state Hot {
+            initial Empty;
+            onSignal(Signal::new("<script>fire")) => Burnt;
+
+            state Empty { onMessage(()) => Full; }
+            state Full { onTimeout(1.0) => Empty; }
+        }
+        state Burnt {
+            initial Smoking;
+            state Smoking;
+        }
+    }
+}
+
+#[derive(Agent)]
+struct Till;
+
+impl AgentResource for Till {}
+
+/// Recorded one by one, and each is sent a loaf at every multiple of `gap`.
+fn bakery(run: &Replication, ovens: usize, gap: f64) -> Model<()> {
+    let mut model = run.model(());
+    for _ in 0..ovens {
+        let oven = model.add(Oven, Bake::CHART);
+        model.record(oven);
+        model.process(async move |p| {
+            loop {
+                p.with(|cx| cx.send(oven, ()));
+                p.delay(gap).await;
+            }
+        });
+    }
+    model
+}
+
+/// A till that takes a mean time of 1 for each customer.
+fn shop(run: &Replication, mean_gap: f64) -> Model<()> {
+    let mut model = run.model(());
+    let till = model.add_single_resource(Till, None);
+    model.record(till);
+    model.arrivals(Arrivals::exponential(mean_gap), async move |p| {
+        let held = p.seize(till, 1).await;
+        p.delay(p.exponential(1.0)).await;
+        held.release();
+    });
+    model
+}
+
+fn with_value(run: &Replication, name: &'static str, value: f64) -> Model<()> {
+    let mut model = run.model(());
+    model.record_value(name, value);
+    model
+}
+
+fn trial<'a>() -> Experiment<'a, ()> {
+    Experiment::new("trial").length(99.5).replications(2)
+}
+
+fn html(experiment: Experiment<()>) -> String {
+    experiment.run().unwrap().to_html()
+}
+
+/// The words of one section, without its tags.
+fn section(html: &str, id: &str) -> String {
+    let (_, rest) = html.split_once(&format!("<section id=\"{id}\"")).unwrap();
+    let (body, _) = rest.split_once("</section>").unwrap();
+    let texts = body
+        .split('<')
+        .filter_map(|piece| Some(piece.split_once('>')?.1));
+    texts
+        .flat_map(str::split_whitespace)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[track_caller]
+fn assert_says(text: &str, words: &str) {
+    assert!(text.contains(words), "no `{words}` in: {text}");
+}
+
+#[test]
+fn estimates_have_intervals_and_absent_ones_say_so() {
+    let page = html(
+        trial()
+            .replications(3)
+            .scenario("a", |run| {
+                with_value(run, "takings", 1000.0 + run.number() as f64)
+            })
+            .scenario("b", |run| run.model(())),
+    );
+    assert_eq!(
+        section(&page, "estimates"),
+        "Estimates a b takings 1,001.0 ± 2.5 absent"
+    );
+}
+
+#[test]
+fn only_differences_whose_interval_leaves_out_zero_are_called_real() {
+    let noise = |run: &Replication| run.number() as f64 - 1.0;
+    let page = html(
+        trial()
+            .replications(3)
+            .scenario("base", |run| with_value(run, "x", 100.0))
+            .scenario("up", |run| with_value(run, "x", 110.0 + noise(run)))
+            .scenario("down", |run| with_value(run, "x", 80.0 + noise(run)))
+            .scenario("near", |run| with_value(run, "x", 102.0 + noise(run)))
+            .scenario("twin", |run| with_value(run, "x", 100.0)),
+    );
+    let expected = "up 10.0 ± 2.5 10% higher down −20.0 ± 2.5 20% lower near 2.0 ± 2.5 not clear twin the same";
+    assert_says(&section(&page, "differences"), expected);
+}
+
+#[test]
+fn a_chart_shows_shares_entries_transitions_and_populations() {
+    let page = html(
+        trial()
+            .length(102.0)
+            .warm_up(2.0)
+            .scenario("a", |run| bakery(run, 1, 4.0)),
+    );
+    let charts = section(&page, "charts");
+    assert_says(&charts, "Empty 75% entered ×25 → Full ×25 onMessage(())");
+    assert_says(&charts, "Full 25% entered ×25 → Empty ×25 onTimeout(1.0)");
+    assert_says(&charts, "Burnt never entered");
+    assert_says(&charts, "Bake: chance of each state over time");
+    assert_says(&page, "--shade:0.50");
+}
+
+#[test]
+fn the_outermost_unvisited_state_is_called_out_but_not_one_entered_in_the_warm_up() {
+    let page = html(
+        trial()
+            .warm_up(2.0)
+            .scenario("a", |run| bakery(run, 1, 4.0)),
+    );
+    let findings = section(&page, "findings");
+    assert!(
+        findings.starts_with("Worth a look States were never entered"),
+        "{findings}"
+    );
+    assert!(findings.ends_with("Oven#0 : Bake.Burnt"), "{findings}");
+}
+
+#[test]
+fn a_growing_mailbox_and_what_it_leaves_are_called_out_in_their_scenario() {
+    let page = html(
+        trial()
+            .scenario("calm", |run| bakery(run, 1, 4.0))
+            .scenario("rush", |run| bakery(run, 1, 0.5)),
+    );
+    let findings = section(&page, "findings");
+    assert_says(
+        &findings,
+        "Oven#0: mailbox length : about 100 at the end, in rush",
+    );
+    assert_says(&findings, "Oven#0 : 100 per replication, in rush");
+    assert_says(&findings, "Bake.Burnt, in every scenario");
+    assert!(!findings.contains("calm"), "{findings}");
+}
+
+#[test]
+fn an_overloaded_queue_is_called_out_and_a_busy_one_is_not() {
+    let report = |gap| {
+        html(
+            trial()
+                .length(1000.0)
+                .replications(5)
+                .scenario("a", move |run| shop(run, gap)),
+        )
+    };
+    assert_says(
+        &section(&report(0.9), "findings"),
+        "Till#0: queue length : about",
+    );
+    let busy = report(1.25);
+    assert_says(&section(&busy, "findings"), "Nothing stands out");
+    assert_says(&section(&busy, "resources"), "Till#0: utilisation");
+    assert_says(
+        &section(&busy, "resources"),
+        "Till#0: queue length over time",
+    );
+}
+
+#[test]
+fn messages_to_despawned_agents_are_called_out() {
+    let page = html(trial().scenario("a", |run| {
+        let mut model = bakery(run, 1, 10.0);
+        let (oven, _) = model.agents::<Oven>().next().unwrap();
+        model.schedule(55.0, move |cx| cx.despawn(oven));
+        model
+    }));
+    assert_says(
+        &section(&page, "findings"),
+        "dead letters : 4 per replication",
+    );
+}
+
+#[test]
+fn users_text_stays_text() {
+    const NAME: &str = "\"><script>alert(1)</script>";
+    let build = |run: &Replication| {
+        let mut model = bakery(run, 1, 0.5);
+        let (oven, _) = model.agents::<Oven>().next().unwrap();
+        model.set_name(oven, NAME);
+        let level = model.level(NAME);
+        model.with(|cx| cx.set_level(level, 1.0));
+        model
+    };
+    let experiment = Experiment::new(NAME).description(NAME).length(20.0);
+    let page = html(
+        experiment
+            .scenario(NAME, build)
+            .scenario(format!("{NAME}2"), build),
+    );
+    assert_says(
+        &page,
+        "<h1>&quot;&gt;&lt;script&gt;alert(1)&lt;/script&gt;</h1>",
+    );
+    for needless in ["<script", "src=", "url(", "@import", "http"] {
+        assert!(!page.contains(needless), "{needless}");
+    }
+}
+
+#[test]
+fn its_size_does_not_follow_agents_events_or_samples() {
+    let size = |ovens, length, samples| {
+        let experiment = trial().replications(1).length(length).samples(samples);
+        html(experiment.scenario("a", move |run| bakery(run, ovens, 4.0))).len()
+    };
+    for (small, large) in [
+        (size(13, 50.0, 10), size(60, 50.0, 10)),
+        (size(1, 50.0, 100), size(1, 2000.0, 100)),
+        (size(1, 50.0, 100), size(1, 50.0, 1000)),
+    ] {
+        assert!(large < small * 11 / 10, "{large} against {small}");
+    }
+}
+
+#[test]
+fn values_of_any_size_can_be_plotted() {
+    for value in [0.0, 5e-324, 1e-9, -0.6, 7.0, 1e18, -1e150] {
+        let build = move |run: &Replication| {
+            let mut model = run.model(());
+            let level = model.level("x");
+            model.with(|cx| cx.set_level(level, value));
+            model
+        };
+        let page = html(
+            trial()
+                .scenario("a", |run| with_value(run, "x", 0.0))
+                .scenario("b", build),
+        );
+        assert_says(&page, "aria-label=\"differences in x\"");
+        assert!(!page.contains("NaN"), "{value}");
+    }
+}
+
+#[test]
+fn the_settings_that_reproduce_it_are_given_as_options() {
+    let page = html(
+        trial()
+            .seed(7)
+            .warm_up(0.5)
+            .scenario("two tills", |run| run.model(())),
+    );
+    let options = "--seed 7 --length 99.5 --warm-up 0.5 --replications 2 --scenario='two tills'";
+    assert_says(&section(&page, "settings"), options);
+}
