@@ -198,13 +198,14 @@ fn a_timeline_dropped_after_an_error_is_complete() {
 }
 
 #[test]
-fn slices_are_written_during_the_run() {
+fn whole_events_are_written_during_the_run() {
     let (mut model, file) = (Model::new(()), File::default());
     let timeline = Timeline::new(file.clone());
     model.add(Guard, Watch::CHART);
     model.trace_everyone(&timeline);
     model.run_until(4000.0).unwrap();
     let before = file.0.borrow().len();
+    serde_json::from_slice::<Value>(&[&file.0.borrow(), &b"]"[..]].concat()).unwrap();
     timeline.finish(&model).unwrap();
     assert!(before > file.0.borrow().len() * 9 / 10);
 }

@@ -47,6 +47,9 @@ pub(super) fn section(results: &Results) -> Option<Markup> {
         figures(&shares, Unit::Points),
     ]
     .concat();
+    if main.is_empty() && of_time.is_empty() {
+        return None;
+    }
     Some(html! {
         p.note {
             "Each scenario minus " b { (baseline) } ", replication by replication on the same random "
@@ -101,7 +104,7 @@ fn verdict(comparison: &Comparison, base: Option<f64>, unit: Unit) -> Markup {
     };
     let ratio = difference
         .mean
-        .zip(base)
+        .zip(base.filter(|&base| base > 0.0))
         .map(|(change, base)| (change / base).abs() * 100.0);
     let ratio = ratio.filter(|ratio| (1.0..1000.0).contains(ratio) && unit == Unit::Plain);
     html! {

@@ -20,6 +20,8 @@ const PADDING: [f64; 2] = [150.0, 100.0];
 const MAGNITUDES: std::ops::Range<f64> = 1e-100..1e100;
 
 const MOST_TICKS: usize = 7;
+/// What fits along an axis, with the gaps between labels.
+const MOST_CHARACTERS: usize = 46;
 
 /// Interrupts a line.
 pub(super) const GAP: [f64; 2] = [f64::NAN; 2];
@@ -87,17 +89,21 @@ fn round_ticks() -> impl TickDistGen<f64> {
             };
             let places = FloatTickFmt.generate(data, &frame, index);
             let step = *places.fmt.step();
-            let stride = if places.iter.len() > MOST_TICKS {
-                2.0
-            } else {
-                1.0
-            };
+            let text = move |tick: &f64| label((tick / step).round(), step);
+            let width: usize = places
+                .iter
+                .iter()
+                .map(|tick| text(tick).chars().count() + 2)
+                .sum();
+            // poloto needs two ticks, which every second one of five still gives.
+            let is_crowded = places.iter.len() > MOST_TICKS
+                || (places.iter.len() >= 5 && width > MOST_CHARACTERS);
+            let stride = if is_crowded { 2.0 } else { 1.0 };
             let multiples = places
                 .iter
                 .into_iter()
                 .filter(move |tick| (tick / step).round() % stride == 0.0);
-            ticks::from_iter(multiples)
-                .with_tick_fmt(move |&tick| label((tick / step).round(), step))
+            ticks::from_iter(multiples).with_tick_fmt(text)
         },
     )
 }

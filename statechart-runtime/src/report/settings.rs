@@ -58,7 +58,10 @@ pub(super) fn section(results: &Results) -> Markup {
                     @if let Some(only) = settings.only { ", number " (only) }
                 }
                 dt { "Length" } dd { (settings.length.map_or("until no event is left".into(), exact)) }
-                dt { "Warm-up" } dd { (exact(settings.warm_up)) ", which only the plots over time include" }
+                dt { "Warm-up" } dd {
+                    (exact(settings.warm_up))
+                    @if settings.warm_up > 0.0 { ", which only the plots over time include" }
+                }
                 dt { "Confidence" } dd { (exact(settings.confidence * 100.0)) "%, Student's t" }
                 dt { "Library" } dd { "statechart " (env!("CARGO_PKG_VERSION")) }
             }

@@ -89,12 +89,9 @@ impl TraceFile {
 
     fn event(&mut self, Track { group, number }: Track, fields: Arguments) {
         let separator = core::mem::replace(&mut self.separator, ",");
-        self.write(|writer| {
-            write!(
-                writer,
-                "{separator}\n{{\"pid\":{group},\"tid\":{number},{fields}}}"
-            )
-        });
+        // Given whole lines, the buffer never leaves half an event in the file.
+        let line = format!("{separator}\n{{\"pid\":{group},\"tid\":{number},{fields}}}");
+        self.write(|writer| writer.write_all(line.as_bytes()));
     }
 
     fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
