@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 use core::mem::take;
 
+use super::wheel::CHUNK;
 use super::{Calendar, Entry, SLOT_BITS, SLOTS};
 
 /// A bucket with more entries than this is sorted as a whole.
@@ -20,7 +21,7 @@ impl Calendar {
             self.review();
         } else if self.needs_housekeeping() {
             self.previewed_to = self.due.len().saturating_sub(PREVIEW);
-            preview(&self.due[self.previewed_to..]);
+            preview(&self.due[self.previewed_to.saturating_sub(PREVIEW)..self.previewed_to]);
         } else if self.has_reached_any() {
             return false;
         } else {
@@ -56,6 +57,8 @@ impl Calendar {
     fn open(&mut self, bucket: i64, preview: &mut dyn FnMut(&[Entry])) {
         self.tuning.waste(4);
         self.position = bucket << SLOT_BITS;
+        let next = self.wheel.chunks(self.wheel.end_of(bucket + 1));
+        next.take(CROWDED / CHUNK).for_each(preview);
         while self.first_far_bucket() == Some(bucket) {
             self.due.extend(self.far.pop().map(|far| far.0));
         }
@@ -79,7 +82,6 @@ impl Calendar {
             ..
         } = self;
         let mut spread = |entries: &[Entry]| {
-            preview(entries);
             entries
                 .iter()
                 .for_each(|entry| slots.push(tuning.tick(entry.time) as usize, *entry));

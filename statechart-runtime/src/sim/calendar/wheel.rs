@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::Entry;
 
-const CHUNK: usize = 16;
+pub(super) const CHUNK: usize = 16;
 const EMPTY: u32 = 0;
 
 /// A bucket is known by its *end*: the place in the pool after its newest entry.
@@ -34,8 +34,15 @@ impl Wheel {
         bucket as usize & self.ends.len().wrapping_sub(1)
     }
 
+    pub fn end_of(&self, bucket: i64) -> u32 {
+        self.ends
+            .get(self.place_of(bucket))
+            .copied()
+            .unwrap_or(EMPTY)
+    }
+
     pub fn has_entries(&self, bucket: i64) -> bool {
-        self.ends[self.place_of(bucket)] != EMPTY
+        self.end_of(bucket) != EMPTY
     }
 
     #[inline(always)]

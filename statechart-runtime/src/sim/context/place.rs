@@ -76,6 +76,9 @@ impl<'a, S: 'static> Crowd<'a, S> {
 
     #[inline(always)]
     pub fn send<B: Agent>(&self, to: Address, message: B::Message) {
+        if self.core.lookahead.is_on.get() {
+            self.core.prefetch_agent(to.who());
+        }
         let letter = self.write_letter::<B>(to, message);
         self.core.enqueue(Call::Deliver(to.who(), letter));
     }

@@ -11,6 +11,7 @@ use core::time::Duration;
 
 use super::audience::Audience;
 use super::clock::Clock;
+use super::lookahead::Lookahead;
 use super::metering::OwnMeters;
 use super::observers::Observers;
 use super::office::{Newcomer, Office};
@@ -73,6 +74,7 @@ pub(crate) struct Core {
 
     tickets: Cell<u64>,
     pub calendar: RefCell<Calendar>,
+    pub lookahead: Lookahead,
     /// About how many calendar entries stand for nothing any more.
     pub stranded: Cell<usize>,
     /// How many of each agent's transition events a `stop` has overtaken.

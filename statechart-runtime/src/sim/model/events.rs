@@ -26,8 +26,8 @@ impl Event {
     #[inline]
     pub fn at(self, time: f64, ticket: u64) -> Entry {
         let (variant, kind, index, extra) = match self {
-            Self::Timer(who) => (0, who.kind, who.index, u32::MAX),
-            Self::Transition(who) => (1, who.kind, who.index, u32::MAX),
+            Self::Timer(who) => (0, who.kind, who.index, 0),
+            Self::Transition(who) => (1, who.kind, who.index, 0),
             Self::Letter(who, letter) => (2, who.kind, who.index, letter),
             Self::Closure(key) => (3, 0, key, 0),
             Self::Hazard(group) => (4, 0, group, 0),

@@ -9,6 +9,7 @@ mod events;
 mod inspect;
 mod layer;
 mod lifecycle;
+mod lookahead;
 mod metering;
 pub(crate) mod meters;
 mod observers;

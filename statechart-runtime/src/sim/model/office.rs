@@ -7,9 +7,8 @@ use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::cell::RefCell;
 
-use slab::Slab;
-
 use super::events::MOST_KINDS;
+use super::lookahead::Whereabouts;
 use super::roster::Roster;
 use super::{AnyPopulation, Core, Population, Program, Sim};
 use crate::sim::Agent;
@@ -36,9 +35,15 @@ pub(crate) struct Desk {
 }
 
 pub(crate) struct Post<A: Agent> {
-    /// Each with the generation of the agent that it is meant for.
-    pub letters: RefCell<Slab<(u32, A::Message)>>,
+    letters: RefCell<Letters<A::Message>>,
     pub newcomers: RefCell<VecDeque<Newcomer<A>>>,
+}
+
+/// Messages under way, each with the generation of the agent that it is meant for.
+struct Letters<M> {
+    /// A vacant place holds the next vacant one, where a letter has its generation.
+    places: Vec<(u32, Option<M>)>,
+    first_vacant: u32,
 }
 
 pub(crate) struct Newcomer<A> {
@@ -88,7 +93,10 @@ impl Office {
             vacancies: Vec::new(),
             indices: 0,
             post: Rc::new(Post::<A> {
-                letters: RefCell::default(),
+                letters: RefCell::new(Letters {
+                    places: Vec::new(),
+                    first_vacant: 0,
+                }),
                 newcomers: RefCell::default(),
             }),
         });
@@ -103,17 +111,39 @@ impl Office {
 }
 
 impl<A: Agent> Post<A> {
+    pub fn letters_whereabouts(&self) -> Whereabouts {
+        Whereabouts::of(&self.letters.borrow().places)
+    }
+
     #[inline(always)]
     pub fn write(&self, to: Address, message: A::Message) -> u32 {
-        self.letters.borrow_mut().insert((to.generation, message)) as u32
+        let Letters {
+            places,
+            first_vacant,
+        } = &mut *self.letters.borrow_mut();
+        let key = *first_vacant;
+        if key as usize == places.len() {
+            places.push((key + 1, None));
+        }
+        let place = &mut places[key as usize];
+        *first_vacant = core::mem::replace(&mut place.0, to.generation);
+        place.1 = Some(message);
+        key
     }
 
     /// The message in a letter, unless the agent that it was meant for is gone.
     #[inline(always)]
     pub fn open(&self, core: &Core, roster: &Roster, who: Who, letter: u32) -> Option<A::Message> {
-        let (generation, message) = self.letters.borrow_mut().remove(letter as usize);
+        let (generation, message) = {
+            let Letters {
+                places,
+                first_vacant,
+            } = &mut *self.letters.borrow_mut();
+            let next_vacant = core::mem::replace(first_vacant, letter);
+            core::mem::replace(&mut places[letter as usize], (next_vacant, None))
+        };
         if generation == roster.generation(who.index) {
-            return Some(message);
+            return message;
         }
         core.note_dead_letter(core.address_of(who, generation));
         None

@@ -4,14 +4,14 @@ use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::any::Any;
-use core::hint::black_box;
 
+use super::lookahead::{Footprint, Whereabouts};
 use super::office::{Desk, Post};
-use super::{AWAITED, Core, Event};
+use super::roster::Roster;
+use super::{AWAITED, Core};
 use crate::chart::{Backlog, Flags, Occurrence};
 use crate::sim::Agent;
 use crate::sim::agent::Who;
-use crate::sim::calendar::Entry;
 
 pub(crate) struct Population<A: Agent> {
     pub agents: Vec<Option<A>>,
@@ -53,8 +53,7 @@ pub(crate) trait AnyPopulation: Any {
     fn remove(&mut self, index: u32);
     /// Delivers a letter to an agent that has no chart, or that is gone.
     fn keep_letter(&mut self, core: &Core, who: Who, letter: u32);
-    /// Brings the agents and letters that these entries are for into the cache.
-    fn preview(&self, core: &Core, kind: u16, entries: &[Entry]);
+    fn footprint(&self, roster: &Roster) -> Footprint;
 }
 
 impl<A: Agent> Population<A> {
@@ -116,20 +115,12 @@ impl<A: Agent> AnyPopulation for Population<A> {
         }
     }
 
-    fn preview(&self, core: &Core, kind: u16, entries: &[Entry]) {
-        let (roster, letters) = (&core.rosters[usize::from(kind)], self.post.letters.borrow());
-        // Loads that do not depend on each other overlap, so their misses cost little together.
-        let mut seen = 0;
-        for entry in entries {
-            let Some(who) = Event::agent_of(entry).filter(|who| who.kind == kind) else {
-                continue;
-            };
-            let index = who.index as usize;
-            seen ^= u64::from(roster.statuses[index].chart)
-                ^ roster.row(who.index).touch()
-                ^ u64::from(self.agents[index].is_some())
-                ^ u64::from(letters.contains(entry.extra as usize));
+    fn footprint(&self, roster: &Roster) -> Footprint {
+        Footprint {
+            statuses: Whereabouts::of(&roster.statuses),
+            rows: roster.rows_whereabouts(),
+            agents: Whereabouts::of(&self.agents),
+            letters: self.post.letters_whereabouts(),
         }
-        black_box(seen);
     }
 }

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cell::Cell;
 
+use super::lookahead::{Footprint, Whereabouts};
 use super::meters::Meter;
 use super::timers::{OFF, Row};
 use crate::chart::{Flags, Needs, StateId};
@@ -121,6 +122,7 @@ pub(crate) struct Roster {
     /// The engine's further words.
     pub words: Table<u16>,
     turnover: Option<Turnover>,
+    pub footprint: Cell<Footprint>,
     /// Some observer, statistic or log hears of every agent here.
     pub is_heard: bool,
     /// Some observer or log does.
@@ -142,6 +144,7 @@ impl Roster {
             tips: Table::new(0, 0),
             words: Table::new(0, 0),
             turnover: None,
+            footprint: Cell::default(),
             is_heard: false,
             is_told: false,
             meter: None,
@@ -164,6 +167,10 @@ impl Roster {
     #[inline(always)]
     pub fn row(&self, index: u32) -> Row<'_> {
         Row::new(self.rows.row(index))
+    }
+
+    pub fn rows_whereabouts(&self) -> Whereabouts {
+        Whereabouts::of(&self.rows.cells).in_rows_of(self.rows.width)
     }
 
     /// As much of a row as one chart uses.

@@ -16,9 +16,6 @@ use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
 use crate::sim::{Cx, Error, ErrorKind, Lifecycle, Outside, log};
 
-/// Up to this many agents stay in the cache by themselves.
-const FEW_AGENTS: usize = 8192;
-
 type Closure = Box<dyn FnOnce(&mut Sim)>;
 
 /// A model without the type of its world.
@@ -218,13 +215,20 @@ impl Sim {
 
     #[inline(always)]
     fn pop(&mut self, end: f64) -> Option<Entry> {
-        let (core, populations) = (&self.core, &self.populations);
+        if let Some(entry) = self.core.calendar.get_mut().pop_at_hand(end) {
+            return Some(entry);
+        }
+        self.refill(end)
+    }
+
+    #[inline(never)]
+    fn refill(&self, end: f64) -> Option<Entry> {
+        let (core, mut is_renewed) = (&self.core, false);
         core.calendar.borrow_mut().pop(end, |entries| {
-            for ((kind, population), roster) in (0..).zip(populations).zip(&core.rosters) {
-                if roster.statuses.len() > FEW_AGENTS {
-                    population.preview(core, kind, entries);
-                }
+            if !core::mem::replace(&mut is_renewed, true) {
+                core.renew_lookahead(&self.populations);
             }
+            core.expect(entries);
         })
     }
 

@@ -14,6 +14,9 @@ pub(super) fn run_streak<C: Chart>(sim: &mut Sim, who: Who, first: Entry) -> Flo
     let actor = &mut Actor::<C>::new(sim, who);
     let core = actor.core();
     loop {
+        if core.lookahead.is_on.get() {
+            core.look_ahead();
+        }
         run_entry(actor, entry)?;
         let Some(next) = core.next_at_hand() else {
             return Ok(None);

@@ -90,12 +90,6 @@ impl<'a> Row<'a> {
         }
         ((earliest >> 64) as u64, earliest as u64)
     }
-
-    /// Something that reading brings the row into the cache.
-    #[inline(always)]
-    pub fn touch(self) -> u64 {
-        self.head[0].get() ^ self.timers.last().map_or(0, |[_, order]| order.get())
-    }
 }
 
 impl Core {

@@ -1,0 +1,128 @@
+//! Brings agents into the cache before their events, since a large population does not fit in it.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
+
+use super::{AnyPopulation, Core, Event};
+use crate::sim::agent::Who;
+use crate::sim::calendar::Entry;
+
+/// Up to this many agents stay in the cache by themselves.
+const FEW_AGENTS: usize = 8192;
+
+/// Where the items of a vector were when last looked at. It is only ever used as a hint.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Whereabouts {
+    start: usize,
+    stride: usize,
+}
+
+impl Whereabouts {
+    pub fn of<T>(items: &[T]) -> Self {
+        Self {
+            start: items.as_ptr().addr(),
+            stride: size_of::<T>(),
+        }
+    }
+
+    pub fn in_rows_of(self, width: usize) -> Self {
+        let stride = self.stride * width;
+        Self { stride, ..self }
+    }
+
+    #[inline(always)]
+    fn address(self, index: u32) -> usize {
+        self.start
+            .wrapping_add(self.stride.wrapping_mul(index as usize))
+    }
+}
+
+/// What an event for an agent of one kind will touch.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Footprint {
+    pub statuses: Whereabouts,
+    pub rows: Whereabouts,
+    pub agents: Whereabouts,
+    pub letters: Whereabouts,
+}
+
+/// Entries that fall due soon. One is seen to with each event, so that waiting for memory overlaps
+/// with work.
+#[derive(Default)]
+pub(crate) struct Lookahead {
+    entries: RefCell<Vec<Entry>>,
+    pub is_on: Cell<bool>,
+}
+
+impl Core {
+    /// The calendar is about to refill. Finishes what is left, and notes where things are now.
+    pub(super) fn renew_lookahead(&self, populations: &[Box<dyn AnyPopulation>]) {
+        self.lookahead.is_on.set(self.places > FEW_AGENTS);
+        if self.lookahead.is_on.get() {
+            while self.look_ahead() {}
+            for (roster, population) in self.rosters.iter().zip(populations) {
+                roster.footprint.set(population.footprint(roster));
+            }
+        }
+    }
+
+    pub(super) fn expect(&self, entries: &[Entry]) {
+        if self.lookahead.is_on.get() {
+            self.lookahead
+                .entries
+                .borrow_mut()
+                .extend_from_slice(entries);
+        }
+    }
+
+    /// Prepares for one coming entry, and says whether there was one.
+    #[inline(always)]
+    pub(super) fn look_ahead(&self) -> bool {
+        let Some(entry) = self.lookahead.entries.borrow_mut().pop() else {
+            return false;
+        };
+        if let Some(who) = Event::agent_of(&entry) {
+            let footprint = self.prefetch_agent(who);
+            prefetch(footprint.letters.address(entry.extra));
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub fn prefetch_agent(&self, who: Who) -> Footprint {
+        let roster = self.rosters.get(usize::from(who.kind));
+        let footprint = roster
+            .map(|roster| roster.footprint.get())
+            .unwrap_or_default();
+        prefetch(footprint.statuses.address(who.index));
+        prefetch(footprint.rows.address(who.index));
+        prefetch(
+            footprint
+                .rows
+                .address(who.index.wrapping_add(1))
+                .wrapping_sub(1),
+        );
+        prefetch(footprint.agents.address(who.index));
+        footprint
+    }
+}
+
+/// Asks the processor to start loading an address, and does not wait for it.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch(address: usize) {
+    // SAFETY: A prefetch is a hint that never faults and reads nothing that the program can see,
+    // whatever the address. SSE is part of every x86-64.
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(core::ptr::without_provenance(address));
+    }
+    // SAFETY: As above.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
