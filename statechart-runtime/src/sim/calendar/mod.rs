@@ -12,7 +12,7 @@ mod slots;
 mod tuning;
 mod wheel;
 
-use alloc::collections::{BinaryHeap, VecDeque};
+use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
@@ -24,7 +24,9 @@ use wheel::Wheel;
 
 pub(crate) struct Calendar {
     /// Zero-delay entries, which need no sorting and would only mislead the tuning.
-    immediate: VecDeque<Entry>,
+    immediate: Vec<Entry>,
+    /// How many of those have been popped. All go once the last has.
+    immediate_popped: usize,
     /// Every other entry up to this tick is in `due` or `late`, and no later one is.
     position: i64,
     /// Sorted, with the earliest last.
@@ -44,7 +46,8 @@ pub(crate) struct Calendar {
 impl Default for Calendar {
     fn default() -> Self {
         Self {
-            immediate: VecDeque::new(),
+            immediate: Vec::new(),
+            immediate_popped: 0,
             position: FIRST_TICK,
             due: Vec::new(),
             previewed_to: 0,
@@ -61,7 +64,7 @@ impl Default for Calendar {
 impl Calendar {
     #[inline]
     pub fn len(&self) -> usize {
-        self.len + self.immediate.len()
+        self.len + self.immediate.len() - self.immediate_popped
     }
 
     #[inline(always)]
@@ -73,7 +76,7 @@ impl Calendar {
     /// [`push`](Self::push), for an entry of the present instant with the highest order so far.
     #[inline(always)]
     pub fn push_immediate(&mut self, entry: Entry) {
-        self.immediate.push_back(entry);
+        self.immediate.push(entry);
     }
 
     #[inline(always)]
@@ -158,10 +161,15 @@ impl Calendar {
     /// [`pop`](Self::pop), except that it also gives `None` where there is housekeeping to do first.
     #[inline(always)]
     pub fn pop_at_hand(&mut self, limit: f64) -> Option<Entry> {
-        if let Some(&first) = self.immediate.front()
+        if let Some(&first) = self.immediate.get(self.immediate_popped)
             && !self.any_reached(|entry| *entry < first)
         {
-            return self.immediate.pop_front();
+            self.immediate_popped += 1;
+            if self.immediate_popped == self.immediate.len() {
+                self.immediate.clear();
+                self.immediate_popped = 0;
+            }
+            return Some(first);
         }
         let entry = if self.has_reached_any() {
             self.pop_reached(limit)?

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
+use super::prefetch::prefetch;
 use super::{AnyPopulation, Core, Event};
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
@@ -106,23 +107,4 @@ impl Core {
         prefetch(footprint.agents.address(who.index));
         footprint
     }
-}
-
-/// Asks the processor to start loading an address, and does not wait for it.
-#[inline(always)]
-#[allow(unsafe_code)]
-fn prefetch(address: usize) {
-    // SAFETY: A prefetch is a hint that never faults and reads nothing that the program can see,
-    // whatever the address. SSE is part of every x86-64.
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    unsafe {
-        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(core::ptr::without_provenance(address));
-    }
-    // SAFETY: As above.
-    #[cfg(target_arch = "aarch64")]
-    unsafe {
-        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    let _ = address;
 }

@@ -15,6 +15,7 @@ pub(crate) mod meters;
 mod observers;
 mod office;
 mod population;
+mod prefetch;
 mod program;
 mod roster;
 mod run;

@@ -82,7 +82,7 @@ impl<T: Copy> Table<T> {
         &self.cells[index as usize * self.width + column]
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_row(&mut self) {
         if self.width > 0 {
             self.cells

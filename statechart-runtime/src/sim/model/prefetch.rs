@@ -1,0 +1,22 @@
+//! The only unsafe code in the project. It makes models of a million agents about a quarter faster
+//! than reading ahead with plain loads does.
+
+#![allow(unsafe_code)]
+
+/// Asks the processor to start loading an address, and does not wait for it.
+#[inline(always)]
+pub(crate) fn prefetch(address: usize) {
+    // SAFETY: A prefetch never faults and changes nothing that the program can see, whatever the
+    // address, and the instruction is known to be there.
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(core::ptr::without_provenance(address));
+    }
+    // SAFETY: As above.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
