@@ -1,4 +1,75 @@
 //! Hierarchical statecharts, checked at compile time, for agent simulations and state machines.
+//!
+//! # A tour
+//!
+//! An [`Agent`](trait@Agent) is a type of yours, and [`statechart!`] declares a chart for it. In the
+//! chart's blocks, `self` is the agent and `cx` is its context, a [`Cx`].
+//!
+//! ```
+//! use statechart::prelude::*;
+//! use std::time::Duration;
+//!
+//! struct Press;
+//!
+//! #[derive(Agent, Default)]
+//! #[agent(message = Press)]
+//! struct Lamp { times_lit: u32 }
+//!
+//! statechart! {
+//!     chart Light for Lamp {
+//!         initial Off;
+//!         state Off { onMessage(Press) => On; }
+//!         state On {
+//!             ignore(Press);
+//!             onEntry { self.times_lit += 1; }
+//!             onTimeout(60.0) => Off;
+//!         }
+//!     }
+//! }
+//!
+//! // A machine runs the chart for one agent, on your clock.
+//! let mut lamp = Machine::<Light>::new(Lamp::default());
+//! lamp.start()?;
+//! lamp.send(Press)?;
+//! lamp.advance(Duration::from_secs(60))?;
+//! assert_eq!((lamp.state(), lamp.agent().times_lit), (Some(Light::Off), 1));
+//!
+//! // A model runs it for many, on a simulated one.
+//! let mut model = Model::new(());
+//! for floor in 0..10 {
+//!     let lamp = model.add(Lamp::default(), Light::CHART);
+//!     model.schedule(f64::from(floor) * 20.0, move |cx| cx.send(lamp, Press));
+//! }
+//! model.run_until(110.0)?;
+//! assert_eq!(model.count(Light::On), 3);
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! [`Machine`] and [`Model`] keep the same rules:
+//!
+//! - A block runs to its end. What it sends or fires is queued, and its transition comes after that.
+//! - Events of one instant run in the order that they were scheduled, and conditions after them.
+//! - Every message is handled, deferred or ignored in so many words, or the chart does not compile.
+//! - Each agent draws from its own random stream, and the same seed gives the same run.
+//! - A bad value ends the run with an [`Error`] that names the time, the agent and the state.
+//!
+//! [`rand`] and [`rand_distr`] are re-exported for [`Cx::sample`]. The manual is in the package's
+//! `docs` folder, and begins with `tutorial.md`.
+//!
+//! # Features
+//!
+//! All are on by default. With none, the crate needs only `core` and `alloc`.
+//!
+//! | Feature | Adds | Turns on |
+//! | --- | --- | --- |
+//! | `std` | the standard library, for `tracing` and the features below | |
+//! | `diagram` | `Statechart::to_mermaid` and `to_dot` | |
+//! | `stats` | `Model::record`, tallies, levels and counters | |
+//! | `process` | `Process`, `AgentResource` and `seize` | `std` |
+//! | `timeline` | `Timeline`, a trace of a run | `std` |
+//! | `experiment` | `Experiment`: replications, intervals and comparisons | `std`, `stats` |
+//! | `report` | `Results::to_html` | `experiment` |
+//! | `cli` | `Experiment::main`: flags, result files and shards | `report`, `timeline` |
 
 #![no_std]
 
@@ -32,3 +103,31 @@ struct Experiments;
 #[cfg(all(doctest, feature = "cli", feature = "diagram"))]
 #[doc = include_str!("../docs/diagrams-and-reports.md")]
 struct DiagramsAndReports;
+
+#[cfg(all(doctest, feature = "cli", feature = "process"))]
+#[doc = include_str!("../docs/tutorial.md")]
+struct Tutorial;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/language.md")]
+struct Language;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/semantics.md")]
+struct Semantics;
+
+#[cfg(all(doctest, feature = "process"))]
+#[doc = include_str!("../docs/agents.md")]
+struct Agents;
+
+#[cfg(all(doctest, feature = "process"))]
+#[doc = include_str!("../docs/processes-and-resources.md")]
+struct ProcessesAndResources;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/machine.md")]
+struct MachinePage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/recipes.md")]
+struct Recipes;
