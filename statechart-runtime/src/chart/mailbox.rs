@@ -66,7 +66,9 @@ impl<M> Mailbox<M> {
 
     /// Another chart gives other verdicts.
     pub fn forget_verdicts(&mut self) {
-        self.bookmarks.clear();
+        if !self.bookmarks.is_empty() {
+            self.bookmarks.clear();
+        }
     }
 
     /// Removes the oldest message that is wanted, looking only at those from number `unread` on.

@@ -184,19 +184,22 @@ fn handle_in_regions<H: Host>(
 ) -> Flow<Option<EdgeId>> {
     let tips = host.tips();
     let control = Control::new(H::LAYOUT, tips.as_ref());
+    // The last handler's request is left to the caller, who may perform it on the spot.
+    let mut request = None;
     loop {
         if H::LAYOUT.trigger(item).kind == TriggerKind::Message {
+            if let Some(edge) = request {
+                requests::accept(host, edge);
+            }
             let Some(copy) = H::duplicate(&message) else {
                 // No other region has a handler.
                 return react(host, item, Some(message));
             };
-            if let Some(edge) = react(host, item, Some(copy))? {
-                requests::accept(host, edge);
-            }
+            request = react(host, item, Some(copy))?;
         }
         match next_item::<H>(host.agent(), tips.as_ref(), &message, &control, Some(item)) {
             Some(next) => item = next,
-            None => return Ok(None),
+            None => return Ok(request),
         }
     }
 }

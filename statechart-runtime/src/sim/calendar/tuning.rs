@@ -9,7 +9,7 @@ use super::{Calendar, SLOTS};
 
 /// Few enough that most entries have a slot to themselves, and that a bucket's agents fit in the
 /// cache. Many enough that the ends of all buckets do too.
-const ENTRIES_PER_BUCKET: f64 = SLOTS as f64 / 6.0;
+const MOST_PER_BUCKET: usize = SLOTS / 6;
 /// Below this, one small heap is as fast as anything.
 const FEWEST_WORTH_TUNING: usize = 4;
 const SAMPLES: usize = 256;
@@ -82,7 +82,9 @@ impl Calendar {
     #[cold]
     pub(super) fn review(&mut self) {
         let rate = self.observed_rate().or_else(|| self.expected_rate());
-        let wanted = rate.map_or(0.0, |rate| rate * SLOTS as f64 / ENTRIES_PER_BUCKET);
+        let wanted = rate.map_or(0.0, |rate| {
+            rate * SLOTS as f64 / entries_per_bucket(self.len) as f64
+        });
         let buckets = (self.len / 32 + 16).next_power_of_two();
 
         let tuning = &mut self.tuning;
@@ -124,6 +126,16 @@ impl Calendar {
         let rates = times.iter().enumerate().skip(times.len() / 4);
         let mut rates = rates.map(|(rank, time)| (rank * step) as f64 / (time - times[0]));
         rates.find(|&rate| is_usable(rate))
+    }
+}
+
+/// The processor can only foresee whether a new entry goes into the present bucket if nearly all do,
+/// or nearly none.
+fn entries_per_bucket(len: usize) -> usize {
+    if len < MOST_PER_BUCKET / 2 {
+        MOST_PER_BUCKET
+    } else {
+        (len / 12).clamp(64, MOST_PER_BUCKET)
     }
 }
 

@@ -132,33 +132,45 @@ impl<C: Chart> Instance<C> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next_event(&self) -> Option<(Due, Event)> {
-        let transition = Due {
-            time: self.now,
-            ticket: self.transition_ticket,
+        let (mut first, mut event) = (
+            Due {
+                time: NEVER,
+                ticket: 0,
+            },
+            Event::Letter,
+        );
+        let mut consider = |due: Due, candidate| {
+            if due < first {
+                (first, event) = (due, candidate);
+            }
         };
-        let transition = self
-            .flags
-            .any(Flags::SCHEDULED)
-            .then_some((transition, Event::Transition));
-        let letter = self
-            .letters
-            .peek()
-            .map(|letter| (letter.due, Event::Letter));
-        let timers = self.timers().iter().filter(|timer| timer.due.time != NEVER);
-        let timers = timers.map(|timer| (timer.due, Event::Timer(timer.trigger)));
-        timers
-            .chain(letter)
-            .chain(transition)
-            .min_by_key(|event| event.0)
+        self.timers()
+            .iter()
+            .for_each(|timer| consider(timer.due, Event::Timer(timer.trigger)));
+        if let Some(letter) = self.letters.peek() {
+            consider(letter.due, Event::Letter);
+        }
+        if self.flags.any(Flags::SCHEDULED) {
+            consider(
+                Due {
+                    time: self.now,
+                    ticket: self.transition_ticket,
+                },
+                Event::Transition,
+            );
+        }
+        (first.time != NEVER).then_some((first, event))
     }
 
     #[inline(never)]
     fn run_until_quiet(&mut self) -> Flow {
         (self.steps, self.next_check) = (0, UNCHECKED_STEPS);
         loop {
-            self.work_off_calls()?;
+            if self.flags.any(CALLS) {
+                self.work_off_calls()?;
+            }
             if let Some((_, event)) = self.next_event().filter(|(due, _)| due.time <= self.now) {
                 self.count_step()?;
                 self.run_event(event)?;

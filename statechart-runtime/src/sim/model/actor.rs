@@ -4,7 +4,7 @@ use core::cell::Cell;
 
 use super::core::Call;
 use super::meters::{ChartMeter, Meter};
-use super::roster::{ALIVE, OBSERVED, SPAWNED, Status, WATCHED};
+use super::roster::{ALIVE, AWAITED, BACKLOGGED, OBSERVED, SPAWNED, Status, WATCHED};
 use super::timers::Row;
 use super::{Cast, Core, Event, Sim};
 use crate::chart::{
@@ -110,8 +110,16 @@ impl<'a, C: Chart> Actor<'a, C> {
                 }
             }
         }
-        if self.status.has(self.watched) {
+        if self.status.has(self.watched | BACKLOGGED) {
             core.note_step(who);
+            // A process that waits on the mailbox remembers how far it has read.
+            if !self
+                .status
+                .has(Flags::MAIL | Flags::HELD | Flags::UNARMED | AWAITED)
+            {
+                self.status.lower(BACKLOGGED);
+                self.cast.give_backlog_back();
+            }
         }
     }
 
@@ -292,6 +300,7 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[inline(always)]
     fn backlog(&mut self) -> (&mut Backlog<MessageOf<C>>, &C::Agent) {
+        self.status.raise(BACKLOGGED);
         self.cast.backlog()
     }
 

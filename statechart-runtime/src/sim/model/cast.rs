@@ -77,6 +77,13 @@ impl<'a, A: Agent> Cast<'a, A> {
     }
 
     #[inline(always)]
+    pub(super) fn give_backlog_back(&mut self) {
+        if let Some(backlogs) = &mut self.backlogs {
+            backlogs.give_back(self.who.index);
+        }
+    }
+
+    #[inline(always)]
     pub fn split(&mut self) -> (&mut A, Cx<'_, A>) {
         self.split_with(self.roster.row(self.who.index).stream())
     }

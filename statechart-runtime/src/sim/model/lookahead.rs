@@ -10,7 +10,7 @@ use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
 
 /// Up to this many agents stay in the cache by themselves.
-const FEW_AGENTS: usize = 8192;
+const FEW_AGENTS: usize = 16_384;
 
 /// Where the items of a vector were when last looked at. It is only ever used as a hint.
 #[derive(Clone, Copy, Default)]
@@ -44,6 +44,7 @@ impl Whereabouts {
 pub(crate) struct Footprint {
     pub statuses: Whereabouts,
     pub rows: Whereabouts,
+    pub handles: Whereabouts,
     pub agents: Whereabouts,
     pub letters: Whereabouts,
 }
@@ -57,7 +58,7 @@ pub(crate) struct Lookahead {
 }
 
 impl Core {
-    /// The calendar is about to refill. Finishes what is left, and notes where things are now.
+    /// Finishes what is left, and notes where things are now.
     pub(super) fn renew_lookahead(&self, populations: &[Box<dyn AnyPopulation>]) {
         self.lookahead.is_on.set(self.places > FEW_AGENTS);
         if self.lookahead.is_on.get() {
@@ -104,6 +105,7 @@ impl Core {
                 .address(who.index.wrapping_add(1))
                 .wrapping_sub(1),
         );
+        prefetch(footprint.handles.address(who.index));
         prefetch(footprint.agents.address(who.index));
         footprint
     }

@@ -24,25 +24,38 @@ const PAGE: usize = 256;
 type Page<M> = [Option<Box<Backlog<M>>>; PAGE];
 
 /// Made for an agent when it first puts something off, and in pages, since few agents ever do.
-pub(crate) struct Backlogs<M>(Vec<Option<Box<Page<M>>>>);
+pub(crate) struct Backlogs<M> {
+    pages: Vec<Option<Box<Page<M>>>>,
+    /// Empty ones that were given back. Most are needed for a moment only, so they stay in the cache.
+    #[expect(clippy::vec_box, reason = "they move in and out of pages")]
+    spare: Vec<Box<Backlog<M>>>,
+}
 
 impl<M> Backlogs<M> {
     #[inline]
     pub fn of(&mut self, index: u32) -> &mut Backlog<M> {
         let (page, place) = (index as usize / PAGE, index as usize % PAGE);
-        if self.0.len() <= page {
-            self.0.resize_with(page + 1, || None);
+        if self.pages.len() <= page {
+            self.pages.resize_with(page + 1, || None);
         }
-        let page = self.0[page].get_or_insert_with(|| Box::new([const { None }; PAGE]));
-        page[place].get_or_insert_default()
+        let page = self.pages[page].get_or_insert_with(|| Box::new([const { None }; PAGE]));
+        page[place].get_or_insert_with(|| self.spare.pop().unwrap_or_default())
+    }
+
+    #[inline]
+    pub fn give_back(&mut self, index: u32) {
+        if let Some(mut backlog) = self.place(index).and_then(Option::take) {
+            backlog.mailbox.forget_verdicts();
+            self.spare.push(backlog);
+        }
     }
 
     fn get(&self, index: u32) -> Option<&Backlog<M>> {
-        self.0.get(index as usize / PAGE)?.as_ref()?[index as usize % PAGE].as_deref()
+        self.pages.get(index as usize / PAGE)?.as_ref()?[index as usize % PAGE].as_deref()
     }
 
     fn place(&mut self, index: u32) -> Option<&mut Option<Box<Backlog<M>>>> {
-        Some(&mut self.0.get_mut(index as usize / PAGE)?.as_mut()?[index as usize % PAGE])
+        Some(&mut self.pages.get_mut(index as usize / PAGE)?.as_mut()?[index as usize % PAGE])
     }
 }
 
@@ -61,7 +74,10 @@ impl<A: Agent> Population<A> {
         let post = desk.post.clone().downcast();
         Box::new(Self {
             agents: Vec::new(),
-            backlogs: Backlogs(Vec::new()),
+            backlogs: Backlogs {
+                pages: Vec::new(),
+                spare: Vec::new(),
+            },
             post: post.unwrap_or_else(|_| unreachable!("each kind has one agent type")),
         })
     }
@@ -118,7 +134,8 @@ impl<A: Agent> AnyPopulation for Population<A> {
     fn footprint(&self, roster: &Roster) -> Footprint {
         Footprint {
             statuses: Whereabouts::of(&roster.statuses),
-            rows: roster.rows_whereabouts(),
+            rows: roster.rows.whereabouts(),
+            handles: roster.handles.whereabouts(),
             agents: Whereabouts::of(&self.agents),
             letters: self.post.letters_whereabouts(),
         }

@@ -26,6 +26,8 @@ pub(crate) const ADDRESSED: Flags = Flags::for_host(4);
 pub(crate) const AWAITED: Flags = Flags::for_host(5);
 /// It is a resource, and so cannot be despawned.
 pub(crate) const PERMANENT: Flags = Flags::for_host(6);
+/// It has a backlog, which it gives back once that is empty.
+pub(crate) const BACKLOGGED: Flags = Flags::for_host(7);
 
 pub(crate) const NO_CHART: u16 = u16::MAX;
 
@@ -90,6 +92,10 @@ impl<T: Copy> Table<T> {
         }
     }
 
+    pub fn whereabouts(&self) -> Whereabouts {
+        Whereabouts::of(&self.cells).in_rows_of(self.width)
+    }
+
     fn widen(&mut self, width: usize, rows: usize) {
         if width > self.width {
             let cell = |row: usize, column| self.row(row as u32).get(column).cloned();
@@ -114,7 +120,7 @@ pub(crate) struct Roster {
     pub id: TypeId,
     pub name: &'static str,
     pub statuses: Vec<Status>,
-    rows: Table<u64>,
+    pub(super) rows: Table<u64>,
     pub handles: Table<u32>,
     pub notes: Table<u64>,
     /// The tips of the further lanes.
@@ -167,10 +173,6 @@ impl Roster {
     #[inline(always)]
     pub fn row(&self, index: u32) -> Row<'_> {
         Row::new(self.rows.row(index))
-    }
-
-    pub fn rows_whereabouts(&self) -> Whereabouts {
-        Whereabouts::of(&self.rows.cells).in_rows_of(self.rows.width)
     }
 
     /// As much of a row as one chart uses.

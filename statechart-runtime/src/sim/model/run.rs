@@ -184,6 +184,7 @@ impl Sim {
         sim.core.horizon = end;
         if let Some(runs) = sim.unstarted.take() {
             sim.start_all(&runs)?;
+            sim.core.renew_lookahead(&sim.populations);
         }
         loop {
             if !sim.core.queue.get_mut().is_empty() {

@@ -48,7 +48,7 @@ impl Hazard {
 
 impl Probes {
     /// When a group next fires at its present rate, and for whom.
-    fn next_firing(&mut self, group: u32) -> Option<(f64, Entry)> {
+    fn next_firing(&mut self, core: &Core, group: u32) -> Option<(f64, Entry)> {
         let Self {
             groups, watches, ..
         } = self;
@@ -64,7 +64,14 @@ impl Probes {
             hazard.thresholds.retain(is_live);
         }
         while !hazard.lowest.as_ref().is_some_and(is_live) {
-            hazard.lowest = hazard.thresholds.pop(f64::INFINITY, |_| {});
+            hazard.lowest = hazard.thresholds.pop(f64::INFINITY, |coming| {
+                for watch in coming
+                    .iter()
+                    .filter_map(|threshold| watches.get(threshold.index as usize))
+                {
+                    core.prefetch_agent(watch.who);
+                }
+            });
             hazard.lowest?;
         }
         let lowest = hazard.lowest?;
@@ -82,7 +89,7 @@ impl Watches {
 impl Core {
     /// Makes sure that the calendar has an entry no later than a group's next firing.
     fn set_alarm(&self, probes: &mut Probes, group: u32) {
-        let Some((time, _)) = probes.next_firing(group) else {
+        let Some((time, _)) = probes.next_firing(self, group) else {
             return;
         };
         let alarm = &mut probes.groups[group as usize].hazard.alarm;
@@ -105,7 +112,7 @@ impl Core {
         let probes = &mut watches.probes;
         probes.groups[group as usize].hazard.alarm = None;
         let firing = probes
-            .next_firing(group)
+            .next_firing(self, group)
             .filter(|&(time, _)| time <= entry.time);
         if let Some((_, threshold)) = firing {
             self.reach(entry.time);
