@@ -33,8 +33,8 @@ fn words_of(generator: &Xoroshiro128PlusPlus) -> [u64; 2] {
 impl Stream {
     #[inline]
     pub fn new(identity: u64) -> Self {
-        let [low, high] = words_of(&Xoroshiro128PlusPlus::seed_from_u64(identity));
-        Self([low, high, identity])
+        let mut seeder = SplitMix64::seed_from_u64(identity);
+        Self([seeder.next_u64(), seeder.next_u64(), identity])
     }
 
     #[inline]

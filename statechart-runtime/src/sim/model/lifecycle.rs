@@ -192,13 +192,21 @@ impl Sim {
         }
     }
 
+    /// Admits what a step has spawned, where the queue is not about to be worked off.
+    pub(super) fn admit_at_once(&mut self) {
+        let queue = self.core.queue.get_mut();
+        queue.pop_front_if(|call| matches!(call, Call::Admit));
+        self.admit_expected();
+    }
+
     /// Starts the charts of the agents added at set-up, in the order added.
     pub(super) fn start_all(self: &mut Box<Self>, runs: &[Run]) -> Flow {
         self.in_batch(|sim| {
             for run in runs {
-                for index in run.first.index..run.first.index + run.len {
-                    sim.start(Who { index, ..run.first })?;
-                    sim.admit_expected();
+                let (mut who, end) = (run.first, run.first.index + run.len);
+                while who.index < end {
+                    who.index = sim.start_from(who, end)?;
+                    sim.admit_at_once();
                 }
             }
             Ok(())
@@ -206,11 +214,15 @@ impl Sim {
     }
 
     #[inline]
-    fn start(&mut self, who: Who) -> Flow {
+    fn start_from(&mut self, who: Who, end: u32) -> Flow<u32> {
         match self.core.program(who) {
-            Some(program) => (program.start)(self, who, ()),
-            None => Ok(()),
+            Some(program) => (program.start)(self, who, end),
+            None => Ok(who.index + 1),
         }
+    }
+
+    fn start(&mut self, who: Who) -> Flow {
+        self.start_from(who, who.index + 1).map(|_| ())
     }
 
     pub(super) fn stop(&mut self, who: Who) -> Flow {

@@ -4,7 +4,7 @@ use core::any::TypeId;
 
 use super::Sim;
 use super::actor::{Actor, step};
-use super::streak::run_streak;
+use super::streak::{run_streak, start_streak};
 use crate::chart::{Blocks, Flow, Layout, Signal, Tables, TriggerId, TriggerKind, engine};
 use crate::sim::Chart;
 use crate::sim::agent::Who;
@@ -15,7 +15,9 @@ type Step<Input, Output = ()> = fn(&mut Sim, Who, Input) -> Flow<Output>;
 pub(crate) struct Program {
     pub id: TypeId,
     pub layout: &'static Layout,
-    pub start: Step<()>,
+    /// Starts this agent, and as many of those after it below this index as it can.
+    /// Gives the index of the first that it has not started.
+    pub start: Step<u32, u32>,
     pub stop: Step<()>,
     pub settle: Step<()>,
     pub run_streak: Step<Entry, Option<Entry>>,
@@ -36,7 +38,7 @@ impl Program {
         Self {
             id: TypeId::of::<C>(),
             layout: C::LAYOUT,
-            start: |sim, who, ()| step::<C>(sim, who, |actor| engine::start(actor)),
+            start: start_streak::<C>,
             stop: |sim, who, ()| {
                 step::<C>(sim, who, |actor| {
                     engine::stop(actor);

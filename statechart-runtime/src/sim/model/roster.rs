@@ -212,7 +212,7 @@ impl Roster {
     }
 
     /// Fills an index that is either the next new one or was vacated.
-    #[inline]
+    #[inline(always)]
     pub fn occupy(&mut self, index: u32, chart: u16, flags: Flags, stream: Stream) {
         let status = Status {
             tip: Cell::new(StateId::ROOT),
@@ -226,10 +226,9 @@ impl Roster {
             self.statuses.push(status);
             self.rows.add_row();
             self.row(index).forget_entry();
-            self.handles.add_row();
-            self.notes.add_row();
-            self.tips.add_row();
-            self.words.add_row();
+            if self.handles.width + self.notes.width + self.words.width > 0 {
+                self.add_further_rows();
+            }
         }
         stream.move_to(self.row(index).stream());
         if let Some(turnover) = &mut self.turnover {
@@ -238,6 +237,13 @@ impl Roster {
             turnover.places[index as usize] = turnover.live.len() as u32;
             turnover.live.push(index);
         }
+    }
+
+    fn add_further_rows(&mut self) {
+        self.handles.add_row();
+        self.notes.add_row();
+        self.tips.add_row();
+        self.words.add_row();
     }
 
     /// Empties an index, and gives the generation of its next agent.

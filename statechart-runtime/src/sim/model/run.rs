@@ -104,9 +104,7 @@ impl Sim {
         let was_busy = core::mem::replace(&mut self.is_busy, true);
         let result = action(&mut self.outside(&stream));
         self.is_busy = was_busy;
-        let queue = self.core.queue.get_mut();
-        queue.pop_front_if(|call| matches!(call, Call::Admit));
-        self.admit_expected();
+        self.admit_at_once();
         if self.has_begun() {
             self.end_outside_step();
             return result;

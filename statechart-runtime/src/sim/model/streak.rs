@@ -28,6 +28,21 @@ pub(super) fn run_streak<C: Chart>(sim: &mut Sim, who: Who, first: Entry) -> Flo
     }
 }
 
+/// Starts the charts of `who` and of those after it below index `end`, and gives the index at which
+/// it has stopped.
+pub(super) fn start_streak<C: Chart>(sim: &mut Sim, mut who: Who, end: u32) -> Flow<u32> {
+    let actor = &mut Actor::<C>::new(sim, who);
+    loop {
+        engine::start(actor)?;
+        actor.end_step();
+        who.index += 1;
+        let has_spawned = matches!(actor.core().queue.borrow_mut().front(), Some(Call::Admit));
+        if who.index == end || has_spawned || !actor.turn_to(who) {
+            return Ok(who.index);
+        }
+    }
+}
+
 #[inline(always)]
 fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
     let (core, who) = (actor.core(), actor.who());
