@@ -93,14 +93,14 @@ impl Shape {
             && larger(*levels, larger(*blocks, *armed)) <= MOST_REPEATS;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn case_of(&self, edge: EdgeId, tip: StateId) -> usize {
         self.case_offsets[edge.index() % MOST_ARMS]
             .wrapping_add(tip.0 as u8)
             .into()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn edge_and_tip(&self, case: usize) -> (EdgeId, StateId) {
         let edge = self.case_edges[case];
         let tip = (case as u8).wrapping_sub(self.case_offsets[usize::from(edge)]);
@@ -119,7 +119,7 @@ impl Shape {
 }
 
 /// Like `assert!`, but all failures share one call, so that the compiler can merge their arms.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn given(fact: bool) {
     if !fact {
         impossible();
@@ -133,7 +133,7 @@ fn impossible() -> ! {
 }
 
 /// `body(value)`, with `value` a constant wherever the chart is small.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn fold<T: Tables, const OVER: usize, R>(
     value: usize,
     body: impl FnOnce(usize) -> R,
@@ -146,7 +146,7 @@ pub(super) fn fold<T: Tables, const OVER: usize, R>(
 }
 
 #[cfg(not(debug_assertions))]
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn branch<T: Tables, const OVER: usize, R>(value: usize, body: impl FnOnce(usize) -> R) -> R {
     macro_rules! arms {
         ($($arm:literal)*) => {
@@ -166,7 +166,7 @@ fn branch<T: Tables, const OVER: usize, R>(value: usize, body: impl FnOnce(usize
 }
 
 /// Calls `body` with `first`, `first + 1` and so on below `end`, for as long as it returns true.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn unroll<T: Tables, const OVER: usize>(
     first: usize,
     end: usize,

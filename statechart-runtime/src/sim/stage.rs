@@ -38,7 +38,7 @@ impl<S: Stage> Tables for S {
     const SHAPE: &'static Shape = &Shape::of(S::Chart::LAYOUT);
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn expression<S: Stage>(trigger: TriggerId) -> (StateId, &'static Expression<AgentOf<S>>) {
     let state = S::LAYOUT.trigger(trigger).state;
     (state, &S::Chart::ACTIONS.expressions[trigger.index()])
@@ -48,7 +48,7 @@ impl<S: Stage> Blocks for S {
     type Agent = AgentOf<S>;
     type Message = MessageOf<S::Chart>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn select(
         agent: &Self::Agent,
         state: StateId,
@@ -68,7 +68,7 @@ impl<S: Stage> Blocks for S {
         Some(S::Chart::ACTIONS.clone_message?(message))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn react(
         &mut self,
         trigger: TriggerId,
@@ -83,7 +83,7 @@ impl<S: Stage> Blocks for S {
         }
         self.act(
             row.state,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |agent, cx| match (reaction, message) {
                 (Reaction::Block(block), _) => block(agent, cx, control),
                 (Reaction::Handler(handler), Some(message)) => handler(agent, cx, control, message),
@@ -92,14 +92,14 @@ impl<S: Stage> Blocks for S {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn delay(&mut self, trigger: TriggerId, control: &Control<'_>) -> Flow<Delay> {
         let (state, Expression::Delay(delay)) = expression::<S>(trigger) else {
             unreachable!()
         };
         self.act(
             state,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |agent, cx| delay(agent, cx, control),
         )
     }
@@ -151,7 +151,7 @@ impl<S: Stage> Blocks for S {
 }
 
 /// Refuses a negative or NaN delay, and for an `every` also zero.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn check_delay(delay: f64, kind: TriggerKind) -> Result<f64, ErrorKind> {
     match kind {
         TriggerKind::Every if delay > 0.0 => Ok(delay),

@@ -7,7 +7,7 @@ use crate::chart::fold::{ARMED, unroll};
 use crate::chart::{Flags, Flow, Host, StateId, Tables, TriggerId, TriggerKind};
 
 /// Arms a state that has just been entered, or puts that off while a request is pending.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn arm_state<H: Host>(host: &mut H, state: StateId) -> Flow {
     let armed = H::LAYOUT.state(state).armed;
     if armed.len() > 0 && host.flags().any(Flags::PENDING) {
@@ -17,7 +17,7 @@ pub(super) fn arm_state<H: Host>(host: &mut H, state: StateId) -> Flow {
     unroll::<H, ARMED>(
         armed.0.into(),
         armed.1.into(),
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |trigger| arm(host, TriggerId(trigger as u16)).map(|()| true),
     )
 }
@@ -41,12 +41,12 @@ pub(super) fn catch_up<H: Host>(host: &mut H) -> Flow {
 }
 
 /// Whether a trigger is of this kind, which is known to be false in a chart that has none.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn is<T: Tables>(trigger: TriggerId, kind: TriggerKind) -> bool {
     T::SHAPE.has(kind) && T::LAYOUT.trigger(trigger).kind == kind
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> Flow {
     let is = |kind| is::<H>(trigger, kind);
     if is(TriggerKind::Timeout) || is(TriggerKind::Every) {
@@ -55,7 +55,7 @@ pub(super) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> Flow {
         }
         let delay = with_control(
             host,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |host, control| host.delay(trigger, control),
         )?;
         host.start_timer(trigger, delay)?;
@@ -70,7 +70,7 @@ pub(super) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> Flow {
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn disarm_state<H: Host>(host: &mut H, state: StateId) {
     let armed = H::LAYOUT.state(state).armed;
     if armed.len() > 0 && host.flags().any(Flags::UNARMED) {
@@ -79,7 +79,7 @@ pub(super) fn disarm_state<H: Host>(host: &mut H, state: StateId) {
     let _ = unroll::<H, ARMED>(
         armed.0.into(),
         armed.1.into(),
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |trigger| {
             let trigger = TriggerId(trigger as u16);
             let is = |kind| is::<H>(trigger, kind);
@@ -105,7 +105,7 @@ fn cancel_put_off<H: Host>(host: &mut H, state: StateId) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn resumes<T: Tables>(trigger: TriggerId) -> bool {
     T::SHAPE.has_history
         && is::<T>(trigger, TriggerKind::Timeout)
@@ -113,7 +113,7 @@ fn resumes<T: Tables>(trigger: TriggerId) -> bool {
 }
 
 /// Makes a state's `#[resume]` timeout start afresh.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn forget_time_left<H: Host>(host: &mut H, state: StateId) {
     let armed = H::LAYOUT.state(state).armed;
     for trigger in (armed.0..armed.1).map(TriggerId) {

@@ -9,7 +9,7 @@ use crate::chart::{
 };
 
 /// A message arrives. The agent is settled, so it wants none of those that are already waiting.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn deliver<H: Host>(host: &mut H, message: H::Message) -> Flow<Rest> {
     host.announce(Occurrence::Delivered);
     if host.flags().is_receptive()
@@ -18,7 +18,7 @@ pub(crate) fn deliver<H: Host>(host: &mut H, message: H::Message) -> Flow<Rest> 
         let request = consume(host, message, handler)?;
         return Ok(handler.map_or(
             Rest::Nothing,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |_| conclude(host, request),
         ));
     }
@@ -66,7 +66,7 @@ fn judge_apart<B: Blocks>(
 }
 
 /// What would become of a message now. Only guards run.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn judge<B: Blocks>(agent: &B::Agent, tips: B::Lanes, message: &B::Message) -> Verdict<Outcome> {
     let control = Control::new(B::LAYOUT, tips.as_ref());
     let item = if const { B::SHAPE.has_regions } {
@@ -80,7 +80,7 @@ fn judge<B: Blocks>(agent: &B::Agent, tips: B::Lanes, message: &B::Message) -> V
     let Some(item) = item else { return wait };
     fold::<B, TRIGGERS, _>(
         item.index(),
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |item| match B::LAYOUT.triggers[item].kind {
             TriggerKind::Message => Verdict::Take(Some(TriggerId(item as u16))),
             TriggerKind::Ignore => Verdict::Take(None),
@@ -89,7 +89,7 @@ fn judge<B: Blocks>(agent: &B::Agent, tips: B::Lanes, message: &B::Message) -> V
     )
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn innermost_item<B: Blocks>(
     agent: &B::Agent,
     tips: B::Lanes,
@@ -98,14 +98,14 @@ fn innermost_item<B: Blocks>(
 ) -> Option<TriggerId> {
     fold::<B, STATES, _>(
         tips.as_ref()[0].index(),
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |tip| {
             let path = B::LAYOUT.state(resting_place::<B>(tip)).path;
             let mut item = None;
             let _ = unroll::<B, LEVELS>(
                 0,
                 path.len(),
-                #[inline(always)]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 |up| {
                     item = B::select(agent, path[path.len() - 1 - up], message, control);
                     Ok(item.is_none())
@@ -157,7 +157,7 @@ fn next_item<B: Blocks>(
 }
 
 /// Runs the handlers of a message, and gives a request that the caller has still to conclude.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn consume<H: Host>(host: &mut H, message: H::Message, handler: Outcome) -> Flow<Option<EdgeId>> {
     let Some(handler) = handler else {
         host.announce(Occurrence::Ignored);
@@ -169,7 +169,7 @@ fn consume<H: Host>(host: &mut H, message: H::Message, handler: Outcome) -> Flow
     }
     fold::<H, TRIGGERS, _>(
         handler.index(),
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |handler| {
             given(H::LAYOUT.triggers[handler].kind == TriggerKind::Message);
             react(host, TriggerId(handler as u16), Some(message))

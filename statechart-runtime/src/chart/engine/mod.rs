@@ -19,7 +19,7 @@ pub(crate) use settle::settle;
 pub(crate) use triggers::{fire_condition, fire_timer, receive_signal};
 
 /// Starts a chart afresh, unless it is running.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn start<H: Host>(host: &mut H) -> Flow {
     if host.flags().any(Flags::RUNNING) {
         return Ok(());
@@ -54,7 +54,7 @@ pub(crate) fn stop<H: Host>(host: &mut H) {
 }
 
 /// Runs user code with `isIn` and `transitionTo` at hand.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn with_control<H: Host, T>(
     host: &mut H,
     code: impl FnOnce(&mut H, &Control<'_>) -> T,
@@ -64,7 +64,7 @@ pub(crate) fn with_control<H: Host, T>(
 }
 
 /// Runs a trigger's reaction, and gives the transition that it asks for.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn react<H: Host>(
     host: &mut H,
     trigger: TriggerId,
@@ -89,7 +89,7 @@ pub(crate) enum Rest {
 
 /// Deals with the request of a step's last block. If nothing else can come between, the transition
 /// is performed on the spot, which nobody can tell from its zero-delay event.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn conclude<H: Host>(host: &mut H, request: Option<EdgeId>) -> Rest {
     match request {
         Some(edge) if host.is_alone() => Rest::Perform(edge),
@@ -103,7 +103,7 @@ fn conclude<H: Host>(host: &mut H, request: Option<EdgeId>) -> Rest {
 
 /// Finishes a step. It is apart from the steps, so that a host needs few copies of the
 /// transitions.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn finish<H: Host>(host: &mut H, mut rest: Rest) -> Flow {
     loop {
         match rest {

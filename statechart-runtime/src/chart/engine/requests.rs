@@ -18,7 +18,7 @@ fn source<H: Host>(word: u16) -> StateId {
 }
 
 /// Records a request unless a pending one blocks it, and says whether it did.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn accept<H: Host>(host: &mut H, edge: EdgeId) -> bool {
     let free = match host.flags().any(Flags::PENDING) {
         false => Some(0),
@@ -50,7 +50,7 @@ fn place_beside_pending<H: Host>(host: &H, edge: EdgeId) -> Option<usize> {
 }
 
 /// The agent's zero-delay event: performs its requests in the order made.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn perform_requests<H: Host>(host: &mut H) -> Flow<Rest> {
     host.lower(Flags::PENDING | Flags::SCHEDULED);
     if const { H::SHAPE.has_regions } {

@@ -13,7 +13,7 @@ pub(super) struct Route<L> {
 }
 
 impl<L: Lanes> Route<L> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new<H: Host<Lanes = L>>(host: &H, tips: &L, to: StateId, kind: EdgeKind) -> Self {
         let mut route = Self {
             to,
@@ -37,14 +37,14 @@ impl<L: Lanes> Route<L> {
     }
 
     /// Whether an active state stays active throughout.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn keeps(&self, layout: &Layout, state: StateId) -> bool {
         let reentered = self.kind == EdgeKind::Reenter && layout.contains(self.to, state);
         !reentered && layout.is_active(self.goal.as_ref(), state)
     }
 
     /// Whether it is history that brings this state back.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn restores(&self, layout: &Layout, state: StateId) -> bool {
         let deep_enough = self.kind == EdgeKind::DeepHistory
             || layout.state(state).depth() <= layout.state(self.to).depth() + 1;
@@ -108,7 +108,7 @@ fn memory_words(layout: &Layout, id: StateId) -> impl Iterator<Item = (usize, us
 }
 
 /// Remembers what was active, if anything, in a state that is being exited.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn remember<H: Host>(host: &mut H, state: StateId, tips: &[StateId]) {
     if tips[usize::from(H::LAYOUT.state(state).lane)] != state {
         for (word, lane) in memory_words(H::LAYOUT, state) {

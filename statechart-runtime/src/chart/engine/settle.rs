@@ -3,14 +3,14 @@
 use super::{Rest, arming, messages, requests, stop, triggers, with_control};
 use crate::chart::{Flags, Flow, Host, TriggerKind};
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn is_needed<H: Host>(host: &H) -> bool {
     host.flags()
         .any(Flags::FINAL | Flags::UNARMED | Flags::HELD | Flags::MAIL)
 }
 
 /// Settles without performing any transition on the spot.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn settle<H: Host>(host: &mut H) -> Flow {
     if is_needed(host)
         && let Rest::Perform(edge) = host.apart(work_off)?

@@ -8,7 +8,7 @@ use crate::chart::{
 };
 
 /// Performs the one pending transition.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn perform<H: Host>(host: &mut H, edge: EdgeId) -> Flow {
     let mut tips = host.tips();
     if const { !H::SHAPE.folds } {
@@ -16,7 +16,7 @@ pub(super) fn perform<H: Host>(host: &mut H, edge: EdgeId) -> Flow {
     }
     fold::<H, CASES, _>(
         H::SHAPE.case_of(edge, tips.as_ref()[0]),
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         move |case| {
             let (edge, tip) = H::SHAPE.edge_and_tip(case);
             tips.as_mut()[0] = resting_place::<H>(tip.index());
@@ -26,7 +26,7 @@ pub(super) fn perform<H: Host>(host: &mut H, edge: EdgeId) -> Flow {
 }
 
 /// `batch` holds the requests that the same event has still to perform.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn take_edge<H: Host>(
     host: &mut H,
     tips: H::Lanes,
@@ -39,7 +39,7 @@ pub(super) fn take_edge<H: Host>(
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn enter_initial<H: Host>(host: &mut H) -> Flow {
     match H::LAYOUT.state(StateId::ROOT).initial {
         Some(initial) => travel(host, H::Lanes::VACANT, initial, EdgeKind::Plain, &mut []),
@@ -48,7 +48,7 @@ pub(super) fn enter_initial<H: Host>(host: &mut H) -> Flow {
 }
 
 /// A state that is a tip between steps. Saying which can be spares the compiler the others.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn resting_place<T: Tables>(tip: usize) -> StateId {
     let state = &T::LAYOUT.states[tip];
     // A descent only ever stops at a leaf, or where an entry block has made a request.
@@ -63,7 +63,7 @@ pub(super) fn resting_place<T: Tables>(tip: usize) -> StateId {
 
 /// Lanes are numbered in declaration order, so going through them backwards for the exits and
 /// forwards for the entries visits the states in the order that the rules ask for.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn travel<H: Host>(
     host: &mut H,
     before: H::Lanes,
@@ -80,7 +80,7 @@ fn travel<H: Host>(
         unroll::<H, LEVELS>(
             0,
             layout.state(*tip).depth(),
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |_| {
                 if *tip == StateId::ROOT || route.keeps(layout, *tip) {
                     return Ok(false);
@@ -96,7 +96,7 @@ fn travel<H: Host>(
         unroll::<H, LEVELS>(
             layout.state(tips.as_ref()[lane]).depth() + 1,
             path.len(),
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |depth| {
                 let state = path[depth];
                 if H::SHAPE.has_regions {
@@ -119,7 +119,7 @@ fn travel<H: Host>(
 }
 
 /// Exits one state, and gives the new tip of its lane.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn exit<H: Host>(
     host: &mut H,
     id: StateId,
@@ -141,7 +141,7 @@ fn exit<H: Host>(
     unroll::<H, BLOCKS>(
         state.exits.0.into(),
         state.exits.1.into(),
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |block| {
             if let Some(edge) = react(host, TriggerId(block as u16), None)?
                 && requests::accept(host, edge)
@@ -161,7 +161,7 @@ fn exit<H: Host>(
 }
 
 /// Enters one state, and says whether the descent goes on below it.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn enter<H: Host>(host: &mut H, id: StateId, route: &Route<H::Lanes>) -> Flow<bool> {
     let state = H::LAYOUT.state(id);
     host.set_tip(state.lane.into(), id);
@@ -176,7 +176,7 @@ fn enter<H: Host>(host: &mut H, id: StateId, route: &Route<H::Lanes>) -> Flow<bo
     unroll::<H, BLOCKS>(
         state.entries.0.into(),
         state.entries.1.into(),
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |block| {
             if let Some(edge) = react(host, TriggerId(block as u16), None)? {
                 goes_on &= !requests::accept(host, edge);

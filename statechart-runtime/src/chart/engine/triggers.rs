@@ -7,11 +7,11 @@ use crate::chart::fold::{TRIGGERS, fold, given};
 use crate::chart::{Flags, Flow, Host, Signal, StateId, Tables, TriggerId, TriggerKind};
 
 /// A timer has fallen due, and the agent has no request pending.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> Flow<Rest> {
     let request = fold::<H, TRIGGERS, _>(
         trigger.index(),
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         |trigger| {
             let trigger = TriggerId(trigger as u16);
             let is = |kind| is::<H>(trigger, kind);

@@ -67,19 +67,19 @@ impl Calendar {
         self.len + self.immediate.len() - self.immediate_popped
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push(&mut self, entry: Entry) {
         self.len += 1;
         self.place(entry);
     }
 
     /// [`push`](Self::push), for an entry of the present instant with the highest order so far.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push_immediate(&mut self, entry: Entry) {
         self.immediate.push(entry);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn place(&mut self, entry: Entry) {
         let tick = self.tuning.tick(entry.time);
         let ahead = ((tick >> SLOT_BITS) - (self.position >> SLOT_BITS)) as u64;
@@ -93,7 +93,7 @@ impl Calendar {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn place_within_reach(&mut self, tick: i64, entry: Entry) {
         if tick >> SLOT_BITS == self.position >> SLOT_BITS {
             self.slots.push(tick as usize, entry);
@@ -126,12 +126,12 @@ impl Calendar {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_reached_any(&self) -> bool {
         !(self.due.is_empty() & self.late.is_empty())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn any_reached(&self, is_wanted: impl Fn(&Entry) -> bool) -> bool {
         self.has_reached_any()
             && (self.due.last().is_some_and(&is_wanted) || self.late.first().is_some_and(is_wanted))
@@ -139,14 +139,14 @@ impl Calendar {
 
     /// Whether an entry is due at `now`, which is the time of the last entry popped, or the limit
     /// of the last `pop` that gave none.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_due(&self, now: f64) -> bool {
         !self.immediate.is_empty() || self.any_reached(|entry| entry.time <= now)
     }
 
     /// Removes the first entry, unless it is later than `limit`. `preview` is shown entries shortly
     /// before they fall due, in no particular order, so that it can bring their data into the cache.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pop(&mut self, limit: f64, mut preview: impl FnMut(&[Entry])) -> Option<Entry> {
         loop {
             if let Some(entry) = self.pop_at_hand(limit) {
@@ -159,7 +159,7 @@ impl Calendar {
     }
 
     /// [`pop`](Self::pop), except that it also gives `None` where there is housekeeping to do first.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pop_at_hand(&mut self, limit: f64) -> Option<Entry> {
         if let Some(&first) = self.immediate.get(self.immediate_popped)
             && !self.any_reached(|entry| *entry < first)

@@ -27,7 +27,7 @@ pub struct Cx<'a, S: Scope> {
 
 impl<'a, S: Scope> Cx<'a, S> {
     /// The read-only part, for code written for `own`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn into_view(self, own: Option<&'a S>) -> View<'a, S> {
         View {
             world: self.world,
@@ -37,7 +37,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// The clock: in the model's unit of time, or in a machine's seconds.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn now(&self) -> f64 {
         match &self.place {
             Place::Model(crowd) => crowd.core.now(),
@@ -52,7 +52,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// The shared state, to change. Conditions that read the world are then tested again.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn world_mut(&mut self) -> &mut S::World {
         if let Place::Model(crowd) = &self.place {
             crowd.core.note_world_written::<S::World>();
@@ -61,7 +61,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// An exponential draw. The mean must be positive.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn exponential(&self, mean: f64) -> f64 {
         self.rng().exponential(mean, |bad| self.place.refuse(bad))
     }
@@ -85,13 +85,13 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// The caller's own random stream, which all its draws come from, as a `rand` generator.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn rng(&self) -> Dice<'a> {
         Dice(self.stream)
     }
 
     /// A uniformly random live agent of type `B`, which may be the caller.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pick<B: Agent>(&self) -> Option<AgentId<B>> {
         let address = match &self.place {
             Place::Model(crowd) => crowd.pick::<B>(None, self.rng()),
@@ -101,7 +101,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// Sends a message. One to a despawned agent is dropped, counted and reported at WARN.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn send<B: Agent>(&self, to: AgentId<B>, message: B::Message) {
         match &self.place {
             _ if !self.place.accepts(to.address) => {}
@@ -111,7 +111,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     }
 
     /// Sends a message that arrives after a delay.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn send_after<B: Agent>(&self, delay: impl IntoDelay, to: AgentId<B>, message: B::Message) {
         let delay = delay.into_delay();
         let sent = match &self.place {

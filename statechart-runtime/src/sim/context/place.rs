@@ -60,7 +60,7 @@ impl<'a, S: 'static> Crowd<'a, S> {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_letter<B: Agent>(&self, to: Address, message: B::Message) -> u32 {
         let own = (TypeId::of::<B>() == TypeId::of::<S>()).then_some(self.own_post);
         match own.and_then(<dyn Any>::downcast_ref::<Post<B>>) {
@@ -74,7 +74,7 @@ impl<'a, S: 'static> Crowd<'a, S> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn send<B: Agent>(&self, to: Address, message: B::Message) {
         if self.core.lookahead.is_on.get() {
             self.core.prefetch_agent(to.who());
@@ -83,7 +83,7 @@ impl<'a, S: 'static> Crowd<'a, S> {
         self.core.enqueue(Call::Deliver(to.who(), letter));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn send_after<B: Agent>(
         &self,
         delay: Delay,
@@ -99,7 +99,7 @@ impl<'a, S: 'static> Crowd<'a, S> {
     }
 
     /// A uniformly random live agent of type `B`, other than the one at index `except`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pick<B: Agent>(&self, except: Option<u32>, mut dice: Dice<'_>) -> Option<Address> {
         let is_own = TypeId::of::<B>() == TypeId::of::<S>();
         let kind = if is_own {
@@ -160,7 +160,7 @@ impl<'a, S: 'static> Place<'a, S> {
     }
 
     /// Ends the run with an error, unless it already has.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn refuse(&self, kind: ErrorKind) {
         match self {
             Self::Model(crowd) => crowd.core.fail(crowd.who, kind),
@@ -169,7 +169,7 @@ impl<'a, S: 'static> Place<'a, S> {
     }
 
     /// Whether an id comes from this model or machine. If not, the run ends with an error.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn accepts(&self, address: Address) -> bool {
         let is_local = match self {
             Self::Model(crowd) => address.model == crowd.core.tag,

@@ -163,7 +163,7 @@ impl<C: Chart> Instance<C> {
         self.error.get_or_insert(error)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn lend<T>(
         &mut self,
         state: StateId,
@@ -207,7 +207,7 @@ impl<C: Chart> Instance<C> {
 impl<C: Chart> Stage for Instance<C> {
     type Chart = C;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn act<T>(
         &mut self,
         state: StateId,
@@ -215,12 +215,12 @@ impl<C: Chart> Stage for Instance<C> {
     ) -> Flow<T> {
         self.lend(
             state,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |agent, mut cx| code(agent, &mut cx),
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<T>(
         &mut self,
         state: StateId,
@@ -232,7 +232,7 @@ impl<C: Chart> Stage for Instance<C> {
     /// `seize` has already failed, since a machine has no resources.
     fn hold(&mut self, _: TriggerId, _: Claim) {}
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn refuse<T>(&mut self, state: StateId, kind: ErrorKind) -> Flow<T> {
         self.fail(state, kind);
         Err(Halt)
@@ -240,22 +240,22 @@ impl<C: Chart> Stage for Instance<C> {
 }
 
 impl<C: Chart> Host for Instance<C> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn flags(&self) -> Flags {
         self.flags
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_flags(&mut self, flags: Flags) {
         self.flags = flags;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn tips(&self) -> C::Lanes {
         self.tips
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_tip(&mut self, lane: usize, tip: StateId) {
         self.tips.as_mut()[lane] = tip;
     }
@@ -275,7 +275,7 @@ impl<C: Chart> Host for Instance<C> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn agent(&self) -> &C::Agent {
         &self.agent
     }
@@ -292,7 +292,7 @@ impl<C: Chart> Host for Instance<C> {
         self.notes.fill(0);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn is_alone(&self) -> bool {
         let is_due = |due: Due| due.time <= self.now;
         let has_company =
@@ -311,7 +311,7 @@ impl<C: Chart> Host for Instance<C> {
     /// The event is nothing but the flag, which the engine lowers.
     fn cancel_transition(&mut self) {}
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Flow {
         let row = C::LAYOUT.trigger(trigger);
         let mut note = self
@@ -329,7 +329,7 @@ impl<C: Chart> Host for Instance<C> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn stop_timer(&mut self, trigger: TriggerId) {
         let (row, now) = (C::LAYOUT.trigger(trigger), self.now);
         let due = self.clear_timer(trigger);
@@ -342,7 +342,7 @@ impl<C: Chart> Host for Instance<C> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn spend_timer(&mut self, trigger: TriggerId) {
         self.clear_timer(trigger);
     }
@@ -388,10 +388,10 @@ impl<C: Chart> Host for Instance<C> {
         *self.handle(trigger) = Handle::Free;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn count(&mut self, _: StateId, _: bool) {}
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn announce(&mut self, occurrence: Occurrence) {
         if log::covers(occurrence) && self.flags.any(super::run::LOGGED) {
             self.log(occurrence);

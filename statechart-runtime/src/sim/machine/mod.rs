@@ -81,7 +81,7 @@ impl<C: Chart> Machine<C> {
     #[inline]
     pub fn send(&mut self, message: <C::Agent as Agent>::Message) -> Result<(), Error> {
         self.0.call(
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |instance| instance.deliver(message),
         )
     }

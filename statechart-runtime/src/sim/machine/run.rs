@@ -36,7 +36,7 @@ enum Step<M> {
 
 impl<C: Chart> Instance<C> {
     /// One of the machine's public calls.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn call(&mut self, step: impl FnOnce(&mut Self) -> Flow) -> Result<(), Error> {
         let is_plain = !self.flags.any(STIRRED | LOGGED) && !log::may_be_wanted();
         if !core::mem::replace(&mut self.is_ready, false) || !is_plain && self.prepare().is_err() {
@@ -80,7 +80,7 @@ impl<C: Chart> Instance<C> {
         engine::start(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn deliver(&mut self, message: MessageOf<C>) -> Flow {
         let rest = engine::deliver(self, message)?;
         engine::finish(self, rest)
@@ -124,7 +124,7 @@ impl<C: Chart> Instance<C> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn finish_instant(&mut self) -> Flow {
         if Self::SHAPE.has_watches() || self.flags.any(CALLS) || !self.is_alone() {
             self.run_until_quiet()?;
@@ -132,7 +132,7 @@ impl<C: Chart> Instance<C> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next_event(&self) -> Option<(Due, Event)> {
         let (mut first, mut event) = (
             Due {
@@ -202,7 +202,7 @@ impl<C: Chart> Instance<C> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn run_event(&mut self, event: Event) -> Flow {
         match event {
             Event::Transition => self.run_step(Step::Transition),

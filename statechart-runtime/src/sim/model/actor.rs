@@ -39,7 +39,7 @@ pub(crate) struct Actor<'a, C: Chart> {
 }
 
 /// Runs one step.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn step<C: Chart>(
     sim: &mut Sim,
     who: Who,
@@ -54,7 +54,7 @@ pub(super) fn step<C: Chart>(
 impl<'a, C: Chart> Actor<'a, C> {
     const ROW_WIDTH: usize = Row::width(C::LAYOUT.needs.timers);
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(sim: &'a mut Sim, who: Who) -> Self {
         let cast = Cast::new(sim, who);
         let (core, roster) = (cast.core, cast.roster);
@@ -76,7 +76,7 @@ impl<'a, C: Chart> Actor<'a, C> {
     }
 
     /// Becomes another agent, if that has the same chart.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn turn_to(&mut self, who: Who) -> bool {
         let roster = self.cast.roster;
         if who.kind != self.cast.who.kind {
@@ -92,7 +92,7 @@ impl<'a, C: Chart> Actor<'a, C> {
     }
 
     /// Brings the calendar and the conditions up to date with the step that has been taken.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn end_step(&mut self) {
         let Cast {
             core, roster, who, ..
@@ -123,29 +123,29 @@ impl<'a, C: Chart> Actor<'a, C> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn open_letter(&self, letter: u32) -> Option<MessageOf<C>> {
         self.cast
             .post
             .open(self.core(), self.cast.roster, self.who(), letter)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn core(&self) -> &'a Core {
         self.cast.core
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn who(&self) -> Who {
         self.cast.who
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn row(&self) -> Row<'a> {
         Row::new(&self.row[..Self::ROW_WIDTH])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_timer(&mut self, trigger: TriggerId, deadline: f64) {
         let slot = C::LAYOUT.trigger(trigger).timer;
         self.row()
@@ -153,18 +153,18 @@ impl<'a, C: Chart> Actor<'a, C> {
         self.timers_have_changed = true;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn handle(&self, trigger: TriggerId) -> &'a Cell<u32> {
         let slot = C::LAYOUT.trigger(trigger).handle;
         self.cast.roster.handles.cell(self.who().index, slot.into())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn key(&self, trigger: TriggerId) -> Option<u32> {
         handle_key(self.handle(trigger))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn note(&self, trigger: TriggerId) -> Option<&'a Cell<u64>> {
         let note = C::LAYOUT
             .trigger(trigger)
@@ -173,7 +173,7 @@ impl<'a, C: Chart> Actor<'a, C> {
         Some(self.cast.roster.notes.cell(self.who().index, note.into()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn lend<T>(
         &mut self,
         state: StateId,
@@ -192,7 +192,7 @@ impl<'a, C: Chart> Actor<'a, C> {
 impl<C: Chart> Stage for Actor<'_, C> {
     type Chart = C;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn act<T>(
         &mut self,
         state: StateId,
@@ -200,12 +200,12 @@ impl<C: Chart> Stage for Actor<'_, C> {
     ) -> Flow<T> {
         self.lend(
             state,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |agent, mut cx| code(agent, &mut cx),
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<T>(
         &mut self,
         state: StateId,
@@ -221,7 +221,7 @@ impl<C: Chart> Stage for Actor<'_, C> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn refuse<T>(&mut self, state: StateId, kind: ErrorKind) -> Flow<T> {
         self.core().fail(self.who(), kind);
         self.core().blame(state);
@@ -230,7 +230,7 @@ impl<C: Chart> Stage for Actor<'_, C> {
 }
 
 impl<C: Chart> Host for Actor<'_, C> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn apart<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
         let mut copy = Self {
             cast: self.cast.lend(),
@@ -242,17 +242,17 @@ impl<C: Chart> Host for Actor<'_, C> {
         result
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn flags(&self) -> Flags {
         self.status.flags.get()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_flags(&mut self, flags: Flags) {
         self.status.flags.set(flags);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn tips(&self) -> C::Lanes {
         let mut tips = C::Lanes::VACANT;
         if let [first, further @ ..] = tips.as_mut() {
@@ -264,7 +264,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         tips
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_tip(&mut self, lane: usize, tip: StateId) {
         match lane.checked_sub(1).filter(|_| Self::SHAPE.has_regions) {
             Some(further) => self
@@ -277,7 +277,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn word(&self, index: usize) -> u16 {
         self.cast
             .roster
@@ -285,7 +285,7 @@ impl<C: Chart> Host for Actor<'_, C> {
             .get()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_word(&mut self, index: usize, value: u16) {
         self.cast
             .roster
@@ -293,25 +293,25 @@ impl<C: Chart> Host for Actor<'_, C> {
             .set(value);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn agent(&self) -> &C::Agent {
         self.cast.agent()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn backlog(&mut self) -> (&mut Backlog<MessageOf<C>>, &C::Agent) {
         self.status.raise(BACKLOGGED);
         self.cast.backlog()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn forget(&mut self) {
         if self.status.tip.get() != StateId::ROOT {
             self.core().clear_states(self.who(), false);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn is_alone(&self) -> bool {
         let core = self.core();
         !core.is_in_batch
@@ -321,7 +321,7 @@ impl<C: Chart> Host for Actor<'_, C> {
             && !self.row().has_due(core.now())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn schedule_transition(&mut self) {
         self.core()
             .schedule_immediate(Event::Transition(self.who()));
@@ -336,7 +336,7 @@ impl<C: Chart> Host for Actor<'_, C> {
             .or_default() += 1;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Flow {
         let row = C::LAYOUT.trigger(trigger);
         let delay = match self.core().units(delay, row.kind) {
@@ -353,7 +353,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn stop_timer(&mut self, trigger: TriggerId) {
         let row = C::LAYOUT.trigger(trigger);
         let deadline = self.row().stop(row.timer);
@@ -363,7 +363,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn spend_timer(&mut self, trigger: TriggerId) {
         self.row().stop(C::LAYOUT.trigger(trigger).timer);
     }
@@ -382,19 +382,19 @@ impl<C: Chart> Host for Actor<'_, C> {
         self.note(trigger).map(Cell::take);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn listen(&mut self, trigger: TriggerId, signal: Signal) {
         let key = self.core().audience.borrow_mut().join(signal, self.who());
         self.handle(trigger).set(key + 1);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn listens(&self, trigger: TriggerId, signal: Signal) -> bool {
         self.key(trigger)
             .is_some_and(|key| self.core().audience.borrow().signal(key) == signal)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn watch(&mut self, trigger: TriggerId) {
         match self.key(trigger) {
             Some(key) => self.core().watches.borrow_mut().renew(key),
@@ -404,12 +404,12 @@ impl<C: Chart> Host for Actor<'_, C> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn is_watching(&self, trigger: TriggerId) -> bool {
         self.key(trigger).is_some()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn release(&mut self, trigger: TriggerId) {
         let Some(key) = self.key(trigger) else { return };
         self.handle(trigger).set(0);
@@ -420,7 +420,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn count(&mut self, state: StateId, active: bool) {
         let count = &self.counts[state.index()];
         count.set(if active {
@@ -430,7 +430,7 @@ impl<C: Chart> Host for Actor<'_, C> {
         });
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn announce(&mut self, occurrence: Occurrence) {
         match self.meter {
             _ if !self.status.has(self.heard) => {}

@@ -26,7 +26,7 @@ pub(crate) struct Cast<'a, A: Agent> {
 }
 
 impl<'a, A: Agent> Cast<'a, A> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(sim: &'a mut Sim, who: Who) -> Self {
         let (earlier_kinds, rest) = sim.populations.split_at_mut(who.kind.into());
         let [population, later_kinds @ ..] = rest else {
@@ -47,7 +47,7 @@ impl<'a, A: Agent> Cast<'a, A> {
     }
 
     /// A copy, which has the mutable references until they are [taken back](Self::take_back).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn lend(&mut self) -> Self {
         Self {
             agents: core::mem::take(&mut self.agents),
@@ -57,17 +57,17 @@ impl<'a, A: Agent> Cast<'a, A> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn take_back(&mut self, lent: Self) {
         (self.agents, self.backlogs, self.world) = (lent.agents, lent.backlogs, lent.world);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn agent(&self) -> &A {
         live(self.agents, self.who)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn backlog(&mut self) -> (&mut Backlog<A::Message>, &A) {
         let backlogs = self
             .backlogs
@@ -76,19 +76,19 @@ impl<'a, A: Agent> Cast<'a, A> {
         (backlogs.of(self.who.index), live(self.agents, self.who))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn give_backlog_back(&mut self) {
         if let Some(backlogs) = &mut self.backlogs {
             backlogs.give_back(self.who.index);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn split(&mut self) -> (&mut A, Cx<'_, A>) {
         self.split_with(self.roster.row(self.who.index).stream())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn split_with(&mut self, stream: &'a StreamCells) -> (&mut A, Cx<'_, A>) {
         let index = self.who.index as usize;
         let (before, [Some(agent), after @ ..]) = self.agents.split_at_mut(index) else {
@@ -111,7 +111,7 @@ impl<'a, A: Agent> Cast<'a, A> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn live<A>(agents: &[Option<A>], who: Who) -> &A {
     let agent = agents[who.index as usize].as_ref();
     agent.unwrap_or_else(|| unreachable!("only live agents take steps"))
@@ -138,7 +138,7 @@ impl Sim {
 }
 
 /// The world as code sees it whose world is `W`, which is the model's or [`NoWorld`].
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn world_of<W: 'static>(world: &mut Box<dyn Any>) -> &mut W {
     let world = if TypeId::of::<W>() == TypeId::of::<NoWorld>() {
         // Has no size, so nothing is allocated.

@@ -133,7 +133,7 @@ impl Core {
     }
 
     /// A checked delay in the model's unit.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn units(&self, delay: Delay, kind: TriggerKind) -> Result<f64, ErrorKind> {
         let units = match delay {
             Delay::Units(units) => units,

@@ -34,7 +34,7 @@ impl Identities {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next_stream(&mut self, text: &'static str) -> Stream {
         let known = self
             .names
@@ -53,7 +53,7 @@ impl Identities {
 
 impl Core {
     /// The position of a chart among the model's, where agents of `kind` can run it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn chart_number(&mut self, kind: u16, program: Option<&'static Program>) -> u16 {
         let Some(program) = program else {
             return NO_CHART;
@@ -112,7 +112,7 @@ impl Sim {
         kind
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_new_kinds(&mut self) {
         while let Some(desk) = self.core.office.get_mut().desks.get(self.populations.len()) {
             self.populations.push((desk.new_population)(desk));
@@ -121,7 +121,7 @@ impl Sim {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn install<A: Agent>(&mut self, kind: u16, newcomer: Newcomer<A>, flags: Flags) {
         self.add_new_kinds();
         let Newcomer {

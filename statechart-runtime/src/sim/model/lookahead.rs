@@ -79,7 +79,7 @@ impl Core {
     }
 
     /// Prepares for one coming entry, and says whether there was one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn look_ahead(&self) -> bool {
         let Some(entry) = self.lookahead.entries.borrow_mut().pop() else {
             return false;
@@ -91,7 +91,7 @@ impl Core {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn prefetch_agent(&self, who: Who) -> Footprint {
         let roster = self.rosters.get(usize::from(who.kind));
         let footprint = roster

@@ -88,7 +88,7 @@ fn increment(count: &Cell<u64>) {
 
 impl ChartMeter {
     /// `whole` is the meter that it is part of.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn note(&self, whole: &Meter, now: f64, occurrence: Occurrence) {
         match occurrence {
             Occurrence::Started => self.enter(now, StateId::ROOT),

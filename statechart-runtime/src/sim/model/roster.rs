@@ -212,7 +212,7 @@ impl Roster {
     }
 
     /// Fills an index that is either the next new one or was vacated.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn occupy(&mut self, index: u32, chart: u16, flags: Flags, stream: Stream) {
         let status = Status {
             tip: Cell::new(StateId::ROOT),

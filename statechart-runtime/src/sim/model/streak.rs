@@ -43,7 +43,7 @@ pub(super) fn start_streak<C: Chart>(sim: &mut Sim, mut who: Who, end: u32) -> F
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
     let (core, who) = (actor.core(), actor.who());
     let rest = match Event::of(&entry) {
@@ -85,7 +85,7 @@ fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
 
 impl Core {
     /// What comes next, if that is a queued message or a calendar entry and takes no more ado.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_at_hand(&self) -> Option<Entry> {
         let mut queue = self.queue.borrow_mut();
         if let Some(call) = queue.front() {
@@ -111,7 +111,7 @@ impl Core {
     }
 
     /// Whether this transition event was overtaken by a `stop`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn was_cancelled(&self, who: Who) -> bool {
         !self.cancelled.borrow_mut().is_empty() && self.take_cancellation(who)
     }

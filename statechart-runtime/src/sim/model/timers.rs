@@ -108,7 +108,7 @@ impl Core {
     }
 
     /// Makes sure that the calendar has an entry no later than the agent's earliest timer.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn requeue(&self, who: Who, row: Row<'_>) {
         let (time, order) = row.earliest();
         let queued_at = row.queued_at().get();
@@ -121,7 +121,7 @@ impl Core {
     }
 
     /// The trigger whose timer an entry is, if it is any. If not, it is put back or dropped.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn surface(&self, who: Who, row: Row<'_>, entry: &Entry) -> Option<TriggerId> {
         // The entry is no later than any timer, so one with its ticket is the earliest.
         let mut found = OFF;
