@@ -151,6 +151,18 @@ fn fail_keeps_the_users_own_error() {
 }
 
 #[test]
+fn adding_an_agent_after_a_step_that_spawned_and_failed_leaves_the_error_as_it_is() {
+    let (mut model, id) = dare(|cx| {
+        cx.spawn(Daredevil { code: |_| {} }, Risky::CHART);
+        cx.fail("out of stock");
+    });
+    let error = model.run().unwrap_err();
+    let late = model.add(Daredevil { code: |_| {} }, Risky::CHART);
+    assert!(model.agent(late).is_some() && !model.is_running(late));
+    assert_eq!(refusal(&mut model, id).to_string(), error.to_string());
+}
+
+#[test]
 fn selecting_a_chart_while_one_is_running_is_an_error() {
     let (mut model, id) = dare(|cx| cx.use_statechart(cx.me(), Risky::CHART));
     let error = refusal(&mut model, id);

@@ -145,6 +145,8 @@ impl Sim {
         agent: A,
         program: Option<&'static Program>,
     ) -> Address {
+        // A step that failed may have left newcomers behind, whose indices come first.
+        self.admit_expected();
         let (who, generation) = self.core.office.get_mut().reserve::<A>();
         let newcomer = Newcomer {
             index: who.index,
