@@ -98,3 +98,28 @@ fn memory_stays_flat_while_agents_come_and_go() {
     // Keeping as little as two bytes for each visitor would exceed this.
     assert!(growth < 50_000, "{growth} bytes");
 }
+
+#[test]
+#[cfg(feature = "process")]
+fn so_it_does_while_processes_come_and_go_and_their_waits_are_cut_short() {
+    #[derive(Agent)]
+    struct Clerk;
+    impl AgentResource for Clerk {}
+
+    let customers = if cfg!(debug_assertions) { 3e4 } else { 2.5e6 };
+    let mut model = Model::new(0.0);
+    let clerk = model.add_single_resource(Clerk, None);
+    model.arrivals(Arrivals::exponential(1.0), async move |p| {
+        let number = p.with(|cx| *cx.world());
+        // Each of these deadlines is cancelled, long before it is due.
+        p.until(move |cx| *cx.world() >= number).within(1e9).await;
+        let held = p.seize(clerk, 1).within(1e9).await.unwrap();
+        p.signal(BELL.at(number as usize)).within(0.5).await;
+        held.release();
+        p.with(|cx| *cx.world_mut() += 1.0);
+    });
+    model.run_until(10_000.0).unwrap();
+    let growth = measure(|| model.run_until(10_000.0 + customers).unwrap()).bytes_current;
+    assert!(*model.world() > customers);
+    assert!(growth < 50_000, "{growth} bytes");
+}

@@ -140,6 +140,81 @@ fn a_long_chain_of_zero_delay_steps_needs_no_stack() {
 }
 
 #[test]
+fn nor_does_one_of_messages_signals_conditions_spawns_and_restarts() {
+    const LINKS: f64 = 10_000.0;
+    fn goes_on(cx: &mut Cx<Probe>) -> bool {
+        cx.world_mut().level += 1.0;
+        cx.world().level < LINKS
+    }
+    statechart! {
+        chart Messages for Probe {
+            initial On;
+            ignore(_);
+            state On {
+                onEntry { cx.send(cx.me(), Go); }
+                onMessage(Go) { if goes_on(cx) { cx.send(cx.me(), Go); } }
+            }
+        }
+    }
+    statechart! {
+        chart Backlog for Probe {
+            initial Shut;
+            defer(_);
+            state Shut { onEntry { (0..LINKS as u32).for_each(|_| cx.send(cx.me(), Go)); } onTimeout(1.0) => Open; }
+            state Open { onMessage(Go) { if goes_on(cx) { transitionTo(reenter(Open)); } } }
+        }
+    }
+    statechart! {
+        chart Signals for Probe {
+            initial On;
+            ignore(_);
+            state On { onEntry { cx.fire(BELL); } onSignal(BELL) { if goes_on(cx) { cx.fire(BELL); } } }
+        }
+    }
+    statechart! {
+        chart Conditions for Probe {
+            initial On;
+            ignore(_);
+            state On { onCondition(cx.world().level < LINKS) { goes_on(cx); transitionTo(reenter(On)); } }
+        }
+    }
+    statechart! {
+        chart Spawns for Probe {
+            initial On;
+            ignore(_);
+            state On { onEntry { if goes_on(cx) { cx.spawn(Probe::default(), Spawns::CHART); } } }
+        }
+    }
+    statechart! {
+        chart Restarts for Probe {
+            initial On;
+            ignore(_);
+            onCompletion { if goes_on(cx) { cx.start(cx.me()); } }
+            state On { onEntry { transitionTo(Done); } }
+            final Done;
+        }
+    }
+    let links_of = |chart| {
+        let (mut model, _) = crowd::<1>(chart);
+        model.run().unwrap();
+        model.world().level
+    };
+    let run = move || {
+        [
+            Messages::CHART,
+            Backlog::CHART,
+            Signals::CHART,
+            Conditions::CHART,
+            Spawns::CHART,
+            Restarts::CHART,
+        ]
+        .map(links_of)
+    };
+    let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(run);
+    assert_eq!(thread.unwrap().join().unwrap(), [LINKS; 6]);
+}
+
+#[test]
 #[cfg_attr(debug_assertions, ignore = "slow without --release")]
 fn a_million_busy_agents_do_not_reach_the_default_limit() {
     statechart! {

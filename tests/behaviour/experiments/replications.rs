@@ -31,6 +31,45 @@ fn results_are_the_same_for_any_number_of_threads() {
     }
 }
 
+/// A change here changes every user's results for a given seed, so it must be a deliberate one.
+#[test]
+#[cfg(feature = "process")]
+fn a_seed_gives_the_same_results_in_every_build_and_on_any_number_of_threads() {
+    #[derive(Agent)]
+    struct Clerk;
+    impl AgentResource for Clerk {}
+
+    let counter = |replication: &Replication| {
+        let mut model = pumps(replication, 1.0);
+        let stay = model.tally("stay");
+        let clerk = model.add_single_resource(Clerk, None);
+        model.arrivals(Arrivals::exponential(1.0), async move |p| {
+            let arrived = p.now();
+            if let Some(held) = p.seize(clerk, 1).within(2.0).await {
+                p.delay(p.exponential(0.8)).await;
+                held.release();
+            }
+            p.with(|cx| cx.tally(stay, cx.now() - arrived));
+        });
+        model
+    };
+    for threads in [1, 3] {
+        let experiment = Experiment::new("counter").scenario("only", counter);
+        let experiment = experiment.seed(42).replications(8).length(100.0);
+        let results = experiment.threads(threads).run().unwrap();
+        let digests = [BROKEN, "stay"].map(|name| {
+            let values = values(&results, name).into_iter();
+            values.fold(0_u64, |digest, value| {
+                digest.rotate_left(7) ^ value.unwrap().to_bits()
+            })
+        });
+        assert_eq!(
+            digests,
+            [10_912_471_657_148_669_152, 8_692_491_923_248_994_273]
+        );
+    }
+}
+
 #[test]
 fn replications_and_seeds_differ() {
     let run = |seed| values(&two_designs().seed(seed).run().unwrap(), BROKEN);
