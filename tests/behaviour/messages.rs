@@ -84,6 +84,28 @@ fn a_long_mailbox_is_served_first_come_first_served() {
 }
 
 #[test]
+fn another_chart_takes_a_long_mailbox_that_the_first_had_deferred() {
+    statechart! {
+        chart Hoard for Probe {
+            initial On;
+            onCompletion { cx.use_statechart(cx.me(), Serve::CHART); }
+            state On { defer(_); onTimeout(1.0) {} every(2.0) => Done; }
+            final Done;
+        }
+    }
+    statechart! {
+        chart Serve for Probe {
+            initial On;
+            ignore(_);
+            state On { onMessage(Job(number)) { say(cx, number); } }
+        }
+    }
+    let (mut model, [id]) = crowd(Hoard::CHART);
+    model.with(|cx| (0..8).for_each(|number| cx.send(id, Job(number))));
+    assert_eq!(trace_until(&mut model, 9.0), ["2: 0 1 2 3 4 5 6 7"]);
+}
+
+#[test]
 fn a_message_waits_for_a_pending_transition_and_goes_to_the_new_state() {
     let (mut model, id) = solo(Server::CHART);
     model.schedule(6.0, move |cx| {

@@ -169,3 +169,6 @@ impl<M> Letters<M> {
         message
     }
 }
+
+#[cfg(test)]
+mod tests;
