@@ -14,17 +14,33 @@ pub(crate) type MessageOf<C> = <<C as Chart>::Agent as Agent>::Message;
 pub(crate) trait Stage {
     type Chart: Chart;
 
+    fn lend<T>(
+        &mut self,
+        state: StateId,
+        code: impl FnOnce(&mut AgentOf<Self>, Cx<'_, AgentOf<Self>>) -> T,
+    ) -> Flow<T>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn act<T>(
         &mut self,
         state: StateId,
         code: impl FnOnce(&mut AgentOf<Self>, &mut Cx<'_, AgentOf<Self>>) -> T,
-    ) -> Flow<T>;
+    ) -> Flow<T> {
+        self.lend(
+            state,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |agent, mut cx| code(agent, &mut cx),
+        )
+    }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<T>(
         &mut self,
         state: StateId,
         code: impl FnOnce(&AgentOf<Self>, &View<'_, AgentOf<Self>>) -> T,
-    ) -> Flow<T>;
+    ) -> Flow<T> {
+        self.lend(state, |agent, cx| code(agent, &cx.into_view(Some(agent))))
+    }
 
     /// Keeps the request of a `seize` for as long as its state is armed.
     fn hold(&mut self, trigger: TriggerId, claim: Claim);

@@ -137,11 +137,16 @@ impl Calendar {
             && (self.due.last().is_some_and(&is_wanted) || self.late.first().is_some_and(is_wanted))
     }
 
+    #[inline]
+    pub fn has_immediate(&self) -> bool {
+        !self.immediate.is_empty()
+    }
+
     /// Whether an entry is due at `now`, which is the time of the last entry popped, or the limit
     /// of the last `pop` that gave none.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_due(&self, now: f64) -> bool {
-        !self.immediate.is_empty() || self.any_reached(|entry| entry.time <= now)
+        self.has_immediate() || self.any_reached(|entry| entry.time <= now)
     }
 
     /// Removes the first entry, unless it is later than `limit`. `preview` is shown entries shortly

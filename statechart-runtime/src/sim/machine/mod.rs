@@ -2,13 +2,14 @@
 
 mod clock;
 mod host;
+mod instance;
 mod run;
 mod solo;
 
 use alloc::string::String;
 use core::time::Duration;
 
-use self::host::Instance;
+use self::instance::Instance;
 pub(crate) use self::solo::Solo;
 use super::step_limit::StepLimit;
 use super::stream::{Stream, derive};

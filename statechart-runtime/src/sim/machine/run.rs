@@ -4,7 +4,7 @@ use alloc::format;
 use core::time::Duration;
 
 use super::clock::{self, Due, Letter, NEVER};
-use super::host::{Handle, Instance};
+use super::instance::{Handle, Instance};
 use super::solo::{CALLS, Call};
 use crate::chart::{
     Blocks, Delay, Flags, Flow, Host, Signal, StateId, Tables, TriggerId, TriggerKind, engine,

@@ -2,7 +2,7 @@
 
 use alloc::collections::VecDeque;
 use alloc::rc::Rc;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cell::{Cell, OnceCell, RefCell};
@@ -14,36 +14,15 @@ use super::clock::Clock;
 use super::lookahead::Lookahead;
 use super::metering::OwnMeters;
 use super::observers::Observers;
-use super::office::{Newcomer, Office};
-use super::roster::{ALIVE, Roster, Status};
-use super::{Event, Layer, Program};
-use crate::chart::{Delay, Flags, Layout, Signal, StateId, TriggerKind};
-use crate::sim::agent::{Address, Label, Who};
+use super::office::Office;
+use super::roster::Roster;
+use super::{Call, Event, Layer, Program};
+use crate::chart::{Delay, StateId, TriggerKind};
+use crate::sim::agent::{Address, Who};
 use crate::sim::calendar::{Calendar, Entry};
 use crate::sim::stage::check_delay;
-use crate::sim::stream::Stream;
 use crate::sim::watch::{Reads, Watches};
-use crate::sim::{Agent, Error, ErrorKind, Lifecycle, Map, NoWorld, log};
-
-/// Something that a step has queued.
-#[derive(Clone, Copy)]
-pub(crate) enum Call {
-    Deliver(Who, u32),
-    Fire(Signal),
-    Lifecycle(Address, Lifecycle),
-    /// Despawns an agent whose chart has completed, unless it has gone on to another.
-    Retire(Address),
-    /// Lets the guards and conditions of an agent see a change made from outside.
-    Settle(Address),
-    /// Starts a process of the layer above.
-    Launch(u32),
-    /// Tells a resource of the layer above that a request has been released.
-    Release(u32),
-    /// Tells the layer above of a delivery that it waits for.
-    Mail(Who),
-    /// Admits the agents that have been spawned.
-    Admit,
-}
+use crate::sim::{Error, ErrorKind, Map, NoWorld};
 
 /// A chart that some agent of the model has been given.
 pub(crate) struct ChartRecord {
@@ -184,170 +163,5 @@ impl Core {
         if TypeId::of::<W>() != TypeId::of::<NoWorld>() {
             self.is_world_written.set(true);
         }
-    }
-}
-
-/// Finding agents.
-impl Core {
-    #[inline]
-    pub fn roster(&self, who: Who) -> &Roster {
-        &self.rosters[usize::from(who.kind)]
-    }
-
-    #[inline]
-    pub fn status(&self, who: Who) -> &Status {
-        &self.roster(who).statuses[who.index as usize]
-    }
-
-    #[inline]
-    pub fn program(&self, who: Who) -> Option<&'static Program> {
-        Some(
-            self.charts
-                .get(usize::from(self.status(who).chart))?
-                .program,
-        )
-    }
-
-    #[inline]
-    pub fn layout(&self, who: Who) -> Option<&'static Layout> {
-        Some(self.program(who)?.layout)
-    }
-
-    pub fn tips(&self, who: Who) -> impl Iterator<Item = StateId> {
-        let further = self.roster(who).tips.row(who.index).iter();
-        core::iter::once(self.status(who).tip.get()).chain(further.map(|tip| StateId(tip.get())))
-    }
-
-    #[inline]
-    pub fn kind_of<A: Agent>(&self) -> Option<u16> {
-        let kind = self
-            .rosters
-            .iter()
-            .position(|roster| roster.id == TypeId::of::<A>());
-        kind.map(|kind| kind as u16)
-    }
-
-    /// The address of whoever is at an index now.
-    #[inline]
-    pub fn address(&self, who: Who) -> Address {
-        self.address_of(who, self.roster(who).generation(who.index))
-    }
-
-    #[inline]
-    pub fn address_of(&self, who: Who, generation: u32) -> Address {
-        Address {
-            index: who.index,
-            generation,
-            kind: who.kind,
-            model: self.tag,
-        }
-    }
-
-    #[inline]
-    pub fn is_alive(&self, address: Address) -> bool {
-        self.rosters
-            .get(usize::from(address.kind))
-            .is_some_and(|roster| {
-                let status = roster.statuses.get(address.index as usize);
-                status.is_some_and(|status| status.has(ALIVE))
-                    && roster.generation(address.index) == address.generation
-            })
-    }
-
-    #[inline]
-    pub fn is_in(&self, address: Address, chart: TypeId, state: StateId) -> bool {
-        let who = address.who();
-        let program = self.is_alive(address).then(|| self.program(who)).flatten();
-        program
-            .filter(|program| program.id == chart)
-            .is_some_and(|Program { layout, .. }| {
-                let tip = self.tips(who).nth(layout.state(state).lane.into());
-                tip.is_some_and(|tip| layout.contains(state, tip))
-            })
-    }
-
-    #[inline]
-    pub fn count(&self, chart: TypeId, state: StateId) -> usize {
-        let record = self.charts.iter().find(|record| record.program.id == chart);
-        record.map_or(0, |record| record.counts[state.index()].get())
-    }
-
-    pub fn set_name(&self, address: Address, name: String) {
-        let roster = self.rosters.get(usize::from(address.kind));
-        if roster.is_none_or(|roster| roster.generation(address.index) == address.generation) {
-            self.names.borrow_mut().insert(address.key(), name);
-        }
-    }
-
-    pub fn name(&self, address: Address) -> Option<String> {
-        self.names.borrow().get(&address.key()).cloned()
-    }
-
-    pub fn label(&self, address: Address) -> String {
-        let names = self.names.borrow();
-        let label = Label {
-            name: names.get(&address.key()).map(String::as_str),
-            kind: self.roster(address.who()).name,
-            address,
-        };
-        label.to_string()
-    }
-}
-
-/// The queued calls.
-impl Core {
-    #[inline(always)]
-    pub fn enqueue(&self, call: Call) {
-        self.queue.borrow_mut().push_back(call);
-    }
-
-    #[cold]
-    pub fn note_dead_letter(&self, to: Address) {
-        self.dead_letters.update(|count| count + 1);
-        let label = Label {
-            name: None,
-            kind: self.roster(to.who()).name,
-            address: to,
-        };
-        log::dead_letter(self.now(), &label);
-    }
-
-    #[inline]
-    pub fn fire(&self, signal: Signal) {
-        self.enqueue(Call::Fire(signal));
-    }
-
-    pub fn lifecycle(&self, caller: Who, address: Address, change: Lifecycle) {
-        if change.is_leaving() && caller == address.who() && self.is_alive(address) {
-            self.status(caller).raise(Flags::LEAVING);
-        }
-        self.enqueue(Call::Lifecycle(address, change));
-    }
-
-    pub fn spawn<A: Agent>(
-        &self,
-        agent: A,
-        program: Option<&'static Program>,
-        stream: Stream,
-    ) -> Address {
-        let mut office = self.office.borrow_mut();
-        let (who, generation) = office.reserve::<A>();
-        if office.expected.is_empty() {
-            self.queue.borrow_mut().push_front(Call::Admit);
-        }
-        office.expected.push_back(who.kind);
-        office
-            .post(who.kind)
-            .newcomers
-            .borrow_mut()
-            .push_back(Newcomer {
-                index: who.index,
-                agent,
-                program,
-                stream,
-            });
-        let address = self.address_of(who, generation);
-        self.enqueue(Call::Lifecycle(address, Lifecycle::Start));
-        address
     }
 }

@@ -5,10 +5,10 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::Cell;
 
-use super::core::{Call, ChartRecord};
+use super::core::ChartRecord;
 use super::office::Newcomer;
 use super::roster::{NO_CHART, PERMANENT, Roster, SPAWNED, Status};
-use super::{Core, Population, Program, Sim};
+use super::{Call, Core, Population, Program, Sim};
 use crate::chart::{Flags, Flow, Occurrence, StateId, StateKind, hash_name};
 use crate::sim::agent::{Address, Who};
 use crate::sim::stream::{Stream, derive};

@@ -1,5 +1,5 @@
-//! The only unsafe code in the project. It makes models of a million agents about a quarter faster
-//! than reading ahead with plain loads does.
+//! The only unsafe code in the project. Models of a million agents take a tenth to a quarter less
+//! time with it than when they read ahead with plain loads.
 
 #![allow(unsafe_code)]
 

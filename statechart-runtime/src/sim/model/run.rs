@@ -7,11 +7,10 @@ use core::any::Any;
 
 use slab::Slab;
 
-use super::core::Call;
 use super::lifecycle::{Identities, Run};
-use super::roster::{ADDRESSED, ALIVE};
-use super::{AnyPopulation, Core, Event, Layer};
-use crate::chart::{Flow, Halt, Signal};
+use super::roster::ALIVE;
+use super::{AnyPopulation, Call, Core, Event, Layer};
+use crate::chart::{Flow, Halt};
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
 use crate::sim::{Cx, Error, ErrorKind, Lifecycle, Outside, log};
@@ -27,7 +26,8 @@ pub(crate) struct Sim {
     /// The agents whose charts start when the run begins, and `None` once it has.
     pub(super) unstarted: Option<Vec<Run>>,
     closures: Slab<Closure>,
-    receivers: Vec<Who>,
+    /// Room for those of one signal.
+    pub(super) receivers: Vec<Who>,
     /// True while user code may be running, and so for good after it has panicked.
     is_busy: bool,
 }
@@ -233,7 +233,7 @@ impl Sim {
 
     /// Runs an event, and perhaps many that follow it.
     #[inline(always)]
-    fn run_entry(self: &mut Box<Self>, mut entry: Entry) -> Flow {
+    pub(super) fn run_entry(self: &mut Box<Self>, mut entry: Entry) -> Flow {
         while let Some(who) = Event::agent_of(&entry)
             && let Some(program) = self.core.program(who)
         {
@@ -264,59 +264,6 @@ impl Sim {
             Event::Layer(_) => {}
         }
         self.check()
-    }
-
-    /// Does what steps have queued, first in, first out.
-    pub fn work_off_queue(self: &mut Box<Self>) -> Flow {
-        while let Some(call) = self.core.queue.get_mut().pop_front() {
-            match call {
-                Call::Deliver(who, letter) => {
-                    self.run_entry(Event::Letter(who, letter).at(self.core.now(), 0))?
-                }
-                Call::Admit => self.admit_expected(),
-                Call::Mail(who) => self.layer().note_mail(self, who)?,
-                Call::Fire(signal) => self.broadcast(signal)?,
-                Call::Lifecycle(address, change) => {
-                    self.core.count_step(address.who())?;
-                    self.change(address, change)?;
-                }
-                Call::Retire(address) => self.retire(address)?,
-                Call::Launch(key) => self.layer().launch(self, key)?,
-                Call::Release(key) => self.layer().note_release(self, key)?,
-                Call::Settle(address) => self.settle(address)?,
-            }
-        }
-        Ok(())
-    }
-
-    fn broadcast(self: &mut Box<Self>, signal: Signal) -> Flow {
-        let (core, mut receivers) = (&self.core, core::mem::take(&mut self.receivers));
-        // An agent with several handlers for the signal takes the place of its newest.
-        core.audience
-            .borrow()
-            .collect(signal, &mut receivers, |who| {
-                if who.layer_key().is_some() {
-                    return true;
-                }
-                let is_new = !core.status(who).has(ADDRESSED);
-                core.status(who).raise(ADDRESSED);
-                is_new
-            });
-        let fired = core.ticket();
-        self.in_batch(|sim| {
-            while let Some(who) = receivers.pop() {
-                sim.core.count_step(who)?;
-                if let Some(key) = who.layer_key() {
-                    sim.layer().receive_signal(sim, key, fired)?;
-                } else if let Some(program) = sim.core.program(who) {
-                    sim.core.status(who).lower(ADDRESSED);
-                    (program.receive_signal)(sim, who, signal)?;
-                }
-                sim.admit_expected();
-            }
-            sim.receivers = receivers;
-            Ok(())
-        })
     }
 
     /// Does what waits for an instant's events to run out. Says whether to look for more of that.

@@ -14,9 +14,6 @@ pub(super) fn run_streak<C: Chart>(sim: &mut Sim, who: Who, first: Entry) -> Flo
     let actor = &mut Actor::<C>::new(sim, who);
     let core = actor.core();
     loop {
-        if core.lookahead.is_on.get() {
-            core.look_ahead();
-        }
         run_entry(actor, entry)?;
         let Some(next) = core.next_at_hand() else {
             return Ok(None);
@@ -101,6 +98,9 @@ impl Core {
             && (self.is_in_batch || !calendar.is_due(self.now()))
         {
             return None;
+        }
+        if self.lookahead.is_on.get() && !calendar.has_immediate() {
+            self.look_ahead();
         }
         calendar.pop_at_hand(self.horizon)
     }
