@@ -16,11 +16,10 @@ pub(crate) fn deliver<H: Host>(host: &mut H, message: H::Message) -> Flow<Rest> 
         && let Verdict::Take(handler) = judge::<H>(host.agent(), host.tips(), &message)
     {
         let request = consume(host, message, handler)?;
-        return Ok(handler.map_or(
-            Rest::Nothing,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |_| conclude(host, request),
-        ));
+        return Ok(match handler {
+            Some(_) => conclude(host, request),
+            None => Rest::Nothing,
+        });
     }
     host.apart(|host| keep(host, message));
     Ok(Rest::Nothing)

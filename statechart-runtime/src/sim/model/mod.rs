@@ -22,6 +22,7 @@ mod queue;
 mod roster;
 mod run;
 mod streak;
+mod table;
 mod timers;
 
 use ::core::marker::PhantomData;

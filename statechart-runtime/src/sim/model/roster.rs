@@ -7,8 +7,9 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cell::Cell;
 
-use super::lookahead::{Footprint, Whereabouts};
+use super::lookahead::Footprint;
 use super::meters::Meter;
+use super::table::Table;
 use super::timers::{OFF, Row};
 use crate::chart::{Flags, Needs, StateId};
 use crate::sim::stream::Stream;
@@ -54,56 +55,6 @@ impl Status {
     #[inline]
     pub fn lower(&self, flags: Flags) {
         self.flags.update(|old| old.without(flags));
-    }
-}
-
-/// The same number of cells for each agent.
-pub(crate) struct Table<T> {
-    cells: Vec<Cell<T>>,
-    width: usize,
-    blank: T,
-}
-
-impl<T: Copy> Table<T> {
-    fn new(width: usize, blank: T) -> Self {
-        let cells = Vec::new();
-        Self {
-            cells,
-            width,
-            blank,
-        }
-    }
-
-    #[inline(always)]
-    pub fn row(&self, index: u32) -> &[Cell<T>] {
-        &self.cells[index as usize * self.width..][..self.width]
-    }
-
-    #[inline]
-    pub fn cell(&self, index: u32, column: usize) -> &Cell<T> {
-        &self.cells[index as usize * self.width + column]
-    }
-
-    #[inline(always)]
-    fn add_row(&mut self) {
-        if self.width > 0 {
-            self.cells
-                .resize(self.cells.len() + self.width, Cell::new(self.blank));
-        }
-    }
-
-    pub fn whereabouts(&self) -> Whereabouts {
-        Whereabouts::of(&self.cells).in_rows_of(self.width)
-    }
-
-    fn widen(&mut self, width: usize, rows: usize) {
-        if width > self.width {
-            let cell = |row: usize, column| self.row(row as u32).get(column).cloned();
-            let cells = (0..rows * width)
-                .map(|at| cell(at / width, at % width).unwrap_or(self.blank.into()));
-            self.cells = cells.collect();
-            self.width = width;
-        }
     }
 }
 
@@ -175,13 +126,6 @@ impl Roster {
         Row::new(self.rows.row(index))
     }
 
-    /// As much of a row as one chart uses.
-    #[inline(always)]
-    pub fn row_start(&self, index: u32, width: usize) -> &[Cell<u64>] {
-        let first = index as usize * self.rows.width;
-        &self.rows.cells[first..first + width]
-    }
-
     /// One of the engine's words for the agent that has this status and index.
     #[inline]
     pub fn word<'a>(&'a self, status: &'a Status, index: u32, word: usize) -> &'a Cell<u16> {
@@ -226,7 +170,7 @@ impl Roster {
             self.statuses.push(status);
             self.rows.add_row();
             self.row(index).forget_entry();
-            if self.handles.width + self.notes.width + self.words.width > 0 {
+            if self.handles.width() + self.notes.width() + self.words.width() > 0 {
                 self.add_further_rows();
             }
         }

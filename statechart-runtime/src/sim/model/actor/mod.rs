@@ -60,7 +60,7 @@ impl<'a, C: Chart> Actor<'a, C> {
         Self {
             cast,
             status,
-            row: roster.row_start(who.index, Self::ROW_WIDTH),
+            row: roster.rows.row_start(who.index, Self::ROW_WIDTH),
             counts: &core.charts[usize::from(status.chart)].counts[..C::LAYOUT.states.len()],
             heard: if roster.is_heard { ALIVE } else { OBSERVED },
             meter: roster.sole_meter(status.chart),
@@ -85,7 +85,7 @@ impl<'a, C: Chart> Actor<'a, C> {
             return false;
         }
         (self.cast.who.index, self.status) = (who.index, status);
-        self.row = roster.row_start(who.index, Self::ROW_WIDTH);
+        self.row = roster.rows.row_start(who.index, Self::ROW_WIDTH);
         true
     }
 
