@@ -1,5 +1,6 @@
 //! Tests that need the stages' own data. What users see is tested in the `statechart` crate.
 
+mod checks;
 mod docs;
 mod editing;
 mod mutation;

@@ -40,6 +40,16 @@ fn a_target_in_one_region_enters_the_others_by_their_initials() {
 }
 
 #[test]
+fn an_initial_stays_unreachable_while_every_entry_names_another_state_of_its_region() {
+    let items = quote! {
+        initial B;
+        onSignal(GO) => B;
+        parallel Both { state Left { initial A; state A; state B; } state Right; }
+    };
+    assert_eq!(unreachable(items), ["A"]);
+}
+
+#[test]
 fn shallow_history_descends_through_initials_and_deep_history_does_not() {
     let states = quote! {
         initial B;

@@ -1,0 +1,128 @@
+//! Where each rule of the language stops applying. The recorded diagnostics show the plain cases.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+
+use crate::diagnostic::Diagnostics;
+use crate::{check, parse};
+
+fn diagnose(items: TokenStream) -> Diagnostics {
+    let mut diagnostics = Diagnostics::default();
+    let chart = parse::chart(quote!(chart Duty for Press { #items }), &mut diagnostics).unwrap();
+    check::chart(&chart, &mut diagnostics);
+    diagnostics
+}
+
+/// The text of each error, without those that only point at its other party.
+fn errors(items: TokenStream) -> Vec<String> {
+    let texts = diagnose(items).errors().into_iter().filter_map(|token| {
+        let TokenTree::Group(group) = token else {
+            return None;
+        };
+        Some(syn::parse2::<syn::LitStr>(group.stream()).unwrap().value())
+    });
+    texts.filter(|text| !text.starts_with("...")).collect()
+}
+
+#[track_caller]
+fn assert_one_error(items: TokenStream, part: &str) {
+    let errors = errors(items);
+    assert!(
+        matches!(&errors[..], [only] if only.contains(part)),
+        "{errors:#?}"
+    );
+}
+
+#[test]
+fn a_grant_that_reenters_its_own_state_would_release_the_resource() {
+    assert_one_error(
+        quote!(initial A; state A { seize(tool) => reenter(A); }),
+        "which releases the resource",
+    );
+}
+
+#[test]
+fn a_grant_that_targets_its_own_state_is_one_mistake() {
+    assert_one_error(
+        quote!(initial Up; state Up { initial A; seize(tool) => Up; state A; }),
+        "`Up` targets itself",
+    );
+    assert_one_error(
+        quote!(initial Up; state Up { initial A; state A { seize(tool) => Up; } }),
+        "`Up` leads straight back to `A`",
+    );
+}
+
+#[test]
+fn history_bypasses_a_grant_only_if_it_reaches_that_deep() {
+    let chart = |back| {
+        quote! {
+            initial Up;
+            state Up {
+                initial Job;
+                every(1) => Down;
+                state Job { initial Waiting; seize(tool) => Working; state Waiting; state Working; }
+            }
+            state Down { every(1) => #back; }
+        }
+    };
+    assert_eq!(errors(chart(quote!(history(Up)))), [""; 0]);
+    for back in [quote!(deepHistory(Up)), quote!(history(Job))] {
+        assert_one_error(chart(back), "can enter `Working` without holding");
+    }
+}
+
+#[test]
+fn the_advice_for_a_timeout_that_cannot_resume_fits_where_it_stands() {
+    let timeout = quote!(#[resume] onTimeout(1) {});
+    assert_one_error(
+        quote!(initial A; state A { #timeout }),
+        "wrap `A` in an outer state",
+    );
+    assert_one_error(
+        quote!(initial Up; state Up { initial A; #timeout state A; }),
+        "with `history(Up)`",
+    );
+    assert_one_error(
+        quote!(initial Up; state Up { initial A; state A { #timeout } }),
+        "with `deepHistory(Up)`",
+    );
+}
+
+#[test]
+fn a_misspelt_history_target_is_not_also_blamed_on_the_timeout() {
+    let items = quote! {
+        initial Busy;
+        state Busy { initial A; state A { #[resume] onTimeout(1) => Down; } }
+        state Down { every(1) => history(Bussy); }
+    };
+    assert_one_error(items, "there is no state `Bussy`");
+}
+
+#[test]
+fn an_initial_that_is_refused_gets_no_further_error_or_warning() {
+    for (state, error) in [
+        (quote!(final B { initial A; }), "cannot have `initial`"),
+        (quote!(final B { initial Z; }), "cannot have `initial`"),
+        (
+            quote!(parallel B { initial A; state L; state R; }),
+            "cannot have an `initial`",
+        ),
+        (quote!(state B { initial Z; }), "there is no state `Z`"),
+    ] {
+        let items = quote!(initial A; state A { every(1) => B; } #state);
+        assert!(diagnose(items.clone()).warnings().is_empty());
+        assert_one_error(items, error);
+    }
+}
+
+#[test]
+fn a_literal_delay_is_judged_through_parentheses_and_minus_signs_only() {
+    let chart = |delay| quote!(initial A; state A { onTimeout(#delay) {} });
+    for delay in [quote!((0)), quote!(-(1.5)), quote!((-2))] {
+        assert_one_error(chart(delay), "a timeout must be positive");
+    }
+    for delay in [quote!(-(-1)), quote!(&1), quote!([0])] {
+        assert_eq!(errors(chart(delay)), [""; 0]);
+    }
+}
