@@ -42,8 +42,8 @@ impl Pair {
         let entry = Entry {
             time: self.now + delay,
             order,
-            index: 0,
-            extra: 0,
+            index: order as u32,
+            extra: !order as u32,
         };
         if delay == 0.0 && order >= NEWEST {
             self.calendar.push_immediate(entry);
@@ -53,10 +53,17 @@ impl Pair {
         self.heap.push(Reverse(entry));
     }
 
+    fn push_newest(&mut self, delay: f64) {
+        self.pushed += 1;
+        self.push(delay, NEWEST + self.pushed);
+    }
+
     fn pop(&mut self, limit: f64) -> bool {
         let expected = self.heap.peek().map(|first| first.0);
         let expected = expected.filter(|first| first.time <= limit);
-        assert_eq!(self.calendar.pop(limit, |_| {}), expected);
+        let fields = |entry: Entry| (entry.time, entry.order, entry.index, entry.extra);
+        let popped = self.calendar.pop(limit, |_| {});
+        assert_eq!(popped.map(fields), expected.map(fields));
         match expected {
             Some(entry) => self.now = self.heap.pop().map_or(entry.time, |first| first.0.time),
             None if limit.is_finite() => self.now = limit,
@@ -110,6 +117,47 @@ fn agrees_with_a_heap_while_the_size_and_the_delays_change() {
         }
         while pair.pop(f64::INFINITY) {}
     }
+}
+
+#[test]
+fn a_crowd_keeps_its_place_among_entries_pushed_while_it_is_served() {
+    let (rng, mut pair) = (&mut Rng::seed_from_u64(2), Pair::default());
+    (0..20_000).for_each(|_| pair.push_newest(rng.random()));
+    for _ in 0..3 {
+        // Far more than a bucket is meant for, within a small part of one.
+        (0..9000).for_each(|_| pair.push_newest(0.1 + 1e-4 * rng.random::<f64>()));
+        let end = pair.now + 0.2;
+        while pair.pop(end) {
+            if rng.random_bool(0.4) {
+                pair.push_newest(0.05 * rng.random::<f64>().powi(4));
+            }
+            pair.check_is_due();
+        }
+    }
+}
+
+#[test]
+fn entries_pushed_ahead_of_a_full_calendar_come_first() {
+    for shape in SHAPES {
+        let (rng, mut pair) = (&mut Rng::seed_from_u64(3), Pair::default());
+        (0..2000).for_each(|_| pair.push_newest(5.0 + shape(rng)));
+        (0..100).for_each(|_| pair.push_newest(5.0 * rng.random::<f64>()));
+        while pair.pop(f64::INFINITY) {
+            pair.check_is_due();
+        }
+    }
+}
+
+#[test]
+fn entries_are_equal_only_if_time_and_order_both_are() {
+    let at = |time, order| Entry {
+        time,
+        order,
+        ..Entry::default()
+    };
+    assert_eq!(at(1.0, 1), at(1.0, 1));
+    assert_ne!(at(1.0, 1), at(1.0, 2));
+    assert_ne!(at(1.0, 1), at(2.0, 1));
 }
 
 #[test]
