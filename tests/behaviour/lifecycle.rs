@@ -220,3 +220,21 @@ fn finish_stops_every_chart_without_exit_actions() {
     assert_eq!(model.count(Task::First), 2);
     assert!(trace_until(&mut model, 9.0).is_empty());
 }
+
+#[test]
+fn a_final_state_that_is_left_by_an_exit_request_does_not_complete_the_chart() {
+    statechart! {
+        chart Reprieve for Probe {
+            initial Working;
+            ignore(_);
+            onCompletion { say(cx, "completed"); }
+            state Working { onTimeout(1.0) => Done; onExit { transitionTo(Spared); } }
+            state Spared { onTimeout(1.0) { say(cx, "running"); } }
+            final Done;
+        }
+    }
+    assert_eq!(
+        play::<Reprieve>(&[])[1..],
+        ["1: -Working +Done -Done +Spared", "2: running"]
+    );
+}

@@ -175,6 +175,52 @@ fn the_first_region_to_leave_wins() {
 }
 
 #[test]
+fn entry_requests_are_dropped_when_a_later_region_leaves_their_states() {
+    statechart! {
+        chart Overtaken for Probe {
+            initial All;
+            ignore(_);
+            parallel All {
+                state Left { initial A; state A { onMessage(Go) => B; } state B { onEntry { transitionTo(A); } } }
+                state Middle { initial C; state C { onMessage(Go) => D; } state D { onEntry { transitionTo(C); } } }
+                state Right { onMessage(Go) => Off; }
+            }
+            state Off { onTimeout(1.0) { say(cx, "armed"); } }
+        }
+    }
+    assert_eq!(
+        play::<Overtaken>(&[(1.0, Send(Go))])[1..],
+        [
+            "1: -A +B -C +D -Right -D -Middle -B -Left -All +Off",
+            "2: armed"
+        ]
+    );
+}
+
+#[test]
+fn a_pending_request_in_a_region_blocks_that_of_the_parallel_state() {
+    statechart! {
+        chart Nested for Probe {
+            initial Off;
+            ignore(_);
+            state Off { onMessage(Go) => Both; }
+            parallel Both {
+                onExit { transitionTo(Lost); }
+                state Left { onTimeout(1.0) => Away; }
+                state Right { onExit { transitionTo(Won); } }
+            }
+            state Away;
+            state Won;
+            state Lost;
+        }
+    }
+    assert_eq!(
+        play::<Nested>(&[(1.0, Send(Go))])[2..],
+        ["2: -Right -Left -Both +Away -Away +Won"]
+    );
+}
+
+#[test]
 fn a_join_waits_for_both_regions_and_the_first_regions_condition_comes_first() {
     statechart! {
         chart Join for Probe {
