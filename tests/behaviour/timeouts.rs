@@ -193,3 +193,22 @@ fn a_fixed_period_does_not_drift() {
         (10_000, 1000.0)
     );
 }
+
+#[test]
+fn nor_does_one_in_a_chart_that_resumes_timeouts() {
+    statechart! {
+        chart Tenths for Probe {
+            initial On;
+            ignore(_);
+            state On {
+                initial Counting;
+                onMessage(Go) => Off;
+                state Counting { every(0.1) { self.count += 1; } #[resume] onTimeout(99.0) {} }
+            }
+            state Off { onMessage(Back) => history(On); }
+        }
+    }
+    let (mut model, [id]) = crowd(Tenths::CHART);
+    model.run_until(10.05).unwrap();
+    assert_eq!(model.agent(id).unwrap().count, 100);
+}

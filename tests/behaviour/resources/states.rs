@@ -78,6 +78,30 @@ fn stopping_or_despawning_a_holder_releases() {
 }
 
 #[test]
+fn a_condition_can_end_the_wait_for_a_grant() {
+    statechart! {
+        chart Balk for Press {
+            initial Down;
+            state Down {
+                initial Waiting;
+                seize(Seize::new(self.crew, 1)) => Repair;
+                state Waiting { onCondition(!cx.world().lines.is_empty()) => Scrapped; }
+                state Repair;
+            }
+            final Scrapped;
+        }
+    }
+    let mut model = model();
+    let crew = model.add_resource(Desk, None, 1);
+    let ids = [9.0; 2].map(|patience| model.add(Press { crew, patience }, Balk::CHART));
+    model.schedule(1.0, |cx| cx.world_mut().lines.push("closing".into()));
+    model.run().unwrap();
+    let states = ids.map(|id| model.state_name(id).unwrap());
+    assert_eq!(states, ["Repair", "Scrapped"]);
+    assert_eq!(model.resource(crew).queue_len(), 0);
+}
+
+#[test]
 fn a_machine_cannot_seize() {
     let crew = model().add_resource(Desk, None, 1);
     let error = Machine::<Breakdown>::new(Press {
