@@ -130,12 +130,12 @@ impl Calendar {
 }
 
 /// The processor can only foresee whether a new entry goes into the present bucket if nearly all do,
-/// or nearly none.
+/// or nearly none. Fuller buckets mean more shared slots, which only pays when there are very many.
 fn entries_per_bucket(len: usize) -> usize {
     if len < MOST_PER_BUCKET / 2 {
         MOST_PER_BUCKET
     } else {
-        (len / 12).clamp(64, MOST_PER_BUCKET)
+        (len / 24).clamp(48, (len / 256).clamp(256, MOST_PER_BUCKET))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a model's calendar entries stand for.
 
+use crate::chart::TriggerId;
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
 
@@ -11,7 +12,7 @@ pub(super) const MOST_KINDS: usize = 1 << (TAG_BITS - VARIANT_BITS);
 #[derive(Clone, Copy)]
 pub(crate) enum Event {
     /// The earliest of an agent's timers, unless that has changed since.
-    Timer(Who),
+    Timer(Who, TriggerId),
     /// An agent's pending requests.
     Transition(Who),
     Letter(Who, u32),
@@ -26,7 +27,7 @@ impl Event {
     #[inline]
     pub fn at(self, time: f64, ticket: u64) -> Entry {
         let (variant, kind, index, extra) = match self {
-            Self::Timer(who) => (0, who.kind, who.index, 0),
+            Self::Timer(who, trigger) => (0, who.kind, who.index, trigger.0.into()),
             Self::Transition(who) => (1, who.kind, who.index, 0),
             Self::Letter(who, letter) => (2, who.kind, who.index, letter),
             Self::Closure(key) => (3, 0, key, 0),
@@ -48,7 +49,7 @@ impl Event {
             index: entry.index,
         };
         match entry.order % (1 << VARIANT_BITS) {
-            0 => Self::Timer(who),
+            0 => Self::Timer(who, TriggerId(entry.extra as u16)),
             1 => Self::Transition(who),
             2 => Self::Letter(who, entry.extra),
             3 => Self::Closure(entry.index),
@@ -60,7 +61,7 @@ impl Event {
     #[inline]
     pub fn agent_of(entry: &Entry) -> Option<Who> {
         match Self::of(entry) {
-            Self::Timer(who) | Self::Transition(who) | Self::Letter(who, _) => Some(who),
+            Self::Timer(who, _) | Self::Transition(who) | Self::Letter(who, _) => Some(who),
             _ => None,
         }
     }

@@ -250,7 +250,7 @@ impl Sim {
 
     fn run_chartless(&mut self, entry: &Entry) -> Flow {
         match Event::of(entry) {
-            Event::Timer(who) => self.core.put_back(who, entry.time),
+            Event::Timer(who, _) => self.core.put_back(who, entry.time),
             Event::Transition(who) => _ = self.core.was_cancelled(who),
             Event::Letter(who, letter) => {
                 self.core.begin_step(who, entry.time)?;

@@ -44,11 +44,10 @@ pub(super) fn start_streak<C: Chart>(sim: &mut Sim, mut who: Who, end: u32) -> F
 fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
     let (core, who) = (actor.core(), actor.who());
     let rest = match Event::of(&entry) {
-        Event::Timer(_) => {
-            let has_timers = const { C::LAYOUT.needs.timers > 0 };
-            let (Some(trigger), true) = (core.surface(who, actor.row(), &entry), has_timers) else {
+        Event::Timer(_, trigger) => {
+            if !core.surface(who, actor.row(), &entry) || const { C::LAYOUT.needs.timers == 0 } {
                 return Ok(());
-            };
+            }
             core.begin_step(who, entry.time)?;
             if actor.flags().any(Flags::PENDING) {
                 core.set_timer(who, trigger, entry.time);

@@ -116,25 +116,28 @@ impl Core {
             row.queued_at().set(time);
             self.stranded
                 .update(|stranded| stranded + usize::from(queued_at != NOT_QUEUED));
-            self.push(Event::Timer(who).at(f64::from_bits(time), order >> TAG_BITS));
+            self.push(
+                Event::Timer(who, TriggerId(order as u16))
+                    .at(f64::from_bits(time), order >> TAG_BITS),
+            );
         }
     }
 
-    /// The trigger whose timer an entry is, if it is any. If not, it is put back or dropped.
+    /// Whether an entry is one of the agent's timers. If not, it is put back or dropped.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn surface(&self, who: Who, row: Row<'_>, entry: &Entry) -> Option<TriggerId> {
+    pub(super) fn surface(&self, who: Who, row: Row<'_>, entry: &Entry) -> bool {
         // The entry is no later than any timer, so one with its ticket is the earliest.
-        let mut found = OFF;
-        for [_, order] in row.timers {
-            let is_it = (order.get() ^ entry.order) >> TAG_BITS == 0;
-            found = core::hint::select_unpredictable(is_it, order.get(), found);
-        }
-        if found == OFF {
+        let differences = row
+            .timers
+            .iter()
+            .map(|[_, order]| order.get() ^ entry.order);
+        let is_timer = differences.fold(OFF, u64::min) >> TAG_BITS == 0;
+        if is_timer {
+            row.forget_entry();
+        } else {
             self.put_back(who, entry.time);
-            return None;
         }
-        row.forget_entry();
-        Some(TriggerId(found as u16))
+        is_timer
     }
 
     #[inline(never)]
@@ -161,7 +164,7 @@ impl Core {
         self.calendar
             .borrow_mut()
             .retain(|entry| match Event::of(entry) {
-                Event::Timer(_) => false,
+                Event::Timer(..) => false,
                 Event::Hazard(group) => self.watches.borrow().is_alarm(group, entry),
                 Event::Layer(_) => self.layer.get().is_some_and(|layer| layer.keeps(entry)),
                 _ => true,
