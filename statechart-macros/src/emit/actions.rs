@@ -119,13 +119,17 @@ impl<'a> Emitter<'a> {
             // Without its pattern, which was refused, the block would miss its variables.
             (Reaction::Block(_), None) if row.written.kind.takes_messages() => quote!(None),
             (Reaction::Block(code), None) => {
-                let path = self.methods.add(Method {
+                let method = Method {
                     lints: self.lints(row),
                     access: Access::Act(code),
                     parameters: Vec::new(),
                     output: unit(row.written.keyword),
                     body: self.rewriter(row).rewrite(code),
-                });
+                };
+                let path = match row.written.kind {
+                    TriggerKind::Entry | TriggerKind::Exit => self.methods.add(method),
+                    _ => self.methods.add_with_few_callers(method),
+                };
                 quote!(Block(#path))
             }
         }

@@ -113,7 +113,7 @@ impl<'a> Emitter<'a> {
         let guard = guard.iter();
         let guard_reads = filter.guard_reads.iter();
         let (body, of_type) = (self.rewriter(row).rewrite(block), message_type());
-        self.methods.add(Method {
+        self.methods.add_with_few_callers(Method {
             lints: self.lints(row),
             access: Access::Act(block),
             parameters: vec![(quote!(mut #message), of_type)],

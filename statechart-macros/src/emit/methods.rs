@@ -10,6 +10,8 @@ use crate::syntax::Code;
 
 /// Up to this many states, the engine gains from inlining the user's code.
 const INLINED_STATES: usize = 64;
+/// Up to this many, it also gains from insisting on that where there are few callers.
+const ALWAYS_INLINED_STATES: usize = 16;
 
 /// A parameter's name in the implementation, and its type.
 pub type Parameter = (TokenStream, TokenStream);
@@ -36,7 +38,7 @@ pub struct Method<'a> {
 }
 
 pub struct Methods {
-    inline: Option<TokenStream>,
+    states: usize,
     declarations: Vec<TokenStream>,
     definitions: Vec<TokenStream>,
 }
@@ -44,7 +46,7 @@ pub struct Methods {
 impl Methods {
     pub fn new(states: usize) -> Self {
         Self {
-            inline: (states <= INLINED_STATES).then(|| quote!(#[inline])),
+            states,
             declarations: Vec::new(),
             definitions: Vec::new(),
         }
@@ -52,6 +54,20 @@ impl Methods {
 
     /// Returns the function's path.
     pub fn add(&mut self, method: Method) -> TokenStream {
+        let inline = (self.states <= INLINED_STATES).then(|| quote!(#[inline]));
+        self.define(method, inline)
+    }
+
+    /// [`add`](Self::add), for a reaction that the engine calls from one or two places only.
+    pub fn add_with_few_callers(&mut self, method: Method) -> TokenStream {
+        if self.states <= ALWAYS_INLINED_STATES {
+            self.define(method, Some(quote!(#[inline(always)])))
+        } else {
+            self.add(method)
+        }
+    }
+
+    fn define(&mut self, method: Method, inline: Option<TokenStream>) -> TokenStream {
         let Method {
             lints,
             access,
@@ -68,7 +84,6 @@ impl Methods {
             Access::Watch(_) | Access::Guard(_) => quote!({ (move || #body)() }),
             Access::Act(_) | Access::Nothing => body,
         };
-        let inline = &self.inline;
         self.declarations
             .push(quote!(fn #name(#receiver #(_: #types),*) -> #output;));
         self.definitions
