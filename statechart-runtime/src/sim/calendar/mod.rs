@@ -177,7 +177,12 @@ impl Calendar {
             return Some(first);
         }
         let entry = if self.has_reached_any() {
-            self.pop_reached(limit)?
+            // Many entries of one instant come straight from `due`.
+            if self.late.is_empty() && !self.needs_housekeeping() {
+                self.due.pop_if(|due| due.time <= limit)?
+            } else {
+                self.pop_reached(limit)?
+            }
         } else {
             let (slot, list) = self.slots.take_first()?;
             self.position = self.position & !(SLOTS as i64 - 1) | slot as i64;

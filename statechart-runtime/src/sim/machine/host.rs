@@ -59,8 +59,9 @@ impl<C: Chart> Host for Instance<C> {
     fn forget(&mut self) {
         self.tips = C::Lanes::VACANT;
         self.first_word = 0;
-        self.words.fill(0);
-        self.notes.fill(0);
+        // With lengths that are known, an empty fill is no call, which on some processors is slow.
+        self.words[..Self::FURTHER_WORDS].fill(0);
+        self.notes[..C::LAYOUT.needs.notes.into()].fill(0);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -76,6 +76,9 @@ pub(super) struct Instance<C: Chart> {
 }
 
 impl<C: Chart> Instance<C> {
+    pub const FURTHER_WORDS: usize =
+        C::LAYOUT.needs.lanes as usize + C::LAYOUT.needs.memory as usize - 1;
+
     pub fn new(agent: C::Agent, world: World<C>, stream: Stream) -> Self {
         let needs = C::LAYOUT.needs;
         Self {
@@ -84,7 +87,7 @@ impl<C: Chart> Instance<C> {
             flags: Flags::default(),
             tips: C::Lanes::VACANT,
             first_word: 0,
-            words: vec![0; usize::from(needs.lanes) + usize::from(needs.memory) - 1].into(),
+            words: vec![0; Self::FURTHER_WORDS].into(),
             timers: vec![TIMER_OFF; needs.timers.into()].into(),
             handles: vec![Handle::Free; needs.handles.into()].into(),
             notes: vec![0; needs.notes.into()].into(),

@@ -90,17 +90,9 @@ impl Core {
         }
         status.tip.set(StateId::ROOT);
         status.first_word.set(0);
-        let words = roster
-            .tips
-            .row(who.index)
-            .iter()
-            .chain(roster.words.row(who.index));
-        words.for_each(|word| word.set(0));
-        roster
-            .notes
-            .row(who.index)
-            .iter()
-            .for_each(|note| note.set(0));
+        roster.tips.clear_row(who.index);
+        roster.words.clear_row(who.index);
+        roster.notes.clear_row(who.index);
     }
 }
 

@@ -47,6 +47,11 @@ impl<T: Copy> Table<T> {
         &self.cells[self.padding + index as usize * self.width + column]
     }
 
+    #[inline]
+    pub fn clear_row(&self, index: u32) {
+        self.row(index).iter().for_each(|cell| cell.set(self.blank));
+    }
+
     pub fn whereabouts(&self) -> Whereabouts {
         Whereabouts::of(&self.cells[self.padding..]).in_rows_of(self.width)
     }
