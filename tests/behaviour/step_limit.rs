@@ -239,3 +239,30 @@ fn a_million_busy_agents_do_not_reach_the_default_limit() {
     model.run().unwrap();
     assert_eq!((model.now(), model.count(Busy::Done)), (1.0, 1_000_000));
 }
+
+#[derive(Agent)]
+#[agent(world = u32)]
+struct Domino {
+    place: u32,
+}
+
+statechart! {
+    chart Toppling for Domino {
+        initial Standing;
+        state Standing {
+            onCondition(*cx.world() == self.place) { *cx.world_mut() += 1; }
+        }
+    }
+}
+
+#[test]
+fn a_finite_cascade_of_conditions_may_take_more_tests_than_the_limit() {
+    let mut model = Model::new(0);
+    // Armed in this order, each falls in a sweep of its own, after 20,100 tests in all.
+    for place in (0..200).rev() {
+        model.add(Domino { place }, Toppling::CHART);
+    }
+    model.set_step_limit(5_000);
+    model.run().unwrap();
+    assert_eq!(*model.world(), 200);
+}

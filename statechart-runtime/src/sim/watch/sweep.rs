@@ -7,6 +7,10 @@ use super::{Member, Probe, Turn, Watches};
 use crate::chart::{Flags, Flow};
 use crate::sim::model::Sim;
 
+/// Tests count towards the step limit, so that a loop which makes many is stopped as soon as any
+/// other. They count for less than a step, so that a long cascade of conditions is not.
+const TESTS_PER_STEP: u64 = 16;
+
 /// The tickets of the conditions that a sweep has still to visit lie between these.
 #[derive(Clone, Copy)]
 struct Unvisited {
@@ -72,7 +76,7 @@ impl Sim {
             after: 0,
             before: self.core.ticket(),
         };
-        let mut ran = false;
+        let (mut ran, mut tests) = (false, 0_u64);
         while let Some((probe, member)) = self.core.watches.get_mut().next_turn(unvisited) {
             let watch = &self.core.watches.get_mut().probes.watches[member.key as usize];
             let (who, trigger) = (watch.who, watch.trigger);
@@ -84,7 +88,10 @@ impl Sim {
                 unvisited.after = member.ticket;
                 continue;
             }
-            self.core.count_step(who)?;
+            tests += 1;
+            if tests % TESTS_PER_STEP == 0 {
+                self.core.count_step(who)?;
+            }
             let Some(value) = self.evaluate(probe, member)? else {
                 continue;
             };
@@ -93,6 +100,7 @@ impl Sim {
                 self.core.subscribe(probe, value);
                 continue;
             }
+            self.core.count_step(who)?;
             // It may stay armed, if an inner condition runs in its place.
             self.stale_conditions().push(probe);
             if let Some(key) = who.layer_key() {
