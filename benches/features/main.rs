@@ -7,6 +7,7 @@ mod calendar;
 mod charts;
 mod communication;
 mod lifecycle;
+mod resources;
 mod watches;
 
 use std::time::Instant;
@@ -72,6 +73,7 @@ fn main() {
         watches::ROWS,
         communication::ROWS,
         lifecycle::ROWS,
+        resources::ROWS,
         charts::ROWS,
     ];
     let is_wanted =
