@@ -70,11 +70,11 @@ fn trigger(row: &TriggerRow) -> TokenStream {
     let note = option(row.note.map(number));
     let watched = written.expression().filter(|_| written.kind.is_watched());
     let personal = watched.is_some_and(|code| code.self_token.is_some() || !code.tested.is_empty());
-    let (text, polled, guarded) = (&written.text, written.polled, written.guard().is_some());
+    let (text, polled) = (&written.text, written.polled);
     quote! {
         Trigger {
             kind: TriggerKind::#kind, state: #state, text: #text, edges: #edges, timer: #timer,
-            handle: #handle, note: #note, personal: #personal, polled: #polled, guarded: #guarded,
+            handle: #handle, note: #note, personal: #personal, polled: #polled,
         }
     }
 }

@@ -197,9 +197,6 @@ pub struct Trigger {
     /// Whether a condition or rate is marked `#[poll]`.
     #[doc(hidden)]
     pub polled: bool,
-    /// Whether an `onMessage`, `defer` or `ignore` has a guard.
-    #[doc(hidden)]
-    pub guarded: bool,
 }
 
 /// How a transition treats its target.
