@@ -9,6 +9,8 @@ extern crate alloc;
 extern crate std;
 
 mod chart;
+#[cfg(feature = "cli")]
+mod cli;
 #[cfg(feature = "diagram")]
 mod diagram;
 #[cfg(feature = "experiment")]

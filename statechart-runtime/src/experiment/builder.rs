@@ -18,20 +18,20 @@ use crate::stats::snapshot::Shapes;
 /// Bad settings are the error of the call that runs it.
 #[must_use]
 pub struct Experiment<'a, W> {
-    pub(super) plan: Plan,
-    pub(super) scenarios: Scenarios<'a, W>,
+    pub(crate) plan: Plan,
+    pub(crate) scenarios: Scenarios<'a, W>,
 }
 
 /// What a command line can change.
 #[derive(Clone)]
-pub(super) struct Plan {
+pub(crate) struct Plan {
     /// With every scenario.
     pub settings: Settings,
     pub selected: Option<Vec<String>>,
     pub threads: Option<usize>,
 }
 
-pub(super) struct Scenarios<'a, W> {
+pub(crate) struct Scenarios<'a, W> {
     builders: Vec<(String, Build<'a, W>)>,
     hooks: Vec<Hook<'a, W>>,
 }

@@ -1,21 +1,20 @@
 //! Replications of a model, estimates with confidence intervals, and comparisons of designs.
 
-mod builder;
-#[cfg(feature = "cli")]
-mod cli;
+pub(crate) mod builder;
 mod error;
 mod estimate;
 mod precision;
-mod replication;
+pub(crate) mod replication;
 mod results;
-mod runner;
+pub(crate) mod runner;
 mod settings;
 mod summary;
 
 pub use builder::Experiment;
 pub use error::ExperimentError;
 pub use estimate::Estimate;
-pub use precision::{Goal, Precision};
+pub(crate) use precision::Goal;
+pub use precision::Precision;
 pub use replication::Replication;
 pub use results::{Comparison, Failure, Results, ScenarioResults, Statistic};
 pub use settings::Settings;

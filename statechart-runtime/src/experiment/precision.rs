@@ -1,10 +1,10 @@
 //! Adding replications until an interval is narrow enough.
 
 use std::format;
+use std::ops::RangeInclusive;
 use std::string::String;
 
-use super::settings::MOST_REPLICATIONS;
-use super::{Estimate, Results};
+use super::Estimate;
 
 /// How narrow a confidence interval must be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,8 +21,7 @@ pub enum Precision {
 /// A precision that one statistic is to reach in every scenario that has it.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Goal {
+pub(crate) struct Goal {
     /// The statistic's name.
     pub statistic: String,
     /// How narrow its interval must be.
@@ -32,32 +31,28 @@ pub struct Goal {
 }
 
 impl Goal {
-    pub(super) fn check(&self, first_replications: u64) -> Result<(), String> {
+    pub(super) fn check(&self, allowed: RangeInclusive<u64>) -> Result<(), String> {
         let (Precision::HalfWidth(bound) | Precision::Relative(bound)) = self.precision;
-        let most = self.max_replications;
+        let (most, first, last) = (self.max_replications, allowed.start(), allowed.end());
         if !(bound > 0.0 && bound.is_finite()) {
             Err(format!("the precision is {bound}, but must be positive"))
-        } else if !(first_replications..=MOST_REPLICATIONS).contains(&most) {
+        } else if !allowed.contains(&most) {
             Err(format!(
-                "the greatest number of replications is {most}, but must be from the {first_replications} to begin with to {MOST_REPLICATIONS}"
+                "the greatest number of replications is {most}, but must be from the {first} to begin with to {last}"
             ))
         } else {
             Ok(())
         }
     }
 
-    /// How many times too wide the widest interval is, or `None` if there is no such statistic.
-    pub(super) fn excess(&self, results: &Results) -> Option<f64> {
-        let excess =
-            |estimate: Estimate| match (estimate.mean.zip(estimate.half_width), self.precision) {
-                // A mean of 0 is likelier a rare event that has yet to happen than an exact answer.
-                (None, _) | (Some((0.0, _)), Precision::Relative(_)) => f64::INFINITY,
-                (Some((_, half)), Precision::HalfWidth(bound)) => half / bound,
-                (Some((mean, half)), Precision::Relative(bound)) => half / (bound * mean.abs()),
-            };
-        let scenarios = results.scenarios.iter();
-        let estimates = scenarios.filter_map(|scenario| scenario.estimate(&self.statistic));
-        estimates.map(excess).reduce(f64::max)
+    /// How many times too wide an interval is.
+    pub(super) fn excess(&self, estimate: Estimate) -> f64 {
+        match (estimate.mean.zip(estimate.half_width), self.precision) {
+            // A mean of 0 is likelier a rare event that has yet to happen than an exact answer.
+            (None, _) | (Some((0.0, _)), Precision::Relative(_)) => f64::INFINITY,
+            (Some((_, half)), Precision::HalfWidth(bound)) => half / bound,
+            (Some((mean, half)), Precision::Relative(bound)) => half / (bound * mean.abs()),
+        }
     }
 
     /// How many replications to have at the next look. Results alone decide it, never threads.

@@ -13,13 +13,13 @@ use crate::stats::snapshot::{Shapes, Snapshot};
 /// Which run a scenario is asked to build a model for.
 #[derive(Debug)]
 pub struct Replication<'a> {
-    pub(super) settings: &'a Settings,
-    pub(super) job: Job,
+    pub(crate) settings: &'a Settings,
+    pub(crate) job: Job,
 }
 
 /// Ordered so that the scenarios advance together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Job {
+pub(crate) struct Job {
     pub replication: u64,
     /// A position in the settings.
     pub scenario: usize,
@@ -41,13 +41,13 @@ impl Job {
     }
 }
 
-pub(super) struct Finished {
+pub(crate) struct Finished {
     pub job: Job,
     pub outcome: Result<Measured, String>,
 }
 
 impl Failure {
-    pub(super) fn all(finished: &[Finished], settings: &Settings) -> Vec<Self> {
+    pub(crate) fn all(finished: &[Finished], settings: &Settings) -> Vec<Self> {
         let failure = |Finished { job, outcome }: &Finished| {
             Some(Self {
                 message: outcome.as_ref().err()?.clone(),
@@ -60,7 +60,7 @@ impl Failure {
     }
 }
 
-pub(super) struct Measured {
+pub(crate) struct Measured {
     pub end: Snapshot,
     /// One for each of the settings' sample times, or none.
     pub samples: Vec<Snapshot>,

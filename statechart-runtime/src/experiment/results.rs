@@ -20,7 +20,7 @@ pub struct Results {
     pub settings: Settings,
     /// Whether the run was interrupted, so that some replications are missing.
     pub is_interrupted: bool,
-    /// Whether the goal of the settings was reached, if there is one.
+    /// Whether the precision was reached, if one was asked for.
     pub is_precise: Option<bool>,
     /// The replications that ended with an error or a panic. No estimate includes them.
     pub failures: Vec<Failure>,

@@ -16,7 +16,7 @@ use crate::stats::snapshot::Shapes;
 const STACK_BYTES: usize = 8 << 20;
 
 /// An experiment's scenarios, without the type of their world.
-pub(super) trait Simulate: Sync {
+pub(crate) trait Simulate: Sync {
     fn simulate(
         &self,
         replication: &Replication<'_>,
@@ -27,14 +27,14 @@ pub(super) trait Simulate: Sync {
 
 /// When a witness is shown a replication's model.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Moment {
+pub(crate) enum Moment {
     Built,
     /// With or without an error.
     Ended,
 }
 
 /// Follows a run from its threads.
-pub(super) trait Monitor: Sync {
+pub(crate) trait Monitor: Sync {
     /// So many more replications are about to run.
     fn expect(&self, _count: usize) {}
     fn begin(&self, _replication: &Replication<'_>) {}
@@ -48,7 +48,7 @@ pub(super) trait Monitor: Sync {
 /// Nobody is watching.
 impl Monitor for () {}
 
-pub(super) struct Runner<'a> {
+pub(crate) struct Runner<'a> {
     pub settings: &'a Settings,
     pub scenarios: &'a dyn Simulate,
     pub threads: Option<usize>,
@@ -71,7 +71,9 @@ impl Runner<'_> {
                 return Ok(results);
             };
             let can_go_on = is_whole && results.failures.is_empty();
-            let excess = match goal.excess(&results) {
+            let scenarios = results.scenarios.iter();
+            let estimates = scenarios.filter_map(|scenario| scenario.estimate(&goal.statistic));
+            let excess = match estimates.map(|one| goal.excess(one)).reduce(f64::max) {
                 None if can_go_on => return Err(unknown_statistic(&goal.statistic, &results)),
                 excess => excess.unwrap_or(f64::INFINITY),
             };

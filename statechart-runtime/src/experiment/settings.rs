@@ -9,7 +9,7 @@ use super::Goal;
 /// Only so many replications are sampled, which bounds the time and memory that samples take.
 const SAMPLED_REPLICATIONS: u64 = 100;
 const MOST_SAMPLES: u32 = 10_000;
-pub(super) const MOST_REPLICATIONS: u64 = 1_000_000_000;
+const MOST_REPLICATIONS: u64 = 1_000_000_000;
 
 /// The settings that reproduce a run. The number of threads is not one, as it changes no result.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +24,7 @@ pub struct Settings {
     pub scenarios: Vec<String>,
     /// What every random stream is derived from.
     pub seed: u64,
-    /// How many replications each scenario has, or with a `goal` begins with.
+    /// How many replications each scenario has, or begins with in a run to a precision.
     pub replications: u64,
     /// The number of the one replication that runs, in place of all.
     pub only: Option<u64>,
@@ -37,7 +37,7 @@ pub struct Settings {
     /// Into how many equal intervals the samples divide a replication.
     pub samples: u32,
     /// The precision that replications are added for.
-    pub goal: Option<Goal>,
+    pub(crate) goal: Option<Goal>,
 }
 
 impl Settings {
@@ -57,11 +57,11 @@ impl Settings {
         }
     }
 
-    pub(super) fn set_length(&mut self, length: f64) {
+    pub(crate) fn set_length(&mut self, length: f64) {
         self.length = (length != f64::INFINITY).then_some(length);
     }
 
-    pub(super) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), String> {
         let Self {
             replications,
             warm_up,
@@ -96,12 +96,12 @@ impl Settings {
             return self
                 .goal
                 .as_ref()
-                .map_or(Ok(()), |goal| goal.check(replications));
+                .map_or(Ok(()), |goal| goal.check(replications..=MOST_REPLICATIONS));
         })
     }
 
     /// The numbers of the replications that each scenario begins with.
-    pub(super) fn numbers(&self) -> std::ops::RangeInclusive<u64> {
+    pub(crate) fn numbers(&self) -> std::ops::RangeInclusive<u64> {
         self.only
             .map_or(0..=self.replications - 1, |only| only..=only)
     }
@@ -114,7 +114,7 @@ impl Settings {
         inner.chain([length]).collect()
     }
 
-    pub(super) fn sample_times_of(&self, replication: u64) -> Vec<f64> {
+    pub(crate) fn sample_times_of(&self, replication: u64) -> Vec<f64> {
         if replication < SAMPLED_REPLICATIONS || self.only.is_some() {
             self.sample_times()
         } else {

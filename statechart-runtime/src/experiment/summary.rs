@@ -10,7 +10,7 @@ use crate::stats::snapshot::Rows;
 
 impl Results {
     /// Sums are taken in the order of the replications' numbers, so they never differ by a bit.
-    pub(super) fn new(settings: &Settings, finished: &mut [Finished]) -> Self {
+    pub(crate) fn new(settings: &Settings, finished: &mut [Finished]) -> Self {
         finished.sort_by_key(|one| one.job);
         let mut estimator = Estimator::new(settings.confidence);
         let mut measured = std::vec![Vec::new(); settings.scenarios.len()];

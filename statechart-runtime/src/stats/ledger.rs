@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
-use super::measures::Account;
+use super::account::Account;
 use super::snapshot::{Shapes, Snapshot};
 use crate::sim::model::Core;
 use crate::sim::model::meters::Meter;

@@ -1,13 +1,12 @@
 //! Users' own statistics: tallies, levels and counters.
 
 use alloc::format;
-use core::cell::Cell;
 
+use super::account::Account;
 use super::ledger::Ledger;
 use super::{MeasureKind, Text};
 use crate::sim::agent::Who;
 use crate::sim::context::Place;
-use crate::sim::model::meters::Gauge;
 use crate::{Cx, ErrorKind, Model, Scope};
 
 /// The mean of observations, such as times in the system. [`Model::tally`] makes one.
@@ -33,38 +32,6 @@ struct Handle {
     account: u32,
     /// No model's tag is 0.
     model: u16,
-}
-
-/// The totals of one measure.
-pub(super) struct Account {
-    pub name: Text,
-    pub kind: MeasureKind,
-    pub gauge: Gauge,
-    since: Cell<f64>,
-    sum: Cell<f64>,
-    count: Cell<u64>,
-}
-
-impl Account {
-    /// NaN if nothing has been observed.
-    pub fn value(&self, now: f64) -> f64 {
-        match self.kind {
-            MeasureKind::Tally => self.sum.get() / self.count.get() as f64,
-            MeasureKind::Level => self.gauge.area(now) / (now - self.since.get()),
-            MeasureKind::Counter => self.count.get() as f64,
-        }
-    }
-
-    pub fn has_overflowed(&self, now: f64) -> bool {
-        !(self.sum.get().is_finite() && self.gauge.area(now).is_finite())
-    }
-
-    pub fn clear(&self, now: f64) {
-        self.gauge.clear(now);
-        self.since.set(now);
-        self.sum.set(0.0);
-        self.count.set(0);
-    }
 }
 
 impl<W: 'static> Model<W> {
@@ -98,14 +65,7 @@ impl<W: 'static> Model<W> {
         let accounts = &mut Ledger::of_mut(core).accounts;
         let known = accounts.iter().position(|account| account.name == name);
         let place = known.unwrap_or_else(|| {
-            accounts.push(Account {
-                name,
-                kind,
-                gauge: Gauge::default(),
-                since: Cell::new(now),
-                sum: Cell::default(),
-                count: Cell::default(),
-            });
+            accounts.push(Account::new(name, kind, now));
             accounts.len() - 1
         });
         let Account {
@@ -120,33 +80,6 @@ impl<W: 'static> Model<W> {
             account: place as u32,
             model,
         }
-    }
-}
-
-impl Account {
-    #[inline]
-    fn check(&self, value: f64) -> Result<f64, ErrorKind> {
-        if value.is_finite() {
-            return Ok(value);
-        }
-        let text = format!(
-            "`{}` was given {value}, but takes finite numbers",
-            self.name
-        );
-        Err(ErrorKind::BadArgument(text))
-    }
-
-    #[inline]
-    fn observe(&self, value: f64) -> Result<(), ErrorKind> {
-        self.sum.set(self.sum.get() + self.check(value)?);
-        self.count.update(|count| count + 1);
-        Ok(())
-    }
-
-    #[inline]
-    fn set_level(&self, now: f64, level: f64) -> Result<(), ErrorKind> {
-        self.gauge.set(now, self.check(level)?);
-        Ok(())
     }
 }
 
@@ -175,12 +108,7 @@ impl<S: Scope> Cx<'_, S> {
     /// Adds to a counter.
     #[inline]
     pub fn increment(&self, counter: Counter, by: u64) {
-        self.book(counter.0, |account| {
-            let total = account.count.get().checked_add(by);
-            let overflow = || ErrorKind::BadArgument(format!("`{}` has overflowed", account.name));
-            account.count.set(total.ok_or_else(overflow)?);
-            Ok(())
-        });
+        self.book(counter.0, |account| account.increment(by));
     }
 
     #[inline]

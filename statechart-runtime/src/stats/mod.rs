@@ -4,6 +4,7 @@
 //! agents in, a [`Tally`], [`Level`] or [`Counter`] measures anything else, and
 //! [`Model::statistics`](crate::Model::statistics) reads them all.
 
+mod account;
 mod collect;
 mod ledger;
 mod measures;
@@ -15,11 +16,11 @@ pub(crate) mod snapshot;
 mod tree;
 
 pub use measures::{Counter, Level, Tally};
-pub use recording::Reading;
 pub use tree::{
     AgentStatistics, ChartStatistics, EdgeStatistics, Measure, MeasureKind, MessageStatistics,
-    ResourceStatistics, StateStatistics, Statistics, Text,
+    Reading, ResourceStatistics, StateStatistics, Statistics,
 };
 
 #[cfg(feature = "experiment")]
 pub(crate) use ledger::Ledger;
+use tree::Text;

@@ -46,6 +46,13 @@ impl fmt::Display for Name<'_> {
 
 type Visit<'v, 'a, V, U> = &'v mut dyn FnMut(Name<'_>, &'a V) -> U;
 
+impl Statistics {
+    /// The value of the statistic of this name, unless it is absent or there is none.
+    pub fn value(&self, name: &str) -> Option<f64> {
+        self.get(name)?.value
+    }
+}
+
 impl<V> Statistics<V> {
     /// The statistic of this name, such as `time in system` or `Press: Duty.Busy share`.
     pub fn get(&self, name: &str) -> Option<&V> {

@@ -5,29 +5,11 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-use super::Statistics;
 use super::ledger::{Ledger, Recorded, Subject};
 use super::snapshot::Rows;
+use super::{Reading, Statistics};
 use crate::sim::agent::Who;
 use crate::{Agent, AgentId, Error, ErrorKind, LivesIn, Model, NoMessage};
-
-/// One statistic of one run.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Reading {
-    /// `None` if there was nothing to observe, as for a tally that was given no value.
-    pub value: Option<f64>,
-    /// If it is weighted by time, its level at each of [`Statistics::sample_times`].
-    /// That is `None` before it was recorded.
-    pub samples: Vec<Option<f64>>,
-}
-
-impl Statistics {
-    /// The value of the statistic of this name, unless it is absent or there is none.
-    pub fn value(&self, name: &str) -> Option<f64> {
-        self.get(name)?.value
-    }
-}
 
 impl<W: 'static> Model<W> {
     /// Keeps statistics of one agent from now on, whichever charts it has or is given.

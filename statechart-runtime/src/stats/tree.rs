@@ -3,10 +3,8 @@
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use super::Reading;
-
 /// A name, which is borrowed from a chart's tables unless it was made or read at run time.
-pub type Text = Cow<'static, str>;
+pub(crate) type Text = Cow<'static, str>;
 
 /// Everything that a model has measured.
 ///
@@ -26,6 +24,17 @@ pub struct Statistics<V = Reading> {
     pub dead_letters: V,
     /// The times of the samples that time-weighted statistics have.
     pub sample_times: Vec<f64>,
+}
+
+/// One statistic of one run.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reading {
+    /// `None` if there was nothing to observe, as for a tally that was given no value.
+    pub value: Option<f64>,
+    /// If it is weighted by time, its level at each of [`Statistics::sample_times`].
+    /// That is `None` before it was recorded.
+    pub samples: Vec<Option<f64>>,
 }
 
 /// One of your own statistics.

@@ -9,7 +9,7 @@ use std::{format, process};
 
 use serde::Serialize;
 
-use super::cannot;
+use super::messages::cannot;
 use crate::experiment::{Estimate, Results};
 
 /// Of `results.json` and of shards. It rises when a reader of the old form could misread the new.

@@ -11,9 +11,9 @@ use std::vec::Vec;
 use serde::Serialize;
 
 use super::arguments::Options;
+use super::messages::{cannot, say};
 use super::shard::Shard;
 use super::shard_file::{Contents, Entry, Header, Line, Numbers};
-use super::{cannot, say};
 use crate::experiment::replication::{Finished, Job};
 use crate::stats::snapshot::{Shape, Snapshot};
 

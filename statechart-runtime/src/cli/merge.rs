@@ -6,8 +6,8 @@ use std::string::{String, ToString};
 use std::vec::Vec;
 use std::{format, fs, io};
 
-use super::cannot;
 use super::journal::UNFINISHED;
+use super::messages::cannot;
 use super::shard::Shard;
 use super::shard_file::{Contents, Header};
 use crate::experiment::Results;

@@ -12,17 +12,15 @@ use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::journal::Journal;
-use super::say;
-use super::warnings::Warnings;
+use super::messages::say;
+use super::warnings::{JOB, Warnings};
 use crate::experiment::Replication;
-use crate::experiment::replication::{Finished, Job};
+use crate::experiment::replication::Finished;
 use crate::experiment::runner::{Monitor, Runner};
 
 const REDRAW: Duration = Duration::from_millis(100);
 
 thread_local! {
-    /// What this thread is running.
-    pub(super) static JOB: Cell<Option<Job>> = const { Cell::new(None) };
     static LAST_PANIC_AT: Cell<Option<String>> = const { Cell::new(None) };
 }
 

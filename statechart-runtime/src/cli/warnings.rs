@@ -1,11 +1,12 @@
 //! Prints WARNs, each kind once.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fmt::Debug;
-use std::format;
 use std::string::String;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::vec::Vec;
+use std::{format, thread_local};
 
 use indicatif::ProgressBar;
 use tracing::callsite::Identifier;
@@ -13,11 +14,16 @@ use tracing::field::{Field, Visit};
 use tracing::level_filters::LevelFilter;
 use tracing::{Event, Level, Metadata, Subscriber, span};
 
-use super::progress::JOB;
-use super::say;
+use super::messages::say;
+use crate::experiment::replication::Job;
 
 /// How many different warnings are printed from one place in the code.
 const MOST_VARIANTS: usize = 5;
+
+thread_local! {
+    /// What this thread is running.
+    pub(super) static JOB: Cell<Option<Job>> = const { Cell::new(None) };
+}
 
 pub(super) struct Warnings {
     bar: ProgressBar,

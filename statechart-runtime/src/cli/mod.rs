@@ -3,6 +3,7 @@
 mod arguments;
 mod journal;
 mod merge;
+mod messages;
 mod output;
 mod progress;
 mod shard;
@@ -19,11 +20,12 @@ use std::process::ExitCode;
 use std::string::{String, ToString};
 use std::vec::Vec;
 
-use super::builder::Plan;
-use super::runner::{Runner, Simulate};
-use super::{Experiment, Failure, Results, Settings};
+use crate::experiment::builder::Plan;
+use crate::experiment::runner::{Runner, Simulate};
+use crate::experiment::{Experiment, Failure, Results, Settings};
 use arguments::{Options, Task};
 use journal::Journal;
+use messages::say;
 use progress::{Interruption, Progress};
 use shard::Shard;
 use shard_file::Header;
@@ -235,14 +237,4 @@ fn report_interruption(journal: Option<Journal>) -> u8 {
         "{cause}; the finished replications are in {file}, and the same command with --resume goes on from there"
     ));
     if fault.is_some() { FAILED } else { INTERRUPTED }
-}
-
-/// Unlike `eprintln!` it survives a closed terminal, so that the results still reach their files.
-fn say(line: String) {
-    let _ = writeln!(io::stderr().lock(), "{line}");
-}
-
-/// Turns a failure of the file system into a message.
-fn cannot(action: &str, path: &Path) -> impl Fn(io::Error) -> String {
-    move |error| format!("cannot {action} {}: {error}", path.display())
 }

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::vec::Vec;
 use std::{format, vec};
 
-use super::{cannot, say};
+use super::messages::{cannot, say};
 use crate::Timeline;
 use crate::experiment::Replication;
 use crate::experiment::replication::Measured;
