@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::syntax::{Chart, Name, StateId, Target, Trigger};
+use crate::syntax::{Alternative, Chart, Name, StateId, Target, Trigger};
 
 /// After an error it is incomplete, but still sound: what could not be resolved is left out.
 pub struct Graph<'a> {
@@ -12,6 +12,8 @@ pub struct Graph<'a> {
     /// The `initial` of each composite, which always lies strictly inside it.
     pub initials: Vec<Option<StateId>>,
     pub transitions: Vec<Transition<'a>>,
+    /// The chart's own level, unless rustc has nothing to prove about its messages.
+    pub open: Option<Open<'a>>,
 }
 
 /// One `transitionTo` or `=> target`.
@@ -20,6 +22,15 @@ pub struct Transition<'a> {
     pub to: StateId,
     pub trigger: &'a Trigger,
     pub target: &'a Target,
+}
+
+/// A state in which some message may go unaccounted for.
+pub struct Open<'a> {
+    pub state: StateId,
+    /// The unguarded patterns that apply whenever it is active, by their meaning.
+    pub patterns: BTreeMap<&'a str, &'a Alternative>,
+    /// Its open substates, or those of its regions that have patterns.
+    pub inner: Vec<Open<'a>>,
 }
 
 impl Graph<'_> {

@@ -104,3 +104,29 @@ fn coverage_is_decided_for_many_regions() {
         "{error}"
     );
 }
+
+/// In each region, both states take some message, by patterns that are written differently.
+fn overlapping(regions: usize, around: &str) -> String {
+    let region = |it| {
+        format!(
+            "state R{it} {{
+                initial A{it};
+                state A{it} {{ onMessage(Some(_)) => B{it}; }}
+                state B{it} {{ ignore(Some(true)); onMessage(Some(false)) => A{it}; }}
+            }}"
+        )
+    };
+    let regions: String = (0..regions).map(region).collect();
+    format!("parallel S0 {{ {regions} }} {around}")
+}
+
+#[test]
+fn regions_with_too_many_combinations_are_refused_unless_nothing_is_left_to_prove() {
+    let check = |regions, around| check("overlapping", &overlapping(regions, around), 0);
+    assert_eq!(check(10, "ignore(None);"), [""; 0]);
+    assert_eq!(
+        check(70, "ignore(None);"),
+        ["checking the messages of `S0` would take more than 1000000 combinations of states"]
+    );
+    assert_eq!(check(70, "ignore(_);"), [""; 0]);
+}

@@ -1,5 +1,7 @@
 //! The rules of the language. Every broken one is reported.
 
+mod combinations;
+mod coverage;
 mod dead_code;
 mod history;
 mod limits;
@@ -16,7 +18,7 @@ use crate::syntax::Chart;
 /// `None` if the chart is too large to go on with.
 pub fn chart<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Option<Graph<'a>> {
     limits::check_size(chart, diagnostics)?;
-    let graph = names::resolve(chart, diagnostics);
+    let mut graph = names::resolve(chart, diagnostics);
     limits::check_memory(&graph, diagnostics)?;
     states::check(&graph, diagnostics);
     triggers::check(chart, diagnostics);
@@ -24,5 +26,7 @@ pub fn chart<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Option<Grap
     history::check(&graph, diagnostics);
     seize::check(&graph, diagnostics);
     dead_code::check(&graph, diagnostics);
+    let open = coverage::open_states(&graph);
+    graph.open = open.filter(|root| combinations::are_few(chart, root, diagnostics));
     Some(graph)
 }

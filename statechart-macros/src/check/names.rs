@@ -17,6 +17,7 @@ pub fn resolve<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Graph<'a>
             names: declare(chart, diagnostics),
             initials: Vec::new(),
             transitions: Vec::new(),
+            open: None,
         },
         diagnostics,
         unknown: 0,

@@ -7,15 +7,14 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
-use super::messages::message_type;
-use super::{generated_at, hidden, patterns};
-use crate::graph::Graph;
-use crate::lower::coverage::{Open, open_states};
+use super::messages::{check_arms, message_type};
+use super::{generated_at, hidden};
+use crate::graph::{Graph, Open};
 use crate::syntax::ROOT;
 
 /// The types, and the statement that uses them.
 pub fn emit(graph: &Graph) -> Option<(TokenStream, TokenStream)> {
-    let root = open_states(graph)?;
+    let root = graph.open.as_ref()?;
     let chart = graph.chart.name();
     let at = chart.ident.span();
     let pair = format_ident!(
@@ -29,8 +28,8 @@ pub fn emit(graph: &Graph) -> Option<(TokenStream, TokenStream)> {
         enums: Vec::new(),
         arms: Vec::new(),
     };
-    proof.cover(&root, &quote!(_));
-    let configuration = proof.choice(&root, &|inner| inner, true);
+    proof.cover(root, &quote!(_));
+    let configuration = proof.choice(root, &|inner| inner, true);
     let Proof { enums, arms, .. } = proof;
 
     let declaration = quote_spanned!(hidden(at)=> pub struct #pair<M>(pub M, pub #configuration););
@@ -39,7 +38,7 @@ pub fn emit(graph: &Graph) -> Option<(TokenStream, TokenStream)> {
     let foreign_arm = quote_spanned!(at=> _ if false => {});
     let arms = quote!(#(#arms)* _ if false => {} #foreign_arm);
     let message = message_type();
-    let check = patterns::check(&quote!(__in::#pair<#message>), at, arms);
+    let check = check_arms(&quote!(__in::#pair<#message>), at, arms);
     Some((types, quote!(#[allow(unreachable_patterns)] #check)))
 }
 
@@ -118,7 +117,7 @@ impl Proof<'_> {
 
     fn cover(&mut self, open: &Open, here: &TokenStream) {
         let pair = self.pair;
-        let patterns = open.patterns.values();
+        let patterns = open.patterns.values().map(|it| &it.pattern);
         self.arms
             .extend(patterns.map(|pattern| quote!(__in::#pair(#pattern, #here) => {})));
     }

@@ -7,7 +7,7 @@ use super::actions::Emitter;
 use super::code::{control, group};
 use super::expressions::{annotated, boolean, unit};
 use super::methods::{Access, Method, Parameter, control_parameter};
-use super::{hidden, number};
+use super::{hidden, number, provided};
 use crate::lower::TriggerRow;
 use crate::syntax::{Code, Filter, Name, ROOT, Reaction, StateId, Trigger, TriggerKind};
 
@@ -165,6 +165,14 @@ pub fn if_matches(
             _ => {}
         };
     }
+}
+
+/// A statement that has rustc check `arms` against `of_type`, unless some pattern has a type error.
+pub fn check_arms(of_type: &TokenStream, at: Span, arms: TokenStream) -> TokenStream {
+    let well_typed = quote!(<__Agent as __StatechartPatterns>::__WELL_TYPED);
+    let of_type = provided(well_typed, of_type, Span::call_site());
+    let scrutinee = quote_spanned!(at=> __scrutinee);
+    quote!(let _ = |mut #scrutinee: #of_type| match #scrutinee { #arms };)
 }
 
 /// `Clone::clone`, with an error that says why the state `parallel` needs it.

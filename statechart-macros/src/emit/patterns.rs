@@ -4,10 +4,10 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 
-use super::messages::{if_matches, message, message_type};
-use super::{coverage, provided};
+use super::coverage;
+use super::messages::{check_arms, if_matches, message, message_type};
 use crate::graph::Graph;
 use crate::syntax::{Chart, State, StateId};
 
@@ -41,14 +41,6 @@ pub fn emit(graph: &Graph) -> Option<TokenStream> {
     })
 }
 
-/// A statement that has rustc check `arms` against `of_type`, unless some pattern has a type error.
-pub fn check(of_type: &TokenStream, at: Span, arms: TokenStream) -> TokenStream {
-    let well_typed = quote!(<__Agent as __StatechartPatterns>::__WELL_TYPED);
-    let of_type = provided(well_typed, of_type, Span::call_site());
-    let scrutinee = quote_spanned!(at=> __scrutinee);
-    quote!(let _ = |mut #scrutinee: #of_type| match #scrutinee { #arms };)
-}
-
 /// Repeats each distinct pattern exactly as its selector has it, so that rustc finds the same
 /// type errors here, and shows them once.
 fn well_typed(chart: &Chart) -> TokenStream {
@@ -77,7 +69,7 @@ fn order(chart: &Chart, id: StateId) -> Option<TokenStream> {
         let guard = filter.guard.as_ref().map(|_| quote!(if true && return));
         Some(quote!(#lints #(#own_lints)* #[allow(unused_variables)] #pattern #guard => {}))
     });
-    Some(check(
+    Some(check_arms(
         &message_type(),
         Span::mixed_site(),
         quote!(#(#arms)* _ => {}),

@@ -1,6 +1,5 @@
 //! A checked chart to the rows of the runtime's tables.
 
-pub mod coverage;
 mod slots;
 
 use std::collections::BTreeMap;

@@ -7,6 +7,7 @@ use syn::Pat;
 use syn::parse::Parser;
 
 use super::code;
+use super::demands::{self, takes_any};
 use super::role::Role;
 use crate::diagnostic::{Diagnostics, Place};
 use crate::syntax::{Alternative, Filter};
@@ -69,7 +70,7 @@ fn alternative(pattern: &Pat) -> Alternative {
         ),
         _ => (None, false),
     };
-    let pattern = pattern.to_token_stream();
+    let (demands, pattern) = (demands::of(pattern), pattern.to_token_stream());
     let last = path
         .filter(|it| it.segments.len() > 1)
         .and_then(|it| it.segments.last());
@@ -83,15 +84,7 @@ fn alternative(pattern: &Pat) -> Alternative {
             .map(|it| it.ident.to_string())
             .filter(|it| it.contains(char::is_lowercase)),
         pattern,
-    }
-}
-
-/// `_`, `..` or a variable. rustc warns of a constant in a pattern that is named like one.
-fn takes_any(field: &Pat) -> bool {
-    match field {
-        Pat::Wild(_) | Pat::Rest(_) => true,
-        Pat::Ident(it) => it.subpat.is_none() && !it.ident.to_string().contains(char::is_uppercase),
-        _ => false,
+        demands,
     }
 }
 

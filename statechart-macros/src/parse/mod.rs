@@ -3,6 +3,7 @@
 mod attributes;
 mod code;
 mod cursor;
+mod demands;
 mod filter;
 mod header;
 mod item;

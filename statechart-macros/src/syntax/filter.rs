@@ -1,5 +1,7 @@
 //! The messages that an `onMessage`, `defer` or `ignore` applies to.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, TokenStream};
 
 use super::Code;
@@ -30,4 +32,17 @@ pub struct Alternative {
     pub meaning: String,
     /// The `Job` of `Order::Job { .. }`.
     pub variant: Option<String>,
+    pub demands: Demands,
+}
+
+/// What a pattern asks of each part of a message, by a path such as `.0.size`. Text alone cannot
+/// tell that exactly, so it serves only for estimates.
+pub type Demands = BTreeMap<String, Demand>;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Demand {
+    /// An integer from the first to the second.
+    Between(i128, i128),
+    /// A variant's name, or any other text, which is taken to differ from all others.
+    Spelt(String),
 }

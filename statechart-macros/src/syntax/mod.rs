@@ -13,7 +13,7 @@ use syn::ext::IdentExt;
 use crate::diagnostic::Place;
 use crate::spelling;
 pub use code::{Code, Piece, Target, TargetKind};
-pub use filter::{Alternative, Filter};
+pub use filter::{Alternative, Demand, Demands, Filter};
 pub use keyword::{Keyword, StateKeyword, TriggerKind};
 
 /// A state's position in [`Chart::states`].

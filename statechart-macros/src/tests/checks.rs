@@ -116,6 +116,44 @@ fn an_initial_that_is_refused_gets_no_further_error_or_warning() {
     }
 }
 
+/// A parallel state of `count` regions, whose two states take `one` and `other`.
+fn regions(count: usize, one: &str, other: &str) -> TokenStream {
+    let region = format!(
+        "state R# {{ initial A#; state A# {{ ignore({one}); }} state B# {{ ignore({other}); }} }}"
+    );
+    let regions = (0..count).map(|it| region.replace('#', &it.to_string()));
+    let regions: TokenStream = regions.collect::<String>().parse().unwrap();
+    quote!(initial Up; state Up { initial All; parallel All { #regions } })
+}
+
+#[test]
+fn regions_multiply_the_work_of_coverage_when_all_their_states_take_one_message() {
+    for (one, other) in [
+        ("Set(_)", "Order::Set(true)"),
+        ("order", "Stop"),
+        ("Set(true, _)", "Set(_, false)"),
+        ("Job { size: 5.., .. }", "Job { size: -3..=5, rush }"),
+        ("Go# | Set(1)", "Stop# | Set(_all @ 0..2)"),
+    ] {
+        assert_eq!(errors(regions(19, one, other)), [""; 0]);
+        assert_one_error(regions(20, one, other), "the messages of `All`");
+    }
+}
+
+#[test]
+fn any_number_of_regions_may_take_the_same_patterns_or_different_messages() {
+    for (one, other) in [
+        ("Set(level)", "Set(_)"),
+        ("Start", "Stop"),
+        ("Key(#, true)", "Key(#, false)"),
+        ("Key(#, _)", "Key(#, false)"),
+        ("Set(5..)", "Set(..5)"),
+        ("Set(1 | 2)", "Set(3 | 4)"),
+    ] {
+        assert_eq!(errors(regions(40, one, other)), [""; 0], "{one}");
+    }
+}
+
 #[test]
 fn a_literal_delay_is_judged_through_parentheses_and_minus_signs_only() {
     let chart = |delay| quote!(initial A; state A { onTimeout(#delay) {} });

@@ -4,24 +4,13 @@
 //! composite and exponential time in the regions of a parallel state. So whatever the text of
 //! the patterns already settles is taken out first.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use proc_macro2::TokenStream;
-
-use crate::graph::Graph;
+use crate::graph::{Graph, Open};
 use crate::syntax::{ROOT, StateId};
 
 /// Beyond this many substates, one stands for all that have the same patterns.
 const NAMED_SUBSTATES: usize = 32;
-
-/// A state in which some message may go unaccounted for.
-pub struct Open<'a> {
-    pub state: StateId,
-    /// The unguarded patterns that apply whenever it is active, by their meaning.
-    pub patterns: BTreeMap<&'a str, &'a TokenStream>,
-    /// Its open substates, or those of its regions that have patterns.
-    pub inner: Vec<Open<'a>>,
-}
 
 /// `None` if nothing is left to prove.
 pub fn open_states<'a>(graph: &Graph<'a>) -> Option<Open<'a>> {
@@ -43,9 +32,7 @@ fn open<'a>(graph: &Graph<'a>, id: StateId) -> Option<Open<'a>> {
     let alternatives = unguarded.flat_map(|it| &it.alternatives);
     let mut result = Open {
         state: id,
-        patterns: alternatives
-            .map(|it| (it.meaning.as_str(), &it.pattern))
-            .collect(),
+        patterns: alternatives.map(|it| (it.meaning.as_str(), it)).collect(),
         inner: Vec::new(),
     };
     let substates = state.children.iter().map(|&child| open(graph, child));
