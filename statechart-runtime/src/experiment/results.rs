@@ -1,5 +1,6 @@
 //! What an experiment has found.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::string::String;
 use std::vec::Vec;
@@ -7,6 +8,7 @@ use std::vec::Vec;
 use super::estimate::Estimator;
 use super::{Estimate, Settings};
 use crate::stats::Statistics;
+use crate::stats::names::Name;
 
 /// Two values closer than this fraction of their size differ by rounding alone.
 const ROUNDING: f64 = 1e-12;
@@ -150,18 +152,20 @@ impl ScenarioResults {
     ) -> Vec<Comparison> {
         let partner = |number| baseline.replications.binary_search(number).ok();
         let partners: Vec<_> = self.replications.iter().map(partner).collect();
-        let counterparts: std::collections::BTreeMap<_, _> = baseline.statistics.iter().collect();
+        let counterparts: BTreeMap<_, _> = baseline.statistics.iter().collect();
+        let (own_charts, other_charts) = (self.sole_charts(), baseline.sole_charts());
         let mut comparisons = Vec::new();
         self.statistics.map(&mut |name, statistic| {
             if name.is_repeat || !is_wanted(&statistic.name) {
                 return;
             }
             // Two designs that differ in an agent's one chart are compared state by state.
-            let chart = name
-                .chart
-                .and(self.sole_chart(name.subject))
-                .and(baseline.sole_chart(name.subject));
-            let counterpart = crate::stats::names::Name {
+            let subject = name.chart.and(name.subject);
+            let chart = own_charts
+                .get(&subject)
+                .and(other_charts.get(&subject))
+                .copied();
+            let counterpart = Name {
                 chart: chart.or(name.chart),
                 ..name
             };
@@ -181,12 +185,12 @@ impl ScenarioResults {
         comparisons
     }
 
-    fn sole_chart(&self, subject: Option<&str>) -> Option<&str> {
-        let mut agents = self.statistics.agents.iter();
-        match &agents.find(|agents| subject == Some(&agents.name))?.charts[..] {
-            [chart] => Some(&chart.name),
-            _ => None,
-        }
+    /// The chart of each recorded agent or type that has had just one.
+    fn sole_charts(&self) -> BTreeMap<Option<&str>, &str> {
+        let agents = self.statistics.agents.iter();
+        let sole = agents.filter(|agents| agents.charts.len() == 1);
+        sole.map(|agents| (Some(&*agents.name), &*agents.charts[0].name))
+            .collect()
     }
 }
 

@@ -1,9 +1,11 @@
 //! What a model keeps for its statistics, beside the meters of its agents.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
+use super::Text;
 use super::account::Account;
 use super::snapshot::{Shapes, Snapshot};
 use crate::sim::model::Core;
@@ -12,6 +14,8 @@ use crate::sim::model::meters::Meter;
 #[derive(Default)]
 pub(crate) struct Ledger {
     pub(super) accounts: Vec<Account>,
+    /// The position of each account, by its name.
+    pub(super) places: BTreeMap<Text, usize>,
     pub(super) subjects: Vec<Subject>,
     /// How many there had been at the warm-up.
     pub(super) earlier_dead_letters: Cell<u64>,

@@ -62,10 +62,11 @@ impl<W: 'static> Model<W> {
     fn measure(&mut self, name: Text, kind: MeasureKind) -> Handle {
         let core = &mut self.sim.core;
         let (now, model) = (core.now(), core.tag);
-        let accounts = &mut Ledger::of_mut(core).accounts;
-        let known = accounts.iter().position(|account| account.name == name);
-        let place = known.unwrap_or_else(|| {
-            accounts.push(Account::new(name, kind, now));
+        let Ledger {
+            accounts, places, ..
+        } = Ledger::of_mut(core);
+        let place = *places.entry(name).or_insert_with_key(|name| {
+            accounts.push(Account::new(name.clone(), kind, now));
             accounts.len() - 1
         });
         let Account {

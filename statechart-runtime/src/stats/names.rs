@@ -33,6 +33,11 @@ impl<'a> Name<'a> {
             is_repeat: false,
         }
     }
+
+    /// Of the live agents, which every recorded agent or type has.
+    pub fn mean_count(subject: Option<&'a str>) -> Self {
+        Self::new(subject, "mean count")
+    }
 }
 
 impl fmt::Display for Name<'_> {
@@ -55,6 +60,7 @@ impl Statistics {
 
 impl<V> Statistics<V> {
     /// The statistic of this name, such as `time in system` or `Press: Duty.Busy share`.
+    /// It goes through all of them, so [`iter`](Self::iter) is the way to read many.
     pub fn get(&self, name: &str) -> Option<&V> {
         self.iter()
             .find(|named| named.0 == name)
@@ -126,7 +132,7 @@ impl<V> AgentStatistics<V> {
         AgentStatistics {
             name: self.name.clone(),
             is_population: self.is_population,
-            mean_count: visit(Name::new(Some(name), "mean count"), &self.mean_count),
+            mean_count: visit(Name::mean_count(Some(name)), &self.mean_count),
             charts: charts.map(|chart| chart.map(name, visit)).collect(),
             messages: self.messages.as_ref().map(|all| all.map(name, visit)),
         }

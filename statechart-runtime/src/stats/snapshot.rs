@@ -72,9 +72,11 @@ impl Shape {
         if let Some(&slot) = self.slots.get(&name.to_string()) {
             return Place::At(slot);
         }
-        let mut agents = self.outline.agents.iter();
-        match agents.find(|agents| name.chart.is_some() && name.subject == Some(&agents.name)) {
-            Some(agents) if name.is_share => Place::ZeroShare(agents.mean_count),
+        let agents = name
+            .chart
+            .map(|_| Name::mean_count(name.subject).to_string());
+        match agents.and_then(|agents| self.slots.get(&agents)) {
+            Some(&agents) if name.is_share => Place::ZeroShare(agents),
             Some(_) => Place::Zero,
             None => Place::Absent,
         }
@@ -121,13 +123,6 @@ impl<'a> Rows<'a> {
     /// An outline with every statistic that some row has. Its slots only tell which are levels.
     #[cfg(feature = "experiment")]
     pub fn union(&self) -> Outline {
-        fn add<T: Clone>(all: &mut Vec<T>, more: &[T], name: impl Fn(&T) -> &str) {
-            for item in more {
-                if !all.iter().any(|known| name(known) == name(item)) {
-                    all.push(item.clone());
-                }
-            }
-        }
         let mut outlines = self.shapes.iter().map(|shape| &shape.outline);
         let mut union = outlines.next().cloned().unwrap_or(Outline {
             measures: Vec::new(),
@@ -143,14 +138,26 @@ impl<'a> Rows<'a> {
             if *outline == union {
                 continue;
             }
-            add(&mut union.measures, &outline.measures, |one| &one.name);
-            add(&mut union.resources, &outline.resources, |one| &one.name);
-            add(&mut union.agents, &outline.agents, |one| &one.name);
-            for agents in &mut union.agents {
-                for same in outline.agents.iter().filter(|one| one.name == agents.name) {
-                    add(&mut agents.charts, &same.charts, |one| &one.name);
-                }
-            }
+            unite(
+                &mut union.measures,
+                &outline.measures,
+                |one| &one.name,
+                |_, _| {},
+            );
+            unite(
+                &mut union.resources,
+                &outline.resources,
+                |one| &one.name,
+                |_, _| {},
+            );
+            unite(
+                &mut union.agents,
+                &outline.agents,
+                |one| &one.name,
+                |known, same| {
+                    unite(&mut known.charts, &same.charts, |one| &one.name, |_, _| {});
+                },
+            );
         }
         union
     }
@@ -177,5 +184,22 @@ impl<'a> Rows<'a> {
             }
         };
         self.rows.iter().map(cell).collect()
+    }
+}
+
+/// Appends the items of `more` whose names are new, and merges each other one into its namesake.
+#[cfg(feature = "experiment")]
+fn unite<T: Clone>(
+    all: &mut Vec<T>,
+    more: &[T],
+    name: fn(&T) -> &super::Text,
+    merge: fn(&mut T, &T),
+) {
+    let places: BTreeMap<_, _> = all.iter().map(name).cloned().zip(0..).collect();
+    for item in more {
+        match places.get(name(item)) {
+            Some(&place) => merge(&mut all[place], item),
+            None => all.push(item.clone()),
+        }
     }
 }
