@@ -10,6 +10,7 @@ mod shard;
 mod shard_file;
 mod table;
 mod trace;
+mod trivia;
 mod warnings;
 
 use std::ffi::OsString;

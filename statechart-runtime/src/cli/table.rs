@@ -1,25 +1,32 @@
 //! The results as aligned text.
 
-use std::format;
+use std::collections::BTreeSet;
 use std::string::{String, ToString};
 use std::vec::Vec;
+use std::{format, vec};
 
 use comfy_table::{CellAlignment, Table, presets};
 
+use super::trivia;
 use crate::experiment::{Comparison, Estimate, Results, ScenarioResults};
 
 pub(super) fn render(results: &Results) -> String {
-    let scenarios = results.scenarios.iter().map(estimates);
-    let differences = results
-        .scenarios
-        .iter()
-        .skip(1)
-        .map(|scenario| differences(results, scenario));
-    let parts: Vec<_> = [heading(results)]
-        .into_iter()
-        .chain(scenarios)
-        .chain(differences)
-        .collect();
+    let (scenarios, trivia) = (&results.scenarios, trivia::find(results));
+    let mut parts = vec![heading(results)];
+    parts.extend(scenarios.iter().map(|one| estimates(one, &trivia)));
+    if !trivia.is_empty() {
+        let plural = if trivia.len() == 1 {
+            " that is"
+        } else {
+            "s that are"
+        };
+        parts.push(format!(
+            "Left out: {} statistic{plural} always 0 or always 100%. --out writes them all.",
+            trivia.len()
+        ));
+    }
+    let later = scenarios.iter().skip(1);
+    parts.extend(later.map(|one| differences(results, one, &trivia)));
     parts.join("\n\n") + "\n"
 }
 
@@ -52,24 +59,27 @@ fn heading(results: &Results) -> String {
     heading
 }
 
-fn estimates(scenario: &ScenarioResults) -> String {
+fn estimates(scenario: &ScenarioResults, trivia: &BTreeSet<&str>) -> String {
     let rows = scenario
         .statistics
         .iter()
+        .filter(|(name, _)| !trivia.contains(name.as_str()))
         .map(|(name, statistic)| row(&name, statistic.estimate));
     let table = table(&["statistic", "mean", "half-width", "replications"], rows);
     format!("Scenario {}\n{table}", printable(&scenario.name))
 }
 
 /// Those of the user's own statistics if there are any, as the design is judged by them.
-fn differences(results: &Results, scenario: &ScenarioResults) -> String {
-    let measures = &scenario.statistics.measures;
+fn differences(results: &Results, scenario: &ScenarioResults, trivia: &BTreeSet<&str>) -> String {
+    let measures = scenario.statistics.measures.iter();
+    let measures: BTreeSet<_> = measures.map(|measure| &*measure.name).collect();
     let is_shown = |comparison: &&Comparison| {
+        let name = comparison.statistic.as_str();
+        // A state may be paired with that of another chart, which goes by another name.
+        let differs = comparison.difference.mean.is_some_and(|mean| mean != 0.0);
         comparison.scenario == scenario.name
-            && (measures.is_empty()
-                || measures
-                    .iter()
-                    .any(|measure| measure.name == comparison.statistic))
+            && (measures.is_empty() && (differs || !trivia.contains(name))
+                || measures.contains(name))
     };
     let rows = results
         .comparisons

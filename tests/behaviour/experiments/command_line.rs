@@ -237,3 +237,29 @@ fn a_killed_run_keeps_its_replications_and_nothing_overwrites_them() {
     folder.run("--out whole --replications 9").succeeds();
     folder.assert_same("out", "whole");
 }
+
+#[test]
+fn the_table_leaves_out_trivial_rows_and_the_files_keep_them() {
+    let folder = Folder::new();
+    let table = folder.run("--out out").succeeds().printed;
+    let summary = folder.read("out/summary.csv");
+    for name in [
+        "Wear share",
+        "Wear mean count",
+        "Wear entries",
+        "dead letters",
+    ] {
+        assert!(summary.contains(name) && !table.contains(name), "{name}");
+    }
+    assert!(table.contains("Pump: mean count"), "{table}");
+    assert_eq!(
+        row(&table, "Left out: "),
+        "4 statistics that are always 0 or always 100%. --out writes them all."
+    );
+}
+
+#[test]
+fn a_row_that_is_trivial_in_one_scenario_only_is_shown_in_all() {
+    let outcome = Folder::new().run_with("", &[(MISHAP, "warn")]).succeeds();
+    assert_eq!(outcome.printed.matches("dead letters").count(), 2);
+}
