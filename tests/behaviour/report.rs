@@ -140,6 +140,50 @@ fn a_chart_shows_shares_entries_transitions_and_populations() {
 }
 
 #[test]
+fn a_grant_is_counted_in_the_state_that_seizes() {
+    #[derive(Agent)]
+    struct Customer(AgentId<Till>);
+    statechart! {
+        chart Visit for Customer {
+            initial Paying;
+            state Paying {
+                initial Queueing;
+                seize(self.0) => Served;
+                state Queueing;
+                state Served { onTimeout(10.0) => reenter(Paying); }
+            }
+        }
+    }
+    let page = html(trial().scenario("a", |run| {
+        let mut model = run.model(());
+        let till = model.add_single_resource(Till, None);
+        model.add(Customer(till), Visit::CHART);
+        model.record_all::<Customer>();
+        model
+    }));
+    assert_says(
+        &section(&page, "charts"),
+        "Paying 100% entered ×10 → Served ×10 seize(self.0) Queueing",
+    );
+}
+
+#[test]
+fn a_crowded_plot_keeps_its_highest_lines_when_others_tie() {
+    let experiment = (0..10).fold(trial(), |experiment, number| {
+        experiment.scenario(format!("s{number}"), move |run| {
+            let mut model = run.model(());
+            let level = model.level("x");
+            model.with(|cx| cx.set_level(level, f64::from(number == 9)));
+            model
+        })
+    });
+    assert_says(
+        &section(&html(experiment), "levels"),
+        "s0 s1 s2 s3 s4 s5 s6 s9 The 8 highest of 10 lines.",
+    );
+}
+
+#[test]
 fn the_outermost_unvisited_state_is_called_out_but_not_one_entered_in_the_warm_up() {
     let page = html(
         trial()
@@ -278,4 +322,10 @@ fn the_settings_that_reproduce_it_are_given_as_options() {
     );
     let options = "--seed 7 --length 99.5 --warm-up 0.5 --replications 2 --scenario='two tills'";
     assert_says(&section(&page, "settings"), options);
+}
+
+#[test]
+fn the_last_possible_replication_can_be_reported() {
+    let page = html(trial().only(u64::MAX).scenario("a", |run| run.model(())));
+    assert_says(&page, &format!("--only {}", u64::MAX));
 }

@@ -81,21 +81,18 @@ fn options(results: &Results) -> String {
     let mut words = vec![format!(
         "--seed {seed} --length {length} --warm-up {warm_up}"
     )];
-    // A run to a precision has added replications to the number that was set.
-    let numbers = results
-        .scenarios
-        .iter()
-        .flat_map(|scenario| scenario.replications.last());
-    let count = numbers
-        .map(|last| last + 1)
-        .fold(settings.replications, u64::max);
-    words.push(
-        settings
-            .only
-            .map_or(format!("--replications {count}"), |only| {
-                format!("--only {only}")
-            }),
-    );
+    words.push(match settings.only {
+        Some(only) => format!("--only {only}"),
+        None => {
+            // A run to a precision has added replications to the number that was set.
+            let scenarios = results.scenarios.iter();
+            let counts = scenarios.filter_map(|one| Some(one.replications.last()? + 1));
+            format!(
+                "--replications {}",
+                counts.fold(settings.replications, u64::max)
+            )
+        }
+    });
     let quoter = shlex::Quoter::new().allow_nul(true);
     let names = settings
         .scenarios

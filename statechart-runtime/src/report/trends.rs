@@ -45,16 +45,16 @@ pub(super) fn by_scenario(results: &Results, row: &Row<'_, &Statistic>) -> Marku
 }
 
 /// Nothing, if no line ever leaves zero.
-pub(super) fn figure(results: &Results, title: &str, mut lines: Vec<Line<'_>>) -> Markup {
-    let mut peaks: Vec<_> = lines.iter().map(|line| peak(line.level)).collect();
-    peaks.sort_by(|one, other| other.total_cmp(one));
-    if peaks.first().is_none_or(|&highest| highest == 0.0) {
+pub(super) fn figure(results: &Results, title: &str, lines: Vec<Line<'_>>) -> Markup {
+    let peaks: Vec<_> = lines.iter().map(|line| peak(line.level)).collect();
+    if peaks.iter().all(|&peak| peak == 0.0) {
         return html! {};
     }
-    if let Some(&lowest) = peaks.get(MOST_LINES - 1) {
-        lines.retain(|line| peak(line.level) >= lowest);
-        lines.truncate(MOST_LINES);
-    }
+    let mut highest: Vec<_> = (0..lines.len()).collect();
+    highest.sort_by(|&one, &other| peaks[other].total_cmp(&peaks[one]));
+    highest.truncate(MOST_LINES);
+    highest.sort_unstable();
+    let lines: Vec<_> = highest.into_iter().map(|place| &lines[place]).collect();
     let warm_up = results.settings.warm_up;
     let times = &results.scenarios[0].statistics.sample_times;
     let curves: Vec<_> = lines.iter().map(|line| points(times, line.level)).collect();
