@@ -123,14 +123,18 @@ impl Dot<'_> {
         writeln!(f, "{indent}{} [label=<{label}>{look}];", self.id(node))
     }
 
+    fn name(&self, state: StateId) -> &str {
+        self.0.unique_name(state).unwrap_or("(chart)")
+    }
+
     /// No name has a space, so no two identifiers are the same.
     fn id(&self, node: Node) -> String {
-        let name = self.0.layout.state(node.state).name;
+        let name = self.name(node.state);
         format!("\"{name}{}\"", node.role.suffix().replace('_', " "))
     }
 
     fn dot_of(&self, state: StateId) -> String {
-        format!("\"{} initial\"", self.0.layout.state(state).name)
+        format!("\"{} initial\"", self.name(state))
     }
 
     /// The leaf that is likely to be drawn lowest in a state.

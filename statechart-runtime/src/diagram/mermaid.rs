@@ -84,18 +84,20 @@ impl Mermaid<'_> {
 
     /// The state's name wherever Mermaid takes that for an identifier.
     fn id(&self, node: Node) -> String {
-        let (name, suffix) = (self.0.layout.state(node.state).name, node.role.suffix());
-        let lower = name.to_ascii_lowercase();
-        let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric())
-            && !RESERVED.contains(&lower.as_str())
-            && !lower.starts_with("statediagram")
-            && !lower.ends_with("direction");
-        if is_plain {
-            format!("{name}{suffix}")
-        } else {
-            format!("s_{}{suffix}", node.state.index())
+        let suffix = node.role.suffix();
+        match self.0.unique_name(node.state) {
+            Some(name) if is_identifier(name) => format!("{name}{suffix}"),
+            _ => format!("s_{}{suffix}", node.state.index()),
         }
     }
+}
+
+fn is_identifier(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    name.chars().all(|letter| letter.is_ascii_alphanumeric())
+        && !RESERVED.contains(&lower.as_str())
+        && !lower.starts_with("statediagram")
+        && !lower.ends_with("direction")
 }
 
 fn lines(texts: &[String]) -> String {

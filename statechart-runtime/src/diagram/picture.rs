@@ -57,6 +57,8 @@ pub(super) enum HistoryMarker {
 
 pub(super) struct Picture {
     history: HistoryMarker,
+    /// Whether a state is named as the chart is.
+    has_namesake: bool,
     pub layout: &'static Layout,
     /// Triggers that join the same two nodes share an arrow, with a label for each.
     pub arrows: BTreeMap<(Node, Node), Vec<String>>,
@@ -70,6 +72,9 @@ impl Picture {
     pub fn of(layout: &'static Layout, history: HistoryMarker) -> Self {
         let mut picture = Self {
             history,
+            has_namesake: layout.states[1..]
+                .iter()
+                .any(|state| state.name == layout.name()),
             layout,
             arrows: BTreeMap::new(),
             notes: BTreeMap::new(),
@@ -162,6 +167,13 @@ impl Picture {
     /// Whether a state is drawn around others.
     pub fn is_box(&self, state: StateId) -> bool {
         self.layout.substates(state).next().is_some()
+    }
+
+    /// The name that identifiers are made from, unless it is the chart's and a state has it too.
+    pub fn unique_name(&self, state: StateId) -> Option<&'static str> {
+        let name = self.layout.state(state).name;
+        let is_taken = state == StateId::ROOT && self.has_namesake;
+        (!is_taken).then_some(name)
     }
 
     pub fn markers_in(&self, state: StateId) -> impl Iterator<Item = Node> {

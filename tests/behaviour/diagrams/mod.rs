@@ -156,6 +156,29 @@ fn labels_stay_text_in_dot() {
     );
 }
 
+#[test]
+fn a_state_named_as_its_chart_has_markers_of_its_own() {
+    statechart! {
+        #[allow(clippy::enum_variant_names)]
+        chart Door for Rig {
+            initial Door;
+            onSignal(HALT) => Gone;
+            state Door { initial Shut; onSignal(GO) => Open; state Shut; state Open; }
+            final Gone;
+        }
+    }
+    let source = |text: &str, label| {
+        let arrow = line_with(text, label);
+        arrow.split(" -").next().unwrap().to_owned()
+    };
+    let (mermaid, dot) = (Door::CHART.to_mermaid(), Door::CHART.to_dot());
+    assert_ne!(source(&mermaid, "HALT"), source(&mermaid, "GO"));
+    assert_ne!(source(&dot, "HALT"), source(&dot, "GO"));
+    let starts = dot.lines().filter(|line| line.contains("shape=point"));
+    let starts: Vec<_> = starts.map(str::trim).collect();
+    assert_ne!(starts[0], starts[1]);
+}
+
 #[cfg(feature = "process")]
 #[test]
 fn a_grant_leads_from_the_state_that_waits_for_it() {
