@@ -29,11 +29,9 @@ mod timeline;
 
 pub use chart::{Delay, IntoDelay, Signal};
 #[cfg(feature = "process")]
-pub use process::{Arrivals, Process, Wait, Winner, waits};
+pub use process::{Allocation, Arrivals, Process, Wait, Winner, waits};
 #[cfg(feature = "process")]
-pub use resource::{
-    AgentResource, Allocation, Queue, Request, Resource, ResourceControl, Seizable, Seize,
-};
+pub use resource::{AgentResource, Queue, Request, Resource, ResourceControl, Seizable, Seize};
 pub use sim::{
     Agent, AgentId, Change, Chart, ChartEvent, ChartFor, Cx, Dice, Error, ErrorKind, LivesIn,
     Machine, Model, NoMessage, NoWorld, ObserverId, Outside, Scope, Statechart, View,

@@ -1,15 +1,17 @@
 //! Processes: async closures that run on the model's own calendar.
 
 mod arrivals;
-mod hooks;
+mod layer;
 mod race;
 mod scheduler;
+mod seizing;
+mod streak;
 mod tasks;
 mod wait;
+mod waiters;
 pub mod waits;
-mod wake;
+mod wakers;
 
-use alloc::boxed::Box;
 use alloc::rc::Rc;
 use core::marker::PhantomData;
 use core::panic::Location;
@@ -18,13 +20,13 @@ use rand::distr::Distribution;
 
 pub use self::arrivals::Arrivals;
 pub use self::race::Winner;
-pub(crate) use self::scheduler::{Scheduler, Test};
+use self::scheduler::Scheduler;
+pub use self::seizing::Allocation;
 use self::tasks::Origin;
 pub use self::wait::Wait;
-pub(crate) use self::wait::{Cause, Registration, poll};
 use crate::chart::{IntoDelay, Signal};
 use crate::sim::context::Place;
-use crate::sim::model::Core;
+use crate::sim::model::{Call, Core};
 use crate::sim::stream::{Stream, StreamCells};
 use crate::sim::{Agent, AgentId, Cx, Dice, ErrorKind, Model, Outside, Scope, View};
 
@@ -34,7 +36,7 @@ use crate::sim::{Agent, AgentId, Cx, Dice, ErrorKind, Model, Outside, Scope, Vie
 /// happens once it waits again. Name the type to move part of a process into a function:
 /// `async fn visit(p: &Process<Clinic>)`.
 pub struct Process<W> {
-    pub(crate) scheduler: Rc<Scheduler>,
+    scheduler: Rc<Scheduler>,
     stream: StreamCells,
     world: PhantomData<fn() -> W>,
 }
@@ -53,9 +55,9 @@ fn launch<W: 'static>(
         stream: stream.into_cells(),
         world: PhantomData,
     };
-    // Allocating first lets the future be built in its place.
-    let future = Box::write(Box::new_uninit(), async move { body(&process).await });
-    scheduler.launch(core, Box::into_pin(future), origin);
+    let make = move || async move { body(&process).await };
+    let task = scheduler.tasks.borrow_mut().add(origin, make);
+    core.enqueue(Call::Launch(task));
 }
 
 impl<W: 'static> Model<W> {
@@ -95,7 +97,7 @@ impl<W: 'static> Process<W> {
     /// The clock.
     #[inline]
     pub fn now(&self) -> f64 {
-        self.scheduler.now()
+        self.scheduler.now.get()
     }
 
     /// Runs a closure with the full context, through which it reaches the world and the agents.
@@ -109,7 +111,7 @@ impl<W: 'static> Process<W> {
             panic!("{INSIDE_WITH}")
         };
         let result = action(&mut sim.outside(&self.stream));
-        self.scheduler.clean_up(&sim.core);
+        self.scheduler.run_errands(&sim.core);
         result
     }
 
@@ -179,7 +181,8 @@ impl<W: 'static> Process<W> {
     /// Waits for a length of time.
     #[inline]
     pub fn delay(&self, delay: impl IntoDelay) -> Wait<'_, waits::Elapse> {
-        Wait::new(&self.scheduler, waits::Elapse::plain(delay.into_delay()))
+        let (delay, is_deadline) = (delay.into_delay(), false);
+        Wait::new(&self.scheduler, waits::Elapse { delay, is_deadline })
     }
 
     /// Waits until a signal is next fired.

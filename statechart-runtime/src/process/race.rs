@@ -27,7 +27,11 @@ async fn race<A: Future, B: Future>(first: A, second: B) -> Winner<A::Output, B:
 }
 
 async fn within<F: Future>(scheduler: &Scheduler, limit: Delay, wait: F) -> Option<F::Output> {
-    match race(wait, Wait::new(scheduler, Elapse::deadline(limit))).await {
+    let deadline = Elapse {
+        delay: limit,
+        is_deadline: true,
+    };
+    match race(wait, Wait::new(scheduler, deadline)).await {
         Winner::First(outcome) => Some(outcome),
         Winner::Second(()) => None,
     }

@@ -1,112 +1,109 @@
-//! The records of a model's processes and of their waits. Places are reused, and with them their
-//! memory, so that a process costs one allocation and a wait none.
+//! The records of a model's processes. A process takes the place and the memory of one of its type
+//! that has ended, so in a steady state nothing is allocated.
 
 use alloc::boxed::Box;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::any::{Any, TypeId};
 use core::panic::Location;
 use core::pin::Pin;
 
-use super::wake::{Inbox, TaskWaker};
-
 pub(super) type Origin = &'static Location<'static>;
-pub(super) type Body = Pin<Box<dyn Future<Output = ()>>>;
+
+/// A `Pin<Box<F>>`. Boxing that again is what lets safe code get back to `F`, to use its memory anew.
+pub(super) trait Body: Future<Output = ()> + Unpin + Any {}
+
+impl<F: Future<Output = ()> + 'static> Body for Pin<Box<F>> {}
 
 pub(super) struct Task {
-    /// `None` while the place is vacant.
-    pub body: Option<Body>,
+    /// Taken out while it is polled.
+    pub body: Option<Box<dyn Body>>,
     pub origin: Origin,
     /// How many of the model's own waits it has under way.
     pub waits: u32,
-    pub waker: TaskWaker,
-}
-
-/// The scheduler's side of a wait that is under way.
-#[derive(Clone, Copy)]
-pub(super) struct Waiter {
-    /// The `order` of its calendar entry, or a listener's ticket. 0 if it has neither.
-    pub order: u64,
-    pub task: u32,
-    pub role: Role,
-    pub is_ready: bool,
-    /// It is polled with another waker than its process's own, as in a join of many.
-    pub has_own_waker: bool,
+    pub stage: Stage,
+    /// The position of its type among the `Vacancies`.
+    sort: u32,
+    next_vacant: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
-    Vacant,
-    Plain,
-    Listener,
-    /// Is only over when nothing else is left to happen in its instant.
-    Deadline,
+pub(super) enum Stage {
+    Live,
+    /// It is live, and a foreign future has got hold of its waker.
+    Entangled,
+    Ended,
 }
+
+/// The places in which processes of one type have ended.
+struct Vacancies {
+    id: TypeId,
+    first: u32,
+}
+
+const NONE: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct Tasks {
-    /// A process is taken out while it is polled.
-    pub tasks: Vec<Option<Box<Task>>>,
-    pub vacant_tasks: Vec<u32>,
-    pub waiters: Vec<Waiter>,
-    vacant_waiters: Vec<u32>,
+    pub places: Vec<Task>,
+    sorts: Vec<Vacancies>,
 }
 
 impl Tasks {
-    #[inline]
-    pub fn add(&mut self, body: Body, origin: Origin, inbox: &Arc<Inbox>) -> u32 {
-        let key = self
-            .vacant_tasks
-            .pop()
-            .unwrap_or_else(|| self.add_place(origin, inbox));
-        if let Some(task) = &mut self.tasks[key as usize] {
-            (task.body, task.origin, task.waits) = (Some(body), origin, 0);
+    /// Adds a process, and gives its key. It is made last, so that it can be built in its place.
+    #[inline(always)]
+    pub fn add<F: Future<Output = ()> + 'static>(
+        &mut self,
+        origin: Origin,
+        make: impl FnOnce() -> F,
+    ) -> u32 {
+        let sort = self
+            .sorts
+            .iter_mut()
+            .find(|sort| sort.id == TypeId::of::<F>());
+        if let Some(Vacancies { first, .. }) = sort
+            && let Some(task) = self.places.get_mut(*first as usize)
+            && let Some(body) = task.body.as_deref_mut()
+            && let Some(future) = (body as &mut dyn Any).downcast_mut::<Pin<Box<F>>>()
+        {
+            future.set(make());
+            (task.origin, task.waits, task.stage) = (origin, 0, Stage::Live);
+            return core::mem::replace(first, task.next_vacant);
         }
-        key
+        self.add_place(TypeId::of::<F>(), origin, Box::new(Box::pin(make())))
     }
 
-    #[cold]
-    fn add_place(&mut self, origin: Origin, inbox: &Arc<Inbox>) -> u32 {
-        let key = self.tasks.len() as u32;
-        self.tasks.push(Some(Box::new(Task {
-            body: None,
+    #[inline(never)]
+    fn add_place(&mut self, id: TypeId, origin: Origin, body: Box<dyn Body>) -> u32 {
+        let sort = self.sorts.iter().position(|sort| sort.id == id);
+        let sort = sort.unwrap_or_else(|| {
+            self.sorts.push(Vacancies { id, first: NONE });
+            self.sorts.len() - 1
+        });
+        self.places.push(Task {
+            body: Some(body),
             origin,
             waits: 0,
-            waker: TaskWaker::new(key, inbox),
-        })));
-        key
-    }
-
-    /// The processes that are suspended, or have yet to start.
-    pub fn live(&mut self) -> impl Iterator<Item = (u32, &mut Task)> {
-        let tasks = (0..).zip(&mut self.tasks);
-        tasks.filter_map(|(key, task)| {
-            Some((key, task.as_deref_mut().filter(|task| task.body.is_some())?))
-        })
+            stage: Stage::Live,
+            sort: sort as u32,
+            next_vacant: NONE,
+        });
+        self.places.len() as u32 - 1
     }
 
     #[inline(always)]
-    pub fn add_waiter(&mut self, task: u32) -> u32 {
-        let waiter = Waiter {
-            order: 0,
-            task,
-            role: Role::Plain,
-            is_ready: false,
-            has_own_waker: false,
-        };
-        let Some(key) = self.vacant_waiters.pop() else {
-            self.waiters.push(waiter);
-            return self.waiters.len() as u32 - 1;
-        };
-        self.waiters[key as usize] = waiter;
-        key
+    pub fn end(&mut self, key: u32) {
+        let task = &mut self.places[key as usize];
+        task.stage = Stage::Ended;
+        task.next_vacant = core::mem::replace(&mut self.sorts[task.sort as usize].first, key);
     }
 
-    #[inline(always)]
-    pub fn remove_waiter(&mut self, key: u32) -> Waiter {
-        self.vacant_waiters.push(key);
-        let place = &mut self.waiters[key as usize];
-        let waiter = *place;
-        (place.order, place.role) = (0, Role::Vacant);
-        waiter
+    /// Ends every process, and gives their bodies to be dropped.
+    pub fn end_all(&mut self) -> Vec<Box<dyn Body>> {
+        self.sorts.clear();
+        let bodies = self.places.iter_mut().filter_map(|task| {
+            task.stage = Stage::Ended;
+            task.body.take()
+        });
+        bodies.collect()
     }
 }

@@ -4,64 +4,46 @@ use alloc::rc::Rc;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
-use super::tasks::Role;
-use super::{Cause, Registration, Scheduler, Test, Wait, poll};
+use super::scheduler::Scheduler;
+pub use super::seizing::Grant;
+use super::wait::{Begun, Cause, Wait, poll};
+use super::waiters::{Registration, WaiterId};
 use crate::chart::{Delay, Flags, Occurrence, Signal, TriggerKind};
-pub use crate::resource::Grant;
 use crate::sim::agent::Who;
-use crate::sim::model::{AWAITED, Cast, Core, Event, Sim};
+use crate::sim::model::{AWAITED, Cast, Event, Sim};
 use crate::sim::stream::StreamCells;
 use crate::sim::{Agent, AgentId, ErrorKind, Outside, View};
 
-type Begun = Result<Registration, ErrorKind>;
-
-impl Scheduler {
-    #[inline(always)]
-    fn describe(&self, waiter: u32, role: Role, order: u64) {
-        let waiter = &mut self.tasks.borrow_mut().waiters[waiter as usize];
-        (waiter.role, waiter.order) = (role, order);
-    }
-}
-
 /// Of [`Process::delay`](super::Process::delay).
 pub struct Elapse {
-    delay: Delay,
-    role: Role,
-}
-
-impl Elapse {
-    #[inline]
-    pub(super) fn plain(delay: Delay) -> Self {
-        let role = Role::Plain;
-        Self { delay, role }
-    }
-
-    pub(super) fn deadline(delay: Delay) -> Self {
-        let role = Role::Deadline;
-        Self { delay, role }
-    }
+    pub(super) delay: Delay,
+    /// It is only over when nothing else is left to happen in its instant.
+    pub(super) is_deadline: bool,
 }
 
 impl Cause for Elapse {
     type Output = ();
-    const USES_UP_REGISTRATION: bool = true;
 
-    #[inline]
-    fn outcome(&mut self, _: &Scheduler, _: &mut Sim, is_woken: bool) -> Option<()> {
-        is_woken.then_some(())
+    #[inline(always)]
+    fn begin(&mut self, _: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun {
+        let time = sim.core.now() + sim.core.units(self.delay, TriggerKind::Timeout)?;
+        if time < f64::INFINITY {
+            let event = Event::Wake(id.key, self.is_deadline.into());
+            sim.core.calendar.get_mut().push(event.at(time, id.ticket));
+            return Ok(Registration::Entry);
+        }
+        Ok(Registration::Nothing)
     }
 
     #[inline(always)]
-    fn begin(&mut self, scheduler: &Scheduler, core: &Core, waiter: u32) -> Begun {
-        let time = core.now() + core.units(self.delay, TriggerKind::Timeout)?;
-        if time == f64::INFINITY {
-            return Ok(Registration::Nothing);
-        }
-        let entry = Event::Layer(waiter).at(time, core.ticket());
-        scheduler.describe(waiter, self.role, entry.order);
-        core.push(entry);
-        Ok(Registration::Entry)
+    fn outcome(&mut self, _: &Scheduler, is_over: bool) -> Option<()> {
+        is_over.then_some(())
     }
+}
+
+fn in_layer(index: u32) -> Who {
+    let kind = Who::PROCESSES;
+    Who { kind, index }
 }
 
 /// Of [`Process::signal`](super::Process::signal).
@@ -70,24 +52,33 @@ pub struct Hear(pub(super) Signal);
 impl Cause for Hear {
     type Output = ();
 
-    fn outcome(&mut self, _: &Scheduler, _: &mut Sim, is_woken: bool) -> Option<()> {
-        is_woken.then_some(())
+    fn begin(&mut self, _: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun {
+        let audience = sim.core.audience.get_mut();
+        Ok(Registration::Listener(
+            audience.join(self.0, in_layer(id.key)),
+        ))
     }
 
-    fn begin(&mut self, scheduler: &Scheduler, core: &Core, waiter: u32) -> Begun {
-        scheduler.describe(waiter, Role::Listener, core.ticket());
-        let key = core
-            .audience
-            .borrow_mut()
-            .join(self.0, Who::in_layer(waiter));
-        Ok(Registration::Listener(key))
+    #[inline]
+    fn outcome(&mut self, _: &Scheduler, is_over: bool) -> Option<()> {
+        is_over.then_some(())
     }
 }
 
+type Condition = Rc<dyn Fn(&mut Sim) -> bool>;
+
 /// Of [`Process::until`](super::Process::until).
 pub struct Until {
-    condition: Rc<dyn Fn(&mut Sim) -> bool>,
+    condition: Condition,
     is_polled: bool,
+}
+
+/// The condition of an `until` that is under way.
+pub(super) struct Test {
+    pub condition: Condition,
+    pub waiter: u32,
+    /// Its key among the model's watches.
+    pub watch: u32,
 }
 
 impl Until {
@@ -114,14 +105,20 @@ impl Wait<'_, Until> {
 impl Cause for Until {
     type Output = ();
 
-    fn outcome(&mut self, _: &Scheduler, _: &mut Sim, is_woken: bool) -> Option<()> {
-        is_woken.then_some(())
+    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun {
+        let mut tests = scheduler.tests.borrow_mut();
+        let who = in_layer(tests.vacant_key() as u32);
+        tests.insert(Test {
+            condition: self.condition.clone(),
+            waiter: id.key,
+            watch: sim.core.watch_for_layer(who, self.is_polled),
+        });
+        Ok(Registration::Test(who.index))
     }
 
-    fn begin(&mut self, scheduler: &Scheduler, core: &Core, waiter: u32) -> Begun {
-        let condition = self.condition.clone();
-        let key = scheduler.add_test(core, Test::Until { waiter, condition }, self.is_polled);
-        Ok(Registration::Test(key))
+    #[inline]
+    fn outcome(&mut self, _: &Scheduler, is_over: bool) -> Option<()> {
+        is_over.then_some(())
     }
 }
 
@@ -148,8 +145,24 @@ impl<A, F> Unpin for Receive<A, F> {}
 impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
     type Output = A::Message;
 
-    fn outcome(&mut self, _: &Scheduler, sim: &mut Sim, _: bool) -> Option<A::Message> {
+    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun {
         let (address, who) = (self.mailbox.address, self.mailbox.address.who());
+        if !(sim.core.accepts(address) && sim.core.is_alive(address)) {
+            return Err(ErrorKind::Misuse(
+                "`receive` names an agent that has been despawned",
+            ));
+        }
+        sim.core.status(who).raise(AWAITED);
+        scheduler
+            .receivers
+            .borrow_mut()
+            .insert((who, id.ticket), id.key);
+        Ok(Registration::Receiver(who))
+    }
+
+    fn outcome(&mut self, scheduler: &Scheduler, _: bool) -> Option<A::Message> {
+        let (address, who) = (self.mailbox.address, self.mailbox.address.who());
+        let sim = &mut *scheduler.sim().filter(|sim| sim.check().is_ok())?;
         sim.admit_expected();
         let core = &sim.core;
         if !(core.accepts(address) && core.is_alive(address) && core.status(who).has(Flags::MAIL)) {
@@ -163,21 +176,6 @@ impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
         }
         cast.core.announce(who, Occurrence::Consumed);
         Some(message)
-    }
-
-    fn begin(&mut self, scheduler: &Scheduler, core: &Core, waiter: u32) -> Begun {
-        let (who, ticket) = (self.mailbox.address.who(), core.ticket());
-        if !core.is_alive(self.mailbox.address) {
-            return Err(ErrorKind::Misuse(
-                "`receive` names an agent that has been despawned",
-            ));
-        }
-        core.status(who).raise(AWAITED);
-        scheduler
-            .receivers
-            .borrow_mut()
-            .insert((who, ticket), waiter);
-        Ok(Registration::Receiver(who, ticket))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use core::ops::Deref;
 
-use super::ledger::{NOT_A_RESOURCE, Resources, Server, line_source, server_source};
+use super::ledger::NOT_A_RESOURCE;
 use super::request::Target;
-use super::{AgentResource, Queue, Seizable};
-use crate::process::Scheduler;
+use super::server::Server;
+use super::{AgentResource, Queue, Resources, Seizable};
 use crate::sim::agent::Who;
 use crate::sim::context::Place;
 use crate::sim::model::Core;
@@ -18,7 +18,7 @@ pub struct Resource<'a>(Option<Found<'a>>);
 #[derive(Clone, Copy)]
 struct Found<'a> {
     core: &'a Core,
-    scheduler: &'a Scheduler,
+    resources: &'a Resources,
     line: u32,
     server: Option<u32>,
     /// It is read by a condition, which has to hear of changes.
@@ -27,11 +27,11 @@ struct Found<'a> {
 
 impl<'a> Resource<'a> {
     fn find(core: &'a Core, target: Target, is_watching: bool) -> Result<Self, ErrorKind> {
-        let scheduler = Scheduler::existing(core).ok_or(NOT_A_RESOURCE)?;
-        let (line, server) = scheduler.resources.borrow().find(core, target)?;
+        let resources = Resources::existing(core).ok_or(NOT_A_RESOURCE)?;
+        let (line, server) = resources.ledger.borrow().find(core, target)?;
         Ok(Self(Some(Found {
             core,
-            scheduler,
+            resources,
             line,
             server,
             is_watching,
@@ -65,10 +65,9 @@ impl<'a> Resource<'a> {
         else {
             return T::default();
         };
-        let server = &found.scheduler.resources.borrow().servers[number as usize];
+        let server = &found.resources.ledger.borrow().servers[number as usize];
         if found.is_watching {
-            server.is_read.set(true);
-            found.core.reads.note(server_source(number));
+            server.note_read(found.core);
         }
         value(server)
     }
@@ -91,10 +90,9 @@ impl<'a> Resource<'a> {
     /// How many requests wait in its queue. A request counts only once it has been passed over.
     pub fn queue_len(self) -> usize {
         self.0.map_or(0, |found| {
-            let line = &found.scheduler.resources.borrow().lines[found.line as usize];
+            let line = &found.resources.ledger.borrow().lines[found.line as usize];
             if found.is_watching {
-                line.is_read.set(true);
-                found.core.reads.note(line_source(found.line));
+                line.note_read(found.core);
             }
             line.queued
         })
@@ -127,13 +125,15 @@ impl ResourceControl<'_> {
     fn set_shift(self, is_off_shift: bool) {
         if let Some(Found {
             core,
-            scheduler,
+            resources,
             server: Some(server),
             ..
         }) = self.0.0
         {
-            let resources: &mut Resources = &mut scheduler.resources.borrow_mut();
-            resources.change_server(core, server, |server| server.is_off_shift = is_off_shift);
+            resources
+                .ledger
+                .borrow_mut()
+                .set_shift(core, server, is_off_shift);
         }
     }
 }

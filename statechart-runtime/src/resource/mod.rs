@@ -2,21 +2,25 @@
 
 mod access;
 mod grants;
+mod hooks;
 mod ledger;
+mod line;
 mod request;
-mod seizing;
-pub(crate) mod usage;
+mod search;
+mod server;
+mod states;
+mod verdicts;
 mod waiting;
 
 use alloc::string::String;
 use core::marker::PhantomData;
 
 pub use self::access::{Resource, ResourceControl};
-use self::ledger::Hooks;
-pub(crate) use self::ledger::Resources;
+pub(crate) use self::grants::Resources;
+use self::hooks::Hooks;
+pub(crate) use self::ledger::Holder;
 pub use self::request::{Queue, Request, Seizable, Seize};
-pub use self::seizing::{Allocation, Grant, seize};
-use crate::process::Scheduler;
+pub use self::states::seize;
 use crate::sim::agent::Who;
 use crate::sim::model::PERMANENT;
 use crate::sim::{Agent, AgentId, ChartFor, Cx, ErrorKind, LivesIn, Model, View};
@@ -82,8 +86,8 @@ impl<W: 'static> Model<W> {
     fn new_queue<R>(&mut self, name: Option<String>) -> Queue<R> {
         let core = &self.sim.core;
         Queue {
-            number: Scheduler::of(core)
-                .resources
+            number: Resources::of(core)
+                .ledger
                 .borrow_mut()
                 .add_line(name, core.now()),
             model: core.tag,
@@ -113,9 +117,7 @@ impl<W: 'static> Model<W> {
         }
         if queue.model == core.tag {
             core.status(who).raise(PERMANENT);
-            let scheduler = Scheduler::of(core);
-            let mut resources = scheduler.resources.borrow_mut();
-            resources.add_server(
+            Resources::of(core).ledger.borrow_mut().add_server(
                 id.address,
                 queue.number,
                 capacity,

@@ -39,13 +39,15 @@ impl<R> fmt::Debug for Queue<R> {
     }
 }
 
+pub(crate) type Tag = Rc<dyn Any>;
+
 /// A request as the hooks of an [`AgentResource`] see it.
 #[derive(Clone)]
 pub struct Request {
     pub(super) units: u32,
-    pub(super) priority: i32,
+    pub(crate) priority: i32,
     pub(super) made_at: f64,
-    tag: Option<Rc<dyn Any>>,
+    pub(super) tag: Option<Tag>,
     /// Lets a hook that was not overridden say so, and be skipped from then on.
     met_default_hook: Cell<bool>,
 }
@@ -71,6 +73,30 @@ impl Request {
         self.tag.as_deref()?.downcast_ref()
     }
 
+    #[inline(always)]
+    pub(super) fn for_one_unit() -> Self {
+        Self {
+            units: 1,
+            priority: 0,
+            made_at: 0.0,
+            tag: None,
+            met_default_hook: Cell::new(false),
+        }
+    }
+
+    pub(crate) fn set_tag(&mut self, tag: impl Any) {
+        self.tag = Some(Rc::new(tag));
+    }
+
+    /// Becomes a request that is made now. This one must have no tag.
+    #[inline(always)]
+    pub(super) fn take_from(&mut self, other: &mut Self, now: f64) {
+        (self.units, self.priority, self.made_at) = (other.units, other.priority, now);
+        if other.tag.is_some() {
+            core::mem::swap(&mut self.tag, &mut other.tag);
+        }
+    }
+
     pub(super) fn note_default_hook(&self) {
         self.met_default_hook.set(true);
     }
@@ -81,7 +107,7 @@ impl Request {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Target {
+pub(crate) enum Target {
     Resource(Address),
     Queue { number: u32, model: u16 },
 }
@@ -90,8 +116,8 @@ pub(super) enum Target {
 /// `seize(Seize::new(self.crews, 2).priority(1))`.
 #[must_use = "a request is only made by `seize`"]
 pub struct Seize<R> {
-    pub(super) target: Target,
-    pub(super) request: Request,
+    pub(crate) target: Target,
+    pub(crate) request: Request,
     resource: PhantomData<fn() -> R>,
 }
 
@@ -106,13 +132,7 @@ impl<R> Seize<R> {
 
     #[inline]
     fn one_from(target: Target) -> Self {
-        let request = Request {
-            units: 1,
-            priority: 0,
-            made_at: 0.0,
-            tag: None,
-            met_default_hook: Cell::new(false),
-        };
+        let request = Request::for_one_unit();
         Self {
             target,
             request,
@@ -130,12 +150,6 @@ impl<R> Seize<R> {
     pub fn tag(mut self, tag: impl Any) -> Self {
         self.request.set_tag(tag);
         self
-    }
-}
-
-impl Request {
-    pub(super) fn set_tag(&mut self, tag: impl Any) {
-        self.tag = Some(Rc::new(tag));
     }
 }
 

@@ -4,18 +4,24 @@ use alloc::collections::{BTreeMap, VecDeque};
 
 /// A request's place: the lowest goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Rank(u128);
+pub(super) struct Rank {
+    class: u32,
+    ticket: u64,
+}
 
 impl Rank {
-    pub const FRONT: Self = Self(0);
+    pub const FRONT: Self = Self::new(i32::MAX, 0);
+    pub const BACK: Self = Self::new(i32::MIN, u64::MAX);
 
-    #[inline]
-    pub fn new(priority: i32, ticket: u64) -> Self {
-        Self(u128::from(i32::MAX.abs_diff(priority)) << 64 | u128::from(ticket))
+    #[inline(always)]
+    pub const fn new(priority: i32, ticket: u64) -> Self {
+        let class = i32::MAX.abs_diff(priority);
+        Self { class, ticket }
     }
 
     pub fn next(self) -> Self {
-        Self(self.0 + 1)
+        let ticket = self.ticket + 1;
+        Self { ticket, ..self }
     }
 }
 
@@ -26,37 +32,51 @@ const LEFT: u32 = u32::MAX;
 pub(super) struct Waiting {
     /// Some have `LEFT`, but never the first.
     in_order: VecDeque<(Rank, u32)>,
+    /// That of the last to join `in_order`.
+    last_class: u32,
     /// Those that belong before the end of `in_order`.
     overtakers: BTreeMap<Rank, u32>,
     len: usize,
 }
 
 impl Waiting {
-    #[inline]
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.len
     }
 
-    #[inline]
+    /// Adds a request whose ticket is the newest.
+    #[inline(always)]
     pub fn insert(&mut self, rank: Rank, request: u32) {
         self.len += 1;
-        if self.in_order.back().is_none_or(|last| last.0 < rank) {
+        if self.last_class <= rank.class || self.in_order.is_empty() {
+            self.last_class = rank.class;
             self.in_order.push_back((rank, request));
         } else {
-            self.overtakers.insert(rank, request);
+            self.overtake(rank, request);
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn overtake(&mut self, rank: Rank, request: u32) {
+        self.overtakers.insert(rank, request);
+    }
+
+    #[inline(always)]
     pub fn remove(&mut self, rank: Rank) {
         self.len -= 1;
-        if self
+        let first = self
             .in_order
-            .pop_front_if(|first| first.0 == rank)
-            .is_none()
-        {
+            .pop_front_if(|first| first.0.ticket == rank.ticket);
+        if first.is_none() {
             self.remove_further_back(rank);
+        } else if self.in_order.len() + self.overtakers.len() != self.len {
+            self.drop_leading_gaps();
         }
+    }
+
+    #[inline(never)]
+    fn drop_leading_gaps(&mut self) {
         while self
             .in_order
             .pop_front_if(|first| first.1 == LEFT)
@@ -75,6 +95,11 @@ impl Waiting {
         }
     }
 
+    #[inline(always)]
+    pub fn first(&self) -> Option<(Rank, u32)> {
+        self.first_from(Rank::FRONT)
+    }
+
     /// The first request at `rank` or behind it.
     #[inline(always)]
     pub fn first_from(&self, rank: Rank) -> Option<(Rank, u32)> {
@@ -89,16 +114,9 @@ impl Waiting {
     #[inline(never)]
     fn search_from(&self, rank: Rank) -> Option<(Rank, u32)> {
         let place = self.in_order.partition_point(|other| other.0 < rank);
-        let in_order = self
-            .in_order
-            .range(place..)
-            .find(|other| other.1 != LEFT)
-            .copied();
-        let overtaker = self
-            .overtakers
-            .range(rank..)
-            .next()
-            .map(|(&rank, &request)| (rank, request));
-        in_order.into_iter().chain(overtaker).min()
+        let in_order = self.in_order.range(place..).find(|other| other.1 != LEFT);
+        let overtaker = self.overtakers.range(rank..).next();
+        let overtaker = overtaker.map(|(&rank, &request)| (rank, request));
+        in_order.copied().into_iter().chain(overtaker).min()
     }
 }

@@ -51,19 +51,13 @@ impl Who {
         kind: u16::MAX,
         index: 0,
     };
-    const LAYER_KIND: u16 = u16::MAX - 1;
-
-    /// Stands for a listener or a condition of the layer above, by the key that it has there.
-    pub fn in_layer(key: u32) -> Self {
-        Self {
-            kind: Self::LAYER_KIND,
-            index: key,
-        }
-    }
+    /// The kinds of listeners and conditions in the layers above, whose index is their key there.
+    pub const PROCESSES: u16 = u16::MAX - 1;
+    pub const RESOURCES: u16 = u16::MAX - 2;
 
     #[inline]
-    pub fn layer_key(self) -> Option<u32> {
-        (self.kind == Self::LAYER_KIND).then_some(self.index)
+    pub fn is_agent(self) -> bool {
+        self.kind < Self::RESOURCES
     }
 }
 

@@ -8,6 +8,7 @@ mod error;
 pub(crate) mod log;
 mod machine;
 pub(crate) mod model;
+pub(crate) mod pool;
 mod stage;
 mod statechart;
 mod step_limit;

@@ -8,15 +8,15 @@ use super::ResourceStatistics;
 use super::collect::{Sheet, name_of};
 use super::ledger::Ledger;
 use super::snapshot::Slot;
-use crate::process::Scheduler;
+use crate::resource::Resources;
 use crate::sim::model::Core;
 
 pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Slot>>, String> {
     let core = sheet.core;
-    let Some(scheduler) = Scheduler::existing(core) else {
+    let Some(resources) = Resources::existing(core) else {
         return Ok(Vec::new());
     };
-    let resources = scheduler.resources.borrow();
+    let resources = resources.ledger.borrow();
     let mut names: Vec<_> = resources.lines.iter().flat_map(|line| &line.name).collect();
     names.sort_unstable();
     if let Some([name, _]) = names.array_windows().find(|[one, next]| one == next) {
@@ -30,23 +30,30 @@ pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Sl
     let statistics = recorded.map(|server| {
         let line = &resources.lines[server.line as usize];
         let (work, queue) = (server.usage_at(core.now()), line.usage_at(core.now()));
+        let [on_shift, off_shift] = work.worked;
         ResourceStatistics {
             name: name_of(core, server.address),
             shared_queue: line.name.clone().map(Into::into),
-            utilisation: sheet.value(work.busy / work.staffed),
+            utilisation: sheet.value(on_shift / work.staffed),
             queue_length: sheet.level(queue.length / duration, line.queued as f64),
             waiting_time: sheet.value(queue.waited / queue.granted as f64),
             served: sheet.value(work.served as f64),
             given_up: sheet.value(queue.given_up as f64),
-            off_shift_work: sheet.value(work.busy_off_shift),
+            off_shift_work: sheet.value(off_shift),
         }
     });
     Ok(statistics.collect())
 }
 
 pub(super) fn clear(core: &Core) {
-    if let Some(scheduler) = Scheduler::existing(core) {
-        scheduler.resources.borrow_mut().clear_usage(core.now());
+    if let Some(resources) = Resources::existing(core) {
+        let resources = &mut *resources.ledger.borrow_mut();
+        for server in &mut resources.servers {
+            server.count_from(core.now(), Default::default());
+        }
+        for line in &mut resources.lines {
+            line.clear_usage(core.now());
+        }
     }
     Ledger::of(core).cleared_at.set(core.now());
 }

@@ -58,7 +58,7 @@ impl Core {
 
     #[cold]
     fn check_steps(&self, who: Who, taken: u64) -> Flow {
-        let agent = Some(who).filter(|&who| who != Who::NOBODY && who.layer_key().is_none());
+        let agent = Some(who).filter(|&who| who.is_agent());
         let states = agent.and_then(|who| Some((self.layout(who)?, self.tips(who))));
         let size = self.live_agents + self.calendar.borrow().len();
         let checked = self.clock.limit.borrow_mut().check(taken, size, states);

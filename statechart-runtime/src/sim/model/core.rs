@@ -5,18 +5,19 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
-use core::cell::{Cell, OnceCell, RefCell};
+use core::cell::{Cell, RefCell};
 use core::sync::atomic::{AtomicU16, Ordering};
 use core::time::Duration;
 
 use super::audience::Audience;
 use super::clock::Clock;
+use super::layers::Layers;
 use super::lookahead::Lookahead;
 use super::metering::OwnMeters;
 use super::observers::Observers;
 use super::office::Office;
 use super::roster::Roster;
-use super::{Call, Event, Layer, Program};
+use super::{Call, Chores, Event, Program};
 use crate::chart::{Delay, StateId, TriggerKind};
 use crate::sim::agent::{Address, Who};
 use crate::sim::calendar::{Calendar, Entry};
@@ -64,15 +65,14 @@ pub(crate) struct Core {
     pub watches: RefCell<Watches>,
     pub reads: Reads,
     pub is_world_written: Cell<bool>,
-    /// Conditions, rates or the layer above have something to do when an instant is quiet.
-    /// The layer shares it, to ask for that even when the model is out of its reach.
-    pub wants_quiet: Rc<Cell<bool>>,
-    pub layer: OnceCell<Rc<dyn Layer>>,
+    /// Processes share it, to raise one even when the model is out of their reach.
+    pub chores: Rc<Chores>,
+    pub layers: Layers,
     pub observers: RefCell<Observers>,
     pub meters: OwnMeters,
     /// What the layer of statistics keeps.
     #[cfg(feature = "stats")]
-    pub ledger: OnceCell<alloc::boxed::Box<dyn core::any::Any>>,
+    pub ledger: core::cell::OnceCell<alloc::boxed::Box<dyn core::any::Any>>,
     pub names: RefCell<Map<(Who, u32), String>>,
     pub dead_letters: Cell<u64>,
     pub has_failed: Cell<bool>,
@@ -132,7 +132,7 @@ impl Core {
             if let Some(layout) = self.layout(who) {
                 error = error.in_chart(layout, self.status(who).tip.get());
             }
-        } else if let Some(process) = self.layer.get().and_then(|layer| layer.acting()) {
+        } else if let Some(process) = self.layers.processes.get().and_then(|layer| layer.acting()) {
             error = error.by(process);
         }
         self.has_failed.set(true);

@@ -19,8 +19,8 @@ pub(crate) enum Event {
     Closure(u32),
     /// The next firing among agents that share a rate.
     Hazard(u32),
-    /// Belongs to the layer above.
-    Layer(u32),
+    /// The end of a process's wait, with two numbers of its layer.
+    Wake(u32, u32),
 }
 
 impl Event {
@@ -32,7 +32,7 @@ impl Event {
             Self::Letter(who, letter) => (2, who.kind, who.index, letter),
             Self::Closure(key) => (3, 0, key, 0),
             Self::Hazard(group) => (4, 0, group, 0),
-            Self::Layer(key) => (5, 0, key, 0),
+            Self::Wake(key, extra) => (5, 0, key, extra),
         };
         Entry {
             time,
@@ -54,8 +54,13 @@ impl Event {
             2 => Self::Letter(who, entry.extra),
             3 => Self::Closure(entry.index),
             4 => Self::Hazard(entry.index),
-            _ => Self::Layer(entry.index),
+            _ => Self::Wake(entry.index, entry.extra),
         }
+    }
+
+    #[inline]
+    pub fn ticket_of(entry: &Entry) -> u64 {
+        entry.order >> TAG_BITS
     }
 
     #[inline]

@@ -179,18 +179,12 @@ impl Sim {
         }
     }
 
+    /// Admits the agents that have been spawned, as must be done before the next step.
     #[inline]
     pub fn admit_expected(&mut self) {
         while let Some(kind) = self.core.office.get_mut().expected.pop_front() {
             (self.core.office.get_mut().desks[usize::from(kind)].admit)(self, kind);
         }
-    }
-
-    /// Admits what a step has spawned, where the queue is not about to be worked off.
-    pub(super) fn admit_at_once(&mut self) {
-        let queue = self.core.queue.get_mut();
-        queue.pop_front_if(|call| matches!(call, Call::Admit));
-        self.admit_expected();
     }
 
     /// Starts the charts of the agents added at set-up, in the order added.
@@ -200,7 +194,7 @@ impl Sim {
                 let (mut who, end) = (run.first, run.first.index + run.len);
                 while who.index < end {
                     who.index = sim.start_from(who, end)?;
-                    sim.admit_at_once();
+                    sim.admit_expected();
                 }
             }
             Ok(())

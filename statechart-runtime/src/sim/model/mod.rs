@@ -8,7 +8,7 @@ mod core;
 mod directory;
 mod events;
 mod inspect;
-mod layer;
+mod layers;
 mod lifecycle;
 mod lookahead;
 mod metering;
@@ -19,6 +19,7 @@ mod population;
 mod prefetch;
 mod program;
 mod queue;
+mod quiet;
 mod roster;
 mod run;
 mod streak;
@@ -35,12 +36,13 @@ pub(crate) use self::core::Core;
 pub(crate) use actor::handle_key;
 pub(crate) use cast::Cast;
 pub(crate) use events::Event;
-pub(crate) use layer::Layer;
+pub(crate) use layers::{ProcessLayer, ResourceLayer, Watcher};
 pub use observers::{Change, ChartEvent, ObserverId};
 pub(crate) use office::Post;
 pub(crate) use population::{AnyPopulation, Population};
 pub(crate) use program::Program;
 pub(crate) use queue::Call;
+pub(crate) use quiet::{Chore, Chores};
 pub(crate) use roster::{AWAITED, PERMANENT, WATCHED};
 pub(crate) use run::Sim;
 
@@ -172,8 +174,6 @@ impl<W: 'static> Model<W> {
 /// Suspended processes and the layer that runs them keep each other alive until they are dropped.
 impl<W> Drop for Model<W> {
     fn drop(&mut self) {
-        if self.sim.core.layer.get().is_some() {
-            self.sim.layer().finish(&mut self.sim);
-        }
+        self.sim.drop_processes();
     }
 }

@@ -20,14 +20,12 @@ pub(crate) enum Call {
     Retire(Address),
     /// Lets the guards and conditions of an agent see a change made from outside.
     Settle(Address),
-    /// Starts a process of the layer above.
+    /// Starts a process.
     Launch(u32),
-    /// Tells a resource of the layer above that a request has been released.
+    /// Tells a resource that a request has been released.
     Release(u32),
-    /// Tells the layer above of a delivery that it waits for.
+    /// Tells processes of a delivery that they wait for.
     Mail(Who),
-    /// Admits the agents that have been spawned.
-    Admit,
 }
 
 impl Core {
@@ -67,9 +65,6 @@ impl Core {
     ) -> Address {
         let mut office = self.office.borrow_mut();
         let (who, generation) = office.reserve::<A>();
-        if office.expected.is_empty() {
-            self.queue.borrow_mut().push_front(Call::Admit);
-        }
         office.expected.push_back(who.kind);
         office
             .post(who.kind)
@@ -91,20 +86,24 @@ impl Sim {
     /// Does what steps have queued, first in, first out.
     pub fn work_off_queue(self: &mut Box<Self>) -> Flow {
         while let Some(call) = self.core.queue.get_mut().pop_front() {
+            self.admit_expected();
             match call {
                 Call::Deliver(who, letter) => {
                     self.run_entry(Event::Letter(who, letter).at(self.core.now(), 0))?
                 }
-                Call::Admit => self.admit_expected(),
-                Call::Mail(who) => self.layer().note_mail(self, who)?,
+                Call::Mail(who) => self.processes().note_mail(self, who)?,
                 Call::Fire(signal) => self.broadcast(signal)?,
                 Call::Lifecycle(address, change) => {
                     self.core.count_step(address.who())?;
                     self.change(address, change)?;
                 }
                 Call::Retire(address) => self.retire(address)?,
-                Call::Launch(key) => self.layer().launch(self, key)?,
-                Call::Release(key) => self.layer().note_release(self, key)?,
+                Call::Launch(key) => {
+                    if let Some(entry) = self.processes().launch(self, key)? {
+                        self.run_entry(entry)?;
+                    }
+                }
+                Call::Release(key) => self.resources().note_release(self, key)?,
                 Call::Settle(address) => self.settle(address)?,
             }
         }
@@ -117,7 +116,7 @@ impl Sim {
         core.audience
             .borrow()
             .collect(signal, &mut receivers, |who| {
-                if who.layer_key().is_some() {
+                if !who.is_agent() {
                     return true;
                 }
                 let is_new = !core.status(who).has(ADDRESSED);
@@ -128,8 +127,8 @@ impl Sim {
         self.in_batch(|sim| {
             while let Some(who) = receivers.pop() {
                 sim.core.count_step(who)?;
-                if let Some(key) = who.layer_key() {
-                    sim.layer().receive_signal(sim, key, fired)?;
+                if !who.is_agent() {
+                    sim.processes().receive_signal(sim, who.index, fired)?;
                 } else if let Some(program) = sim.core.program(who) {
                     sim.core.status(who).lower(ADDRESSED);
                     (program.receive_signal)(sim, who, signal)?;

@@ -1,7 +1,6 @@
 //! A model's main loop.
 
 use alloc::boxed::Box;
-use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::any::Any;
 
@@ -9,7 +8,7 @@ use slab::Slab;
 
 use super::lifecycle::{Identities, Run};
 use super::roster::ALIVE;
-use super::{AnyPopulation, Call, Core, Event, Layer};
+use super::{AnyPopulation, Call, Core, Event};
 use crate::chart::{Flow, Halt};
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
@@ -48,13 +47,6 @@ impl Sim {
 
     pub fn has_begun(&self) -> bool {
         self.unstarted.is_none()
-    }
-
-    /// The layer above, for something that only it can have asked for.
-    #[inline]
-    pub fn layer(&self) -> Rc<dyn Layer> {
-        let layer = self.core.layer.get().cloned();
-        layer.unwrap_or_else(|| unreachable!("the layer is in place before it asks for anything"))
     }
 
     /// Ends the run with an error.
@@ -104,7 +96,7 @@ impl Sim {
         let was_busy = core::mem::replace(&mut self.is_busy, true);
         let result = action(&mut self.outside(&stream));
         self.is_busy = was_busy;
-        self.admit_at_once();
+        self.admit_expected();
         if self.has_begun() {
             self.end_outside_step();
             return result;
@@ -188,7 +180,7 @@ impl Sim {
             if !sim.core.queue.get_mut().is_empty() {
                 sim.work_off_queue()?;
             }
-            if sim.core.wants_quiet.get() && !sim.is_due() && Self::quiet(sim)? {
+            if sim.core.chores.any() && !sim.is_due() && sim.do_chores()? {
                 continue;
             }
             if sim.core.has_piled_up() {
@@ -197,8 +189,8 @@ impl Sim {
             let Some(entry) = sim.pop(end) else { break };
             sim.run_entry(entry)?;
         }
-        if sim.core.layer.get().is_some() && sim.core.calendar.get_mut().len() == 0 {
-            sim.layer().run_dry(sim)?;
+        if sim.core.layers.processes.get().is_some() && sim.core.calendar.get_mut().len() == 0 {
+            sim.processes().run_dry(sim)?;
         }
         if end.is_finite() {
             sim.core.reach(end);
@@ -234,17 +226,18 @@ impl Sim {
     /// Runs an event, and perhaps many that follow it.
     #[inline(always)]
     pub(super) fn run_entry(self: &mut Box<Self>, mut entry: Entry) -> Flow {
-        while let Some(who) = Event::agent_of(&entry)
-            && let Some(program) = self.core.program(who)
-        {
-            match (program.run_streak)(self, who, entry)? {
-                Some(next) => entry = next,
-                None => return Ok(()),
-            }
-        }
-        match Event::of(&entry) {
-            Event::Layer(_) => self.layer().run_event(self, &entry),
-            _ => self.run_chartless(&entry),
+        loop {
+            let next = if let Some(who) = Event::agent_of(&entry)
+                && let Some(program) = self.core.program(who)
+            {
+                (program.run_streak)(self, who, entry)?
+            } else if let Event::Wake(..) = Event::of(&entry) {
+                self.processes().run_streak(self, entry)?
+            } else {
+                return self.run_chartless(&entry);
+            };
+            let Some(next) = next else { return Ok(()) };
+            entry = next;
         }
     }
 
@@ -261,29 +254,15 @@ impl Sim {
                 self.closures.remove(key as usize)(self);
             }
             Event::Hazard(group) => self.core.sound_alarm(group, entry),
-            Event::Layer(_) => {}
+            Event::Wake(..) => {}
         }
         self.check()
     }
 
-    /// Does what waits for an instant's events to run out. Says whether to look for more of that.
-    #[inline]
-    fn quiet(sim: &mut Box<Self>) -> Flow<bool> {
-        let is_watching = sim.core.watches.get_mut().is_active();
-        sim.core.wants_quiet.set(is_watching);
-        if is_watching && sim.sweep_conditions()? && sim.is_due() {
-            return Ok(false);
+    pub(super) fn drop_processes(self: &mut Box<Self>) {
+        if self.core.layers.processes.get().is_some() {
+            self.processes().finish(self);
         }
-        if let Some(layer) = sim.core.layer.get().cloned()
-            && layer.quiet(sim)?
-        {
-            return Ok(true);
-        }
-        if is_watching {
-            sim.update_rates()?;
-            sim.audit_some()?;
-        }
-        Ok(false)
     }
 
     pub fn finish(sim: &mut Box<Self>) -> Flow {
@@ -299,9 +278,7 @@ impl Sim {
                 }
             }
         }
-        if let Some(layer) = sim.core.layer.get().cloned() {
-            layer.finish(sim);
-        }
+        sim.drop_processes();
         sim.core.is_finishing = false;
         sim.check()
     }

@@ -33,8 +33,7 @@ pub(super) fn start_streak<C: Chart>(sim: &mut Sim, mut who: Who, end: u32) -> F
         engine::start(actor)?;
         actor.end_step();
         who.index += 1;
-        let has_spawned = matches!(actor.core().queue.borrow_mut().front(), Some(Call::Admit));
-        if who.index == end || has_spawned || !actor.turn_to(who) {
+        if who.index == end || actor.core().has_newcomers() || !actor.turn_to(who) {
             return Ok(who.index);
         }
     }
@@ -88,12 +87,15 @@ impl Core {
             let &Call::Deliver(who, letter) = call else {
                 return None;
             };
+            if self.has_newcomers() {
+                return None;
+            }
             queue.pop_front();
             return Some(Event::Letter(who, letter).at(self.now(), 0));
         }
         drop(queue);
         let mut calendar = self.calendar.borrow_mut();
-        if (self.is_in_batch | self.wants_quiet.get())
+        if (self.is_in_batch | self.chores.any())
             && (self.is_in_batch || !calendar.is_due(self.now()))
         {
             return None;
@@ -102,6 +104,12 @@ impl Core {
             self.look_ahead();
         }
         calendar.pop_at_hand(self.horizon)
+    }
+
+    /// Whether spawned agents have to be admitted before the next step.
+    #[inline(always)]
+    fn has_newcomers(&self) -> bool {
+        !self.office.borrow_mut().expected.is_empty()
     }
 
     /// Lets the processes that wait on a mailbox look at it, before anything else happens.

@@ -166,7 +166,11 @@ impl Core {
             .retain(|entry| match Event::of(entry) {
                 Event::Timer(..) => false,
                 Event::Hazard(group) => self.watches.borrow().is_alarm(group, entry),
-                Event::Layer(_) => self.layer.get().is_some_and(|layer| layer.keeps(entry)),
+                Event::Wake(..) => self
+                    .layers
+                    .processes
+                    .get()
+                    .is_some_and(|layer| layer.keeps(entry)),
                 _ => true,
             });
         for (kind, roster) in (0..).zip(&self.rosters) {

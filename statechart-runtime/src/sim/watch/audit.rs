@@ -54,8 +54,8 @@ impl Sim {
         {
             return Ok(());
         }
-        if let Some(key) = who.layer_key() {
-            self.layer().report_missed(&self.core, key);
+        if let Some(layer) = self.watcher(who) {
+            layer.report_missed(&self.core, who.index);
         } else if let Some(row) = self.core.layout(who).map(|layout| layout.trigger(trigger)) {
             self.core.fail(who, ErrorKind::MissedChange(row.text));
             self.core.blame(row.state);

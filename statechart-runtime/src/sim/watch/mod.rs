@@ -20,7 +20,7 @@ pub(crate) use self::readers::{Reads, Source};
 use super::Map;
 use super::agent::Who;
 use super::calendar::Ordered;
-use super::model::{Core, Sim};
+use super::model::{Chore, Core, Sim};
 use crate::chart::{Flow, TriggerId, TriggerKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -232,7 +232,7 @@ impl Core {
         let is_rate = row.kind == TriggerKind::Rate;
         let watches = &mut *self.watches.borrow_mut();
         let group = (!row.personal).then(|| watches.group_number(chart, trigger, is_rate));
-        self.wants_quiet.set(true);
+        self.chores.raise(Chore::Watches);
         watches.add(Watch {
             who,
             trigger,
@@ -244,11 +244,11 @@ impl Core {
         })
     }
 
-    /// Arms a condition that the layer above tests, and gives its key here.
-    pub fn watch_for_layer(&self, key: u32, is_polled: bool) -> u32 {
-        self.wants_quiet.set(true);
+    /// Arms a condition that a layer above tests, and gives its key here.
+    pub fn watch_for_layer(&self, who: Who, is_polled: bool) -> u32 {
+        self.chores.raise(Chore::Watches);
         self.watches.borrow_mut().add(Watch {
-            who: Who::in_layer(key),
+            who,
             trigger: TriggerId(0),
             is_personal: false,
             is_polled,
@@ -267,8 +267,8 @@ impl Sim {
         let watch = &self.core.watches.get_mut().probes.watches[member.key as usize];
         let (who, trigger) = (watch.who, watch.trigger);
         self.core.reads.clear(watch.is_polled);
-        if let Some(key) = who.layer_key() {
-            return Ok(Some(self.layer().holds(self, key)?.into()));
+        if let Some(layer) = self.watcher(who) {
+            return Ok(Some(layer.holds(self, who.index)?.into()));
         }
         let Some(program) = self.core.program(who) else {
             return Ok(None);

@@ -18,8 +18,9 @@ pub(crate) enum Source {
     /// The data of all agents of a type.
     Kind(TypeId),
     Count(TypeId, StateId),
-    /// Something that the layer above reports changes of.
-    Layer(u32),
+    /// By their numbers in the layer above, which reports their changes.
+    Resource(u32),
+    Queue(u32),
 }
 
 /// What the evaluation under way has read.
@@ -149,7 +150,7 @@ impl Core {
                 });
                 return &mut gauges[place].subscribers;
             }
-            Source::Layer(_) => {}
+            Source::Resource(_) | Source::Queue(_) => {}
             Source::Agent(who) => self.status(who).raise(WATCHED),
             Source::Kind(id) => {
                 let roster = self.rosters.iter().find(|roster| roster.id == id);

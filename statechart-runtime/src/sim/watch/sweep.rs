@@ -80,7 +80,7 @@ impl Sim {
         while let Some((probe, member)) = self.core.watches.get_mut().next_turn(unvisited) {
             let watch = &self.core.watches.get_mut().probes.watches[member.key as usize];
             let (who, trigger) = (watch.who, watch.trigger);
-            if who.layer_key().is_none() && self.core.status(who).has(Flags::PENDING) {
+            if who.is_agent() && self.core.status(who).has(Flags::PENDING) {
                 match probe {
                     Probe::Own(_) => self.core.watches.get_mut().parked.push(probe),
                     Probe::Shared(_) => self.stale_conditions().push(probe),
@@ -103,8 +103,8 @@ impl Sim {
             self.core.count_step(who)?;
             // It may stay armed, if an inner condition runs in its place.
             self.stale_conditions().push(probe);
-            if let Some(key) = who.layer_key() {
-                self.layer().fire_condition(self, key)?;
+            if let Some(layer) = self.watcher(who) {
+                layer.fire_condition(self, who.index)?;
             } else if let Some(program) = self.core.program(who) {
                 (program.fire_condition)(self, who, trigger)?;
             }

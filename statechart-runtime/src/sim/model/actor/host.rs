@@ -196,9 +196,12 @@ impl<C: Chart> Host for Actor<'_, C> {
     fn release(&mut self, trigger: TriggerId) {
         let Some(key) = self.key(trigger) else { return };
         self.handle(trigger).set(0);
-        match (C::LAYOUT.trigger(trigger).kind, self.core().layer.get()) {
+        match (
+            C::LAYOUT.trigger(trigger).kind,
+            self.core().layers.resources.get(),
+        ) {
             (TriggerKind::Signal, _) => self.core().audience.borrow_mut().leave(key),
-            (TriggerKind::Seize, Some(layer)) => layer.release(self.core(), key),
+            (TriggerKind::Seize, Some(layer)) => layer.withdraw(self.core(), key),
             _ => self.core().watches.borrow_mut().remove(key),
         }
     }

@@ -191,7 +191,7 @@ impl<C: Chart> Stage for Actor<'_, C> {
     }
 
     fn hold(&mut self, trigger: TriggerId, claim: Claim) {
-        if let (Some(key), Some(layer)) = (claim.0, self.core().layer.get()) {
+        if let (Some(key), Some(layer)) = (claim.0, self.core().layers.resources.get()) {
             layer.hold(key, self.who(), trigger);
             self.handle(trigger).set(key + 1);
         }

@@ -1,0 +1,149 @@
+//! How processes seize.
+
+use alloc::rc::Rc;
+use core::any::Any;
+use core::fmt;
+use core::marker::PhantomData;
+use core::pin::Pin;
+use core::task::{Context, Poll};
+
+use super::Process;
+use super::scheduler::{Errand, Scheduler};
+use super::wait::{Begun, Cause, Wait, poll};
+use super::waiters::{Registration, WaiterId};
+use crate::resource::{Holder, Seizable, Seize};
+use crate::sim::model::Sim;
+use crate::sim::{Agent, AgentId, ErrorKind};
+
+const DROPPED_AT_ONCE: &str = "an allocation was dropped before its process waited again, so it was \
+    never held; keep it, as in `let held = p.seize(..).await;`, or call `release()` if that is meant";
+
+/// No epoch is this one.
+const NEVER: u64 = u64::MAX;
+
+/// Units that a process holds. Dropping it releases them.
+///
+/// Dropping it before the process has waited again is an error, since `p.seize(..).await;` would
+/// otherwise serve a customer without holding anything.
+#[must_use = "the units are released as soon as this is dropped"]
+pub struct Allocation<R> {
+    scheduler: Rc<Scheduler>,
+    request: u32,
+    /// The scheduler's epoch in which dropping it would be a mistake.
+    granted_in: u64,
+    resource: PhantomData<fn() -> R>,
+}
+
+impl<R> Allocation<R> {
+    /// The resource that has granted the units.
+    pub fn resource(&self) -> AgentId<R> {
+        let granter = self.scheduler.resources.granter(self.request);
+        AgentId::new(granter.unwrap_or_else(|| unreachable!("an allocation has been granted")))
+    }
+
+    /// Gives the units back.
+    #[inline(always)]
+    pub fn release(mut self) {
+        self.granted_in = NEVER;
+    }
+}
+
+impl<R> Drop for Allocation<R> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.scheduler.give_back(self.request, self.granted_in);
+    }
+}
+
+impl Scheduler {
+    #[inline(never)]
+    fn give_back(&self, request: u32, granted_in: u64) {
+        if granted_in == self.epoch.get() && !std::thread::panicking() {
+            self.fail(ErrorKind::Misuse(DROPPED_AT_ONCE));
+        }
+        self.send_on(Errand::Withdraw(request));
+    }
+}
+
+impl<R: Agent> fmt::Debug for Allocation<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Allocation").field(&self.resource()).finish()
+    }
+}
+
+/// Of [`Process::seize`].
+pub struct Grant<'p, R> {
+    scheduler: &'p Rc<Scheduler>,
+    seize: Seize<R>,
+    /// From when it has been made until an [`Allocation`] takes it over.
+    request: Option<u32>,
+}
+
+impl<R> Drop for Grant<'_, R> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(request) = self.request {
+            self.scheduler.give_back(request, NEVER);
+        }
+    }
+}
+
+impl<W: 'static> Process<W> {
+    /// Waits for some units of a resource, or of any one member of a shared queue.
+    #[inline(always)]
+    pub fn seize<S: Seizable>(&self, from: S, units: u32) -> Wait<'_, Grant<'_, S::Resource>> {
+        let grant = Grant {
+            scheduler: &self.scheduler,
+            seize: Seize::new(from, units),
+            request: None,
+        };
+        Wait::new(&self.scheduler, grant)
+    }
+}
+
+impl<R> Wait<'_, Grant<'_, R>> {
+    /// As [`Seize::priority`].
+    pub fn priority(mut self, priority: i32) -> Self {
+        self.cause.seize.request.priority = priority;
+        self
+    }
+
+    /// As [`Seize::tag`].
+    pub fn tag(mut self, tag: impl Any) -> Self {
+        self.cause.seize.request.set_tag(tag);
+        self
+    }
+}
+
+impl<R> Cause for Grant<'_, R> {
+    type Output = Allocation<R>;
+
+    #[inline(always)]
+    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun {
+        let Seize {
+            target, request, ..
+        } = &mut self.seize;
+        let mut ledger = scheduler.resources.ledger.borrow_mut();
+        self.request = Some(ledger.ask(&sim.core, *target, request, Holder::Process(id.key))?);
+        Ok(Registration::Nothing)
+    }
+
+    #[inline(always)]
+    fn outcome(&mut self, scheduler: &Scheduler, is_over: bool) -> Option<Allocation<R>> {
+        Some(Allocation {
+            request: self.request.take_if(|_| is_over)?,
+            scheduler: self.scheduler.clone(),
+            granted_in: scheduler.epoch.get(),
+            resource: PhantomData,
+        })
+    }
+}
+
+impl<R> Future for Wait<'_, Grant<'_, R>> {
+    type Output = Allocation<R>;
+
+    #[inline(always)]
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Allocation<R>> {
+        poll(self, context)
+    }
+}
