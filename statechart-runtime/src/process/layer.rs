@@ -4,9 +4,11 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 
-use super::scheduler::Scheduler;
+use super::scheduler::{NOBODY, Scheduler};
 use super::streak::STALLED;
-use super::waiters::{Turn, WaiterId};
+use super::task::Stage;
+use super::wait::{Registration, Sleeper};
+use super::waits::Listener;
 use crate::chart::{Flow, Halt};
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
@@ -20,27 +22,29 @@ const UNTIL_MISSED: &str = "the condition of its `until` changed unnoticed; it r
     with `until(..).polled()`";
 
 impl Scheduler {
-    /// Ends a wait, undoes its registration, and runs its process.
-    fn wake(&self, sim: &mut Box<Sim>, key: u32) -> Flow {
-        self.undo(&sim.core, self.waiter(key));
-        self.run_alone(sim, self.end_wait(key))
+    /// Ends a wait and runs its process, unless the wait had been cancelled.
+    fn wake(&self, sim: &mut Box<Sim>, sleeper: Sleeper) -> Flow {
+        self.end_wait(sleeper)
+            .map_or(Ok(()), |task| self.run_alone(sim, task))
     }
 
     /// Resumes the processes that foreign futures have woken, and says whether there were any.
     fn resume_woken(&self, sim: &mut Box<Sim>) -> Flow<bool> {
-        let wakes = self.own_wakers.borrow().take_wakes();
-        for wake in &wakes {
-            let Some(task) = self.own_wakers.borrow().task_of(wake) else {
+        let rings = self.own_wakers.borrow().take_rings();
+        let has_any = !rings.is_empty();
+        for ring in rings {
+            let is_from_another_thread = ring.is_from_another_thread;
+            let Some(task) = self.own_wakers.borrow().task_of(ring) else {
                 continue;
             };
-            if wake.is_from_another_thread {
+            if is_from_another_thread {
                 self.accuse(&sim.core, task, WOKEN_FROM_OUTSIDE);
                 return Err(Halt);
             }
-            self.run_alone(sim, Turn::of(task))?;
+            self.run_alone(sim, self.tasks.get(task))?;
             sim.in_batch(Sim::work_off_queue)?;
         }
-        Ok(!wakes.is_empty())
+        Ok(has_any)
     }
 }
 
@@ -52,34 +56,40 @@ impl Watcher for Scheduler {
     }
 
     fn fire_condition(&self, sim: &mut Box<Sim>, key: u32) -> Flow {
-        let waiter = self.tests.borrow()[key as usize].waiter;
-        self.wake(sim, waiter)
+        let sleeper = self.tests.borrow()[key as usize].sleeper;
+        self.undo(&sim.core, Registration::Test(key), sleeper.ticket);
+        self.wake(sim, sleeper)
     }
 
     fn report_missed(&self, core: &Core, key: u32) {
-        let waiter = self.tests.borrow()[key as usize].waiter;
-        self.accuse(core, self.waiter(waiter).task, UNTIL_MISSED);
+        let sleeper = self.tests.borrow()[key as usize].sleeper;
+        self.accuse(core, sleeper.key, UNTIL_MISSED);
     }
 }
 
 impl ProcessLayer for Scheduler {
     fn run_streak(&self, sim: &mut Box<Sim>, entry: Entry) -> Flow<Option<Entry>> {
-        let turn = self.reach(&sim.core, entry);
-        turn.map_or(Ok(None), |turn| self.run_from(sim, turn))
+        let task = self.reach(&sim.core, entry);
+        task.map_or(Ok(None), |task| self.run_from(sim, task))
     }
 
     fn launch(&self, sim: &mut Box<Sim>, task: u32) -> Flow<Option<Entry>> {
-        self.run_from(sim, Turn::of(task))
+        self.run_from(sim, self.tasks.get(task))
     }
 
     fn keeps(&self, entry: &Entry) -> bool {
-        self.is_waiting(WaiterId::of(entry))
+        let Sleeper { key, ticket } = Sleeper::of(entry);
+        self.tasks.get(key).is_waiting(ticket)
     }
 
     fn receive_signal(&self, sim: &mut Box<Sim>, key: u32, fired: u64) -> Flow {
         // An earlier receiver of this signal may have ended the wait, and a new one have its key.
-        if (1..fired).contains(&self.waiter(key).ticket) {
-            self.wake(sim, key)?;
+        let listener = self.listeners.borrow().get(key as usize).copied();
+        if let Some(Listener { sleeper, .. }) = listener
+            && sleeper.ticket < fired
+        {
+            self.undo(&sim.core, Registration::Listener(key), sleeper.ticket);
+            self.wake(sim, sleeper)?;
         }
         Ok(())
     }
@@ -94,15 +104,15 @@ impl ProcessLayer for Scheduler {
             };
             drop(receivers);
             unasked.start.1 = ticket + 1;
-            self.ring(key);
-            self.run_alone(sim, Turn::of(self.waiter(key).task))?;
+            self.tasks.get(key).ring(ticket);
+            self.run_alone(sim, self.tasks.get(key))?;
             sim.admit_expected();
         }
         Ok(())
     }
 
-    fn note_grant(&self, sim: &mut Box<Sim>, key: u32) -> Flow {
-        self.run_alone(sim, self.end_wait(key))
+    fn note_grant(&self, sim: &mut Box<Sim>, sleeper: Sleeper) -> Flow {
+        self.wake(sim, sleeper)
     }
 
     fn catch_up(&self, sim: &mut Box<Sim>) -> Flow<bool> {
@@ -117,15 +127,15 @@ impl ProcessLayer for Scheduler {
         let Some(deadline) = self.expiring.borrow_mut().pop_front() else {
             return Ok(false);
         };
-        if self.is_waiting(deadline) {
-            self.run_alone(sim, self.end_wait(deadline.key))?;
-        }
-        Ok(true)
+        self.wake(sim, deadline).map(|()| true)
     }
 
     fn run_dry(&self, sim: &Sim) -> Flow {
         let own_wakers = self.own_wakers.borrow();
-        let has_no_waits = |&task: &u32| self.tasks.borrow().places[task as usize].waits == 0;
+        let has_no_waits = |&key: &u32| {
+            let task = self.tasks.get(key);
+            task.stage.get() != Stage::Ended && !task.has_waits()
+        };
         if let Some(task) = own_wakers.tasks().filter(has_no_waits).min() {
             self.accuse(&sim.core, task, STALLED);
         }
@@ -133,7 +143,8 @@ impl ProcessLayer for Scheduler {
     }
 
     fn acting(&self) -> Option<String> {
-        let origin = self.current.origin.get()?;
+        let task = Some(self.acting.get()).filter(|&task| task != NOBODY)?;
+        let origin = self.tasks.get(task).origin.get();
         let (file, line) = (origin.file(), origin.line());
         Some(format!("the process started at {file}:{line}"))
     }
@@ -141,13 +152,9 @@ impl ProcessLayer for Scheduler {
     /// The model stays within reach of whatever their destructors do, which may start more.
     fn finish(&self, sim: &mut Box<Sim>) {
         self.now.set(sim.core.now());
-        let _loan = self.lend(sim);
-        loop {
-            let bodies = self.tasks.borrow_mut().end_all();
-            if bodies.is_empty() {
-                break;
-            }
-        }
-        self.own_wakers.take();
+        let loan = self.shelf.lend(sim);
+        self.tasks.drop_all();
+        drop(loan);
+        self.run_errands(&sim.core);
     }
 }

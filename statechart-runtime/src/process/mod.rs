@@ -2,13 +2,14 @@
 
 mod arrivals;
 mod layer;
+mod loan;
 mod race;
 mod scheduler;
 mod seizing;
 mod streak;
+mod task;
 mod tasks;
 mod wait;
-mod waiters;
 pub mod waits;
 mod wakers;
 
@@ -22,7 +23,7 @@ pub use self::arrivals::Arrivals;
 pub use self::race::Winner;
 use self::scheduler::Scheduler;
 pub use self::seizing::Allocation;
-use self::tasks::Origin;
+use self::task::Origin;
 pub use self::wait::Wait;
 use crate::chart::{IntoDelay, Signal};
 use crate::sim::context::Place;
@@ -37,6 +38,7 @@ use crate::sim::{Agent, AgentId, Cx, Dice, ErrorKind, Model, Outside, Scope, Vie
 /// `async fn visit(p: &Process<Clinic>)`.
 pub struct Process<W> {
     scheduler: Rc<Scheduler>,
+    task: u32,
     stream: StreamCells,
     world: PhantomData<fn() -> W>,
 }
@@ -50,13 +52,19 @@ fn launch<W: 'static>(
     (stream, origin): (Stream, Origin),
     body: impl AsyncFnOnce(&Process<W>) + 'static,
 ) {
-    let process = Process {
-        scheduler: scheduler.clone(),
-        stream: stream.into_cells(),
-        world: PhantomData,
-    };
-    let make = move || async move { body(&process).await };
-    let task = scheduler.tasks.borrow_mut().add(origin, make);
+    let task = scheduler.tasks.add(
+        origin,
+        #[inline(always)]
+        |task| {
+            let process = Process {
+                scheduler: scheduler.clone(),
+                task,
+                stream: stream.into_cells(),
+                world: PhantomData,
+            };
+            async move { body(&process).await }
+        },
+    );
     core.enqueue(Call::Launch(task));
 }
 
@@ -107,7 +115,7 @@ impl<W: 'static> Process<W> {
     #[inline]
     #[track_caller]
     pub fn with<T>(&self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
-        let Some(mut sim) = self.scheduler.sim() else {
+        let Some(mut sim) = self.scheduler.shelf.take() else {
             panic!("{INSIDE_WITH}")
         };
         let result = action(&mut sim.outside(&self.stream));
@@ -123,7 +131,7 @@ impl<W: 'static> Process<W> {
 
     #[inline(always)]
     fn process_from(&self, origin: Origin, body: impl AsyncFnOnce(&Self) + 'static) {
-        match self.scheduler.sim() {
+        match self.scheduler.shelf.take() {
             Some(sim) => launch(
                 &self.scheduler,
                 &sim.core,
@@ -182,12 +190,12 @@ impl<W: 'static> Process<W> {
     #[inline]
     pub fn delay(&self, delay: impl IntoDelay) -> Wait<'_, waits::Elapse> {
         let (delay, is_deadline) = (delay.into_delay(), false);
-        Wait::new(&self.scheduler, waits::Elapse { delay, is_deadline })
+        self.wait(waits::Elapse { delay, is_deadline })
     }
 
     /// Waits until a signal is next fired.
     pub fn signal(&self, signal: Signal) -> Wait<'_, waits::Hear> {
-        Wait::new(&self.scheduler, waits::Hear(signal))
+        self.wait(waits::Hear(signal))
     }
 
     /// Waits until a condition holds, which is tested as a chart's `onCondition` is.
@@ -195,7 +203,7 @@ impl<W: 'static> Process<W> {
         &self,
         condition: impl Fn(&View<'_, Outside<W>>) -> bool + 'static,
     ) -> Wait<'_, waits::Until> {
-        Wait::new(&self.scheduler, waits::Until::new(condition))
+        self.wait(waits::Until::new(condition))
     }
 
     /// Takes the oldest message that is `wanted` from an agent's mailbox, waiting for one if need
@@ -206,6 +214,6 @@ impl<W: 'static> Process<W> {
         mailbox: AgentId<A>,
         wanted: F,
     ) -> Wait<'_, waits::Receive<A, F>> {
-        Wait::new(&self.scheduler, waits::Receive::new(mailbox, wanted))
+        self.wait(waits::Receive::new(mailbox, wanted))
     }
 }

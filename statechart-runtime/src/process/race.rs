@@ -4,6 +4,7 @@ use core::future::poll_fn;
 use core::pin::pin;
 use core::task::Poll;
 
+use super::task::Task;
 use super::waits::Elapse;
 use super::{Process, Scheduler, Wait};
 use crate::chart::{Delay, IntoDelay};
@@ -26,12 +27,16 @@ async fn race<A: Future, B: Future>(first: A, second: B) -> Winner<A::Output, B:
     poll_both.await
 }
 
-async fn within<F: Future>(scheduler: &Scheduler, limit: Delay, wait: F) -> Option<F::Output> {
+async fn within<F: Future>(
+    (scheduler, task): (&Scheduler, &Task),
+    limit: Delay,
+    wait: F,
+) -> Option<F::Output> {
     let deadline = Elapse {
         delay: limit,
         is_deadline: true,
     };
-    match race(wait, Wait::new(scheduler, deadline)).await {
+    match race(wait, Wait::new(scheduler, task, deadline)).await {
         Winner::First(outcome) => Some(outcome),
         Winner::Second(()) => None,
     }
@@ -49,7 +54,8 @@ impl<W: 'static> Process<W> {
 
     /// As [`Wait::within`], for a whole async block.
     pub async fn within<F: Future>(&self, limit: impl IntoDelay, waits: F) -> Option<F::Output> {
-        within(&self.scheduler, limit.into_delay(), waits).await
+        let task = self.scheduler.tasks.get(self.task);
+        within((&self.scheduler, task), limit.into_delay(), waits).await
     }
 }
 
@@ -62,6 +68,6 @@ where
     /// The deadline comes last in its instant, so whatever arrives at that very time is still in
     /// time, and `within(0.0)` means "only if it can be had now".
     pub async fn within(self, limit: impl IntoDelay) -> Option<<Self as Future>::Output> {
-        within(self.scheduler, limit.into_delay(), self).await
+        within((self.scheduler, self.task), limit.into_delay(), self).await
     }
 }

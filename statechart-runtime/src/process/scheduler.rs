@@ -1,56 +1,45 @@
-//! What a model keeps for its processes, and how they reach the model while they run.
+//! What a model keeps for its processes.
 
-use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, VecDeque};
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::any::Any;
-use core::cell::{Cell, RefCell, RefMut};
-use core::task::Waker;
+use core::cell::{Cell, RefCell};
 
 use slab::Slab;
 
-use super::tasks::{Origin, Tasks};
-use super::waiters::{Waiter, WaiterId};
-use super::waits::Test;
+use super::loan::Shelf;
+use super::tasks::Tasks;
+use super::wait::{Registration, Sleeper};
+use super::waits::{Listener, Test};
 use super::wakers::{OwnWakers, TaskWaker};
 use crate::resource::Resources;
+use crate::sim::ErrorKind;
 use crate::sim::agent::Who;
-use crate::sim::model::{Chore, Chores, Core, ResourceLayer, Sim};
-use crate::sim::pool::Pool;
-use crate::sim::{ErrorKind, Map};
+use crate::sim::model::{AWAITED, Chore, Chores, Core, ResourceLayer};
 
-/// The process that is being polled.
-#[derive(Default)]
-pub(super) struct Current {
-    pub task: Cell<u32>,
-    /// Also set for a process that an error is about.
-    pub origin: Cell<Option<Origin>>,
-    pub waits: Cell<u32>,
-    /// The address of the waker that it is polled with.
-    pub waker: Cell<usize>,
-}
+/// No process has this key.
+pub(super) const NOBODY: u32 = u32::MAX;
 
 pub(super) struct Scheduler {
-    /// The model's own while processes run, and otherwise an empty stand-in.
-    pub sim: RefCell<Box<Sim>>,
-    is_lent: Cell<bool>,
+    pub shelf: Shelf,
     pub now: Cell<f64>,
     pub chores: Rc<Chores>,
     pub resources: Rc<Resources>,
-    pub tasks: RefCell<Tasks>,
-    pub waiters: RefCell<Pool<Waiter>>,
-    pub current: Current,
+    pub tasks: Tasks,
+    /// The process that is running, or that an error is about.
+    pub acting: Cell<u32>,
+    /// The address of the waker that it is polled with.
+    pub waker: Cell<usize>,
     /// Changes whenever a process begins a wait or stops running.
     pub epoch: Cell<u64>,
     pub spare_waker: RefCell<TaskWaker>,
     pub own_wakers: RefCell<OwnWakers>,
-    /// Of the waits that are polled with another waker than their process's, as in a join of many.
-    pub wait_wakers: RefCell<Map<u32, Waker>>,
     /// Deadlines that have fallen due, and expire once their instant's grants are done.
-    pub expiring: RefCell<VecDeque<WaiterId>>,
-    /// The waiters on each mailbox, by when they began.
+    pub expiring: RefCell<VecDeque<Sleeper>>,
+    /// The processes that wait on each mailbox, by the tickets of their waits.
     pub receivers: RefCell<BTreeMap<(Who, u64), u32>>,
+    pub listeners: RefCell<Slab<Listener>>,
     pub tests: RefCell<Slab<Test>>,
     put_off: RefCell<Vec<Errand>>,
     has_put_off: Cell<bool>,
@@ -58,26 +47,8 @@ pub(super) struct Scheduler {
 
 /// Something for the model that may come up while it is out of reach, as inside `with`.
 pub(super) enum Errand {
-    Undo(Waiter),
-    Withdraw(u32),
+    Undo(Registration, u64),
     Fail(ErrorKind),
-}
-
-/// While this lives, processes reach the model through the scheduler. It survives a panic.
-pub(super) struct Loan<'a> {
-    scheduler: &'a Scheduler,
-    owner: &'a mut Box<Sim>,
-}
-
-impl Drop for Loan<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        let scheduler = self.scheduler;
-        core::mem::swap(self.owner, &mut scheduler.sim.borrow_mut());
-        scheduler.is_lent.set(false);
-        scheduler.run_errands(&self.owner.core);
-        scheduler.current.origin.set(None);
-    }
 }
 
 impl Scheduler {
@@ -93,43 +64,24 @@ impl Scheduler {
 
     #[cold]
     fn new(core: &Core) -> Self {
-        let spare_waker = TaskWaker::first();
-        let current = Current::default();
-        current.waker.set(spare_waker.waker.data().addr());
+        let (own_wakers, spare_waker) = OwnWakers::with_first_spare();
         Self {
-            sim: RefCell::new(Box::new(Sim::new(Box::new(()), 0))),
-            is_lent: Cell::default(),
+            shelf: Shelf::new(),
             now: Cell::default(),
             chores: core.chores.clone(),
             resources: Resources::of(core),
-            tasks: RefCell::default(),
-            waiters: RefCell::default(),
-            current,
+            tasks: Tasks::default(),
+            acting: Cell::new(NOBODY),
+            waker: Cell::new(spare_waker.address()),
             epoch: Cell::default(),
             spare_waker: RefCell::new(spare_waker),
-            own_wakers: RefCell::default(),
-            wait_wakers: RefCell::default(),
+            own_wakers: RefCell::new(own_wakers),
             expiring: RefCell::default(),
             receivers: RefCell::default(),
+            listeners: RefCell::default(),
             tests: RefCell::default(),
             put_off: RefCell::default(),
             has_put_off: Cell::default(),
-        }
-    }
-
-    /// The model, while a process runs and is not inside `with`.
-    #[inline(always)]
-    pub fn sim(&self) -> Option<RefMut<'_, Box<Sim>>> {
-        self.is_lent.get().then(|| self.sim.try_borrow_mut().ok())?
-    }
-
-    #[inline(always)]
-    pub fn lend<'a>(&'a self, owner: &'a mut Box<Sim>) -> Loan<'a> {
-        core::mem::swap(owner, &mut self.sim.borrow_mut());
-        self.is_lent.set(true);
-        Loan {
-            scheduler: self,
-            owner,
         }
     }
 
@@ -142,15 +94,14 @@ impl Scheduler {
     /// Ends the run because of a process that is not running.
     #[cold]
     pub fn accuse(&self, core: &Core, task: u32, text: &'static str) {
-        let origin = self.tasks.borrow().places[task as usize].origin;
-        self.current.origin.set(Some(origin));
+        self.acting.set(task);
         core.fail(Who::NOBODY, ErrorKind::Misuse(text));
     }
 
     /// Runs an errand as soon as the model is within reach.
     #[inline(always)]
     pub fn send_on(&self, errand: Errand) {
-        match self.sim() {
+        match self.shelf.take() {
             Some(sim) => self.run_errand(&sim.core, errand),
             None => self.put_off(errand),
         }
@@ -159,8 +110,7 @@ impl Scheduler {
     #[inline(always)]
     fn run_errand(&self, core: &Core, errand: Errand) {
         match errand {
-            Errand::Undo(waiter) => self.undo(core, waiter),
-            Errand::Withdraw(request) => self.resources.withdraw(core, request),
+            Errand::Undo(registration, ticket) => self.undo(core, registration, ticket),
             Errand::Fail(kind) => core.fail(Who::NOBODY, kind),
         }
     }
@@ -186,5 +136,30 @@ impl Scheduler {
             }
         }
         true
+    }
+
+    #[inline(always)]
+    pub fn undo(&self, core: &Core, registration: Registration, ticket: u64) {
+        match registration {
+            Registration::Nothing => {}
+            Registration::Entry => core.stranded.update(|stranded| stranded + 1),
+            Registration::Request(key) => self.resources.withdraw(core, key),
+            Registration::Listener(key) => {
+                let listener = self.listeners.borrow_mut().remove(key as usize);
+                core.audience.borrow_mut().leave(listener.seat);
+            }
+            Registration::Test(key) => {
+                // What the condition has captured is dropped only after the borrows have ended.
+                let test = self.tests.borrow_mut().remove(key as usize);
+                core.watches.borrow_mut().remove(test.watch);
+            }
+            Registration::Receiver(who) => {
+                let mut receivers = self.receivers.borrow_mut();
+                receivers.remove(&(who, ticket));
+                if receivers.range((who, 0)..(who, u64::MAX)).next().is_none() {
+                    core.status(who).lower(AWAITED);
+                }
+            }
+        }
     }
 }

@@ -9,8 +9,8 @@ use core::task::{Context, Poll};
 
 use super::Process;
 use super::scheduler::{Errand, Scheduler};
-use super::wait::{Begun, Cause, Wait, poll};
-use super::waiters::{Registration, WaiterId};
+use super::task::NO_WAIT;
+use super::wait::{Begun, Cause, Registration, Sleeper, Wait, poll};
 use crate::resource::{Holder, Seizable, Seize};
 use crate::sim::model::Sim;
 use crate::sim::{Agent, AgentId, ErrorKind};
@@ -61,7 +61,7 @@ impl Scheduler {
         if granted_in == self.epoch.get() && !std::thread::panicking() {
             self.fail(ErrorKind::Misuse(DROPPED_AT_ONCE));
         }
-        self.send_on(Errand::Withdraw(request));
+        self.send_on(Errand::Undo(Registration::Request(request), NO_WAIT));
     }
 }
 
@@ -75,17 +75,8 @@ impl<R: Agent> fmt::Debug for Allocation<R> {
 pub struct Grant<'p, R> {
     scheduler: &'p Rc<Scheduler>,
     seize: Seize<R>,
-    /// From when it has been made until an [`Allocation`] takes it over.
-    request: Option<u32>,
-}
-
-impl<R> Drop for Grant<'_, R> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if let Some(request) = self.request {
-            self.scheduler.give_back(request, NEVER);
-        }
-    }
+    /// Its key, once it has been made.
+    request: u32,
 }
 
 impl<W: 'static> Process<W> {
@@ -95,9 +86,9 @@ impl<W: 'static> Process<W> {
         let grant = Grant {
             scheduler: &self.scheduler,
             seize: Seize::new(from, units),
-            request: None,
+            request: 0,
         };
-        Wait::new(&self.scheduler, grant)
+        self.wait(grant)
     }
 }
 
@@ -119,19 +110,20 @@ impl<R> Cause for Grant<'_, R> {
     type Output = Allocation<R>;
 
     #[inline(always)]
-    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun {
+    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun {
         let Seize {
             target, request, ..
         } = &mut self.seize;
         let mut ledger = scheduler.resources.ledger.borrow_mut();
-        self.request = Some(ledger.ask(&sim.core, *target, request, Holder::Process(id.key))?);
-        Ok(Registration::Nothing)
+        let holder = Holder::Process(sleeper.key);
+        self.request = ledger.ask(&sim.core, *target, request, holder, sleeper.ticket)?;
+        Ok(Registration::Request(self.request))
     }
 
     #[inline(always)]
     fn outcome(&mut self, scheduler: &Scheduler, is_over: bool) -> Option<Allocation<R>> {
-        Some(Allocation {
-            request: self.request.take_if(|_| is_over)?,
+        is_over.then(|| Allocation {
+            request: self.request,
             scheduler: self.scheduler.clone(),
             granted_in: scheduler.epoch.get(),
             resource: PhantomData,

@@ -5,9 +5,10 @@ use core::ops::ControlFlow::{self, Break, Continue};
 use core::pin::Pin;
 use core::task::Context;
 
-use super::scheduler::Scheduler;
-use super::tasks::{Body, Stage};
-use super::waiters::{Turn, WaiterId};
+use super::loan::Taken;
+use super::scheduler::{NOBODY, Scheduler};
+use super::task::{Stage, Task};
+use super::wait::Sleeper;
 use super::wakers::TaskWaker;
 use crate::chart::Flow;
 use crate::sim::agent::Who;
@@ -19,117 +20,97 @@ pub(super) const STALLED: &str = "it awaits a future that is not the model's and
 
 impl Scheduler {
     /// Runs one step of a process, and nothing after it.
-    pub fn run_alone(&self, sim: &mut Box<Sim>, turn: Turn) -> Flow {
-        sim.in_batch(|sim| self.run_from(sim, turn)).map(|_| ())
+    pub fn run_alone(&self, sim: &mut Box<Sim>, task: &Task) -> Flow {
+        sim.in_batch(|sim| self.run_from(sim, task)).map(|_| ())
     }
 
     /// Runs a step and perhaps many that follow it. Gives the entry that it could not run.
-    pub fn run_from(&self, owner: &mut Box<Sim>, mut turn: Turn) -> Flow<Option<Entry>> {
+    pub fn run_from(&self, owner: &mut Box<Sim>, first: &Task) -> Flow<Option<Entry>> {
         let is_alone = owner.core.is_in_batch;
-        let _loan = self.lend(owner);
-        let mut sim = self.sim.borrow_mut();
+        self.now.set(owner.core.now());
+        let _loan = self.shelf.lend(owner);
+        let (mut task, spare) = (first, &mut *self.spare_waker.borrow_mut());
         loop {
-            if let Some((mut body, stage)) = self.begin_step(&sim.core, turn)? {
-                drop(sim);
-                let (has_ended, is_entangled) = if stage == Stage::Live {
-                    let spare = self.spare_waker.borrow();
-                    (poll(&mut body, &spare), spare.is_in_use())
-                } else {
-                    self.poll_entangled(turn.task, &mut body)
-                };
-                sim = self.sim.borrow_mut();
-                self.end_step(&sim.core, turn.task, body, has_ended, is_entangled);
-            }
+            self.acting.set(task.key);
+            self.step(task, spare);
+            self.epoch.update(|epoch| epoch + 1);
+            let mut sim = self.lent();
+            self.run_errands(&sim.core);
+            sim.core.count_step(Who::NOBODY)?;
+            self.acting.set(NOBODY);
             sim.check()?;
             if is_alone {
                 return Ok(None);
             }
-            turn = match self.next_turn(&mut sim)? {
-                Continue(turn) => turn,
+            task = match self.next_turn(&mut sim)? {
+                Continue(task) => task,
                 Break(entry) => return Ok(entry),
             };
         }
     }
 
-    /// Takes a process out to be polled, unless it has ended.
     #[inline(always)]
-    fn begin_step(&self, core: &Core, turn: Turn) -> Flow<Option<(Box<dyn Body>, Stage)>> {
-        let task = &mut self.tasks.borrow_mut().places[turn.task as usize];
-        self.now.set(core.now());
-        self.current.task.set(turn.task);
-        self.current.origin.set(Some(task.origin));
-        self.current
-            .waits
-            .set(task.waits.wrapping_sub(turn.has_ended_wait.into()));
-        core.count_step(Who::NOBODY)?;
-        let body = task.body.take_if(|_| task.stage != Stage::Ended);
-        Ok(body.map(|body| (body, task.stage)))
+    fn lent(&self) -> Taken<'_> {
+        let sim = self.shelf.take();
+        sim.unwrap_or_else(|| unreachable!("whoever takes the model puts it back"))
     }
 
+    /// Runs a process up to its next wait.
     #[inline(always)]
-    fn end_step(
-        &self,
-        core: &Core,
-        key: u32,
-        body: Box<dyn Body>,
-        has_ended: bool,
-        is_entangled: bool,
-    ) {
-        self.epoch.update(|epoch| epoch + 1);
-        let mut tasks = self.tasks.borrow_mut();
-        let task = &mut tasks.places[key as usize];
-        task.body = Some(body);
-        task.waits = self.current.waits.get();
-        let has_no_waits = task.waits == 0;
-        if is_entangled {
-            self.entangle(key, &mut task.stage, has_ended);
+    fn step(&self, task: &Task, spare: &mut TaskWaker) {
+        if task.stage.get() != Stage::Live {
+            return self.step_entangled(task, spare);
         }
-        if has_ended {
-            tasks.end(key);
-        } else if has_no_waits && !is_entangled {
-            drop(tasks);
-            self.accuse(core, key, STALLED);
-        }
-        self.current.origin.set(None);
-    }
-
-    /// Polls a process with its own waker. Says whether it has ended, and whether that is in use.
-    #[cold]
-    fn poll_entangled(&self, task: u32, body: &mut Box<dyn Body>) -> (bool, bool) {
-        let own = self.own_wakers.borrow_mut().take(task);
-        let Some(own) = own else {
-            unreachable!("a process that has ended takes no steps")
-        };
-        let spare = self.current.waker.replace(own.waker.data().addr());
-        let has_ended = poll(body, &own);
-        self.current.waker.set(spare);
-        let is_in_use = own.is_in_use();
-        if is_in_use && !has_ended {
-            self.own_wakers.borrow_mut().give(task, own);
+        let has_ended = poll(task, spare);
+        if spare.is_in_use() {
+            self.leave_spare_to(task, has_ended, spare);
         } else {
-            self.tasks.borrow_mut().places[task as usize].stage = Stage::Live;
+            self.conclude(task, has_ended);
         }
-        (has_ended, is_in_use && !has_ended)
     }
 
-    /// Leaves the spare waker to the process whose step has put it to use.
-    #[cold]
-    fn entangle(&self, task: u32, stage: &mut Stage, has_ended: bool) {
-        if core::mem::replace(stage, Stage::Entangled) == Stage::Live {
-            let used = self.spare_waker.replace_with(|used| used.next());
-            self.current
-                .waker
-                .set(self.spare_waker.borrow().waker.data().addr());
-            if !has_ended {
-                self.own_wakers.borrow_mut().give(task, used);
-            }
-            self.chores.raise(Chore::Processes);
+    /// Ends a step after which no foreign future has the process's waker.
+    #[inline(always)]
+    fn conclude(&self, task: &Task, has_ended: bool) {
+        if has_ended {
+            self.tasks.end(task);
+        } else if !task.has_waits() {
+            self.accuse(&self.lent().core, task.key, STALLED);
         }
+    }
+
+    #[cold]
+    fn leave_spare_to(&self, task: &Task, has_ended: bool, spare: &mut TaskWaker) {
+        let used = core::mem::replace(spare, spare.next());
+        self.waker.set(spare.address());
+        self.conclude_with(task, has_ended, used);
+    }
+
+    #[cold]
+    fn step_entangled(&self, task: &Task, spare: &TaskWaker) {
+        let own = self.own_wakers.borrow_mut().take(task.key);
+        if let Some(own) = own.filter(|_| task.stage.get() == Stage::Entangled) {
+            self.waker.set(own.address());
+            let has_ended = poll(task, &own);
+            self.waker.set(spare.address());
+            self.conclude_with(task, has_ended, own);
+        }
+    }
+
+    fn conclude_with(&self, task: &Task, has_ended: bool, own: TaskWaker) {
+        if own.is_in_use() && !has_ended {
+            task.stage.set(Stage::Entangled);
+            self.own_wakers.borrow_mut().give(task.key, own);
+        } else {
+            task.stage.set(Stage::Live);
+            self.conclude(task, has_ended);
+        }
+        self.chores.raise(Chore::Processes);
     }
 
     /// What the main loop would do next, for as long as that is a start, a grant or a delay's end.
     #[inline(always)]
-    fn next_turn(&self, sim: &mut Box<Sim>) -> Flow<ControlFlow<Option<Entry>, Turn>> {
+    fn next_turn(&self, sim: &mut Box<Sim>) -> Flow<ControlFlow<Option<Entry>, &Task>> {
         loop {
             let queue = sim.core.queue.get_mut();
             if let Some(call) = queue.front() {
@@ -138,56 +119,73 @@ impl Scheduler {
                 };
                 queue.pop_front();
                 sim.admit_expected();
-                return Ok(Continue(Turn::of(task)));
+                return Ok(Continue(self.tasks.get(task)));
             }
             if sim.core.chores.any() && !sim.is_due() {
                 if !sim.core.chores.has_only(Chore::Grants) {
                     return Ok(Break(None));
                 }
-                match self.resources.serve(sim)? {
-                    Some(key) => return Ok(Continue(self.end_wait(key))),
+                match self
+                    .resources
+                    .serve(sim)?
+                    .and_then(|served| self.end_wait(served))
+                {
+                    Some(task) => return Ok(Continue(task)),
                     None => continue,
                 }
             }
             let horizon = sim.core.horizon;
-            let entry = sim.core.calendar.get_mut().pop_at_hand(horizon);
-            match entry {
+            match sim.core.calendar.get_mut().pop_at_hand(horizon) {
                 Some(entry) if matches!(Event::of(&entry), Event::Wake(..)) => {
-                    if let Some(turn) = self.reach(&sim.core, entry) {
-                        return Ok(Continue(turn));
+                    if let Some(task) = self.reach(&sim.core, entry) {
+                        return Ok(Continue(task));
                     }
                 }
-                _ => return Ok(Break(entry)),
+                other => return Ok(Break(other)),
             }
         }
     }
 
-    /// Moves the clock to the end of a delay, unless that has been cancelled.
+    /// What a wait is for has happened. Gives its process, unless it had been cancelled.
     #[inline(always)]
-    pub fn reach(&self, core: &Core, entry: Entry) -> Option<Turn> {
-        let id = WaiterId::of(&entry);
-        if !self.is_waiting(id) {
-            core.stranded.update(|stranded| stranded.saturating_sub(1));
-            return None;
-        }
-        core.reach(entry.time);
-        if entry.extra != 0 {
-            self.expire_later(id);
-            return None;
-        }
-        Some(self.end_wait(id.key))
+    pub fn end_wait(&self, sleeper: Sleeper) -> Option<&Task> {
+        let task = self.tasks.get(sleeper.key);
+        task.end_wait(sleeper.ticket).then_some(task)
     }
 
+    /// Moves the clock to the end of a delay, unless that has been cancelled.
+    #[inline(always)]
+    pub fn reach(&self, core: &Core, entry: Entry) -> Option<&Task> {
+        let sleeper = Sleeper::of(&entry);
+        let is_deadline = entry.extra != 0;
+        if !is_deadline && let Some(task) = self.end_wait(sleeper) {
+            core.reach(entry.time);
+            self.now.set(entry.time);
+            return Some(task);
+        }
+        self.pass(core, sleeper, entry.time);
+        None
+    }
+
+    /// Deals with a deadline, or with an entry that stands for nothing.
     #[inline(never)]
-    fn expire_later(&self, deadline: WaiterId) {
-        self.expiring.borrow_mut().push_back(deadline);
-        self.chores.raise(Chore::Processes);
+    fn pass(&self, core: &Core, sleeper: Sleeper, time: f64) {
+        if self.tasks.get(sleeper.key).is_waiting(sleeper.ticket) {
+            core.reach(time);
+            self.now.set(time);
+            self.expiring.borrow_mut().push_back(sleeper);
+            self.chores.raise(Chore::Processes);
+        } else {
+            core.stranded.update(|stranded| stranded.saturating_sub(1));
+        }
     }
 }
 
 /// Says whether the process has ended.
 #[inline(always)]
-fn poll(body: &mut Box<dyn Body>, waker: &TaskWaker) -> bool {
+fn poll(task: &Task, waker: &TaskWaker) -> bool {
     let context = &mut Context::from_waker(&waker.waker);
-    Pin::new(&mut **body).poll(context).is_ready()
+    Pin::new(&mut **task.body.borrow_mut())
+        .poll(context)
+        .is_ready()
 }

@@ -1,38 +1,18 @@
-//! The records of a model's processes. A process takes the place and the memory of one of its type
-//! that has ended, so in a steady state nothing is allocated.
+//! All of a model's processes. Each takes the place and the memory of one of its type that has
+//! ended, so in a steady state nothing is allocated.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
-use core::panic::Location;
+use core::cell::RefCell;
+use core::future::pending;
 use core::pin::Pin;
 
-pub(super) type Origin = &'static Location<'static>;
+use elsa::FrozenVec;
 
-/// A `Pin<Box<F>>`. Boxing that again is what lets safe code get back to `F`, to use its memory anew.
-pub(super) trait Body: Future<Output = ()> + Unpin + Any {}
+use super::task::{Origin, Stage, Task};
 
-impl<F: Future<Output = ()> + 'static> Body for Pin<Box<F>> {}
-
-pub(super) struct Task {
-    /// Taken out while it is polled.
-    pub body: Option<Box<dyn Body>>,
-    pub origin: Origin,
-    /// How many of the model's own waits it has under way.
-    pub waits: u32,
-    pub stage: Stage,
-    /// The position of its type among the `Vacancies`.
-    sort: u32,
-    next_vacant: u32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stage {
-    Live,
-    /// It is live, and a foreign future has got hold of its waker.
-    Entangled,
-    Ended,
-}
+const NONE: u32 = u32::MAX;
 
 /// The places in which processes of one type have ended.
 struct Vacancies {
@@ -40,70 +20,76 @@ struct Vacancies {
     first: u32,
 }
 
-const NONE: u32 = u32::MAX;
-
 #[derive(Default)]
 pub(super) struct Tasks {
-    pub places: Vec<Task>,
-    sorts: Vec<Vacancies>,
+    places: FrozenVec<Box<Task>>,
+    sorts: RefCell<Vec<Vacancies>>,
 }
 
 impl Tasks {
-    /// Adds a process, and gives its key. It is made last, so that it can be built in its place.
+    #[inline(always)]
+    pub fn get(&self, key: u32) -> &Task {
+        let task = self.places.get(key as usize);
+        task.unwrap_or_else(|| unreachable!("places are never removed"))
+    }
+
+    /// Adds a process, which is made from its key, and gives that key.
     #[inline(always)]
     pub fn add<F: Future<Output = ()> + 'static>(
-        &mut self,
+        &self,
         origin: Origin,
-        make: impl FnOnce() -> F,
+        make: impl FnOnce(u32) -> F,
     ) -> u32 {
-        let sort = self
-            .sorts
-            .iter_mut()
-            .find(|sort| sort.id == TypeId::of::<F>());
-        if let Some(Vacancies { first, .. }) = sort
-            && let Some(task) = self.places.get_mut(*first as usize)
-            && let Some(body) = task.body.as_deref_mut()
-            && let Some(future) = (body as &mut dyn Any).downcast_mut::<Pin<Box<F>>>()
-        {
-            future.set(make());
-            (task.origin, task.waits, task.stage) = (origin, 0, Stage::Live);
-            return core::mem::replace(first, task.next_vacant);
+        let task = self.vacancy(TypeId::of::<F>(), origin);
+        let mut body = task.body.borrow_mut();
+        match (&mut **body as &mut dyn Any).downcast_mut::<Pin<Box<F>>>() {
+            Some(ended) => ended.set(make(task.key)),
+            None => *body = Box::new(Box::pin(make(task.key))),
         }
-        self.add_place(TypeId::of::<F>(), origin, Box::new(Box::pin(make())))
+        task.key
+    }
+
+    #[inline(always)]
+    fn vacancy(&self, id: TypeId, origin: Origin) -> &Task {
+        let mut sorts = self.sorts.borrow_mut();
+        // The types of customers tend to come after those of the processes that start them.
+        if let Some(sort) = sorts.iter_mut().rfind(|sort| sort.id == id)
+            && let Some(task) = self.places.get(sort.first as usize)
+        {
+            sort.first = task.next_vacant.get();
+            task.origin.set(origin);
+            task.stage.set(Stage::Live);
+            return task;
+        }
+        self.add_place(&mut sorts, id, origin)
     }
 
     #[inline(never)]
-    fn add_place(&mut self, id: TypeId, origin: Origin, body: Box<dyn Body>) -> u32 {
-        let sort = self.sorts.iter().position(|sort| sort.id == id);
-        let sort = sort.unwrap_or_else(|| {
-            self.sorts.push(Vacancies { id, first: NONE });
-            self.sorts.len() - 1
-        });
-        self.places.push(Task {
-            body: Some(body),
-            origin,
-            waits: 0,
-            stage: Stage::Live,
-            sort: sort as u32,
-            next_vacant: NONE,
-        });
-        self.places.len() as u32 - 1
+    fn add_place(&self, sorts: &mut Vec<Vacancies>, id: TypeId, origin: Origin) -> &Task {
+        let sort = sorts
+            .iter()
+            .rposition(|sort| sort.id == id)
+            .unwrap_or_else(|| {
+                sorts.push(Vacancies { id, first: NONE });
+                sorts.len() - 1
+            });
+        let task = Task::new(self.places.len() as u32, sort as u32, origin);
+        self.places.push_get(Box::new(task))
     }
 
     #[inline(always)]
-    pub fn end(&mut self, key: u32) {
-        let task = &mut self.places[key as usize];
-        task.stage = Stage::Ended;
-        task.next_vacant = core::mem::replace(&mut self.sorts[task.sort as usize].first, key);
+    pub fn end(&self, task: &Task) {
+        let first = &mut self.sorts.borrow_mut()[task.sort as usize].first;
+        task.next_vacant.set(core::mem::replace(first, task.key));
+        task.stage.set(Stage::Ended);
     }
 
-    /// Ends every process, and gives their bodies to be dropped.
-    pub fn end_all(&mut self) -> Vec<Box<dyn Body>> {
-        self.sorts.clear();
-        let bodies = self.places.iter_mut().filter_map(|task| {
-            task.stage = Stage::Ended;
-            task.body.take()
-        });
-        bodies.collect()
+    /// Drops every process, and any that their destructors start.
+    pub fn drop_all(&self) {
+        self.sorts.take();
+        for task in &self.places {
+            task.stage.set(Stage::Ended);
+            drop(task.body.replace(Box::new(pending())));
+        }
     }
 }

@@ -3,11 +3,25 @@
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
-use super::scheduler::Scheduler;
-use super::waiters::{Registration, Waiter, WaiterId};
+use super::scheduler::{Errand, Scheduler};
+use super::task::{NO_WAIT, Task};
+use super::{INSIDE_WITH, Process};
 use crate::sim::ErrorKind;
 use crate::sim::agent::Who;
 use crate::sim::model::Sim;
+pub(super) use crate::sim::model::Sleeper;
+
+/// What has to be undone in the model when a wait is cancelled.
+#[derive(Clone, Copy)]
+pub(super) enum Registration {
+    Nothing,
+    /// A calendar entry, which is left to stand for nothing.
+    Entry,
+    Request(u32),
+    Listener(u32),
+    Test(u32),
+    Receiver(Who),
+}
 
 pub(super) type Begun = Result<Registration, ErrorKind>;
 
@@ -16,9 +30,9 @@ pub(super) trait Cause: Unpin {
     type Output;
 
     /// Arranges for the wait to be ended.
-    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun;
+    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun;
 
-    /// What there is to be had, before the wait begins, during it, or once it is over.
+    /// What there is to be had before the wait begins or during it, and else once it is over.
     fn outcome(&mut self, scheduler: &Scheduler, is_over: bool) -> Option<Self::Output>;
 }
 
@@ -26,19 +40,29 @@ pub(super) trait Cause: Unpin {
 #[must_use = "a process only waits for this when it is awaited"]
 pub struct Wait<'p, C> {
     pub(super) scheduler: &'p Scheduler,
+    pub(super) task: &'p Task,
     pub(super) cause: C,
-    /// Its ticket is 0 unless the wait has begun and has not given its outcome.
-    id: WaiterId,
+    /// From when it begins until it gives its outcome.
+    ticket: u64,
+    registration: Registration,
+}
+
+impl<W> Process<W> {
+    #[inline(always)]
+    pub(super) fn wait<C>(&self, cause: C) -> Wait<'_, C> {
+        Wait::new(&self.scheduler, self.scheduler.tasks.get(self.task), cause)
+    }
 }
 
 impl<'p, C> Wait<'p, C> {
     #[inline(always)]
-    pub(super) fn new(scheduler: &'p Scheduler, cause: C) -> Self {
-        let id = WaiterId { key: 0, ticket: 0 };
+    pub(super) fn new(scheduler: &'p Scheduler, task: &'p Task, cause: C) -> Self {
         Self {
             scheduler,
+            task,
             cause,
-            id,
+            ticket: NO_WAIT,
+            registration: Registration::Nothing,
         }
     }
 }
@@ -49,44 +73,39 @@ pub(super) fn poll<C: Cause>(
     wait: Pin<&mut Wait<'_, C>>,
     context: &Context<'_>,
 ) -> Poll<C::Output> {
-    let Wait {
-        scheduler,
-        cause,
-        id,
-    } = wait.get_mut();
-    if id.ticket == 0 {
+    let wait = wait.get_mut();
+    let (scheduler, task) = (wait.scheduler, wait.task);
+    if wait.ticket == NO_WAIT {
         scheduler.epoch.update(|epoch| epoch + 1);
-        if let Some(outcome) = cause.outcome(scheduler, false) {
+        if let Some(outcome) = wait.cause.outcome(scheduler, false) {
             return Poll::Ready(outcome);
         }
-        let Some(mut sim) = scheduler.sim() else {
-            scheduler.fail(ErrorKind::Misuse(super::INSIDE_WITH));
+        let Some(mut sim) = scheduler.shelf.take() else {
+            scheduler.fail(ErrorKind::Misuse(INSIDE_WITH));
             return Poll::Pending;
         };
-        let (ticket, waiters) = (sim.core.ticket(), &mut *scheduler.waiters.borrow_mut());
-        let (key, waiter) = waiters.claim();
-        *id = WaiterId { key, ticket };
-        let begun = cause.begin(scheduler, &mut sim, *id);
-        *waiter = Waiter {
-            ticket,
-            task: scheduler.current.task.get(),
-            registration: begun
-                .map_err(|kind| sim.core.fail(Who::NOBODY, kind))
-                .unwrap_or_default(),
-        };
-        scheduler.current.waits.update(|waits| waits + 1);
+        let (key, ticket) = (task.key, sim.core.ticket());
+        wait.ticket = ticket;
+        task.add_wait(ticket);
+        match wait
+            .cause
+            .begin(scheduler, &mut sim, Sleeper { key, ticket })
+        {
+            Ok(registration) => wait.registration = registration,
+            Err(kind) => sim.core.fail(Who::NOBODY, kind),
+        }
     } else {
-        let is_over = !scheduler.is_waiting(*id);
-        if let Some(outcome) = cause.outcome(scheduler, is_over) {
+        let is_over = !task.is_waiting(wait.ticket);
+        if let Some(outcome) = wait.cause.outcome(scheduler, is_over) {
             if !is_over {
-                scheduler.cancel(*id);
+                scheduler.cancel(task, wait.ticket, wait.registration);
             }
-            id.ticket = 0;
+            wait.ticket = NO_WAIT;
             return Poll::Ready(outcome);
         }
     }
-    if context.waker().data().addr() != scheduler.current.waker.get() {
-        scheduler.keep_waker(id.key, context.waker());
+    if context.waker().data().addr() != scheduler.waker.get() {
+        task.keep_waker(wait.ticket, context.waker());
     }
     Poll::Pending
 }
@@ -94,8 +113,19 @@ pub(super) fn poll<C: Cause>(
 impl<C> Drop for Wait<'_, C> {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.id.ticket != 0 {
-            self.scheduler.cancel(self.id);
+        if self.ticket != NO_WAIT {
+            self.scheduler
+                .cancel(self.task, self.ticket, self.registration);
+        }
+    }
+}
+
+impl Scheduler {
+    #[inline(never)]
+    fn cancel(&self, task: &Task, ticket: u64, registration: Registration) {
+        // A grant that was never collected has to be given back.
+        if task.cancel_wait(ticket) || matches!(registration, Registration::Request(_)) {
+            self.send_on(Errand::Undo(registration, ticket));
         }
     }
 }

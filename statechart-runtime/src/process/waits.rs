@@ -6,8 +6,7 @@ use core::task::{Context, Poll};
 
 use super::scheduler::Scheduler;
 pub use super::seizing::Grant;
-use super::wait::{Begun, Cause, Wait, poll};
-use super::waiters::{Registration, WaiterId};
+use super::wait::{Begun, Cause, Registration, Sleeper, Wait, poll};
 use crate::chart::{Delay, Flags, Occurrence, Signal, TriggerKind};
 use crate::sim::agent::Who;
 use crate::sim::model::{AWAITED, Cast, Event, Sim};
@@ -25,11 +24,14 @@ impl Cause for Elapse {
     type Output = ();
 
     #[inline(always)]
-    fn begin(&mut self, _: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun {
+    fn begin(&mut self, _: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun {
         let time = sim.core.now() + sim.core.units(self.delay, TriggerKind::Timeout)?;
         if time < f64::INFINITY {
-            let event = Event::Wake(id.key, self.is_deadline.into());
-            sim.core.calendar.get_mut().push(event.at(time, id.ticket));
+            let event = Event::Wake(sleeper.key, self.is_deadline.into());
+            sim.core
+                .calendar
+                .get_mut()
+                .push(event.at(time, sleeper.ticket));
             return Ok(Registration::Entry);
         }
         Ok(Registration::Nothing)
@@ -49,14 +51,23 @@ fn in_layer(index: u32) -> Who {
 /// Of [`Process::signal`](super::Process::signal).
 pub struct Hear(pub(super) Signal);
 
+/// A wait for a signal that is under way.
+#[derive(Clone, Copy)]
+pub(super) struct Listener {
+    pub sleeper: Sleeper,
+    /// Its key in the model's audience.
+    pub seat: u32,
+}
+
 impl Cause for Hear {
     type Output = ();
 
-    fn begin(&mut self, _: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun {
-        let audience = sim.core.audience.get_mut();
-        Ok(Registration::Listener(
-            audience.join(self.0, in_layer(id.key)),
-        ))
+    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun {
+        let mut listeners = scheduler.listeners.borrow_mut();
+        let who = in_layer(listeners.vacant_key() as u32);
+        let seat = sim.core.audience.get_mut().join(self.0, who);
+        listeners.insert(Listener { sleeper, seat });
+        Ok(Registration::Listener(who.index))
     }
 
     #[inline]
@@ -76,7 +87,7 @@ pub struct Until {
 /// The condition of an `until` that is under way.
 pub(super) struct Test {
     pub condition: Condition,
-    pub waiter: u32,
+    pub sleeper: Sleeper,
     /// Its key among the model's watches.
     pub watch: u32,
 }
@@ -105,12 +116,12 @@ impl Wait<'_, Until> {
 impl Cause for Until {
     type Output = ();
 
-    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun {
+    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun {
         let mut tests = scheduler.tests.borrow_mut();
         let who = in_layer(tests.vacant_key() as u32);
         tests.insert(Test {
             condition: self.condition.clone(),
-            waiter: id.key,
+            sleeper,
             watch: sim.core.watch_for_layer(who, self.is_polled),
         });
         Ok(Registration::Test(who.index))
@@ -145,7 +156,7 @@ impl<A, F> Unpin for Receive<A, F> {}
 impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
     type Output = A::Message;
 
-    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, id: WaiterId) -> Begun {
+    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun {
         let (address, who) = (self.mailbox.address, self.mailbox.address.who());
         if !(sim.core.accepts(address) && sim.core.is_alive(address)) {
             return Err(ErrorKind::Misuse(
@@ -156,13 +167,13 @@ impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
         scheduler
             .receivers
             .borrow_mut()
-            .insert((who, id.ticket), id.key);
+            .insert((who, sleeper.ticket), sleeper.key);
         Ok(Registration::Receiver(who))
     }
 
     fn outcome(&mut self, scheduler: &Scheduler, _: bool) -> Option<A::Message> {
         let (address, who) = (self.mailbox.address, self.mailbox.address.who());
-        let sim = &mut *scheduler.sim().filter(|sim| sim.check().is_ok())?;
+        let sim = &mut *scheduler.shelf.take().filter(|sim| sim.check().is_ok())?;
         sim.admit_expected();
         let core = &sim.core;
         if !(core.accepts(address) && core.is_alive(address) && core.status(who).has(Flags::MAIL)) {

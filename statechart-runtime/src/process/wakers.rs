@@ -3,7 +3,7 @@
 //! All processes are polled with one spare waker. Once a foreign future keeps or uses it, it becomes
 //! that process's own, and a new spare is made.
 
-use alloc::sync::Arc;
+use alloc::sync::{Arc, Weak};
 use alloc::task::Wake;
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -13,9 +13,9 @@ use std::thread::{self, ThreadId};
 
 use crate::sim::Map;
 
-/// One use of a waker.
+/// One use of a waker, which counts as a copy of it.
 pub(super) struct Ring {
-    number: u64,
+    doorbell: Arc<Doorbell>,
     /// Then its place in simulated time would be a matter of chance.
     pub is_from_another_thread: bool,
 }
@@ -23,29 +23,28 @@ pub(super) struct Ring {
 struct Inbox {
     home: ThreadId,
     has_any: AtomicBool,
-    wakes: Mutex<Vec<Ring>>,
+    rings: Mutex<Vec<Ring>>,
 }
 
 struct Doorbell {
     number: u64,
-    has_rung: AtomicBool,
-    inbox: Arc<Inbox>,
+    inbox: Weak<Inbox>,
 }
 
 impl Wake for Doorbell {
     fn wake(self: Arc<Self>) {
-        let inbox = &self.inbox;
-        let wake = Ring {
-            number: self.number,
-            is_from_another_thread: thread::current().id() != inbox.home,
-        };
-        inbox
-            .wakes
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(wake);
-        inbox.has_any.store(true, SeqCst);
-        self.has_rung.store(true, SeqCst);
+        if let Some(inbox) = self.inbox.upgrade() {
+            let ring = Ring {
+                doorbell: self,
+                is_from_another_thread: thread::current().id() != inbox.home,
+            };
+            inbox
+                .rings
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(ring);
+            inbox.has_any.store(true, SeqCst);
+        }
     }
 }
 
@@ -55,25 +54,10 @@ pub(super) struct TaskWaker {
 }
 
 impl TaskWaker {
-    fn new(number: u64, inbox: Arc<Inbox>) -> Self {
-        let has_rung = AtomicBool::new(false);
-        let doorbell = Arc::new(Doorbell {
-            number,
-            has_rung,
-            inbox,
-        });
+    fn new(number: u64, inbox: Weak<Inbox>) -> Self {
+        let doorbell = Arc::new(Doorbell { number, inbox });
         let waker = doorbell.clone().into();
         Self { waker, doorbell }
-    }
-
-    /// A spare for a new model.
-    pub fn first() -> Self {
-        let inbox = Inbox {
-            home: thread::current().id(),
-            has_any: AtomicBool::new(false),
-            wakes: Mutex::default(),
-        };
-        Self::new(0, Arc::new(inbox))
     }
 
     /// The spare that follows this one.
@@ -81,38 +65,56 @@ impl TaskWaker {
         Self::new(self.doorbell.number + 1, self.doorbell.inbox.clone())
     }
 
-    /// Whether anything has kept a copy, or has used it since its process last began a step.
+    pub fn address(&self) -> usize {
+        self.waker.data().addr()
+    }
+
+    /// Whether anything else has a copy, and so has woken the process or could.
     #[inline(always)]
     pub fn is_in_use(&self) -> bool {
-        Arc::strong_count(&self.doorbell) > 2 || self.doorbell.has_rung.load(SeqCst)
+        Arc::strong_count(&self.doorbell) > 2
     }
 }
 
 /// The wakers of the processes that have their own.
-#[derive(Default)]
 pub(super) struct OwnWakers {
     by_task: Map<u32, TaskWaker>,
+    /// By the numbers of their wakers.
     tasks: Map<u64, u32>,
-    inbox: Option<Arc<Inbox>>,
+    inbox: Arc<Inbox>,
 }
 
 impl OwnWakers {
+    pub fn with_first_spare() -> (Self, TaskWaker) {
+        let inbox = Arc::new(Inbox {
+            home: thread::current().id(),
+            has_any: AtomicBool::new(false),
+            rings: Mutex::default(),
+        });
+        let spare = TaskWaker::new(0, Arc::downgrade(&inbox));
+        let (by_task, tasks) = Default::default();
+        (
+            Self {
+                by_task,
+                tasks,
+                inbox,
+            },
+            spare,
+        )
+    }
+
     pub fn is_empty(&self) -> bool {
         self.tasks.is_empty()
     }
 
     pub fn give(&mut self, task: u32, waker: TaskWaker) {
-        self.inbox
-            .get_or_insert_with(|| waker.doorbell.inbox.clone());
         self.tasks.insert(waker.doorbell.number, task);
         self.by_task.insert(task, waker);
     }
 
-    /// Takes a process's waker away, until it is given again.
     pub fn take(&mut self, task: u32) -> Option<TaskWaker> {
         let waker = self.by_task.remove(&task)?;
         self.tasks.remove(&waker.doorbell.number);
-        waker.doorbell.has_rung.store(false, SeqCst);
         Some(waker)
     }
 
@@ -120,19 +122,22 @@ impl OwnWakers {
         self.by_task.keys().copied()
     }
 
-    /// `None` if the process has ended, or nothing that it awaits has the waker any more.
-    pub fn task_of(&self, ring: &Ring) -> Option<u32> {
-        self.tasks.get(&ring.number).copied()
+    /// `None` if the process has ended.
+    pub fn task_of(&self, ring: Ring) -> Option<u32> {
+        self.tasks.get(&ring.doorbell.number).copied()
     }
 
-    pub fn take_wakes(&self) -> Vec<Ring> {
-        let inbox = self
-            .inbox
-            .as_ref()
-            .filter(|inbox| inbox.has_any.load(SeqCst));
-        inbox.map_or_else(Vec::new, |inbox| {
-            inbox.has_any.store(false, SeqCst);
-            core::mem::take(&mut inbox.wakes.lock().unwrap_or_else(PoisonError::into_inner))
-        })
+    pub fn take_rings(&self) -> Vec<Ring> {
+        if !self.inbox.has_any.load(SeqCst) {
+            return Vec::new();
+        }
+        self.inbox.has_any.store(false, SeqCst);
+        core::mem::take(
+            &mut self
+                .inbox
+                .rings
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner),
+        )
     }
 }

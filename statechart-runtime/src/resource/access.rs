@@ -3,6 +3,7 @@
 use core::ops::Deref;
 
 use super::ledger::NOT_A_RESOURCE;
+use super::record::Seat;
 use super::request::Target;
 use super::server::Server;
 use super::{AgentResource, Queue, Resources, Seizable};
@@ -19,8 +20,7 @@ pub struct Resource<'a>(Option<Found<'a>>);
 struct Found<'a> {
     core: &'a Core,
     resources: &'a Resources,
-    line: u32,
-    server: Option<u32>,
+    seat: Seat,
     /// It is read by a condition, which has to hear of changes.
     is_watching: bool,
 }
@@ -28,12 +28,11 @@ struct Found<'a> {
 impl<'a> Resource<'a> {
     fn find(core: &'a Core, target: Target, is_watching: bool) -> Result<Self, ErrorKind> {
         let resources = Resources::existing(core).ok_or(NOT_A_RESOURCE)?;
-        let (line, server) = resources.ledger.borrow().find(core, target)?;
+        let seat = resources.ledger.borrow().find(core, target)?;
         Ok(Self(Some(Found {
             core,
             resources,
-            line,
-            server,
+            seat,
             is_watching,
         })))
     }
@@ -56,16 +55,11 @@ impl<'a> Resource<'a> {
     }
 
     fn read<T: Default>(self, value: impl FnOnce(&Server) -> T) -> T {
-        let Some(
-            found @ Found {
-                server: Some(number),
-                ..
-            },
-        ) = self.0
-        else {
+        let Some(found) = self.0 else {
             return T::default();
         };
-        let server = &found.resources.ledger.borrow().servers[number as usize];
+        let line = &found.resources.ledger.borrow().lines[found.seat.line as usize];
+        let server = &line.members[found.seat.member as usize];
         if found.is_watching {
             server.note_read(found.core);
         }
@@ -90,7 +84,7 @@ impl<'a> Resource<'a> {
     /// How many requests wait in its queue. A request counts only once it has been passed over.
     pub fn queue_len(self) -> usize {
         self.0.map_or(0, |found| {
-            let line = &found.resources.ledger.borrow().lines[found.line as usize];
+            let line = &found.resources.ledger.borrow().lines[found.seat.line as usize];
             if found.is_watching {
                 line.note_read(found.core);
             }
@@ -123,17 +117,9 @@ impl ResourceControl<'_> {
     }
 
     fn set_shift(self, is_off_shift: bool) {
-        if let Some(Found {
-            core,
-            resources,
-            server: Some(server),
-            ..
-        }) = self.0.0
-        {
-            resources
-                .ledger
-                .borrow_mut()
-                .set_shift(core, server, is_off_shift);
+        if let Some(found) = self.0.0 {
+            let mut ledger = found.resources.ledger.borrow_mut();
+            ledger.set_shift(found.core, found.seat, is_off_shift);
         }
     }
 }

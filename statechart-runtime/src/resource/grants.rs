@@ -5,11 +5,14 @@ use alloc::rc::Rc;
 use core::any::Any;
 use core::cell::RefCell;
 
-use super::ledger::{Holder, Ledger, Offer};
+use super::ledger::Ledger;
+use super::line::{Line, Listed};
+use super::pool::Pool;
+use super::record::{Holder, Offer, Record};
 use super::search::Search;
 use crate::chart::{Flow, TriggerId};
 use crate::sim::agent::{Address, Who};
-use crate::sim::model::{Core, ResourceLayer, Sim};
+use crate::sim::model::{Core, ResourceLayer, Sim, Sleeper};
 
 /// A model's resources. The ledger is never borrowed while user code runs.
 #[derive(Default)]
@@ -35,18 +38,36 @@ impl Resources {
 
     /// The resource that has granted a request, if one has.
     pub fn granter(&self, request: u32) -> Option<Address> {
-        let server = self.ledger.borrow().records[request].server?;
-        Some(self.address_of(server))
+        let Record {
+            seat, is_granted, ..
+        } = self.ledger.borrow().records[request];
+        let member = seat.member;
+        is_granted.then(|| self.address_of(Offer { request, member }))
     }
 
-    /// A line's next grant, for which `should_grant` is asked whatever it has not yet said.
+    /// Takes the request that is to be served next out of its line. `should_grant` is asked
+    /// whatever it has not yet said.
     #[inline(never)]
-    fn search(&self, sim: &mut Sim, line: u32) -> Flow<Option<Offer>> {
+    fn search(&self, sim: &mut Sim) -> Flow<Option<Offer>> {
         let mut search = Search::default();
         loop {
-            let Err(unasked) = self.ledger.borrow_mut().search(line, &mut search) else {
-                return Ok(search.best.map(|(_, offer)| offer));
+            let mut ledger = self.ledger.borrow_mut();
+            let Ledger {
+                lines,
+                records,
+                verdicts,
+                listed,
+                ..
+            } = &mut *ledger;
+            let line = &mut lines[listed.first() as usize];
+            let Err(unasked) = line.search(records, verdicts, &mut search) else {
+                return Ok(search.best.map(|(rank, offer)| {
+                    line.waiting.remove(rank);
+                    verdicts.forget_all(&sim.core, offer.request);
+                    offer
+                }));
             };
+            drop(ledger);
             let grants = self.should_grant(sim, unasked)?;
             self.ledger
                 .borrow_mut()
@@ -54,45 +75,112 @@ impl Resources {
                 .add(&sim.core, unasked, grants);
         }
     }
-}
 
-impl ResourceLayer for Resources {
-    #[inline(always)]
-    fn serve(&self, sim: &mut Box<Sim>) -> Flow<Option<u32>> {
+    #[inline(never)]
+    fn serve_after_search(&self, sim: &mut Box<Sim>) -> Flow<Option<Sleeper>> {
+        let offer = self.search(sim)?;
         let mut ledger = self.ledger.borrow_mut();
-        let number = ledger.listed.first();
-        let offer = match ledger.glance(number) {
-            Some(offer) => offer,
-            None => {
-                drop(ledger);
-                let offer = self.search(sim, number)?;
-                ledger = self.ledger.borrow_mut();
-                offer
-            }
-        };
-        let Some(offer) = offer else {
-            let Ledger { lines, listed, .. } = &mut *ledger;
-            let line = &mut lines[number as usize];
-            listed.remove_first(&sim.core, line);
-            line.pass_over(&sim.core);
+        let Ledger {
+            lines,
+            records,
+            listed,
+            ..
+        } = &mut *ledger;
+        let booked = book(
+            &sim.core,
+            &mut lines[listed.first() as usize],
+            records,
+            listed,
+            offer,
+        );
+        drop(ledger);
+        self.hand_over(sim, booked)
+    }
+
+    #[inline(always)]
+    fn hand_over(&self, sim: &mut Box<Sim>, booked: Option<Booked>) -> Flow<Option<Sleeper>> {
+        let Some(booked) = booked else {
             return Ok(None);
         };
-        let has_hook = ledger.servers[offer.server as usize]
-            .hooks
-            .on_seize
-            .is_some();
-        let holder = ledger.book(&sim.core, number, offer);
-        drop(ledger);
-        if has_hook {
-            self.take_step(sim, offer, |hooks| &mut hooks.on_seize)?;
+        if booked.has_hook {
+            self.take_step(sim, booked.offer, |hooks| &mut hooks.on_seize)?;
         }
-        match holder {
-            Holder::Process(waiter) => Ok(Some(waiter)),
+        match booked.holder {
+            Holder::Process(key) => Ok(Some(Sleeper {
+                key,
+                ticket: booked.ticket,
+            })),
             Holder::State(who, trigger) => {
                 sim.core.set_timer(who, trigger, sim.core.now());
                 Ok(None)
             }
         }
+    }
+}
+
+struct Booked {
+    offer: Offer,
+    holder: Holder,
+    ticket: u64,
+    has_hook: bool,
+}
+
+/// Records a grant in the first of the listed lines, or that it allows none.
+#[inline(always)]
+fn book(
+    core: &Core,
+    line: &mut Line,
+    records: &mut Pool<Record>,
+    listed: &mut Listed,
+    offer: Option<Offer>,
+) -> Option<Booked> {
+    let Some(offer) = offer else {
+        listed.remove_first(core, line);
+        line.pass_over(core);
+        return None;
+    };
+    let record = &mut records[offer.request];
+    let has_hook = line.grant(core, record, offer.member);
+    if line.is_settled() {
+        listed.remove_first(core, line);
+    }
+    Some(Booked {
+        offer,
+        holder: record.holder,
+        ticket: record.ticket,
+        has_hook,
+    })
+}
+
+impl ResourceLayer for Resources {
+    #[inline(always)]
+    fn serve(&self, sim: &mut Box<Sim>) -> Flow<Option<Sleeper>> {
+        let mut ledger = self.ledger.borrow_mut();
+        let Ledger {
+            lines,
+            records,
+            listed,
+            ..
+        } = &mut *ledger;
+        let line = &mut lines[listed.first() as usize];
+        // A resource that takes all comers from a queue of its own needs no search.
+        let free = match &line.members[..] {
+            [sole] if sole.hooks.should_grant.is_none() && line.waiting.is_in_order() => sole.free,
+            _ => {
+                drop(ledger);
+                return self.serve_after_search(sim);
+            }
+        };
+        let fits = |request| records[request].request.units <= free;
+        let first = if free > 0 {
+            line.waiting.pop_if(fits)
+        } else {
+            None
+        };
+        let offer = first.map(|request| Offer { request, member: 0 });
+        let booked = book(&sim.core, line, records, listed, offer);
+        drop(ledger);
+        self.hand_over(sim, booked)
     }
 
     fn hold(&self, claim: u32, who: Who, trigger: TriggerId) {
@@ -105,12 +193,10 @@ impl ResourceLayer for Resources {
     }
 
     fn note_release(&self, sim: &mut Box<Sim>, request: u32) -> Flow {
-        let server = self.ledger.borrow().records[request].server;
-        if let Some(server) = server {
-            self.take_step(sim, Offer { server, request }, |hooks| {
-                &mut hooks.on_release
-            })?;
-        }
+        let member = self.ledger.borrow().records[request].seat.member;
+        self.take_step(sim, Offer { request, member }, |hooks| {
+            &mut hooks.on_release
+        })?;
         let _tag = self.ledger.borrow_mut().close(request);
         Ok(())
     }

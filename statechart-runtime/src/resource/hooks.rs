@@ -2,7 +2,7 @@
 
 use alloc::boxed::Box;
 
-use super::ledger::Offer;
+use super::record::Offer;
 use super::{AgentResource, Request, Resources};
 use crate::chart::Flow;
 use crate::sim::agent::{Address, Who};
@@ -44,8 +44,8 @@ impl Hooks {
 }
 
 impl Resources {
-    pub(super) fn address_of(&self, server: u32) -> Address {
-        self.ledger.borrow().servers[server as usize].address
+    pub(super) fn address_of(&self, offer: Offer) -> Address {
+        self.ledger.borrow_mut().server(offer).address
     }
 
     /// Calls a hook, unless it is known to be the default.
@@ -57,13 +57,13 @@ impl Resources {
         which: impl Fn(&mut Hooks) -> &mut Hook<T>,
     ) -> Option<T> {
         let mut ledger = self.ledger.borrow_mut();
-        let server = &mut ledger.servers[offer.server as usize];
+        let server = ledger.server(offer);
         let (hook, who) = ((*which(&mut server.hooks))?, server.address.who());
         let request = ledger.records[offer.request].request.clone();
         drop(ledger);
         let result = hook(sim, who, &request);
         if request.has_met_default_hook() {
-            *which(&mut self.ledger.borrow_mut().servers[offer.server as usize].hooks) = None;
+            *which(&mut self.ledger.borrow_mut().server(offer).hooks) = None;
         }
         Some(result)
     }
@@ -81,7 +81,7 @@ impl Resources {
         offer: Offer,
         which: impl Fn(&mut Hooks) -> &mut Hook<()>,
     ) -> Flow {
-        let address = self.address_of(offer.server);
+        let address = self.address_of(offer);
         sim.core.count_step(address.who())?;
         self.call(sim, offer, which);
         sim.check()?;

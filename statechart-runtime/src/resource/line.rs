@@ -4,9 +4,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
 
-use super::ledger::Record;
+use super::record::Record;
 use super::server::Server;
-use super::waiting::Waiting;
+use super::waiting::{Rank, Waiting};
 use crate::sim::model::{Chore, Core};
 use crate::sim::watch::Source;
 
@@ -16,9 +16,7 @@ pub(crate) struct Line {
     /// A private queue has none.
     #[cfg_attr(not(feature = "stats"), expect(dead_code))]
     pub name: Option<String>,
-    pub(super) members: Vec<u32>,
-    /// Its member, if it has only one.
-    pub(super) sole: Option<u32>,
+    pub members: Vec<Server>,
     /// If it has several, a bit for each that has a unit to grant.
     available: Vec<u64>,
     pub(super) largest_capacity: u32,
@@ -28,8 +26,9 @@ pub(crate) struct Line {
     pub queued: usize,
     /// The members that have a `passed_before`.
     pub(super) selective: Vec<u32>,
-    /// While it is [`Listed`], the line after it or [`END`].
-    next_listed: Option<u32>,
+    /// Among those that are [`Listed`].
+    is_listed: bool,
+    next_listed: u32,
     /// A condition has read its length.
     is_read: Cell<bool>,
     pub(super) usage: LineUsage,
@@ -59,44 +58,56 @@ impl Line {
     }
 
     /// Gives the new member's position.
-    pub(super) fn add_member(&mut self, server: u32, capacity: u32) -> usize {
+    pub(super) fn add_member(&mut self, server: Server) -> u32 {
         let position = self.members.len();
-        self.members.push(server);
-        self.sole = (position == 0).then_some(server);
         self.available.resize(position / 64 + 1, 0);
         self.available[position / 64] |= 1 << (position % 64);
-        self.largest_capacity = self.largest_capacity.max(capacity);
-        position
+        self.largest_capacity = self.largest_capacity.max(server.capacity);
+        // Most queues are private.
+        self.members.reserve_exact(usize::from(position == 0));
+        self.members.push(server);
+        position as u32
     }
 
-    /// What a member has free has changed. The bit of a sole member stays set.
+    /// Changes a member's busy units or its shift. The bit of a sole member stays set.
     #[inline(always)]
-    pub(super) fn note_member(&mut self, server: &Server) {
-        if self.sole.is_none() {
-            let (bits, bit) = (
-                &mut self.available[server.position / 64],
-                server.position % 64,
-            );
-            *bits = *bits & !(1 << bit) | u64::from(server.free() > 0) << bit;
+    pub(super) fn change_member<T>(
+        &mut self,
+        core: &Core,
+        member: u32,
+        change: impl FnOnce(&mut Server) -> T,
+    ) -> T {
+        let (position, is_shared) = (member as usize, self.members.len() > 1);
+        let server = &mut self.members[position];
+        let result = change(server);
+        if is_shared {
+            let (bits, bit) = (&mut self.available[position / 64], position % 64);
+            *bits = *bits & !(1 << bit) | u64::from(server.free > 0) << bit;
         }
+        server.note_change(core);
+        result
     }
 
-    /// The position of the first member from `position` on that may have a unit to grant.
+    /// The first member from `member` on that may have a unit to grant.
     #[inline]
-    pub(super) fn available_from(&self, position: usize) -> Option<usize> {
-        let mut word = position / 64;
-        let mut bits = self.available.get(word)? & u64::MAX << (position % 64);
+    pub(super) fn available_from(&self, member: u32) -> Option<u32> {
+        let mut word = member / 64;
+        let mut bits = self.available.get(word as usize)? & u64::MAX << (member % 64);
         while bits == 0 {
             word += 1;
-            bits = *self.available.get(word)?;
+            bits = *self.available.get(word as usize)?;
         }
-        Some(64 * word + bits.trailing_zeros() as usize)
+        Some(64 * word + bits.trailing_zeros())
     }
 
-    /// Whether neither this member nor any other has a unit to grant.
+    /// Whether it has neither a request to serve nor one to pass over, as far as is quick to tell.
     #[inline(always)]
-    pub(super) fn is_full(&self, member: &Server) -> bool {
-        member.free() == 0 && (self.sole.is_some() || self.available_from(0).is_none())
+    pub(super) fn is_settled(&self) -> bool {
+        let is_full = match &self.members[..] {
+            [sole] => sole.free == 0,
+            _ => self.available_from(0).is_none(),
+        };
+        (self.waiting.len() == self.queued) & ((self.queued == 0) | is_full)
     }
 
     fn source(&self) -> Source {
@@ -110,11 +121,39 @@ impl Line {
     }
 
     #[inline(always)]
-    pub(super) fn leave(&mut self, core: &Core, record: &Record) {
-        self.waiting.remove(record.rank());
-        if record.ticket <= self.passed_over {
+    pub(super) fn join(&mut self, rank: Rank, request: u32) {
+        self.waiting.insert(rank, request);
+        for &member in &self.selective {
+            self.members[member as usize].look_again_from(rank);
+        }
+    }
+
+    /// A request has been taken from among those that wait.
+    #[inline(always)]
+    pub(super) fn note_departure(&mut self, core: &Core, ticket: u64) {
+        if ticket <= self.passed_over {
             self.set_queued(core, self.queued - 1);
         }
+    }
+
+    /// Grants a request that has been taken from among those that wait. Says whether the member
+    /// has an `on_seize`.
+    #[inline(always)]
+    pub(super) fn grant(&mut self, core: &Core, record: &mut Record, member: u32) -> bool {
+        (record.seat.member, record.is_granted) = (member, true);
+        self.usage.granted += 1;
+        self.usage.waited += core.now() - record.request.made_at;
+        let has_hook = self.change_member(
+            core,
+            member,
+            #[inline(always)]
+            |server| {
+                server.hand_out(core, record.request.units);
+                server.hooks.on_seize.is_some()
+            },
+        );
+        self.note_departure(core, record.ticket);
+        has_hook
     }
 
     /// None of its requests can be served now, so all count as queued.
@@ -147,6 +186,9 @@ impl Line {
     #[cfg(feature = "stats")]
     pub fn clear_usage(&mut self, now: f64) {
         (self.usage, self.counted_until) = (LineUsage::default(), now);
+        for server in &mut self.members {
+            server.count_from(now, Default::default());
+        }
     }
 }
 
@@ -176,23 +218,23 @@ impl Listed {
 
     #[inline(always)]
     pub fn add(&mut self, core: &Core, lines: &mut [Line], number: u32) {
-        let next = &mut lines[number as usize].next_listed;
-        if next.is_some() {
+        let line = &mut lines[number as usize];
+        if line.is_listed {
             return;
         }
-        *next = Some(END);
+        (line.is_listed, line.next_listed) = (true, END);
         if self.first == END {
             self.first = number;
             core.chores.raise(Chore::Grants);
         } else {
-            lines[self.last as usize].next_listed = Some(number);
+            lines[self.last as usize].next_listed = number;
         }
         self.last = number;
     }
 
     #[inline(always)]
     pub fn remove_first(&mut self, core: &Core, first: &mut Line) {
-        self.first = first.next_listed.take().unwrap_or(END);
+        (first.is_listed, self.first) = (false, first.next_listed);
         if self.first == END {
             core.chores.lower(Chore::Grants);
         }

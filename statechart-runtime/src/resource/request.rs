@@ -106,10 +106,18 @@ impl Request {
     }
 }
 
+/// A resource by its agent's kind and index, or a queue by its number.
 #[derive(Clone, Copy)]
-pub(crate) enum Target {
-    Resource(Address),
-    Queue { number: u32, model: u16 },
+#[repr(align(8))]
+pub(crate) struct Target {
+    pub index: u32,
+    pub kind: u16,
+    pub model: u16,
+}
+
+impl Target {
+    /// No agent is of this kind.
+    pub const QUEUE: u16 = u16::MAX;
 }
 
 /// A request for a state's `seize(..)` that says more than which resource:
@@ -172,7 +180,10 @@ impl<R: AgentResource> Seizable for AgentId<R> {
 
     #[inline]
     fn into_seize(self) -> Seize<R> {
-        Seize::one_from(Target::Resource(self.address))
+        let Address {
+            index, kind, model, ..
+        } = self.address;
+        Seize::one_from(Target { index, kind, model })
     }
 }
 
@@ -181,8 +192,11 @@ impl<R: AgentResource> Seizable for Queue<R> {
 
     #[inline]
     fn into_seize(self) -> Seize<R> {
-        let Self { number, model, .. } = self;
-        Seize::one_from(Target::Queue { number, model })
+        Seize::one_from(Target {
+            index: self.number,
+            kind: Target::QUEUE,
+            model: self.model,
+        })
     }
 }
 

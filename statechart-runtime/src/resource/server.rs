@@ -3,20 +3,17 @@
 use core::cell::Cell;
 
 use super::hooks::Hooks;
-use super::line::Line;
 use super::waiting::Rank;
 use crate::sim::agent::Address;
 use crate::sim::model::Core;
 use crate::sim::watch::Source;
 
 pub(crate) struct Server {
-    number: u32,
     pub address: Address,
-    pub line: u32,
-    /// Its position among the members of its line.
-    pub(super) position: usize,
     pub(super) capacity: u32,
     pub(super) busy: u32,
+    /// The units that it could grant now.
+    pub(super) free: u32,
     pub(super) is_off_shift: bool,
     /// It cannot or will not serve any request before this rank.
     pub(super) passed_before: Rank,
@@ -41,21 +38,12 @@ pub(crate) struct ServerUsage {
 }
 
 impl Server {
-    pub(super) fn new(
-        number: u32,
-        address: Address,
-        (line, position): (u32, usize),
-        capacity: u32,
-        hooks: Hooks,
-        now: f64,
-    ) -> Self {
+    pub(super) fn new(address: Address, capacity: u32, hooks: Hooks, now: f64) -> Self {
         Self {
-            number,
             address,
-            line,
-            position,
             capacity,
             busy: 0,
+            free: capacity,
             is_off_shift: false,
             passed_before: Rank::FRONT,
             hooks,
@@ -66,23 +54,13 @@ impl Server {
         }
     }
 
-    /// The units that it could grant now.
-    #[inline(always)]
-    pub(super) fn free(&self) -> u32 {
-        if self.is_off_shift {
-            0
-        } else {
-            self.capacity - self.busy
-        }
-    }
-
     #[inline(always)]
     pub(super) fn look_again_from(&mut self, rank: Rank) {
         self.passed_before = rank.min(self.passed_before);
     }
 
     fn source(&self) -> Source {
-        Source::Resource(self.number)
+        Source::Resource(self.address.who())
     }
 
     /// The condition that is being evaluated has to hear of changes.
@@ -92,25 +70,37 @@ impl Server {
     }
 
     #[inline(always)]
-    pub(super) fn set_busy(&mut self, core: &Core, line: &mut Line, busy: u32) {
-        self.usage.worked[usize::from(self.is_off_shift)] += self.work_since(core.now());
-        (self.busy, self.worked_until) = (busy, core.now());
-        self.note_change(core, line);
-    }
-
-    pub(super) fn set_shift(&mut self, core: &Core, line: &mut Line, is_off_shift: bool) {
-        self.count_from(core.now(), self.usage_at(core.now()));
-        self.is_off_shift = is_off_shift;
-        self.note_change(core, line);
+    pub(super) fn hand_out(&mut self, core: &Core, units: u32) {
+        self.count_work(core.now());
+        (self.busy, self.free) = (self.busy + units, self.free - units);
     }
 
     #[inline(always)]
-    fn note_change(&mut self, core: &Core, line: &mut Line) {
-        line.note_member(self);
+    pub(super) fn take_back(&mut self, core: &Core, units: u32) {
+        self.count_work(core.now());
+        self.busy -= units;
+        self.free += units * u32::from(!self.is_off_shift);
+        self.usage.served += u64::from(!core.is_finishing);
+    }
+
+    pub(super) fn set_shift(&mut self, core: &Core, is_off_shift: bool) {
+        self.count_from(core.now(), self.usage_at(core.now()));
+        self.is_off_shift = is_off_shift;
+        self.free = (self.capacity - self.busy) * u32::from(!is_off_shift);
+    }
+
+    #[inline(always)]
+    pub(super) fn note_change(&self, core: &Core) {
         if self.is_read.get() {
             self.is_read.set(false);
             core.note_change(self.source());
         }
+    }
+
+    #[inline(always)]
+    fn count_work(&mut self, now: f64) {
+        self.usage.worked[usize::from(self.is_off_shift)] += self.work_since(now);
+        self.worked_until = now;
     }
 
     #[inline(always)]
@@ -128,7 +118,7 @@ impl Server {
         usage
     }
 
-    pub fn count_from(&mut self, now: f64, usage: ServerUsage) {
+    pub(super) fn count_from(&mut self, now: f64, usage: ServerUsage) {
         (self.usage, self.worked_until, self.staffed_until) = (usage, now, now);
     }
 }

@@ -2,7 +2,8 @@
 
 use core::any::TypeId;
 
-use super::ledger::{Holder, NOT_A_RESOURCE};
+use super::ledger::NOT_A_RESOURCE;
+use super::record::Holder;
 use super::{AgentResource, Resources, Seizable};
 use crate::chart::{TriggerId, TriggerKind};
 use crate::sim::context::Place;
@@ -19,7 +20,13 @@ pub fn seize<A: Agent>(cx: &Cx<'_, A>, what: impl Seizable) -> Claim {
             .and_then(|resources| {
                 let holder = Holder::State(crowd.who, TriggerId(0));
                 let mut ledger = resources.ledger.borrow_mut();
-                ledger.ask(crowd.core, seize.target, &mut seize.request, holder)
+                ledger.ask(
+                    crowd.core,
+                    seize.target,
+                    &mut seize.request,
+                    holder,
+                    crowd.core.ticket(),
+                )
             }),
     };
     Claim(asked.map_err(|kind| cx.place.refuse(kind)).ok())

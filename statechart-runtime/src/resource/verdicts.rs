@@ -7,7 +7,7 @@ use core::ops::RangeInclusive;
 use slab::Slab;
 
 use super::Resources;
-use super::ledger::Offer;
+use super::record::Offer;
 use crate::chart::Flow;
 use crate::sim::ErrorKind;
 use crate::sim::agent::Who;
@@ -27,13 +27,13 @@ struct Verdict {
 #[derive(Default)]
 pub(super) struct Verdicts {
     said: Slab<Verdict>,
-    /// By request and server.
+    /// By request and member.
     keys: BTreeMap<(u32, u32), usize>,
 }
 
 impl Verdicts {
     pub fn grants(&self, offer: Offer) -> Option<bool> {
-        let key = self.keys.get(&(offer.request, offer.server))?;
+        let key = self.keys.get(&(offer.request, offer.member))?;
         Some(self.said[*key].grants)
     }
 
@@ -48,7 +48,7 @@ impl Verdicts {
             grants,
             watch,
         });
-        self.keys.insert((offer.request, offer.server), key);
+        self.keys.insert((offer.request, offer.member), key);
     }
 
     #[inline(always)]
@@ -59,8 +59,8 @@ impl Verdicts {
     }
 
     #[inline(never)]
-    fn forget(&mut self, core: &Core, request: u32, servers: RangeInclusive<u32>) {
-        let keys = (request, *servers.start())..=(request, *servers.end());
+    fn forget(&mut self, core: &Core, request: u32, members: RangeInclusive<u32>) {
+        let keys = (request, *members.start())..=(request, *members.end());
         for (_, key) in self.keys.extract_if(keys, |_, _| true) {
             core.watches
                 .borrow_mut()
@@ -83,17 +83,18 @@ impl Watcher for Resources {
     }
 
     fn fire_condition(&self, sim: &mut Box<Sim>, key: u32) -> Flow {
-        let Offer { server, request } = self.verdict(key).offer;
+        let offer @ Offer { request, member } = self.verdict(key).offer;
         let ledger = &mut *self.ledger.borrow_mut();
-        ledger.verdicts.forget(&sim.core, request, server..=server);
+        ledger.verdicts.forget(&sim.core, request, member..=member);
         let record = &ledger.records[request];
-        ledger.servers[server as usize].look_again_from(record.rank());
-        ledger.listed.add(&sim.core, &mut ledger.lines, record.line);
+        let (rank, line) = (record.rank(), record.seat.line);
+        ledger.server(offer).look_again_from(rank);
+        ledger.listed.add(&sim.core, &mut ledger.lines, line);
         Ok(())
     }
 
     fn report_missed(&self, core: &Core, key: u32) {
-        let who = self.address_of(self.verdict(key).offer.server).who();
+        let who = self.address_of(self.verdict(key).offer).who();
         core.fail(who, ErrorKind::Misuse(VERDICT_MISSED));
     }
 }

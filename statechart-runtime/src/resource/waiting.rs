@@ -62,42 +62,43 @@ impl Waiting {
         self.overtakers.insert(rank, request);
     }
 
+    /// Whether the requests are served in the order in which they came.
     #[inline(always)]
+    pub fn is_in_order(&self) -> bool {
+        self.overtakers.is_empty()
+    }
+
+    /// Takes out the first request if `is_wanted` says so. They have to be in order.
+    #[inline(always)]
+    pub fn pop_if(&mut self, is_wanted: impl FnOnce(u32) -> bool) -> Option<u32> {
+        let (_, request) = self.in_order.pop_front_if(|first| is_wanted(first.1))?;
+        self.len -= 1;
+        if self.in_order.len() != self.len {
+            self.drop_gaps();
+        }
+        Some(request)
+    }
+
     pub fn remove(&mut self, rank: Rank) {
         self.len -= 1;
-        let first = self
-            .in_order
-            .pop_front_if(|first| first.0.ticket == rank.ticket);
-        if first.is_none() {
-            self.remove_further_back(rank);
-        } else if self.in_order.len() + self.overtakers.len() != self.len {
-            self.drop_leading_gaps();
+        let first = self.in_order.pop_front_if(|first| first.0 == rank);
+        if first.is_none() && self.overtakers.remove(&rank).is_none() {
+            let place = self.in_order.partition_point(|other| other.0 < rank);
+            self.in_order[place].1 = LEFT;
         }
+        self.drop_gaps();
     }
 
     #[inline(never)]
-    fn drop_leading_gaps(&mut self) {
+    fn drop_gaps(&mut self) {
         while self
             .in_order
             .pop_front_if(|first| first.1 == LEFT)
             .is_some()
         {}
-    }
-
-    #[inline(never)]
-    fn remove_further_back(&mut self, rank: Rank) {
-        if self.overtakers.remove(&rank).is_none() {
-            let place = self.in_order.partition_point(|other| other.0 < rank);
-            self.in_order[place].1 = LEFT;
-            if self.in_order.len() > 2 * self.len {
-                self.in_order.retain(|other| other.1 != LEFT);
-            }
+        if self.in_order.len() > 2 * self.len {
+            self.in_order.retain(|other| other.1 != LEFT);
         }
-    }
-
-    #[inline(always)]
-    pub fn first(&self) -> Option<(Rank, u32)> {
-        self.first_from(Rank::FRONT)
     }
 
     /// The first request at `rank` or behind it.

@@ -8,7 +8,6 @@ mod error;
 pub(crate) mod log;
 mod machine;
 pub(crate) mod model;
-pub(crate) mod pool;
 mod stage;
 mod statechart;
 mod step_limit;

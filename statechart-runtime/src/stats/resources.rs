@@ -25,10 +25,13 @@ pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Sl
         ));
     }
     let duration = core.now() - Ledger::of(core).cleared_at.get();
-    let servers = resources.servers.iter();
-    let recorded = servers.filter(|server| core.meters_of(server.address.who()).next().is_some());
-    let statistics = recorded.map(|server| {
-        let line = &resources.lines[server.line as usize];
+    let servers = resources
+        .lines
+        .iter()
+        .flat_map(|line| line.members.iter().map(move |server| (line, server)));
+    let recorded =
+        servers.filter(|(_, server)| core.meters_of(server.address.who()).next().is_some());
+    let statistics = recorded.map(|(line, server)| {
         let (work, queue) = (server.usage_at(core.now()), line.usage_at(core.now()));
         let [on_shift, off_shift] = work.worked;
         ResourceStatistics {
@@ -47,11 +50,7 @@ pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Sl
 
 pub(super) fn clear(core: &Core) {
     if let Some(resources) = Resources::existing(core) {
-        let resources = &mut *resources.ledger.borrow_mut();
-        for server in &mut resources.servers {
-            server.count_from(core.now(), Default::default());
-        }
-        for line in &mut resources.lines {
+        for line in &mut resources.ledger.borrow_mut().lines {
             line.clear_usage(core.now());
         }
     }

@@ -59,11 +59,6 @@ impl Event {
     }
 
     #[inline]
-    pub fn ticket_of(entry: &Entry) -> u64 {
-        entry.order >> TAG_BITS
-    }
-
-    #[inline]
     pub fn agent_of(entry: &Entry) -> Option<Who> {
         match Self::of(entry) {
             Self::Timer(who, _) | Self::Transition(who) | Self::Letter(who, _) => Some(who),

@@ -9,6 +9,7 @@ use alloc::string::String;
 use core::any::Any;
 use core::cell::OnceCell;
 
+use super::events::TAG_BITS;
 use super::{Core, Sim};
 use crate::chart::{Flow, TriggerId};
 use crate::sim::agent::Who;
@@ -21,6 +22,25 @@ pub(crate) struct Layers {
     pub resources: OnceCell<Rc<dyn ResourceLayer>>,
 }
 
+/// One wait of a process.
+#[derive(Clone, Copy)]
+pub(crate) struct Sleeper {
+    /// Of the process.
+    pub key: u32,
+    pub ticket: u64,
+}
+
+impl Sleeper {
+    /// The wait that an `Event::Wake` ends.
+    #[inline(always)]
+    pub fn of(entry: &Entry) -> Self {
+        Self {
+            key: entry.index,
+            ticket: entry.order >> TAG_BITS,
+        }
+    }
+}
+
 /// A layer with conditions of its own, which are watched along with those of charts.
 pub(crate) trait Watcher: Any {
     fn holds(&self, sim: &mut Sim, key: u32) -> Flow<bool>;
@@ -31,7 +51,7 @@ pub(crate) trait Watcher: Any {
 }
 
 pub(crate) trait ProcessLayer: Watcher {
-    /// Runs an [`Event::Wake`](super::Event::Wake) and perhaps much that follows it, as a chart's
+    /// Runs an `Event::Wake` and perhaps much that follows it, as a chart's
     /// streak does. Gives the entry that it could not run.
     fn run_streak(&self, sim: &mut Box<Sim>, entry: Entry) -> Flow<Option<Entry>>;
     /// The same, beginning with the start of a process.
@@ -42,7 +62,7 @@ pub(crate) trait ProcessLayer: Watcher {
     fn receive_signal(&self, sim: &mut Box<Sim>, key: u32, fired: u64) -> Flow;
     /// A message has been delivered to an agent that is flagged [`AWAITED`](super::AWAITED).
     fn note_mail(&self, sim: &mut Box<Sim>, who: Who) -> Flow;
-    fn note_grant(&self, sim: &mut Box<Sim>, key: u32) -> Flow;
+    fn note_grant(&self, sim: &mut Box<Sim>, sleeper: Sleeper) -> Flow;
     /// Does what comes before a quiet instant's grants, and says whether there was anything.
     fn catch_up(&self, sim: &mut Box<Sim>) -> Flow<bool>;
     /// Lets a deadline expire after the grants, and says whether there was one.
@@ -57,8 +77,8 @@ pub(crate) trait ProcessLayer: Watcher {
 
 pub(crate) trait ResourceLayer: Watcher {
     /// Makes the next grant, or passes over a queue that allows none. If the grant is to a process,
-    /// gives the key for [`ProcessLayer::note_grant`].
-    fn serve(&self, sim: &mut Box<Sim>) -> Flow<Option<u32>>;
+    /// gives the wait that it ends.
+    fn serve(&self, sim: &mut Box<Sim>) -> Flow<Option<Sleeper>>;
     /// A state keeps a [`Claim`](crate::sim::Claim), and its trigger is to fall due on the grant.
     fn hold(&self, claim: u32, who: Who, trigger: TriggerId);
     /// Cancels a request that waits, or releases one that has been granted.

@@ -36,7 +36,7 @@ pub(crate) use self::core::Core;
 pub(crate) use actor::handle_key;
 pub(crate) use cast::Cast;
 pub(crate) use events::Event;
-pub(crate) use layers::{ProcessLayer, ResourceLayer, Watcher};
+pub(crate) use layers::{ProcessLayer, ResourceLayer, Sleeper, Watcher};
 pub use observers::{Change, ChartEvent, ObserverId};
 pub(crate) use office::Post;
 pub(crate) use population::{AnyPopulation, Population};

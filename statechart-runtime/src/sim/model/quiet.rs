@@ -61,8 +61,8 @@ impl Sim {
             return Ok(true);
         }
         if self.core.chores.has(Chore::Grants) {
-            if let Some(key) = self.resources().serve(self)? {
-                self.processes().note_grant(self, key)?;
+            if let Some(sleeper) = self.resources().serve(self)? {
+                self.processes().note_grant(self, sleeper)?;
             }
             return Ok(true);
         }

@@ -18,8 +18,8 @@ pub(crate) enum Source {
     /// The data of all agents of a type.
     Kind(TypeId),
     Count(TypeId, StateId),
-    /// By their numbers in the layer above, which reports their changes.
-    Resource(u32),
+    /// The layer above reports changes to these two.
+    Resource(Who),
     Queue(u32),
 }
 
