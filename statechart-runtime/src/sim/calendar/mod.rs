@@ -83,22 +83,14 @@ impl Calendar {
     fn place(&mut self, entry: Entry) {
         let tick = self.tuning.tick(entry.time);
         let ahead = ((tick >> SLOT_BITS) - (self.position >> SLOT_BITS)) as u64;
-        if tick <= self.position
-            || ahead >= self.wheel.buckets() as u64
-            || self.tuning.is_outgrown(self.len)
-        {
+        let is_placed = if ahead == 0 {
+            tick > self.position && self.slots.push_in_place(tick as usize, entry)
+        } else {
+            ahead < self.wheel.buckets() as u64
+                && self.wheel.push_in_place(tick >> SLOT_BITS, entry)
+        };
+        if !is_placed {
             self.place_slowly(entry.time, entry.order, entry.index, entry.extra);
-        } else {
-            self.place_within_reach(tick, entry);
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn place_within_reach(&mut self, tick: i64, entry: Entry) {
-        if tick >> SLOT_BITS == self.position >> SLOT_BITS {
-            self.slots.push(tick as usize, entry);
-        } else {
-            self.wheel.push(tick >> SLOT_BITS, entry);
         }
     }
 
@@ -112,11 +104,14 @@ impl Calendar {
             extra,
         };
         let tick = self.tuning.tick(entry.time);
+        let ahead = (tick >> SLOT_BITS) - (self.position >> SLOT_BITS);
         if tick <= self.position {
             let is_in_order = self.late.push(entry);
             self.tuning.waste(usize::from(!is_in_order));
-        } else if (tick >> SLOT_BITS) - (self.position >> SLOT_BITS) < self.wheel.buckets() as i64 {
-            self.place_within_reach(tick, entry);
+        } else if ahead == 0 {
+            self.slots.push(tick as usize, entry);
+        } else if ahead < self.wheel.buckets() as i64 {
+            self.wheel.push(tick >> SLOT_BITS, entry);
         } else {
             self.far.push(Reverse(entry));
             self.tuning.waste(1);

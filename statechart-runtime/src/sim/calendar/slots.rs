@@ -33,12 +33,41 @@ struct Node {
 impl Slots {
     #[inline(always)]
     pub fn push(&mut self, slot: usize, entry: Entry) {
-        let slot = slot % SLOTS;
-        let index = self.index.get_or_insert_with(new_index);
+        while !self.push_in_place(slot, entry) {
+            self.make_room();
+        }
+    }
+
+    /// Says false where it would have to allocate. With no call in it, callers spill no registers.
+    #[inline(always)]
+    pub fn push_in_place(&mut self, slot: usize, entry: Entry) -> bool {
+        let (slot, place) = (slot % SLOTS, self.nodes.len());
+        let Some(index) = self
+            .index
+            .as_deref_mut()
+            .filter(|_| place != self.nodes.capacity())
+        else {
+            return false;
+        };
+        self.nodes.push(Node {
+            entry,
+            next: index.heads[slot],
+        });
+        index.heads[slot] = place as u32;
         index.occupied[slot / 64] |= 1 << (slot % 64);
-        let next = core::mem::replace(&mut index.heads[slot], self.nodes.len() as u32);
-        self.nodes.push(Node { entry, next });
         self.summary |= 1 << (slot / 64);
+        true
+    }
+
+    #[cold]
+    fn make_room(&mut self) {
+        self.index.get_or_insert_with(|| {
+            Box::new(Index {
+                occupied: [0; SLOTS / 64],
+                heads: [END; SLOTS],
+            })
+        });
+        self.nodes.reserve(1);
     }
 
     /// Empties the first occupied slot, and gives its number and its list.
@@ -78,12 +107,4 @@ impl Slots {
         let heads = self.index.iter().flat_map(|index| &index.heads);
         heads.flat_map(|&head| self.list(head))
     }
-}
-
-#[cold]
-fn new_index() -> Box<Index> {
-    Box::new(Index {
-        occupied: [0; SLOTS / 64],
-        heads: [END; SLOTS],
-    })
 }

@@ -45,18 +45,28 @@ impl Wheel {
         self.end_of(bucket) != EMPTY
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, bucket: i64, entry: Entry) {
-        let place = self.place_of(bucket);
-        let mut end = self.ends[place];
-        if (end as usize).is_multiple_of(CHUNK) {
-            end = self.add_chunk(end);
+        if !self.push_in_place(bucket, entry) {
+            let place = self.place_of(bucket);
+            let first = self.add_chunk(self.ends[place]);
+            (self.pool[first as usize], self.ends[place]) = (entry, first + 1);
         }
-        self.pool[end as usize] = entry;
-        self.ends[place] = end + 1;
     }
 
-    #[inline(never)]
+    /// Says false where the bucket needs another chunk.
+    #[inline(always)]
+    pub fn push_in_place(&mut self, bucket: i64, entry: Entry) -> bool {
+        let place = self.place_of(bucket);
+        let end = &mut self.ends[place];
+        let has_room = !(*end as usize).is_multiple_of(CHUNK);
+        if has_room {
+            self.pool[*end as usize] = entry;
+            *end += 1;
+        }
+        has_room
+    }
+
     fn add_chunk(&mut self, earlier: u32) -> u32 {
         let chunk = self.free_chunks.pop().unwrap_or_else(|| {
             self.pool.extend([Entry::default(); CHUNK]);
