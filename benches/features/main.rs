@@ -7,6 +7,7 @@ mod calendar;
 mod charts;
 mod communication;
 mod lifecycle;
+mod processes;
 mod resources;
 mod watches;
 
@@ -73,13 +74,14 @@ fn main() {
         watches::ROWS,
         communication::ROWS,
         lifecycle::ROWS,
+        processes::ROWS,
         resources::ROWS,
         charts::ROWS,
     ];
     let is_wanted =
         |row: &&Row| filters.is_empty() || filters.iter().any(|word| row.name.contains(word));
     for row in topics.into_iter().flatten().filter(is_wanted) {
-        print!("{:44}", row.name);
+        print!("{:48}", row.name);
         for size in row.sizes {
             let ours = nanoseconds_each(row.work, size);
             let ratio = row

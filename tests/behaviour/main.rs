@@ -22,6 +22,7 @@ mod regions;
 #[cfg(all(feature = "report", feature = "process"))]
 mod report;
 mod resources;
+mod scheduling;
 mod signals;
 mod spawning;
 #[cfg(feature = "stats")]

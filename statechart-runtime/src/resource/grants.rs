@@ -187,7 +187,7 @@ impl ResourceLayer for Resources {
         self.ledger.borrow_mut().records[claim].holder = Holder::State(who, trigger);
     }
 
-    #[inline]
+    #[inline(always)]
     fn withdraw(&self, core: &Core, claim: u32) {
         let _tag = self.ledger.borrow_mut().withdraw(core, claim);
     }
