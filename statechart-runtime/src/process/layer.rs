@@ -82,6 +82,10 @@ impl ProcessLayer for Scheduler {
         self.tasks.get(key).is_waiting(ticket)
     }
 
+    fn prefetch(&self, key: u32) {
+        self.tasks.prefetch(key);
+    }
+
     fn receive_signal(&self, sim: &mut Box<Sim>, key: u32, fired: u64) -> Flow {
         // An earlier receiver of this signal may have ended the wait, and a new one have its key.
         let listener = self.listeners.borrow().get(key as usize).copied();

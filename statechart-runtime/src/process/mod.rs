@@ -53,6 +53,7 @@ fn launch<W: 'static>(
     body: impl AsyncFnOnce(&Process<W>) + 'static,
 ) {
     let task = scheduler.tasks.add(
+        core,
         origin,
         #[inline(always)]
         |task| {

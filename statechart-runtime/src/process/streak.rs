@@ -134,6 +134,9 @@ impl Scheduler {
                     None => continue,
                 }
             }
+            if sim.core.lookahead.is_on.get() {
+                sim.core.look_ahead();
+            }
             let horizon = sim.core.horizon;
             match sim.core.calendar.get_mut().pop_at_hand(horizon) {
                 Some(entry) if matches!(Event::of(&entry), Event::Wake(..)) => {

@@ -6,11 +6,15 @@ use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::cell::RefCell;
 use core::future::pending;
+use core::ops::Range;
 use core::pin::Pin;
+use core::ptr::from_ref;
 
 use elsa::FrozenVec;
 
-use super::task::{Origin, Stage, Task};
+use super::task::{Body, Origin, Stage, Task};
+use crate::sim::model::Core;
+use crate::sim::model::prefetch::{prefetch, prefetch_range};
 
 const NONE: u32 = u32::MAX;
 
@@ -20,10 +24,20 @@ struct Vacancies {
     first: u32,
 }
 
+/// The addresses that a step of one process will touch, kept apart so that they can be read first.
+struct Footprint {
+    body: usize,
+    future: Range<usize>,
+}
+
+/// Of a larger future, one step is unlikely to touch more.
+const MOST_PREFETCHED: usize = 512;
+
 #[derive(Default)]
 pub(super) struct Tasks {
     places: FrozenVec<Box<Task>>,
     sorts: RefCell<Vec<Vacancies>>,
+    footprints: RefCell<Vec<Footprint>>,
 }
 
 impl Tasks {
@@ -37,6 +51,7 @@ impl Tasks {
     #[inline(always)]
     pub fn add<F: Future<Output = ()> + 'static>(
         &self,
+        core: &Core,
         origin: Origin,
         make: impl FnOnce(u32) -> F,
     ) -> u32 {
@@ -44,9 +59,33 @@ impl Tasks {
         let mut body = task.body.borrow_mut();
         match (&mut **body as &mut dyn Any).downcast_mut::<Pin<Box<F>>>() {
             Some(ended) => ended.set(make(task.key)),
-            None => *body = Box::new(Box::pin(make(task.key))),
+            None => *body = self.house(core, Box::pin(make(task.key))),
         }
         task.key
+    }
+
+    /// Boxes the body of a new place, and notes where its parts are.
+    fn house<F: Future<Output = ()> + 'static>(
+        &self,
+        core: &Core,
+        future: Pin<Box<F>>,
+    ) -> Box<dyn Body> {
+        let (start, body) = (from_ref(&*future).addr(), Box::new(future));
+        self.footprints.borrow_mut().push(Footprint {
+            body: from_ref(&*body).addr(),
+            future: start..start + size_of::<F>().min(MOST_PREFETCHED),
+        });
+        core.lookahead.processes.set(self.places.len());
+        body
+    }
+
+    pub fn prefetch(&self, key: u32) {
+        if let Some(footprint) = self.footprints.borrow().get(key as usize) {
+            let task = from_ref(self.get(key)).addr();
+            prefetch_range(task..task + size_of::<Task>());
+            prefetch(footprint.body);
+            prefetch_range(footprint.future.clone());
+        }
     }
 
     #[inline(always)]

@@ -12,6 +12,7 @@ use super::record::{Holder, Offer, Record};
 use super::search::Search;
 use crate::chart::{Flow, TriggerId};
 use crate::sim::agent::{Address, Who};
+use crate::sim::model::prefetch::prefetch_range;
 use crate::sim::model::{Core, ResourceLayer, Sim, Sleeper};
 
 /// A model's resources. The ledger is never borrowed while user code runs.
@@ -139,6 +140,9 @@ fn book(
         line.pass_over(core);
         return None;
     };
+    if core.lookahead.is_on.get() {
+        look_ahead(core, line, records);
+    }
     let record = &mut records[offer.request];
     let has_hook = line.grant(core, record, offer.member);
     if line.is_settled() {
@@ -150,6 +154,20 @@ fn book(
         ticket: record.ticket,
         has_hook,
     })
+}
+
+/// Asks for the record of a coming request, and for the holder of one whose record has arrived.
+#[inline(never)]
+fn look_ahead(core: &Core, line: &Line, records: &Pool<Record>) {
+    if let Some(request) = line.waiting.upcoming(8) {
+        let record = core::ptr::from_ref(&records[request]).addr();
+        prefetch_range(record..record + size_of::<Record>());
+    }
+    if let Some(request) = line.waiting.upcoming(4)
+        && let Holder::Process(key) = records[request].holder
+    {
+        core.prefetch_process(key);
+    }
 }
 
 impl ResourceLayer for Resources {

@@ -101,6 +101,12 @@ impl Waiting {
         }
     }
 
+    /// A request that is likely to be served after about this many others.
+    pub fn upcoming(&self, others: usize) -> Option<u32> {
+        let (_, request) = *self.in_order.get(others)?;
+        (request != LEFT).then_some(request)
+    }
+
     /// The first request at `rank` or behind it.
     #[inline(always)]
     pub fn first_from(&self, rank: Rank) -> Option<(Rank, u32)> {

@@ -3,12 +3,10 @@
 use alloc::boxed::Box;
 use core::any::{Any, TypeId};
 
-use rand::RngExt;
-
 use crate::chart::{Delay, TriggerKind};
 use crate::sim::agent::{Address, Who};
 use crate::sim::machine::Solo;
-use crate::sim::model::{AnyPopulation, Call, Core, Event, Population, Post};
+use crate::sim::model::{AnyPopulation, Call, Core, Event, Pick, Population, Post};
 use crate::sim::{Agent, AgentId, Chart, Dice, ErrorKind};
 
 pub(crate) enum Place<'a, S> {
@@ -77,7 +75,7 @@ impl<'a, S: 'static> Crowd<'a, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn send<B: Agent>(&self, to: Address, message: B::Message) {
         if self.core.lookahead.is_on.get() {
-            self.core.prefetch_agent(to.who());
+            self.core.expect_delivery(to.who());
         }
         let letter = self.write_letter::<B>(to, message);
         self.core.enqueue(Call::Deliver(to.who(), letter));
@@ -100,7 +98,7 @@ impl<'a, S: 'static> Crowd<'a, S> {
 
     /// A uniformly random live agent of type `B`, other than the one at index `except`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn pick<B: Agent>(&self, except: Option<u32>, mut dice: Dice<'_>) -> Option<Address> {
+    pub fn pick<B: Agent>(&self, except: Option<u32>, dice: Dice<'_>) -> Option<Address> {
         let is_own = TypeId::of::<B>() == TypeId::of::<S>();
         let kind = if is_own {
             self.who.kind
@@ -108,10 +106,13 @@ impl<'a, S: 'static> Crowd<'a, S> {
             self.core.kind_of::<B>()?
         };
         let roster = &self.core.rosters[usize::from(kind)];
-        let choices = roster.live() as u32 - u32::from(except.is_some());
-        let mut index = roster.nth_live((choices > 0).then(|| dice.random_range(0..choices))?);
-        if Some(index) == except {
-            index = roster.nth_live(choices);
+        let index = roster.pick(except, dice)?;
+        if self.core.lookahead.is_on.get() && self.who.is_agent() {
+            self.core.lookahead.last_pick.set(Some(Pick {
+                by_kind: self.who.kind,
+                picked: Who { kind, index },
+                is_of_others: except.is_some(),
+            }));
         }
         Some(
             self.core

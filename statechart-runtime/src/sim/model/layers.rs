@@ -58,6 +58,8 @@ pub(crate) trait ProcessLayer: Watcher {
     fn launch(&self, sim: &mut Box<Sim>, key: u32) -> Flow<Option<Entry>>;
     /// Whether such an event still stands for anything.
     fn keeps(&self, entry: &Entry) -> bool;
+    /// A process will run soon.
+    fn prefetch(&self, key: u32);
     /// A signal reaches a listener. `fired` is the ticket of the broadcast.
     fn receive_signal(&self, sim: &mut Box<Sim>, key: u32, fired: u64) -> Flow;
     /// A message has been delivered to an agent that is flagged [`AWAITED`](super::AWAITED).

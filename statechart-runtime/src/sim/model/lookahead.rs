@@ -1,4 +1,5 @@
-//! Brings agents into the cache before their events, since a large population does not fit in it.
+//! Brings agents and processes into the cache before their events, since very many do not fit in it.
+//! Nothing here has any effect on a run but its speed.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -6,11 +7,16 @@ use core::cell::{Cell, RefCell};
 
 use super::prefetch::prefetch;
 use super::{AnyPopulation, Core, Event};
+use crate::sim::Dice;
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
 
 /// Up to this many agents stay in the cache by themselves.
 const FEW_AGENTS: usize = 16_384;
+/// A process takes about as much memory as this many agents.
+const AGENTS_PER_PROCESS: usize = 4;
+/// What has been asked for has arrived after this many events.
+const LAG: usize = 8;
 
 /// Where the items of a vector were when last looked at. It is only ever used as a hint.
 #[derive(Clone, Copy, Default)]
@@ -49,20 +55,42 @@ pub(crate) struct Footprint {
     pub letters: Whereabouts,
 }
 
-/// Entries that fall due soon. One is seen to with each event, so that waiting for memory overlaps
-/// with work.
+/// A random choice of one agent by another.
+#[derive(Clone, Copy)]
+pub(crate) struct Pick {
+    pub by_kind: u16,
+    pub picked: Who,
+    pub is_of_others: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Lookahead {
+    /// Entries that fall due soon. One is seen to with each event, so that waiting for memory
+    /// overlaps with work.
     entries: RefCell<Vec<Entry>>,
     pub is_on: Cell<bool>,
+    /// The most that have been alive at once.
+    pub processes: Cell<usize>,
+    pub last_pick: Cell<Option<Pick>>,
+    /// Agents have lately sent to those that they have picked, and are likely to go on.
+    habit: Cell<Option<Pick>>,
+    /// The indices of the last few agents with that habit that have been asked for.
+    pickers: [Cell<u32>; LAG],
 }
 
 impl Core {
     /// Finishes what is left, and notes where things are now.
     pub(super) fn renew_lookahead(&self, populations: &[Box<dyn AnyPopulation>]) {
-        self.lookahead.is_on.set(self.places > FEW_AGENTS);
-        if self.lookahead.is_on.get() {
+        let Lookahead {
+            is_on,
+            processes,
+            habit,
+            ..
+        } = &self.lookahead;
+        is_on.set(self.places + AGENTS_PER_PROCESS * processes.get() > FEW_AGENTS);
+        if is_on.get() {
             while self.look_ahead() {}
+            habit.set(None);
             for (roster, population) in self.rosters.iter().zip(populations) {
                 roster.footprint.set(population.footprint(roster));
             }
@@ -80,15 +108,51 @@ impl Core {
 
     /// Prepares for one coming entry, and says whether there was one.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn look_ahead(&self) -> bool {
-        let Some(entry) = self.lookahead.entries.borrow_mut().pop() else {
+    pub fn look_ahead(&self) -> bool {
+        let mut entries = self.lookahead.entries.borrow_mut();
+        let Some(entry) = entries.pop() else {
             return false;
         };
         if let Some(who) = Event::agent_of(&entry) {
             let footprint = self.prefetch_agent(who);
             prefetch(footprint.letters.address(entry.extra));
+            if let Some(habit) = self
+                .lookahead
+                .habit
+                .get()
+                .filter(|habit| habit.by_kind == who.kind)
+            {
+                let picker = self.lookahead.pickers[entries.len() % LAG].replace(who.index);
+                self.expect_pick(habit, picker);
+            }
+        } else if let Event::Wake(key, _) = Event::of(&entry) {
+            self.prefetch_process(key);
         }
         true
+    }
+
+    /// A message is about to be delivered.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn expect_delivery(&self, to: Who) {
+        let pick = self.lookahead.last_pick.get();
+        if pick.is_some_and(|pick| pick.picked == to) {
+            self.lookahead.habit.set(pick);
+        }
+        self.prefetch_agent(to);
+    }
+
+    /// Nothing can be done between a send and its delivery, but a copy of the sender's stream
+    /// tells long before whom it will pick, if that is its next draw.
+    #[inline(always)]
+    fn expect_pick(&self, habit: Pick, picker: u32) {
+        let (pickers, kind) = (&self.rosters[usize::from(habit.by_kind)], habit.picked.kind);
+        if (picker as usize) < pickers.statuses.len() {
+            let stream = pickers.row(picker).stream().clone();
+            let except = habit.is_of_others.then_some(picker);
+            if let Some(index) = self.rosters[usize::from(kind)].pick(except, Dice(&stream)) {
+                self.prefetch_agent(Who { kind, index });
+            }
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -97,16 +161,19 @@ impl Core {
         let footprint = roster
             .map(|roster| roster.footprint.get())
             .unwrap_or_default();
+        let row = footprint.rows.address(who.index);
         prefetch(footprint.statuses.address(who.index));
-        prefetch(footprint.rows.address(who.index));
-        prefetch(
-            footprint
-                .rows
-                .address(who.index.wrapping_add(1))
-                .wrapping_sub(1),
-        );
+        prefetch(row);
+        prefetch(row.wrapping_add(footprint.rows.stride).wrapping_sub(1));
         prefetch(footprint.handles.address(who.index));
         prefetch(footprint.agents.address(who.index));
         footprint
+    }
+
+    #[inline(never)]
+    pub fn prefetch_process(&self, key: u32) {
+        if let Some(processes) = self.layers.processes.get() {
+            processes.prefetch(key);
+        }
     }
 }

@@ -3,6 +3,8 @@
 
 #![allow(unsafe_code)]
 
+use core::ops::Range;
+
 /// Asks the processor to start loading an address, and does not wait for it.
 #[inline(always)]
 pub(crate) fn prefetch(address: usize) {
@@ -19,4 +21,12 @@ pub(crate) fn prefetch(address: usize) {
         core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
     let _ = address;
+}
+
+pub(crate) const CACHE_LINE: usize = 64;
+
+#[inline]
+pub(crate) fn prefetch_range(bytes: Range<usize>) {
+    let lines = bytes.start - bytes.start % CACHE_LINE..bytes.end;
+    lines.step_by(CACHE_LINE).for_each(prefetch);
 }

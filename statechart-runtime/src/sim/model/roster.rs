@@ -7,12 +7,14 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cell::Cell;
 
+use rand::RngExt;
+
 use super::lookahead::Footprint;
 use super::meters::Meter;
 use super::table::Table;
 use super::timers::{OFF, Row};
 use crate::chart::{Flags, Needs, StateId};
-use crate::sim::stream::Stream;
+use crate::sim::stream::{Dice, Stream};
 
 pub(crate) const ALIVE: Flags = Flags::for_host(0);
 /// It is despawned when its chart completes.
@@ -149,10 +151,22 @@ impl Roster {
 
     /// The index of one of the [`live`](Self::live) agents.
     #[inline]
-    pub fn nth_live(&self, place: u32) -> u32 {
+    fn nth_live(&self, place: u32) -> u32 {
         self.turnover
             .as_ref()
             .map_or(place, |turnover| turnover.live[place as usize])
+    }
+
+    /// The index of a uniformly random live agent, other than the live one at `except`.
+    #[inline(always)]
+    pub fn pick(&self, except: Option<u32>, mut dice: Dice<'_>) -> Option<u32> {
+        let choices = (self.live() as u32).saturating_sub(except.is_some().into());
+        let index = self.nth_live((choices > 0).then(|| dice.random_range(0..choices))?);
+        Some(if Some(index) == except {
+            self.nth_live(choices)
+        } else {
+            index
+        })
     }
 
     /// Fills an index that is either the next new one or was vacated.

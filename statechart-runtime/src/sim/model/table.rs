@@ -4,8 +4,7 @@ use alloc::vec::Vec;
 use core::cell::Cell;
 
 use super::lookahead::Whereabouts;
-
-const CACHE_LINE: usize = 64;
+use super::prefetch::CACHE_LINE;
 
 pub(crate) struct Table<T> {
     cells: Vec<Cell<T>>,
