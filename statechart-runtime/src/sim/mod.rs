@@ -3,8 +3,10 @@
 pub(crate) mod actions;
 pub(crate) mod agent;
 pub(crate) mod calendar;
+
 pub(crate) mod context;
 mod error;
+pub(crate) mod hints;
 pub(crate) mod log;
 mod machine;
 pub(crate) mod model;

@@ -6,7 +6,7 @@ use core::any::{Any, TypeId};
 use crate::chart::{Delay, TriggerKind};
 use crate::sim::agent::{Address, Who};
 use crate::sim::machine::Solo;
-use crate::sim::model::{AnyPopulation, Call, Core, Event, Pick, Population, Post};
+use crate::sim::model::{AnyPopulation, Call, Core, Event, Population, Post};
 use crate::sim::{Agent, AgentId, Chart, Dice, ErrorKind};
 
 pub(crate) enum Place<'a, S> {
@@ -107,13 +107,8 @@ impl<'a, S: 'static> Crowd<'a, S> {
         };
         let roster = &self.core.rosters[usize::from(kind)];
         let index = roster.pick(except, dice)?;
-        if self.core.lookahead.is_on.get() && self.who.is_agent() {
-            self.core.lookahead.last_pick.set(Some(Pick {
-                by_kind: self.who.kind,
-                picked: Who { kind, index },
-                is_of_others: except.is_some(),
-            }));
-        }
+        self.core
+            .note_pick(self.who, Who { kind, index }, except.is_some());
         Some(
             self.core
                 .address_of(Who { kind, index }, roster.generation(index)),

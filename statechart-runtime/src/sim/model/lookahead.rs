@@ -5,11 +5,11 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
-use super::prefetch::prefetch;
 use super::{AnyPopulation, Core, Event};
 use crate::sim::Dice;
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
+use crate::sim::hints::prefetch;
 
 /// Up to this many agents stay in the cache by themselves.
 const FEW_AGENTS: usize = 16_384;
@@ -56,11 +56,11 @@ pub(crate) struct Footprint {
 }
 
 /// A random choice of one agent by another.
-#[derive(Clone, Copy)]
-pub(crate) struct Pick {
-    pub by_kind: u16,
-    pub picked: Who,
-    pub is_of_others: bool,
+#[derive(Clone, Copy, Default)]
+struct Pick {
+    by_kind: u16,
+    kind: u16,
+    is_of_others: bool,
 }
 
 #[derive(Default)]
@@ -71,7 +71,8 @@ pub(crate) struct Lookahead {
     pub is_on: Cell<bool>,
     /// The most that have been alive at once.
     pub processes: Cell<usize>,
-    pub last_pick: Cell<Option<Pick>>,
+    last_pick: Cell<Pick>,
+    last_picked: Cell<Option<u32>>,
     /// Agents have lately sent to those that they have picked, and are likely to go on.
     habit: Cell<Option<Pick>>,
     /// The indices of the last few agents with that habit that have been asked for.
@@ -131,12 +132,30 @@ impl Core {
         true
     }
 
+    #[inline(always)]
+    pub fn note_pick(&self, by: Who, picked: Who, is_of_others: bool) {
+        if self.lookahead.is_on.get() && by.is_agent() {
+            let (by_kind, kind) = (by.kind, picked.kind);
+            self.lookahead.last_pick.set(Pick {
+                by_kind,
+                kind,
+                is_of_others,
+            });
+            self.lookahead.last_picked.set(Some(picked.index));
+        }
+    }
+
     /// A message is about to be delivered.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect_delivery(&self, to: Who) {
-        let pick = self.lookahead.last_pick.get();
-        if pick.is_some_and(|pick| pick.picked == to) {
-            self.lookahead.habit.set(pick);
+        let Lookahead {
+            last_pick,
+            last_picked,
+            habit,
+            ..
+        } = &self.lookahead;
+        if habit.get().is_none() && last_picked.get() == Some(to.index) {
+            habit.set(Some(last_pick.get()));
         }
         self.prefetch_agent(to);
     }
@@ -145,7 +164,7 @@ impl Core {
     /// tells long before whom it will pick, if that is its next draw.
     #[inline(always)]
     fn expect_pick(&self, habit: Pick, picker: u32) {
-        let (pickers, kind) = (&self.rosters[usize::from(habit.by_kind)], habit.picked.kind);
+        let (pickers, kind) = (&self.rosters[usize::from(habit.by_kind)], habit.kind);
         if (picker as usize) < pickers.statuses.len() {
             let stream = pickers.row(picker).stream().clone();
             let except = habit.is_of_others.then_some(picker);

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::cell::Cell;
 
 use super::lookahead::Whereabouts;
-use super::prefetch::CACHE_LINE;
+use crate::sim::hints::{CACHE_LINE, make_room};
 
 pub(crate) struct Table<T> {
     cells: Vec<Cell<T>>,
@@ -66,7 +66,7 @@ impl<T: Copy> Table<T> {
 
     #[cold]
     fn grow(&mut self) {
-        self.cells.reserve(self.width + CACHE_LINE / size_of::<T>());
+        make_room(&mut self.cells, self.width + CACHE_LINE / size_of::<T>());
         let padding = self.cells.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
         let old = core::mem::replace(&mut self.padding, padding);
         self.cells
