@@ -6,7 +6,7 @@
 //!
 //! Folds must never nest, since compile time would then grow with the product of their arms.
 
-use super::{EdgeId, Flow, Layout, StateId, Tables, TriggerKind};
+use super::{EdgeId, Flow, Host, Layout, StateId, Tables, TriggerKind};
 
 const MOST_ARMS: usize = 128;
 const MOST_REPEATS: usize = 8;
@@ -31,6 +31,8 @@ pub(crate) struct Shape {
     kinds: u16,
     pub(super) folds: bool,
     bounds: [usize; 6],
+    /// For each edge, its first case and how many it has.
+    edge_cases: [(u8, u8); MOST_ARMS],
     /// For each edge, what to add to a tip to get its case, modulo 256.
     case_offsets: [u8; MOST_ARMS],
     case_edges: [u8; MOST_ARMS],
@@ -47,6 +49,7 @@ impl Shape {
             folds: false,
 
             bounds: [states.len(), triggers.len(), 0, 0, 0, 0],
+            edge_cases: [(0, 0); MOST_ARMS],
             case_offsets: [0; MOST_ARMS],
             case_edges: [0; MOST_ARMS],
         };
@@ -83,6 +86,7 @@ impl Shape {
                 return;
             }
             self.case_offsets[edge] = cases.wrapping_sub(scope.index()) as u8;
+            self.edge_cases[edge] = (*cases as u8, (end - *cases) as u8);
             while *cases < end {
                 self.case_edges[*cases] = edge as u8;
                 *cases += 1;
@@ -95,6 +99,9 @@ impl Shape {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn case_of(&self, edge: EdgeId, tip: StateId) -> usize {
+        if let (only, 1) = self.edge_cases[edge.index() % MOST_ARMS] {
+            return only.into();
+        }
         self.case_offsets[edge.index() % MOST_ARMS]
             .wrapping_add(tip.0 as u8)
             .into()
@@ -115,6 +122,35 @@ impl Shape {
     /// Whether the chart has a condition or a rate.
     pub const fn has_watches(&self) -> bool {
         self.has(TriggerKind::Condition) || self.has(TriggerKind::Rate)
+    }
+}
+
+/// A transition that is about to be performed: one of [`CASES`] if the chart folds, and else an edge.
+#[derive(Clone, Copy)]
+pub(crate) struct Case(u16);
+
+impl Case {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn of<H: Host>(host: &H, edge: EdgeId) -> Self {
+        if const { H::SHAPE.folds } {
+            Self(H::SHAPE.case_of(edge, host.tips().as_ref()[0]) as u16)
+        } else {
+            Self(edge.0)
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn edge<T: Tables>(self) -> EdgeId {
+        if const { T::SHAPE.folds } {
+            EdgeId(T::SHAPE.case_edges[self.index() % MOST_ARMS].into())
+        } else {
+            EdgeId(self.0)
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn index(self) -> usize {
+        self.0.into()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::transition::resting_place;
 use super::{Rest, conclude, react, requests};
-use crate::chart::fold::{LEVELS, STATES, TRIGGERS, fold, given, unroll};
+use crate::chart::fold::{Case, LEVELS, STATES, TRIGGERS, fold, given, unroll};
 use crate::chart::mailbox::Verdict;
 use crate::chart::{
     Blocks, Control, EdgeId, Flags, Flow, Host, Occurrence, StateId, TriggerId, TriggerKind,
@@ -157,21 +157,26 @@ fn next_item<B: Blocks>(
 
 /// Runs the handlers of a message, and gives a request that the caller has still to conclude.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn consume<H: Host>(host: &mut H, message: H::Message, handler: Outcome) -> Flow<Option<EdgeId>> {
+fn consume<H: Host>(host: &mut H, message: H::Message, handler: Outcome) -> Flow<Option<Case>> {
     let Some(handler) = handler else {
         host.announce(Occurrence::Ignored);
         return Ok(None);
     };
     host.announce(Occurrence::Consumed);
     if const { H::SHAPE.has_regions } {
-        return host.apart(|host| handle_in_regions(host, message, handler));
+        let request = host.apart(|host| handle_in_regions(host, message, handler))?;
+        return Ok(request.map(|edge| Case::of(host, edge)));
     }
     fold::<H, TRIGGERS, _>(
         handler.index(),
         #[cfg_attr(not(debug_assertions), inline(always))]
         |handler| {
             given(H::LAYOUT.triggers[handler].kind == TriggerKind::Message);
-            react(host, TriggerId(handler as u16), Some(message))
+            let request = react(host, TriggerId(handler as u16), Some(message))?;
+            Ok(request.map(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |edge| Case::of(host, edge),
+            ))
         },
     )
 }

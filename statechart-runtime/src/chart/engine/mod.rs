@@ -11,6 +11,7 @@ mod settle;
 mod transition;
 mod triggers;
 
+use super::fold::Case;
 use super::{Control, EdgeId, Flags, Flow, Host, Occurrence, StateId, TriggerId};
 
 pub(crate) use messages::deliver;
@@ -84,17 +85,17 @@ pub(crate) enum Rest {
     Nothing,
     Settle,
     /// Perform this transition, and then settle.
-    Perform(EdgeId),
+    Perform(Case),
 }
 
 /// Deals with the request of a step's last block. If nothing else can come between, the transition
 /// is performed on the spot, which nobody can tell from its zero-delay event.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn conclude<H: Host>(host: &mut H, request: Option<EdgeId>) -> Rest {
+fn conclude<H: Host>(host: &mut H, request: Option<Case>) -> Rest {
     match request {
-        Some(edge) if host.is_alone() => Rest::Perform(edge),
-        Some(edge) => {
-            requests::accept(host, edge);
+        Some(case) if host.is_alone() => Rest::Perform(case),
+        Some(case) => {
+            requests::accept(host, case.edge::<H>());
             Rest::Nothing
         }
         None => Rest::Settle,
@@ -109,11 +110,23 @@ pub(crate) fn finish<H: Host>(host: &mut H, mut rest: Rest) -> Flow {
         match rest {
             Rest::Nothing => return Ok(()),
             Rest::Settle => {}
-            Rest::Perform(edge) => transition::perform(host, edge)?,
+            Rest::Perform(case) => transition::perform(host, case)?,
         }
         if !settle::is_needed(host) {
             return Ok(());
         }
         rest = host.apart(settle::work_off)?;
     }
+}
+
+/// [`finish`], except that a transition which settling asks for gets its event. Without the loop,
+/// the compiler can go from a handler straight to its transition.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn finish_without_backlog<H: Host>(host: &mut H, rest: Rest) -> Flow {
+    match rest {
+        Rest::Nothing => return Ok(()),
+        Rest::Settle => {}
+        Rest::Perform(case) => transition::perform(host, case)?,
+    }
+    settle(host)
 }

@@ -5,6 +5,7 @@
 
 use super::Rest;
 use super::transition::take_edge;
+use crate::chart::fold::Case;
 use crate::chart::{EdgeId, Flags, Flow, Host, Lanes, StateId};
 
 const NO_REQUEST: u16 = 0;
@@ -56,7 +57,7 @@ pub(crate) fn perform_requests<H: Host>(host: &mut H) -> Flow<Rest> {
     if const { H::SHAPE.has_regions } {
         host.apart(perform_batch).map(|()| Rest::Settle)
     } else {
-        Ok(Rest::Perform(EdgeId(host.word(0) - 1)))
+        Ok(Rest::Perform(Case::of(host, EdgeId(host.word(0) - 1))))
     }
 }
 

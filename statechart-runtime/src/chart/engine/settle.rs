@@ -13,9 +13,9 @@ pub(super) fn is_needed<H: Host>(host: &H) -> bool {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn settle<H: Host>(host: &mut H) -> Flow {
     if is_needed(host)
-        && let Rest::Perform(edge) = host.apart(work_off)?
+        && let Rest::Perform(case) = host.apart(work_off)?
     {
-        requests::accept(host, edge);
+        requests::accept(host, case.edge::<H>());
     }
     Ok(())
 }

@@ -2,20 +2,20 @@
 
 use super::route::{Route, remember};
 use super::{arming, react, requests};
-use crate::chart::fold::{BLOCKS, CASES, LEVELS, fold, given, unroll};
+use crate::chart::fold::{BLOCKS, CASES, Case, LEVELS, fold, given, unroll};
 use crate::chart::{
     EdgeId, EdgeKind, Flags, Flow, Host, Lanes, Occurrence, StateId, StateKind, Tables, TriggerId,
 };
 
 /// Performs the one pending transition.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn perform<H: Host>(host: &mut H, edge: EdgeId) -> Flow {
+pub(super) fn perform<H: Host>(host: &mut H, case: Case) -> Flow {
     let mut tips = host.tips();
     if const { !H::SHAPE.folds } {
-        return take_edge(host, tips, edge, &mut []);
+        return take_edge(host, tips, case.edge::<H>(), &mut []);
     }
     fold::<H, CASES, _>(
-        H::SHAPE.case_of(edge, tips.as_ref()[0]),
+        case.index(),
         #[cfg_attr(not(debug_assertions), inline(always))]
         move |case| {
             let (edge, tip) = H::SHAPE.edge_and_tip(case);

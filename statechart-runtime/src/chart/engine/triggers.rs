@@ -3,7 +3,7 @@
 use super::arming::{self, is};
 use super::settle::settle;
 use super::{Rest, conclude, react, requests, with_control};
-use crate::chart::fold::{TRIGGERS, fold, given};
+use crate::chart::fold::{Case, TRIGGERS, fold, given};
 use crate::chart::{Flags, Flow, Host, Signal, StateId, Tables, TriggerId, TriggerKind};
 
 /// A timer has fallen due, and the agent has no request pending.
@@ -27,7 +27,10 @@ pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> Flow<Rest
             {
                 arming::arm(host, trigger)?;
             }
-            Ok(request)
+            Ok(request.map(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |edge| Case::of(host, edge),
+            ))
         },
     )?;
     Ok(conclude(host, request))

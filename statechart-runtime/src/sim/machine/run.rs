@@ -83,7 +83,7 @@ impl<C: Chart> Instance<C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn deliver(&mut self, message: MessageOf<C>) -> Flow {
         let rest = engine::deliver(self, message)?;
-        engine::finish(self, rest)
+        engine::finish_without_backlog(self, rest)
     }
 
     #[inline(never)]
