@@ -15,11 +15,7 @@ pub(crate) fn deliver<H: Host>(host: &mut H, message: H::Message) -> Flow<Rest> 
     if host.flags().is_receptive()
         && let Verdict::Take(handler) = judge::<H>(host.agent(), host.tips(), &message)
     {
-        let request = consume(host, message, handler)?;
-        return Ok(match handler {
-            Some(_) => conclude(host, request),
-            None => Rest::Nothing,
-        });
+        return consume(host, message, handler);
     }
     host.apart(|host| keep(host, message));
     Ok(Rest::Nothing)
@@ -48,8 +44,7 @@ pub(super) fn take_waiting<H: Host>(host: &mut H) -> Flow<Option<Rest>> {
     if mailbox.len() == 0 {
         host.lower(Flags::MAIL);
     }
-    let request = consume(host, message, handler)?;
-    Ok(Some(conclude(host, request)))
+    consume(host, message, handler).map(Some)
 }
 
 /// The first handler that would run, or `None` to ignore the message.
@@ -157,15 +152,16 @@ fn next_item<B: Blocks>(
 
 /// Runs the handlers of a message, and gives a request that the caller has still to conclude.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn consume<H: Host>(host: &mut H, message: H::Message, handler: Outcome) -> Flow<Option<Case>> {
+fn consume<H: Host>(host: &mut H, message: H::Message, handler: Outcome) -> Flow<Rest> {
     let Some(handler) = handler else {
         host.announce(Occurrence::Ignored);
-        return Ok(None);
+        return Ok(Rest::Nothing);
     };
     host.announce(Occurrence::Consumed);
     if const { H::SHAPE.has_regions } {
         let request = host.apart(|host| handle_in_regions(host, message, handler))?;
-        return Ok(request.map(|edge| Case::of(host, edge)));
+        let request = request.map(|edge| Case::of(host, edge));
+        return Ok(conclude(host, request));
     }
     fold::<H, TRIGGERS, _>(
         handler.index(),
@@ -173,10 +169,11 @@ fn consume<H: Host>(host: &mut H, message: H::Message, handler: Outcome) -> Flow
         |handler| {
             given(H::LAYOUT.triggers[handler].kind == TriggerKind::Message);
             let request = react(host, TriggerId(handler as u16), Some(message))?;
-            Ok(request.map(
+            let request = request.map(
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 |edge| Case::of(host, edge),
-            ))
+            );
+            Ok(conclude(host, request))
         },
     )
 }
