@@ -4,6 +4,7 @@ use core::time::Duration;
 
 /// A length of time, before a clock has put it into its own unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Delay {
     /// In a model's unit of time, or in a machine's seconds. Infinity is never.
     Units(f64),

@@ -30,6 +30,9 @@ pub(super) enum Stage {
 /// A wait is known by its ticket, which is never this.
 pub(super) const NO_WAIT: u64 = 0;
 
+/// By ticket, each with any waker that a combinator has given it.
+type Waits = Map<u64, Option<Waker>>;
+
 pub(super) struct Task {
     pub key: u32,
     pub body: RefCell<Box<dyn Body>>,
@@ -38,7 +41,7 @@ pub(super) struct Task {
     /// Enough for one wait and its deadline.
     waits: [Cell<u64>; 2],
     /// The others, and all that are polled with another waker than its own, as in a join of many.
-    further_waits: RefCell<Option<Box<Map<u64, Option<Waker>>>>>,
+    further_waits: RefCell<Option<Box<Waits>>>,
     has_further_waits: Cell<bool>,
     /// The position of its type among those of the model's processes.
     pub sort: u32,
@@ -131,7 +134,7 @@ impl Task {
 
     #[cold]
     #[inline(never)]
-    fn with_further<T>(&self, action: impl FnOnce(&mut Map<u64, Option<Waker>>) -> T) -> T {
+    fn with_further<T>(&self, action: impl FnOnce(&mut Waits) -> T) -> T {
         let mut waits = self.further_waits.borrow_mut();
         let waits = waits.get_or_insert_default();
         let result = action(waits);

@@ -70,9 +70,6 @@ pub(crate) struct Core {
     pub layers: Layers,
     pub observers: RefCell<Observers>,
     pub meters: OwnMeters,
-    /// What the layer of statistics keeps.
-    #[cfg(feature = "stats")]
-    pub ledger: core::cell::OnceCell<alloc::boxed::Box<dyn core::any::Any>>,
     pub names: RefCell<Map<(Who, u32), String>>,
     pub dead_letters: Cell<u64>,
     pub has_failed: Cell<bool>,

@@ -1,4 +1,4 @@
-//! How processes and resources, which this layer knows nothing of, join a run.
+//! How processes, resources and statistics, which this layer knows nothing of, join a run.
 //!
 //! A `key` is a number that the layer gave when it asked to be called. Methods that may run a
 //! process get the boxed [`Sim`], so that they can lend it out.
@@ -20,6 +20,9 @@ use crate::sim::calendar::Entry;
 pub(crate) struct Layers {
     pub processes: OnceCell<Rc<dyn ProcessLayer>>,
     pub resources: OnceCell<Rc<dyn ResourceLayer>>,
+    /// Statistics are never called, and only keep their data here.
+    #[cfg(feature = "stats")]
+    pub statistics: OnceCell<Box<dyn Any>>,
 }
 
 /// One wait of a process.

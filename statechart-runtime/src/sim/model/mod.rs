@@ -1,12 +1,15 @@
 //! Many agents on one simulated clock.
 
 mod actor;
+mod admission;
 mod audience;
 mod cast;
+mod chart_event;
 mod clock;
 mod core;
 mod directory;
 mod events;
+mod identities;
 mod inspect;
 mod layers;
 mod lifecycle;
@@ -20,7 +23,9 @@ mod program;
 mod queue;
 mod quiet;
 mod roster;
+mod row;
 mod run;
+mod simulation;
 mod streak;
 mod table;
 mod timers;
@@ -34,16 +39,17 @@ use alloc::string::String;
 pub(crate) use self::core::Core;
 pub(crate) use actor::handle_key;
 pub(crate) use cast::Cast;
+pub use chart_event::{Change, ChartEvent};
 pub(crate) use events::Event;
 pub(crate) use layers::{ProcessLayer, ResourceLayer, Sleeper, Watcher};
-pub use observers::{Change, ChartEvent, ObserverId};
+pub use observers::ObserverId;
 pub(crate) use office::Post;
 pub(crate) use population::{AnyPopulation, Population};
 pub(crate) use program::Program;
 pub(crate) use queue::Call;
 pub(crate) use quiet::{Chore, Chores};
 pub(crate) use roster::{AWAITED, PERMANENT, WATCHED};
-pub(crate) use run::Sim;
+pub(crate) use simulation::Sim;
 
 use super::agent::Who;
 use super::step_limit::StepLimit;

@@ -2,84 +2,12 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::any::TypeId;
 
 use super::roster::OBSERVED;
-use super::{Core, Model};
+use super::{Change, ChartEvent, Core, Model};
 use crate::chart::{Layout, Occurrence};
 use crate::sim::agent::{Address, Who};
 use crate::sim::{Agent, AgentId, LivesIn, Map, log};
-
-/// What an observer is told.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ChartEvent {
-    /// When it happened.
-    pub time: f64,
-    /// What happened.
-    pub change: Change,
-    /// The name of the agent's chart, if it has one.
-    pub chart: Option<&'static str>,
-    kind: TypeId,
-    pub(crate) address: Address,
-    pub(crate) occurrence: Occurrence,
-}
-
-impl ChartEvent {
-    /// The agent that it happened to, if that is of type `A`.
-    pub fn agent<A: Agent>(&self) -> Option<AgentId<A>> {
-        (self.kind == TypeId::of::<A>()).then(|| AgentId::new(self.address))
-    }
-}
-
-/// What happened to an agent. Names are those of states, or of the chart for its own level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Change {
-    /// A state's entry blocks have run.
-    Entered(&'static str),
-    /// A state's exit blocks have run.
-    Exited(&'static str),
-    /// A transition's exits and entries are done.
-    Transition {
-        /// The state in which the request is written.
-        from: &'static str,
-        /// The target as named.
-        to: &'static str,
-    },
-    /// A message has arrived.
-    Delivered,
-    /// A message is about to be handled.
-    Consumed,
-    /// A message has been dropped by `ignore`.
-    Ignored,
-    /// The chart is about to enter its initial states.
-    Started,
-    /// The chart has been stopped, or has completed.
-    Stopped,
-    /// The agent is about to be removed, together with any messages that are waiting.
-    Despawned,
-}
-
-impl Change {
-    fn of(occurrence: Occurrence, layout: Option<&Layout>) -> Option<Self> {
-        let name = |state| Some(layout?.state(state).name);
-        Some(match occurrence {
-            Occurrence::Entered(state) => Self::Entered(name(state)?),
-            Occurrence::Exited(state) => Self::Exited(name(state)?),
-            Occurrence::Transition(edge) => Self::Transition {
-                from: name(layout?.edge(edge).from)?,
-                to: name(layout?.edge(edge).to)?,
-            },
-            Occurrence::Delivered => Self::Delivered,
-            Occurrence::Consumed => Self::Consumed,
-            Occurrence::Ignored => Self::Ignored,
-            Occurrence::Started => Self::Started,
-            Occurrence::Stopped => Self::Stopped,
-            Occurrence::Despawned => Self::Despawned,
-        })
-    }
-}
 
 /// An attached observer, to give to [`Model::unobserve`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +17,7 @@ pub struct ObserverId {
     ticket: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Subject {
     Everyone,
     Kind(u16),
@@ -105,7 +33,23 @@ struct Observer {
 
 #[derive(Default)]
 pub(crate) struct Observers {
-    by_subject: Map<Subject, Vec<Observer>>,
+    of_agents: Map<Who, Vec<Observer>>,
+    of_kinds: Vec<Vec<Observer>>,
+    of_everyone: Vec<Observer>,
+}
+
+impl Observers {
+    fn of(&mut self, subject: Subject) -> &mut Vec<Observer> {
+        match subject {
+            Subject::Agent(who) => self.of_agents.entry(who).or_default(),
+            Subject::Kind(kind) => {
+                let kinds = self.of_kinds.len().max(usize::from(kind) + 1);
+                self.of_kinds.resize_with(kinds, Vec::new);
+                &mut self.of_kinds[usize::from(kind)]
+            }
+            Subject::Everyone => &mut self.of_everyone,
+        }
+    }
 }
 
 impl Core {
@@ -139,24 +83,29 @@ impl Core {
             address,
             occurrence,
         };
-        let by_subject = &mut self.observers.borrow_mut().by_subject;
-        let own = is_observed.then_some(Subject::Agent(who));
-        let shared = roster
-            .is_told
-            .then_some([Subject::Kind(who.kind), Subject::Everyone]);
-        for subject in own.into_iter().chain(shared.into_iter().flatten()) {
-            for observer in by_subject.get_mut(&subject).into_iter().flatten() {
+        let observers = &mut *self.observers.borrow_mut();
+        let tell_each = |observers: Option<&mut Vec<Observer>>| {
+            for observer in observers.map_or(&mut [][..], Vec::as_mut_slice) {
                 (observer.hear)(&event, self);
             }
+        };
+        if is_observed {
+            tell_each(observers.of_agents.get_mut(&who));
         }
+        tell_each(observers.of_kinds.get_mut(usize::from(who.kind)));
+        tell_each(Some(&mut observers.of_everyone));
     }
 
     /// Works out anew which kinds have a listener for all their agents.
     pub(super) fn update_hearing(&mut self) {
-        let by_subject = &self.observers.get_mut().by_subject;
-        let hears_all = self.is_logged || by_subject.contains_key(&Subject::Everyone);
+        let observers = self.observers.get_mut();
+        let hears_all = self.is_logged || !observers.of_everyone.is_empty();
         for (kind, roster) in (0..).zip(&mut self.rosters) {
-            roster.is_told = hears_all || by_subject.contains_key(&Subject::Kind(kind));
+            roster.is_told = hears_all
+                || observers
+                    .of_kinds
+                    .get(kind)
+                    .is_some_and(|own| !own.is_empty());
             roster.is_heard = roster.is_told || roster.meter.is_some();
         }
     }
@@ -164,23 +113,17 @@ impl Core {
     pub(super) fn drop_observers(&mut self, who: Who) {
         if self.status(who).has(OBSERVED) {
             self.meters.living.remove(&who);
-            self.observers
-                .get_mut()
-                .by_subject
-                .remove(&Subject::Agent(who));
+            self.observers.get_mut().of_agents.remove(&who);
         }
     }
 
     fn attach(&mut self, subject: Subject, hear: Option<Hear>) -> ObserverId {
         let ticket = self.ticket();
         if let Some(hear) = hear {
-            let observers = self
-                .observers
+            self.observers
                 .get_mut()
-                .by_subject
-                .entry(subject)
-                .or_default();
-            observers.push(Observer { ticket, hear });
+                .of(subject)
+                .push(Observer { ticket, hear });
         }
         ObserverId {
             subject,
@@ -236,19 +179,21 @@ impl<W: 'static> Model<W> {
     /// Detaches an observer, and says whether it was attached. Doing so twice is harmless.
     pub fn unobserve(&mut self, observer: ObserverId) -> bool {
         let core = &mut self.sim.core;
-        let by_subject = &mut core.observers.get_mut().by_subject;
-        let observers = by_subject.get_mut(&observer.subject);
-        let Some(observers) = observers.filter(|_| observer.model == core.tag) else {
+        if observer.model != core.tag {
             return false;
-        };
+        }
+        let observers = core.observers.get_mut().of(observer.subject);
         let detached = observers
             .extract_if(.., |other| other.ticket == observer.ticket)
             .count();
         if observers.is_empty() {
-            by_subject.remove(&observer.subject);
             match observer.subject {
-                Subject::Agent(who) if core.own_meter(who).is_some() => {}
-                Subject::Agent(who) => core.status(who).lower(OBSERVED),
+                Subject::Agent(who) => {
+                    core.observers.get_mut().of_agents.remove(&who);
+                    if detached > 0 && core.own_meter(who).is_none() {
+                        core.status(who).lower(OBSERVED);
+                    }
+                }
                 Subject::Kind(_) | Subject::Everyone => core.update_hearing(),
             }
         }
@@ -257,13 +202,8 @@ impl<W: 'static> Model<W> {
 
     /// How many observers are attached, to single agents and to types.
     pub fn observer_count(&self) -> usize {
-        self.sim
-            .core
-            .observers
-            .borrow()
-            .by_subject
-            .values()
-            .map(Vec::len)
-            .sum()
+        let observers = self.sim.core.observers.borrow();
+        let lists = observers.of_agents.values().chain(&observers.of_kinds);
+        lists.chain([&observers.of_everyone]).map(Vec::len).sum()
     }
 }

@@ -11,8 +11,8 @@ use rand::RngExt;
 
 use super::lookahead::Footprint;
 use super::meters::Meter;
+use super::row::{OFF, Row};
 use super::table::Table;
-use super::timers::{OFF, Row};
 use crate::chart::{Flags, Needs, StateId};
 use crate::sim::hints::make_room;
 use crate::sim::stream::{Dice, Stream};

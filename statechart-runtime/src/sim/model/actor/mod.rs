@@ -6,7 +6,7 @@ use core::cell::Cell;
 
 use super::meters::{ChartMeter, Meter};
 use super::roster::{ALIVE, AWAITED, BACKLOGGED, OBSERVED, Status, WATCHED};
-use super::timers::Row;
+use super::row::Row;
 use super::{Cast, Core, Sim};
 use crate::chart::{Flags, Flow, Halt, StateId, Tables, TriggerId};
 use crate::sim::agent::Who;
