@@ -186,6 +186,39 @@ fn a_shared_rate_costs_one_evaluation_for_each_write_however_many_agents_wait() 
     }
     let evaluations = evaluations_until(&mut model, 30.0);
     assert_poisson(firings(&model), 20_000.0 * 0.06);
-    // Audits add about one for each instant, of which there are some 1,500.
-    assert!((300..2000).contains(&evaluations), "{evaluations}");
+    // Audits add about one for each calendar entry, of which there are some 2,000.
+    assert!((300..3000).contains(&evaluations), "{evaluations}");
+}
+
+#[test]
+fn a_steady_rate_that_turns_out_to_depend_on_its_agent_stops_for_those_it_drops_to_zero_for() {
+    counting!(
+        Parting,
+        if cx.world().level > 0.0 && cx.me().index() < 200 {
+            0.0
+        } else {
+            1.0
+        }
+    );
+    let (mut model, ids) = crowd::<400>(Parting::CHART);
+    let counts = |model: &Model<Lab>| ids.map(|id| model.agent::<Probe>(id).unwrap().count);
+    model.run_until(10.0).unwrap();
+    let before = counts(&model);
+    assert_poisson(firings(&model), 400.0 * 10.0);
+    model.world_mut().level = 1.0;
+    model.run().unwrap();
+    assert_eq!(counts(&model)[..200], before[..200]);
+    assert_poisson(counts(&model)[200..].iter().sum(), 200.0 * 40.0);
+}
+
+#[test]
+fn a_steady_rate_that_drops_to_zero_never_fires_again() {
+    let (mut model, _) = crowd::<400>(Shared::CHART);
+    model.world_mut().level = 1.0;
+    model.run_until(10.0).unwrap();
+    let before = firings(&model);
+    assert_poisson(before, 400.0 * 10.0);
+    model.world_mut().level = 0.0;
+    model.run().unwrap();
+    assert_eq!(firings(&model), before);
 }

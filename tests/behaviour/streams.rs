@@ -129,6 +129,6 @@ fn a_seed_gives_the_same_run_in_every_build() {
     model.run_until(40.0).unwrap();
     assert_eq!(
         (*model.world(), model.agents::<Carrier>().count()),
-        (12_693_841_982_333_392_344, 218)
+        (18_323_919_073_896_257_218, 218)
     );
 }

@@ -4,7 +4,7 @@ use alloc::collections::VecDeque;
 
 use slab::Slab;
 
-use super::rates::Hazard;
+use super::rates::{Hazard, Pace};
 use super::{Member, Probe, Probes, Reading, Watch, Watches};
 use crate::chart::TriggerId;
 
@@ -18,6 +18,7 @@ pub(super) struct Group {
     /// In the order armed. Some have left, but never the first.
     members: VecDeque<Member>,
     live: usize,
+    pub pace: Pace,
     pub hazard: Hazard,
 }
 
@@ -32,6 +33,7 @@ impl Group {
             },
             members: VecDeque::new(),
             live: 0,
+            pace: Pace::default(),
             hazard: Hazard::default(),
         }
     }
@@ -71,6 +73,11 @@ impl Group {
         }
     }
 
+    pub fn members(&self, probes: &Probes) -> impl Iterator<Item = Member> {
+        let members = self.members.iter().copied();
+        members.filter(|&member| probes.get(member).is_some())
+    }
+
     #[inline]
     pub fn member_after(&self, ticket: u64, probes: &Probes) -> Option<Member> {
         let first = *self.members.front()?;
@@ -97,7 +104,11 @@ impl Watches {
         self.group_numbers.insert((chart, trigger), None);
         for member in group.members {
             if self.probes.get(member).is_some() {
-                self.probes.watches[member.key as usize].group = None;
+                let watch = &mut self.probes.watches[member.key as usize];
+                watch.group = None;
+                if let Pace::Steady(rate) = group.pace {
+                    watch.reading.value = rate;
+                }
                 self.probes.list_as_stale(Probe::Own(member.key), is_rate);
             }
         }

@@ -1,14 +1,25 @@
 //! Turns rates into firings.
 //!
-//! A rate of its own sets its agent's timer, anew whenever it changes. The agents of a group share
-//! one cumulative hazard instead: each draws the level at which it fires, so that a change of rate
-//! costs the same for a million agents as for one.
+//! A rate sets its agent's timer, anew whenever it changes. Once the rate of a group has changed,
+//! its agents share one cumulative hazard instead: each draws the level at which it fires, so that
+//! further changes cost the same for a million agents as for one.
 
 use super::{Member, Probe, Probes, Turn, Watch, Watches};
 use crate::chart::Flow;
 use crate::sim::calendar::{Calendar, Entry};
 use crate::sim::model::{Core, Event, Sim};
 use crate::sim::stream::Dice;
+
+/// How the members of a group are timed.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Pace {
+    #[default]
+    Unknown,
+    /// The rate has only ever been this, and each has set its own timer.
+    Steady(f64),
+    /// By the group's [`Hazard`].
+    Shared,
+}
 
 #[derive(Default)]
 pub(super) struct Hazard {
@@ -130,13 +141,20 @@ impl Core {
             return;
         };
         let dice = Dice(self.roster(watch.who).row(watch.who.index).stream());
-        let Some(number) = watch.group else {
-            return self.set_timer(
-                watch.who,
-                watch.trigger,
-                self.now() + dice.wait_at(watch.reading.value),
-            );
+        let pace = watch
+            .group
+            .map(|number| (number, probes.groups[number as usize].pace));
+        let rate = match pace {
+            Some((number, Pace::Shared)) => {
+                return self.draw_threshold(probes, number, member, dice);
+            }
+            Some((number, _)) => probes.groups[number as usize].reading.value,
+            None => watch.reading.value,
         };
+        self.set_timer(watch.who, watch.trigger, self.now() + dice.wait_at(rate));
+    }
+
+    fn draw_threshold(&self, probes: &mut Probes, number: u32, member: Member, dice: Dice<'_>) {
         let group = &mut probes.groups[number as usize];
         group.hazard.catch_up(self.now(), group.reading.value);
         group.hazard.add(Entry {
@@ -192,15 +210,27 @@ impl Sim {
         let Watches {
             probes, undrawn, ..
         } = &mut *core.watches.borrow_mut();
-        match probe {
-            _ if rate == old => {}
-            Probe::Own(_) => undrawn.push(member),
-            Probe::Shared(group) => {
-                probes.groups[group as usize]
-                    .hazard
-                    .catch_up(core.now(), old);
-                core.set_alarm(probes, group);
+        let Probe::Shared(number) = probe else {
+            undrawn.extend((rate != old).then_some(member));
+            return Ok(());
+        };
+        let group = &mut probes.groups[number as usize];
+        match group.pace {
+            Pace::Unknown => group.pace = Pace::Steady(rate),
+            Pace::Steady(steady) if rate != steady => {
+                group.pace = Pace::Shared;
+                group.hazard.catch_up(core.now(), 0.0);
+                for member in probes.groups[number as usize].members(probes) {
+                    let Watch { who, trigger, .. } = probes.watches[member.key as usize];
+                    core.set_timer(who, trigger, f64::INFINITY);
+                    undrawn.push(member);
+                }
             }
+            Pace::Shared if rate != old => {
+                group.hazard.catch_up(core.now(), old);
+                core.set_alarm(probes, number);
+            }
+            _ => {}
         }
         Ok(())
     }
