@@ -1,139 +1,23 @@
 //! Lets the compiler turn the engine and one chart's tables into straight-line code.
 //!
 //! [`fold`] calls a closure with a constant in place of a value, and [`unroll`] repeats one in place
-//! of a loop. Once inlined, every table lookup is a constant and every action a direct call. For a
-//! large chart, and in a debug build, they are a plain call and a plain loop.
+//! of a loop. Once inlined, every table lookup is a constant and every action a direct call. Where
+//! the chart's [`Shape`](super::Shape) says not to, they are a plain call and a plain loop.
 //!
 //! Folds must never nest, since compile time would then grow with the product of their arms.
 
-use super::{EdgeId, Flow, Host, Layout, StateId, Tables, TriggerKind};
+use super::shape::CASES;
+use super::{EdgeId, Flow, Host, Tables};
 
-const MOST_ARMS: usize = 128;
-const MOST_REPEATS: usize = 8;
-/// Bounds the code that the compiler has to simplify for one chart's transitions.
-const MOST_CODE: usize = 400;
-
-// What a `fold` or an `unroll` ranges over, as positions in `Shape::bounds`.
-pub(super) const STATES: usize = 0;
-pub(super) const TRIGGERS: usize = 1;
-/// Each edge together with each state that it can be taken from.
-pub(super) const CASES: usize = 2;
-pub(super) const LEVELS: usize = 3;
-pub(super) const BLOCKS: usize = 4;
-pub(super) const ARMED: usize = 5;
-
-/// Facts about a whole chart, with which unused features compile to nothing.
-#[derive(Clone, Copy)]
-pub(crate) struct Shape {
-    pub has_regions: bool,
-    pub has_history: bool,
-    pub has_personal_watches: bool,
-    kinds: u16,
-    pub(super) folds: bool,
-    bounds: [usize; 6],
-    /// For each edge, its first case and how many it has.
-    edge_cases: [(u8, u8); MOST_ARMS],
-    /// For each edge, what to add to a tip to get its case, modulo 256.
-    case_offsets: [u8; MOST_ARMS],
-    case_edges: [u8; MOST_ARMS],
-}
-
-impl Shape {
-    pub const fn of(layout: &Layout) -> Self {
-        let (states, triggers, edges) = (layout.states, layout.triggers, layout.edges);
-        let mut shape = Self {
-            has_regions: layout.needs.lanes > 1,
-            has_history: layout.needs.memory > 0,
-            has_personal_watches: false,
-            kinds: 0,
-            folds: false,
-
-            bounds: [states.len(), triggers.len(), 0, 0, 0, 0],
-            edge_cases: [(0, 0); MOST_ARMS],
-            case_offsets: [0; MOST_ARMS],
-            case_edges: [0; MOST_ARMS],
-        };
-        let mut rest = triggers;
-        while let [trigger, tail @ ..] = rest {
-            shape.kinds |= 1 << trigger.kind as u16;
-            shape.has_personal_watches |= trigger.personal;
-            rest = tail;
-        }
-        let small = states.len() <= MOST_ARMS && triggers.len() <= MOST_ARMS;
-        if small && edges.len() <= MOST_ARMS && !shape.has_regions && !cfg!(debug_assertions) {
-            shape.consider_folding(layout);
-        }
-        shape
-    }
-
-    const fn consider_folding(&mut self, layout: &Layout) {
-        const fn larger(one: usize, other: usize) -> usize {
-            if one > other { one } else { other }
-        }
-        let [.., cases, levels, blocks, armed] = &mut self.bounds;
-        let mut rest = layout.states;
-        while let [state, tail @ ..] = rest {
-            *levels = larger(*levels, state.path.len());
-            *blocks = larger(*blocks, larger(state.entries.len(), state.exits.len()));
-            *armed = larger(*armed, state.armed.len());
-            rest = tail;
-        }
-        let mut edge = 0;
-        while edge < layout.edges.len() {
-            let scope = layout.scope_of(&layout.edges[edge]);
-            let end = *cases + layout.state(scope).end.index() - scope.index();
-            if end > MOST_ARMS {
-                return;
-            }
-            self.case_offsets[edge] = cases.wrapping_sub(scope.index()) as u8;
-            self.edge_cases[edge] = (*cases as u8, (end - *cases) as u8);
-            while *cases < end {
-                self.case_edges[*cases] = edge as u8;
-                *cases += 1;
-            }
-            edge += 1;
-        }
-        self.folds = *cases * *levels * (1 + *blocks + 2 * *armed) <= MOST_CODE
-            && larger(*levels, larger(*blocks, *armed)) <= MOST_REPEATS;
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn case_of(&self, edge: EdgeId, tip: StateId) -> usize {
-        if let (only, 1) = self.edge_cases[edge.index() % MOST_ARMS] {
-            return only.into();
-        }
-        self.case_offsets[edge.index() % MOST_ARMS]
-            .wrapping_add(tip.0 as u8)
-            .into()
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn edge_and_tip(&self, case: usize) -> (EdgeId, StateId) {
-        let edge = self.case_edges[case];
-        let tip = (case as u8).wrapping_sub(self.case_offsets[usize::from(edge)]);
-        (EdgeId(edge.into()), StateId(tip.into()))
-    }
-
-    /// Whether the chart has a trigger of this kind.
-    pub const fn has(&self, kind: TriggerKind) -> bool {
-        self.kinds & (1 << kind as u16) != 0
-    }
-
-    /// Whether the chart has a condition or a rate.
-    pub const fn has_watches(&self) -> bool {
-        self.has(TriggerKind::Condition) || self.has(TriggerKind::Rate)
-    }
-}
-
-/// A transition that is about to be performed: one of [`CASES`] if the chart folds, and else an edge.
+/// A transition that is about to be performed: one of [`CASES`] if there are any, and else an edge.
 #[derive(Clone, Copy)]
 pub(crate) struct Case(u16);
 
 impl Case {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn of<H: Host>(host: &H, edge: EdgeId) -> Self {
-        if const { H::SHAPE.folds } {
-            Self(H::SHAPE.case_of(edge, host.tips().as_ref()[0]) as u16)
+        if const { H::SHAPE.unrolls(CASES) } {
+            Self(H::SHAPE.case_of(edge, host.tips().as_ref()[0]).into())
         } else {
             Self(edge.0)
         }
@@ -141,8 +25,8 @@ impl Case {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn edge<T: Tables>(self) -> EdgeId {
-        if const { T::SHAPE.folds } {
-            EdgeId(T::SHAPE.case_edges[self.index() % MOST_ARMS].into())
+        if const { T::SHAPE.unrolls(CASES) } {
+            T::SHAPE.edge_and_tip(self.index()).0
         } else {
             EdgeId(self.0)
         }
@@ -175,19 +59,25 @@ pub(super) fn fold<T: Tables, const OVER: usize, R>(
     body: impl FnOnce(usize) -> R,
 ) -> R {
     #[cfg(not(debug_assertions))]
-    if const { T::SHAPE.folds } {
-        return branch::<T, OVER, R>(value, body);
+    if const { T::SHAPE.unrolls(OVER) } {
+        macro_rules! pages { ($($first:literal)*) => { match value { $(
+_ if const { T::SHAPE.is_within(OVER, $first) } && (const { !T::SHAPE.is_within(OVER, $first + 128) } || value < $first + 128) => branch::<T, OVER, $first, R>(value, body),
+)* _ => impossible(), } }; }
+        return pages!(0 128 256 384);
     }
     body(value)
 }
 
 #[cfg(not(debug_assertions))]
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn branch<T: Tables, const OVER: usize, R>(value: usize, body: impl FnOnce(usize) -> R) -> R {
+fn branch<T: Tables, const OVER: usize, const FIRST: usize, R>(
+    value: usize,
+    body: impl FnOnce(usize) -> R,
+) -> R {
     macro_rules! arms {
         ($($arm:literal)*) => {
-            match value {
-                $($arm if const { $arm < T::SHAPE.bounds[OVER] } => body($arm),)*
+            match value - FIRST {
+                $($arm if const { T::SHAPE.is_within(OVER, FIRST + $arm) } => body(FIRST + $arm),)*
                 _ => impossible(),
             }
         };
@@ -208,11 +98,10 @@ pub(super) fn unroll<T: Tables, const OVER: usize>(
     end: usize,
     mut body: impl FnMut(usize) -> Flow<bool>,
 ) -> Flow {
-    if const { T::SHAPE.folds } {
-        let bound = const { T::SHAPE.bounds[OVER] };
+    if const { T::SHAPE.unrolls(OVER) } {
         macro_rules! repeats {
             ($($offset:literal)*) => {$(
-                if bound < $offset + 1 || first + $offset >= end || !body(first + $offset)? {
+                if const { !T::SHAPE.is_within(OVER, $offset) } || first + $offset >= end || !body(first + $offset)? {
                     return Ok(());
                 }
             )*};

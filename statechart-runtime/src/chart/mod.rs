@@ -10,6 +10,7 @@ mod fold;
 mod host;
 mod layout;
 mod mailbox;
+mod shape;
 mod signal;
 mod spelling;
 mod tree;
@@ -17,12 +18,12 @@ mod tree;
 pub use control::Control;
 pub use delay::{Delay, IntoDelay};
 pub(crate) use flags::Flags;
-pub(crate) use fold::Shape;
 pub use host::Lanes;
 pub(crate) use host::{Backlog, Blocks, Flow, Halt, Host, Occurrence, Tables};
 pub use layout::{
     Edge, EdgeId, EdgeKind, Layout, Needs, Rows, State, StateId, StateKind, Trigger, TriggerId,
     TriggerKind,
 };
+pub(crate) use shape::Shape;
 pub use signal::Signal;
 pub(crate) use signal::hash_name;

@@ -102,7 +102,7 @@ impl Layout {
 
     /// The active state after `state` in the order in which triggers are offered: substates before
     /// their parent, and regions in declaration order. The order begins at `tips[0]`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn next_outwards(&self, tips: &[StateId], state: StateId) -> Option<StateId> {
         let (parent, end) = (self.state(state).parent()?, self.state(state).end);
         let around = self.state(parent);

@@ -3,7 +3,8 @@
 use core::ops::Range;
 
 use super::with_control;
-use crate::chart::fold::{ARMED, unroll};
+use crate::chart::fold::unroll;
+use crate::chart::shape::ARMED;
 use crate::chart::{Flags, Flow, Host, StateId, Tables, TriggerId, TriggerKind};
 
 /// Arms a state that has just been entered, or puts that off while a request is pending.

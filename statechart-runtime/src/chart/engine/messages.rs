@@ -2,8 +2,9 @@
 
 use super::transition::resting_place;
 use super::{Rest, conclude, react, requests};
-use crate::chart::fold::{Case, LEVELS, STATES, TRIGGERS, fold, given, unroll};
+use crate::chart::fold::{Case, fold, given, unroll};
 use crate::chart::mailbox::Verdict;
+use crate::chart::shape::{LEVELS, STATES, TRIGGERS};
 use crate::chart::{
     Blocks, Control, EdgeId, Flags, Flow, Host, Occurrence, StateId, TriggerId, TriggerKind,
 };
@@ -72,15 +73,16 @@ fn judge<B: Blocks>(agent: &B::Agent, tips: B::Lanes, message: &B::Message) -> V
         for_good: !control.has_read_self(),
     };
     let Some(item) = item else { return wait };
-    fold::<B, TRIGGERS, _>(
-        item.index(),
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        |item| match B::LAYOUT.triggers[item].kind {
-            TriggerKind::Message => Verdict::Take(Some(TriggerId(item as u16))),
-            TriggerKind::Ignore => Verdict::Take(None),
-            _ => wait,
-        },
-    )
+    let verdict = |item: usize| match B::LAYOUT.triggers[item].kind {
+        TriggerKind::Message => Verdict::Take(Some(TriggerId(item as u16))),
+        TriggerKind::Ignore => Verdict::Take(None),
+        _ => wait,
+    };
+    if const { B::SHAPE.inlines_handlers } {
+        fold::<B, TRIGGERS, _>(item.index(), verdict)
+    } else {
+        verdict(item.index())
+    }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -137,17 +139,28 @@ fn next_item<B: Blocks>(
     control: &Control<'_>,
     last: Option<TriggerId>,
 ) -> Option<TriggerId> {
-    let layout = B::LAYOUT;
-    let matched = last.map(|item| layout.trigger(item).state);
-    let mut state = matched.map_or(Some(tips[0]), |state| layout.next_outwards(tips, state))?;
-    loop {
-        if !matched.is_some_and(|matched| layout.contains(state, matched))
-            && let Some(item) = B::select(agent, state, message, control)
-        {
-            return Some(item);
+    let matched = last.map(|item| B::LAYOUT.trigger(item).state);
+    let mut next = Some(matched.unwrap_or(tips[0]));
+    while let Some(state) = next {
+        let item = fold::<B, STATES, _>(
+            state.index(),
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |state| {
+                let state = StateId(state as u16);
+                next = B::LAYOUT.next_outwards(tips, state);
+                let is_around = matched.is_some_and(|matched| B::LAYOUT.contains(state, matched));
+                if is_around {
+                    None
+                } else {
+                    B::select(agent, state, message, control)
+                }
+            },
+        );
+        if item.is_some() {
+            return item;
         }
-        state = layout.next_outwards(tips, state)?;
     }
+    None
 }
 
 /// Runs the handlers of a message, and gives a request that the caller has still to conclude.
@@ -158,8 +171,14 @@ fn consume<H: Host>(host: &mut H, message: H::Message, handler: Outcome) -> Flow
         return Ok(Rest::Nothing);
     };
     host.announce(Occurrence::Consumed);
-    if const { H::SHAPE.has_regions } {
-        let request = host.apart(|host| handle_in_regions(host, message, handler))?;
+    if const { !H::SHAPE.inlines_handlers } {
+        let request = host.apart(|host| {
+            if const { H::SHAPE.has_regions } {
+                handle_in_regions(host, message, handler)
+            } else {
+                handle_apart(host, handler, message)
+            }
+        })?;
         let request = request.map(|edge| Case::of(host, edge));
         return Ok(conclude(host, request));
     }
@@ -174,6 +193,22 @@ fn consume<H: Host>(host: &mut H, message: H::Message, handler: Outcome) -> Flow
                 |edge| Case::of(host, edge),
             );
             Ok(conclude(host, request))
+        },
+    )
+}
+
+#[inline(never)]
+fn handle_apart<H: Host>(
+    host: &mut H,
+    handler: TriggerId,
+    message: H::Message,
+) -> Flow<Option<EdgeId>> {
+    fold::<H, TRIGGERS, _>(
+        handler.index(),
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |handler| {
+            given(H::LAYOUT.triggers[handler].kind == TriggerKind::Message);
+            react(host, TriggerId(handler as u16), Some(message))
         },
     )
 }
@@ -194,9 +229,9 @@ fn handle_in_regions<H: Host>(
             }
             let Some(copy) = H::duplicate(&message) else {
                 // No other region has a handler.
-                return react(host, item, Some(message));
+                return handle_apart(host, item, message);
             };
-            request = react(host, item, Some(copy))?;
+            request = handle_apart(host, item, copy)?;
         }
         match next_item::<H>(host.agent(), tips.as_ref(), &message, &control, Some(item)) {
             Some(next) => item = next,

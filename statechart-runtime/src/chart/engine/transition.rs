@@ -2,7 +2,8 @@
 
 use super::route::{Route, remember};
 use super::{arming, react, requests};
-use crate::chart::fold::{BLOCKS, CASES, Case, LEVELS, fold, given, unroll};
+use crate::chart::fold::{Case, fold, given, unroll};
+use crate::chart::shape::{BLOCKS, CASES, ROUTE, STATES, STEPS};
 use crate::chart::{
     EdgeId, EdgeKind, Flags, Flow, Host, Lanes, Occurrence, StateId, StateKind, Tables, TriggerId,
 };
@@ -11,7 +12,7 @@ use crate::chart::{
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn perform<H: Host>(host: &mut H, case: Case) -> Flow {
     let mut tips = host.tips();
-    if const { !H::SHAPE.folds } {
+    if const { !H::SHAPE.unrolls(CASES) } {
         return take_edge(host, tips, case.edge::<H>(), &mut []);
     }
     fold::<H, CASES, _>(
@@ -57,14 +58,39 @@ pub(super) fn resting_place<T: Tables>(tip: usize) -> StateId {
         .first()
         .zip(entries.last())
         .is_some_and(|(first, last)| first.edges.0 < last.edges.1);
-    given(!T::SHAPE.folds || state.end.index() == tip + 1 || may_stop);
+    given(!T::SHAPE.unrolls(STATES) || state.end.index() == tip + 1 || may_stop);
     StateId(tip as u16)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn travel<H: Host>(
+    host: &mut H,
+    before: H::Lanes,
+    to: StateId,
+    kind: EdgeKind,
+    batch: &mut [StateId],
+) -> Flow {
+    #[inline(never)]
+    fn one_copy<H: Host>(
+        host: &mut H,
+        before: H::Lanes,
+        to: StateId,
+        kind: EdgeKind,
+        batch: &mut [StateId],
+    ) -> Flow {
+        exit_and_enter(host, before, to, kind, batch)
+    }
+    if const { H::SHAPE.unrolls(STEPS) } {
+        host.apart(|host| one_copy(host, before, to, kind, batch))
+    } else {
+        exit_and_enter(host, before, to, kind, batch)
+    }
 }
 
 /// Lanes are numbered in declaration order, so going through them backwards for the exits and
 /// forwards for the entries visits the states in the order that the rules ask for.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn travel<H: Host>(
+fn exit_and_enter<H: Host>(
     host: &mut H,
     before: H::Lanes,
     to: StateId,
@@ -77,7 +103,7 @@ fn travel<H: Host>(
     let mut tips = before;
     for lane in (0..lanes).rev() {
         let tip = &mut tips.as_mut()[lane];
-        unroll::<H, LEVELS>(
+        unroll::<H, ROUTE>(
             0,
             layout.state(*tip).depth(),
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -85,7 +111,11 @@ fn travel<H: Host>(
                 if *tip == StateId::ROOT || route.keeps(layout, *tip) {
                     return Ok(false);
                 }
-                *tip = exit(host, *tip, before.as_ref(), to, batch)?;
+                *tip = fold::<H, STEPS, _>(
+                    tip.index(),
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |state| exit(host, StateId(state as u16), before.as_ref(), to, batch),
+                )?;
                 Ok(true)
             },
         )?;
@@ -93,7 +123,7 @@ fn travel<H: Host>(
     let mut stopped_at = None;
     for lane in 0..lanes {
         let path = layout.state(route.goal.as_ref()[lane]).path;
-        unroll::<H, LEVELS>(
+        unroll::<H, ROUTE>(
             layout.state(tips.as_ref()[lane]).depth() + 1,
             path.len(),
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -107,7 +137,11 @@ fn travel<H: Host>(
                         return Ok(false);
                     }
                 }
-                let goes_on = enter(host, state, &route)?;
+                let goes_on = fold::<H, STEPS, _>(
+                    state.index(),
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |state| enter(host, StateId(state as u16), &route),
+                )?;
                 if !goes_on {
                     stopped_at = Some(state);
                 }

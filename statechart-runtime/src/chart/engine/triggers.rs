@@ -3,7 +3,8 @@
 use super::arming::{self, is};
 use super::settle::settle;
 use super::{Rest, conclude, react, requests, with_control};
-use crate::chart::fold::{Case, TRIGGERS, fold, given};
+use crate::chart::fold::{Case, fold, given};
+use crate::chart::shape::TRIGGERS;
 use crate::chart::{Flags, Flow, Host, Signal, StateId, Tables, TriggerId, TriggerKind};
 
 /// A timer has fallen due, and the agent has no request pending.
