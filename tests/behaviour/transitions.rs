@@ -170,3 +170,47 @@ fn an_exit_request_passes_through_the_leaf_in_flight_and_arms_nothing_there() {
         ["1: -A +Outer +Inner -Inner -Outer +Away"]
     );
 }
+
+/// A release build finds the triggers of a chart this large in several steps.
+#[test]
+fn each_of_four_hundred_triggers_runs_its_own_block() {
+    macro_rules! ring {
+        ($($state:ident $next:ident,)*) => {
+            statechart! {
+                chart Ring for Probe {
+                    initial S0;
+                    $(state $state {
+                        onEntry { say(cx, concat!("+", stringify!($state))); }
+                        onExit { say(cx, concat!("-", stringify!($state))); }
+                        onMessage(Note::Job(_)) { say(cx, concat!("job", stringify!($state))); }
+                        onMessage(Note::Back) { say(cx, concat!("back", stringify!($state))); }
+                        onMessage(Note::Go) => $next;
+                    })*
+                }
+            }
+        };
+    }
+    ring! {
+        S0 S1, S1 S2, S2 S3, S3 S4, S4 S5, S5 S6, S6 S7, S7 S8, S8 S9, S9 S10,
+        S10 S11, S11 S12, S12 S13, S13 S14, S14 S15, S15 S16, S16 S17, S17 S18, S18 S19, S19 S20,
+        S20 S21, S21 S22, S22 S23, S23 S24, S24 S25, S25 S26, S26 S27, S27 S28, S28 S29, S29 S30,
+        S30 S31, S31 S32, S32 S33, S33 S34, S34 S35, S35 S36, S36 S37, S37 S38, S38 S39, S39 S40,
+        S40 S41, S41 S42, S42 S43, S43 S44, S44 S45, S45 S46, S46 S47, S47 S48, S48 S49, S49 S50,
+        S50 S51, S51 S52, S52 S53, S53 S54, S54 S55, S55 S56, S56 S57, S57 S58, S58 S59, S59 S60,
+        S60 S61, S61 S62, S62 S63, S63 S64, S64 S65, S65 S66, S66 S67, S67 S68, S68 S69, S69 S70,
+        S70 S71, S71 S72, S72 S73, S73 S74, S74 S75, S75 S76, S76 S77, S77 S78, S78 S79, S79 S0,
+    }
+    let mut machine = Machine::<Ring>::new(Probe::default());
+    machine.start().unwrap();
+    assert_eq!(machine.world().trace(), ["0: +S0"]);
+    for state in 0..80 {
+        for note in [Note::Job(0), Note::Back, Note::Go] {
+            machine.send(note).unwrap();
+        }
+        let expected = format!(
+            "0: jobS{state} backS{state} -S{state} +S{}",
+            (state + 1) % 80
+        );
+        assert_eq!(machine.world().trace(), [expected]);
+    }
+}
