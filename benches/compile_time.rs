@@ -24,23 +24,12 @@ const PROFILES: [Profile; 2] = [
     Profile {
         name: "dev",
         flags: &["-Cdebuginfo=2"],
-        sizes: &[
-            (20, Some(0.3)),
-            (250, None),
-            (500, None),
-            (1000, Some(10.0)),
-            (2000, None),
-        ],
+        sizes: &[(20, Some(0.3)), (250, None), (500, None), (1000, Some(10.0)), (2000, None)],
     },
     Profile {
         name: "release",
         flags: &["-Copt-level=3"],
-        sizes: &[
-            (20, Some(30.0)),
-            (40, None),
-            (160, None),
-            (1000, Some(30.0)),
-        ],
+        sizes: &[(20, Some(30.0)), (40, None), (160, None), (1000, Some(30.0))],
     },
 ];
 
@@ -101,11 +90,7 @@ fn seconds(compiler: &Compiler, profile: &Profile, states: Option<usize>) -> f64
             build.wait().unwrap();
             break;
         }
-        assert!(
-            build.wait().unwrap().success(),
-            "{:?}",
-            diagnostics(&mut rustc)
-        );
+        assert!(build.wait().unwrap().success(), "{:?}", diagnostics(&mut rustc));
         shortest = shortest.min(elapsed.as_secs_f64());
     }
     shortest

@@ -46,17 +46,13 @@ fn plant(mut model: Model<u64>, presses: u32, is_recorded: bool) -> Model<u64> {
 
 /// Gives the number of events.
 fn run(mut model: Model<u64>, length: f64) -> u64 {
-    model
-        .run_until(length)
-        .expect("the plant has no way to fail");
+    model.run_until(length).expect("the plant has no way to fail");
     *model.world()
 }
 
 fn replicate(presses: u32, length: f64, replications: u64, threads: usize) {
     let experiment = Experiment::new("plant")
-        .scenario("plant", |replication| {
-            plant(replication.model(0), presses, true)
-        })
+        .scenario("plant", |replication| plant(replication.model(0), presses, true))
         .length(length)
         .replications(replications)
         .threads(threads);
@@ -80,9 +76,7 @@ fn statistics() {
     for presses in [100, 10_000, 1_000_000] {
         let (length, mut events) = (6e6 / f64::from(presses), 0);
         let run = |is_recorded| run(plant(Model::new(0), presses, is_recorded), length);
-        let [without, with] = race([&mut || events = run(false), &mut || {
-            _ = black_box(run(true))
-        }]);
+        let [without, with] = race([&mut || events = run(false), &mut || _ = black_box(run(true))]);
         println!(
             "statistics for {presses} presses: {:.1} ns an event without, {:.1} with, {:+.1}% (target: at most +20%)",
             without * 1e9 / events as f64,
@@ -103,16 +97,11 @@ fn threads() {
 
 fn tiny() {
     let (presses, length, replications, mut events) = (2, 8.0, 100_000, 0);
-    let bare = |number| {
-        run(
-            plant(Model::with_replication(0, 0, number), presses, true),
-            length,
-        )
-    };
-    let [in_loop, in_experiment] = race([
-        &mut || events = (0..replications).map(bare).sum(),
-        &mut || replicate(presses, length, replications, 1),
-    ]);
+    let bare = |number| run(plant(Model::with_replication(0, 0, number), presses, true), length);
+    let [in_loop, in_experiment] =
+        race([&mut || events = (0..replications).map(bare).sum(), &mut || {
+            replicate(presses, length, replications, 1)
+        }]);
     println!(
         "{replications} replications of {} events: {:.2} µs each in a bare loop, {:.2} in an experiment, of which {:.0}% is overhead (target: under 50%)",
         events / replications,
@@ -124,11 +113,8 @@ fn tiny() {
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-'));
-    let parts: [(&str, fn()); 3] = [
-        ("statistics", statistics),
-        ("threads", threads),
-        ("tiny", tiny),
-    ];
+    let parts: [(&str, fn()); 3] =
+        [("statistics", statistics), ("threads", threads), ("tiny", tiny)];
     for (name, part) in parts {
         if wanted.as_ref().is_none_or(|wanted| name.contains(wanted)) {
             part();

@@ -86,9 +86,7 @@ async fn drive(
             shown = Some(state);
         }
         for request in link.agent_mut().outbox.drain(..) {
-            requests
-                .send(request)
-                .expect("the server outlives the client");
+            requests.send(request).expect("the server outlives the client");
         }
         // Every state but the final one has a timeout.
         let Some(deadline) = link.next_deadline() else {

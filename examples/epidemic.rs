@@ -54,17 +54,11 @@ fn main() -> Result<(), Error> {
     for day in (0..=80).step_by(4) {
         model.run_until(day.into())?;
         let infectious = model.count(Health::Infectious);
-        println!(
-            "{day:>3} {infectious:>11} {}",
-            "#".repeat(infectious * 200 / PEOPLE)
-        );
+        println!("{day:>3} {infectious:>11} {}", "#".repeat(infectious * 200 / PEOPLE));
     }
     model.run()?;
 
     let final_size = model.count(Health::Recovered) as f64 / PEOPLE as f64;
-    println!(
-        "final size {final_size:.4}, in theory {:.4}",
-        final_size_in_theory()
-    );
+    println!("final size {final_size:.4}, in theory {:.4}", final_size_in_theory());
     model.finish()
 }

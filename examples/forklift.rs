@@ -70,27 +70,16 @@ fn main() -> Result<(), Error> {
     let mut model = Model::new(Warehouse::default());
     let forklifts = model.add_queue("forklifts");
     for battery in [FULL, 60.0] {
-        let forklift = Forklift {
-            battery,
-            charges: 0,
-        };
+        let forklift = Forklift { battery, charges: 0 };
         model.add_resource_to(forklifts, forklift, Battery::CHART, 1);
     }
-    model.arrivals(Arrivals::exponential(MEAN_GAP), async move |p| {
-        pallet(p, forklifts).await
-    });
+    model.arrivals(Arrivals::exponential(MEAN_GAP), async move |p| pallet(p, forklifts).await);
     model.run_until(MINUTES_IN_A_MONTH)?;
 
     let warehouse = model.world();
     let mean_wait = warehouse.waited / f64::from(warehouse.moved);
-    println!(
-        "{} pallets moved, after a mean wait of {mean_wait:.1} minutes",
-        warehouse.moved
-    );
-    println!(
-        "{} carried by hand after waiting for 30",
-        warehouse.carried_by_hand
-    );
+    println!("{} pallets moved, after a mean wait of {mean_wait:.1} minutes", warehouse.moved);
+    println!("{} carried by hand after waiting for 30", warehouse.carried_by_hand);
     for (id, forklift) in model.agents::<Forklift>() {
         println!("{id:?} was charged {} times", forklift.charges);
     }

@@ -63,24 +63,11 @@ statechart! {
 
 fn main() -> Result<(), Error> {
     let mut model = Model::with_seed((), 1);
-    let topics = [
-        ("billing", 0.10, 5.0),
-        ("hardware", 0.05, 14.0),
-        ("passwords", 0.20, 2.0),
-    ];
+    let topics = [("billing", 0.10, 5.0), ("hardware", 0.05, 14.0), ("passwords", 0.20, 2.0)];
     let desks = topics.map(|(topic, per_minute, mean_service)| {
-        let specialist = Specialist {
-            mean_service,
-            ..Specialist::default()
-        };
+        let specialist = Specialist { mean_service, ..Specialist::default() };
         let specialist = model.add(specialist, Work::CHART);
-        model.add(
-            Callers {
-                per_minute,
-                specialist,
-            },
-            Calls::CHART,
-        );
+        model.add(Callers { per_minute, specialist }, Calls::CHART);
         (topic, specialist, 1.0 / (1.0 / mean_service - per_minute))
     });
 

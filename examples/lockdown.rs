@@ -94,11 +94,7 @@ fn weave_small_world(cx: &mut Cx<Outside<Town>>) {
     for person in 0..PEOPLE {
         for step in 1..=NEIGHBOURS_EACH_SIDE {
             let is_distant = cx.chance(SHARE_OF_DISTANT_TIES);
-            let step = if is_distant {
-                cx.rng().random_range(1..PEOPLE)
-            } else {
-                step
-            };
+            let step = if is_distant { cx.rng().random_range(1..PEOPLE) } else { step };
             let [one, other] = [person, (person + step) % PEOPLE].map(NodeIndex::new);
             cx.world_mut().ties.update_edge(one, other, ());
         }
@@ -135,9 +131,7 @@ fn main() -> Result<(), Error> {
 
     for (name, mut model) in [("without a policy", free), ("with one", governed)] {
         model.finish()?;
-        let Town {
-            infections, peak, ..
-        } = model.world();
+        let Town { infections, peak, .. } = model.world();
         println!("{name}: {infections} infections, at most {peak} infectious at once");
     }
     Ok(())

@@ -58,10 +58,8 @@ fn workshop(replication: &Replication, repairers: u32) -> Model<()> {
 }
 
 pub(crate) fn experiment() -> Experiment<'static, ()> {
-    let mut experiment = Experiment::new("machine repair")
-        .replications(30)
-        .length(20_000.0)
-        .warm_up(1_000.0);
+    let mut experiment =
+        Experiment::new("machine repair").replications(30).length(20_000.0).warm_up(1_000.0);
     for repairers in 1..=5 {
         let name = format!("repairers={repairers}");
         experiment = experiment.scenario(name, move |replication| workshop(replication, repairers));

@@ -117,10 +117,8 @@ fn entries_and_exits_are_logged_at_trace() {
 fn a_request_from_an_exit_block_is_a_warning() {
     assert_eq!(
         lamp_log(Level::WARN, true),
-        [
-            "WARN an exit block requested a transition, which follows the one in flight: \
-          time=1.5 agent=porch (Lamp#0) chart=Light exiting=On requested=Blown in_flight=Off"
-        ]
+        ["WARN an exit block requested a transition, which follows the one in flight: \
+          time=1.5 agent=porch (Lamp#0) chart=Light exiting=On requested=Blown in_flight=Off"]
     );
 }
 

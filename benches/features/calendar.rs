@@ -26,19 +26,11 @@ const SHAPES: [Shape; 8] = [
     // The active population grows a thousandfold.
     |number, draw, progress| {
         0.3 * draw
-            + if 1000f64.powf(progress - 1.0) < tail(number) * 0.999 {
-                f64::NAN
-            } else {
-                0.0
-            }
+            + if 1000f64.powf(progress - 1.0) < tail(number) * 0.999 { f64::NAN } else { 0.0 }
     },
     // It collapses a thousandfold.
     |number, draw, progress| {
-        if 1000f64.powf(-progress) < tail(number) * 0.999 {
-            f64::INFINITY
-        } else {
-            0.3 * draw
-        }
+        if 1000f64.powf(-progress) < tail(number) * 0.999 { f64::INFINITY } else { 0.3 * draw }
     },
 ];
 
@@ -46,11 +38,7 @@ const SHAPES: [Shape; 8] = [
 fn next_delay(shape: Shape, number: u32, draw: f64, now: f64, length: f64) -> f64 {
     let delay = shape(number, draw, now / length);
     let wakes_at = || length * (1.0 + tail(number).log(1000.0));
-    if delay.is_nan() {
-        wakes_at() - now + draw
-    } else {
-        delay
-    }
+    if delay.is_nan() { wakes_at() - now + draw } else { delay }
 }
 
 #[derive(Agent)]
@@ -80,14 +68,7 @@ statechart! {
 fn ours<const SHAPE: u8>(agents: u32) -> u64 {
     let (mut model, length) = (Model::new(0), length_for(agents));
     for number in 0..agents {
-        model.add(
-            Ticker {
-                number,
-                shape: SHAPE,
-                length,
-            },
-            Ticking::CHART,
-        );
+        model.add(Ticker { number, shape: SHAPE, length }, Ticking::CHART);
     }
     operations(model, length)
 }
@@ -148,19 +129,10 @@ fn short_runs(agents: u32) -> u64 {
     let (mut model, calls) = (Model::new(0), 2_000_000);
     let length = calls as f64 / f64::from(agents);
     for number in 0..agents {
-        model.add(
-            Ticker {
-                number,
-                shape: 0,
-                length,
-            },
-            Ticking::CHART,
-        );
+        model.add(Ticker { number, shape: 0, length }, Ticking::CHART);
     }
     for call in 0..calls {
-        model
-            .run_until(call as f64 / f64::from(agents))
-            .expect("nothing can fail");
+        model.run_until(call as f64 / f64::from(agents)).expect("nothing can fail");
     }
     calls
 }
@@ -168,10 +140,7 @@ fn short_runs(agents: u32) -> u64 {
 const SIZES: [u32; 2] = [100, 500_000];
 
 const fn shape<const SHAPE: u8>(name: &'static str) -> Row {
-    Row {
-        by_hand: Some(by_hand::<SHAPE>),
-        ..row(name, SIZES, ours::<SHAPE>)
-    }
+    Row { by_hand: Some(by_hand::<SHAPE>), ..row(name, SIZES, ours::<SHAPE>) }
 }
 
 pub const ROWS: &[Row] = &[

@@ -137,9 +137,7 @@ fn in_machines<C: Chart<Agent = Panel>>(
     call: impl Fn(&mut Machine<C>, u32) -> Result<(), Error>,
 ) -> u64 {
     let mut machines: Vec<_> = (0..count).map(|_| Machine::new(Panel::default())).collect();
-    machines
-        .iter_mut()
-        .for_each(|machine| machine.start().expect("nothing can fail"));
+    machines.iter_mut().for_each(|machine| machine.start().expect("nothing can fail"));
     for round in 0..MESSAGES / count {
         for (number, machine) in (round * count..).zip(&mut machines) {
             call(machine, number).expect("nothing can fail");
@@ -178,15 +176,9 @@ pub const ROWS: &[Row] = &[
     row("machine: 13 levels", MACHINES, machine::<Deep>),
     row("machine: 3 regions", MACHINES, machine::<Regions>),
     row("machine: history", MACHINES, machine::<Remembering>),
-    row(
-        "machine: advance, firing every other time",
-        MACHINES,
-        |count| {
-            in_machines::<Blinking>(count, |machine, _| {
-                machine.advance(Duration::from_millis(1))
-            })
-        },
-    ),
+    row("machine: advance, firing every other time", MACHINES, |count| {
+        in_machines::<Blinking>(count, |machine, _| machine.advance(Duration::from_millis(1)))
+    }),
     row("model: 4 states", AGENTS, model::<Narrow>),
     row("model: 72 states", AGENTS, model::<Wide>),
     row("model: 13 levels", AGENTS, model::<Deep>),

@@ -59,12 +59,7 @@ statechart! {
 fn signals(agents: u32, channels: u32) -> u64 {
     let mut model = Model::new(0);
     for number in 0..agents {
-        model.add(
-            Listener {
-                channel: (number % channels) as usize,
-            },
-            Listening::CHART,
-        );
+        model.add(Listener { channel: (number % channels) as usize }, Listening::CHART);
     }
     for round in 0..OPERATIONS / agents {
         model.schedule(round.into(), move |cx| {
@@ -142,9 +137,5 @@ pub const ROWS: &[Row] = &[
     row("one signal for all listeners", SIZES, |n| signals(n, 1)),
     row("a signal for each listener", SIZES, |n| signals(n, n)),
     row("messages of 512 bytes", [100, 100_000], large_messages),
-    row(
-        "requests and replies between two types",
-        [100, 100_000],
-        two_types,
-    ),
+    row("requests and replies between two types", [100, 100_000], two_types),
 ];

@@ -53,8 +53,7 @@ fn machines(count: u32) -> u64 {
     let rounds = 2_000_000 / count;
     for _ in 0..rounds {
         let mut all: Vec<_> = (0..count).map(|_| Machine::<Hum>::new(Mayfly)).collect();
-        all.iter_mut()
-            .for_each(|machine| machine.start().expect("nothing can fail"));
+        all.iter_mut().for_each(|machine| machine.start().expect("nothing can fail"));
         black_box(all);
     }
     (rounds * count).into()
@@ -63,12 +62,8 @@ fn machines(count: u32) -> u64 {
 const SIZES: [u32; 2] = [100, 500_000];
 
 pub const ROWS: &[Row] = &[
-    row("spawn, complete and despawn", SIZES, |n| {
-        operations(swarm(n, Life::CHART), length_for(n))
-    }),
-    row("timeouts, unobserved", SIZES, |n| {
-        operations(swarm(n, Hum::CHART), length_for(n))
-    }),
+    row("spawn, complete and despawn", SIZES, |n| operations(swarm(n, Life::CHART), length_for(n))),
+    row("timeouts, unobserved", SIZES, |n| operations(swarm(n, Hum::CHART), length_for(n))),
     row("timeouts, with an observer of all", SIZES, observed),
     row("make and run a small model", [1, 10], small_models),
     row("make and start a machine", [1, 10_000], machines),

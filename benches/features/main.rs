@@ -29,19 +29,12 @@ struct Row {
 }
 
 const fn row(name: &'static str, sizes: [u32; 2], work: Work) -> Row {
-    Row {
-        name,
-        sizes,
-        work,
-        by_hand: None,
-    }
+    Row { name, sizes, work, by_hand: None }
 }
 
 /// Runs a model whose world counts its operations.
 fn operations(mut model: Model<u64>, length: f64) -> u64 {
-    model
-        .run_until(length)
-        .expect("no benchmark has a way to fail");
+    model.run_until(length).expect("no benchmark has a way to fail");
     *model.world()
 }
 
@@ -62,9 +55,8 @@ fn nanoseconds_each(work: Work, size: u32) -> f64 {
 }
 
 fn main() {
-    let (flags, filters): (Vec<_>, Vec<_>) = std::env::args()
-        .skip(1)
-        .partition(|word| word.starts_with('-'));
+    let (flags, filters): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|word| word.starts_with('-'));
     // `cargo test --all-targets` also runs this program, but without the flag.
     if !flags.iter().any(|flag| flag == "--bench") {
         return;
@@ -84,9 +76,8 @@ fn main() {
         print!("{:48}", row.name);
         for size in row.sizes {
             let ours = nanoseconds_each(row.work, size);
-            let ratio = row
-                .by_hand
-                .map(|work| format!("{:.1}x heap", nanoseconds_each(work, size) / ours));
+            let ratio =
+                row.by_hand.map(|work| format!("{:.1}x heap", nanoseconds_each(work, size) / ours));
             print!("{size:>9}: {ours:7.1} ns {:10}", ratio.unwrap_or_default());
         }
         println!();

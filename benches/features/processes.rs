@@ -28,9 +28,7 @@ fn repeating(
 }
 
 fn delays(size: u32) -> u64 {
-    repeating(Model::new(0), size, async |p| {
-        p.delay(p.exponential(1.0)).await
-    })
+    repeating(Model::new(0), size, async |p| p.delay(p.exponential(1.0)).await)
 }
 
 fn signals(size: u32) -> u64 {
@@ -57,9 +55,7 @@ fn receipts(size: u32) -> u64 {
             p.send(tray, 1);
         }
     });
-    repeating(model, size, async move |p| {
-        _ = p.receive(tray, |_| true).await
-    })
+    repeating(model, size, async move |p| _ = p.receive(tray, |_| true).await)
 }
 
 #[derive(Agent)]
@@ -142,20 +138,8 @@ pub const ROWS: &[Row] = &[
     row("process: delay", SIZES, delays),
     row("process: signal", SIZES, signals),
     row("process: send and receive", SIZES, receipts),
-    row("process: seize, delay and release", SIZES, |size| {
-        at_a_desk(size, None)
-    }),
-    row("process: the same with a deadline", SIZES, |size| {
-        at_a_desk(size, Some(100.0))
-    }),
-    row(
-        "process: the same with a hook and a condition",
-        SIZES,
-        at_a_clerk,
-    ),
-    row(
-        "process: the same behind a refused request",
-        SIZES,
-        behind_a_refusal,
-    ),
+    row("process: seize, delay and release", SIZES, |size| at_a_desk(size, None)),
+    row("process: the same with a deadline", SIZES, |size| at_a_desk(size, Some(100.0))),
+    row("process: the same with a hook and a condition", SIZES, at_a_clerk),
+    row("process: the same behind a refused request", SIZES, behind_a_refusal),
 ];

@@ -61,11 +61,7 @@ fn repairs(members: u32) -> u64 {
 const SIZES: [u32; 2] = [250_000, CUSTOMERS];
 
 pub const ROWS: &[Row] = &[
-    row("a queue in which half give up", SIZES, |size| {
-        crowds(size, 1)
-    }),
-    row("a queue with as many priorities", SIZES, |size| {
-        crowds(size, size)
-    }),
+    row("a queue in which half give up", SIZES, |size| crowds(size, 1)),
+    row("a queue with as many priorities", SIZES, |size| crowds(size, size)),
     row("charts seize from a shared queue", [2, 1000], repairs),
 ];

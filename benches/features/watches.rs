@@ -80,23 +80,11 @@ const CONDITIONS: [u32; 2] = [100, 100_000];
 const RATES: [u32; 2] = [100, 1_000_000];
 
 pub const ROWS: &[Row] = &[
-    row("every, without a condition", CONDITIONS, |n| {
-        workers(n, Periodic::CHART)
-    }),
-    row("condition on self", CONDITIONS, |n| {
-        workers(n, OnSelf::CHART)
-    }),
-    row(
-        "condition on a world that keeps changing",
-        CONDITIONS,
-        |n| workers(n, OnWorld::CHART),
-    ),
+    row("every, without a condition", CONDITIONS, |n| workers(n, Periodic::CHART)),
+    row("condition on self", CONDITIONS, |n| workers(n, OnSelf::CHART)),
+    row("condition on a world that keeps changing", CONDITIONS, |n| workers(n, OnWorld::CHART)),
     row("rate: fixed", RATES, |n| workers(n, FixedRate::CHART)),
-    row("rate: of the world, changing a few times", RATES, |n| {
-        workers(n, SteppedRate::CHART)
-    }),
-    row("rate: of the world, changing every event", RATES, |n| {
-        workers(n, RestlessRate::CHART)
-    }),
+    row("rate: of the world, changing a few times", RATES, |n| workers(n, SteppedRate::CHART)),
+    row("rate: of the world, changing every event", RATES, |n| workers(n, RestlessRate::CHART)),
     row("rate: of self", RATES, |n| workers(n, OwnRate::CHART)),
 ];

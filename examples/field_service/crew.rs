@@ -95,10 +95,7 @@ impl AgentResource for Crew {
 
 impl Crew {
     pub fn starting_at(hour: f64) -> Self {
-        Self {
-            hours_to_shift: hour,
-            order: None,
-        }
+        Self { hours_to_shift: hour, order: None }
     }
 
     fn hours_on_site(&self, cx: &Cx<'_, Self>) -> Option<f64> {

@@ -76,13 +76,8 @@ fn main() -> ExitCode {
 
 #[test]
 fn earlier_service_prevents_failures_and_a_late_shift_shortens_them() {
-    let results = experiment()
-        .replications(3)
-        .warm_up(0.0)
-        .length(20.0 * WEEK)
-        .samples(0)
-        .run()
-        .unwrap();
+    let results =
+        experiment().replications(3).warm_up(0.0).length(20.0 * WEEK).samples(0).run().unwrap();
     let is_lower = |scenario, statistic| {
         let comparison = results.compare(scenario, "today", statistic).unwrap();
         comparison.is_significant() && comparison.difference.mean < Some(0.0)

@@ -74,12 +74,7 @@ statechart! {
 
 impl Pump {
     pub fn new(crews: Queue<Crew>, service_interval: f64, age: f64) -> Self {
-        Self {
-            crews,
-            service_interval,
-            age,
-            stopped_at: 0.0,
-        }
+        Self { crews, service_interval, age, stopped_at: 0.0 }
     }
 
     /// The hazard of a Weibull life with shape 3.

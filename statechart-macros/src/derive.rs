@@ -37,16 +37,10 @@ pub fn expand(input: TokenStream) -> TokenStream {
 }
 
 fn implement(input: DeriveInput, settings: Settings) -> TokenStream {
-    let DeriveInput {
-        ident,
-        mut generics,
-        ..
-    } = input;
+    let DeriveInput { ident, mut generics, .. } = input;
     let runtime = options::runtime_path(settings.krate);
     let name = ident.unraw().to_string();
-    let message = settings
-        .message
-        .map_or_else(|| quote!(#runtime::NoMessage), |written| written.0);
+    let message = settings.message.map_or_else(|| quote!(#runtime::NoMessage), |written| written.0);
 
     if !generics.params.is_empty() {
         let bounds = &mut generics.make_where_clause().predicates;

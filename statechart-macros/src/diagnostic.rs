@@ -24,10 +24,7 @@ impl Place {
 
 impl From<Span> for Place {
     fn from(span: Span) -> Self {
-        Self {
-            first: span,
-            last: span,
-        }
+        Self { first: span, last: span }
     }
 }
 
@@ -112,11 +109,7 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     pub fn error(&mut self, place: impl Into<Place>, text: impl Display) -> &mut Error {
-        self.errors.push_mut(Error {
-            place: place.into(),
-            text: text.to_string(),
-            related: None,
-        })
+        self.errors.push_mut(Error { place: place.into(), text: text.to_string(), related: None })
     }
 
     /// Reports what syn or darling found.
@@ -128,12 +121,7 @@ impl Diagnostics {
 
     /// `lints` are the user's lint attributes that are in force at `span`.
     pub fn warn(&mut self, span: Span, name: &'static str, text: String, lints: TokenStream) {
-        self.warnings.push(Warning {
-            span,
-            name,
-            text,
-            lints,
-        });
+        self.warnings.push(Warning { span, name, text, lints });
     }
 
     pub fn has_errors(&self) -> bool {
@@ -142,13 +130,10 @@ impl Diagnostics {
 
     /// In the order of the source.
     pub fn errors(mut self) -> TokenStream {
-        self.errors
-            .sort_by_cached_key(|error| error.place.first.start());
+        self.errors.sort_by_cached_key(|error| error.place.first.start());
         let parts = self.errors.into_iter();
         let parts = parts.flat_map(|error| [Some((error.place, error.text)), error.related]);
-        let errors = parts
-            .flatten()
-            .map(|(place, text)| compile_error(place, &text));
+        let errors = parts.flatten().map(|(place, text)| compile_error(place, &text));
         quote!(#(#errors;)*)
     }
 

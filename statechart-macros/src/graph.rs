@@ -53,11 +53,7 @@ impl Graph<'_> {
     /// The substates that are entered with `state` when no other is named.
     pub fn defaults(&self, state: StateId) -> &[StateId] {
         let written = &self.chart.states[state];
-        if written.is_parallel() {
-            &written.children
-        } else {
-            self.initials[state].as_slice()
-        }
+        if written.is_parallel() { &written.children } else { self.initials[state].as_slice() }
     }
 
     /// Whether entering `outer` leads to `inner` through `initial`s and regions.

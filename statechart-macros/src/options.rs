@@ -75,24 +75,21 @@ fn parse_setting(input: ParseStream) -> syn::Result<Setting> {
     } else {
         Value::Type(input.parse()?)
     };
-    Ok(Setting {
-        name,
-        equals,
-        value,
-    })
+    Ok(Setting { name, equals, value })
 }
 
 impl Setting {
     fn into_meta(self, diagnostics: &mut Diagnostics) -> Option<NestedMeta> {
-        let value = match self.value {
-            Value::Type(written) => written.to_token_stream(),
-            Value::Quoted(quoted) => {
-                diagnostics
-                    .error(quoted.span(), "this is written without quotes")
-                    .help(format!("write `{} = {}`", self.name, quoted.value()));
-                quoted.parse::<Type>().ok()?.into_token_stream()
-            }
-        };
+        let value =
+            match self.value {
+                Value::Type(written) => written.to_token_stream(),
+                Value::Quoted(quoted) => {
+                    diagnostics
+                        .error(quoted.span(), "this is written without quotes")
+                        .help(format!("write `{} = {}`", self.name, quoted.value()));
+                    quoted.parse::<Type>().ok()?.into_token_stream()
+                }
+            };
         Some(NestedMeta::Meta(Meta::NameValue(MetaNameValue {
             path: self.name.into(),
             eq_token: self.equals,

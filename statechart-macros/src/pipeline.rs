@@ -13,9 +13,5 @@ pub fn expand(input: TokenStream) -> TokenStream {
     };
     let graph = check::chart(&chart, &mut diagnostics);
     let tables = graph.as_ref().map(lower::chart);
-    emit::chart(
-        &chart,
-        tables.as_ref(),
-        emit::Report::new(input, diagnostics),
-    )
+    emit::chart(&chart, tables.as_ref(), emit::Report::new(input, diagnostics))
 }

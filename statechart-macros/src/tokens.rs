@@ -34,8 +34,7 @@ pub fn mentions(token: &TokenTree, name: &str) -> bool {
         TokenTree::Literal(literal) => {
             let text = literal.to_string();
             let captures = |rest: &str| {
-                rest.strip_prefix(name)
-                    .is_some_and(|rest| rest.starts_with(['}', ':']))
+                rest.strip_prefix(name).is_some_and(|rest| rest.starts_with(['}', ':']))
             };
             text.split('{').skip(1).any(captures)
         }

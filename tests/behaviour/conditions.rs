@@ -17,16 +17,9 @@ statechart! {
 
 #[test]
 fn a_condition_sees_a_change_made_elsewhere_and_fires_once_per_entry() {
-    let cues = [
-        (1.0, SetLevel(1.0)),
-        (2.0, SetLevel(0.0)),
-        (3.0, SetLevel(2.0)),
-        (4.0, Send(Back)),
-    ];
-    assert_eq!(
-        play::<Alarm>(&cues)[1..],
-        ["1: high0", "4: -Armed +Armed high0"]
-    );
+    let cues =
+        [(1.0, SetLevel(1.0)), (2.0, SetLevel(0.0)), (3.0, SetLevel(2.0)), (4.0, Send(Back))];
+    assert_eq!(play::<Alarm>(&cues)[1..], ["1: high0", "4: -Armed +Armed high0"]);
 }
 
 #[test]
@@ -82,10 +75,7 @@ fn sweeps_repeat_until_one_runs_nothing_before_any_transition() {
     }
     let (mut model, _) = crowd::<3>(Countdown::CHART);
     model.schedule(1.0, |cx| cx.world_mut().level = 3.0);
-    assert_eq!(
-        trace_until(&mut model, 9.0),
-        ["1: turn2 turn1 turn0 done2 done1 done0"]
-    );
+    assert_eq!(trace_until(&mut model, 9.0), ["1: turn2 turn1 turn0 done2 done1 done0"]);
 }
 
 #[test]
@@ -103,10 +93,7 @@ fn the_innermost_condition_wins_and_the_others_stay_armed() {
             state Away;
         }
     }
-    assert_eq!(
-        play::<Nested>(&[(1.0, SetLevel(1.0))])[1..],
-        ["1: -A +B -B -Outer +Away"]
-    );
+    assert_eq!(play::<Nested>(&[(1.0, SetLevel(1.0))])[1..], ["1: -A +B -B -Outer +Away"]);
 }
 
 #[test]
@@ -142,8 +129,5 @@ fn a_transition_that_follows_from_a_condition_waits_for_the_sweeps_to_end() {
             }
         }
     }
-    assert_eq!(
-        play::<Prompted>(&[(1.0, SetLevel(1.0))])[1..],
-        ["1: -A +B timeout condition"]
-    );
+    assert_eq!(play::<Prompted>(&[(1.0, SetLevel(1.0))])[1..], ["1: -A +B timeout condition"]);
 }

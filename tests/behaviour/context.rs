@@ -40,10 +40,7 @@ fn others_are_the_live_agents_but_the_acting_one_by_index() {
         cx.despawn(ids[3]);
         cx.send(ids[1], Go);
     });
-    assert_eq!(
-        trace_until(&mut model, 0.0),
-        ["0: Probe#0=10 Probe#2=12 Probe#4=14"]
-    );
+    assert_eq!(trace_until(&mut model, 0.0), ["0: Probe#0=10 Probe#2=12 Probe#4=14"]);
 }
 
 #[test]
@@ -90,10 +87,7 @@ fn assert_even(picks: impl Iterator<Item = usize>, expected: &[usize]) {
     let mean = picks.len() as f64 / expected.len() as f64;
     for index in expected {
         let count = picks.iter().filter(|&pick| pick == index).count() as f64;
-        assert!(
-            (count - mean).abs() < 4.0 * mean.sqrt(),
-            "{index} was picked {count} times"
-        );
+        assert!((count - mean).abs() < 4.0 * mean.sqrt(), "{index} was picked {count} times");
     }
 }
 
@@ -106,15 +100,9 @@ fn picks_are_uniform_among_the_live_and_pick_other_is_never_the_caller() {
         cx.send(ids[2], Job(3000));
     });
     let line = trace_until(&mut model, 0.0).remove(0);
-    assert_even(
-        line.split(' ').skip(1).map(|word| word.parse().unwrap()),
-        &[0, 3, 5],
-    );
+    assert_even(line.split(' ').skip(1).map(|word| word.parse().unwrap()), &[0, 3, 5]);
     model.with(|cx| {
-        assert_even(
-            (0..3000).map(|_| cx.pick::<Probe>().unwrap().index()),
-            &[0, 2, 3, 5],
-        )
+        assert_even((0..3000).map(|_| cx.pick::<Probe>().unwrap().index()), &[0, 2, 3, 5])
     });
 }
 
@@ -137,14 +125,8 @@ fn draws_have_the_means_and_variances_of_their_distributions() {
         let errors = Model::new(()).with(|cx| Vec::from_iter((0..DRAWS).map(|_| draw(cx) - mean)));
         let moment =
             |power| errors.iter().map(|error| error.powi(power)).sum::<f64>() / DRAWS as f64;
-        assert!(
-            moment(1).abs() < 4.0 * (variance / DRAWS as f64).sqrt(),
-            "mean {mean}"
-        );
-        assert!(
-            (moment(2) / variance - 1.0).abs() < 0.08,
-            "variance {variance}"
-        );
+        assert!(moment(1).abs() < 4.0 * (variance / DRAWS as f64).sqrt(), "mean {mean}");
+        assert!((moment(2) / variance - 1.0).abs() < 0.08, "variance {variance}");
     }
 }
 
@@ -189,8 +171,5 @@ fn draws_and_sends_can_borrow_from_the_world_and_a_block_can_hand_cx_to_a_method
     model.world_mut().friends.extend(ids);
     model.schedule(1.0, move |cx| cx.send(ids[0], ()));
     model.run().unwrap();
-    assert_eq!(
-        ids.map(|id| model.agent(id).unwrap().heard_at),
-        [Some(1.0), Some(3.0)]
-    );
+    assert_eq!(ids.map(|id| model.agent(id).unwrap().heard_at), [Some(1.0), Some(3.0)]);
 }

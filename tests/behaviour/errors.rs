@@ -39,18 +39,11 @@ fn dare(code: fn(&mut Cx<Daredevil>)) -> (Model<Lab>, AgentId<Daredevil>) {
 #[track_caller]
 fn refusal(model: &mut Model<Lab>, id: AgentId<Daredevil>) -> Error {
     let error = model.run_until(9.0).unwrap_err();
-    for again in [
-        model.run(),
-        model.finish(),
-        model.error().map_or(Ok(()), Err),
-    ] {
+    for again in [model.run(), model.finish(), model.error().map_or(Ok(()), Err)] {
         assert_eq!(again.unwrap_err().to_string(), error.to_string());
     }
     assert_eq!((model.now(), error.time()), (2.0, 2.0));
-    assert_eq!(
-        (model.state_name(id), model.count(Risky::Inner)),
-        (Some("Inner"), 1)
-    );
+    assert_eq!((model.state_name(id), model.count(Risky::Inner)), (Some("Inner"), 1));
     assert!(model.agent(id).is_some() && model.world().trace().is_empty());
     error
 }
@@ -59,45 +52,17 @@ fn refusal(model: &mut Model<Lab>, id: AgentId<Daredevil>) -> Error {
 fn a_bad_call_names_the_time_the_agent_the_state_and_the_value() {
     type Code = fn(&mut Cx<Daredevil>);
     let cases: [(Code, &str); 11] = [
-        (
-            |cx| _ = cx.exponential(0.0),
-            "`exponential(0.0)` needs a positive mean",
-        ),
-        (
-            |cx| _ = cx.exponential(f64::NAN),
-            "`exponential(NaN)` needs a positive mean",
-        ),
-        (
-            |cx| _ = cx.uniform(2.0, 1.0),
-            "`uniform(2.0, 1.0)` needs finite bounds",
-        ),
-        (
-            |cx| _ = cx.uniform(0.0, f64::INFINITY),
-            "`uniform(0.0, inf)` needs finite bounds",
-        ),
+        (|cx| _ = cx.exponential(0.0), "`exponential(0.0)` needs a positive mean"),
+        (|cx| _ = cx.exponential(f64::NAN), "`exponential(NaN)` needs a positive mean"),
+        (|cx| _ = cx.uniform(2.0, 1.0), "`uniform(2.0, 1.0)` needs finite bounds"),
+        (|cx| _ = cx.uniform(0.0, f64::INFINITY), "`uniform(0.0, inf)` needs finite bounds"),
         (|cx| _ = cx.chance(1.5), "`chance(1.5)` needs a probability"),
-        (
-            |cx| _ = cx.chance(f64::NAN),
-            "`chance(NaN)` needs a probability",
-        ),
-        (
-            |cx| cx.send_after(-1, cx.me(), ()),
-            "a delay is -1, but must be zero or more",
-        ),
+        (|cx| _ = cx.chance(f64::NAN), "`chance(NaN)` needs a probability"),
+        (|cx| cx.send_after(-1, cx.me(), ()), "a delay is -1, but must be zero or more"),
         (|cx| cx.send_after(f64::NAN, cx.me(), ()), "a delay is NaN"),
-        (
-            |cx| _ = cx.agent(cx.me()),
-            "`cx.agent(..)` was given the acting agent's own id",
-        ),
+        (|cx| _ = cx.agent(cx.me()), "`cx.agent(..)` was given the acting agent's own id"),
         (|cx| cx.fail("out of stock"), "out of stock"),
-        (
-            |cx| {
-                ["first", "second"]
-                    .into_iter()
-                    .for_each(|text| cx.fail(text))
-            },
-            "first",
-        ),
+        (|cx| ["first", "second"].into_iter().for_each(|text| cx.fail(text)), "first"),
     ];
     for (code, cause) in cases {
         let (mut model, id) = dare(code);
@@ -119,28 +84,17 @@ fn errors_use_the_name_given_to_an_agent() {
     model.set_name(id, "rider");
     assert_eq!(model.name(id).as_deref(), Some("rider"));
     let error = refusal(&mut model, id);
-    assert_eq!(
-        (error.agent(), error.state()),
-        (Some("rider (Daredevil#0)"), Some("Outer"))
-    );
+    assert_eq!((error.agent(), error.state()), (Some("rider (Daredevil#0)"), Some("Outer")));
 }
 
 #[test]
 fn an_agent_can_be_named_in_the_step_that_spawns_it() {
     let (mut model, _) = dare(|cx| {
-        let child = cx.spawn(
-            Daredevil {
-                code: |cx| cx.fail("fell"),
-            },
-            Risky::CHART,
-        );
+        let child = cx.spawn(Daredevil { code: |cx| cx.fail("fell") }, Risky::CHART);
         cx.set_name(child, "child");
     });
     let error = model.run().unwrap_err();
-    assert_eq!(
-        (error.time(), error.agent()),
-        (4.0, Some("child (Daredevil#1)"))
-    );
+    assert_eq!((error.time(), error.agent()), (4.0, Some("child (Daredevil#1)")));
 }
 
 #[test]
@@ -167,20 +121,14 @@ fn selecting_a_chart_while_one_is_running_is_an_error() {
     let (mut model, id) = dare(|cx| cx.use_statechart(cx.me(), Risky::CHART));
     let error = refusal(&mut model, id);
     assert!(matches!(error.kind(), ErrorKind::ChartIsRunning));
-    assert_eq!(
-        (error.agent(), error.state()),
-        (Some("Daredevil#0"), Some("Inner"))
-    );
+    assert_eq!((error.agent(), error.state()), (Some("Daredevil#0"), Some("Inner")));
 }
 
 #[test]
 fn after_a_panic_a_model_refuses_to_run_on_and_can_be_read() {
     let (mut model, id) = dare(|_| panic!("a bug in a block"));
     assert!(catch_unwind(AssertUnwindSafe(|| model.run())).is_err());
-    assert!(matches!(
-        refusal(&mut model, id).kind(),
-        ErrorKind::Panicked
-    ));
+    assert!(matches!(refusal(&mut model, id).kind(), ErrorKind::Panicked));
 }
 
 #[test]
@@ -196,31 +144,20 @@ fn so_does_one_whose_closure_or_observer_has_panicked() {
             model.run()
         };
         assert!(catch_unwind(AssertUnwindSafe(run)).is_err());
-        assert!(matches!(
-            model.run().unwrap_err().kind(),
-            ErrorKind::Panicked
-        ));
+        assert!(matches!(model.run().unwrap_err().kind(), ErrorKind::Panicked));
     }
 }
 
 #[test]
 fn a_time_in_the_past_or_nan_is_an_error() {
-    for (time, cause) in [
-        (0.5, "the time 0.5 is in the past"),
-        (f64::NAN, "a time is NaN"),
-    ] {
-        let slips: [fn(&mut Model<Lab>, f64); 2] = [
-            |model, time| model.schedule(time, |_| {}),
-            |model, time| _ = model.run_until(time),
-        ];
+    for (time, cause) in [(0.5, "the time 0.5 is in the past"), (f64::NAN, "a time is NaN")] {
+        let slips: [fn(&mut Model<Lab>, f64); 2] =
+            [|model, time| model.schedule(time, |_| {}), |model, time| _ = model.run_until(time)];
         for slip in slips {
             let (mut model, _) = dare(|_| {});
             model.run_until(1.0).unwrap();
             slip(&mut model, time);
-            assert_eq!(
-                model.run().unwrap_err().to_string(),
-                format!("at time 1: {cause}")
-            );
+            assert_eq!(model.run().unwrap_err().to_string(), format!("at time 1: {cause}"));
         }
     }
 }
@@ -230,10 +167,7 @@ fn an_id_from_another_model_is_an_error_and_reads_as_nobody() {
     let ((mut model, _), (_, stranger)) = (dare(|_| {}), dare(|_| {}));
     assert!(model.agent(stranger).is_none());
     model.with(|cx| cx.send(stranger, ()));
-    assert!(matches!(
-        model.run().unwrap_err().kind(),
-        ErrorKind::ForeignId
-    ));
+    assert!(matches!(model.run().unwrap_err().kind(), ErrorKind::ForeignId));
 }
 
 #[test]
@@ -271,11 +205,7 @@ fn a_bad_delay_period_or_rate_is_an_error_in_a_model_and_in_a_machine() {
         let mut machine = Machine::<Timed>::new(Probe { count });
         machine.world_mut().level = level;
         machine.start().unwrap();
-        for result in [
-            model.run(),
-            machine.advance(Duration::from_secs(9)),
-            machine.start(),
-        ] {
+        for result in [model.run(), machine.advance(Duration::from_secs(9)), machine.start()] {
             let text = result.unwrap_err().to_string();
             assert!(
                 text.starts_with(&format!("at time 2, Probe#0 in state Timed::{cause}")),

@@ -28,10 +28,7 @@ statechart! {
 #[test]
 fn shallow_history_forgets_the_grandchild() {
     let trace = play::<Wash>(&[(0.0, Send(Go)), (2.0, Send(Back)), (3.0, Send(Go))]);
-    assert_eq!(
-        trace[2..],
-        ["2: -Fast -Spin -Run +Open", "3: -Open +Run +Spin +Slow"]
-    );
+    assert_eq!(trace[2..], ["2: -Fast -Spin -Run +Open", "3: -Open +Run +Spin +Slow"]);
 }
 
 #[test]
@@ -49,17 +46,9 @@ fn with_nothing_remembered_history_means_the_state_itself() {
 
 #[test]
 fn a_new_start_has_no_history() {
-    let restart = [
-        (0.0, Send(Go)),
-        (2.0, Send(Back)),
-        (3.0, Stop),
-        (3.0, Start),
-        (4.0, Send(Job(0))),
-    ];
-    assert_eq!(
-        play::<Wash>(&restart)[3..5],
-        ["3: +Open", "4: -Open +Run +Fill"]
-    );
+    let restart =
+        [(0.0, Send(Go)), (2.0, Send(Back)), (3.0, Stop), (3.0, Start), (4.0, Send(Job(0)))];
+    assert_eq!(play::<Wash>(&restart)[3..5], ["3: +Open", "4: -Open +Run +Fill"]);
 }
 
 #[test]
@@ -130,12 +119,7 @@ fn without_resume_it_takes_eight_hours_again() {
 
 #[test]
 fn time_left_shrinks_with_each_stretch_of_work() {
-    let cues = [
-        (5.0, Send(Back)),
-        (10.0, Send(Go)),
-        (12.0, Send(Back)),
-        (20.0, Send(Go)),
-    ];
+    let cues = [(5.0, Send(Back)), (10.0, Send(Go)), (12.0, Send(Back)), (20.0, Send(Go))];
     assert_eq!(play::<Resuming>(&cues)[5..], ["21: done"]);
 }
 

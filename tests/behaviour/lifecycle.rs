@@ -41,12 +41,7 @@ fn starting_a_running_chart_and_stopping_a_stopped_one_do_nothing() {
 #[test]
 fn stop_disarms_everything_without_exit_actions_and_start_begins_afresh() {
     assert_eq!(
-        play::<Task>(&[
-            (1.0, Send(Go)),
-            (2.0, Stop),
-            (3.0, Fire(BELL)),
-            (7.0, Start)
-        ])[1..],
+        play::<Task>(&[(1.0, Send(Go)), (2.0, Stop), (3.0, Fire(BELL)), (7.0, Start)])[1..],
         ["1: -First +Second", "7: +Open +First", "12: timeout"]
     );
 }
@@ -60,10 +55,7 @@ fn stop_drops_the_pending_request_and_held_signals() {
         cx.stop(id);
         cx.start(id);
     });
-    assert_eq!(
-        trace_until(&mut model, 9.0)[1..],
-        ["1: +Open +First", "6: timeout"]
-    );
+    assert_eq!(trace_until(&mut model, 9.0)[1..], ["1: +Open +First", "6: timeout"]);
 }
 
 #[test]
@@ -71,36 +63,22 @@ fn a_chart_reports_no_state_before_its_start_and_its_last_ones_after_a_stop() {
     let (mut model, [id]) = crowd(Task::CHART);
     let report = |model: &Model<Lab>| {
         let counts = [Task::First, Task::Second].map(|state| model.count(state));
-        (
-            model.is_running(id),
-            model.state_name(id),
-            model.active_states(id).join("/"),
-            counts,
-        )
+        (model.is_running(id), model.state_name(id), model.active_states(id).join("/"), counts)
     };
     assert_eq!(report(&model), (false, None, String::new(), [0, 0]));
     model.schedule(1.0, move |cx| cx.send(id, Go));
     model.schedule(2.0, move |cx| cx.stop(id));
     model.schedule(3.0, move |cx| cx.start(id));
     model.run_until(2.0).unwrap();
-    assert_eq!(
-        report(&model),
-        (false, Some("Second"), "Open/Second".into(), [0, 1])
-    );
+    assert_eq!(report(&model), (false, Some("Second"), "Open/Second".into(), [0, 1]));
     model.run_until(3.0).unwrap();
-    assert_eq!(
-        report(&model),
-        (true, Some("First"), "Open/First".into(), [1, 0])
-    );
+    assert_eq!(report(&model), (true, Some("First"), "Open/First".into(), [1, 0]));
 }
 
 #[test]
 fn a_chart_lists_its_states_in_declaration_order() {
     assert_eq!(Task::CHART.name(), "Task");
-    assert_eq!(
-        Vec::from_iter(Task::CHART.state_names()),
-        ["Open", "First", "Second", "Done"]
-    );
+    assert_eq!(Vec::from_iter(Task::CHART.state_names()), ["Open", "First", "Second", "Done"]);
 }
 
 #[test]
@@ -114,11 +92,7 @@ fn a_nested_final_state_ends_the_whole_chart_and_every_timeout() {
 #[test]
 fn a_chart_completes_before_it_takes_waiting_messages_and_its_agent_remains() {
     let (mut model, [id]) = crowd(Task::CHART);
-    model.with(|cx| {
-        [Go, Go, Job(1)]
-            .into_iter()
-            .for_each(|note| cx.send(id, note))
-    });
+    model.with(|cx| [Go, Go, Job(1)].into_iter().for_each(|note| cx.send(id, note)));
     assert_eq!(trace_until(&mut model, 9.0), ["0: last completed:Done"]);
     assert!(model.agent(id).is_some() && model.is_in(id, Task::Done) && !model.is_running(id));
     assert_eq!(model.mailbox_len(id), 1);
@@ -153,14 +127,8 @@ fn on_completion_may_select_another_chart_which_inherits_the_mailbox() {
     }
     let (mut model, id) = solo(Training::CHART);
     model.with(|cx| (0..9).for_each(|number| cx.send(id, if number == 4 { Job(1) } else { Go })));
-    assert_eq!(
-        trace_until(&mut model, 9.0)[1..],
-        ["2: -Learning +Trained +Resting rest1"]
-    );
-    assert_eq!(
-        (model.count(Training::Trained), model.count(Rest::Resting)),
-        (0, 1)
-    );
+    assert_eq!(trace_until(&mut model, 9.0)[1..], ["2: -Learning +Trained +Resting rest1"]);
+    assert_eq!((model.count(Training::Trained), model.count(Rest::Resting)), (0, 1));
     assert!(!model.is_in(id, Training::Learning));
 }
 
@@ -180,14 +148,8 @@ fn a_larger_chart_can_be_selected_while_others_of_the_type_are_running() {
         cx.use_statechart(one, crate::regions::Pair::CHART);
     });
     model.schedule(2.0, |cx| cx.fire(BELL));
-    assert_eq!(
-        trace_until(&mut model, 9.0)[1..],
-        ["2: bell1", "5: timeout1"]
-    );
-    assert_eq!(
-        model.active_states(one),
-        ["Both", "Left", "B", "Right", "D"]
-    );
+    assert_eq!(trace_until(&mut model, 9.0)[1..], ["2: bell1", "5: timeout1"]);
+    assert_eq!(model.active_states(one), ["Both", "Left", "B", "Right", "D"]);
     assert_eq!(model.active_states(other), ["On"]);
 }
 
@@ -233,8 +195,5 @@ fn a_final_state_that_is_left_by_an_exit_request_does_not_complete_the_chart() {
             final Done;
         }
     }
-    assert_eq!(
-        play::<Reprieve>(&[])[1..],
-        ["1: -Working +Done -Done +Spared", "2: running"]
-    );
+    assert_eq!(play::<Reprieve>(&[])[1..], ["1: -Working +Done -Done +Spared", "2: running"]);
 }

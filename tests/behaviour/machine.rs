@@ -54,10 +54,7 @@ fn before_its_start_it_has_no_state_and_keeps_messages() {
     let mut machine = Machine::<Timer>::new(Controller::default());
     machine.send(Command::Wait(1.0)).unwrap();
     machine.advance(SECOND).unwrap();
-    assert_eq!(
-        (machine.state(), machine.is_running(), machine.mailbox_len()),
-        (None, false, 1)
-    );
+    assert_eq!((machine.state(), machine.is_running(), machine.mailbox_len()), (None, false, 1));
     assert!(!machine.is_in(Timer::Idle) && machine.active_states().next().is_none());
     machine.start().unwrap();
     assert_eq!(machine.next_deadline(), Some(SECOND * 2));
@@ -73,22 +70,16 @@ fn ten_tenths_make_a_second_even_after_a_year() {
             assert_eq!(machine.state(), Some(Timer::Waiting));
             machine.advance(SECOND / 10).unwrap();
         }
-        assert_eq!(
-            (machine.state(), machine.now()),
-            (Some(Timer::Idle), age + SECOND)
-        );
+        assert_eq!((machine.state(), machine.now()), (Some(Timer::Idle), age + SECOND));
     }
 }
 
 #[test]
 fn a_delay_is_rounded_to_at_least_a_nanosecond_and_one_too_long_to_count_is_never() {
     let mut machine = started();
-    for (delay, nanos) in [
-        (1e-15, Some(1)),
-        (0.3, Some(300_000_000)),
-        (2.6e-9, Some(3)),
-        (1e12, None),
-    ] {
+    for (delay, nanos) in
+        [(1e-15, Some(1)), (0.3, Some(300_000_000)), (2.6e-9, Some(3)), (1e12, None)]
+    {
         machine.send(Command::Wait(delay)).unwrap();
         assert_eq!(machine.next_deadline(), nanos.map(Duration::from_nanos));
         assert!(machine.is_in(Timer::Waiting));
@@ -99,11 +90,7 @@ fn a_delay_is_rounded_to_at_least_a_nanosecond_and_one_too_long_to_count_is_neve
 fn the_next_deadline_is_the_earliest_of_timers_and_delayed_messages() {
     let mut machine = started();
     machine.send(Command::Wait(5.0)).unwrap();
-    machine
-        .send(Command::Run(|cx| {
-            cx.send_after(SECOND * 2, cx.me(), Command::Unlock)
-        }))
-        .unwrap();
+    machine.send(Command::Run(|cx| cx.send_after(SECOND * 2, cx.me(), Command::Unlock))).unwrap();
     for (seconds, waiting) in [(2, 0), (5, 1)] {
         assert_eq!(
             (machine.next_deadline(), machine.mailbox_len()),
@@ -119,13 +106,8 @@ fn a_guard_sees_a_change_in_the_next_call_and_a_period_of_a_third_does_not_drift
     let mut machine = started();
     machine.send(Command::Unlock).unwrap();
     machine.agent_mut().has_key = true;
-    machine
-        .advance(SECOND * 1000 - Duration::from_nanos(1))
-        .unwrap();
-    assert_eq!(
-        (machine.agent().ticks, machine.next_deadline()),
-        (2999, Some(SECOND * 1000))
-    );
+    machine.advance(SECOND * 1000 - Duration::from_nanos(1)).unwrap();
+    assert_eq!((machine.agent().ticks, machine.next_deadline()), (2999, Some(SECOND * 1000)));
 }
 
 #[test]
@@ -135,21 +117,16 @@ fn what_needs_a_model_is_an_error_after_which_the_machine_refuses_to_run_on() {
     let cases: [(Code, &str); 3] = [
         (|cx| _ = cx.spawn(Controller::default(), None), "`spawn`"),
         (|cx| cx.despawn(cx.me()), "`despawn`"),
-        (
-            |cx| cx.use_statechart(cx.me(), Other::CHART),
-            "`use_statechart` with another chart",
-        ),
+        (|cx| cx.use_statechart(cx.me(), Other::CHART), "`use_statechart` with another chart"),
     ];
     for (code, call) in cases {
         let mut machine = started();
         machine.set_name("oven");
         let expected =
             format!("at time 0, oven (Controller#0) in state Timer::Idle: {call} needs a `Model`");
-        for result in [
-            machine.send(Command::Run(code)),
-            machine.send(Command::Wait(1.0)),
-            machine.stop(),
-        ] {
+        for result in
+            [machine.send(Command::Run(code)), machine.send(Command::Wait(1.0)), machine.stop()]
+        {
             let text = result.unwrap_err().to_string();
             assert!(text.starts_with(&expected), "{text}");
         }
@@ -175,14 +152,8 @@ fn after_a_panic_it_refuses_to_run_on() {
     let mut machine = started();
     let slip = || machine.send(Command::Run(|_| panic!("a bug in a block")));
     assert!(catch_unwind(AssertUnwindSafe(slip)).is_err());
-    assert!(matches!(
-        machine.advance(SECOND).unwrap_err().kind(),
-        ErrorKind::Panicked
-    ));
-    assert_eq!(
-        (machine.state(), machine.now()),
-        (Some(Timer::Idle), Duration::ZERO)
-    );
+    assert!(matches!(machine.advance(SECOND).unwrap_err().kind(), ErrorKind::Panicked));
+    assert_eq!((machine.state(), machine.now()), (Some(Timer::Idle), Duration::ZERO));
 }
 
 #[test]

@@ -32,10 +32,7 @@ fn a_machine_allocates_nothing_in_a_steady_state() {
     machine.start().unwrap();
     let mut rounds = |count| {
         for _ in 0..count {
-            (0..8)
-                .map(Job)
-                .chain([Back])
-                .for_each(|note| machine.send(note).unwrap());
+            (0..8).map(Job).chain([Back]).for_each(|note| machine.send(note).unwrap());
             machine.advance(Duration::from_secs(1)).unwrap();
         }
     };
@@ -86,11 +83,7 @@ statechart! {
 #[test]
 fn memory_stays_flat_while_agents_come_and_go() {
     // A visitor accounts for four events or so, which makes ten million in a release build.
-    let visitors = if cfg!(debug_assertions) {
-        30_000.0
-    } else {
-        2_500_000.0
-    };
+    let visitors = if cfg!(debug_assertions) { 30_000.0 } else { 2_500_000.0 };
     let (mut model, _) = crowd::<1>(Door::CHART);
     model.run_until(1000.0).unwrap();
     let growth = measure(|| model.run_until(1000.0 + visitors / 10.0).unwrap()).bytes_current;

@@ -70,12 +70,7 @@ fn waiting_messages_keep_their_order_when_a_later_one_is_taken() {
 #[test]
 fn a_long_mailbox_is_served_first_come_first_served() {
     let (mut model, [id]) = crowd(Server::CHART);
-    model.with(|cx| {
-        (0..500)
-            .map(Job)
-            .chain([Go])
-            .for_each(|note| cx.send(id, note))
-    });
+    model.with(|cx| (0..500).map(Job).chain([Go]).for_each(|note| cx.send(id, note)));
     model.run_until(4.0).unwrap();
     assert_eq!(model.mailbox_len(id), 501);
     let expected = (0..500).map(|number| format!("{}: {number}", number + 5));
@@ -109,14 +104,9 @@ fn another_chart_takes_a_long_mailbox_that_the_first_had_deferred() {
 fn a_message_waits_for_a_pending_transition_and_goes_to_the_new_state() {
     let (mut model, id) = solo(Server::CHART);
     model.schedule(6.0, move |cx| {
-        [Go, Job(1), Job(2)]
-            .into_iter()
-            .for_each(|note| cx.send(id, note))
+        [Go, Job(1), Job(2)].into_iter().for_each(|note| cx.send(id, note))
     });
-    assert_eq!(
-        trace_until(&mut model, 6.0)[2..],
-        ["6: -Locked +Idle 1 -Idle +Busy"]
-    );
+    assert_eq!(trace_until(&mut model, 6.0)[2..], ["6: -Locked +Idle 1 -Idle +Busy"]);
     assert_eq!(model.mailbox_len(id), 1);
 }
 
@@ -126,9 +116,7 @@ fn a_stopped_chart_keeps_messages_except_new_ones_that_it_always_ignores() {
     model.schedule(1.0, move |cx| {
         cx.send(id, Job(1));
         cx.stop(id);
-        [Back, Go, Job(2)]
-            .into_iter()
-            .for_each(|note| cx.send(id, note));
+        [Back, Go, Job(2)].into_iter().for_each(|note| cx.send(id, note));
     });
     model.run().unwrap();
     assert_eq!(model.mailbox_len(id), 3);
@@ -150,15 +138,8 @@ statechart! {
 #[test]
 fn a_guard_on_self_releases_waiting_messages_oldest_first() {
     let jobs = [6, 2, 5, 1, 4, 3, 7].map(|number| (1.0, Send(Job(number))));
-    let cues = [
-        &jobs[..],
-        &[(2.0, Send(Go)), (3.0, Send(Go)), (4.0, Send(Go))],
-    ]
-    .concat();
-    assert_eq!(
-        play::<Turnstile>(&cues)[1..],
-        ["2: 2 1", "3: 4 3", "4: 6 5"]
-    );
+    let cues = [&jobs[..], &[(2.0, Send(Go)), (3.0, Send(Go)), (4.0, Send(Go))]].concat();
+    assert_eq!(play::<Turnstile>(&cues)[1..], ["2: 2 1", "3: 4 3", "4: 6 5"]);
 }
 
 #[test]

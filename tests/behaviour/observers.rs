@@ -85,21 +85,10 @@ fn an_observer_of_a_type_hears_agents_spawned_later_until_they_are_despawned() {
     model.with(|cx| cx.send(id, Go));
     model.run().unwrap();
     let events = ear.0.take();
-    assert!(
-        events
-            .iter()
-            .all(|event| event.agent() == Some(id) && event.chart == Some("Door"))
-    );
+    assert!(events.iter().all(|event| event.agent() == Some(id) && event.chart == Some("Door")));
     let ends =
         [0, events.len() - 2, events.len() - 1].map(|at| (events[at].time, events[at].change));
-    assert_eq!(
-        ends,
-        [
-            (1.0, Change::Started),
-            (6.0, Change::Stopped),
-            (6.0, Change::Despawned)
-        ]
-    );
+    assert_eq!(ends, [(1.0, Change::Started), (6.0, Change::Stopped), (6.0, Change::Despawned)]);
 }
 
 #[test]
@@ -109,10 +98,7 @@ fn observers_are_counted_and_detaching_twice_is_harmless() {
     let all = model.observe_all::<Probe>(ears[1].observer());
     model.observe(id, ears[2].observer());
     assert_eq!(model.observer_count(), 3);
-    assert_eq!(
-        [first, first, all, all].map(|it| model.unobserve(it)),
-        [true, false, true, false]
-    );
+    assert_eq!([first, first, all, all].map(|it| model.unobserve(it)), [true, false, true, false]);
     assert_eq!(model.observer_count(), 1);
     model.run().unwrap();
     assert_eq!(ears.map(|ear| ear.changes().len()), [0, 0, 2]);
@@ -129,10 +115,7 @@ fn an_observer_goes_with_its_agent_and_never_hears_the_next_at_that_index() {
     model.with(|cx| cx.send(new, Go));
     model.run().unwrap();
     assert_eq!(ear.changes(), [Change::Stopped, Change::Despawned]);
-    assert_eq!(
-        (model.observer_count(), model.unobserve(observer)),
-        (0, false)
-    );
+    assert_eq!((model.observer_count(), model.unobserve(observer)), (0, false));
 }
 
 #[test]

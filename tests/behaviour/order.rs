@@ -24,19 +24,10 @@ statechart! {
 #[test]
 fn events_run_by_time_and_then_in_the_order_scheduled() {
     let mut model = Model::new(Lab::default());
-    for (time, word) in [
-        (2.0, "c"),
-        (1.0, "a"),
-        (2.0, "d"),
-        (1.0, "b"),
-        (0.0, "first"),
-    ] {
+    for (time, word) in [(2.0, "c"), (1.0, "a"), (2.0, "d"), (1.0, "b"), (0.0, "first")] {
         model.schedule(time, move |cx| say(cx, word));
     }
-    assert_eq!(
-        trace_until(&mut model, 9.0),
-        ["0: first", "1: a b", "2: c d"]
-    );
+    assert_eq!(trace_until(&mut model, 9.0), ["0: first", "1: a b", "2: c d"]);
 }
 
 #[test]
@@ -69,10 +60,7 @@ fn charts_start_in_the_order_added_before_what_set_up_has_queued() {
     model.with(|cx| cx.send(first, Job(1)));
     model.add(Guest, Visit::CHART);
     model.add(Probe::default(), Echo::CHART);
-    assert_eq!(
-        trace_until(&mut model, 0.0),
-        ["0: start0 guest0 start1 job1@0"]
-    );
+    assert_eq!(trace_until(&mut model, 0.0), ["0: start0 guest0 start1 job1@0"]);
 }
 
 #[test]
@@ -92,10 +80,7 @@ fn steps_never_nest_and_the_queue_is_worked_off_in_order_before_the_next_event()
         say(cx, "sent");
     });
     model.schedule(1.0, |cx| say(cx, "next"));
-    assert_eq!(
-        trace_until(&mut model, 1.0)[1..],
-        ["1: sent go0 bell0 bell1 job1@1 job9@0 next"]
-    );
+    assert_eq!(trace_until(&mut model, 1.0)[1..], ["1: sent go0 bell0 bell1 job1@1 job9@0 next"]);
 }
 
 #[test]
@@ -109,10 +94,7 @@ fn a_transition_waits_behind_the_events_already_due_at_its_instant() {
         }
     }
     let (mut model, _) = crowd::<2>(Hop::CHART);
-    assert_eq!(
-        trace_until(&mut model, 1.0),
-        ["1: timeout0 timeout1 arrived0 arrived1"]
-    );
+    assert_eq!(trace_until(&mut model, 1.0), ["1: timeout0 timeout1 arrived0 arrived1"]);
 }
 
 #[test]
@@ -126,8 +108,5 @@ fn a_delayed_message_is_a_calendar_event_even_with_no_delay() {
     });
     model.schedule(1.0, |cx| say(cx, "next"));
     model.run().unwrap();
-    assert_eq!(
-        model.world().trace()[1..],
-        ["1: job1@0 next job2@0", "3: job3@0", "5: timeout0"]
-    );
+    assert_eq!(model.world().trace()[1..], ["1: job1@0 next job2@0", "3: job3@0", "5: timeout0"]);
 }

@@ -69,13 +69,7 @@ fn processes_start_in_order_and_interleave_by_time() {
         p.delay(1.5).await;
         note(p, "second again");
     });
-    let expected = [
-        "0 first",
-        "0 second",
-        "0 child",
-        "1.5 second again",
-        "2 first again",
-    ];
+    let expected = ["0 first", "0 second", "0 child", "1.5 second again", "2 first again"];
     assert_eq!(lines(model), expected);
 }
 
@@ -101,14 +95,8 @@ fn a_process_receives_what_it_wants_and_the_chart_defers() {
             note(p, format!("left {number}"));
         }
     });
-    let expected = [
-        "2 a got 4",
-        "3 started by a chart",
-        "4 b got 6",
-        "10 left 1",
-        "10 left 3",
-        "10 left 8",
-    ];
+    let expected =
+        ["2 a got 4", "3 started by a chart", "4 b got 6", "10 left 1", "10 left 3", "10 left 8"];
     assert_eq!(lines(model), expected);
 }
 
@@ -214,10 +202,7 @@ fn arrivals_stop_at_their_limit_in_number_or_time() {
     let mut model = model();
     model.arrivals(every_two().limit(2), async |p| note(p, "counted"));
     model.arrivals(every_two().until(6.0), async |p| note(p, "timed"));
-    assert_eq!(
-        lines(model),
-        ["2 counted", "2 timed", "4 counted", "4 timed", "6 timed"]
-    );
+    assert_eq!(lines(model), ["2 counted", "2 timed", "4 counted", "4 timed", "6 timed"]);
 }
 
 #[test]
@@ -279,10 +264,7 @@ fn sleeper(model: &mut Model<Diary>) -> Rc<RefCell<Option<Waker>>> {
             if std::mem::take(&mut is_first) {
                 shelf.replace(Some(context.waker().clone()));
             }
-            shelf
-                .borrow()
-                .as_ref()
-                .map_or(Poll::Ready(()), |_| Poll::Pending)
+            shelf.borrow().as_ref().map_or(Poll::Ready(()), |_| Poll::Pending)
         });
         nap.await;
         note(p, "woken");
@@ -307,10 +289,7 @@ fn a_foreign_future_that_nothing_can_wake_is_an_error() {
     });
     forgotten.schedule(9.0, |_| {});
     let error = error_of(forgotten);
-    assert!(
-        error.starts_with("at time 3, the process started at tests"),
-        "{error}"
-    );
+    assert!(error.starts_with("at time 3, the process started at tests"), "{error}");
     assert!(error.contains("nothing in the model can wake"), "{error}");
 
     let mut never_woken = model();
@@ -336,10 +315,7 @@ fn bad_input_in_a_process_ends_the_run_there() {
             note(p, "went on");
         });
         let error = model.run().unwrap_err().to_string();
-        assert!(
-            error.starts_with("at time 2, the process") && error.contains(expected),
-            "{error}"
-        );
+        assert!(error.starts_with("at time 2, the process") && error.contains(expected), "{error}");
         assert!(model.world().lines.is_empty());
     };
     fails(|_| -1.0, "a delay is -1");
@@ -376,11 +352,5 @@ fn a_model_can_be_read_after_a_process_has_panicked() {
 fn a_machine_cannot_start_a_process() {
     let mut machine = Machine::<Picky>::new(Inbox);
     machine.start().unwrap();
-    assert!(
-        machine
-            .send(0)
-            .unwrap_err()
-            .to_string()
-            .contains("needs a `Model`")
-    );
+    assert!(machine.send(0).unwrap_err().to_string().contains("needs a `Model`"));
 }

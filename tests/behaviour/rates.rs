@@ -30,21 +30,10 @@ macro_rules! counting {
 }
 
 counting!(Shared, counted(cx.world().level));
-counting!(
-    Personal,
-    if isIn(Counting) {
-        cx.world().level
-    } else {
-        0.0
-    }
-);
+counting!(Personal, if isIn(Counting) { cx.world().level } else { 0.0 });
 counting!(
     ById,
-    if cx.world().level > 1.0 && cx.me().index() > 999 {
-        0.0
-    } else {
-        cx.world().level
-    }
+    if cx.world().level > 1.0 && cx.me().index() > 999 { 0.0 } else { cx.world().level }
 );
 
 fn firings(model: &Model<Lab>) -> u32 {
@@ -61,11 +50,7 @@ fn assert_poisson(count: u32, mean: f64) {
 const RATES: [f64; 5] = [0.0, 0.5, 0.0, 2.0, 2.0];
 
 fn expected_firings(stretch: usize) -> f64 {
-    if stretch < 4 {
-        10.0 * RATES[stretch]
-    } else {
-        0.0
-    }
+    if stretch < 4 { 10.0 * RATES[stretch] } else { 0.0 }
 }
 
 #[test]
@@ -78,14 +63,9 @@ fn counts_match_the_integral_of_the_rate_and_the_enclosing_timeout_is_undisturbe
             model.run_until(model.now() + 10.0).unwrap();
             assert_poisson(firings(&model) - before, 400.0 * expected_firings(stretch));
         }
-        assert_eq!(
-            model.world().trace(),
-            [format!("40:{}", " over".repeat(400))]
-        );
+        assert_eq!(model.world().trace(), [format!("40:{}", " over".repeat(400))]);
         // Each agent's count is Poisson too, with a variance equal to its mean of 25.
-        let squares = model
-            .agents::<Probe>()
-            .map(|it| (f64::from(it.1.count) - 25.0).powi(2));
+        let squares = model.agents::<Probe>().map(|it| (f64::from(it.1.count) - 25.0).powi(2));
         assert!((18.0..32.0).contains(&(squares.sum::<f64>() / 400.0)));
     }
 }
@@ -120,16 +100,10 @@ fn agents_fire_only_while_their_state_is_armed() {
     let (mut model, ids) = crowd::<400>(Shared::CHART);
     model.world_mut().level = 1.0;
     for (time, note) in [(0.0, Back), (10.0, Go), (15.0, Back), (30.0, Go)] {
-        model.schedule(time, move |cx| {
-            ids[..300].iter().for_each(|&id| cx.send(id, note))
-        });
+        model.schedule(time, move |cx| ids[..300].iter().for_each(|&id| cx.send(id, note)));
     }
     model.run().unwrap();
-    let sum = |ids: &[_]| {
-        ids.iter()
-            .map(|&id| model.agent::<Probe>(id).unwrap().count)
-            .sum()
-    };
+    let sum = |ids: &[_]| ids.iter().map(|&id| model.agent::<Probe>(id).unwrap().count).sum();
     assert_poisson(sum(&ids[..300]), 300.0 * 15.0);
     assert_poisson(sum(&ids[300..]), 100.0 * 40.0);
 }
@@ -180,9 +154,7 @@ fn a_shared_rate_costs_one_evaluation_for_each_write_however_many_agents_wait() 
     populate(&mut model, 20_000, Shared::CHART);
     for step in 0..300 {
         let rate = f64::from(1 + step / 100) / 1000.0;
-        model.schedule(f64::from(step) / 10.0, move |cx| {
-            cx.world_mut().level = rate
-        });
+        model.schedule(f64::from(step) / 10.0, move |cx| cx.world_mut().level = rate);
     }
     let evaluations = evaluations_until(&mut model, 30.0);
     assert_poisson(firings(&model), 20_000.0 * 0.06);
@@ -192,14 +164,7 @@ fn a_shared_rate_costs_one_evaluation_for_each_write_however_many_agents_wait() 
 
 #[test]
 fn a_steady_rate_that_turns_out_to_depend_on_its_agent_stops_for_those_it_drops_to_zero_for() {
-    counting!(
-        Parting,
-        if cx.world().level > 0.0 && cx.me().index() < 200 {
-            0.0
-        } else {
-            1.0
-        }
-    );
+    counting!(Parting, if cx.world().level > 0.0 && cx.me().index() < 200 { 0.0 } else { 1.0 });
     let (mut model, ids) = crowd::<400>(Parting::CHART);
     let counts = |model: &Model<Lab>| ids.map(|id| model.agent::<Probe>(id).unwrap().count);
     model.run_until(10.0).unwrap();

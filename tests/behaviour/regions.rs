@@ -19,20 +19,14 @@ statechart! {
 
 #[test]
 fn one_region_leaves_the_other_alone() {
-    assert_eq!(
-        play::<Pair>(&[]),
-        ["0: +Both +Left +A +Right +C", "1: -A +B", "3: -C +D"]
-    );
+    assert_eq!(play::<Pair>(&[]), ["0: +Both +Left +A +Right +C", "1: -A +B", "3: -C +D"]);
 }
 
 #[test]
 fn regions_exit_in_reverse_and_a_target_in_one_enters_the_others_by_their_initials() {
     assert_eq!(
         play::<Pair>(&[(2.0, Send(Back)), (4.0, Send(Go))])[2..4],
-        [
-            "2: -C -Right -B -Left -Both +Off",
-            "4: -Off +Both +Left +A +Right +D"
-        ]
+        ["2: -C -Right -B -Left -Both +Off", "4: -Off +Both +Left +A +Right +D"]
     );
 }
 
@@ -88,16 +82,8 @@ fn every_region_is_offered_a_message_or_signal_and_the_parent_only_if_none_match
             }
         }
     }
-    let cues = [
-        (1.0, Send(Go)),
-        (2.0, Send(Back)),
-        (3.0, Send(Go)),
-        (4.0, Fire(BELL)),
-    ];
-    assert_eq!(
-        play::<Offer>(&cues)[1..],
-        ["1: -A +B -C +D", "3: parent", "4: left right"]
-    );
+    let cues = [(1.0, Send(Go)), (2.0, Send(Back)), (3.0, Send(Go)), (4.0, Fire(BELL))];
+    assert_eq!(play::<Offer>(&cues)[1..], ["1: -A +B -C +D", "3: parent", "4: left right"]);
 }
 
 #[test]
@@ -132,26 +118,17 @@ statechart! {
 
 #[test]
 fn the_second_region_releases_a_waiting_message() {
-    assert_eq!(
-        play::<Desk>(&[(1.0, Send(Job(1)))])[1..],
-        ["3: -Closed +Open Job(1)"]
-    );
+    assert_eq!(play::<Desk>(&[(1.0, Send(Job(1)))])[1..], ["3: -Closed +Open Job(1)"]);
 }
 
 #[test]
 fn defer_in_one_region_beats_ignore_in_another() {
-    assert_eq!(
-        play::<Desk>(&[(1.0, Send(Go))])[1..],
-        ["3: -Closed +Open Go"]
-    );
+    assert_eq!(play::<Desk>(&[(1.0, Send(Go))])[1..], ["3: -Closed +Open Go"]);
 }
 
 #[test]
 fn a_handler_in_one_region_beats_defer_in_another() {
-    assert_eq!(
-        play::<Desk>(&[(1.0, Send(Back))])[1..],
-        ["1: left", "3: -Closed +Open"]
-    );
+    assert_eq!(play::<Desk>(&[(1.0, Send(Back))])[1..], ["1: left", "3: -Closed +Open"]);
 }
 
 #[test]
@@ -168,10 +145,7 @@ fn the_first_region_to_leave_wins() {
             state Lost;
         }
     }
-    assert_eq!(
-        play::<Race>(&[(1.0, Send(Go))])[1..],
-        ["1: asked -Right -Left -Both +Won"]
-    );
+    assert_eq!(play::<Race>(&[(1.0, Send(Go))])[1..], ["1: asked -Right -Left -Both +Won"]);
 }
 
 #[test]
@@ -190,10 +164,7 @@ fn entry_requests_are_dropped_when_a_later_region_leaves_their_states() {
     }
     assert_eq!(
         play::<Overtaken>(&[(1.0, Send(Go))])[1..],
-        [
-            "1: -A +B -C +D -Right -D -Middle -B -Left -All +Off",
-            "2: armed"
-        ]
+        ["1: -A +B -C +D -Right -D -Middle -B -Left -All +Off", "2: armed"]
     );
 }
 
@@ -214,10 +185,7 @@ fn a_pending_request_in_a_region_blocks_that_of_the_parallel_state() {
             state Lost;
         }
     }
-    assert_eq!(
-        play::<Nested>(&[(1.0, Send(Go))])[2..],
-        ["2: -Right -Left -Both +Away -Away +Won"]
-    );
+    assert_eq!(play::<Nested>(&[(1.0, Send(Go))])[2..], ["2: -Right -Left -Both +Away -Away +Won"]);
 }
 
 #[test]
@@ -242,10 +210,7 @@ fn a_join_waits_for_both_regions_and_the_first_regions_condition_comes_first() {
             state Done;
         }
     }
-    assert_eq!(
-        play::<Join>(&[])[2..],
-        ["2: -A +B left right -D -Right -B -Left -Both +Done"]
-    );
+    assert_eq!(play::<Join>(&[])[2..], ["2: -A +B left right -D -Right -B -Left -Both +Done"]);
 }
 
 #[test]

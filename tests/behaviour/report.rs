@@ -77,13 +77,8 @@ fn html(experiment: Experiment<()>) -> String {
 fn section(html: &str, id: &str) -> String {
     let (_, rest) = html.split_once(&format!("<section id=\"{id}\"")).unwrap();
     let (body, _) = rest.split_once("</section>").unwrap();
-    let texts = body
-        .split('<')
-        .filter_map(|piece| Some(piece.split_once('>')?.1));
-    texts
-        .flat_map(str::split_whitespace)
-        .collect::<Vec<_>>()
-        .join(" ")
+    let texts = body.split('<').filter_map(|piece| Some(piece.split_once('>')?.1));
+    texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }
 
 #[track_caller]
@@ -96,15 +91,10 @@ fn estimates_have_intervals_and_absent_ones_say_so() {
     let page = html(
         trial()
             .replications(3)
-            .scenario("a", |run| {
-                with_value(run, "takings", 1000.0 + run.number() as f64)
-            })
+            .scenario("a", |run| with_value(run, "takings", 1000.0 + run.number() as f64))
             .scenario("b", |run| run.model(())),
     );
-    assert_eq!(
-        section(&page, "estimates"),
-        "Estimates a b takings 1,001.0 ± 2.5 absent"
-    );
+    assert_eq!(section(&page, "estimates"), "Estimates a b takings 1,001.0 ± 2.5 absent");
 }
 
 #[test]
@@ -125,12 +115,7 @@ fn only_differences_whose_interval_leaves_out_zero_are_called_real() {
 
 #[test]
 fn a_chart_shows_shares_entries_transitions_and_populations() {
-    let page = html(
-        trial()
-            .length(102.0)
-            .warm_up(2.0)
-            .scenario("a", |run| bakery(run, 1, 4.0)),
-    );
+    let page = html(trial().length(102.0).warm_up(2.0).scenario("a", |run| bakery(run, 1, 4.0)));
     let charts = section(&page, "charts");
     assert_says(&charts, "Empty 75% entered ×25 → Full ×25 onMessage(())");
     assert_says(&charts, "Full 25% entered ×25 → Empty ×25 onTimeout(1.0)");
@@ -185,16 +170,9 @@ fn a_crowded_plot_keeps_its_highest_lines_when_others_tie() {
 
 #[test]
 fn the_outermost_unvisited_state_is_called_out_but_not_one_entered_in_the_warm_up() {
-    let page = html(
-        trial()
-            .warm_up(2.0)
-            .scenario("a", |run| bakery(run, 1, 4.0)),
-    );
+    let page = html(trial().warm_up(2.0).scenario("a", |run| bakery(run, 1, 4.0)));
     let findings = section(&page, "findings");
-    assert!(
-        findings.starts_with("Worth a look States were never entered"),
-        "{findings}"
-    );
+    assert!(findings.starts_with("Worth a look States were never entered"), "{findings}");
     assert!(findings.ends_with("Oven#0 : Bake.Burnt"), "{findings}");
 }
 
@@ -206,10 +184,7 @@ fn a_growing_mailbox_and_what_it_leaves_are_called_out_in_their_scenario() {
             .scenario("rush", |run| bakery(run, 1, 0.5)),
     );
     let findings = section(&page, "findings");
-    assert_says(
-        &findings,
-        "Oven#0: mailbox length : about 100 at the end, in rush",
-    );
+    assert_says(&findings, "Oven#0: mailbox length : about 100 at the end, in rush");
     assert_says(&findings, "Oven#0 : 100 per replication, in rush");
     assert_says(&findings, "Bake.Burnt, in every scenario");
     assert!(!findings.contains("calm"), "{findings}");
@@ -217,25 +192,13 @@ fn a_growing_mailbox_and_what_it_leaves_are_called_out_in_their_scenario() {
 
 #[test]
 fn an_overloaded_queue_is_called_out_and_a_busy_one_is_not() {
-    let report = |gap| {
-        html(
-            trial()
-                .length(1000.0)
-                .replications(5)
-                .scenario("a", move |run| shop(run, gap)),
-        )
-    };
-    assert_says(
-        &section(&report(0.9), "findings"),
-        "Till#0: queue length : about",
-    );
+    let report =
+        |gap| html(trial().length(1000.0).replications(5).scenario("a", move |run| shop(run, gap)));
+    assert_says(&section(&report(0.9), "findings"), "Till#0: queue length : about");
     let busy = report(1.25);
     assert_says(&section(&busy, "findings"), "Nothing stands out");
     assert_says(&section(&busy, "resources"), "Till#0: utilisation");
-    assert_says(
-        &section(&busy, "resources"),
-        "Till#0: queue length over time",
-    );
+    assert_says(&section(&busy, "resources"), "Till#0: queue length over time");
 }
 
 #[test]
@@ -246,10 +209,7 @@ fn messages_to_despawned_agents_are_called_out() {
         model.schedule(55.0, move |cx| cx.despawn(oven));
         model
     }));
-    assert_says(
-        &section(&page, "findings"),
-        "dead letters : 4 per replication",
-    );
+    assert_says(&section(&page, "findings"), "dead letters : 4 per replication");
 }
 
 #[test]
@@ -264,15 +224,8 @@ fn users_text_stays_text() {
         model
     };
     let experiment = Experiment::new(NAME).description(NAME).length(20.0);
-    let page = html(
-        experiment
-            .scenario(NAME, build)
-            .scenario(format!("{NAME}2"), build),
-    );
-    assert_says(
-        &page,
-        "<h1>&quot;&gt;&lt;script&gt;alert(1)&lt;/script&gt;</h1>",
-    );
+    let page = html(experiment.scenario(NAME, build).scenario(format!("{NAME}2"), build));
+    assert_says(&page, "<h1>&quot;&gt;&lt;script&gt;alert(1)&lt;/script&gt;</h1>");
     for needless in ["<script", "src=", "url(", "@import", "http"] {
         assert!(!page.contains(needless), "{needless}");
     }
@@ -302,11 +255,8 @@ fn values_of_any_size_can_be_plotted() {
             model.with(|cx| cx.set_level(level, value));
             model
         };
-        let page = html(
-            trial()
-                .scenario("a", |run| with_value(run, "x", 0.0))
-                .scenario("b", build),
-        );
+        let page =
+            html(trial().scenario("a", |run| with_value(run, "x", 0.0)).scenario("b", build));
         assert_says(&page, "aria-label=\"differences in x\"");
         assert!(!page.contains("NaN"), "{value}");
     }
@@ -314,12 +264,7 @@ fn values_of_any_size_can_be_plotted() {
 
 #[test]
 fn the_settings_that_reproduce_it_are_given_as_options() {
-    let page = html(
-        trial()
-            .seed(7)
-            .warm_up(0.5)
-            .scenario("two tills", |run| run.model(())),
-    );
+    let page = html(trial().seed(7).warm_up(0.5).scenario("two tills", |run| run.model(())));
     let options = "--seed 7 --length 99.5 --warm-up 0.5 --replications 2 --scenario='two tills'";
     assert_says(&section(&page, "settings"), options);
 }

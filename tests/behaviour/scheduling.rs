@@ -51,9 +51,7 @@ async fn wander<R: AgentResource<Message = u32>>(
                 p.delay(below(2.0)).map(|()| true).await
             }
             _ => {
-                let request = p
-                    .seize(desk, 1 + below(2.0) as u32)
-                    .priority(below(1.3) as i32);
+                let request = p.seize(desk, 1 + below(2.0) as u32).priority(below(1.3) as i32);
                 let held = request.within(below(4.0)).await;
                 p.delay(below(3.0)).await;
                 held.is_some()
@@ -193,11 +191,7 @@ fn a_future_that_wakes_itself_goes_on_in_the_same_instant() {
             let yielding = poll_fn(|context| {
                 turns += 1;
                 context.waker().wake_by_ref();
-                if turns < 3 {
-                    Poll::Pending
-                } else {
-                    Poll::Ready(())
-                }
+                if turns < 3 { Poll::Pending } else { Poll::Ready(()) }
             });
             yielding.await;
             note(p, name);
@@ -227,10 +221,7 @@ fn the_waker_of_a_process_that_has_ended_wakes_no_other() {
         }
         kept.take().unwrap().wake();
     });
-    assert_eq!(
-        lines(model),
-        ["0 polled", "1 polled", "2 polled", "7 polled"]
-    );
+    assert_eq!(lines(model), ["0 polled", "1 polled", "2 polled", "7 polled"]);
 }
 
 #[test]

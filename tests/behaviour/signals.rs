@@ -34,10 +34,7 @@ fn agents_hear_once_each_in_the_order_of_their_newest_handlers() {
     let (mut model, [first, _, _]) = crowd(Listener::CHART);
     model.schedule(1.0, move |cx| cx.send(first, Go));
     model.schedule(2.0, |cx| cx.fire(BELL));
-    assert_eq!(
-        trace_until(&mut model, 9.0),
-        ["2: outer1 outer2 first0 second0"]
-    );
+    assert_eq!(trace_until(&mut model, 9.0), ["2: outer1 outer2 first0 second0"]);
 }
 
 #[test]
@@ -71,10 +68,7 @@ fn held_signals_come_before_waiting_messages() {
         cx.send(id, Back);
         cx.fire(BELL);
     });
-    assert_eq!(
-        trace_until(&mut model, 9.0)[1..],
-        ["2: -Deaf +Keen first0 second0 -Keen +Deaf"]
-    );
+    assert_eq!(trace_until(&mut model, 9.0)[1..], ["2: -Deaf +Keen first0 second0 -Keen +Deaf"]);
 }
 
 #[test]
@@ -87,10 +81,7 @@ fn a_signal_that_nobody_listens_for_is_lost() {
             state Awake { onSignal(BELL) { say(cx, "bell"); } }
         }
     }
-    assert_eq!(
-        play::<Sleeper>(&[(1.0, Fire(BELL))])[1..],
-        ["2: -Asleep +Awake"]
-    );
+    assert_eq!(play::<Sleeper>(&[(1.0, Fire(BELL))])[1..], ["2: -Asleep +Awake"]);
 }
 
 #[test]
@@ -103,14 +94,7 @@ fn signals_are_told_apart_by_name_and_number() {
         }
     }
     let (mut model, _) = crowd::<3>(Zoned::CHART);
-    let signals = [
-        BELL.at(2),
-        BELL,
-        Signal::new("horn").at(1),
-        Signal::new("bell").at(0),
-    ];
-    model.schedule(1.0, move |cx| {
-        signals.into_iter().for_each(|signal| cx.fire(signal))
-    });
+    let signals = [BELL.at(2), BELL, Signal::new("horn").at(1), Signal::new("bell").at(0)];
+    model.schedule(1.0, move |cx| signals.into_iter().for_each(|signal| cx.fire(signal)));
     assert_eq!(trace_until(&mut model, 9.0), ["1: zone2 zone0"]);
 }

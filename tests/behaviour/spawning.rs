@@ -58,10 +58,7 @@ fn a_spawned_agent_that_completes_is_despawned_and_stays_counted() {
         let id = spawn(&mut model);
         model.run().unwrap();
         assert!(model.agent(id).is_none() && !model.is_in(id, Stay::Gone));
-        assert_eq!(
-            (model.count(Stay::Here), model.count(Stay::Gone)),
-            (0, gone)
-        );
+        assert_eq!((model.count(Stay::Here), model.count(Stay::Gone)), (0, gone));
         assert_eq!(model.agents::<Probe>().count(), 0);
     }
 }
@@ -81,18 +78,13 @@ fn a_spawned_agent_that_selects_another_chart_lives_until_that_completes() {
     let id = model.with(|cx| cx.spawn(Probe::default(), Arrive::CHART));
     assert_eq!(trace_until(&mut model, 9.0), ["2: came0", "7: left0"]);
     assert!(model.agent(id).is_none());
-    assert_eq!(
-        (model.count(Arrive::There), model.count(Stay::Gone)),
-        (0, 1)
-    );
+    assert_eq!((model.count(Arrive::There), model.count(Stay::Gone)), (0, 1));
 }
 
 #[test]
 fn despawn_runs_no_exit_action_uncounts_the_agent_and_is_harmless_twice() {
     let (mut model, [id, _]) = crowd(Stay::CHART);
-    model.schedule(1.0, move |cx| {
-        [id, id].into_iter().for_each(|id| cx.despawn(id))
-    });
+    model.schedule(1.0, move |cx| [id, id].into_iter().for_each(|id| cx.despawn(id)));
     assert_eq!(trace_until(&mut model, 9.0)[1..], ["5: left1"]);
     assert_eq!((model.count(Stay::Here), model.count(Stay::Gone)), (0, 1));
     assert_eq!((model.state_name(id), model.is_running(id)), (None, false));
@@ -113,10 +105,7 @@ fn an_agent_that_takes_over_an_index_inherits_nothing() {
     model.schedule(2.0, |cx| _ = cx.spawn(Probe::default(), Stay::CHART));
     model.run_until(2.0).unwrap();
     let (new, _) = model.agents::<Probe>().next().unwrap();
-    assert_eq!(
-        (new.index(), model.name(new), model.mailbox_len(new)),
-        (old.index(), None, 0)
-    );
+    assert_eq!((new.index(), model.name(new), model.mailbox_len(new)), (old.index(), None, 0));
     assert_ne!(new, old);
     model.schedule(3.0, |cx| cx.fire(BELL));
     model.schedule(4.0, |cx| cx.world_mut().level = 1.0);
@@ -179,9 +168,6 @@ fn an_agent_without_a_world_is_spawned_into_any_model_and_can_spawn_its_like() {
     let mut model = begun();
     model.with(|cx| cx.spawn(Cell, Divide::CHART));
     model.run_until(11.0).unwrap();
-    assert_eq!(
-        (model.count(Divide::Growing), model.count(Divide::Split)),
-        (1024, 1023)
-    );
+    assert_eq!((model.count(Divide::Growing), model.count(Divide::Split)), (1024, 1023));
     assert_eq!(model.agents::<Cell>().count(), 1024);
 }

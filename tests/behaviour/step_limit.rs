@@ -40,10 +40,7 @@ fn assert_loop(result: Result<(), Error>, expected_limit: u64, chart: &str) {
     states.retain(|state| !state.ends_with("Calm"));
     states.sort();
     assert_eq!(states, [format!("{chart}::Ping"), format!("{chart}::Pong")]);
-    assert_eq!(
-        (limit, error.time(), error.agent()),
-        (expected_limit, 1.0, Some("Probe#0"))
-    );
+    assert_eq!((limit, error.time(), error.agent()), (expected_limit, 1.0, Some("Probe#0")));
     assert!(error.to_string().contains("set_step_limit"));
 }
 
@@ -57,11 +54,7 @@ fn assert_stopped<C: Chart<Agent = Probe>>() {
         let mut machine = Machine::<C>::new(Probe::default());
         machine.set_step_limit(limit);
         machine.start().unwrap();
-        assert_loop(
-            machine.advance(std::time::Duration::from_secs(2)),
-            limit,
-            chart.name(),
-        );
+        assert_loop(machine.advance(std::time::Duration::from_secs(2)), limit, chart.name());
     }
 }
 

@@ -31,28 +31,17 @@ statechart! {
 /// Adds a gambler with each number of children, and gives all gamblers' draws by index.
 fn draws(mut model: Model<()>, children: &[usize]) -> Vec<Vec<f64>> {
     for &children in children {
-        model.add(
-            Gambler {
-                children,
-                ..Gambler::default()
-            },
-            Gamble::CHART,
-        );
+        model.add(Gambler { children, ..Gambler::default() }, Gamble::CHART);
     }
     model.run_until(3.0).unwrap();
-    model
-        .agents::<Gambler>()
-        .map(|it| it.1.draws.clone())
-        .collect()
+    model.agents::<Gambler>().map(|it| it.1.draws.clone()).collect()
 }
 
 #[test]
 fn a_seed_gives_the_same_draws_and_no_two_seeds_replications_or_agents_share_any() {
     let run = |seed, replication| draws(Model::with_replication((), seed, replication), &[2, 2]);
     assert_eq!(run(1, 0), draws(Model::with_seed((), 1), &[2, 2]));
-    let mut all = [run(0, 0), run(0, 1), run(1, 0), run(1, 1)]
-        .concat()
-        .concat();
+    let mut all = [run(0, 0), run(0, 1), run(1, 0), run(1, 1)].concat().concat();
     all.sort_by(f64::total_cmp);
     all.dedup();
     assert_eq!(all.len(), 4 * 6 * 3);
@@ -64,26 +53,17 @@ fn other_agents_and_closures_do_not_shift_an_agents_draws() {
     busier.add(Bystander, Fidget::CHART);
     busier.schedule(0.5, |cx| _ = cx.chance(0.5));
     busier.with(|cx| cx.chance(0.5));
-    assert_eq!(
-        draws(busier, &[0, 0, 0])[..2],
-        draws(Model::new(()), &[0, 0])
-    );
+    assert_eq!(draws(busier, &[0, 0, 0])[..2], draws(Model::new(()), &[0, 0]));
 }
 
 #[test]
 fn spawning_uses_up_no_draw() {
-    assert_eq!(
-        draws(Model::new(()), &[3])[0],
-        draws(Model::new(()), &[0])[0]
-    );
+    assert_eq!(draws(Model::new(()), &[3])[0], draws(Model::new(()), &[0])[0]);
 }
 
 #[test]
 fn a_spawned_agents_stream_depends_on_its_creator_and_not_on_its_index() {
-    let (few, many) = (
-        draws(Model::new(()), &[0, 2]),
-        draws(Model::new(()), &[3, 2]),
-    );
+    let (few, many) = (draws(Model::new(()), &[0, 2]), draws(Model::new(()), &[3, 2]));
     assert_eq!(few[2..], many[5..]);
 }
 

@@ -26,10 +26,7 @@ statechart! {
 fn a_duration_is_counted_in_the_models_unit() {
     let (mut model, _) = crowd::<1>(Shift::CHART);
     model.set_time_unit(HOUR * 24);
-    assert_eq!(
-        trace_until(&mut model, 1.0),
-        ["0.125: lunch", "0.25: break", "0.375: home"]
-    );
+    assert_eq!(trace_until(&mut model, 1.0), ["0.125: lunch", "0.25: break", "0.375: home"]);
 }
 
 #[test]
@@ -44,8 +41,5 @@ fn a_duration_is_an_error_until_the_model_has_a_unit() {
 fn a_unit_of_zero_is_an_error() {
     let (mut model, _) = crowd::<1>(Shift::CHART);
     model.set_time_unit(Duration::ZERO);
-    assert!(matches!(
-        model.run().unwrap_err().kind(),
-        ErrorKind::BadArgument(_)
-    ));
+    assert!(matches!(model.run().unwrap_err().kind(), ErrorKind::BadArgument(_)));
 }

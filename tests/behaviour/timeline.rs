@@ -66,10 +66,7 @@ impl Write for File {
 pub fn tracks_in(json: &[u8]) -> Vec<String> {
     let events: Vec<Value> = serde_json::from_slice(json).unwrap();
     let mut tracks = BTreeMap::<u64, (String, Vec<&str>)>::new();
-    for event in events
-        .iter()
-        .filter(|event| event["name"] != "process_name")
-    {
+    for event in events.iter().filter(|event| event["name"] != "process_name") {
         let (text, open) = tracks.entry(event["tid"].as_u64().unwrap()).or_default();
         let name = event["name"].as_str().unwrap();
         let seconds = || event["ts"].as_f64().unwrap() / 1e6;
@@ -150,10 +147,8 @@ fn a_despawn_ends_the_track_and_the_next_agent_gets_another() {
         model.schedule(2.0, |cx| _ = cx.spawn(Van, Round::CHART));
         model.run_until(9.0).unwrap();
     });
-    let expected = [
-        "Van#0: Out(0 Drive(0 1) 1)",
-        "Van#0v1: Out(2 Drive(2 4) Unload(4 7) 7) Home(7 7)",
-    ];
+    let expected =
+        ["Van#0: Out(0 Drive(0 1) 1)", "Van#0v1: Out(2 Drive(2 4) Unload(4 7) 7) Home(7 7)"];
     assert_eq!(tracks, expected);
 }
 
@@ -191,10 +186,7 @@ fn a_timeline_dropped_after_an_error_is_complete() {
     model.schedule(3.0, |cx| cx.fail("flat tyre"));
     model.run().unwrap_err();
     drop(timeline);
-    assert_eq!(
-        tracks_in(&file.0.borrow()),
-        ["Van#0: Out(0 Drive(0 2) Unload(2 2) 2)"]
-    );
+    assert_eq!(tracks_in(&file.0.borrow()), ["Van#0: Out(0 Drive(0 2) Unload(2 2) 2)"]);
 }
 
 #[test]
@@ -241,13 +233,7 @@ fn a_second_model_is_refused() {
     first.trace_everyone(&timeline);
     second.trace_everyone(&timeline);
     first.run().unwrap();
-    assert!(
-        second
-            .run()
-            .unwrap_err()
-            .to_string()
-            .contains("another model")
-    );
+    assert!(second.run().unwrap_err().to_string().contains("another model"));
 }
 
 #[test]

@@ -34,10 +34,7 @@ fn the_timeout_of_an_earlier_visit_is_dead() {
 
 #[test]
 fn reenter_restarts_the_timeout() {
-    assert_eq!(
-        play::<Visit>(&[(6.0, Send(Back))])[1..],
-        ["6: -In +In", "16: timeout"]
-    );
+    assert_eq!(play::<Visit>(&[(6.0, Send(Back))])[1..], ["6: -In +In", "16: timeout"]);
 }
 
 #[test]
@@ -64,10 +61,7 @@ fn a_parents_timeout_survives_a_transition_in_the_same_instant() {
     }
     let (mut model, id) = solo(Deadline::CHART);
     model.schedule(5.0, move |cx| cx.send(id, Go));
-    assert_eq!(
-        trace_until(&mut model, 9.0)[1..],
-        ["5: -A +B -B -Task +Late"]
-    );
+    assert_eq!(trace_until(&mut model, 9.0)[1..], ["5: -A +B -B -Task +Late"]);
 }
 
 #[test]
@@ -100,10 +94,7 @@ fn the_delay_is_evaluated_on_every_entry_and_may_be_zero_or_never() {
             }
         }
     }
-    assert_eq!(
-        play::<Backoff>(&[]),
-        ["0: +Wait -Wait +Wait", "2: -Wait +Wait", "6: -Wait +Wait"]
-    );
+    assert_eq!(play::<Backoff>(&[]), ["0: +Wait -Wait +Wait", "2: -Wait +Wait", "6: -Wait +Wait"]);
 }
 
 #[test]
@@ -143,10 +134,7 @@ fn the_period_is_evaluated_anew_after_each_tick() {
             state On { every(3_u32.pow(self.count)) { self.count += 1; say(cx, "tick"); } }
         }
     }
-    assert_eq!(
-        play::<Slowing>(&[])[1..],
-        ["1: tick", "4: tick", "13: tick", "40: tick"]
-    );
+    assert_eq!(play::<Slowing>(&[])[1..], ["1: tick", "4: tick", "13: tick", "40: tick"]);
 }
 
 #[test]
@@ -165,10 +153,7 @@ fn every_goes_on_across_the_transitions_below_it_and_loses_no_tick_to_a_pending_
     }
     let (mut model, id) = solo(Blink::CHART);
     model.schedule(40.0, move |cx| cx.send(id, Go));
-    assert_eq!(
-        trace_until(&mut model, 99.0)[1..],
-        ["40: -Lit +Dark tick -Dark +Lit", "80: tick"]
-    );
+    assert_eq!(trace_until(&mut model, 99.0)[1..], ["40: -Lit +Dark tick -Dark +Lit", "80: tick"]);
 }
 
 #[test]
@@ -188,10 +173,7 @@ fn a_fixed_period_does_not_drift() {
     let mut machine = Machine::<Tenths>::new(Probe::default());
     machine.start().unwrap();
     machine.advance(Duration::from_millis(1_000_050)).unwrap();
-    assert_eq!(
-        (machine.agent().count, machine.world().level),
-        (10_000, 1000.0)
-    );
+    assert_eq!((machine.agent().count, machine.world().level), (10_000, 1000.0));
 }
 
 #[test]

@@ -24,10 +24,7 @@ fn parents_are_entered_first_and_exited_last_and_blocks_run_in_declaration_order
     }
     assert_eq!(
         play::<Nest>(&[]),
-        [
-            "0: in1 in2 +Outer armed in3 +Inner",
-            "1: out0 -Inner out1 out2 -Outer +Away"
-        ]
+        ["0: in1 in2 +Outer armed in3 +Inner", "1: out0 -Inner out1 out2 -Outer +Away"]
     );
 }
 
@@ -41,10 +38,7 @@ fn the_chart_may_start_at_any_depth_and_its_own_level_is_armed_first() {
             state Outer { initial A; state A; state B; }
         }
     }
-    assert_eq!(
-        play::<Deep>(&[(1.0, Fire(BELL))]),
-        ["0: armed +Outer +B", "1: -B +A"]
-    );
+    assert_eq!(play::<Deep>(&[(1.0, Fire(BELL))]), ["0: armed +Outer +B", "1: -B +A"]);
 }
 
 #[test]
@@ -65,10 +59,7 @@ fn a_state_is_active_in_its_own_entry_and_exit_blocks() {
     }
     assert_eq!(
         play::<Mirror>(&[]),
-        [
-            "0: true,false +Outer +Inner",
-            "1: -Inner true,false -Outer +Away"
-        ]
+        ["0: true,false +Outer +Inner", "1: -Inner true,false -Outer +Away"]
     );
 }
 
@@ -105,12 +96,7 @@ statechart! {
 fn the_common_ancestor_keeps_its_timeout_even_as_the_target() {
     assert_eq!(
         play::<Shift>(&[(3.0, Send(Back))])[1..],
-        [
-            "1: -Early +Late",
-            "3: -Late +Early",
-            "4: -Early +Late",
-            "10: -Late -Day +Night"
-        ]
+        ["1: -Early +Late", "3: -Late +Early", "4: -Early +Late", "10: -Late -Day +Night"]
     );
 }
 
@@ -118,11 +104,7 @@ fn the_common_ancestor_keeps_its_timeout_even_as_the_target() {
 fn reentering_a_parent_descends_again_and_restarts_its_timeout() {
     assert_eq!(
         play::<Shift>(&[(3.0, Send(Go))])[2..],
-        [
-            "3: -Late -Day +Day +Early",
-            "4: -Early +Late",
-            "13: -Late -Day +Night"
-        ]
+        ["3: -Late -Day +Day +Early", "4: -Early +Late", "13: -Late -Day +Night"]
     );
 }
 
@@ -143,10 +125,7 @@ fn a_parent_that_redirects_on_entry_skips_its_initial_and_keeps_its_timeout() {
             state Away;
         }
     }
-    assert_eq!(
-        play::<Detour>(&[]),
-        ["0: rest +Outer +Other armed", "5: -Other -Outer +Away"]
-    );
+    assert_eq!(play::<Detour>(&[]), ["0: rest +Outer +Other armed", "5: -Other -Outer +Away"]);
 }
 
 #[test]
@@ -165,10 +144,7 @@ fn an_exit_request_passes_through_the_leaf_in_flight_and_arms_nothing_there() {
             state Away;
         }
     }
-    assert_eq!(
-        play::<Overshoot>(&[])[1..],
-        ["1: -A +Outer +Inner -Inner -Outer +Away"]
-    );
+    assert_eq!(play::<Overshoot>(&[])[1..], ["1: -A +Outer +Inner -Inner -Outer +Away"]);
 }
 
 /// A release build finds the triggers of a chart this large in several steps.
@@ -207,10 +183,7 @@ fn each_of_four_hundred_triggers_runs_its_own_block() {
         for note in [Note::Job(0), Note::Back, Note::Go] {
             machine.send(note).unwrap();
         }
-        let expected = format!(
-            "0: jobS{state} backS{state} -S{state} +S{}",
-            (state + 1) % 80
-        );
+        let expected = format!("0: jobS{state} backS{state} -S{state} +S{}", (state + 1) % 80);
         assert_eq!(machine.world().trace(), [expected]);
     }
 }

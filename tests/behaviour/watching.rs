@@ -79,39 +79,21 @@ fn assert_noticed(
 
 #[test]
 fn a_change_to_the_world_is_noticed() {
-    assert_noticed(
-        |cx, _| cx.world().level > 0.0,
-        |cx, _| cx.world_mut().level = 1.0,
-    );
+    assert_noticed(|cx, _| cx.world().level > 0.0, |cx, _| cx.world_mut().level = 1.0);
 }
 
 #[test]
 fn a_change_to_another_agent_is_noticed() {
-    assert_noticed(
-        |cx, id| cx.agent(id).unwrap().count > 0,
-        |cx, id| cx.send(id, Job(1)),
-    );
+    assert_noticed(|cx, id| cx.agent(id).unwrap().count > 0, |cx, id| cx.send(id, Job(1)));
     assert_noticed(|cx, id| cx.agent(id).is_none(), |cx, id| cx.despawn(id));
-    assert_noticed(
-        |cx, id| cx.is_in(id, Subject::Busy),
-        |cx, id| cx.send(id, Go),
-    );
-    assert_noticed(
-        |cx, id| !cx.is_in(id, Subject::Idle),
-        |cx, id| cx.despawn(id),
-    );
+    assert_noticed(|cx, id| cx.is_in(id, Subject::Busy), |cx, id| cx.send(id, Go));
+    assert_noticed(|cx, id| !cx.is_in(id, Subject::Idle), |cx, id| cx.despawn(id));
 }
 
 #[test]
 fn a_change_to_a_count_is_noticed() {
-    assert_noticed(
-        |cx, _| cx.count(Subject::Busy) == 1,
-        |cx, id| cx.send(id, Go),
-    );
-    assert_noticed(
-        |cx, _| cx.count(Subject::Idle) == 0,
-        |cx, id| cx.despawn(id),
-    );
+    assert_noticed(|cx, _| cx.count(Subject::Busy) == 1, |cx, id| cx.send(id, Go));
+    assert_noticed(|cx, _| cx.count(Subject::Idle) == 0, |cx, id| cx.despawn(id));
 }
 
 #[test]
@@ -120,10 +102,7 @@ fn a_change_among_others_is_noticed() {
         |cx, _| cx.others::<Probe>().any(|it| it.1.count > 0),
         |cx, id| cx.send(id, Job(1)),
     );
-    assert_noticed(
-        |cx, _| cx.others::<Probe>().count() == 0,
-        |cx, id| cx.despawn(id),
-    );
+    assert_noticed(|cx, _| cx.others::<Probe>().count() == 0, |cx, id| cx.despawn(id));
     assert_noticed(
         |cx, _| cx.others::<Probe>().count() == 2,
         |cx, _| _ = cx.spawn(Probe::default(), None),
@@ -145,10 +124,7 @@ fn a_change_made_through_the_model_is_noticed_when_it_next_runs() {
     let (mut model, [id]) = crowd(Subject::CHART);
     let chartless = model.add(Probe::default(), None);
     for id in [id, chartless] {
-        model.add(
-            Watcher(Box::new(move |cx| cx.agent(id).unwrap().count > 0)),
-            Watch::CHART,
-        );
+        model.add(Watcher(Box::new(move |cx| cx.agent(id).unwrap().count > 0)), Watch::CHART);
     }
     model.add(Watcher(Box::new(|cx| cx.world().level > 0.0)), Watch::CHART);
     let own = model.add(Watcher(Box::new(|_| false)), Watch::CHART);
@@ -194,18 +170,12 @@ fn cost(chart: Statechart<Probe>, event: fn(&mut Cx<Outside<Lab>>)) -> usize {
 #[test]
 fn a_condition_is_not_evaluated_while_nothing_that_it_reads_changes() {
     assert!(cost(OnSelf::CHART, |cx| cx.world_mut().level += 1.0) <= 101);
-    assert!(
-        cost(OnWorld::CHART, |cx| cx
-            .send(cx.pick::<Probe>().unwrap(), Job(1)))
-            <= 101
-    );
+    assert!(cost(OnWorld::CHART, |cx| cx.send(cx.pick::<Probe>().unwrap(), Job(1))) <= 101);
 }
 
 #[test]
 fn a_step_costs_an_evaluation_for_its_own_agent_only() {
-    let cost = cost(OnSelf::CHART, |cx| {
-        cx.send(cx.pick::<Probe>().unwrap(), Job(0))
-    });
+    let cost = cost(OnSelf::CHART, |cx| cx.send(cx.pick::<Probe>().unwrap(), Job(0)));
     assert!((100..=201).contains(&cost), "{cost}");
 }
 

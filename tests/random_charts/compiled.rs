@@ -21,11 +21,7 @@ impl Compiled {
     pub const ALL: &[Self] = COMPILED;
 
     const fn of<C: Chart<Agent = Puppet> + ToString>(number: u64) -> Self {
-        Self {
-            number,
-            chart: Statechart::of::<C>(),
-            in_machine: in_machine::<C>,
-        }
+        Self { number, chart: Statechart::of::<C>(), in_machine: in_machine::<C> }
     }
 
     pub fn in_model(&self, script: &Script, is_observed: bool) -> Result<Vec<Line>, Error> {

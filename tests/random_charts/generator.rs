@@ -91,10 +91,7 @@ impl Generator {
             if this.draws.percent(share) {
                 let trigger = make(this);
                 let reaction = this.reaction(state, trigger);
-                items.insert(
-                    this.draws.below(items.len() + 1),
-                    Item { trigger, reaction },
-                );
+                items.insert(this.draws.below(items.len() + 1), Item { trigger, reaction });
             }
         };
         if state != ROOT {

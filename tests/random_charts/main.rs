@@ -38,10 +38,7 @@ fn the_compiled_charts_are_those_that_the_generator_makes() {
     let first = Compiled::ALL[0].number;
     let text = source::file(first..first + Compiled::ALL.len() as u64);
     let is_current = text.lines().eq(include_str!("charts.rs").lines());
-    assert!(
-        is_current,
-        "charts.rs is out of date; main.rs says how to write it"
-    );
+    assert!(is_current, "charts.rs is out of date; main.rs says how to write it");
 }
 
 #[test]
@@ -55,19 +52,13 @@ fn models_and_machines_do_what_the_interpreter_does() {
             let expected = interpreter::interpret(&chart, &script)?;
             compared += 1;
             in_machines += u64::from(script.suits_a_machine());
-            Some(format!(
-                "script {seed}, {}",
-                check(compiled, &script, expected).err()?
-            ))
+            Some(format!("script {seed}, {}", check(compiled, &script, expected).err()?))
         });
         failures.extend(failure.map(|failure| source::level(&chart, ROOT) + &failure));
     }
     let shortest = failures.iter().min_by_key(|failure| failure.len());
     if let Some(failure) = shortest {
-        panic!(
-            "{} charts differ; the smallest is\n{failure}",
-            failures.len()
-        );
+        panic!("{} charts differ; the smallest is\n{failure}", failures.len());
     }
     let drawn = Compiled::ALL.len() as u64 * SCRIPTS_PER_CHART;
     println!("compared {compared} of {drawn} scripts, {in_machines} of them in machines too");
@@ -76,11 +67,7 @@ fn models_and_machines_do_what_the_interpreter_does() {
 }
 
 fn check(compiled: &Compiled, script: &Script, mut expected: Vec<Line>) -> Result<(), String> {
-    compare(
-        "an observed model",
-        compiled.in_model(script, true),
-        &expected,
-    )?;
+    compare("an observed model", compiled.in_model(script, true), &expected)?;
     // The engine takes short cuts when nobody listens.
     expected.retain(|line| !matches!(line.2, Fact::Heard(_)));
     compare("a model", compiled.in_model(script, false), &expected)?;

@@ -45,11 +45,7 @@ impl Script {
             }
             time += draws.eighths(0) * f64::from(draws.percent(60));
         }
-        Self {
-            minds: (0..agents).map(|_| Mind::new(draws.fork())).collect(),
-            scheduled,
-            calls,
-        }
+        Self { minds: (0..agents).map(|_| Mind::new(draws.fork())).collect(), scheduled, calls }
     }
 
     pub fn suits_a_machine(&self) -> bool {

@@ -34,12 +34,7 @@ pub fn level(chart: &Blueprint, id: usize) -> String {
     for position in 0..state.items.len() {
         text += &format!("{indent}    {}\n", item(chart, id, position));
     }
-    text.extend(
-        chart
-            .children(id)
-            .into_iter()
-            .map(|child| level(chart, child)),
-    );
+    text.extend(chart.children(id).into_iter().map(|child| level(chart, child)));
     text + &indent + "}\n"
 }
 

@@ -11,11 +11,7 @@ fn check(name: &str, source: &str, dependency: &str, edition: &str) -> Vec<Strin
 fn a_library_with_strict_lints_compiles_cleanly_in_each_edition() {
     for edition in ["2018", "2021", "2024"] {
         let source = include_str!("accepted/strict.rs");
-        assert_eq!(
-            check("strict", source, "statechart", edition),
-            [""; 0],
-            "{edition}"
-        );
+        assert_eq!(check("strict", source, "statechart", edition), [""; 0], "{edition}");
     }
 }
 
@@ -43,10 +39,7 @@ fn a_renamed_dependency_is_found_through_the_crate_setting() {
 #[test]
 fn an_incremental_build_survives_an_edit_that_keeps_the_charts_length() {
     let cache = format!("-Cincremental={}/edited", env!("CARGO_TARGET_TMPDIR"));
-    for items in [
-        "ignore(_); onMessage(Some(_)) {}",
-        "onMessage(Some(_)) {} ignore(_);",
-    ] {
+    for items in ["ignore(_); onMessage(Some(_)) {}", "onMessage(Some(_)) {} ignore(_);"] {
         let source = format!(
             "#[derive(statechart::Agent)] #[agent(message = Option<u8>)] pub struct Lamp;
              statechart::statechart! {{ pub chart Light for Lamp {{ initial On; {items} state On; }} }}"

@@ -19,11 +19,7 @@ impl Compiler {
             .args(["--package=statechart", "--profile", profile])
             .output()
             .unwrap();
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         let artifacts = json_lines(&output.stdout);
         let file = |name: &str| {
             let artifact = artifacts.iter().rfind(|it| it["target"]["name"] == name);
@@ -58,11 +54,7 @@ pub fn diagnostics(rustc: &mut Command) -> Vec<String> {
     let output = rustc.output().unwrap();
     let messages: Vec<_> = json_lines(&output.stderr)
         .iter()
-        .filter(|it| {
-            it["spans"]
-                .as_array()
-                .is_some_and(|spans| !spans.is_empty())
-        })
+        .filter(|it| it["spans"].as_array().is_some_and(|spans| !spans.is_empty()))
         .map(|it| it["message"].as_str().unwrap().to_owned())
         .collect();
     let explained = output.status.success() || !messages.is_empty();
@@ -72,7 +64,5 @@ pub fn diagnostics(rustc: &mut Command) -> Vec<String> {
 
 fn json_lines(output: &[u8]) -> Vec<Value> {
     let text = String::from_utf8_lossy(output);
-    text.lines()
-        .map(|line| serde_json::from_str(line).expect(line))
-        .collect()
+    text.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
 }

@@ -80,17 +80,10 @@ fn exactly_the_charts_with_a_gap_are_refused() {
             gaps.push(format!("non-exhaustive patterns: `C{number}"));
         }
     }
-    assert!(
-        (30..CHARTS - 30).contains(&gaps.len()),
-        "{} have gaps",
-        gaps.len()
-    );
+    assert!((30..CHARTS - 30).contains(&gaps.len()), "{} have gaps", gaps.len());
 
     let mut rustc = Compiler::new("dev").command("coverage", &source, "statechart");
     let errors = diagnostics(rustc.args(["--edition=2024", "--crate-type=lib", "--emit=metadata"]));
-    let refused: Vec<_> = errors
-        .iter()
-        .flat_map(|it| it.split("_must_handle").next())
-        .collect();
+    let refused: Vec<_> = errors.iter().flat_map(|it| it.split("_must_handle").next()).collect();
     assert_eq!(refused, gaps);
 }

@@ -17,9 +17,7 @@ fn check(name: &str, items: &str, last: usize) -> Vec<String> {
 }
 
 fn refusal(limit: &str) -> [String; 1] {
-    [format!(
-        "a chart can have at most {limit}, and this is past the limit"
-    )]
+    [format!("a chart can have at most {limit}, and this is past the limit")]
 }
 
 fn nested(levels: usize) -> String {
@@ -32,10 +30,7 @@ fn nested(levels: usize) -> String {
 #[test]
 fn sixty_four_levels_compile_and_one_more_is_refused() {
     assert_eq!(check("deepest", &nested(64), 63), [""; 0]);
-    assert_eq!(
-        check("too_deep", &nested(65), 64),
-        refusal("64 levels of states")
-    );
+    assert_eq!(check("too_deep", &nested(65), 64), refusal("64 levels of states"));
 }
 
 #[test]
@@ -52,14 +47,8 @@ fn too_many_triggers_are_one_error() {
 
 #[test]
 fn too_many_transitions_are_one_error() {
-    let state = format!(
-        "state S0 {{ onEntry {{ {} }} }}",
-        "transitionTo(S0);".repeat(60_001)
-    );
-    assert_eq!(
-        check("too_tangled", &state, 0),
-        refusal("60000 transitions")
-    );
+    let state = format!("state S0 {{ onEntry {{ {} }} }}", "transitionTo(S0);".repeat(60_001));
+    assert_eq!(check("too_tangled", &state, 0), refusal("60000 transitions"));
 }
 
 #[test]
@@ -69,15 +58,9 @@ fn too_much_history_is_one_error() {
     let chart = (4..63).rev().fold(inner, |inner, level| {
         format!("state S{level} {{ initial S{}; {inner} }}", level + 1)
     });
-    let returns: String = (4..64)
-        .map(|it| format!("every(1) => history(S{it});"))
-        .collect();
+    let returns: String = (4..64).map(|it| format!("every(1) => history(S{it});")).collect();
     assert_eq!(
-        check(
-            "too_much_history",
-            &format!("state S0 {{ {returns} }} {chart}"),
-            0
-        ),
+        check("too_much_history", &format!("state S0 {{ {returns} }} {chart}"), 0),
         refusal("60000 regions that history remembers")
     );
 }
@@ -96,13 +79,9 @@ fn coverage_is_decided_for_many_regions() {
             )
         })
         .collect();
-    let [error] = check("many_regions", &format!("parallel S0 {{ {regions} }}"), 0)
-        .try_into()
-        .unwrap();
-    assert!(
-        error.contains("Large_must_handle_defer_or_ignore(None, "),
-        "{error}"
-    );
+    let [error] =
+        check("many_regions", &format!("parallel S0 {{ {regions} }}"), 0).try_into().unwrap();
+    assert!(error.contains("Large_must_handle_defer_or_ignore(None, "), "{error}");
 }
 
 /// In each region, both states take some message, by patterns that are written differently.

@@ -9,9 +9,7 @@ const README: &str = include_str!("../../README.md");
 fn recordings() -> Vec<PathBuf> {
     let folders = ["tests/ui/errors", "tests/ui/warnings"].map(|it| fs::read_dir(it).unwrap());
     let files = folders.into_iter().flatten().map(|it| it.unwrap().path());
-    files
-        .filter(|it| it.extension().is_some_and(|it| it == "stderr"))
-        .collect()
+    files.filter(|it| it.extension().is_some_and(|it| it == "stderr")).collect()
 }
 
 /// The fenced blocks of `page` that show compiler output.
@@ -23,10 +21,7 @@ fn excerpts(page: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn every_excerpt_is_recorded_output() {
-    let recorded: Vec<_> = recordings()
-        .iter()
-        .map(|it| fs::read_to_string(it).unwrap())
-        .collect();
+    let recorded: Vec<_> = recordings().iter().map(|it| fs::read_to_string(it).unwrap()).collect();
     assert!(excerpts(MANUAL).count() > 0 && excerpts(README).count() > 0);
     for excerpt in excerpts(MANUAL).chain(excerpts(README)) {
         let is_real = recorded.iter().any(|it| it.contains(excerpt));

@@ -45,29 +45,17 @@ fn median(mut values: [f64; ROUNDS]) -> f64 {
 /// Prints one row, and says whether every peer's result agrees with ours.
 fn compare(row: usize) -> bool {
     let (workload, size, _, tolerance) = ROWS[row];
-    let names: Vec<_> = pairs()
-        .filter(|pair| pair.1 == workload)
-        .map(|pair| pair.0)
-        .collect();
+    let names: Vec<_> = pairs().filter(|pair| pair.1 == workload).map(|pair| pair.0).collect();
     let rounds: [Vec<Measurement>; ROUNDS] = std::array::from_fn(|_| {
-        names
-            .iter()
-            .map(|name| Measurement::in_own_process(name, row))
-            .collect()
+        names.iter().map(|name| Measurement::in_own_process(name, row)).collect()
     });
     let ours = &rounds[0][0];
     let nanoseconds = median(rounds.each_ref().map(|round| round[0].nanoseconds));
-    println!(
-        "{workload} {size}: {nanoseconds:.1} ns an event, {:.0} MB",
-        ours.megabytes
-    );
+    println!("{workload} {size}: {nanoseconds:.1} ns an event, {:.0} MB", ours.megabytes);
     let mut all_agree = true;
     for (peer, name) in names.iter().enumerate().skip(1) {
-        let ratio = median(
-            rounds
-                .each_ref()
-                .map(|round| round[peer].nanoseconds / round[0].nanoseconds),
-        );
+        let ratio =
+            median(rounds.each_ref().map(|round| round[peer].nanoseconds / round[0].nanoseconds));
         let agrees = ours.agrees_with(&rounds[0][peer], tolerance);
         println!(
             "    {name:8}{ratio:5.2} times as long{}",
@@ -84,22 +72,12 @@ fn main() -> ExitCode {
         && flag == measurement::FLAG
     {
         let (workload, n, horizon, _) = ROWS[row.parse::<usize>().expect("a row's number")];
-        let pair = pairs()
-            .find(|pair| pair.0 == name && pair.1 == workload)
-            .expect("a peer's name");
-        measurement::measure(|| {
-            pair.2(Params {
-                n,
-                horizon,
-                seed: 1,
-            })
-        });
+        let pair =
+            pairs().find(|pair| pair.0 == name && pair.1 == workload).expect("a peer's name");
+        measurement::measure(|| pair.2(Params { n, horizon, seed: 1 }));
         return ExitCode::SUCCESS;
     }
-    if let Some(unknown) = words
-        .iter()
-        .find(|word| ROWS.iter().all(|row| row.0 != *word))
-    {
+    if let Some(unknown) = words.iter().find(|word| ROWS.iter().all(|row| row.0 != *word)) {
         eprintln!("there is no workload called `{unknown}`");
         return ExitCode::FAILURE;
     }

@@ -22,10 +22,7 @@ pub fn measure(work: impl FnOnce() -> Report) {
     let start = Instant::now();
     let Report { events, check } = work();
     let nanoseconds = start.elapsed().as_secs_f64() * 1e9 / events as f64;
-    println!(
-        "{nanoseconds} {} {events} {check}",
-        peak_megabytes().unwrap_or(f64::NAN)
-    );
+    println!("{nanoseconds} {} {events} {check}", peak_megabytes().unwrap_or(f64::NAN));
 }
 
 fn peak_megabytes() -> Option<f64> {
@@ -41,13 +38,8 @@ fn number(word: &str) -> f64 {
 impl Measurement {
     pub fn in_own_process(name: &str, row: usize) -> Self {
         let mut command = Command::new(std::env::current_exe().expect("this program's path"));
-        command
-            .args([FLAG, name, &row.to_string()])
-            .stderr(Stdio::inherit());
-        let output = command
-            .output()
-            .expect("this program can be started")
-            .stdout;
+        command.args([FLAG, name, &row.to_string()]).stderr(Stdio::inherit());
+        let output = command.output().expect("this program can be started").stdout;
         let output = String::from_utf8_lossy(&output);
         let [nanoseconds, megabytes, events, check] =
             output.split_whitespace().collect::<Vec<_>>()[..]

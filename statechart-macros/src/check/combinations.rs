@@ -49,11 +49,7 @@ type Matches<'a> = &'a mut dyn FnMut(&Demands) -> bool;
 /// The combinations that rustc tries in `open` for one message. `None` if no pattern matches it.
 fn count(chart: &Chart, open: &Open, matches: Matches) -> Option<u64> {
     let own = open.patterns.values().any(|it| matches(&it.demands));
-    let inner: Vec<_> = open
-        .inner
-        .iter()
-        .map(|it| count(chart, it, matches))
-        .collect();
+    let inner: Vec<_> = open.inner.iter().map(|it| count(chart, it, matches)).collect();
     let counts = inner.iter().flatten().copied();
     let total = if chart.states[open.state].is_parallel() {
         counts.reduce(u64::saturating_mul)

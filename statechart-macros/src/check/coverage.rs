@@ -47,9 +47,7 @@ fn open<'a>(graph: &Graph<'a>, id: StateId) -> Option<Open<'a>> {
         result.hoist_shared_patterns()?;
         if result.inner.len() > NAMED_SUBSTATES {
             let mut seen = BTreeSet::new();
-            result
-                .inner
-                .retain(|substate| seen.insert(substate.shape(graph)));
+            result.inner.retain(|substate| seen.insert(substate.shape(graph)));
         }
     }
     Some(result)
@@ -63,9 +61,7 @@ impl Open<'_> {
             shared.retain(|meaning, _| substate.patterns.contains_key(meaning));
         }
         for substate in &mut self.inner {
-            substate
-                .patterns
-                .retain(|meaning, _| !shared.contains_key(meaning));
+            substate.patterns.retain(|meaning, _| !shared.contains_key(meaning));
         }
         self.patterns.append(&mut shared);
         Some(())

@@ -11,10 +11,7 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
     let reached = (!diagnostics.has_errors()).then(|| Search::run(graph));
     let chart = graph.chart;
     let mut warn = |state: StateId, span: Span, name, text: String| {
-        if !chart
-            .outwards(state)
-            .any(|it| chart.states[it].attributes.allows_dead_code)
-        {
+        if !chart.outwards(state).any(|it| chart.states[it].attributes.allows_dead_code) {
             let text = format!(
                 "{text}\nhelp: to keep it, put `#[allow(dead_code)]` on the state or the chart"
             );
@@ -24,10 +21,7 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
     for (id, state) in chart.states.iter().enumerate() {
         let Some(parent) = state.parent else { continue };
         let name = &state.name;
-        if reached
-            .as_ref()
-            .is_some_and(|reached| reached[parent] && !reached[id])
-        {
+        if reached.as_ref().is_some_and(|reached| reached[parent] && !reached[id]) {
             let text = format!(
                 "no path from the start leads to `{name}`\n\
                  help: add a transition to it, or remove it"
@@ -120,9 +114,7 @@ impl Search<'_, '_> {
             None => {
                 self.named_region[parallel] = Some(region);
                 let regions = self.graph.defaults(parallel).iter();
-                regions
-                    .filter(|&&it| it != region)
-                    .for_each(|&it| self.descend(it));
+                regions.filter(|&&it| it != region).for_each(|&it| self.descend(it));
             }
         }
     }
@@ -130,20 +122,14 @@ impl Search<'_, '_> {
     fn descend(&mut self, state: StateId) {
         if !std::mem::replace(&mut self.descended[state], true) {
             self.activate(state);
-            self.graph
-                .defaults(state)
-                .iter()
-                .for_each(|&it| self.descend(it));
+            self.graph.defaults(state).iter().for_each(|&it| self.descend(it));
         }
     }
 
     fn activate(&mut self, state: StateId) {
         if !std::mem::replace(&mut self.active[state], true) {
             self.pending.push(state);
-            if self.graph.chart.states[state]
-                .parent
-                .is_some_and(|it| self.recalled[it])
-            {
+            if self.graph.chart.states[state].parent.is_some_and(|it| self.recalled[it]) {
                 self.descend(state);
             }
         }

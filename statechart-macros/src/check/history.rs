@@ -8,11 +8,7 @@ use crate::syntax::{ROOT, StateId, TargetKind};
 
 pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
     let mut named = BTreeSet::new();
-    for transition in graph
-        .transitions
-        .iter()
-        .filter(|it| it.target.kind.is_history())
-    {
+    for transition in graph.transitions.iter().filter(|it| it.target.kind.is_history()) {
         target(graph, transition, diagnostics);
         named.insert((transition.to, transition.target.kind));
     }
@@ -28,9 +24,8 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
             && !is_restored(graph, state, &named)
         {
             let name = graph.name(state);
-            let shallow = chart
-                .outwards(state)
-                .find(|&it| named.contains(&(it, TargetKind::History)));
+            let shallow =
+                chart.outwards(state).find(|&it| named.contains(&(it, TargetKind::History)));
             let parent = chart.states[state].parent.filter(|&it| it != ROOT);
             let advice = match shallow.or(parent) {
                 Some(outer) => {
@@ -56,26 +51,18 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
 }
 
 fn target(graph: &Graph, transition: &Transition, diagnostics: &mut Diagnostics) {
-    let &Transition {
-        from, to, target, ..
-    } = transition;
+    let &Transition { from, to, target, .. } = transition;
     let name = &target.name;
     let state = &graph.chart.states[to];
     if state.is_leaf() && !state.damaged {
         diagnostics
-            .error(
-                target.place,
-                format!("`{name}` has no substates for history to remember"),
-            )
+            .error(target.place, format!("`{name}` has no substates for history to remember"))
             .help(format!(
                 "target `{name}` itself, or ask for the history of a state that contains it"
             ));
     } else if graph.chart.contains(to, from) {
         diagnostics
-            .error(
-                target.place,
-                format!("`{target}` is written inside `{name}`"),
-            )
+            .error(target.place, format!("`{target}` is written inside `{name}`"))
             .note(format!(
                 "history is recorded when `{name}` is left, so it is for coming back from outside"
             ))
@@ -86,12 +73,8 @@ fn target(graph: &Graph, transition: &Transition, diagnostics: &mut Diagnostics)
 }
 
 fn is_restored(graph: &Graph, state: StateId, named: &BTreeSet<(StateId, TargetKind)>) -> bool {
-    graph
-        .chart
-        .outwards(state)
-        .enumerate()
-        .any(|(distance, outer)| {
-            named.contains(&(outer, TargetKind::DeepHistory))
-                || distance <= 1 && named.contains(&(outer, TargetKind::History))
-        })
+    graph.chart.outwards(state).enumerate().any(|(distance, outer)| {
+        named.contains(&(outer, TargetKind::DeepHistory))
+            || distance <= 1 && named.contains(&(outer, TargetKind::History))
+    })
 }

@@ -14,21 +14,9 @@ pub fn check_size(chart: &Chart, diagnostics: &mut Diagnostics) -> Option<()> {
     let too_deep = states.iter().find(|state| state.depth > LEVELS);
     let mut targets = chart.triggers().flat_map(|(_, trigger)| trigger.targets());
     let excesses = [
-        (
-            states.get(STATES).map(|it| (&it.name.ident).into()),
-            STATES,
-            "states",
-        ),
-        (
-            too_deep.map(|it| (&it.name.ident).into()),
-            LEVELS,
-            "levels of states",
-        ),
-        (
-            chart.triggers().nth(ROWS).map(|it| it.1.keyword.into()),
-            ROWS,
-            "triggers",
-        ),
+        (states.get(STATES).map(|it| (&it.name.ident).into()), STATES, "states"),
+        (too_deep.map(|it| (&it.name.ident).into()), LEVELS, "levels of states"),
+        (chart.triggers().nth(ROWS).map(|it| it.1.keyword.into()), ROWS, "triggers"),
         (targets.nth(ROWS).map(|it| it.place), ROWS, "transitions"),
     ];
     let mut verdict = Some(());
@@ -43,11 +31,8 @@ pub fn check_size(chart: &Chart, diagnostics: &mut Diagnostics) -> Option<()> {
 
 pub fn check_memory(graph: &Graph, diagnostics: &mut Diagnostics) -> Option<()> {
     let mut total = 0;
-    for (state, (lanes, remembered)) in graph
-        .lanes()
-        .into_iter()
-        .zip(graph.remembered())
-        .enumerate()
+    for (state, (lanes, remembered)) in
+        graph.lanes().into_iter().zip(graph.remembered()).enumerate()
     {
         total += if remembered { lanes } else { 0 };
         if total > ROWS {

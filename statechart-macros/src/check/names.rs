@@ -22,18 +22,11 @@ pub fn resolve<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Graph<'a>
         diagnostics,
         unknown: 0,
     };
-    resolver.graph.initials = (0..chart.states.len())
-        .map(|id| resolver.initial(id))
-        .collect();
+    resolver.graph.initials = (0..chart.states.len()).map(|id| resolver.initial(id)).collect();
     for (from, trigger) in chart.triggers() {
         for target in trigger.targets() {
             if let Some(to) = resolver.find(&target.name) {
-                let transition = Transition {
-                    from,
-                    to,
-                    trigger,
-                    target,
-                };
+                let transition = Transition { from, to, trigger, target };
                 resolver.graph.transitions.push(transition);
             }
         }
@@ -60,10 +53,7 @@ fn declare<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> BTreeMap<&'a 
         } else if name.text == "CHART" {
             diagnostics
                 .error(&name.ident, "a state cannot be called `CHART`")
-                .help(format!(
-                    "rename it: `{}::CHART` is the chart itself",
-                    chart.name()
-                ));
+                .help(format!("rename it: `{}::CHART` is the chart itself", chart.name()));
         }
     }
     names
@@ -82,21 +72,16 @@ impl Resolver<'_, '_> {
         if found.is_some() || chart.skipped_names.contains(&name.text) {
             return found;
         }
-        let error = self.diagnostics.error(
-            &name.ident,
-            format!("there is no state `{name}` in `{}`", chart.name()),
-        );
+        let error = self
+            .diagnostics
+            .error(&name.ident, format!("there is no state `{name}` in `{}`", chart.name()));
         self.unknown += 1;
         if self.unknown > SUGGESTIONS {
             return None;
         }
-        let declared = chart.states[1..]
-            .iter()
-            .map(|state| state.name.text.as_str());
+        let declared = chart.states[1..].iter().map(|state| state.name.text.as_str());
         if name.text == chart.name().text {
-            error.help(format!(
-                "`{name}` is the chart itself; name one of its states"
-            ));
+            error.help(format!("`{name}` is the chart itself; name one of its states"));
         } else if let Some(nearest) = spelling::nearest(&name.text, declared.clone()) {
             error.help(format!("did you mean `{nearest}`?"));
         } else if name.text.starts_with(char::is_lowercase) {
@@ -130,25 +115,19 @@ impl Resolver<'_, '_> {
             return None;
         }
         let outer = &state.name;
-        let error = self.diagnostics.error(
-            &name.ident,
-            format!("`{name}` is not a direct substate of `{outer}`"),
-        );
+        let error = self
+            .diagnostics
+            .error(&name.ident, format!("`{name}` is not a direct substate of `{outer}`"));
         match chart.substate_towards(id, named) {
             Some(between) => {
                 let between = &chart.states[between].name;
                 error
                     .help(format!("write `initial {between};` here,"))
-                    .continued(format!(
-                        "and let the `initial` of `{between}` lead on to `{name}`"
-                    ))
+                    .continued(format!("and let the `initial` of `{between}` lead on to `{name}`"))
             }
             None => error.help(format!("start in {}", chart.substate_list(id))),
         };
-        error.related(
-            &chart.states[named].name.ident,
-            format!("`{name}` is declared here"),
-        );
+        error.related(&chart.states[named].name.ident, format!("`{name}` is declared here"));
         None
     }
 }

@@ -12,9 +12,7 @@ type Grants<'g, 'a> = BTreeMap<StateId, &'g Transition<'a>>;
 pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
     let mut grants = Grants::new();
     for transition in &graph.transitions {
-        let &Transition {
-            from, to, trigger, ..
-        } = transition;
+        let &Transition { from, to, trigger, .. } = transition;
         if trigger.kind != TriggerKind::Seize || from == ROOT {
             continue;
         }
@@ -45,9 +43,7 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
 }
 
 fn released_on_grant(graph: &Graph, transition: &Transition, diagnostics: &mut Diagnostics) {
-    let &Transition {
-        from, to, target, ..
-    } = transition;
+    let &Transition { from, to, target, .. } = transition;
     let is_false_restart =
         from == to || graph.chart.states[from].is_leaf() && graph.descends_to(to, from);
     if target.kind == TargetKind::Plain && is_false_restart {
@@ -58,20 +54,14 @@ fn released_on_grant(graph: &Graph, transition: &Transition, diagnostics: &mut D
     diagnostics
         .error(target.place, text)
         .note("a resource is held for as long as the state with the `seize` is active")
-        .help(format!(
-            "give `{holder}` a substate to wait in, and target another to work in"
-        ));
+        .help(format!("give `{holder}` a substate to wait in, and target another to work in"));
 }
 
 fn entered_by_default(graph: &Graph, grant: &Transition, diagnostics: &mut Diagnostics) {
     if !graph.descends_to(grant.from, grant.to) {
         return;
     }
-    let mut way = graph
-        .chart
-        .outwards(grant.to)
-        .skip(1)
-        .take_while(|&it| it >= grant.from);
+    let mut way = graph.chart.outwards(grant.to).skip(1).take_while(|&it| it >= grant.from);
     let initial = way.find_map(|it| graph.chart.states[it].initials.first());
     let name = initial.map_or(graph.name(grant.to), |it| &it.name);
     let (holder, working) = (graph.name(grant.from), graph.name(grant.to));
@@ -81,10 +71,7 @@ fn entered_by_default(graph: &Graph, grant: &Transition, diagnostics: &mut Diagn
             format!("`{holder}` starts in `{working}` without holding the resource"),
         )
         .help("start in another substate, which waits for the grant")
-        .related(
-            grant.target.place,
-            format!("`{working}` is where the grant leads"),
-        );
+        .related(grant.target.place, format!("`{working}` is where the grant leads"));
 }
 
 /// The grants that lead to `state` or to a state around it.
@@ -93,10 +80,7 @@ fn around<'g, 'a>(
     grants: &Grants<'g, 'a>,
     state: StateId,
 ) -> impl Iterator<Item = &'g Transition<'a>> {
-    graph
-        .chart
-        .outwards(state)
-        .filter_map(|it| grants.get(&it).copied())
+    graph.chart.outwards(state).filter_map(|it| grants.get(&it).copied())
 }
 
 fn bypassed<'g, 'a>(
@@ -104,9 +88,7 @@ fn bypassed<'g, 'a>(
     grants: &Grants<'g, 'a>,
     transition: &Transition,
 ) -> Option<&'g Transition<'a>> {
-    let &Transition {
-        from, to, target, ..
-    } = transition;
+    let &Transition { from, to, target, .. } = transition;
     let chart = graph.chart;
     let from_outside = |grant: &&Transition| !chart.contains(grant.from, from);
     let named = around(graph, grants, to).find(from_outside);
@@ -118,9 +100,7 @@ fn bypassed<'g, 'a>(
         target.kind == TargetKind::DeepHistory
             || remembered.is_some_and(|it| graph.descends_to(it, grant.to))
     };
-    let inside = grants
-        .range(to..chart.states[to].end)
-        .map(|(_, &grant)| grant);
+    let inside = grants.range(to..chart.states[to].end).map(|(_, &grant)| grant);
     inside.filter(from_outside).find(restored)
 }
 
@@ -133,13 +113,7 @@ fn bypass(
 ) {
     let (holder, working) = (graph.name(grant.from), graph.name(grant.to));
     diagnostics
-        .error(
-            place,
-            format!("{how} `{working}` without holding the resource"),
-        )
+        .error(place, format!("{how} `{working}` without holding the resource"))
         .help(format!("go to `{holder}`, which waits for the grant"))
-        .related(
-            grant.target.place,
-            format!("`{working}` is where the grant leads"),
-        );
+        .related(grant.target.place, format!("`{working}` is where the grant leads"));
 }

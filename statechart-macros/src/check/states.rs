@@ -45,10 +45,7 @@ fn initial(chart: &Chart, id: StateId, diagnostics: &mut Diagnostics) {
                     &name.ident,
                     format!("`{name}` does not say which of its states to start in"),
                 )
-                .help(format!(
-                    "add `initial {};` to it",
-                    chart.states[*first].name
-                ));
+                .help(format!("add `initial {};` to it", chart.states[*first].name));
             if !others.is_empty() {
                 error.note(format!("it can start in {}", chart.substate_list(id)));
             }
@@ -61,47 +58,29 @@ fn regions(state: &State, diagnostics: &mut Diagnostics) {
     let name = &state.name;
     for initial in &state.initials {
         diagnostics
-            .error(
-                initial.keyword,
-                format!("the parallel state `{name}` cannot have an `initial`"),
-            )
+            .error(initial.keyword, format!("the parallel state `{name}` cannot have an `initial`"))
             .note("its substates are regions, which are all active together")
-            .help(format!(
-                "remove this, or write `state {name}` to have one active at a time"
-            ));
+            .help(format!("remove this, or write `state {name}` to have one active at a time"));
     }
     if state.children.len() < 2 && !state.damaged {
         diagnostics
-            .error(
-                &name.ident,
-                format!("the parallel state `{name}` needs at least two regions"),
-            )
-            .help(format!(
-                "declare a `state` in it for each region, or write `state {name}`"
-            ));
+            .error(&name.ident, format!("the parallel state `{name}` needs at least two regions"))
+            .help(format!("declare a `state` in it for each region, or write `state {name}`"));
     }
 }
 
 fn final_contents(chart: &Chart, state: &State, diagnostics: &mut Diagnostics) {
     let name = &state.name;
-    let triggers = state
-        .triggers
-        .iter()
-        .filter(|it| it.kind != TriggerKind::Entry);
+    let triggers = state.triggers.iter().filter(|it| it.kind != TriggerKind::Entry);
     let triggers = triggers.map(|it| (it.keyword, format!("`{}`", it.kind)));
     let substate = state.children.first().map(|&it| &chart.states[it].name);
     let substate = substate.map(|it| (it.ident.span(), "substates".to_owned()));
-    let initial = state
-        .initials
-        .first()
-        .map(|it| (it.keyword, "`initial`".to_owned()));
+    let initial = state.initials.first().map(|it| (it.keyword, "`initial`".to_owned()));
     for (span, what) in triggers.chain(substate.or(initial)) {
         diagnostics
             .error(span, format!("the final state `{name}` cannot have {what}"))
             .note("entering it ends the chart, so it takes nothing but `onEntry`")
-            .help(format!(
-                "remove this, or write `state {name}` to keep the chart running"
-            ));
+            .help(format!("remove this, or write `state {name}` to keep the chart running"));
     }
 }
 
@@ -114,28 +93,19 @@ fn final_in_region(chart: &Chart, id: StateId, diagnostics: &mut Diagnostics) {
         diagnostics
             .error(&name.ident, text)
             .note("it would end the whole chart, and not only its region")
-            .help(format!(
-                "write `state {name}`, and let `{parallel}` wait for its regions"
-            ))
-            .continued(format!(
-                "with `onCondition(isIn({name}) && isIn(..)) => ..;`"
-            ));
+            .help(format!("write `state {name}`, and let `{parallel}` wait for its regions"))
+            .continued(format!("with `onCondition(isIn({name}) && isIn(..)) => ..;`"));
     }
 }
 
 fn start(graph: &Graph, diagnostics: &mut Diagnostics) {
     let chart = graph.chart;
     let leaf = graph.default_leaf(ROOT);
-    let in_region = chart
-        .outwards(leaf)
-        .any(|it| chart.states[it].is_parallel());
+    let in_region = chart.outwards(leaf).any(|it| chart.states[it].is_parallel());
     if !chart.states[leaf].is_final() || in_region {
         return;
     }
-    let chooser = chart
-        .outwards(leaf)
-        .filter(|&it| graph.initials[it] == Some(leaf))
-        .last();
+    let chooser = chart.outwards(leaf).filter(|&it| graph.initials[it] == Some(leaf)).last();
     if let Some(initial) = chooser.and_then(|it| chart.states[it].initials.first()) {
         let name = graph.name(leaf);
         diagnostics

@@ -12,12 +12,7 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
 }
 
 fn false_restart(graph: &Graph, transition: &Transition, diagnostics: &mut Diagnostics) {
-    let &Transition {
-        from,
-        to,
-        trigger,
-        target,
-    } = transition;
+    let &Transition { from, to, trigger, target } = transition;
     // A request from an exit block is performed after the state was left, so it does come back.
     if target.kind != TargetKind::Plain || trigger.kind == TriggerKind::Exit {
         return;
@@ -26,10 +21,7 @@ fn false_restart(graph: &Graph, transition: &Transition, diagnostics: &mut Diagn
     let restart = format!("to restart `{source}` and its timeout, write `reenter({source})`");
     if from == to {
         let error = diagnostics
-            .error(
-                target.place,
-                format!("`{source}` targets itself, which would not restart it"),
-            )
+            .error(target.place, format!("`{source}` targets itself, which would not restart it"))
             .help(restart);
         match graph.initials[from].map(|it| graph.name(it)) {
             Some(initial) => error.help(format!(
@@ -44,16 +36,12 @@ fn false_restart(graph: &Graph, transition: &Transition, diagnostics: &mut Diagn
                 format!("`{named}` leads straight back to `{source}`, which would not restart it"),
             )
             .help(restart)
-            .help(format!(
-                "to restart all of `{named}`, write `reenter({named})`"
-            ));
+            .help(format!("to restart all of `{named}`, write `reenter({named})`"));
     }
 }
 
 fn across_regions(graph: &Graph, transition: &Transition, diagnostics: &mut Diagnostics) {
-    let &Transition {
-        from, to, target, ..
-    } = transition;
+    let &Transition { from, to, target, .. } = transition;
     let chart = graph.chart;
     if let Some(shared) = chart.outwards(from).find(|&it| chart.contains(it, to))
         && chart.states[shared].is_parallel()
@@ -72,9 +60,6 @@ fn across_regions(graph: &Graph, transition: &Transition, diagnostics: &mut Diag
             .help(format!(
                 "let `{other}` move itself, on a message, a signal or `onCondition(isIn(..))`"
             ))
-            .related(
-                &graph.name(to).ident,
-                format!("`{}` is declared here", target.name),
-            );
+            .related(&graph.name(to).ident, format!("`{}` is declared here", target.name));
     }
 }

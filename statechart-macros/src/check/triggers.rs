@@ -21,10 +21,7 @@ pub fn check(chart: &Chart, diagnostics: &mut Diagnostics) {
     if let [first, others @ ..] = chart.completions.as_slice() {
         for other in others {
             diagnostics
-                .error(
-                    other.keyword,
-                    format!("`{}` has a second `onCompletion`", chart.name()),
-                )
+                .error(other.keyword, format!("`{}` has a second `onCompletion`", chart.name()))
                 .help("merge the two; `onCompletion(state) { .. }` tells the final states apart")
                 .related(first.keyword, "the first `onCompletion` is here");
         }
@@ -37,10 +34,7 @@ fn at_chart_level(trigger: &Trigger, diagnostics: &mut Diagnostics) {
         return;
     }
     let error = diagnostics
-        .error(
-            trigger.keyword,
-            format!("`{kind}` cannot be used at the chart's own level"),
-        )
+        .error(trigger.keyword, format!("`{kind}` cannot be used at the chart's own level"))
         .help(
             "move it into a state; to have it apply throughout, wrap all states in one outer state",
         );
@@ -54,10 +48,7 @@ fn at_most_one(state: &State, kind: TriggerKind, advice: &str, diagnostics: &mut
     let Some(first) = triggers.next() else { return };
     for other in triggers {
         diagnostics
-            .error(
-                other.keyword,
-                format!("`{}` has a second `{kind}`", state.name),
-            )
+            .error(other.keyword, format!("`{}` has a second `{kind}`", state.name))
             .help(advice)
             .related(first.keyword, format!("the first `{kind}` is here"));
     }
@@ -88,9 +79,7 @@ fn literal(trigger: &Trigger, diagnostics: &mut Diagnostics) {
         ),
         _ => return,
     };
-    diagnostics
-        .error(Place::of(tokens, code.delimiters.open()), text)
-        .help(advice);
+    diagnostics.error(Place::of(tokens, code.delimiters.open()), text).help(advice);
 }
 
 /// The value of a numeric literal, perhaps negated or in parentheses.

@@ -14,28 +14,16 @@ use crate::syntax::{Completion, ROOT, Reaction, TriggerKind};
 /// The constant expression, and the items that it refers to.
 pub fn emit(tables: &Tables) -> (TokenStream, TokenStream) {
     let chart = tables.graph.chart;
-    let mut emitter = Emitter {
-        tables,
-        methods: Methods::new(chart.states.len() - 1),
-    };
+    let mut emitter = Emitter { tables, methods: Methods::new(chart.states.len() - 1) };
     let (expressions, reactions): (Vec<_>, Vec<_>) = (tables.triggers.iter())
         .map(|row| (emitter.expression(row), emitter.reaction(row)))
         .unzip();
-    let selectors: Vec<_> = (0..chart.states.len())
-        .map(|it| option(emitter.selector(it)))
-        .collect();
+    let selectors: Vec<_> =
+        (0..chart.states.len()).map(|it| option(emitter.selector(it))).collect();
     let ignored_when_stopped = option(emitter.ignored_when_stopped());
-    let completions: Vec<_> = chart
-        .completions
-        .iter()
-        .map(|it| emitter.completion(it))
-        .collect();
+    let completions: Vec<_> = chart.completions.iter().map(|it| emitter.completion(it)).collect();
     let completion = option(completions.first());
-    let clone_message = option(
-        tables
-            .shares_messages
-            .map(|it| cloner(tables.graph.name(it))),
-    );
+    let clone_message = option(tables.shares_messages.map(|it| cloner(tables.graph.name(it))));
     let actions = quote! {
         __statechart::Actions {
             expressions: &[#(__statechart::Expression::#expressions),*],
@@ -56,10 +44,7 @@ pub struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn rewriter(&self, row: &'a TriggerRow) -> Rewriter<'a> {
-        Rewriter {
-            graph: self.tables.graph,
-            requests: &row.requests,
-        }
+        Rewriter { graph: self.tables.graph, requests: &row.requests }
     }
 
     pub fn lints(&self, row: &TriggerRow) -> TokenStream {
@@ -78,14 +63,8 @@ impl<'a> Emitter<'a> {
         let keyword = hidden(written.keyword);
         let (variant, output) = match written.kind {
             TriggerKind::Condition => (quote!(Condition), boolean(keyword)),
-            TriggerKind::Rate => (
-                quote!(Rate),
-                quote_spanned!(keyword=> ::core::primitive::f64),
-            ),
-            TriggerKind::Signal => (
-                quote!(Signal),
-                quote_spanned!(keyword=> __statechart::Signal),
-            ),
+            TriggerKind::Rate => (quote!(Rate), quote_spanned!(keyword=> ::core::primitive::f64)),
+            TriggerKind::Signal => (quote!(Signal), quote_spanned!(keyword=> __statechart::Signal)),
             TriggerKind::Seize => (quote!(Claim), quote!(__statechart::Claim)),
             _ => (quote!(Delay), quote!(__statechart::Delay)),
         };
@@ -96,11 +75,7 @@ impl<'a> Emitter<'a> {
         };
         let path = self.methods.add(Method {
             lints: self.lints(row),
-            access: if written.kind.is_watched() {
-                Access::Watch(code)
-            } else {
-                Access::Act(code)
-            },
+            access: if written.kind.is_watched() { Access::Watch(code) } else { Access::Act(code) },
             parameters: Vec::new(),
             output,
             body,
@@ -137,17 +112,10 @@ impl<'a> Emitter<'a> {
 
     fn completion(&mut self, completion: &Completion) -> TokenStream {
         let graph = self.tables.graph;
-        let block = Rewriter {
-            graph,
-            requests: &[],
-        }
-        .rewrite(&completion.block);
+        let block = Rewriter { graph, requests: &[] }.rewrite(&completion.block);
         let reached = Ident::new("__reached", Span::mixed_site());
         let name = &graph.chart.name().ident;
-        let binding = completion
-            .parameter
-            .as_ref()
-            .map_or(quote!(_), |it| quote!(#it));
+        let binding = completion.parameter.as_ref().map_or(quote!(_), |it| quote!(#it));
         let mut lints = graph.chart.lints(ROOT);
         lints.extend(completion.lints.iter().cloned());
         self.methods.add(Method {

@@ -32,12 +32,9 @@ impl Rewriter<'_> {
                 group(*delimiter, *span, self.pieces(code, inner))
             }
             Piece::Transition(place, at) => call(*place, "request", "EdgeId", self.requests[*at]),
-            Piece::IsIn(place, at) => call(
-                *place,
-                "is_in",
-                "StateId",
-                self.graph.find(&code.tested[*at]),
-            ),
+            Piece::IsIn(place, at) => {
+                call(*place, "is_in", "StateId", self.graph.find(&code.tested[*at]))
+            }
         };
         pieces.iter().map(rewrite).collect()
     }

@@ -17,17 +17,8 @@ pub fn emit(graph: &Graph) -> Option<(TokenStream, TokenStream)> {
     let root = graph.open.as_ref()?;
     let chart = graph.chart.name();
     let at = chart.ident.span();
-    let pair = format_ident!(
-        "{}_must_handle_defer_or_ignore",
-        chart.text,
-        span = hidden(at)
-    );
-    let mut proof = Proof {
-        graph,
-        pair: &pair,
-        enums: Vec::new(),
-        arms: Vec::new(),
-    };
+    let pair = format_ident!("{}_must_handle_defer_or_ignore", chart.text, span = hidden(at));
+    let mut proof = Proof { graph, pair: &pair, enums: Vec::new(), arms: Vec::new() };
     proof.cover(root, &quote!(_));
     let configuration = proof.choice(root, &|inner| inner, true);
     let Proof { enums, arms, .. } = proof;
@@ -60,9 +51,8 @@ impl Proof<'_> {
         let prefix = if is_namesake { "Inside" } else { "In" };
         let name = format_ident!("{prefix}{text}", span = Span::call_site());
         let substates = composite.inner.iter();
-        let variants: Vec<_> = substates
-            .map(|it| self.variant(&name, it, within, outside_regions))
-            .collect();
+        let variants: Vec<_> =
+            substates.map(|it| self.variant(&name, it, within, outside_regions)).collect();
         self.enums.push(quote!(pub enum #name { #(#variants),* }));
         name
     }
@@ -106,10 +96,7 @@ impl Proof<'_> {
     /// The composites that are active whenever `open` is: itself, or those among its regions.
     fn composites<'o>(&self, open: &'o Open<'o>) -> Vec<&'o Open<'o>> {
         if self.graph.chart.states[open.state].is_parallel() {
-            open.inner
-                .iter()
-                .flat_map(|it| self.composites(it))
-                .collect()
+            open.inner.iter().flat_map(|it| self.composites(it)).collect()
         } else {
             Vec::from_iter((!open.inner.is_empty()).then_some(open))
         }
@@ -118,7 +105,6 @@ impl Proof<'_> {
     fn cover(&mut self, open: &Open, here: &TokenStream) {
         let pair = self.pair;
         let patterns = open.patterns.values().map(|it| &it.pattern);
-        self.arms
-            .extend(patterns.map(|pattern| quote!(__in::#pair(#pattern, #here) => {})));
+        self.arms.extend(patterns.map(|pattern| quote!(__in::#pair(#pattern, #here) => {})));
     }
 }

@@ -10,10 +10,9 @@ pub fn summary(chart: &Chart, state: &State) -> TokenStream {
     let text = match state.parent {
         None => format!(" The states of the chart `{}`.", state.name.text),
         Some(ROOT) => format!(" The state `{}`.", state.name.text),
-        Some(parent) => format!(
-            " The state `{}`, in `{}`.",
-            state.name.text, chart.states[parent].name.text
-        ),
+        Some(parent) => {
+            format!(" The state `{}`, in `{}`.", state.name.text, chart.states[parent].name.text)
+        }
     };
     quote!(#[doc = #text])
 }
@@ -27,10 +26,7 @@ pub fn outline(chart: &Chart) -> TokenStream {
             let keyword = Keyword::State(state.keyword);
             lines.push(format!("{}{keyword} {}", indent(depth), state.name));
         }
-        let initials = state
-            .initials
-            .iter()
-            .map(|it| format!("initial {}", it.name));
+        let initials = state.initials.iter().map(|it| format!("initial {}", it.name));
         let items = initials.chain(state.triggers.iter().map(describe));
         lines.extend(items.map(|item| indent(state.depth) + &item));
     }

@@ -12,9 +12,7 @@ use crate::syntax::{Chart, ROOT, State};
 /// Every state, less those whose names were refused.
 pub fn variants(chart: &Chart) -> impl Iterator<Item = &State> {
     let mut taken = BTreeSet::from(["CHART"]);
-    chart.states[1..]
-        .iter()
-        .filter(move |state| taken.insert(&state.name.text))
+    chart.states[1..].iter().filter(move |state| taken.insert(&state.name.text))
 }
 
 /// `state` as an integer. An enum without variants cannot be cast.
@@ -56,17 +54,12 @@ pub fn declare(chart: &Chart, outline: Option<TokenStream>) -> TokenStream {
 /// Mentions each name where the chart does, so that an editor can follow and rename it.
 pub fn links(graph: &Graph) -> TokenStream {
     let chart = graph.chart;
-    let initials = chart
-        .states
-        .iter()
-        .flat_map(|it| &it.initials)
-        .map(|it| &it.name);
+    let initials = chart.states.iter().flat_map(|it| &it.initials).map(|it| &it.name);
     let targets = graph.transitions.iter().map(|it| &it.target.name);
     let tested = chart.code().flat_map(|code| &code.tested);
     let names = initials.chain(targets).chain(tested);
-    let known = names
-        .filter(|it| graph.find(it).is_some() && it.text != "CHART")
-        .map(|it| &it.ident);
+    let known =
+        names.filter(|it| graph.find(it).is_some() && it.text != "CHART").map(|it| &it.ident);
     let name = generated_at(&chart.name().ident);
     quote!(const _: &[#name] = &[#(#name::#known),*];)
 }

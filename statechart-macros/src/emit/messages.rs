@@ -75,10 +75,7 @@ impl<'a> Emitter<'a> {
         self.methods.add(Method {
             lints: TokenStream::new(),
             access: Access::Guard(guard),
-            parameters: vec![
-                borrowed_message(),
-                control_parameter(guard.delimiters.open()),
-            ],
+            parameters: vec![borrowed_message(), control_parameter(guard.delimiters.open())],
             output: boolean(Span::call_site()),
             body: quote!({ #test false }),
         })
@@ -105,10 +102,7 @@ impl<'a> Emitter<'a> {
     pub fn handler(&mut self, row: &'a TriggerRow, filter: &Filter, block: &Code) -> TokenStream {
         let message = message(row.written.keyword);
         let pattern = &filter.pattern;
-        let repeated = filter
-            .guard
-            .as_ref()
-            .filter(|_| filter.guard_binds || filter.guard_chooses);
+        let repeated = filter.guard.as_ref().filter(|_| filter.guard_binds || filter.guard_chooses);
         let guard = repeated.map(|guard| self.guard_expression(row, filter, guard));
         let guard = guard.iter();
         let guard_reads = filter.guard_reads.iter();

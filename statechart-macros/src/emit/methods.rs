@@ -45,11 +45,7 @@ pub struct Methods {
 
 impl Methods {
     pub fn new(states: usize) -> Self {
-        Self {
-            states,
-            declarations: Vec::new(),
-            definitions: Vec::new(),
-        }
+        Self { states, declarations: Vec::new(), definitions: Vec::new() }
     }
 
     /// Returns the function's path.
@@ -68,13 +64,7 @@ impl Methods {
     }
 
     fn define(&mut self, method: Method, inline: Option<TokenStream>) -> TokenStream {
-        let Method {
-            lints,
-            access,
-            parameters,
-            output,
-            body,
-        } = method;
+        let Method { lints, access, parameters, output, body } = method;
         let name = format_ident!("__statechart_{}", self.definitions.len());
         let (receiver, leading) = access.parameters();
         let (names, types): (Vec<_>, Vec<_>) = leading.into_iter().chain(parameters).unzip();
@@ -84,19 +74,14 @@ impl Methods {
             Access::Watch(_) | Access::Guard(_) => quote!({ (move || #body)() }),
             Access::Act(_) | Access::Nothing => body,
         };
-        self.declarations
-            .push(quote!(fn #name(#receiver #(_: #types),*) -> #output;));
+        self.declarations.push(quote!(fn #name(#receiver #(_: #types),*) -> #output;));
         self.definitions
             .push(quote!(#inline #lints fn #name(#receiver #(#names: #types),*) -> #output #body));
         quote!(<__Agent as __StatechartCode>::#name)
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        let Self {
-            declarations,
-            definitions,
-            ..
-        } = self;
+        let Self { declarations, definitions, .. } = self;
         quote! {
             impl __StatechartCode for __Agent { #(#definitions)* }
             // With one lifetime, a closure that outlives its block is one error.
@@ -127,10 +112,9 @@ impl Access<'_> {
                 quote_spanned!(code.self_token.unwrap_or(code.delimiters.open())=> &mut self,),
                 with_context(code, quote!(&mut __statechart::Cx<'_, Self>)),
             ),
-            Self::Watch(code) => (
-                reader(code),
-                with_context(code, quote!(&__statechart::View<'_, Self>)),
-            ),
+            Self::Watch(code) => {
+                (reader(code), with_context(code, quote!(&__statechart::View<'_, Self>)))
+            }
             Self::Guard(code) => (reader(code), Vec::new()),
             Self::Nothing => (TokenStream::new(), Vec::new()),
         }

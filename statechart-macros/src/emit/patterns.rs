@@ -19,9 +19,8 @@ pub fn emit(graph: &Graph) -> Option<TokenStream> {
     if checks.is_empty() {
         return None;
     }
-    let names: Vec<_> = (0..checks.len())
-        .map(|it| format_ident!("__statechart_check_{it}"))
-        .collect();
+    let names: Vec<_> =
+        (0..checks.len()).map(|it| format_ident!("__statechart_check_{it}")).collect();
     let well_typed = well_typed(chart);
     Some(quote! {
         #types
@@ -46,9 +45,7 @@ pub fn emit(graph: &Graph) -> Option<TokenStream> {
 fn well_typed(chart: &Chart) -> TokenStream {
     let mut seen = BTreeSet::new();
     let tests = chart.triggers().filter_map(|(_, trigger)| {
-        let filter = trigger
-            .filter()
-            .filter(|it| seen.insert(it.pattern.to_string()))?;
+        let filter = trigger.filter().filter(|it| seen.insert(it.pattern.to_string()))?;
         let test = if_matches(trigger, filter, quote!(), quote!(true && return));
         let (message, of_type) = (message(trigger.keyword), message_type());
         Some(quote!(let _ = |#message: &#of_type| { #test };))
@@ -69,11 +66,7 @@ fn order(chart: &Chart, id: StateId) -> Option<TokenStream> {
         let guard = filter.guard.as_ref().map(|_| quote!(if true && return));
         Some(quote!(#lints #(#own_lints)* #[allow(unused_variables)] #pattern #guard => {}))
     });
-    Some(check_arms(
-        &message_type(),
-        Span::mixed_site(),
-        quote!(#(#arms)* _ => {}),
-    ))
+    Some(check_arms(&message_type(), Span::mixed_site(), quote!(#(#arms)* _ => {})))
 }
 
 /// Whether there is one pattern at most, or each names another variant. Most states are so, and
@@ -81,9 +74,6 @@ fn order(chart: &Chart, id: StateId) -> Option<TokenStream> {
 fn is_plainly_disjoint(state: &State) -> bool {
     let filters = state.triggers.iter().filter_map(|it| it.filter());
     let alternatives: Vec<_> = filters.flat_map(|it| &it.alternatives).collect();
-    let variants: BTreeSet<_> = alternatives
-        .iter()
-        .filter_map(|it| it.variant.as_ref())
-        .collect();
+    let variants: BTreeSet<_> = alternatives.iter().filter_map(|it| it.variant.as_ref()).collect();
     alternatives.len() < 2 || variants.len() == alternatives.len()
 }

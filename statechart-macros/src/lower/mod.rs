@@ -61,9 +61,7 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
     use TriggerKind::{Condition, Entry, Every, Exit, Rate, Seize, Signal, Timeout};
     let chart = graph.chart;
     let mut timers = Slots::new(chart, |kind| matches!(kind, Timeout | Every | Rate | Seize));
-    let mut handles = Slots::new(chart, |kind| {
-        matches!(kind, Rate | Condition | Signal | Seize)
-    });
+    let mut handles = Slots::new(chart, |kind| matches!(kind, Rate | Condition | Signal | Seize));
     let lanes = graph.lanes();
     let first_lanes = slots::offsets(chart, &lanes, |_| 0);
     let mut tables = Tables {
@@ -82,15 +80,9 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
     for (id, remembered) in graph.remembered().into_iter().enumerate() {
         let mut group = |belongs: fn(TriggerKind) -> bool| {
             let start = tables.triggers.len();
-            for trigger in chart.states[id]
-                .triggers
-                .iter()
-                .filter(|it| belongs(it.kind))
-            {
-                let (timer, handle) = (
-                    timers.take(id, trigger.kind),
-                    handles.take(id, trigger.kind),
-                );
+            for trigger in chart.states[id].triggers.iter().filter(|it| belongs(it.kind)) {
+                let (timer, handle) =
+                    (timers.take(id, trigger.kind), handles.take(id, trigger.kind));
                 tables.add_trigger(id, trigger, timer, handle);
             }
             start..tables.triggers.len()
@@ -116,12 +108,7 @@ impl<'a> Tables<'a> {
         let requests = written.targets().iter().map(|target| {
             let (to, kind) = (self.graph.find(&target.name)?, target.kind);
             Some(*distinct.entry((to, kind)).or_insert_with(|| {
-                self.edges.push(EdgeRow {
-                    trigger: self.triggers.len(),
-                    from: state,
-                    to,
-                    kind,
-                });
+                self.edges.push(EdgeRow { trigger: self.triggers.len(), from: state, to, kind });
                 self.edges.len() - 1
             }))
         });

@@ -11,28 +11,14 @@ pub struct Slots {
 
 impl Slots {
     pub fn new(chart: &Chart, needed_by: fn(TriggerKind) -> bool) -> Self {
-        let own = |state: &State| {
-            state
-                .triggers
-                .iter()
-                .filter(|it| needed_by(it.kind))
-                .count()
-        };
+        let own = |state: &State| state.triggers.iter().filter(|it| needed_by(it.kind)).count();
         let widths = chart.widths(own);
-        Self {
-            total: widths[ROOT],
-            needed_by,
-            next: offsets(chart, &widths, own),
-        }
+        Self { total: widths[ROOT], needed_by, next: offsets(chart, &widths, own) }
     }
 
     /// The slot for the next trigger of `state`; 0 if its kind needs none.
     pub fn take(&mut self, state: StateId, kind: TriggerKind) -> usize {
-        if (self.needed_by)(kind) {
-            claim(&mut self.next[state], 1)
-        } else {
-            0
-        }
+        if (self.needed_by)(kind) { claim(&mut self.next[state], 1) } else { 0 }
     }
 }
 
@@ -42,14 +28,7 @@ pub fn offsets(chart: &Chart, widths: &[usize], own: impl Fn(&State) -> usize) -
     for (id, state) in chart.states.iter().enumerate() {
         let mut next = offsets[id] + own(state);
         for &child in &state.children {
-            offsets[child] = claim(
-                &mut next,
-                if state.is_parallel() {
-                    widths[child]
-                } else {
-                    0
-                },
-            );
+            offsets[child] = claim(&mut next, if state.is_parallel() { widths[child] } else { 0 });
         }
     }
     offsets

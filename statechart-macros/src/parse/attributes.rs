@@ -13,16 +13,8 @@ use crate::syntax::{Attributes, Keyword, TriggerKind};
 use crate::tokens::{flatten, is_punct, is_word};
 
 /// What the generated enum implements without being asked.
-const IMPLEMENTED: [&str; 8] = [
-    "Clone",
-    "Copy",
-    "Debug",
-    "PartialEq",
-    "Eq",
-    "PartialOrd",
-    "Ord",
-    "Hash",
-];
+const IMPLEMENTED: [&str; 8] =
+    ["Clone", "Copy", "Debug", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"];
 
 pub fn parse(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Vec<Attribute> {
     let mut attributes = Vec::new();
@@ -141,14 +133,10 @@ fn refuse(attribute: &Attribute, diagnostics: &mut Diagnostics) {
             "a part of a chart cannot be conditional".into(),
             "put `#[cfg(..)]` before `statechart!`, or on a statement in a block".into(),
         ),
-        "resume" => (
-            misplaced,
-            "write `#[resume]` directly before an `onTimeout`".into(),
-        ),
-        "poll" => (
-            misplaced,
-            "write `#[poll]` directly before an `onCondition` or an `onRate`".into(),
-        ),
+        "resume" => (misplaced, "write `#[resume]` directly before an `onTimeout`".into()),
+        "poll" => {
+            (misplaced, "write `#[poll]` directly before an `onCondition` or an `onRate`".into())
+        }
         "statechart" => (misplaced, "write it before `chart`".into()),
         _ => (
             "unknown attribute".into(),

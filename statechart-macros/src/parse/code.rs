@@ -11,12 +11,7 @@ use crate::tokens::{is_punct, is_word, mentions};
 
 pub fn block(braces: Group, role: Role, diagnostics: &mut Diagnostics) -> Code {
     let delimiters = braces.delim_span();
-    parse(
-        TokenTree::from(braces).into(),
-        delimiters,
-        role,
-        diagnostics,
-    )
+    parse(TokenTree::from(braces).into(), delimiters, role, diagnostics)
 }
 
 pub fn parse(
@@ -37,10 +32,7 @@ pub fn parse(
         role,
         diagnostics,
     };
-    Code {
-        pieces: scanner.pieces(tokens),
-        ..scanner.code
-    }
+    Code { pieces: scanner.pieces(tokens), ..scanner.code }
 }
 
 struct Scanner<'a> {
@@ -95,10 +87,7 @@ impl Scanner<'_> {
                 if parentheses.delimiter() == Delimiter::Parenthesis
                     && (word == "transitionTo" || word == "isIn") =>
             {
-                let place = Place {
-                    first: word.span(),
-                    last: parentheses.span_close(),
-                };
+                let place = Place { first: word.span(), last: parentheses.span_close() };
                 let piece = if word == "isIn" {
                     self.is_in(place, parentheses)
                 } else {
@@ -114,9 +103,7 @@ impl Scanner<'_> {
                     return None;
                 }
                 self.code.cx_token.get_or_insert(token.span());
-                let allowed = self
-                    .role
-                    .allows_context(token.span(), after, self.diagnostics);
+                let allowed = self.role.allows_context(token.span(), after, self.diagnostics);
                 (!allowed).then(|| (Piece::Verbatim(refused()), 1))
             }
             [] => None,

@@ -15,10 +15,7 @@ impl Cursor {
     pub fn new(tokens: TokenStream, start: Span) -> Self {
         let mut ahead: Vec<_> = tokens.into_iter().map(unwrap_fragment).collect();
         ahead.reverse();
-        Self {
-            ahead,
-            previous: start,
-        }
+        Self { ahead, previous: start }
     }
 
     pub fn inside(group: &Group) -> Self {

@@ -23,18 +23,13 @@ pub fn of(pattern: &Pat) -> Demands {
 fn collect(pattern: &Pat, part: &str, demands: &mut Demands) {
     let variant = |path: &Path| path.segments.last().map(|it| spelt(&it.ident));
     let mut field = |name: &dyn ToTokens, inner| {
-        collect(
-            inner,
-            &format!("{part}.{}", name.to_token_stream()),
-            demands,
-        );
+        collect(inner, &format!("{part}.{}", name.to_token_stream()), demands);
     };
     let demand = match pattern {
         _ if takes_any(pattern) => None,
-        Pat::Ident(syn::PatIdent {
-            subpat: Some((_, inner)),
-            ..
-        }) => return collect(inner, part, demands),
+        Pat::Ident(syn::PatIdent { subpat: Some((_, inner)), .. }) => {
+            return collect(inner, part, demands);
+        }
         Pat::Path(it) => variant(&it.path),
         Pat::Tuple(it) => {
             (0..).zip(&it.elems).for_each(|(at, it)| field(&at, it));

@@ -60,29 +60,23 @@ pub fn parse(
 fn alternative(pattern: &Pat) -> Alternative {
     let (path, whole_variant) = match pattern {
         Pat::Path(it) => (Some(&it.path), false),
-        Pat::TupleStruct(it) => (
-            Some(&it.path),
-            it.qself.is_none() && it.elems.iter().all(takes_any),
-        ),
-        Pat::Struct(it) => (
-            Some(&it.path),
-            it.qself.is_none() && it.fields.iter().all(|it| takes_any(&it.pat)),
-        ),
+        Pat::TupleStruct(it) => {
+            (Some(&it.path), it.qself.is_none() && it.elems.iter().all(takes_any))
+        }
+        Pat::Struct(it) => {
+            (Some(&it.path), it.qself.is_none() && it.fields.iter().all(|it| takes_any(&it.pat)))
+        }
         _ => (None, false),
     };
     let (demands, pattern) = (demands::of(pattern), pattern.to_token_stream());
-    let last = path
-        .filter(|it| it.segments.len() > 1)
-        .and_then(|it| it.segments.last());
+    let last = path.filter(|it| it.segments.len() > 1).and_then(|it| it.segments.last());
     Alternative {
         meaning: match path {
             Some(path) if whole_variant => format!("{} {{ .. }}", path.to_token_stream()),
             _ => pattern.to_string(),
         },
         // A name in capitals is a constant, which may equal any variant.
-        variant: last
-            .map(|it| it.ident.to_string())
-            .filter(|it| it.contains(char::is_lowercase)),
+        variant: last.map(|it| it.ident.to_string()).filter(|it| it.contains(char::is_lowercase)),
         pattern,
         demands,
     }
@@ -99,9 +93,7 @@ fn add_guard(
     let alternatives = flatten(filter.pattern.clone()).any(|it| is_punct(&it, '|'));
     filter.guard_binds = guard.iter().any(|it| is_word(it, "let"));
     filter.guard_chooses = alternatives && !bindings.is_empty();
-    let role = Role::Guard {
-        binds_cx: bindings.iter().any(|it| it == "cx"),
-    };
+    let role = Role::Guard { binds_cx: bindings.iter().any(|it| it == "cx") };
     let guard: TokenStream = guard.iter().cloned().collect();
     let words: Vec<_> = flatten(guard.clone()).collect();
     bindings.retain(|binding| {
@@ -127,9 +119,7 @@ fn find_bindings(pattern: TokenStream, bindings: &mut Vec<Ident>) {
                         || is_group(next, Delimiter::Parenthesis)
                         || is_group(next, Delimiter::Brace)
                 });
-                let reserved = ["_", "ref", "mut", "true", "false"]
-                    .iter()
-                    .any(|it| ident == it);
+                let reserved = ["_", "ref", "mut", "true", "false"].iter().any(|it| ident == it);
                 if !in_path && !continues && !reserved {
                     bindings.push(ident.clone());
                 }

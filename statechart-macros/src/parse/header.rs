@@ -36,9 +36,7 @@ pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<(Chart
     if body.is_none() {
         root.damaged = true;
         if !diagnostics.has_errors() {
-            diagnostics
-                .error(cursor.here(), "expected the chart's states in braces")
-                .help(FORM);
+            diagnostics.error(cursor.here(), "expected the chart's states in braces").help(FORM);
         }
     }
     while cursor.symbol(";") || cursor.symbol(",") {}
@@ -70,9 +68,7 @@ fn visibility(cursor: &mut Cursor) -> TokenStream {
 
 fn chart_name(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<Name> {
     if !cursor.word("chart") {
-        diagnostics
-            .error(cursor.here(), "expected `chart`")
-            .help(FORM);
+        diagnostics.error(cursor.here(), "expected `chart`").help(FORM);
         let name_at = cursor.find_word("chart").map(|at| at + 1);
         for _ in 0..name_at.or_else(|| cursor.find_word("for")?.checked_sub(1))? {
             cursor.next();
@@ -82,9 +78,7 @@ fn chart_name(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<Name
     let here = cursor.here();
     let name = (!at_for).then(|| name::parse(cursor, diagnostics, &|it| format!("chart {it}")));
     let Some(name) = name.flatten() else {
-        diagnostics
-            .error(here, "expected the chart's name")
-            .help(FORM);
+        diagnostics.error(here, "expected the chart's name").help(FORM);
         return None;
     };
     name::is_declarable(&name, diagnostics).then_some(name)
@@ -103,20 +97,13 @@ fn agent(cursor: &mut Cursor, name: &Name, diagnostics: &mut Diagnostics) -> Tok
         let example = format!("chart {name} for Buffer<u8>");
         diagnostics
             .error(bracket, "a chart cannot be generic")
-            .help(format!(
-                "name one instance of the agent type, as in `{example}`"
-            ));
+            .help(format!("name one instance of the agent type, as in `{example}`"));
     } else if !introduced || tokens.is_empty() {
         diagnostics
-            .error(
-                &name.ident,
-                format!("`{name}` does not say which agent type it is for"),
-            )
+            .error(&name.ident, format!("`{name}` does not say which agent type it is for"))
             .help(format!("write `chart {name} for AgentType {{ .. }}`"));
     } else if syn::parse2::<syn::Type>(tokens.clone()).is_err() {
-        diagnostics
-            .error(Place::of(tokens, cursor.here()), "expected one agent type")
-            .help(FORM);
+        diagnostics.error(Place::of(tokens, cursor.here()), "expected one agent type").help(FORM);
     } else {
         return tokens;
     }

@@ -50,10 +50,7 @@ impl Parser<'_> {
         let mut state = State::new(attributes, keyword, name);
         if !self.at_body() && !self.at_item_end() {
             self.diagnostics
-                .error(
-                    self.cursor.here(),
-                    format!("expected `{{` or `;` after `{}`", state.name),
-                )
+                .error(self.cursor.here(), format!("expected `{{` or `;` after `{}`", state.name))
                 .note("a state is only a name; its data belongs in the agent");
             while !self.at_body() && !self.at_item_end() {
                 self.cursor.next();
@@ -83,10 +80,7 @@ impl Parser<'_> {
     fn name_after(&mut self, keyword: Keyword) -> Option<Name> {
         let form = |name: &Name| format!("{keyword} {name}");
         let first = self.cursor.here();
-        if ["=>", "->", "=", ":"]
-            .iter()
-            .any(|it| self.cursor.symbol(it))
-        {
+        if ["=>", "->", "=", ":"].iter().any(|it| self.cursor.symbol(it)) {
             self.diagnostics
                 .error(first, format!("the name comes directly after `{keyword}`"))
                 .help(format!("write it as in `{}`", keyword.example()));

@@ -29,12 +29,7 @@ pub fn chart(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<Chart>
             open.pop();
             continue;
         }
-        let mut parser = Parser {
-            chart: &mut chart,
-            state: *state,
-            cursor,
-            diagnostics,
-        };
+        let mut parser = Parser { chart: &mut chart, state: *state, cursor, diagnostics };
         let substate = parser.item();
         open.extend(substate);
     }

@@ -35,9 +35,7 @@ pub fn parse(cursor: &mut Cursor, diagnostics: &mut Diagnostics, form: Form) -> 
     let name = Name::from(name);
     if let Some(slip) = slip {
         let last = cursor.previous();
-        diagnostics
-            .error(Place { first, last }, slip)
-            .help(format!("write `{}`", form(&name)));
+        diagnostics.error(Place { first, last }, slip).help(format!("write `{}`", form(&name)));
     }
     Some(name)
 }
@@ -72,10 +70,7 @@ pub fn is_declarable(name: &Name, diagnostics: &mut Diagnostics) -> bool {
     let usable = syn::parse2::<Ident>(name.ident.to_token_stream()).is_ok();
     if !usable {
         diagnostics
-            .error(
-                &name.ident,
-                format!("`{name}` is a keyword of Rust, so it cannot be a name"),
-            )
+            .error(&name.ident, format!("`{name}` is a keyword of Rust, so it cannot be a name"))
             .help("choose another name");
     }
     usable
@@ -97,9 +92,7 @@ pub fn whole<T>(parentheses: &Group, parse: impl FnOnce(&mut Cursor) -> Option<T
 /// Reports nothing if there is no target at all.
 pub fn target(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<Target> {
     let first = cursor.here();
-    let wrapped = cursor
-        .peek_at(1)
-        .is_some_and(|it| is_group(it, Delimiter::Parenthesis));
+    let wrapped = cursor.peek_at(1).is_some_and(|it| is_group(it, Delimiter::Parenthesis));
     let (kind, name) = if wrapped {
         let word = cursor.ident()?;
         let parentheses = cursor.group(Delimiter::Parenthesis)?;
@@ -114,10 +107,7 @@ pub fn target(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<Targ
         let form = |name: &Name| format!("{spelling}({name})");
         (kind, enclosed(&parentheses, diagnostics, &form)?)
     } else {
-        (
-            TargetKind::Plain,
-            parse(cursor, diagnostics, &Name::to_string)?,
-        )
+        (TargetKind::Plain, parse(cursor, diagnostics, &Name::to_string)?)
     };
     let last = cursor.previous();
     let place = Place { first, last };

@@ -67,9 +67,7 @@ impl Parser<'_> {
     fn unknown_keyword(&mut self, word: &Ident, guess: Option<Keyword>) {
         let unknown = format!("unknown keyword `{word}`");
         if let Some(keyword) = guess {
-            self.diagnostics
-                .error(word, unknown)
-                .help(format!("did you mean `{keyword}`?"));
+            self.diagnostics.error(word, unknown).help(format!("did you mean `{keyword}`?"));
             return;
         }
         match word.to_string().as_str() {
@@ -86,10 +84,7 @@ impl Parser<'_> {
             }
             "let" | "self" | "cx" | "if" | "for" | "match" | "fn" | "const" | "use" => self
                 .diagnostics
-                .error(
-                    word,
-                    "Rust code cannot stand directly in a chart or a state",
-                )
+                .error(word, "Rust code cannot stand directly in a chart or a state")
                 .help("put a statement in a block such as `onEntry { .. }`, and an item outside"),
             _ => {
                 let keywords = Keyword::ALL.map(|row| format!("`{}`", row.1));
@@ -123,11 +118,9 @@ impl Parser<'_> {
             return;
         }
         if self.cursor.symbol(",") {
-            self.diagnostics
-                .error(self.cursor.previous(), "expected `;`, found `,`");
+            self.diagnostics.error(self.cursor.previous(), "expected `;`, found `,`");
         } else if self.at_item_end() {
-            self.diagnostics
-                .error(self.cursor.previous(), "expected `;` after this");
+            self.diagnostics.error(self.cursor.previous(), "expected `;` after this");
         } else {
             self.diagnostics.error(self.cursor.here(), "expected `;`");
             self.skip_item();

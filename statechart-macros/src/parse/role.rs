@@ -71,14 +71,10 @@ fn allows_reading(
     diagnostics: &mut Diagnostics,
 ) -> bool {
     let (subject, on_time) = match kind {
-        TriggerKind::Rate => (
-            "rate",
-            "keep the rate in a field, and update it with `every(period) { .. }`",
-        ),
-        _ => (
-            "condition",
-            "to act at a certain time, write `onTimeout(time - cx.now())`",
-        ),
+        TriggerKind::Rate => {
+            ("rate", "keep the rate in a field, and update it with `every(period) { .. }`")
+        }
+        _ => ("condition", "to act at a certain time, write `onTimeout(time - cx.now())`"),
     };
     let (what, reason, advice) = match method.to_string().as_str() {
         "now" => (
@@ -98,13 +94,7 @@ fn allows_reading(
         ),
         _ => return true,
     };
-    let place = Place {
-        first: cx,
-        last: method.span(),
-    };
-    diagnostics
-        .error(place, format!("a {subject} cannot {what}"))
-        .note(reason)
-        .help(advice);
+    let place = Place { first: cx, last: method.span() };
+    diagnostics.error(place, format!("a {subject} cannot {what}")).note(reason).help(advice);
     false
 }

@@ -46,24 +46,13 @@ impl Parser<'_> {
         let delimiters = parentheses.delim_span();
         let mut tokens: Vec<_> = parentheses.stream().into_iter().collect();
         tokens.pop_if(|it| is_punct(it, ','));
-        let wanted = if kind.takes_messages() {
-            "pattern"
-        } else {
-            "expression"
-        };
+        let wanted = if kind.takes_messages() { "pattern" } else { "expression" };
         if tokens.is_empty() || !kind.takes_messages() && is_list(&tokens) {
             self.diagnostics
                 .error(parentheses.span(), format!("`{kind}` takes one {wanted}"))
-                .help(format!(
-                    "write it as in `{}`",
-                    Keyword::Trigger(kind).example()
-                ));
+                .help(format!("write it as in `{}`", Keyword::Trigger(kind).example()));
         } else if !kind.takes_messages() {
-            let role = if kind.is_watched() {
-                Role::Watched(kind)
-            } else {
-                Role::Arming(kind)
-            };
+            let role = if kind.is_watched() { Role::Watched(kind) } else { Role::Arming(kind) };
             let tokens = tokens.into_iter().collect();
             return Argument::Expression(code::parse(tokens, delimiters, role, self.diagnostics));
         } else if let Some(filter) = filter::parse(tokens, delimiters, self.diagnostics) {
@@ -81,10 +70,7 @@ impl Parser<'_> {
         while !self.cursor.at_symbol("=>") && !self.at_body() && !self.at_item_end() {
             self.cursor.next();
         }
-        let place = Place {
-            first: word.span(),
-            last: self.cursor.previous(),
-        };
+        let place = Place { first: word.span(), last: self.cursor.previous() };
         if kind.takes_messages() {
             self.diagnostics
                 .error(place, "a guard goes inside the parentheses")
@@ -105,19 +91,14 @@ impl Parser<'_> {
                 self.skip_item();
                 let last = self.cursor.previous();
                 self.diagnostics
-                    .error(
-                        Place { first, last },
-                        format!("`{kind}` cannot act on a message"),
-                    )
+                    .error(Place { first, last }, format!("`{kind}` cannot act on a message"))
                     .help("end it with `;`, or write `onMessage` to act");
             } else {
                 self.semicolon();
             }
             return Reaction::None;
         }
-        let arrow = ["=>", "->", "="]
-            .into_iter()
-            .find(|it| self.cursor.symbol(it));
+        let arrow = ["=>", "->", "="].into_iter().find(|it| self.cursor.symbol(it));
         let last = self.cursor.previous();
         if let Some(braces) = self.cursor.group(Delimiter::Brace) {
             if let Some(arrow) = arrow {
@@ -139,10 +120,8 @@ impl Parser<'_> {
             }
             Some("=>") => {}
             Some(other) => {
-                self.diagnostics.error(
-                    Place { first, last },
-                    format!("expected `=>`, found `{other}`"),
-                );
+                self.diagnostics
+                    .error(Place { first, last }, format!("expected `=>`, found `{other}`"));
             }
         }
         self.go()
@@ -151,25 +130,16 @@ impl Parser<'_> {
     /// What follows `=>`.
     fn go(&mut self) -> Reaction {
         let missing = self.at_item_end();
-        let span = if missing {
-            self.cursor.previous()
-        } else {
-            self.cursor.here()
-        };
+        let span = if missing { self.cursor.previous() } else { self.cursor.here() };
         let target = (!missing).then(|| name::target(self.cursor, self.diagnostics));
         let Some(target) = target.flatten() else {
-            self.diagnostics
-                .error(span, "expected a target after `=>`")
-                .help(name::TARGET_FORMS);
+            self.diagnostics.error(span, "expected a target after `=>`").help(name::TARGET_FORMS);
             self.skip_item();
             return Reaction::None;
         };
         if self.at_body() {
             self.diagnostics
-                .error(
-                    self.cursor.here(),
-                    "a trigger has either a target or a block",
-                )
+                .error(self.cursor.here(), "a trigger has either a target or a block")
                 .help(format!(
                     "remove `=> {target}` and end the block with `transitionTo({target});`"
                 ));

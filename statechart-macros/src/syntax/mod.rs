@@ -52,8 +52,7 @@ impl Chart {
 
     /// The direct substate of `outer` that is `inner` or contains it.
     pub fn substate_towards(&self, outer: StateId, inner: StateId) -> Option<StateId> {
-        self.outwards(inner)
-            .find(|&state| self.states[state].parent == Some(outer))
+        self.outwards(inner).find(|&state| self.states[state].parent == Some(outer))
     }
 
     /// "`Idle` or `Busy`"
@@ -80,11 +79,7 @@ impl Chart {
         let mut widths = vec![0; self.states.len()];
         for (id, state) in self.states.iter().enumerate().rev() {
             let inner = state.children.iter().map(|&child| widths[child]);
-            let inner = if state.is_parallel() {
-                inner.sum()
-            } else {
-                inner.max().unwrap_or(0)
-            };
+            let inner = if state.is_parallel() { inner.sum() } else { inner.max().unwrap_or(0) };
             widths[id] = own(state) + inner;
         }
         widths
@@ -94,9 +89,7 @@ impl Chart {
     pub fn lints(&self, state: StateId) -> TokenStream {
         let path: Vec<_> = self.outwards(state).collect();
         let states = path.into_iter().rev().map(|id| &self.states[id]);
-        states
-            .flat_map(|state| state.attributes.lints.iter().cloned())
-            .collect()
+        states.flat_map(|state| state.attributes.lints.iter().cloned()).collect()
     }
 }
 

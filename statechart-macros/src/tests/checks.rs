@@ -27,10 +27,7 @@ fn errors(items: TokenStream) -> Vec<String> {
 #[track_caller]
 fn assert_one_error(items: TokenStream, part: &str) {
     let errors = errors(items);
-    assert!(
-        matches!(&errors[..], [only] if only.contains(part)),
-        "{errors:#?}"
-    );
+    assert!(matches!(&errors[..], [only] if only.contains(part)), "{errors:#?}");
 }
 
 #[test]
@@ -75,10 +72,7 @@ fn history_bypasses_a_grant_only_if_it_reaches_that_deep() {
 #[test]
 fn the_advice_for_a_timeout_that_cannot_resume_fits_where_it_stands() {
     let timeout = quote!(#[resume] onTimeout(1) {});
-    assert_one_error(
-        quote!(initial A; state A { #timeout }),
-        "wrap `A` in an outer state",
-    );
+    assert_one_error(quote!(initial A; state A { #timeout }), "wrap `A` in an outer state");
     assert_one_error(
         quote!(initial Up; state Up { initial A; #timeout state A; }),
         "with `history(Up)`",
@@ -104,10 +98,7 @@ fn an_initial_that_is_refused_gets_no_further_error_or_warning() {
     for (state, error) in [
         (quote!(final B { initial A; }), "cannot have `initial`"),
         (quote!(final B { initial Z; }), "cannot have `initial`"),
-        (
-            quote!(parallel B { initial A; state L; state R; }),
-            "cannot have an `initial`",
-        ),
+        (quote!(parallel B { initial A; state L; state R; }), "cannot have an `initial`"),
         (quote!(state B { initial Z; }), "there is no state `Z`"),
     ] {
         let items = quote!(initial A; state A { every(1) => B; } #state);

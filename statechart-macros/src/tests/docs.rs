@@ -22,16 +22,10 @@ fn the_enum_shows_the_tree_as_text_that_no_expression_can_leave() {
         panic!("the enum comes last");
     };
     let docs =
-        declaration
-            .attrs
-            .iter()
-            .filter_map(|it| match &it.meta.require_name_value().ok()?.value {
-                Expr::Lit(ExprLit {
-                    lit: Lit::Str(text),
-                    ..
-                }) => Some(text.value()),
-                _ => None,
-            });
+        declaration.attrs.iter().filter_map(|it| match &it.meta.require_name_value().ok()?.value {
+            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+            _ => None,
+        });
     let expected = r#" Presses plates.
 
  # Chart

@@ -18,9 +18,7 @@ fn a_word_at_the_cursor_changes_no_output_before_it() {
             let chart = format!(
                 "chart Duty for Press {{ initial Idle; state Idle {{ {item} }} state Busy; }}"
             );
-            pipeline::expand(chart.parse().unwrap())
-                .to_string()
-                .replace(' ', "")
+            pipeline::expand(chart.parse().unwrap()).to_string().replace(' ', "")
         });
         let (prefix, _) = after.split_once("word").unwrap();
         assert!(before.starts_with(prefix), "{item}");

@@ -40,11 +40,7 @@ const CHART: &str = r#"
 fn size(tokens: &TokenTree) -> usize {
     match tokens {
         TokenTree::Group(group) => {
-            1 + group
-                .stream()
-                .into_iter()
-                .map(|it| size(&it))
-                .sum::<usize>()
+            1 + group.stream().into_iter().map(|it| size(&it)).sum::<usize>()
         }
         _ => 1,
     }
@@ -53,10 +49,7 @@ fn size(tokens: &TokenTree) -> usize {
 /// Makes one change at a token that is chosen evenly from all levels.
 fn mutate(rng: &mut Rng, tokens: TokenStream, spare: &[TokenTree]) -> TokenStream {
     let mut tokens: Vec<_> = tokens.into_iter().collect();
-    let weighted = tokens
-        .iter()
-        .enumerate()
-        .flat_map(|(at, it)| vec![at; size(it)]);
+    let weighted = tokens.iter().enumerate().flat_map(|(at, it)| vec![at; size(it)]);
     let Some(at) = rng.choice(weighted.collect::<Vec<_>>()) else {
         return TokenStream::new();
     };
@@ -101,23 +94,13 @@ fn every_mutant_is_refused_with_an_error_or_has_sound_tables() {
         let mutant = (0..rng.u8(1..=4)).fold(chart.clone(), |it, _| mutate(&mut rng, it, &spare));
         let output = pipeline::expand(mutant.clone()).to_string();
         let sound = accepted(mutant.clone(), |tables, _| assert_sound(tables, &mutant));
-        assert_eq!(
-            output.contains("compile_error"),
-            sound.is_none(),
-            "{mutant}"
-        );
+        assert_eq!(output.contains("compile_error"), sound.is_none(), "{mutant}");
         let text = mutant.to_string().replace("statechart", "");
         let header = text.split_once("chart ").map(|it| it.1);
         if header.is_some_and(|it| it.starts_with("Duty for")) {
-            assert!(
-                output.contains("enum Duty") && output.contains("const CHART"),
-                "{mutant}"
-            );
+            assert!(output.contains("enum Duty") && output.contains("const CHART"), "{mutant}");
         }
         refused += u64::from(sound.is_none());
     }
-    assert!(
-        (MUTANTS / 2..MUTANTS - 50).contains(&refused),
-        "{refused} were refused"
-    );
+    assert!((MUTANTS / 2..MUTANTS - 50).contains(&refused), "{refused} were refused");
 }

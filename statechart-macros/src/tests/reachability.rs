@@ -6,10 +6,7 @@ use super::accepted;
 fn unreachable(items: TokenStream) -> Vec<String> {
     let warnings = accepted(quote!(chart Duty for Press { #items }), |_, text| text).unwrap();
     let names = warnings.split("leads to `").skip(1);
-    names
-        .flat_map(|it| it.split('`').next())
-        .map(str::to_owned)
-        .collect()
+    names.flat_map(|it| it.split('`').next()).map(str::to_owned).collect()
 }
 
 #[test]
@@ -33,10 +30,7 @@ fn a_target_in_one_region_enters_the_others_by_their_initials() {
         }
     };
     assert_eq!(unreachable(quote!(initial B; #regions)), ["A", "D"]);
-    assert_eq!(
-        unreachable(quote!(initial B; onSignal(GO) => D; #regions)),
-        [""; 0]
-    );
+    assert_eq!(unreachable(quote!(initial B; onSignal(GO) => D; #regions)), [""; 0]);
 }
 
 #[test]
@@ -60,12 +54,6 @@ fn shallow_history_descends_through_initials_and_deep_history_does_not() {
             state Busy { initial A; state A; state B; }
         }
     };
-    assert_eq!(
-        unreachable(quote!(#states state Down { every(1) => history(Up); })),
-        [""; 0]
-    );
-    assert_eq!(
-        unreachable(quote!(#states state Down { every(1) => deepHistory(Up); })),
-        ["A"]
-    );
+    assert_eq!(unreachable(quote!(#states state Down { every(1) => history(Up); })), [""; 0]);
+    assert_eq!(unreachable(quote!(#states state Down { every(1) => deepHistory(Up); })), ["A"]);
 }

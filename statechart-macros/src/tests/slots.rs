@@ -22,10 +22,7 @@ fn substates_overlap_and_regions_follow_each_other() {
     };
     let inspected = accepted(chart, |tables, _| {
         let lanes: Vec<_> = tables.states.iter().map(|it| (it.lane, it.lanes)).collect();
-        assert_eq!(
-            lanes,
-            [(0, 2), (0, 2), (0, 1), (0, 1), (0, 1), (1, 1), (0, 1)]
-        );
+        assert_eq!(lanes, [(0, 2), (0, 2), (0, 1), (0, 1), (0, 1), (1, 1), (0, 1)]);
         let timers: Vec<_> = tables.triggers.iter().map(|it| it.timer).collect();
         assert_eq!(timers, [0, 0, 1, 2, 1, 0, 3, 0]);
         let handles: Vec<_> = tables.triggers.iter().map(|it| it.handle).collect();
@@ -33,13 +30,7 @@ fn substates_overlap_and_regions_follow_each_other() {
         let notes: Vec<_> = tables.triggers.iter().filter_map(|it| it.note).collect();
         assert_eq!(notes, [0, 1]);
         let needs = &tables.needs;
-        [
-            needs.lanes,
-            needs.timers,
-            needs.handles,
-            needs.notes,
-            needs.memory,
-        ]
+        [needs.lanes, needs.timers, needs.handles, needs.notes, needs.memory]
     });
     assert_eq!(inspected, Some([2, 4, 4, 2, 2]));
 }

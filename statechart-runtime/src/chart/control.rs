@@ -15,12 +15,7 @@ pub struct Control<'a> {
 impl<'a> Control<'a> {
     #[inline]
     pub(crate) fn new(layout: &'static Layout, tips: &'a [StateId]) -> Self {
-        Self {
-            layout,
-            tips,
-            request: Cell::new(None),
-            read_self: Cell::new(false),
-        }
+        Self { layout, tips, request: Cell::new(None), read_self: Cell::new(false) }
     }
 
     /// `transitionTo`. The first request of a block wins.

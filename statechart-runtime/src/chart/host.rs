@@ -30,11 +30,7 @@ pub(crate) struct Backlog<M> {
 
 impl<M> Default for Backlog<M> {
     fn default() -> Self {
-        Self {
-            mailbox: Mailbox::default(),
-            unarmed: Vec::new(),
-            held: VecDeque::new(),
-        }
+        Self { mailbox: Mailbox::default(), unarmed: Vec::new(), held: VecDeque::new() }
     }
 }
 

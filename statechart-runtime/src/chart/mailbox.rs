@@ -42,11 +42,7 @@ struct Letters<M> {
 impl<M> Default for Mailbox<M> {
     fn default() -> Self {
         Self {
-            letters: Letters {
-                places: VecDeque::new(),
-                len: 0,
-                arrivals: 0,
-            },
+            letters: Letters { places: VecDeque::new(), len: 0, arrivals: 0 },
             bookmarks: BTreeMap::new(),
         }
     }
@@ -79,10 +75,7 @@ impl<M> Mailbox<M> {
     ) -> Option<M> {
         let letters = &mut self.letters;
         let first = letters.place_from(core::mem::replace(unread, letters.arrivals));
-        let mut messages = letters
-            .places
-            .range(first..)
-            .map(|letter| letter.1.as_ref());
+        let mut messages = letters.places.range(first..).map(|letter| letter.1.as_ref());
         let offset = messages.position(|message| message.is_some_and(&mut wanted))?;
         letters.remove(first + offset)
     }

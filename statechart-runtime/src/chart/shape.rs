@@ -52,11 +52,7 @@ const fn larger(one: usize, other: usize) -> usize {
 }
 
 const fn if_few(repeats: usize) -> Option<usize> {
-    if repeats <= MOST_REPEATS {
-        Some(repeats)
-    } else {
-        None
-    }
+    if repeats <= MOST_REPEATS { Some(repeats) } else { None }
 }
 
 impl Shape {

@@ -18,23 +18,14 @@ pub struct Signal {
 impl Signal {
     /// The signal with this name.
     pub const fn new(name: &'static str) -> Self {
-        Self {
-            name,
-            number: 0,
-            name_hash: hash_name(name) as u32,
-            numbered: false,
-        }
+        Self { name, number: 0, name_hash: hash_name(name) as u32, numbered: false }
     }
 
     /// A separate signal for each number, such as one for each line or zone. None of them is
     /// equal to the signal without a number.
     #[must_use]
     pub const fn at(self, number: usize) -> Self {
-        Self {
-            number,
-            numbered: true,
-            ..self
-        }
+        Self { number, numbered: true, ..self }
     }
 
     /// The name that it was made with.
@@ -44,11 +35,7 @@ impl Signal {
 
     /// The number given to [`at`](Self::at), if any.
     pub const fn number(self) -> Option<usize> {
-        if self.numbered {
-            Some(self.number)
-        } else {
-            None
-        }
+        if self.numbered { Some(self.number) } else { None }
     }
 }
 

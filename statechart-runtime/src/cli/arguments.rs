@@ -35,9 +35,7 @@ pub(super) struct Options {
 
 impl Options {
     pub fn parse(mut plan: Plan, arguments: Vec<OsString>) -> Result<Self, clap::Error> {
-        let program = arguments
-            .first()
-            .map(|path| path.to_string_lossy().into_owned());
+        let program = arguments.first().map(|path| path.to_string_lossy().into_owned());
         let mut command = command(&plan);
         let matches = command.try_get_matches_from_mut(arguments)?;
         let task = adjust(&mut plan, &matches).and_then(|()| task(&plan, &matches));
@@ -54,10 +52,7 @@ impl Options {
     /// A call of this program that can be pasted into a shell.
     pub fn command<'a>(&'a self, arguments: impl IntoIterator<Item = &'a str>) -> String {
         let words = [&*self.program].into_iter().chain(arguments);
-        shlex::Quoter::new()
-            .allow_nul(true)
-            .join(words)
-            .unwrap_or_default()
+        shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
     }
 }
 
@@ -68,10 +63,7 @@ fn command(plan: &Plan) -> Command {
         option.help(help).allow_negative_numbers(true)
     };
     let flag = |name: &'static str, help: &'static str| {
-        Arg::new(name)
-            .long(name)
-            .help(help)
-            .action(ArgAction::SetTrue)
+        Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
     };
     let length = match settings.length {
         Some(length) if length.is_nan() => String::new(),
@@ -81,79 +73,47 @@ fn command(plan: &Plan) -> Command {
         option(
             "replications",
             "N",
-            format!(
-                "Replications of each scenario [default: {}]",
-                settings.replications
-            ),
+            format!("Replications of each scenario [default: {}]", settings.replications),
         )
         .value_parser(whole_number),
-        option(
-            "length",
-            "TIME",
-            format!("When a replication ends, the warm-up included{length}"),
-        )
-        .value_parser(number),
+        option("length", "TIME", format!("When a replication ends, the warm-up included{length}"))
+            .value_parser(number),
         option(
             "warm-up",
             "TIME",
-            format!(
-                "When the totals are cleared [default: {}]",
-                settings.warm_up
-            ),
+            format!("When the totals are cleared [default: {}]", settings.warm_up),
         )
         .value_parser(number),
         option(
             "seed",
             "N",
-            format!(
-                "What all random numbers derive from [default: {}]",
-                settings.seed
-            ),
+            format!("What all random numbers derive from [default: {}]", settings.seed),
         )
         .value_parser(whole_number),
-        option(
-            "scenario",
-            "NAME",
-            "Run this one; repeat it for more, the baseline first".into(),
-        )
-        .action(ArgAction::Append)
-        .value_parser(PossibleValuesParser::new(settings.scenarios.clone())),
+        option("scenario", "NAME", "Run this one; repeat it for more, the baseline first".into())
+            .action(ArgAction::Append)
+            .value_parser(PossibleValuesParser::new(settings.scenarios.clone())),
         option(
             "precision",
             "STATISTIC=HALF_WIDTH",
             "Add replications until this is reached: `wait=0.1` or `wait=1%`".into(),
         )
         .value_parser(goal),
-        option(
-            "max-replications",
-            "N",
-            "Where to give up on the precision".into(),
-        )
-        .value_parser(whole_number),
-        option(
-            "only",
-            "NUMBER",
-            "Run just this replication; they are numbered from 0".into(),
-        )
-        .value_parser(whole_number)
-        .conflicts_with_all(["shard", "precision"]),
-        option(
-            "threads",
-            "N",
-            "Replications at a time [default: one for each processor]".into(),
-        )
-        .value_parser(value_parser!(u16).range(1..)),
+        option("max-replications", "N", "Where to give up on the precision".into())
+            .value_parser(whole_number),
+        option("only", "NUMBER", "Run just this replication; they are numbered from 0".into())
+            .value_parser(whole_number)
+            .conflicts_with_all(["shard", "precision"]),
+        option("threads", "N", "Replications at a time [default: one for each processor]".into())
+            .value_parser(value_parser!(u16).range(1..)),
         option(
             "shard",
             "K/N",
             "Run share K of N into --out; a Slurm job array sets it by itself".into(),
         )
         .value_parser(str::parse::<Shard>),
-        flag(
-            "resume",
-            "Go on from the replications that an interrupted run left in --out",
-        )
-        .requires("out"),
+        flag("resume", "Go on from the replications that an interrupted run left in --out")
+            .requires("out"),
         option(
             "trace",
             "FILE",
@@ -177,10 +137,7 @@ fn command(plan: &Plan) -> Command {
     .value_parser(value_parser!(PathBuf))
     .conflicts_with_all(of_a_run.iter().map(Arg::get_id));
     Command::new(settings.name.clone())
-        .about(format!(
-            "Runs the experiment \"{}\", and estimates its statistics",
-            settings.name
-        ))
+        .about(format!("Runs the experiment \"{}\", and estimates its statistics", settings.name))
         .args_override_self(true)
         .args(of_a_run)
         .arg(
@@ -200,24 +157,15 @@ fn adjust(plan: &mut Plan, matches: &ArgMatches) -> Result<(), String> {
     if let Some(&count) = matches.get_one("replications") {
         // Whoever asks for a number means that number, unless they also speak of precision.
         settings.replications = count;
-        settings
-            .goal
-            .take_if(|_| !matches.contains_id("max-replications"));
+        settings.goal.take_if(|_| !matches.contains_id("max-replications"));
     }
     if let Some((statistic, precision)) = matches.get_one("precision").cloned() {
-        let max_replications = most
-            .unwrap_or(DEFAULT_MAX_REPLICATIONS)
-            .max(settings.replications);
-        settings.goal = Some(Goal {
-            statistic,
-            precision,
-            max_replications,
-        });
+        let max_replications = most.unwrap_or(DEFAULT_MAX_REPLICATIONS).max(settings.replications);
+        settings.goal = Some(Goal { statistic, precision, max_replications });
     }
     if let Some(&most) = matches.get_one("max-replications") {
         let goal = settings.goal.as_mut();
-        goal.ok_or("--max-replications needs --precision")?
-            .max_replications = most;
+        goal.ok_or("--max-replications needs --precision")?.max_replications = most;
     }
     if let Some(&length) = matches.get_one("length") {
         settings.set_length(length);
@@ -245,21 +193,16 @@ fn task(plan: &Plan, matches: &ArgMatches) -> Result<Task, String> {
     };
     let trace = matches.get_one("trace").cloned().map(|path| Choice {
         path,
-        agents: matches
-            .get_many("trace-agent")
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect(),
+        agents: matches.get_many("trace-agent").into_iter().flatten().cloned().collect(),
     });
     match (shard, matches.get_one::<PathBuf>("out")) {
         (None, _) => Ok(trace.map_or(Task::Whole, Task::Traced)),
         (Some(_), _) if trace.is_some() => Err(format!(
             "{origin} cannot --trace; trace one replication by itself, with --only NUMBER"
         )),
-        (Some(_), None) => Err(format!(
-            "{origin} needs --out DIR, a folder that all the shards write to"
-        )),
+        (Some(_), None) => {
+            Err(format!("{origin} needs --out DIR, a folder that all the shards write to"))
+        }
         (Some(_), _) if plan.settings.goal.is_some() => Err(format!(
             "{origin} cannot run to a precision, which depends on all the shards; give --replications N in its place"
         )),
@@ -268,8 +211,7 @@ fn task(plan: &Plan, matches: &ArgMatches) -> Result<Task, String> {
 }
 
 fn whole_number(text: &str) -> Result<u64, &'static str> {
-    text.parse()
-        .map_err(|_| "expected a whole number that is not negative, such as 30")
+    text.parse().map_err(|_| "expected a whole number that is not negative, such as 30")
 }
 
 fn number(text: &str) -> Result<f64, &'static str> {
@@ -278,9 +220,8 @@ fn number(text: &str) -> Result<f64, &'static str> {
 }
 
 fn goal(text: &str) -> Result<(String, Precision), &'static str> {
-    let (statistic, bound) = text
-        .rsplit_once('=')
-        .ok_or("expected a statistic, `=` and a half-width")?;
+    let (statistic, bound) =
+        text.rsplit_once('=').ok_or("expected a statistic, `=` and a half-width")?;
     let precision = match bound.trim().strip_suffix('%') {
         Some(percent) => Precision::Relative(number(percent.trim())? / 100.0),
         None => Precision::HalfWidth(number(bound.trim())?),

@@ -37,31 +37,19 @@ impl Journal {
         fs::create_dir_all(folder).map_err(cannot("create the folder", folder))?;
         let name = header.shard.map_or("run.jsonl".into(), Shard::file_name);
         let path = folder.join(format!("{name}.{UNFINISHED}"));
-        let file = File::options()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open(&path);
+        let file = File::options().read(true).append(true).create(true).open(&path);
         let file = file.map_err(cannot("write", &path))?;
         // Some clusters' file systems have no locks. Reading then finds the repeated replications.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(format!("another run is writing {}", path.display()));
         }
-        let mut journal = Self {
-            path,
-            file,
-            shapes: Mutex::default(),
-            fault: OnceLock::new(),
-        };
+        let mut journal = Self { path, file, shapes: Mutex::default(), fault: OnceLock::new() };
         let Some(earlier) = journal.recover(header, options)? else {
             let begun = journal.cut(0).and_then(|()| journal.write(header));
             begun.map_err(cannot("write", &journal.path))?;
             return Ok((journal, Vec::new()));
         };
-        say(format!(
-            "resuming after {} finished replications",
-            earlier.finished.len()
-        ));
+        say(format!("resuming after {} finished replications", earlier.finished.len()));
         journal.shapes = Mutex::new(earlier.shapes);
         Ok((journal, earlier.finished))
     }
@@ -69,18 +57,13 @@ impl Journal {
     /// What an earlier run has left, unless that is no replication.
     fn recover(&self, header: &Header, options: &Options) -> Result<Option<Contents>, String> {
         let mut bytes = Vec::new();
-        (&self.file)
-            .read_to_end(&mut bytes)
-            .map_err(cannot("read", &self.path))?;
+        (&self.file).read_to_end(&mut bytes).map_err(cannot("read", &self.path))?;
         // A kill may have cut the last line short.
         let Some(last_break) = bytes.iter().rposition(|&byte| byte == b'\n') else {
             return Ok(None);
         };
         let refuse = |why: String| {
-            format!(
-                "cannot go on from {}: {why}; delete it to start afresh",
-                self.path.display()
-            )
+            format!("cannot go on from {}: {why}; delete it to start afresh", self.path.display())
         };
         let mut earlier =
             Contents::parse(&String::from_utf8_lossy(&bytes[..last_break])).map_err(refuse)?;
@@ -97,26 +80,18 @@ impl Journal {
         if header.shard.is_none() {
             // How many replications there are to be changes none of them.
             earlier.header.settings.replications = header.settings.replications;
-            earlier
-                .header
-                .settings
-                .goal
-                .clone_from(&header.settings.goal);
+            earlier.header.settings.goal.clone_from(&header.settings.goal);
         }
         if let Some(mismatch) = earlier.header.mismatch(header, options.mixes_builds) {
             return Err(refuse(mismatch));
         }
-        self.cut(last_break as u64 + 1)
-            .map_err(cannot("write", &self.path))?;
+        self.cut(last_break as u64 + 1).map_err(cannot("write", &self.path))?;
         Ok(Some(earlier))
     }
 
     /// Windows does not let a file be cut through a handle that appends.
     fn cut(&self, length: u64) -> io::Result<()> {
-        File::options()
-            .write(true)
-            .open(&self.path)?
-            .set_len(length)
+        File::options().write(true).open(&self.path)?.set_len(length)
     }
 
     fn write(&self, line: &impl Serialize) -> io::Result<()> {
@@ -131,8 +106,7 @@ impl Journal {
         if self.fault().is_none()
             && let Err(error) = self.write_replication(finished, &mut shapes)
         {
-            self.fault
-                .get_or_init(|| cannot("write", &self.path)(error));
+            self.fault.get_or_init(|| cannot("write", &self.path)(error));
         }
     }
 
@@ -151,34 +125,18 @@ impl Journal {
                 }))?;
                 shapes.push(shape.clone());
             }
-            let values = numbers
-                .iter()
-                .map(|&value| (!value.is_nan()).then_some(value));
-            io::Result::Ok(Numbers {
-                outline,
-                values: values.collect(),
-            })
+            let values = numbers.iter().map(|&value| (!value.is_nan()).then_some(value));
+            io::Result::Ok(Numbers { outline, values: values.collect() })
         };
-        let Job {
-            replication: number,
-            scenario,
-        } = finished.job;
+        let Job { replication: number, scenario } = finished.job;
         self.write(&Line::new(match &finished.outcome {
             Ok(measured) => Entry::Replication {
                 scenario,
                 number,
                 end: numbers(&measured.end)?,
-                samples: measured
-                    .samples
-                    .iter()
-                    .map(numbers)
-                    .collect::<io::Result<_>>()?,
+                samples: measured.samples.iter().map(numbers).collect::<io::Result<_>>()?,
             },
-            Err(message) => Entry::Failure {
-                scenario,
-                number,
-                message: message.clone(),
-            },
+            Err(message) => Entry::Failure { scenario, number, message: message.clone() },
         }))
     }
 
@@ -189,10 +147,7 @@ impl Journal {
 
     /// Makes it a finished shard.
     pub fn keep_as(self, path: &Path) -> Result<(), String> {
-        let kept = self
-            .file
-            .sync_all()
-            .and_then(|()| fs::rename(&self.path, path));
+        let kept = self.file.sync_all().and_then(|()| fs::rename(&self.path, path));
         kept.map_err(cannot("write", path))
     }
 

@@ -25,21 +25,13 @@ struct ShardFile {
 /// An error names every shard that is at fault.
 pub(super) fn read(folder: &Path, mixes_builds: bool) -> Result<Results, String> {
     let refuse = |faults: Vec<String>| {
-        format!(
-            "cannot merge {}:\n  {}",
-            folder.display(),
-            faults.join("\n  ")
-        )
+        format!("cannot merge {}:\n  {}", folder.display(), faults.join("\n  "))
     };
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     for path in shard_paths(folder).map_err(cannot("read the folder", folder))? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         match read_shard(&path) {
-            Ok((shard, contents)) => files.push(ShardFile {
-                name: name.into(),
-                shard,
-                contents,
-            }),
+            Ok((shard, contents)) => files.push(ShardFile { name: name.into(), shard, contents }),
             Err(fault) => faults.push(format!("{name} cannot be used: {fault}")),
         }
     }
@@ -47,34 +39,24 @@ pub(super) fn read(folder: &Path, mixes_builds: bool) -> Result<Results, String>
         return Err(refuse(faults));
     }
     let Some(typical) = typical(&files) else {
-        return Err(refuse(
-            ["it has no finished shard, such as shard-1-of-4.jsonl".into()].into(),
-        ));
+        return Err(refuse(["it has no finished shard, such as shard-1-of-4.jsonl".into()].into()));
     };
     let mut by_number = BTreeMap::new();
     for file in &files {
         let (name, header) = (&file.name, &file.contents.header);
         if let Some(mismatch) = header.mismatch(&typical.contents.header, mixes_builds) {
-            faults.push(format!(
-                "{name} does not match {}: {mismatch}",
-                typical.name
-            ));
+            faults.push(format!("{name} does not match {}: {mismatch}", typical.name));
         }
         if file.shard.of == typical.shard.of
             && let Some(twin) = by_number.insert(file.shard.number, name)
         {
-            faults.push(format!(
-                "shard {} is repeated, in {twin} and {name}",
-                file.shard
-            ));
+            faults.push(format!("shard {} is repeated, in {twin} and {name}", file.shard));
         }
     }
     let of = typical.shard.of;
     let missing = (1..=of).filter(|number| !by_number.contains_key(number));
     faults.extend(
-        missing
-            .take(MOST_NAMED)
-            .map(|number| describe_missing(folder, Shard { number, of })),
+        missing.take(MOST_NAMED).map(|number| describe_missing(folder, Shard { number, of })),
     );
     if let unnamed @ 1.. = (of as usize - by_number.len()).saturating_sub(MOST_NAMED) {
         faults.push(format!("{unnamed} more shards are missing"));
@@ -83,10 +65,7 @@ pub(super) fn read(folder: &Path, mixes_builds: bool) -> Result<Results, String>
         return Err(refuse(faults));
     }
     let settings = typical.contents.header.settings.clone();
-    let mut finished: Vec<_> = files
-        .into_iter()
-        .flat_map(|file| file.contents.finished)
-        .collect();
+    let mut finished: Vec<_> = files.into_iter().flat_map(|file| file.contents.finished).collect();
     Ok(Results::new(&settings, &mut finished))
 }
 
@@ -94,9 +73,7 @@ pub(super) fn read(folder: &Path, mixes_builds: bool) -> Result<Results, String>
 pub(super) fn read_shard(path: &Path) -> Result<(Shard, Contents), String> {
     let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
     let contents = Contents::parse(&text)?;
-    let Header {
-        shard, settings, ..
-    } = &contents.header;
+    let Header { shard, settings, .. } = &contents.header;
     let shard = shard.ok_or("it holds a run without shards")?;
     let mut present = contents.finished.iter().map(|one| one.job);
     let lacking =
@@ -126,12 +103,8 @@ fn typical(files: &[ShardFile]) -> Option<&ShardFile> {
         let header = &file.contents.header;
         (file.shard.of, &header.build, &header.settings)
     }
-    let support = |file: &&ShardFile| {
-        files
-            .iter()
-            .filter(|other| origin(other) == origin(file))
-            .count()
-    };
+    let support =
+        |file: &&ShardFile| files.iter().filter(|other| origin(other) == origin(file)).count();
     files.iter().rev().max_by_key(support)
 }
 

@@ -106,11 +106,7 @@ fn run_traced(
     options.plan.checked()?;
     let traced = Traced::new(scenarios, choice)?;
     let status = run_whole(options, &traced)?;
-    Ok(if traced.report() {
-        status
-    } else {
-        status.max(FAILED)
-    })
+    Ok(if traced.report() { status } else { status.max(FAILED) })
 }
 
 fn run_shard(
@@ -120,25 +116,16 @@ fn run_shard(
     folder: &Path,
 ) -> Result<u8, String> {
     let settings = &options.plan.checked()?;
-    let (header, file) = (
-        Header::new(Some(shard), settings.clone()),
-        folder.join(shard.file_name()),
-    );
+    let (header, file) =
+        (Header::new(Some(shard), settings.clone()), folder.join(shard.file_name()));
     // So that a whole job array can be submitted again for the sake of a few tasks.
     if options.resumes
         && let Ok((known, earlier)) = merge::read_shard(&file)
         && known == shard
-        && earlier
-            .header
-            .mismatch(&header, options.mixes_builds)
-            .is_none()
+        && earlier.header.mismatch(&header, options.mixes_builds).is_none()
     {
         say(format!("shard {shard} has already finished"));
-        return Ok(report_failures(
-            &Failure::all(&earlier.finished, settings),
-            settings,
-            options,
-        ));
+        return Ok(report_failures(&Failure::all(&earlier.finished, settings), settings, options));
     }
     let (journal, mut finished) = Journal::open(folder, &header, options)?;
     let interruption = Interruption::catch();
@@ -152,13 +139,8 @@ fn run_shard(
     }
     journal.keep_as(&file)?;
     let (count, file, folder) = (finished.len(), file.display(), folder.to_string_lossy());
-    say(format!(
-        "shard {shard} has put its {count} replications into {file}"
-    ));
-    say(format!(
-        "once every shard has finished: {}",
-        options.command(["--merge", &folder])
-    ));
+    say(format!("shard {shard} has put its {count} replications into {file}"));
+    say(format!("once every shard has finished: {}", options.command(["--merge", &folder])));
     Ok(status)
 }
 
@@ -169,27 +151,16 @@ struct Presented {
 
 /// Saves the results, and shows them even if that fails.
 fn present(results: &Results, options: &Options) -> Presented {
-    let saved = options
-        .out
-        .as_deref()
-        .map_or(Ok(()), |folder| output::write(results, folder));
+    let saved = options.out.as_deref().map_or(Ok(()), |folder| output::write(results, folder));
     let status = show(results, options);
     let is_saved = saved.map_err(|text| say(format!("error: {text}"))).is_ok();
-    Presented {
-        is_saved,
-        status: if is_saved { status } else { FAILED },
-    }
+    Presented { is_saved, status: if is_saved { status } else { FAILED } }
 }
 
 fn show(results: &Results, options: &Options) -> u8 {
-    let printed = io::stdout()
-        .lock()
-        .write_all(table::render(results).as_bytes());
+    let printed = io::stdout().lock().write_all(table::render(results).as_bytes());
     if let (Some(false), Some(goal)) = (results.is_precise, &results.settings.goal) {
-        say(format!(
-            "warning: `{}` has not reached its precision",
-            goal.statistic
-        ));
+        say(format!("warning: `{}` has not reached its precision", goal.statistic));
     }
     let status = report_failures(&results.failures, &results.settings, options);
     match printed {
@@ -218,10 +189,7 @@ fn report_failures(failures: &[Failure], settings: &Settings, options: &Options)
         say(format!("error: {failure}\n  to run just that one: {again}"));
     }
     if failures.len() > FAILURES_SHOWN {
-        say(format!(
-            "error: {} more replications failed",
-            failures.len() - FAILURES_SHOWN
-        ));
+        say(format!("error: {} more replications failed", failures.len() - FAILURES_SHOWN));
     }
     if failures.is_empty() { 0 } else { FAILED }
 }

@@ -22,9 +22,7 @@ const FILES: &[(&str, Writer)] = &[
     ("replications.csv", replications),
     ("comparisons.csv", comparisons),
     ("results.json", json),
-    ("report.html", |results, file| {
-        file.write_all(results.to_html().as_bytes())
-    }),
+    ("report.html", |results, file| file.write_all(results.to_html().as_bytes())),
 ];
 
 /// Writes every file under another name first, so that a full disk replaces none of an earlier run's.
@@ -45,18 +43,11 @@ pub(super) fn write(results: &Results, folder: &Path) -> Result<(), String> {
             fs::rename(draft(name), &path).map_err(cannot("replace", &path))
         })
     });
-    published.inspect_err(|_| {
-        FILES
-            .iter()
-            .for_each(|(name, _)| _ = fs::remove_file(draft(name)))
-    })
+    published.inspect_err(|_| FILES.iter().for_each(|(name, _)| _ = fs::remove_file(draft(name))))
 }
 
 fn summary(results: &Results, file: &mut dyn Write) -> io::Result<()> {
-    let mut table = table(
-        file,
-        "scenario,statistic,replications,mean,half_width,std_dev",
-    )?;
+    let mut table = table(file, "scenario,statistic,replications,mean,half_width,std_dev")?;
     for scenario in &results.scenarios {
         for (name, statistic) in scenario.statistics.iter() {
             table.serialize((text(&scenario.name), text(&name), statistic.estimate))?;
@@ -79,30 +70,13 @@ fn replications(results: &Results, file: &mut dyn Write) -> io::Result<()> {
 }
 
 fn comparisons(results: &Results, file: &mut dyn Write) -> io::Result<()> {
-    let mut table = table(
-        file,
-        "scenario,baseline,statistic,replications,difference,half_width,significant",
-    )?;
+    let mut table =
+        table(file, "scenario,baseline,statistic,replications,difference,half_width,significant")?;
     for comparison in &results.comparisons {
-        let names = [
-            &comparison.scenario,
-            &comparison.baseline,
-            &comparison.statistic,
-        ]
-        .map(|name| text(name));
-        let Estimate {
-            replications,
-            mean,
-            half_width,
-            ..
-        } = comparison.difference;
-        table.serialize((
-            names,
-            replications,
-            mean,
-            half_width,
-            comparison.is_significant(),
-        ))?;
+        let names = [&comparison.scenario, &comparison.baseline, &comparison.statistic]
+            .map(|name| text(name));
+        let Estimate { replications, mean, half_width, .. } = comparison.difference;
+        table.serialize((names, replications, mean, half_width, comparison.is_significant()))?;
     }
     table.flush()
 }
@@ -115,19 +89,13 @@ fn json(results: &Results, file: &mut dyn Write) -> io::Result<()> {
         #[serde(flatten)]
         results: &'a Results,
     }
-    let versioned = Versioned {
-        format: "statechart results",
-        version: VERSION,
-        results,
-    };
+    let versioned = Versioned { format: "statechart results", version: VERSION, results };
     serde_json::to_writer_pretty(&mut *file, &versioned)?;
     writeln!(file)
 }
 
 fn table<W: Write>(file: W, columns: &str) -> io::Result<csv::Writer<W>> {
-    let mut table = csv::WriterBuilder::new()
-        .has_headers(false)
-        .from_writer(file);
+    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(file);
     table.write_record(columns.split(','))?;
     Ok(table)
 }
@@ -137,9 +105,7 @@ fn table<W: Write>(file: W, columns: &str) -> io::Result<csv::Writer<W>> {
 fn text(name: &str) -> Cow<'_, str> {
     const WORDS: &str = "true false january february march april may june july august september \
                          october november december";
-    let word = name
-        .trim_end_matches(|letter: char| !letter.is_alphabetic())
-        .to_lowercase();
+    let word = name.trim_end_matches(|letter: char| !letter.is_alphabetic()).to_lowercase();
     let is_value = word.len() >= 3 && WORDS.split(' ').any(|known| known.starts_with(&word));
     if name.starts_with(char::is_alphabetic) && !is_value {
         name.into()

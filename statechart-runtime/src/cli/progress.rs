@@ -69,19 +69,11 @@ impl<'a> Progress<'a> {
             ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         let warnings = Warnings::install(bar.clone(), runner.settings.scenarios.clone());
         quieten_panics();
-        let progress = &Self {
-            bar,
-            done: AtomicU64::new(0),
-            journal,
-            interruption,
-        };
+        let progress = &Self { bar, done: AtomicU64::new(0), journal, interruption };
         let outcome = thread::scope(|scope| {
             let (_running, ended) = mpsc::channel();
             scope.spawn(move || progress.draw_until(&ended));
-            run(&Runner {
-                monitor: progress,
-                ..runner
-            })
+            run(&Runner { monitor: progress, ..runner })
         });
         progress.bar.finish_and_clear();
         warnings.say_how_many_were_left_out();
@@ -124,9 +116,7 @@ impl Monitor for Progress<'_> {
 
     fn is_stopping(&self) -> bool {
         self.interruption.has_come()
-            || self
-                .journal
-                .is_some_and(|journal| journal.fault().is_some())
+            || self.journal.is_some_and(|journal| journal.fault().is_some())
     }
 }
 

@@ -38,23 +38,13 @@ impl Shard {
         if env::var_os("SLURM_ARRAY_TASK_ID").is_none() {
             return Ok(None);
         }
-        let read = |name| {
-            env::var(format!("SLURM_ARRAY_TASK_{name}"))
-                .ok()?
-                .parse::<u32>()
-                .ok()
-        };
+        let read = |name| env::var(format!("SLURM_ARRAY_TASK_{name}")).ok()?.parse::<u32>().ok();
         let evenly_spaced = || {
             let (first, of) = (read("MIN")?, read("COUNT")?);
-            let (offset, span) = (
-                read("ID")?.checked_sub(first)?,
-                read("MAX")?.checked_sub(first)?,
-            );
+            let (offset, span) =
+                (read("ID")?.checked_sub(first)?, read("MAX")?.checked_sub(first)?);
             let step = read("STEP").unwrap_or(1);
-            let shard = Self {
-                number: offset.checked_div(step)?.checked_add(1)?,
-                of,
-            };
+            let shard = Self { number: offset.checked_div(step)?.checked_add(1)?, of };
             let is_even = offset % step == 0 && Some(span) == of.checked_sub(1)?.checked_mul(step);
             (is_even && shard.is_valid()).then_some(shard)
         };
@@ -71,15 +61,9 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parse = |(number, of): (&str, &str)| {
-            Some(Self {
-                number: number.parse().ok()?,
-                of: of.parse().ok()?,
-            })
+            Some(Self { number: number.parse().ok()?, of: of.parse().ok()? })
         };
-        let shard = text
-            .split_once('/')
-            .and_then(parse)
-            .filter(|shard| shard.is_valid());
+        let shard = text.split_once('/').and_then(parse).filter(|shard| shard.is_valid());
         shard.ok_or("expected K/N with K from 1 to N, such as 1/4")
     }
 }

@@ -41,7 +41,10 @@ pub(super) struct Line {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Entry {
     /// Later lines refer to it by this number.
-    Outline { number: usize, statistics: Outline },
+    Outline {
+        number: usize,
+        statistics: Outline,
+    },
     Replication {
         scenario: usize,
         number: u64,
@@ -69,19 +72,13 @@ pub(super) struct Contents {
 
 impl Line {
     pub fn new(entry: Entry) -> Self {
-        Self {
-            check: entry.checksum(),
-            entry,
-        }
+        Self { check: entry.checksum(), entry }
     }
 }
 
 impl Entry {
     fn checksum(&self) -> String {
-        format!(
-            "{:016x}",
-            hash_name(&serde_json::to_string(self).unwrap_or_default())
-        )
+        format!("{:016x}", hash_name(&serde_json::to_string(self).unwrap_or_default()))
     }
 }
 
@@ -90,13 +87,7 @@ impl Header {
         let program = std::env::current_exe().and_then(std::fs::read).ok();
         let hash = |bytes| foldhash::quality::FixedState::default().hash_one(bytes);
         let build = program.map(|bytes| format!("{:016x}", hash(bytes)));
-        Self {
-            format: FORMAT.into(),
-            version: VERSION,
-            build,
-            shard,
-            settings,
-        }
+        Self { format: FORMAT.into(), version: VERSION, build, shard, settings }
     }
 
     fn parse(line: &str) -> Result<Self, String> {
@@ -151,20 +142,12 @@ impl Contents {
         let at = |number: usize| move |fault| format!("line {number}: {fault}");
         let (number, first) = lines.next().ok_or("it is empty")?;
         let header = Header::parse(first).map_err(at(number))?;
-        let mut contents = Self {
-            header,
-            shapes: Vec::new(),
-            finished: Vec::new(),
-        };
+        let mut contents = Self { header, shapes: Vec::new(), finished: Vec::new() };
         for (number, line) in lines {
             contents.add(line).map_err(at(number))?;
         }
         contents.finished.sort_by_key(|one| one.job);
-        match contents
-            .finished
-            .array_windows()
-            .find(|[one, next]| one.job == next.job)
-        {
+        match contents.finished.array_windows().find(|[one, next]| one.job == next.job) {
             Some([twice, _]) => Err(format!("it has {} twice", contents.describe(twice.job))),
             None => Ok(contents),
         }
@@ -178,19 +161,13 @@ impl Contents {
     fn add(&mut self, line: &str) -> Result<(), String> {
         let damaged = |error: serde_json::Error| {
             // The position that serde gives is within this line.
-            let fault = error
-                .to_string()
-                .replace(" at line 1 column ", " at column ");
+            let fault = error.to_string().replace(" at line 1 column ", " at column ");
             format!("it is damaged ({fault})")
         };
         let Line { check, entry } = serde_json::from_str(line).map_err(damaged)?;
         let is_intact = check == entry.checksum();
         self.enter(entry)?;
-        if is_intact {
-            Ok(())
-        } else {
-            Err("it has been changed since it was written".into())
-        }
+        if is_intact { Ok(()) } else { Err("it has been changed since it was written".into()) }
     }
 
     fn enter(&mut self, entry: Entry) -> Result<(), String> {
@@ -202,28 +179,13 @@ impl Contents {
                 self.shapes.push(Arc::new(Shape::new(statistics)?));
                 return Ok(());
             }
-            Entry::Replication {
-                scenario,
-                number,
-                end,
-                samples,
-            } => {
+            Entry::Replication { scenario, number, end, samples } => {
                 let measured = self.measured(number, end, samples);
-                (
-                    scenario,
-                    number,
-                    Ok(measured.ok_or("its values do not fit their outline")?),
-                )
+                (scenario, number, Ok(measured.ok_or("its values do not fit their outline")?))
             }
-            Entry::Failure {
-                scenario,
-                number,
-                message,
-            } => (scenario, number, Err(message)),
+            Entry::Failure { scenario, number, message } => (scenario, number, Err(message)),
         };
-        let Header {
-            settings, shard, ..
-        } = &self.header;
+        let Header { settings, shard, .. } = &self.header;
         let is_own =
             |shard: Shard| shard.has(replication) && settings.numbers().contains(&replication);
         if scenario >= settings.scenarios.len() || !shard.is_none_or(is_own) {
@@ -231,24 +193,15 @@ impl Contents {
                 "replication {replication} of scenario {scenario} does not belong in this file"
             ));
         }
-        self.finished.push(Finished {
-            job: Job {
-                replication,
-                scenario,
-            },
-            outcome,
-        });
+        self.finished.push(Finished { job: Job { replication, scenario }, outcome });
         Ok(())
     }
 
     fn measured(&self, replication: u64, end: Numbers, samples: Vec<Numbers>) -> Option<Measured> {
         let snapshot = |numbers: Numbers, index: fn(&Slot) -> Option<u32>| {
             let shape = self.shapes.get(numbers.outline)?.clone();
-            let numbers: Vec<_> = numbers
-                .values
-                .iter()
-                .map(|value| value.unwrap_or(f64::NAN))
-                .collect();
+            let numbers: Vec<_> =
+                numbers.values.iter().map(|value| value.unwrap_or(f64::NAN)).collect();
             (numbers.len() == shape.width(index)).then_some(Snapshot { shape, numbers })
         };
         let expected = self.header.settings.sample_times_of(replication).len();
@@ -269,9 +222,6 @@ fn is_well_formed(outline: &Outline) -> bool {
         let mut states = chart.states.iter().enumerate();
         !chart.states.is_empty()
             && states.all(|(place, state)| state.parent.map_or(place == 0, |parent| parent < place))
-            && chart
-                .edges
-                .iter()
-                .all(|edge| edge.from.max(edge.to) < chart.states.len())
+            && chart.edges.iter().all(|edge| edge.from.max(edge.to) < chart.states.len())
     })
 }

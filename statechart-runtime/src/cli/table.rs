@@ -15,11 +15,7 @@ pub(super) fn render(results: &Results) -> String {
     let mut parts = vec![heading(results)];
     parts.extend(scenarios.iter().map(|one| estimates(one, &trivia)));
     if !trivia.is_empty() {
-        let plural = if trivia.len() == 1 {
-            " that is"
-        } else {
-            "s that are"
-        };
+        let plural = if trivia.len() == 1 { " that is" } else { "s that are" };
         parts.push(format!(
             "Left out: {} statistic{plural} always 0 or always 100%. --out writes them all.",
             trivia.len()
@@ -34,9 +30,7 @@ fn heading(results: &Results) -> String {
     let settings = &results.settings;
     let length = settings
         .length
-        .map_or("until no event is left".into(), |length| {
-            format!("length {length}")
-        });
+        .map_or("until no event is left".into(), |length| format!("length {length}"));
     let mut heading = format!(
         "{}: {length}, warm-up {}, seed {}, {}% confidence",
         printable(&settings.name),
@@ -81,56 +75,28 @@ fn differences(results: &Results, scenario: &ScenarioResults, trivia: &BTreeSet<
             && (measures.is_empty() && (differs || !trivia.contains(name))
                 || measures.contains(name))
     };
-    let rows = results
-        .comparisons
-        .iter()
-        .filter(is_shown)
-        .map(|comparison| {
-            let verdict = match comparison.difference {
-                Estimate {
-                    half_width: None, ..
-                } => "too few to tell",
-                _ if !comparison.is_significant() => "no clear difference",
-                Estimate {
-                    mean: Some(..0.0), ..
-                } => "lower",
-                _ => "higher",
-            };
-            [
-                row(&comparison.statistic, comparison.difference),
-                [verdict.into()].into(),
-            ]
-            .concat()
-        });
-    let table = table(
-        &["statistic", "difference", "half-width", "pairs", "verdict"],
-        rows,
-    );
+    let rows = results.comparisons.iter().filter(is_shown).map(|comparison| {
+        let verdict = match comparison.difference {
+            Estimate { half_width: None, .. } => "too few to tell",
+            _ if !comparison.is_significant() => "no clear difference",
+            Estimate { mean: Some(..0.0), .. } => "lower",
+            _ => "higher",
+        };
+        [row(&comparison.statistic, comparison.difference), [verdict.into()].into()].concat()
+    });
+    let table = table(&["statistic", "difference", "half-width", "pairs", "verdict"], rows);
     let baseline = &results.scenarios[0].name;
-    format!(
-        "Scenario {} minus {}\n{table}",
-        printable(&scenario.name),
-        printable(baseline)
-    )
+    format!("Scenario {} minus {}\n{table}", printable(&scenario.name), printable(baseline))
 }
 
 fn row(name: &str, estimate: Estimate) -> Vec<String> {
     let (mean, half_width) = estimate.rounded();
-    [
-        printable(name),
-        mean,
-        half_width,
-        estimate.replications.to_string(),
-    ]
-    .into()
+    [printable(name), mean, half_width, estimate.replications.to_string()].into()
 }
 
 fn table(columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
-    table
-        .load_style(presets::NOTHING)
-        .set_header(columns)
-        .add_rows(rows);
+    table.load_style(presets::NOTHING).set_header(columns).add_rows(rows);
     for numbers in table.column_iter_mut().skip(1).take(3) {
         numbers.set_cell_alignment(CellAlignment::Right);
     }

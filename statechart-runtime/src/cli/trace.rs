@@ -67,20 +67,16 @@ impl<'a> Traced<'a> {
         matched: &[Cell<bool>],
     ) -> Result<(), String> {
         let path = self.choice.path.display();
-        timeline
-            .finish_at(core)
-            .map_err(|error| format!("{path}: {error}"))?;
+        timeline.finish_at(core).map_err(|error| format!("{path}: {error}"))?;
         let mut names = self.choice.agents.iter().zip(matched);
-        names
-            .find(|(_, is_matched)| !is_matched.get())
-            .map_or(Ok(()), |(name, _)| {
-                let types: Vec<_> = core.rosters.iter().map(|roster| roster.name).collect();
-                Err(format!(
-                    "--trace-agent `{name}` matches no agent that ran a chart; give a name from \
+        names.find(|(_, is_matched)| !is_matched.get()).map_or(Ok(()), |(name, _)| {
+            let types: Vec<_> = core.rosters.iter().map(|roster| roster.name).collect();
+            Err(format!(
+                "--trace-agent `{name}` matches no agent that ran a chart; give a name from \
                  `set_name`, a type, or a type and a number such as `Pump#3` (the types: {})",
-                    types.join(", ")
-                ))
-            })
+                types.join(", ")
+            ))
+        })
     }
 }
 
@@ -96,28 +92,21 @@ impl Simulate for Traced<'_> {
         if !is_first {
             return self.scenarios.simulate(replication, shapes, witness);
         }
-        let timeline = Timeline::new(
-            self.file
-                .try_clone()
-                .map_err(cannot("write", &self.choice.path))?,
-        );
+        let timeline =
+            Timeline::new(self.file.try_clone().map_err(cannot("write", &self.choice.path))?);
         let matched: Rc<[_]> = vec![Cell::new(false); self.choice.agents.len()].into();
-        self.scenarios
-            .simulate(replication, shapes, &mut |moment, core| {
-                if moment == Moment::Built {
-                    let (names, matched) = (self.choice.agents.clone(), matched.clone());
-                    return timeline.follow_if(core, move |core, agent| {
-                        is_chosen(core, agent, &names, &matched)
-                    });
-                }
-                let (number, scenario) = (replication.number(), replication.scenario());
-                let path = self.choice.path.display();
-                let done = format!(
-                    "{path} has the timeline of replication {number} of scenario `{scenario}`"
-                );
-                self.outcome
-                    .get_or_init(|| self.conclude(&timeline, core, &matched).map(|()| done));
-            })
+        self.scenarios.simulate(replication, shapes, &mut |moment, core| {
+            if moment == Moment::Built {
+                let (names, matched) = (self.choice.agents.clone(), matched.clone());
+                return timeline
+                    .follow_if(core, move |core, agent| is_chosen(core, agent, &names, &matched));
+            }
+            let (number, scenario) = (replication.number(), replication.scenario());
+            let path = self.choice.path.display();
+            let done =
+                format!("{path} has the timeline of replication {number} of scenario `{scenario}`");
+            self.outcome.get_or_init(|| self.conclude(&timeline, core, &matched).map(|()| done));
+        })
     }
 }
 
@@ -127,12 +116,7 @@ fn is_chosen(core: &Core, agent: Address, names: &[String], matched: &[Cell<bool
         return true;
     }
     let kind = core.roster(agent.who()).name;
-    let numbered = Label {
-        name: None,
-        kind,
-        address: agent,
-    }
-    .to_string();
+    let numbered = Label { name: None, kind, address: agent }.to_string();
     let own = core.name(agent);
     let fits = |name: &String| name == kind || *name == numbered || Some(name) == own.as_ref();
     let hits = names.iter().zip(matched).filter(|(name, _)| fits(name));

@@ -26,9 +26,7 @@ pub(super) fn find(results: &Results) -> BTreeSet<&str> {
             shared.take_if(|shared| verdict != Some(*shared));
         }
     }
-    let trivial = verdicts
-        .into_iter()
-        .filter(|(_, verdict)| verdict.is_some());
+    let trivial = verdicts.into_iter().filter(|(_, verdict)| verdict.is_some());
     trivial.map(|(name, _)| name).collect()
 }
 
@@ -47,11 +45,7 @@ fn judge(all: &Statistics<Statistic>) -> BTreeMap<&str, Option<Trivial>> {
             everything.extend(Some(&state.entries).filter(|entries| is_one(entries)));
         }
     }
-    verdicts.extend(
-        everything
-            .iter()
-            .map(|one| (&*one.name, Some(Trivial::Everything))),
-    );
+    verdicts.extend(everything.iter().map(|one| (&*one.name, Some(Trivial::Everything))));
     // The modeller has asked for these by name, and an idle resource is news.
     let measures = all.measures.iter().map(|measure| &measure.value);
     let utilisations = all.resources.iter().map(|resource| &resource.utilisation);
@@ -61,8 +55,5 @@ fn judge(all: &Statistics<Statistic>) -> BTreeMap<&str, Option<Trivial>> {
 
 fn is_one(statistic: &Statistic) -> bool {
     let is_one = |value: f64| (value - 1.0).abs() < ROUNDING;
-    statistic
-        .values
-        .iter()
-        .all(|value| value.is_some_and(is_one))
+    statistic.values.iter().all(|value| value.is_some_and(is_one))
 }

@@ -61,11 +61,7 @@ impl Visit for Fields {
 impl Warnings {
     /// A program that has set a subscriber of its own keeps it.
     pub fn install(bar: ProgressBar, scenarios: Vec<String>) -> Arc<Self> {
-        let warnings = Arc::new(Self {
-            bar,
-            scenarios,
-            sources: Mutex::default(),
-        });
+        let warnings = Arc::new(Self { bar, scenarios, sources: Mutex::default() });
         let _ = tracing::subscriber::set_global_default(warnings.clone());
         warnings
     }
@@ -76,33 +72,21 @@ impl Warnings {
 
     pub fn say_how_many_were_left_out(&self) {
         for source in self.sources().iter().filter(|source| source.left_out > 0) {
-            say(format!(
-                "WARN {} more like: {}",
-                source.left_out, source.message
-            ));
+            say(format!("WARN {} more like: {}", source.left_out, source.message));
         }
     }
 
     fn is_new(&self, callsite: Identifier, fields: &Fields) -> bool {
         let mut sources = self.sources();
-        let known = sources
-            .iter()
-            .position(|source| source.callsite == callsite);
+        let known = sources.iter().position(|source| source.callsite == callsite);
         let place = known.unwrap_or_else(|| {
             let message = fields.message.clone();
-            sources.push(Source {
-                callsite,
-                message,
-                printed: BTreeSet::new(),
-                left_out: 0,
-            });
+            sources.push(Source { callsite, message, printed: BTreeSet::new(), left_out: 0 });
             sources.len() - 1
         });
         let source = &mut sources[place];
         let is_new = source.printed.len() < MOST_VARIANTS
-            && source
-                .printed
-                .insert(format!("{}{}", fields.message, fields.details));
+            && source.printed.insert(format!("{}{}", fields.message, fields.details));
         source.left_out += u64::from(!is_new);
         is_new
     }
@@ -125,19 +109,11 @@ impl Subscriber for Warnings {
         }
         let origin = JOB.get().and_then(|job| {
             let scenario = self.scenarios.get(job.scenario)?;
-            Some(format!(
-                " (scenario `{scenario}`, replication {})",
-                job.replication
-            ))
+            Some(format!(" (scenario `{scenario}`, replication {})", job.replication))
         });
-        let Fields {
-            message,
-            details,
-            occasion,
-        } = fields;
+        let Fields { message, details, occasion } = fields;
         let (level, origin) = (event.metadata().level(), origin.unwrap_or_default());
-        self.bar
-            .suspend(|| say(format!("{level} {message}{details}{occasion}{origin}")));
+        self.bar.suspend(|| say(format!("{level} {message}{details}{occasion}{origin}")));
     }
 
     // No span is enabled.

@@ -23,10 +23,7 @@ pub(super) struct Dot<'a>(pub &'a Picture);
 impl fmt::Display for Dot<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let name = self.0.layout.name();
-        writeln!(
-            f,
-            "digraph \"{name}\" {{\n{STYLE}\n    label=<<b>{name}</b>>;"
-        )?;
+        writeln!(f, "digraph \"{name}\" {{\n{STYLE}\n    label=<<b>{name}</b>>;")?;
         self.contents(f, StateId::ROOT)?;
         for (id, state) in (0..).map(StateId).zip(self.0.layout.states) {
             if let Some(initial) = state.initial {
@@ -39,10 +36,7 @@ impl fmt::Display for Dot<'_> {
             let (tail, tail_clip) = self.end(from.min(to), Side::Tail);
             let (head, head_clip) = self.end(from.max(to), Side::Head);
             let direction = if from <= to { "forward" } else { "back" };
-            write!(
-                f,
-                "    {tail} -> {head} [{tail_clip}{head_clip}dir={direction}"
-            )?;
+            write!(f, "    {tail} -> {head} [{tail_clip}{head_clip}dir={direction}")?;
             if !labels.is_empty() {
                 write!(f, ", label=<{TABLE}{}</table>>", rows(labels))?;
             }
@@ -77,16 +71,8 @@ impl Dot<'_> {
             }
             let inner = layout.state(substate);
             let name = inner.name;
-            let kind = if inner.kind == StateKind::Parallel {
-                " (parallel)"
-            } else {
-                ""
-            };
-            let border = if layout.is_region(substate) {
-                "dashed"
-            } else {
-                "solid"
-            };
+            let kind = if inner.kind == StateKind::Parallel { " (parallel)" } else { "" };
+            let border = if layout.is_region(substate) { "dashed" } else { "solid" };
             let fill = ["#ffffff", "#f5f8fd"][inner.depth() % 2];
             writeln!(f, "{indent}subgraph \"cluster {name}\" {{")?;
             writeln!(
@@ -163,10 +149,7 @@ impl Dot<'_> {
             Side::Head if state.initial.is_some() => (self.dot_of(node.state), "lhead"),
             Side::Head => (self.end(StateId(node.state.0 + 1).into(), side).0, "lhead"),
         };
-        (
-            inner,
-            format!("{attribute}=\"cluster {}\", minlen=2, ", state.name),
-        )
+        (inner, format!("{attribute}=\"cluster {}\", minlen=2, ", state.name))
     }
 }
 
@@ -185,8 +168,7 @@ fn rows(texts: &[String]) -> String {
                 html.push(' ');
             }
             width += length + 1;
-            word.chars()
-                .for_each(|character| push_escaped(&mut html, character));
+            word.chars().for_each(|character| push_escaped(&mut html, character));
         }
         html += ROW_END;
     }

@@ -72,9 +72,7 @@ impl Picture {
     pub fn of(layout: &'static Layout, history: HistoryMarker) -> Self {
         let mut picture = Self {
             history,
-            has_namesake: layout.states[1..]
-                .iter()
-                .any(|state| state.name == layout.name()),
+            has_namesake: layout.states[1..].iter().any(|state| state.name == layout.name()),
             layout,
             arrows: BTreeMap::new(),
             notes: BTreeMap::new(),
@@ -105,8 +103,7 @@ impl Picture {
         };
         let to = target.of(edge.to);
         let from = if layout.contains(edge.from, self.holder(to)) {
-            self.waiting_state(edge)
-                .map_or(self.within(edge.from), Node::from)
+            self.waiting_state(edge).map_or(self.within(edge.from), Node::from)
         } else {
             Role::State.of(edge.from)
         };
@@ -126,18 +123,12 @@ impl Picture {
         let layout = self.layout;
         let initial = layout.state(edge.from).initial?;
         let is_grant = layout.trigger(edge.trigger).kind == TriggerKind::Seize;
-        let others = layout
-            .substates(edge.from)
-            .filter(|&other| other != edge.to);
+        let others = layout.substates(edge.from).filter(|&other| other != edge.to);
         (is_grant && edge.to != edge.from && others.eq([initial])).then_some(initial)
     }
 
     fn within(&self, state: StateId) -> Node {
-        if self.is_box(state) {
-            Role::Anywhere.of(state)
-        } else {
-            Role::State.of(state)
-        }
+        if self.is_box(state) { Role::Anywhere.of(state) } else { Role::State.of(state) }
     }
 
     fn place(&mut self, node: Node) {

@@ -40,15 +40,8 @@ impl<'a, W: 'static> Experiment<'a, W> {
     /// An experiment of 10 replications with seed 0, which still needs a length and a scenario.
     pub fn new(name: impl Into<String>) -> Self {
         Self {
-            plan: Plan {
-                settings: Settings::new(name.into()),
-                selected: None,
-                threads: None,
-            },
-            scenarios: Scenarios {
-                builders: Vec::new(),
-                hooks: Vec::new(),
-            },
+            plan: Plan { settings: Settings::new(name.into()), selected: None, threads: None },
+            scenarios: Scenarios { builders: Vec::new(), hooks: Vec::new() },
         }
     }
 
@@ -123,11 +116,8 @@ impl<'a, W: 'static> Experiment<'a, W> {
         precision: Precision,
         max_replications: u64,
     ) -> Self {
-        self.plan.settings.goal = Some(Goal {
-            statistic: statistic.into(),
-            precision,
-            max_replications,
-        });
+        self.plan.settings.goal =
+            Some(Goal { statistic: statistic.into(), precision, max_replications });
         self
     }
 
@@ -166,12 +156,7 @@ impl<'a, W: 'static> Experiment<'a, W> {
 
 impl Plan {
     pub fn runner<'a>(&self, settings: &'a Settings, scenarios: &'a dyn Simulate) -> Runner<'a> {
-        Runner {
-            settings,
-            scenarios,
-            threads: self.threads,
-            monitor: &(),
-        }
+        Runner { settings, scenarios, threads: self.threads, monitor: &() }
     }
 
     /// The settings with the selected scenarios, if they can run.

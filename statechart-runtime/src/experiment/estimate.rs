@@ -36,9 +36,8 @@ impl Estimate {
             return ("absent".into(), "".into());
         };
         // An interval that is only rounding error says nothing about the digits.
-        let half_width = self
-            .half_width
-            .map(|half| if half > mean.abs() * 1e-12 { half } else { 0.0 });
+        let half_width =
+            self.half_width.map(|half| if half > mean.abs() * 1e-12 { half } else { 0.0 });
         let magnitude = |number: f64| number.abs().log10().floor() as i32;
         let decimals = match half_width {
             Some(half) if half > 0.0 => 1 - magnitude(half),
@@ -73,10 +72,7 @@ pub(super) struct Estimator {
 
 impl Estimator {
     pub fn new(confidence: f64) -> Self {
-        Self {
-            confidence,
-            quantiles: BTreeMap::new(),
-        }
+        Self { confidence, quantiles: BTreeMap::new() }
     }
 
     pub fn estimate(&mut self, values: &[Option<f64>]) -> Estimate {
@@ -92,12 +88,7 @@ impl Estimator {
                 quantile.or_insert_with(|| student(self.confidence, (replications - 1) as f64));
             *quantile * std_dev / (replications as f64).sqrt()
         });
-        Estimate {
-            replications,
-            mean,
-            half_width,
-            std_dev,
-        }
+        Estimate { replications, mean, half_width, std_dev }
     }
 }
 

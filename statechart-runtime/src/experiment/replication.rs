@@ -33,10 +33,7 @@ impl Job {
     ) -> impl Iterator<Item = Self> {
         let scenarios = settings.scenarios.len();
         numbers.flat_map(move |replication| {
-            (0..scenarios).map(move |scenario| Self {
-                replication,
-                scenario,
-            })
+            (0..scenarios).map(move |scenario| Self { replication, scenario })
         })
     }
 }
@@ -131,9 +128,7 @@ impl Replication<'_> {
         let mut warm_up = Some(settings.warm_up).filter(|&time| time > 0.0);
         let mut advance = |model: &mut Model<W>, time: f64| {
             if let Some(warm_up) = warm_up.take_if(|warm_up| *warm_up <= time) {
-                model
-                    .run_until(warm_up)
-                    .map_err(|error| error.to_string())?;
+                model.run_until(warm_up).map_err(|error| error.to_string())?;
                 model.clear_statistics();
             }
             model.run_until(time).map_err(|error| error.to_string())

@@ -104,12 +104,7 @@ pub struct Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            scenario,
-            replication,
-            seed,
-            message,
-        } = self;
+        let Self { scenario, replication, seed, message } = self;
         write!(
             f,
             "replication {replication} of scenario `{scenario}` with seed {seed} failed: {message}"
@@ -132,9 +127,7 @@ impl Results {
     pub fn compare(&self, scenario: &str, baseline: &str, statistic: &str) -> Option<Comparison> {
         let (scenario, baseline) = (self.scenario(scenario)?, self.scenario(baseline)?);
         let mut estimator = Estimator::new(self.settings.confidence);
-        scenario
-            .compare(baseline, &mut estimator, |name| name == statistic)
-            .pop()
+        scenario.compare(baseline, &mut estimator, |name| name == statistic).pop()
     }
 }
 
@@ -161,14 +154,8 @@ impl ScenarioResults {
             }
             // Two designs that differ in an agent's one chart are compared state by state.
             let subject = name.chart.and(name.subject);
-            let chart = own_charts
-                .get(&subject)
-                .and(other_charts.get(&subject))
-                .copied();
-            let counterpart = Name {
-                chart: chart.or(name.chart),
-                ..name
-            };
+            let chart = own_charts.get(&subject).and(other_charts.get(&subject)).copied();
+            let counterpart = Name { chart: chart.or(name.chart), ..name };
             let Some(counterpart) = counterparts.get(&std::format!("{counterpart}")) else {
                 return;
             };
@@ -189,8 +176,7 @@ impl ScenarioResults {
     fn sole_charts(&self) -> BTreeMap<Option<&str>, &str> {
         let agents = self.statistics.agents.iter();
         let sole = agents.filter(|agents| agents.charts.len() == 1);
-        sole.map(|agents| (Some(&*agents.name), &*agents.charts[0].name))
-            .collect()
+        sole.map(|agents| (Some(&*agents.name), &*agents.charts[0].name)).collect()
     }
 }
 

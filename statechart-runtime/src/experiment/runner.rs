@@ -107,10 +107,7 @@ impl Runner<'_> {
             .build()
             .map_err(|error| format!("cannot start {threads} threads: {error}"))?;
         // Taking the jobs in order keeps all threads busy, and leaves no gaps in an interrupted run.
-        let (next, log) = (
-            AtomicUsize::new(0),
-            tracing::dispatcher::get_default(Clone::clone),
-        );
+        let (next, log) = (AtomicUsize::new(0), tracing::dispatcher::get_default(Clone::clone));
         let take = || {
             (!self.monitor.is_stopping()).then(|| jobs.get(next.fetch_add(1, Ordering::Relaxed)))?
         };
@@ -124,14 +121,10 @@ impl Runner<'_> {
     }
 
     fn run_one(&self, job: Job, shapes: &mut Shapes) -> Finished {
-        let replication = Replication {
-            settings: self.settings,
-            job,
-        };
+        let replication = Replication { settings: self.settings, job };
         self.monitor.begin(&replication);
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            self.scenarios
-                .simulate(&replication, shapes, &mut |_, _| {})
+            self.scenarios.simulate(&replication, shapes, &mut |_, _| {})
         }));
         let outcome = outcome.unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
@@ -147,11 +140,7 @@ impl Runner<'_> {
 }
 
 fn unknown_statistic(name: &str, results: &Results) -> String {
-    let names: Vec<_> = results.scenarios[0]
-        .statistics
-        .iter()
-        .map(|named| named.0)
-        .collect();
+    let names: Vec<_> = results.scenarios[0].statistics.iter().map(|named| named.0).collect();
     format!(
         "no scenario has a statistic `{name}` to make precise; the first has:\n  {}",
         names.join("\n  ")

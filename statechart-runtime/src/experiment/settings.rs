@@ -62,13 +62,7 @@ impl Settings {
     }
 
     pub(crate) fn check(&self) -> Result<(), String> {
-        let Self {
-            replications,
-            warm_up,
-            confidence,
-            samples,
-            ..
-        } = *self;
+        let Self { replications, warm_up, confidence, samples, .. } = *self;
         let length = self.length.unwrap_or(f64::INFINITY);
         let mut scenarios = self.scenarios.iter().enumerate();
         let repeated = scenarios.find(|&(place, name)| self.scenarios[..place].contains(name));
@@ -102,8 +96,7 @@ impl Settings {
 
     /// The numbers of the replications that each scenario begins with.
     pub(crate) fn numbers(&self) -> std::ops::RangeInclusive<u64> {
-        self.only
-            .map_or(0..=self.replications - 1, |only| only..=only)
+        self.only.map_or(0..=self.replications - 1, |only| only..=only)
     }
 
     pub(super) fn sample_times(&self) -> Vec<f64> {

@@ -51,21 +51,10 @@ fn summarise(
         let samples = slot.level.map_or(Vec::new(), |_| {
             let levels = samples.levels(name);
             let at = |time| levels.iter().skip(time).step_by(times.len());
-            (0..times.len())
-                .map(|time| mean(at(time).flatten().copied()))
-                .collect()
+            (0..times.len()).map(|time| mean(at(time).flatten().copied())).collect()
         });
-        Statistic {
-            name: name.to_string(),
-            estimate: estimator.estimate(&values),
-            values,
-            samples,
-        }
+        Statistic { name: name.to_string(), estimate: estimator.estimate(&values), values, samples }
     });
     statistics.sample_times = times;
-    ScenarioResults {
-        name,
-        replications: measured.iter().map(|one| one.0).collect(),
-        statistics,
-    }
+    ScenarioResults { name, replications: measured.iter().map(|one| one.0).collect(), statistics }
 }

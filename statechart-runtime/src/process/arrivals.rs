@@ -32,11 +32,7 @@ impl Arrivals {
     }
 
     fn new(gap: Gap) -> Self {
-        Self {
-            gap,
-            count: u64::MAX,
-            last_time: f64::INFINITY,
-        }
+        Self { gap, count: u64::MAX, last_time: f64::INFINITY }
     }
 
     /// Stops after this many.

@@ -24,8 +24,7 @@ const UNTIL_MISSED: &str = "the condition of its `until` changed unnoticed; it r
 impl Scheduler {
     /// Ends a wait and runs its process, unless the wait had been cancelled.
     fn wake(&self, sim: &mut Box<Sim>, sleeper: Sleeper) -> Flow {
-        self.end_wait(sleeper)
-            .map_or(Ok(()), |task| self.run_alone(sim, task))
+        self.end_wait(sleeper).map_or(Ok(()), |task| self.run_alone(sim, task))
     }
 
     /// Resumes the processes that foreign futures have woken, and says whether there were any.

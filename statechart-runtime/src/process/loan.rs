@@ -37,10 +37,7 @@ impl Shelf {
 
     #[inline(always)]
     pub fn lend<'a>(&'a self, owner: &'a mut Box<Sim>) -> Loan<'a> {
-        let sim = self
-            .stand_in
-            .take()
-            .map(|stand_in| replace(owner, stand_in));
+        let sim = self.stand_in.take().map(|stand_in| replace(owner, stand_in));
         self.sim.set(ManuallyDrop::new(sim));
         Loan { shelf: self, owner }
     }
@@ -57,9 +54,7 @@ impl Drop for Loan<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         let sim = ManuallyDrop::into_inner(self.shelf.sim.take());
-        self.shelf
-            .stand_in
-            .set(sim.map(|sim| replace(self.owner, sim)));
+        self.shelf.stand_in.set(sim.map(|sim| replace(self.owner, sim)));
     }
 }
 
@@ -75,17 +70,13 @@ impl Deref for Taken<'_> {
 
     #[inline(always)]
     fn deref(&self) -> &Box<Sim> {
-        self.sim
-            .as_ref()
-            .unwrap_or_else(|| unreachable!("it is only put back when dropped"))
+        self.sim.as_ref().unwrap_or_else(|| unreachable!("it is only put back when dropped"))
     }
 }
 
 impl DerefMut for Taken<'_> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Box<Sim> {
-        self.sim
-            .as_mut()
-            .unwrap_or_else(|| unreachable!("it is only put back when dropped"))
+        self.sim.as_mut().unwrap_or_else(|| unreachable!("it is only put back when dropped"))
     }
 }

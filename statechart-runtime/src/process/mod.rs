@@ -76,12 +76,7 @@ impl<W: 'static> Model<W> {
     pub fn process(&mut self, body: impl AsyncFnOnce(&Process<W>) + 'static) {
         let stream = self.sim.identities.next_stream("a process");
         let core = &self.sim.core;
-        launch(
-            &Scheduler::of(core),
-            core,
-            (stream, Location::caller()),
-            body,
-        );
+        launch(&Scheduler::of(core), core, (stream, Location::caller()), body);
         if self.sim.has_begun() {
             self.sim.end_outside_step();
         }
@@ -116,9 +111,7 @@ impl<W: 'static> Process<W> {
     #[inline]
     #[track_caller]
     pub fn with<T>(&self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
-        let Some(mut sim) = self.scheduler.shelf.take() else {
-            panic!("{INSIDE_WITH}")
-        };
+        let Some(mut sim) = self.scheduler.shelf.take() else { panic!("{INSIDE_WITH}") };
         let result = action(&mut sim.outside(&self.stream));
         self.scheduler.run_errands(&sim.core);
         result
@@ -133,12 +126,7 @@ impl<W: 'static> Process<W> {
     #[inline(always)]
     fn process_from(&self, origin: Origin, body: impl AsyncFnOnce(&Self) + 'static) {
         match self.scheduler.shelf.take() {
-            Some(sim) => launch(
-                &self.scheduler,
-                &sim.core,
-                (self.rng().offspring(), origin),
-                body,
-            ),
+            Some(sim) => launch(&self.scheduler, &sim.core, (self.rng().offspring(), origin), body),
             None => self.scheduler.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
     }
@@ -164,15 +152,13 @@ impl<W: 'static> Process<W> {
     /// As [`Cx::uniform`].
     #[inline]
     pub fn uniform(&self, low: f64, high: f64) -> f64 {
-        self.rng()
-            .uniform(low, high, |bad| self.scheduler.fail(bad))
+        self.rng().uniform(low, high, |bad| self.scheduler.fail(bad))
     }
 
     /// As [`Cx::chance`].
     #[inline]
     pub fn chance(&self, probability: f64) -> bool {
-        self.rng()
-            .chance(probability, |bad| self.scheduler.fail(bad))
+        self.rng().chance(probability, |bad| self.scheduler.fail(bad))
     }
 
     /// As [`Cx::sample`].

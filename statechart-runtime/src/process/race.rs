@@ -32,10 +32,7 @@ async fn within<F: Future>(
     limit: Delay,
     wait: F,
 ) -> Option<F::Output> {
-    let deadline = Elapse {
-        delay: limit,
-        is_deadline: true,
-    };
+    let deadline = Elapse { delay: limit, is_deadline: true };
     match race(wait, Wait::new(scheduler, task, deadline)).await {
         Winner::First(outcome) => Some(outcome),
         Winner::Second(()) => None,

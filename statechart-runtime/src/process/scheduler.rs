@@ -54,10 +54,7 @@ pub(super) enum Errand {
 impl Scheduler {
     /// The scheduler of a model, which is given one if it has none.
     pub fn of(core: &Core) -> Rc<Self> {
-        let layer = core
-            .layers
-            .processes
-            .get_or_init(|| Rc::new(Self::new(core)));
+        let layer = core.layers.processes.get_or_init(|| Rc::new(Self::new(core)));
         let scheduler = (layer.clone() as Rc<dyn Any>).downcast();
         scheduler.unwrap_or_else(|_| unreachable!("there is no other layer of processes"))
     }

@@ -83,11 +83,8 @@ impl<W: 'static> Process<W> {
     /// Waits for some units of a resource, or of any one member of a shared queue.
     #[inline(always)]
     pub fn seize<S: Seizable>(&self, from: S, units: u32) -> Wait<'_, Grant<'_, S::Resource>> {
-        let grant = Grant {
-            scheduler: &self.scheduler,
-            seize: Seize::new(from, units),
-            request: 0,
-        };
+        let grant =
+            Grant { scheduler: &self.scheduler, seize: Seize::new(from, units), request: 0 };
         self.wait(grant)
     }
 }
@@ -111,9 +108,7 @@ impl<R> Cause for Grant<'_, R> {
 
     #[inline(always)]
     fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun {
-        let Seize {
-            target, request, ..
-        } = &mut self.seize;
+        let Seize { target, request, .. } = &mut self.seize;
         let mut ledger = scheduler.resources.ledger.borrow_mut();
         let holder = Holder::Process(sleeper.key);
         self.request = ledger.ask(&sim.core, *target, request, holder, sleeper.ticket)?;

@@ -125,11 +125,7 @@ impl Scheduler {
                 if !sim.core.chores.has_only(Chore::Grants) {
                     return Ok(Break(None));
                 }
-                match self
-                    .resources
-                    .serve(sim)?
-                    .and_then(|served| self.end_wait(served))
-                {
+                match self.resources.serve(sim)?.and_then(|served| self.end_wait(served)) {
                     Some(task) => return Ok(Continue(task)),
                     None => continue,
                 }
@@ -188,7 +184,5 @@ impl Scheduler {
 #[inline(always)]
 fn poll(task: &Task, waker: &TaskWaker) -> bool {
     let context = &mut Context::from_waker(&waker.waker);
-    Pin::new(&mut **task.body.borrow_mut())
-        .poll(context)
-        .is_ready()
+    Pin::new(&mut **task.body.borrow_mut()).poll(context).is_ready()
 }

@@ -105,13 +105,10 @@ impl Tasks {
 
     #[inline(never)]
     fn add_place(&self, sorts: &mut Vec<Vacancies>, id: TypeId, origin: Origin) -> &Task {
-        let sort = sorts
-            .iter()
-            .rposition(|sort| sort.id == id)
-            .unwrap_or_else(|| {
-                sorts.push(Vacancies { id, first: NONE });
-                sorts.len() - 1
-            });
+        let sort = sorts.iter().rposition(|sort| sort.id == id).unwrap_or_else(|| {
+            sorts.push(Vacancies { id, first: NONE });
+            sorts.len() - 1
+        });
         let task = Task::new(self.places.len() as u32, sort as u32, origin);
         self.places.push_get(Box::new(task))
     }

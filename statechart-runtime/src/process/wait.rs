@@ -57,13 +57,7 @@ impl<W> Process<W> {
 impl<'p, C> Wait<'p, C> {
     #[inline(always)]
     pub(super) fn new(scheduler: &'p Scheduler, task: &'p Task, cause: C) -> Self {
-        Self {
-            scheduler,
-            task,
-            cause,
-            ticket: NO_WAIT,
-            registration: Registration::Nothing,
-        }
+        Self { scheduler, task, cause, ticket: NO_WAIT, registration: Registration::Nothing }
     }
 }
 
@@ -87,10 +81,7 @@ pub(super) fn poll<C: Cause>(
         let (key, ticket) = (task.key, sim.core.ticket());
         wait.ticket = ticket;
         task.add_wait(ticket);
-        match wait
-            .cause
-            .begin(scheduler, &mut sim, Sleeper { key, ticket })
-        {
+        match wait.cause.begin(scheduler, &mut sim, Sleeper { key, ticket }) {
             Ok(registration) => wait.registration = registration,
             Err(kind) => sim.core.fail(Who::NOBODY, kind),
         }
@@ -114,8 +105,7 @@ impl<C> Drop for Wait<'_, C> {
     #[inline(always)]
     fn drop(&mut self) {
         if self.ticket != NO_WAIT {
-            self.scheduler
-                .cancel(self.task, self.ticket, self.registration);
+            self.scheduler.cancel(self.task, self.ticket, self.registration);
         }
     }
 }

@@ -28,10 +28,7 @@ impl Cause for Elapse {
         let time = sim.core.now() + sim.core.units(self.delay, TriggerKind::Timeout)?;
         if time < f64::INFINITY {
             let event = Event::Wake(sleeper.key, self.is_deadline.into());
-            sim.core
-                .calendar
-                .get_mut()
-                .push(event.at(time, sleeper.ticket));
+            sim.core.calendar.get_mut().push(event.at(time, sleeper.ticket));
             return Ok(Registration::Entry);
         }
         Ok(Registration::Nothing)
@@ -142,11 +139,7 @@ pub struct Receive<A, F> {
 
 impl<A, F> Receive<A, F> {
     pub(super) fn new(mailbox: AgentId<A>, wanted: F) -> Self {
-        Self {
-            mailbox,
-            wanted,
-            unread: 0,
-        }
+        Self { mailbox, wanted, unread: 0 }
     }
 }
 
@@ -159,15 +152,10 @@ impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
     fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun {
         let (address, who) = (self.mailbox.address, self.mailbox.address.who());
         if !(sim.core.accepts(address) && sim.core.is_alive(address)) {
-            return Err(ErrorKind::Misuse(
-                "`receive` names an agent that has been despawned",
-            ));
+            return Err(ErrorKind::Misuse("`receive` names an agent that has been despawned"));
         }
         sim.core.status(who).raise(AWAITED);
-        scheduler
-            .receivers
-            .borrow_mut()
-            .insert((who, sleeper.ticket), sleeper.key);
+        scheduler.receivers.borrow_mut().insert((who, sleeper.ticket), sleeper.key);
         Ok(Registration::Receiver(who))
     }
 

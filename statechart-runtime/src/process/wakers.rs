@@ -38,11 +38,7 @@ impl Wake for Doorbell {
                 doorbell: self,
                 is_from_another_thread: thread::current().id() != inbox.home,
             };
-            inbox
-                .rings
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push(ring);
+            inbox.rings.lock().unwrap_or_else(PoisonError::into_inner).push(ring);
             inbox.has_any.store(true, SeqCst);
         }
     }
@@ -93,14 +89,7 @@ impl OwnWakers {
         });
         let spare = TaskWaker::new(0, Arc::downgrade(&inbox));
         let (by_task, tasks) = Default::default();
-        (
-            Self {
-                by_task,
-                tasks,
-                inbox,
-            },
-            spare,
-        )
+        (Self { by_task, tasks, inbox }, spare)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -132,12 +121,6 @@ impl OwnWakers {
             return Vec::new();
         }
         self.inbox.has_any.store(false, SeqCst);
-        core::mem::take(
-            &mut self
-                .inbox
-                .rings
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner),
-        )
+        core::mem::take(&mut self.inbox.rings.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

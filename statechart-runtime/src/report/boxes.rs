@@ -13,23 +13,14 @@ type Chart = ChartStatistics<Statistic>;
 
 /// The states without substates. A state's first substate follows it directly.
 pub(super) fn leaves(chart: &Chart) -> impl Iterator<Item = usize> {
-    let is_leaf = |&id: &usize| {
-        chart
-            .states
-            .get(id + 1)
-            .is_none_or(|next| next.parent != Some(id))
-    };
+    let is_leaf = |&id: &usize| chart.states.get(id + 1).is_none_or(|next| next.parent != Some(id));
     (1..chart.states.len()).filter(is_leaf)
 }
 
 /// A state that was entered before the warm-up ended, and never left, has time but no entries.
 pub(super) fn is_unvisited(state: &StateStatistics<Statistic>) -> bool {
     state.entries.estimate.mean == Some(0.0)
-        && state
-            .mean_count
-            .estimate
-            .mean
-            .is_none_or(|mean| mean == 0.0)
+        && state.mean_count.estimate.mean.is_none_or(|mean| mean == 0.0)
 }
 
 pub(super) fn draw(chart: &Chart) -> Markup {
@@ -39,14 +30,9 @@ pub(super) fn draw(chart: &Chart) -> Markup {
         edges: std::vec![Vec::new(); chart.states.len()],
     };
     for (id, state) in chart.states.iter().enumerate() {
-        state
-            .parent
-            .inspect(|&parent| boxes.substates[parent].push(id));
+        state.parent.inspect(|&parent| boxes.substates[parent].push(id));
     }
-    chart
-        .edges
-        .iter()
-        .for_each(|edge| boxes.edges[edge.from].push(edge));
+    chart.edges.iter().for_each(|edge| boxes.edges[edge.from].push(edge));
     html! { .card.chart { h4 { "Chart " (chart.name) } (boxes.contents(0)) } }
 }
 
@@ -60,9 +46,7 @@ impl Boxes<'_> {
     fn state(&self, id: usize) -> Markup {
         let state = &self.chart.states[id];
         let share = state.share.estimate;
-        let is_region = state
-            .parent
-            .is_some_and(|parent| self.chart.states[parent].is_parallel);
+        let is_region = state.parent.is_some_and(|parent| self.chart.states[parent].is_parallel);
         // The root keeps small shares apart, where they would all look white.
         let shade = share.mean.unwrap_or(0.0).sqrt();
         html! {

@@ -38,9 +38,7 @@ pub(super) fn section(results: &Results) -> Markup {
 
 /// Radio buttons and the style sheet switch between scenarios, so that no script is needed.
 fn tabs(results: &Results, number: usize, subject: &Row<'_, &Agents>) -> Markup {
-    let with_charts = subject
-        .present()
-        .filter(|(_, agents)| !agents.charts.is_empty());
+    let with_charts = subject.present().filter(|(_, agents)| !agents.charts.is_empty());
     html! {
         .tabs { @for (place, (scenario, agents)) in with_charts.enumerate() {
             label hidden[results.scenarios.len() == 1] {
@@ -62,24 +60,14 @@ fn populations(results: &Results, agents: &Agents, chart: &ChartStatistics<Stati
     let mut finished = Vec::new();
     for leaf in boxes::leaves(chart) {
         let state = &chart.states[leaf];
-        let line = Line {
-            name: &state.name,
-            level: &state.mean_count,
-        };
+        let line = Line { name: &state.name, level: &state.mean_count };
         if state.is_final && peak(&state.mean_count) > peak(&agents.mean_count) {
             finished.push(line);
         } else {
-            regions
-                .entry(region_of(chart, leaf))
-                .or_default()
-                .push(line);
+            regions.entry(region_of(chart, leaf)).or_default().push(line);
         }
     }
-    let what = if agents.is_population {
-        "agents in each state"
-    } else {
-        "chance of each state"
-    };
+    let what = if agents.is_population { "agents in each state" } else { "chance of each state" };
     let figures = regions.into_iter().map(|(region, lines)| {
         let name = &chart.states[region].name;
         let highest = lines
@@ -116,9 +104,7 @@ fn messages(results: &Results, subject: &Row<'_, &Agents>) -> Markup {
         &all.part("left waiting", |one| Some(&one.left_waiting)),
         &mailbox,
     ];
-    let is_waiting = mailbox
-        .present()
-        .any(|(_, length)| is_positive(length.estimate));
+    let is_waiting = mailbox.present().any(|(_, length)| is_positive(length.estimate));
     html! {
         @if all.present().next().is_some() {
             details open[is_waiting] {

@@ -20,10 +20,7 @@ pub(super) fn section(results: &Results) -> Option<Markup> {
     let baseline = &results.comparisons.first()?.baseline;
     let mut by_name = BTreeMap::<_, Vec<_>>::new();
     for comparison in &results.comparisons {
-        by_name
-            .entry(&*comparison.statistic)
-            .or_default()
-            .push(comparison);
+        by_name.entry(&*comparison.statistic).or_default().push(comparison);
     }
     let figures = |lineup: &Lineup<'_, &Statistic>, unit| -> Vec<Markup> {
         let figures = lineup.rows.iter().filter_map(|row| {
@@ -34,19 +31,12 @@ pub(super) fn section(results: &Results) -> Option<Markup> {
     };
     let main = [
         figures(&lineup::measures(results), Unit::Plain),
-        figures(
-            &lineup::of_resources(results, |one| [&one.waiting_time]),
-            Unit::Plain,
-        ),
+        figures(&lineup::of_resources(results, |one| [&one.waiting_time]), Unit::Plain),
     ]
     .concat();
     let shares = leaf_shares(results);
     let utilisation = lineup::of_resources(results, |one| [&one.utilisation]);
-    let of_time = [
-        figures(&utilisation, Unit::Points),
-        figures(&shares, Unit::Points),
-    ]
-    .concat();
+    let of_time = [figures(&utilisation, Unit::Points), figures(&shares, Unit::Points)].concat();
     if main.is_empty() && of_time.is_empty() {
         return None;
     }
@@ -128,16 +118,10 @@ fn plot(comparisons: &[&Comparison], unit: Unit) -> Plot {
         let bottom = rows - 1.0 - row as f64;
         zero.extend([[0.0, bottom], [0.0, bottom + 0.5], GAP]);
         let difference = unit.scale(comparison.difference);
-        let (mean, half) = (
-            difference.mean.unwrap_or(f64::NAN),
-            difference.half_width.unwrap_or(0.0),
-        );
+        let (mean, half) =
+            (difference.mean.unwrap_or(f64::NAN), difference.half_width.unwrap_or(0.0));
         let [intervals, means] = &mut marks[usize::from(!comparison.is_significant())];
-        intervals.extend([
-            [mean - half, bottom + 0.25],
-            [mean + half, bottom + 0.25],
-            GAP,
-        ]);
+        intervals.extend([[mean - half, bottom + 0.25], [mean + half, bottom + 0.25], GAP]);
         means.push([mean, bottom + 0.25]);
     }
     zero.push([0.0, rows]);
@@ -145,9 +129,5 @@ fn plot(comparisons: &[&Comparison], unit: Unit) -> Plot {
     for [intervals, means] in marks {
         series.extend([Series::Line(intervals), Series::Points(means)]);
     }
-    Plot {
-        size: [290.0, rows * ROW],
-        margin: [0.0, 20.0, AXIS, 20.0],
-        series,
-    }
+    Plot { size: [290.0, rows * ROW], margin: [0.0, 20.0, AXIS, 20.0], series }
 }

@@ -81,10 +81,7 @@ fn finding(title: &str, body: Markup) -> Markup {
 
 fn by_scenario(results: &Results, row: &Row<'_, Markup>) -> Markup {
     let text = |cell: &'_ Option<Markup>| cell.clone().map(Markup::into_string);
-    let is_everywhere = row
-        .cells
-        .iter()
-        .all(|cell| text(cell) == text(&row.cells[0]));
+    let is_everywhere = row.cells.iter().all(|cell| text(cell) == text(&row.cells[0]));
     let scenarios = results.scenarios.iter().zip(&row.cells);
     let remarks = scenarios.filter_map(|(scenario, cell)| Some((&scenario.name, cell.as_ref()?)));
     html! {
@@ -118,19 +115,14 @@ fn about_the_run(results: &Results) -> Vec<Markup> {
 }
 
 fn mailboxes(all: &All) -> impl Iterator<Item = (&str, &MessageStatistics<Statistic>)> {
-    all.agents
-        .iter()
-        .filter_map(|agents| Some((&*agents.name, agents.messages.as_ref()?)))
+    all.agents.iter().filter_map(|agents| Some((&*agents.name, agents.messages.as_ref()?)))
 }
 
 fn per_replication<'a>(counts: impl Iterator<Item = (&'a str, &'a Statistic)>) -> Remarks<'a> {
     let counts = counts.filter(|(_, count)| is_positive(count.estimate));
     counts
         .map(|(name, count)| {
-            (
-                name,
-                html! { (Unit::Plain.show(count.estimate)) " per replication" },
-            )
+            (name, html! { (Unit::Plain.show(count.estimate)) " per replication" })
         })
         .collect()
 }
@@ -151,9 +143,7 @@ fn unvisited(all: &All) -> Remarks<'_> {
         let names = agents.charts.iter().flat_map(|chart| {
             let outermost = chart.states.iter().filter(|state| {
                 is_unvisited(state)
-                    && state
-                        .parent
-                        .is_none_or(|parent| !is_unvisited(&chart.states[parent]))
+                    && state.parent.is_none_or(|parent| !is_unvisited(&chart.states[parent]))
             });
             outermost.map(|state| match state.parent {
                 Some(_) => std::format!("{}.{}", chart.name, state.name),

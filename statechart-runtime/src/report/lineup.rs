@@ -84,24 +84,16 @@ pub(super) fn of_resources<const N: usize>(
     parts: fn(&ResourceStatistics<Statistic>) -> [&Statistic; N],
 ) -> Lineup<'_, &Statistic> {
     Lineup::of(results, MOST_SUBJECTS * N, |all| {
-        all.resources
-            .iter()
-            .flat_map(parts)
-            .map(|one| (&*one.name, one))
+        all.resources.iter().flat_map(parts).map(|one| (&*one.name, one))
     })
 }
 
 /// Those with a chart or a mailbox, and whole populations before single agents.
 pub(super) fn agents(results: &Results) -> Lineup<'_, &AgentStatistics<Statistic>> {
     Lineup::of(results, MOST_SUBJECTS, |all| {
-        let shown = all
-            .agents
-            .iter()
-            .filter(|one| !one.charts.is_empty() || one.messages.is_some());
+        let shown =
+            all.agents.iter().filter(|one| !one.charts.is_empty() || one.messages.is_some());
         let (populations, singles): (Vec<_>, Vec<_>) = shown.partition(|one| one.is_population);
-        populations
-            .into_iter()
-            .chain(singles)
-            .map(|one| (&*one.name, one))
+        populations.into_iter().chain(singles).map(|one| (&*one.name, one))
     })
 }

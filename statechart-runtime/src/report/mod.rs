@@ -31,20 +31,11 @@ impl Results {
             ("differences", "Differences", comparisons::section(self)),
             ("levels", "Levels over time", trends::section(self)),
             ("charts", "Time in states", Some(charts::section(self))),
-            (
-                "resources",
-                "Resources and queues",
-                resources::section(self),
-            ),
-            (
-                "settings",
-                "Reproducing this run",
-                Some(settings::section(self)),
-            ),
+            ("resources", "Resources and queues", resources::section(self)),
+            ("settings", "Reproducing this run", Some(settings::section(self))),
         ];
-        let sections = sections
-            .iter()
-            .filter_map(|(id, title, body)| Some((id, title, body.as_ref()?)));
+        let sections =
+            sections.iter().filter_map(|(id, title, body)| Some((id, title, body.as_ref()?)));
         let page = html! {
             (DOCTYPE)
             html lang="en" {

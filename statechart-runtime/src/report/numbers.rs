@@ -30,9 +30,7 @@ impl Unit {
         let scaled = self.scale(estimate);
         let (mut mean, mut half_width) = scaled.rounded();
         // Nobody reads a percentage to more than two places.
-        let is_long = mean
-            .split_once('.')
-            .is_some_and(|(_, places)| places.len() > 2);
+        let is_long = mean.split_once('.').is_some_and(|(_, places)| places.len() > 2);
         if let (Self::Percent, true, Some(share @ 0.05..=99.99)) = (self, is_long, scaled.mean) {
             mean = format!("{share:.2}");
             if let (false, Some(half)) = (half_width == "0", scaled.half_width) {
@@ -67,9 +65,7 @@ pub(super) fn brief(estimate: Estimate) -> String {
 
 /// Puts commas between a number's thousands, and gives it a true minus sign.
 pub(super) fn grouped(number: &str) -> String {
-    let (sign, digits) = number
-        .strip_prefix('-')
-        .map_or(("", number), |rest| ("−", rest));
+    let (sign, digits) = number.strip_prefix('-').map_or(("", number), |rest| ("−", rest));
     let whole = digits.bytes().take_while(u8::is_ascii_digit).count();
     let mut text = String::from(sign);
     for (place, character) in digits.char_indices() {

@@ -81,31 +81,20 @@ impl Plot {
 
 /// poloto's own ticks, labelled in full and not as offsets.
 fn round_ticks() -> impl TickDistGen<f64> {
-    ticks::from_closure(
-        |data: &DataBound<f64>, frame: &RenderFrameBound, index: IndexRequester| {
-            let frame = RenderFrameBound {
-                ideal_num_steps: 5,
-                ..*frame
-            };
-            let places = FloatTickFmt.generate(data, &frame, index);
-            let step = *places.fmt.step();
-            let text = move |tick: &f64| label((tick / step).round(), step);
-            let width: usize = places
-                .iter
-                .iter()
-                .map(|tick| text(tick).chars().count() + 2)
-                .sum();
-            // poloto needs two ticks, which every second one of five still gives.
-            let is_crowded = places.iter.len() > MOST_TICKS
-                || (places.iter.len() >= 5 && width > MOST_CHARACTERS);
-            let stride = if is_crowded { 2.0 } else { 1.0 };
-            let multiples = places
-                .iter
-                .into_iter()
-                .filter(move |tick| (tick / step).round() % stride == 0.0);
-            ticks::from_iter(multiples).with_tick_fmt(text)
-        },
-    )
+    ticks::from_closure(|data: &DataBound<f64>, frame: &RenderFrameBound, index: IndexRequester| {
+        let frame = RenderFrameBound { ideal_num_steps: 5, ..*frame };
+        let places = FloatTickFmt.generate(data, &frame, index);
+        let step = *places.fmt.step();
+        let text = move |tick: &f64| label((tick / step).round(), step);
+        let width: usize = places.iter.iter().map(|tick| text(tick).chars().count() + 2).sum();
+        // poloto needs two ticks, which every second one of five still gives.
+        let is_crowded =
+            places.iter.len() > MOST_TICKS || (places.iter.len() >= 5 && width > MOST_CHARACTERS);
+        let stride = if is_crowded { 2.0 } else { 1.0 };
+        let multiples =
+            places.iter.into_iter().filter(move |tick| (tick / step).round() % stride == 0.0);
+        ticks::from_iter(multiples).with_tick_fmt(text)
+    })
 }
 
 fn label(multiple: f64, step: f64) -> String {

@@ -9,9 +9,8 @@ use crate::experiment::Results;
 pub(super) fn section(results: &Results) -> Option<Markup> {
     let utilisation = lineup::of_resources(results, |one| [&one.utilisation]);
     let work = lineup::of_resources(results, |one| [&one.served, &one.off_shift_work]);
-    let queues = lineup::of_resources(results, |one| {
-        [&one.queue_length, &one.waiting_time, &one.given_up]
-    });
+    let queues =
+        lineup::of_resources(results, |one| [&one.queue_length, &one.waiting_time, &one.given_up]);
     let shares = utilisation.rows.iter().map(|row| (row, Percent));
     let of_work = shares.chain(work.rows.iter().map(|row| (row, Plain)));
     (!utilisation.rows.is_empty()).then(|| html! {

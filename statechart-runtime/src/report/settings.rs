@@ -18,32 +18,18 @@ pub(super) fn in_brief(results: &Results) -> String {
         ),
     };
     if let Some(length) = settings.length {
-        text += &format!(
-            " They cover {} units of time",
-            exact(length - settings.warm_up)
-        );
-        text += if settings.warm_up > 0.0 {
-            " after a warm-up."
-        } else {
-            "."
-        };
+        text += &format!(" They cover {} units of time", exact(length - settings.warm_up));
+        text += if settings.warm_up > 0.0 { " after a warm-up." } else { "." };
     }
     text
 }
 
 /// How many each scenario's estimates come from.
 fn replications(results: &Results) -> String {
-    let counts = results
-        .scenarios
-        .iter()
-        .map(|scenario| scenario.replications.len());
+    let counts = results.scenarios.iter().map(|scenario| scenario.replications.len());
     let [least, most] =
         [counts.clone().min(), counts.max()].map(|count| grouped(&count.unwrap_or(0).to_string()));
-    if least == most {
-        most
-    } else {
-        format!("{least} to {most}")
-    }
+    if least == most { most } else { format!("{least} to {most}") }
 }
 
 pub(super) fn section(results: &Results) -> Markup {
@@ -73,31 +59,20 @@ pub(super) fn section(results: &Results) -> Markup {
 
 fn options(results: &Results) -> String {
     let settings = &results.settings;
-    let (seed, length, warm_up) = (
-        settings.seed,
-        settings.length.unwrap_or(f64::INFINITY),
-        settings.warm_up,
-    );
-    let mut words = vec![format!(
-        "--seed {seed} --length {length} --warm-up {warm_up}"
-    )];
+    let (seed, length, warm_up) =
+        (settings.seed, settings.length.unwrap_or(f64::INFINITY), settings.warm_up);
+    let mut words = vec![format!("--seed {seed} --length {length} --warm-up {warm_up}")];
     words.push(match settings.only {
         Some(only) => format!("--only {only}"),
         None => {
             // A run to a precision has added replications to the number that was set.
             let scenarios = results.scenarios.iter();
             let counts = scenarios.filter_map(|one| Some(one.replications.last()? + 1));
-            format!(
-                "--replications {}",
-                counts.fold(settings.replications, u64::max)
-            )
+            format!("--replications {}", counts.fold(settings.replications, u64::max))
         }
     });
     let quoter = shlex::Quoter::new().allow_nul(true);
-    let names = settings
-        .scenarios
-        .iter()
-        .flat_map(|name| quoter.quote(name));
+    let names = settings.scenarios.iter().flat_map(|name| quoter.quote(name));
     words.extend(names.map(|name| format!("--scenario={name}")));
     words.join(" ")
 }

@@ -20,11 +20,7 @@ pub(super) struct Line<'a> {
 }
 
 pub(super) fn peak(level: &Statistic) -> f64 {
-    level
-        .samples
-        .iter()
-        .flatten()
-        .fold(0.0, |peak, sample| sample.abs().max(peak))
+    level.samples.iter().flatten().fold(0.0, |peak, sample| sample.abs().max(peak))
 }
 
 /// The modeller's own levels.
@@ -37,10 +33,9 @@ pub(super) fn section(results: &Results) -> Option<Markup> {
 
 /// One level, with a line for each scenario.
 pub(super) fn by_scenario(results: &Results, row: &Row<'_, &Statistic>) -> Markup {
-    let lines = row.present().map(|(scenario, level)| Line {
-        name: &results.scenarios[scenario].name,
-        level,
-    });
+    let lines = row
+        .present()
+        .map(|(scenario, level)| Line { name: &results.scenarios[scenario].name, level });
     figure(results, &format!("{} over time", row.name), lines.collect())
 }
 
@@ -60,11 +55,7 @@ pub(super) fn figure(results: &Results, title: &str, lines: Vec<Line<'_>>) -> Ma
     let curves: Vec<_> = lines.iter().map(|line| points(times, line.level)).collect();
     let all = [warm_up_mark(warm_up, &curves)].into_iter().chain(curves);
     let series = all.map(Series::Line).collect();
-    let plot = Plot {
-        size: [410.0, 170.0],
-        margin: [10.0, 26.0, 38.0, 64.0],
-        series,
-    };
+    let plot = Plot { size: [410.0, 170.0], margin: [10.0, 26.0, 38.0, 64.0], series };
     html! {
         figure.card.trend {
             figcaption { (title) }
@@ -82,9 +73,8 @@ pub(super) fn figure(results: &Results, title: &str, lines: Vec<Line<'_>>) -> Ma
 
 fn warm_up_mark(time: f64, curves: &[Vec<[f64; 2]>]) -> Vec<[f64; 2]> {
     let samples = curves.iter().flatten().map(|point| point[1]);
-    let (low, high) = samples.fold((0.0, 0.0), |(low, high), sample| {
-        (sample.min(low), sample.max(high))
-    });
+    let (low, high) =
+        samples.fold((0.0, 0.0), |(low, high), sample| (sample.min(low), sample.max(high)));
     let ends = [[time, low], [time, high * 1.05]];
     ends.into_iter().filter(|_| time > 0.0).collect()
 }

@@ -29,19 +29,12 @@ impl<'a> Resource<'a> {
     fn find(core: &'a Core, target: Target, is_watching: bool) -> Result<Self, ErrorKind> {
         let resources = Resources::existing(core).ok_or(NOT_A_RESOURCE)?;
         let seat = resources.ledger.borrow().find(core, target)?;
-        Ok(Self(Some(Found {
-            core,
-            resources,
-            seat,
-            is_watching,
-        })))
+        Ok(Self(Some(Found { core, resources, seat, is_watching })))
     }
 
     fn in_model(core: &'a Core, what: impl Seizable) -> Self {
         let found = Self::find(core, what.into_seize().target, false);
-        found
-            .map_err(|kind| core.fail(Who::NOBODY, kind))
-            .unwrap_or(Self(None))
+        found.map_err(|kind| core.fail(Who::NOBODY, kind)).unwrap_or(Self(None))
     }
 
     fn in_place<S: 'static>(place: &Place<'a, S>, what: impl Seizable, is_watching: bool) -> Self {
@@ -49,9 +42,7 @@ impl<'a> Resource<'a> {
             Place::Model(crowd) => Self::find(crowd.core, what.into_seize().target, is_watching),
             Place::Machine(_) => Err(ErrorKind::NeedsModel("a resource")),
         };
-        found
-            .map_err(|kind| place.refuse(kind))
-            .unwrap_or(Self(None))
+        found.map_err(|kind| place.refuse(kind)).unwrap_or(Self(None))
     }
 
     fn read<T: Default>(self, value: impl FnOnce(&Server) -> T) -> T {

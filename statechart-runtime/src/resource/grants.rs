@@ -24,10 +24,7 @@ pub(crate) struct Resources {
 impl Resources {
     /// Those of a model, which is given this layer if it has none.
     pub fn of(core: &Core) -> Rc<Self> {
-        let layer = core
-            .layers
-            .resources
-            .get_or_init(|| Rc::new(Self::default()));
+        let layer = core.layers.resources.get_or_init(|| Rc::new(Self::default()));
         let resources = (layer.clone() as Rc<dyn Any>).downcast();
         resources.unwrap_or_else(|_| unreachable!("there is no other layer of resources"))
     }
@@ -39,9 +36,7 @@ impl Resources {
 
     /// The resource that has granted a request, if one has.
     pub fn granter(&self, request: u32) -> Option<Address> {
-        let Record {
-            seat, is_granted, ..
-        } = self.ledger.borrow().records[request];
+        let Record { seat, is_granted, .. } = self.ledger.borrow().records[request];
         let member = seat.member;
         is_granted.then(|| self.address_of(Offer { request, member }))
     }
@@ -53,13 +48,7 @@ impl Resources {
         let mut search = Search::default();
         loop {
             let mut ledger = self.ledger.borrow_mut();
-            let Ledger {
-                lines,
-                records,
-                verdicts,
-                listed,
-                ..
-            } = &mut *ledger;
+            let Ledger { lines, records, verdicts, listed, .. } = &mut *ledger;
             let line = &mut lines[listed.first() as usize];
             let Err(unasked) = line.search(records, verdicts, &mut search) else {
                 return Ok(search.best.map(|(rank, offer)| {
@@ -70,10 +59,7 @@ impl Resources {
             };
             drop(ledger);
             let grants = self.should_grant(sim, unasked)?;
-            self.ledger
-                .borrow_mut()
-                .verdicts
-                .add(&sim.core, unasked, grants);
+            self.ledger.borrow_mut().verdicts.add(&sim.core, unasked, grants);
         }
     }
 
@@ -81,19 +67,8 @@ impl Resources {
     fn serve_after_search(&self, sim: &mut Box<Sim>) -> Flow<Option<Sleeper>> {
         let offer = self.search(sim)?;
         let mut ledger = self.ledger.borrow_mut();
-        let Ledger {
-            lines,
-            records,
-            listed,
-            ..
-        } = &mut *ledger;
-        let booked = book(
-            &sim.core,
-            &mut lines[listed.first() as usize],
-            records,
-            listed,
-            offer,
-        );
+        let Ledger { lines, records, listed, .. } = &mut *ledger;
+        let booked = book(&sim.core, &mut lines[listed.first() as usize], records, listed, offer);
         drop(ledger);
         self.hand_over(sim, booked)
     }
@@ -107,10 +82,7 @@ impl Resources {
             self.take_step(sim, booked.offer, |hooks| &mut hooks.on_seize)?;
         }
         match booked.holder {
-            Holder::Process(key) => Ok(Some(Sleeper {
-                key,
-                ticket: booked.ticket,
-            })),
+            Holder::Process(key) => Ok(Some(Sleeper { key, ticket: booked.ticket })),
             Holder::State(who, trigger) => {
                 sim.core.set_timer(who, trigger, sim.core.now());
                 Ok(None)
@@ -148,12 +120,7 @@ fn book(
     if line.is_settled() {
         listed.remove_first(core, line);
     }
-    Some(Booked {
-        offer,
-        holder: record.holder,
-        ticket: record.ticket,
-        has_hook,
-    })
+    Some(Booked { offer, holder: record.holder, ticket: record.ticket, has_hook })
 }
 
 /// Asks for the record of a coming request, and for the holder of one whose record has arrived.
@@ -174,12 +141,7 @@ impl ResourceLayer for Resources {
     #[inline(always)]
     fn serve(&self, sim: &mut Box<Sim>) -> Flow<Option<Sleeper>> {
         let mut ledger = self.ledger.borrow_mut();
-        let Ledger {
-            lines,
-            records,
-            listed,
-            ..
-        } = &mut *ledger;
+        let Ledger { lines, records, listed, .. } = &mut *ledger;
         let line = &mut lines[listed.first() as usize];
         // A resource that takes all comers from a queue of its own needs no search.
         let free = match &line.members[..] {
@@ -190,11 +152,7 @@ impl ResourceLayer for Resources {
             }
         };
         let fits = |request| records[request].request.units <= free;
-        let first = if free > 0 {
-            line.waiting.pop_if(fits)
-        } else {
-            None
-        };
+        let first = if free > 0 { line.waiting.pop_if(fits) } else { None };
         let offer = first.map(|request| Offer { request, member: 0 });
         let booked = book(&sim.core, line, records, listed, offer);
         drop(ledger);
@@ -212,9 +170,7 @@ impl ResourceLayer for Resources {
 
     fn note_release(&self, sim: &mut Box<Sim>, request: u32) -> Flow {
         let member = self.ledger.borrow().records[request].seat.member;
-        self.take_step(sim, Offer { request, member }, |hooks| {
-            &mut hooks.on_release
-        })?;
+        self.take_step(sim, Offer { request, member }, |hooks| &mut hooks.on_release)?;
         let _tag = self.ledger.borrow_mut().close(request);
         Ok(())
     }

@@ -48,8 +48,7 @@ impl Ledger {
         let member =
             self.lines[line as usize].add_member(Server::new(address, capacity, hooks, now));
         let (kind, index) = (usize::from(address.kind), address.index as usize);
-        self.seats
-            .resize(self.seats.len().max(kind + 1), Vec::new());
+        self.seats.resize(self.seats.len().max(kind + 1), Vec::new());
         self.seats[kind].resize(index, None);
         self.seats[kind].push(Some(Seat { line, member }));
     }
@@ -61,10 +60,8 @@ impl Ledger {
         }
         let seat = match self.seats.get(usize::from(target.kind)) {
             Some(of_kind) => of_kind.get(target.index as usize).copied().flatten(),
-            None => (target.kind == Target::QUEUE).then_some(Seat {
-                line: target.index,
-                member: Seat::ANY,
-            }),
+            None => (target.kind == Target::QUEUE)
+                .then_some(Seat { line: target.index, member: Seat::ANY }),
         };
         let Some(seat) = seat else {
             return Err(NOT_A_RESOURCE);
@@ -106,12 +103,7 @@ impl Ledger {
     /// Cancels a request that waits, or releases one that has been granted.
     #[inline(always)]
     pub fn withdraw(&mut self, core: &Core, key: u32) -> Option<Tag> {
-        let Record {
-            seat,
-            ref request,
-            is_granted,
-            ..
-        } = self.records[key];
+        let Record { seat, ref request, is_granted, .. } = self.records[key];
         if !is_granted {
             self.give_up(core, key);
             return self.close(key);
@@ -155,9 +147,7 @@ impl Ledger {
 
     pub(super) fn set_shift(&mut self, core: &Core, seat: Seat, is_off_shift: bool) {
         let line = &mut self.lines[seat.line as usize];
-        line.change_member(core, seat.member, |server| {
-            server.set_shift(core, is_off_shift)
-        });
+        line.change_member(core, seat.member, |server| server.set_shift(core, is_off_shift));
         if line.waiting.len() > 0 && !is_off_shift {
             self.listed.add(core, &mut self.lines, seat.line);
         }

@@ -49,12 +49,7 @@ pub(crate) struct LineUsage {
 
 impl Line {
     pub(super) fn new(number: u32, name: Option<String>, now: f64) -> Self {
-        Self {
-            number,
-            name,
-            counted_until: now,
-            ..Self::default()
-        }
+        Self { number, name, counted_until: now, ..Self::default() }
     }
 
     /// Gives the new member's position.
@@ -202,10 +197,7 @@ pub(super) struct Listed {
 
 impl Default for Listed {
     fn default() -> Self {
-        Self {
-            first: END,
-            last: END,
-        }
+        Self { first: END, last: END }
     }
 }
 

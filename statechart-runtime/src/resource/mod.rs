@@ -88,10 +88,7 @@ impl<W: 'static> Model<W> {
     fn new_queue<R>(&mut self, name: Option<String>) -> Queue<R> {
         let core = &self.sim.core;
         Queue {
-            number: Resources::of(core)
-                .ledger
-                .borrow_mut()
-                .add_line(name, core.now()),
+            number: Resources::of(core).ledger.borrow_mut().add_line(name, core.now()),
             model: core.tag,
             resource: PhantomData,
         }

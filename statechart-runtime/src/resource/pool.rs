@@ -13,10 +13,7 @@ pub(crate) struct Pool<T> {
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self {
-            places: Vec::new(),
-            first_vacant: 0,
-        }
+        Self { places: Vec::new(), first_vacant: 0 }
     }
 }
 

@@ -75,13 +75,7 @@ impl Request {
 
     #[inline(always)]
     pub(super) fn for_one_unit() -> Self {
-        Self {
-            units: 1,
-            priority: 0,
-            made_at: 0.0,
-            tag: None,
-            met_default_hook: Cell::new(false),
-        }
+        Self { units: 1, priority: 0, made_at: 0.0, tag: None, met_default_hook: Cell::new(false) }
     }
 
     pub(crate) fn set_tag(&mut self, tag: impl Any) {
@@ -141,11 +135,7 @@ impl<R> Seize<R> {
     #[inline]
     fn one_from(target: Target) -> Self {
         let request = Request::for_one_unit();
-        Self {
-            target,
-            request,
-            resource: PhantomData,
-        }
+        Self { target, request, resource: PhantomData }
     }
 
     /// The highest priority is served first. The default is 0.
@@ -180,9 +170,7 @@ impl<R: AgentResource> Seizable for AgentId<R> {
 
     #[inline]
     fn into_seize(self) -> Seize<R> {
-        let Address {
-            index, kind, model, ..
-        } = self.address;
+        let Address { index, kind, model, .. } = self.address;
         Seize::one_from(Target { index, kind, model })
     }
 }
@@ -192,11 +180,7 @@ impl<R: AgentResource> Seizable for Queue<R> {
 
     #[inline]
     fn into_seize(self) -> Seize<R> {
-        Seize::one_from(Target {
-            index: self.number,
-            kind: Target::QUEUE,
-            model: self.model,
-        })
+        Seize::one_from(Target { index: self.number, kind: Target::QUEUE, model: self.model })
     }
 }
 

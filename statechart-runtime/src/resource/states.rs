@@ -15,9 +15,8 @@ pub fn seize<A: Agent>(cx: &Cx<'_, A>, what: impl Seizable) -> Claim {
     let mut seize = what.into_seize();
     let asked = match &cx.place {
         Place::Machine(_) => Err(ErrorKind::NeedsModel("`seize`")),
-        Place::Model(crowd) => Resources::existing(crowd.core)
-            .ok_or(NOT_A_RESOURCE)
-            .and_then(|resources| {
+        Place::Model(crowd) => {
+            Resources::existing(crowd.core).ok_or(NOT_A_RESOURCE).and_then(|resources| {
                 let holder = Holder::State(crowd.who, TriggerId(0));
                 let mut ledger = resources.ledger.borrow_mut();
                 ledger.ask(
@@ -27,7 +26,8 @@ pub fn seize<A: Agent>(cx: &Cx<'_, A>, what: impl Seizable) -> Claim {
                     holder,
                     crowd.core.ticket(),
                 )
-            }),
+            })
+        }
     };
     Claim(asked.map_err(|kind| cx.place.refuse(kind)).ok())
 }
@@ -41,19 +41,12 @@ impl<A: Agent> Cx<'_, A> {
         };
         let (core, who) = (crowd.core, crowd.who);
         let (layout, resources) = (core.layout(who)?, Resources::existing(core)?);
-        let armed = layout
-            .active_states(core.tips(who))
-            .map(|state| layout.state(state).armed);
-        let triggers = armed
-            .flat_map(|rows| rows.0..rows.1)
-            .map(|row| layout.trigger(TriggerId(row)));
-        let held = triggers
-            .filter(|trigger| trigger.kind == TriggerKind::Seize)
-            .filter_map(|trigger| {
-                let handle = core
-                    .roster(who)
-                    .handles
-                    .cell(who.index, trigger.handle.into());
+        let armed = layout.active_states(core.tips(who)).map(|state| layout.state(state).armed);
+        let triggers =
+            armed.flat_map(|rows| rows.0..rows.1).map(|row| layout.trigger(TriggerId(row)));
+        let held =
+            triggers.filter(|trigger| trigger.kind == TriggerKind::Seize).filter_map(|trigger| {
+                let handle = core.roster(who).handles.cell(who.index, trigger.handle.into());
                 resources.granter(handle_key(handle)?)
             });
         held.filter(|server| core.roster(server.who()).id == TypeId::of::<R>())

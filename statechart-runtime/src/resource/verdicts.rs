@@ -38,16 +38,9 @@ impl Verdicts {
     }
 
     pub fn add(&mut self, core: &Core, offer: Offer, grants: bool) {
-        let who = Who {
-            kind: Who::RESOURCES,
-            index: self.said.vacant_key() as u32,
-        };
+        let who = Who { kind: Who::RESOURCES, index: self.said.vacant_key() as u32 };
         let watch = core.watch_for_layer(who, false);
-        let key = self.said.insert(Verdict {
-            offer,
-            grants,
-            watch,
-        });
+        let key = self.said.insert(Verdict { offer, grants, watch });
         self.keys.insert((offer.request, offer.member), key);
     }
 
@@ -62,9 +55,7 @@ impl Verdicts {
     fn forget(&mut self, core: &Core, request: u32, members: RangeInclusive<u32>) {
         let keys = (request, *members.start())..=(request, *members.end());
         for (_, key) in self.keys.extract_if(keys, |_, _| true) {
-            core.watches
-                .borrow_mut()
-                .remove(self.said.remove(key).watch);
+            core.watches.borrow_mut().remove(self.said.remove(key).watch);
         }
     }
 }

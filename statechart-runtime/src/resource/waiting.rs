@@ -91,11 +91,7 @@ impl Waiting {
 
     #[inline(never)]
     fn drop_gaps(&mut self) {
-        while self
-            .in_order
-            .pop_front_if(|first| first.1 == LEFT)
-            .is_some()
-        {}
+        while self.in_order.pop_front_if(|first| first.1 == LEFT).is_some() {}
         if self.in_order.len() > 2 * self.len {
             self.in_order.retain(|other| other.1 != LEFT);
         }

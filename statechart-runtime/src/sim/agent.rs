@@ -47,10 +47,7 @@ pub(crate) struct Who {
 
 impl Who {
     /// Stands for code outside every agent.
-    pub const NOBODY: Self = Self {
-        kind: u16::MAX,
-        index: 0,
-    };
+    pub const NOBODY: Self = Self { kind: u16::MAX, index: 0 };
     /// The kinds of listeners and conditions in the layers above, whose index is their key there.
     pub const PROCESSES: u16 = u16::MAX - 1;
     pub const RESOURCES: u16 = u16::MAX - 2;
@@ -74,12 +71,7 @@ pub(crate) struct Address {
 
 impl Address {
     /// No model's tag is 0.
-    pub const NOWHERE: Self = Self {
-        index: 0,
-        generation: 0,
-        kind: 1,
-        model: 0,
-    };
+    pub const NOWHERE: Self = Self { index: 0, generation: 0, kind: 1, model: 0 };
 
     #[inline]
     pub fn key(self) -> (Who, u32) {
@@ -88,10 +80,7 @@ impl Address {
 
     #[inline]
     pub fn who(self) -> Who {
-        Who {
-            kind: self.kind,
-            index: self.index,
-        }
+        Who { kind: self.kind, index: self.index }
     }
 }
 
@@ -119,10 +108,7 @@ pub struct AgentId<A> {
 impl<A> AgentId<A> {
     #[inline]
     pub(crate) fn new(address: Address) -> Self {
-        Self {
-            address,
-            agent: PhantomData,
-        }
+        Self { address, agent: PhantomData }
     }
 
     /// A dense number among the agents of this type, from 0. A despawned agent's is used again.
@@ -168,11 +154,7 @@ impl<A> Hash for AgentId<A> {
 
 impl<A: Agent> fmt::Debug for AgentId<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let label = Label {
-            name: None,
-            kind: A::NAME,
-            address: self.address,
-        };
+        let label = Label { name: None, kind: A::NAME, address: self.address };
         write!(f, "{label}")
     }
 }
@@ -187,14 +169,7 @@ pub(crate) struct Label<'a> {
 impl fmt::Display for Label<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(name) = self.name {
-            return write!(
-                f,
-                "{name} ({})",
-                Label {
-                    name: None,
-                    ..*self
-                }
-            );
+            return write!(f, "{name} ({})", Label { name: None, ..*self });
         }
         write!(f, "{}#{}", self.kind, self.address.index)?;
         match self.address.generation {

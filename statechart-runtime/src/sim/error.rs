@@ -74,12 +74,7 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, time: f64) -> Self {
-        Self(Box::new(Details {
-            kind,
-            time,
-            agent: None,
-            whereabouts: None,
-        }))
+        Self(Box::new(Details { kind, time, agent: None, whereabouts: None }))
     }
 
     pub(crate) fn by(mut self, agent: String) -> Self {
@@ -89,11 +84,7 @@ impl Error {
 
     pub(crate) fn in_chart(mut self, layout: &'static Layout, leaf: StateId) -> Self {
         let state = leaf;
-        self.0.whereabouts = Some(Whereabouts {
-            layout,
-            state,
-            leaf,
-        });
+        self.0.whereabouts = Some(Whereabouts { layout, state, leaf });
         self
     }
 
@@ -121,11 +112,7 @@ impl Error {
 
     /// The state whose code failed, or else the agent's leaf.
     pub fn state(&self) -> Option<&'static str> {
-        let Whereabouts {
-            layout,
-            state,
-            leaf,
-        } = self.0.whereabouts?;
+        let Whereabouts { layout, state, leaf } = self.0.whereabouts?;
         let named = [state, leaf].into_iter().find(|&id| id != StateId::ROOT)?;
         Some(layout.state(named).name)
     }
@@ -137,14 +124,8 @@ impl fmt::Display for Error {
         if let Some(agent) = &self.0.agent {
             write!(f, ", {agent}")?;
         }
-        if let (
-            Some(Whereabouts {
-                layout,
-                state,
-                leaf,
-            }),
-            Some(name),
-        ) = (self.0.whereabouts, self.state())
+        if let (Some(Whereabouts { layout, state, leaf }), Some(name)) =
+            (self.0.whereabouts, self.state())
         {
             write!(f, " in state {}::{name}", layout.name())?;
             if state != leaf && state != StateId::ROOT && layout.contains(state, leaf) {
@@ -179,10 +160,7 @@ impl fmt::Display for ErrorKind {
                 write!(f, "the period of `every` is {period}, but must be positive")
             }
             Self::BadRate(rate) => {
-                write!(
-                    f,
-                    "the rate of `onRate` is {rate}, but must be finite and zero or more"
-                )
+                write!(f, "the rate of `onRate` is {rate}, but must be finite and zero or more")
             }
             Self::BadTime(time) if time.is_nan() => f.write_str("a time is NaN"),
             Self::BadTime(time) => write!(f, "the time {time} is in the past"),
@@ -201,10 +179,7 @@ impl fmt::Display for ErrorKind {
             ),
             Self::ForeignId => f.write_str("an agent id from another model or machine was used"),
             Self::NeedsModel(call) => {
-                write!(
-                    f,
-                    "{call} needs a `Model`; a `Machine` runs one chart for one agent"
-                )
+                write!(f, "{call} needs a `Model`; a `Machine` runs one chart for one agent")
             }
             Self::Loop { limit, states } => {
                 write!(f, "the clock has not advanced for {limit} steps")?;

@@ -110,9 +110,7 @@ impl<S: Stage> Blocks for S {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn delay(&mut self, trigger: TriggerId, control: &Control<'_>) -> Flow<Delay> {
-        let (state, Expression::Delay(delay)) = expression::<S>(trigger) else {
-            unreachable!()
-        };
+        let (state, Expression::Delay(delay)) = expression::<S>(trigger) else { unreachable!() };
         self.act(
             state,
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -122,9 +120,7 @@ impl<S: Stage> Blocks for S {
 
     #[inline]
     fn signal(&mut self, trigger: TriggerId, control: &Control<'_>) -> Flow<Signal> {
-        let (state, Expression::Signal(signal)) = expression::<S>(trigger) else {
-            unreachable!()
-        };
+        let (state, Expression::Signal(signal)) = expression::<S>(trigger) else { unreachable!() };
         self.act(state, |agent, cx| signal(agent, cx, control))
     }
 
@@ -138,9 +134,7 @@ impl<S: Stage> Blocks for S {
 
     #[inline]
     fn rate(&mut self, trigger: TriggerId, control: &Control<'_>) -> Flow<f64> {
-        let (state, Expression::Rate(rate)) = expression::<S>(trigger) else {
-            unreachable!()
-        };
+        let (state, Expression::Rate(rate)) = expression::<S>(trigger) else { unreachable!() };
         let rate = self.read(state, |agent, view| rate(agent, view, control))?;
         if (0.0..f64::INFINITY).contains(&rate) {
             Ok(rate)
@@ -150,9 +144,7 @@ impl<S: Stage> Blocks for S {
     }
 
     fn claim(&mut self, trigger: TriggerId, control: &Control<'_>) -> Flow {
-        let (state, Expression::Claim(claim)) = expression::<S>(trigger) else {
-            unreachable!()
-        };
+        let (state, Expression::Claim(claim)) = expression::<S>(trigger) else { unreachable!() };
         let claim = self.act(state, |agent, cx| claim(agent, cx, control))?;
         self.hold(trigger, claim);
         Ok(())

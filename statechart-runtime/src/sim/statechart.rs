@@ -20,10 +20,7 @@ pub struct Statechart<A> {
 impl<A: Agent> Statechart<A> {
     /// The same as `C::CHART`, for code that is generic over charts.
     pub const fn of<C: Chart<Agent = A>>() -> Self {
-        Self {
-            program: const { &Program::of::<C>() },
-            agent: PhantomData,
-        }
+        Self { program: const { &Program::of::<C>() }, agent: PhantomData }
     }
 }
 

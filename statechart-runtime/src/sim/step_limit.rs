@@ -27,21 +27,13 @@ pub(crate) struct StepLimit {
 
 impl Default for StepLimit {
     fn default() -> Self {
-        Self {
-            per_size: STEPS_PER_SIZE,
-            ..Self::fixed(DEFAULT_LIMIT)
-        }
+        Self { per_size: STEPS_PER_SIZE, ..Self::fixed(DEFAULT_LIMIT) }
     }
 }
 
 impl StepLimit {
     pub fn fixed(limit: u64) -> Self {
-        Self {
-            base: limit.max(UNCHECKED_STEPS),
-            per_size: 0,
-            limit: 0,
-            suspects: Vec::new(),
-        }
+        Self { base: limit.max(UNCHECKED_STEPS), per_size: 0, limit: 0, suspects: Vec::new() }
     }
 
     /// Judges the step that follows `taken` others, and that begins in `states`. Has to be asked
@@ -71,9 +63,6 @@ impl StepLimit {
         if taken < self.limit {
             return Ok(taken + 1);
         }
-        Err(ErrorKind::Loop {
-            limit: self.limit,
-            states: core::mem::take(&mut self.suspects),
-        })
+        Err(ErrorKind::Loop { limit: self.limit, states: core::mem::take(&mut self.suspects) })
     }
 }

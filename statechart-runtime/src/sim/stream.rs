@@ -49,10 +49,7 @@ impl Stream {
 
     #[inline]
     pub fn move_to(self, cells: &StreamCells) {
-        cells
-            .iter()
-            .zip(self.0)
-            .for_each(|(cell, word)| cell.set(word));
+        cells.iter().zip(self.0).for_each(|(cell, word)| cell.set(word));
     }
 }
 
@@ -99,11 +96,7 @@ impl Dice<'_> {
 
     /// The time to the next firing at a rate that is zero or more.
     pub(crate) fn wait_at(self, rate: f64) -> f64 {
-        if rate > 0.0 {
-            self.unit_exponential() / rate
-        } else {
-            f64::INFINITY
-        }
+        if rate > 0.0 { self.unit_exponential() / rate } else { f64::INFINITY }
     }
 
     #[inline(always)]
@@ -122,11 +115,7 @@ impl Dice<'_> {
             let draw = low + (high - low) * share;
             return if draw < high { draw } else { low };
         }
-        refuse(bad_argument(
-            "uniform",
-            &[low, high],
-            "finite bounds with the lower first",
-        ));
+        refuse(bad_argument("uniform", &[low, high], "finite bounds with the lower first"));
         share
     }
 
@@ -136,11 +125,7 @@ impl Dice<'_> {
         if (0.0..=1.0).contains(&probability) {
             return share < probability;
         }
-        refuse(bad_argument(
-            "chance",
-            &[probability],
-            "a probability from 0 to 1",
-        ));
+        refuse(bad_argument("chance", &[probability], "a probability from 0 to 1"));
         share < 0.5
     }
 }

@@ -53,10 +53,7 @@ impl Account {
         if value.is_finite() {
             return Ok(value);
         }
-        let text = format!(
-            "`{}` was given {value}, but takes finite numbers",
-            self.name
-        );
+        let text = format!("`{}` was given {value}, but takes finite numbers", self.name);
         Err(ErrorKind::BadArgument(text))
     }
 

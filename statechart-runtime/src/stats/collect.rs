@@ -27,30 +27,21 @@ impl Ledger {
     /// The values of all statistics now.
     pub fn values(core: &Core, shapes: &mut Shapes) -> Result<Snapshot, String> {
         let (outline, sheet) = Sheet::fill(core)?;
-        Ok(Snapshot {
-            shape: shapes.of(outline)?,
-            numbers: sheet.values,
-        })
+        Ok(Snapshot { shape: shapes.of(outline)?, numbers: sheet.values })
     }
 
     /// The present levels of those that are weighted by time.
     pub fn sample(core: &Core, shapes: &mut Shapes) -> Result<Snapshot, String> {
         let (outline, sheet) = Sheet::fill(core)?;
-        Ok(Snapshot {
-            shape: shapes.of(outline)?,
-            numbers: sheet.levels,
-        })
+        Ok(Snapshot { shape: shapes.of(outline)?, numbers: sheet.levels })
     }
 }
 
 impl<'a> Sheet<'a> {
     fn fill(core: &'a Core) -> Result<(Outline, Self), String> {
         let (ledger, now) = (Ledger::of(core), core.now());
-        let mut sheet = Self {
-            core,
-            values: Vec::with_capacity(32),
-            levels: Vec::with_capacity(8),
-        };
+        let mut sheet =
+            Self { core, values: Vec::with_capacity(32), levels: Vec::with_capacity(8) };
         if let Some(account) = ledger.accounts.iter().find(|one| one.has_overflowed(now)) {
             return Err(format!("the total of `{}` has overflowed", account.name));
         }
@@ -69,11 +60,7 @@ impl<'a> Sheet<'a> {
             resources: super::resources::collect(&mut sheet)?,
             #[cfg(not(feature = "process"))]
             resources: Vec::new(),
-            agents: ledger
-                .subjects
-                .iter()
-                .map(|one| sheet.agents(one))
-                .collect(),
+            agents: ledger.subjects.iter().map(|one| sheet.agents(one)).collect(),
             dead_letters: sheet.value(dead_letters as f64),
             sample_times: Vec::new(),
         };
@@ -82,18 +69,12 @@ impl<'a> Sheet<'a> {
 
     pub fn value(&mut self, value: f64) -> Slot {
         self.values.push(value);
-        Slot {
-            value: self.values.len() as u32 - 1,
-            level: None,
-        }
+        Slot { value: self.values.len() as u32 - 1, level: None }
     }
 
     pub fn level(&mut self, mean: f64, present: f64) -> Slot {
         self.levels.push(present);
-        Slot {
-            level: Some(self.levels.len() as u32 - 1),
-            ..self.value(mean)
-        }
+        Slot { level: Some(self.levels.len() as u32 - 1), ..self.value(mean) }
     }
 
     fn count(&mut self, count: &Cell<u64>) -> Slot {
@@ -115,10 +96,7 @@ impl<'a> Sheet<'a> {
             Recorded::Agent(place) => {
                 let address = core.meters.all[place].0;
                 let last_name = meter.last_name.get().cloned().flatten();
-                (
-                    last_name.map_or_else(|| name_of(core, address), Into::into),
-                    Some(address),
-                )
+                (last_name.map_or_else(|| name_of(core, address), Into::into), Some(address))
             }
         };
         // One agent's meter has room for all charts of its type, of which it may have had few.
@@ -178,11 +156,7 @@ impl<'a> Sheet<'a> {
             trigger: layout.trigger(edge.trigger).text.into(),
             transitions: self.count(count),
         });
-        ChartStatistics {
-            name: layout.name().into(),
-            states,
-            edges: edges.collect(),
-        }
+        ChartStatistics { name: layout.name().into(), states, edges: edges.collect() }
     }
 }
 

@@ -54,21 +54,14 @@ impl Subject {
 impl Ledger {
     #[inline]
     pub fn of(core: &Core) -> &Self {
-        let ledger = core
-            .layers
-            .statistics
-            .get_or_init(|| Box::new(Self::default()));
+        let ledger = core.layers.statistics.get_or_init(|| Box::new(Self::default()));
         let ledger = ledger.downcast_ref();
         ledger.unwrap_or_else(|| unreachable!("only this layer keeps a ledger"))
     }
 
     pub fn of_mut(core: &mut Core) -> &mut Self {
         Self::of(core);
-        let ledger = core
-            .layers
-            .statistics
-            .get_mut()
-            .and_then(|any| any.downcast_mut());
+        let ledger = core.layers.statistics.get_mut().and_then(|any| any.downcast_mut());
         ledger.unwrap_or_else(|| unreachable!("the ledger has just been made"))
     }
 }

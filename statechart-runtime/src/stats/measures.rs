@@ -62,25 +62,18 @@ impl<W: 'static> Model<W> {
     fn measure(&mut self, name: Text, kind: MeasureKind) -> Handle {
         let core = &mut self.sim.core;
         let (now, model) = (core.now(), core.tag);
-        let Ledger {
-            accounts, places, ..
-        } = Ledger::of_mut(core);
+        let Ledger { accounts, places, .. } = Ledger::of_mut(core);
         let place = *places.entry(name).or_insert_with_key(|name| {
             accounts.push(Account::new(name.clone(), kind, now));
             accounts.len() - 1
         });
-        let Account {
-            name, kind: known, ..
-        } = &accounts[place];
+        let Account { name, kind: known, .. } = &accounts[place];
         if *known != kind {
             let text =
                 format!("`{name}` is already the name of a {known:?}, so a {kind:?} needs another");
             core.fail(Who::NOBODY, ErrorKind::BadArgument(text));
         }
-        Handle {
-            account: place as u32,
-            model,
-        }
+        Handle { account: place as u32, model }
     }
 }
 
@@ -101,9 +94,7 @@ impl<S: Scope> Cx<'_, S> {
     /// Raises a level from now on, or lowers it if `change` is negative.
     #[inline]
     pub fn change_level(&self, level: Level, change: f64) {
-        self.book(level.0, |account| {
-            account.set_level(self.now(), account.gauge.level() + change)
-        });
+        self.book(level.0, |account| account.set_level(self.now(), account.gauge.level() + change));
     }
 
     /// Adds to a counter.

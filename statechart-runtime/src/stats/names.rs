@@ -25,13 +25,7 @@ pub(crate) struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub fn new(subject: Option<&'a str>, what: &'a str) -> Self {
-        Self {
-            subject,
-            chart: None,
-            what,
-            is_share: false,
-            is_repeat: false,
-        }
+        Self { subject, chart: None, what, is_share: false, is_repeat: false }
     }
 
     /// Of the live agents, which every recorded agent or type has.
@@ -62,9 +56,7 @@ impl<V> Statistics<V> {
     /// The statistic of this name, such as `time in system` or `Press: Duty.Busy share`.
     /// It goes through all of them, so [`iter`](Self::iter) is the way to read many.
     pub fn get(&self, name: &str) -> Option<&V> {
-        self.iter()
-            .find(|named| named.0 == name)
-            .map(|named| named.1)
+        self.iter().find(|named| named.0 == name).map(|named| named.1)
     }
 
     /// Every statistic with its name: your own, then those of resources, then those of agents.
@@ -87,11 +79,7 @@ impl<V> Statistics<V> {
         let mut queues = BTreeSet::new();
         Statistics {
             measures: measures.collect(),
-            resources: self
-                .resources
-                .iter()
-                .map(|one| one.map(&mut queues, visit))
-                .collect(),
+            resources: self.resources.iter().map(|one| one.map(&mut queues, visit)).collect(),
             agents: self.agents.iter().map(|one| one.map(visit)).collect(),
             dead_letters: visit(Name::new(None, "dead letters"), &self.dead_letters),
             sample_times: self.sample_times.clone(),
@@ -108,11 +96,7 @@ impl<V> ResourceStatistics<V> {
         let shared = self.shared_queue.as_deref();
         let is_repeat = shared.is_some_and(|name| !queues.insert(name));
         let own = |what| Name::new(Some(&self.name), what);
-        let queue = |what| Name {
-            subject: shared.or(Some(&self.name)),
-            is_repeat,
-            ..own(what)
-        };
+        let queue = |what| Name { subject: shared.or(Some(&self.name)), is_repeat, ..own(what) };
         ResourceStatistics {
             name: self.name.clone(),
             shared_queue: self.shared_queue.clone(),
@@ -196,10 +180,6 @@ impl<V> ChartStatistics<V> {
                 transitions: visit(&ends, "transitions", &edge.transitions),
             }
         });
-        ChartStatistics {
-            name: self.name.clone(),
-            states,
-            edges: edges.collect(),
-        }
+        ChartStatistics { name: self.name.clone(), states, edges: edges.collect() }
     }
 }

@@ -34,10 +34,7 @@ impl<W: 'static> Model<W> {
     fn add_subject<A: Agent>(&mut self, who: Recorded) {
         let takes_messages = TypeId::of::<A::Message>() != TypeId::of::<NoMessage>();
         let subjects = &mut Ledger::of_mut(&mut self.sim.core).subjects;
-        subjects.push(Subject {
-            who,
-            takes_messages,
-        });
+        subjects.push(Subject { who, takes_messages });
     }
 
     /// Ends the warm-up: clears every total, and keeps present levels and the samples taken.
@@ -65,9 +62,7 @@ impl<W: 'static> Model<W> {
             let text = format!(
                 "`run_sampled({time}, {period})` needs a finite time and a positive period"
             );
-            self.sim
-                .core
-                .fail(Who::NOBODY, ErrorKind::BadArgument(text));
+            self.sim.core.fail(Who::NOBODY, ErrorKind::BadArgument(text));
             return self.run_until(time);
         }
         // Three periods of 0.1 are meant to end at 0.3, although their product is greater.

@@ -20,9 +20,7 @@ pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Sl
     let mut names: Vec<_> = resources.lines.iter().flat_map(|line| &line.name).collect();
     names.sort_unstable();
     if let Some([name, _]) = names.array_windows().find(|[one, next]| one == next) {
-        return Err(format!(
-            "two queues are both called `{name}`; give them different names"
-        ));
+        return Err(format!("two queues are both called `{name}`; give them different names"));
     }
     let duration = core.now() - Ledger::of(core).cleared_at.get();
     let servers = resources

@@ -72,9 +72,7 @@ impl Shape {
         if let Some(&slot) = self.slots.get(&name.to_string()) {
             return Place::At(slot);
         }
-        let agents = name
-            .chart
-            .map(|_| Name::mean_count(name.subject).to_string());
+        let agents = name.chart.map(|_| Name::mean_count(name.subject).to_string());
         match agents.and_then(|agents| self.slots.get(&agents)) {
             Some(&agents) if name.is_share => Place::ZeroShare(agents),
             Some(_) => Place::Zero,
@@ -128,28 +126,15 @@ impl<'a> Rows<'a> {
             measures: Vec::new(),
             resources: Vec::new(),
             agents: Vec::new(),
-            dead_letters: Slot {
-                value: 0,
-                level: None,
-            },
+            dead_letters: Slot { value: 0, level: None },
             sample_times: Vec::new(),
         });
         for outline in outlines {
             if *outline == union {
                 continue;
             }
-            unite(
-                &mut union.measures,
-                &outline.measures,
-                |one| &one.name,
-                |_, _| {},
-            );
-            unite(
-                &mut union.resources,
-                &outline.resources,
-                |one| &one.name,
-                |_, _| {},
-            );
+            unite(&mut union.measures, &outline.measures, |one| &one.name, |_, _| {});
+            unite(&mut union.resources, &outline.resources, |one| &one.name, |_, _| {});
             unite(
                 &mut union.agents,
                 &outline.agents,

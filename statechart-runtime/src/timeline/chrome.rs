@@ -64,10 +64,7 @@ impl TraceFile {
 
     fn name(&mut self, track: Track, what: &str, name: &str) {
         let name = Value::from(name);
-        self.event(
-            track,
-            format_args!(r#""ph":"M","name":"{what}","args":{{"name":{name}}}"#),
-        );
+        self.event(track, format_args!(r#""ph":"M","name":"{what}","args":{{"name":{name}}}"#));
     }
 
     // The names of charts and states are identifiers, which JSON takes as they are.

@@ -111,9 +111,7 @@ impl Timeline {
         let tracks = Rc::downgrade(&self.tracks);
         Box::new(move |event: &ChartEvent, core: &Core| {
             if let Some(tracks) = tracks.upgrade() {
-                tracks
-                    .borrow_mut()
-                    .record(core, event.address, event.occurrence);
+                tracks.borrow_mut().record(core, event.address, event.occurrence);
             }
         })
     }

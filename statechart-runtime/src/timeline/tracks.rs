@@ -37,11 +37,7 @@ struct Slice {
 
 impl Slice {
     fn end(self, file: &mut TraceFile) {
-        file.end(
-            self.track,
-            self.layout.name(),
-            self.layout.state(self.state).name,
-        );
+        file.end(self.track, self.layout.name(), self.layout.state(self.state).name);
     }
 }
 
@@ -124,11 +120,7 @@ impl Tracks {
             file.name_group(group, core.roster(who).name);
             group
         });
-        let region = layout
-            .state(state)
-            .path
-            .iter()
-            .rfind(|&&id| layout.is_region(id));
+        let region = layout.state(state).path.iter().rfind(|&&id| layout.is_region(id));
         let region = region.map(|&id| layout.state(id).name);
         let track = *agent.tracks.entry(region).or_insert_with(|| {
             let (number, label) = (next_number(), core.label(address));
@@ -138,11 +130,7 @@ impl Tracks {
             track
         });
         file.begin(track, layout.name(), layout.state(state).name);
-        agent.open.push(Slice {
-            track,
-            layout,
-            state,
-        });
+        agent.open.push(Slice { track, layout, state });
     }
 
     pub fn finish(&mut self) -> io::Result<()> {

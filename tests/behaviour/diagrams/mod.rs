@@ -111,21 +111,9 @@ fn dot_nests_states_and_markers_in_clusters() {
 #[test]
 fn dot_arrows_point_at_their_targets_and_stop_at_borders() {
     let dot = Plant::CHART.to_dot();
-    let arrow = |label| {
-        line_with(&dot, label)
-            .split(", label")
-            .next()
-            .unwrap()
-            .trim()
-    };
-    assert_eq!(
-        arrow("onSignal(HALT)"),
-        r#""Plant any" -> "Off" [dir=forward"#
-    );
-    assert_eq!(
-        arrow("onTimeout(1.0)"),
-        r#""On deep" -> "Paused" [dir=back"#
-    );
+    let arrow = |label| line_with(&dot, label).split(", label").next().unwrap().trim();
+    assert_eq!(arrow("onSignal(HALT)"), r#""Plant any" -> "Off" [dir=forward"#);
+    assert_eq!(arrow("onTimeout(1.0)"), r#""On deep" -> "Paused" [dir=back"#);
     assert_eq!(
         arrow("onTimeout(9.0)"),
         r#""Fix" -> "Paused" [ltail="cluster On", minlen=2, dir=forward"#
@@ -150,10 +138,7 @@ fn labels_and_names_stay_text_in_mermaid() {
 fn labels_stay_text_in_dot() {
     let dot = Awkward::CHART.to_dot();
     let label = line_with(&dot, r#""Default" -> "Note""#);
-    assert!(
-        label.contains(r"&quot;&lt;b&gt;{a};\\\\N&amp;\\&quot;&quot;)"),
-        "{label}"
-    );
+    assert!(label.contains(r"&quot;&lt;b&gt;{a};\\\\N&amp;\\&quot;&quot;)"), "{label}");
 }
 
 #[test]
@@ -197,8 +182,5 @@ fn a_grant_leads_from_the_state_that_waits_for_it() {
         }
     }
     let mermaid = Lift::CHART.to_mermaid();
-    assert_eq!(
-        line_with(&mermaid, "seize"),
-        "    Waiting --> Repair : seize(self.0)"
-    );
+    assert_eq!(line_with(&mermaid, "seize"), "    Waiting --> Repair : seize(self.0)");
 }

@@ -27,9 +27,7 @@ fn bare(code: &str) -> String {
 
 fn pages() -> Vec<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    ["README.md", "docs/diagrams-and-reports.md"]
-        .map(|page| root.join(page))
-        .into()
+    ["README.md", "docs/diagrams-and-reports.md"].map(|page| root.join(page)).into()
 }
 
 #[test]

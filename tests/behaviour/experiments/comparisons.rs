@@ -21,11 +21,7 @@ fn shared_random_numbers_show_a_difference_that_the_separate_intervals_hide() {
 #[test]
 fn equal_designs_do_not_differ_at_all() {
     let experiment = two_designs().scenario("again", |replication| pumps(replication, 1.0));
-    let comparison = experiment
-        .run()
-        .unwrap()
-        .compare("again", "slow", BROKEN)
-        .unwrap();
+    let comparison = experiment.run().unwrap().compare("again", "slow", BROKEN).unwrap();
     assert_eq!(
         (comparison.difference.mean, comparison.difference.half_width),
         (Some(0.0), Some(0.0))
@@ -43,18 +39,9 @@ fn only_replications_that_both_scenarios_observed_are_paired() {
             _ => model.record_value("x", number * number + 1.0),
         }
     });
-    let difference = experiment
-        .run()
-        .unwrap()
-        .compare("fast", "slow", "x")
-        .unwrap()
-        .difference;
+    let difference = experiment.run().unwrap().compare("fast", "slow", "x").unwrap().difference;
     assert_eq!(
-        (
-            difference.replications,
-            difference.mean,
-            difference.half_width
-        ),
+        (difference.replications, difference.mean, difference.half_width),
         (3, Some(1.0), Some(0.0))
     );
 }
@@ -62,23 +49,9 @@ fn only_replications_that_both_scenarios_observed_are_paired() {
 #[test]
 fn rounding_is_no_difference() {
     let experiment = two_designs().at_end(|model, replication| {
-        model.record_value(
-            "x",
-            if replication.scenario() == "slow" {
-                0.3
-            } else {
-                0.1 + 0.2
-            },
-        );
+        model.record_value("x", if replication.scenario() == "slow" { 0.3 } else { 0.1 + 0.2 });
     });
-    assert!(
-        !experiment
-            .run()
-            .unwrap()
-            .compare("fast", "slow", "x")
-            .unwrap()
-            .is_significant()
-    );
+    assert!(!experiment.run().unwrap().compare("fast", "slow", "x").unwrap().is_significant());
 }
 
 #[test]
@@ -100,12 +73,7 @@ fn alternative_charts_for_one_agent_are_compared_state_by_state() {
         });
     }
     let results = experiment.run().unwrap();
-    let comparison = results
-        .compare("Spare", "Wear", "Pump#0: Spare.Broken share")
-        .unwrap();
-    assert!(
-        comparison.difference.covers(0.1 / 3.1 - 1.0 / 4.0),
-        "{comparison:?}"
-    );
+    let comparison = results.compare("Spare", "Wear", "Pump#0: Spare.Broken share").unwrap();
+    assert!(comparison.difference.covers(0.1 / 3.1 - 1.0 / 4.0), "{comparison:?}");
     assert!(comparison.is_significant());
 }

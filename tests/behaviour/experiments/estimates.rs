@@ -16,10 +16,7 @@ fn uniform() -> Experiment<'static, ()> {
 #[test]
 fn the_interval_is_students() {
     let estimate = estimate(of_values(|_, number| Some(number as f64)).replications(5));
-    assert_eq!(
-        (estimate.mean, estimate.std_dev),
-        (Some(2.0), Some(2.5_f64.sqrt()))
-    );
+    assert_eq!((estimate.mean, estimate.std_dev), (Some(2.0), Some(2.5_f64.sqrt())));
     assert!((estimate.half_width.unwrap() - 1.963_243_161).abs() < 1e-8);
     assert_eq!(estimate.to_string(), "2.0 ± 2.0");
 }
@@ -38,27 +35,18 @@ fn the_critical_values_agree_with_scipy() {
         let estimate = estimate(uniform().replications(replications).confidence(confidence));
         let error = estimate.std_dev.unwrap() / (replications as f64).sqrt();
         let critical = estimate.half_width.unwrap() / error;
-        assert!(
-            (critical / expected - 1.0_f64).abs() < 1e-8,
-            "{replications}: {critical}"
-        );
+        assert!((critical / expected - 1.0_f64).abs() < 1e-8, "{replications}: {critical}");
     }
 }
 
 #[test]
 fn what_was_never_observed_is_absent_and_not_zero() {
     let never = estimate(of_values(|_, _| None));
-    assert_eq!(
-        (never.replications, never.mean, never.half_width),
-        (0, None, None)
-    );
+    assert_eq!((never.replications, never.mean, never.half_width), (0, None, None));
     assert_eq!(never.to_string(), "absent");
 
     let once = estimate(of_values(|_, number| (number == 3).then_some(7.0)));
-    assert_eq!(
-        (once.replications, once.mean, once.half_width),
-        (1, Some(7.0), None)
-    );
+    assert_eq!((once.replications, once.mean, once.half_width), (1, Some(7.0), None));
 }
 
 #[test]
@@ -83,11 +71,7 @@ fn the_interval_covers_the_true_mean_about_as_often_as_it_says() {
 fn it_goes_on_until_the_precision_is_reached() {
     for precision in [Precision::HalfWidth(0.02), Precision::Relative(0.04)] {
         let run = |threads| {
-            uniform()
-                .until_precise("x", precision, 5_000)
-                .threads(threads)
-                .run()
-                .unwrap()
+            uniform().until_precise("x", precision, 5_000).threads(threads).run().unwrap()
         };
         let results = run(1);
         let found = results.estimate("only", "x").unwrap();
@@ -109,20 +93,14 @@ fn an_event_that_has_yet_to_happen_has_no_relative_precision() {
 
 #[test]
 fn it_gives_up_at_the_greatest_number_and_says_so() {
-    let results = uniform()
-        .until_precise("x", Precision::HalfWidth(1e-6), 25)
-        .run()
-        .unwrap();
+    let results = uniform().until_precise("x", Precision::HalfWidth(1e-6), 25).run().unwrap();
     assert_eq!(results.is_precise, Some(false));
     assert_eq!(results.scenarios[0].replications.len(), 25);
 }
 
 #[test]
 fn a_precision_for_an_unknown_statistic_lists_the_known() {
-    let error = uniform()
-        .until_precise("y", Precision::HalfWidth(0.1), 25)
-        .run()
-        .unwrap_err();
+    let error = uniform().until_precise("y", Precision::HalfWidth(0.1), 25).run().unwrap_err();
     assert_eq!(
         error.to_string(),
         "no scenario has a statistic `y` to make precise; the first has:\n  x\n  dead letters"

@@ -38,14 +38,8 @@ fn an_error_and_a_panic_are_reported_and_the_other_results_kept() {
     assert_eq!(results.estimate("only", "x").unwrap().mean, Some(2.0));
 
     let advice = experiment.run().unwrap_err().to_string();
-    assert!(
-        advice.contains(r#"add `.select(["only"]).only(1)`"#),
-        "{advice}"
-    );
-    assert_eq!(
-        partial(&experiment.select(["only"]).only(1)).failures,
-        results.failures[..1]
-    );
+    assert!(advice.contains(r#"add `.select(["only"]).only(1)`"#), "{advice}");
+    assert_eq!(partial(&experiment.select(["only"]).only(1)).failures, results.failures[..1]);
 }
 
 #[test]
@@ -53,32 +47,20 @@ fn a_model_with_streams_of_its_own_is_refused() {
     let experiment = two_designs().scenario("own", |_| Model::new(()));
     let results = partial(&experiment);
     assert_eq!(results.failures.len(), 10);
-    assert!(
-        results.failures[0]
-            .message
-            .contains("`replication.model(world)`")
-    );
+    assert!(results.failures[0].message.contains("`replication.model(world)`"));
     assert_eq!(results.estimate("own", "dead letters").unwrap().mean, None);
 }
 
 #[test]
 fn a_model_that_has_already_run_is_refused() {
     let experiment = of_values(|model, _| model.run_until(0.5).ok().map(|()| 1.0));
-    assert!(
-        partial(&experiment).failures[0]
-            .message
-            .contains("ran its model until 0.5")
-    );
+    assert!(partial(&experiment).failures[0].message.contains("ran its model until 0.5"));
 }
 
 #[test]
 fn an_error_in_the_hook_is_the_replications() {
     let experiment = two_designs().at_end(|model, _| model.record_value("ratio", f64::NAN));
-    assert!(
-        partial(&experiment).failures[0]
-            .message
-            .contains("`ratio` was given NaN")
-    );
+    assert!(partial(&experiment).failures[0].message.contains("`ratio` was given NaN"));
 }
 
 #[test]
@@ -93,17 +75,12 @@ fn a_missed_condition_is_the_replications_error() {
             state Alerted;
         }
     }
-    let experiment = Experiment::new("audit")
-        .length(2.0)
-        .replications(1)
-        .scenario("only", |replication| {
+    let experiment =
+        Experiment::new("audit").length(2.0).replications(1).scenario("only", |replication| {
             let mut model = replication.model(Cell::new(false));
             model.add(Guard, Watch::CHART);
             model
         });
     let results = partial(&experiment.at_end(|model, _| model.world().set(true)));
-    assert!(
-        results.failures[0].message.contains("changed unnoticed"),
-        "{results:?}"
-    );
+    assert!(results.failures[0].message.contains("changed unnoticed"), "{results:?}");
 }

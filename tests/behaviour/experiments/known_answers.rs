@@ -16,31 +16,19 @@ fn assert_agrees(estimate: Option<Estimate>, theory: f64, widest: f64) {
     let estimate = estimate.unwrap();
     let (mean, half_width) = (estimate.mean.unwrap(), estimate.half_width.unwrap());
     assert!(half_width < widest, "{estimate} is too wide");
-    assert!(
-        (mean - theory).abs() < 1.6 * half_width,
-        "{estimate} is not {theory}"
-    );
+    assert!((mean - theory).abs() < 1.6 * half_width, "{estimate} is not {theory}");
 }
 
 #[test]
 fn machine_repair() {
-    let experiment = machine_repair::experiment()
-        .replications(10)
-        .length(6_000.0)
-        .warm_up(200.0);
+    let experiment = machine_repair::experiment().replications(10).length(6_000.0).warm_up(200.0);
     let results = experiment.run().unwrap();
     for (repairers, down) in (1..).zip([2.674, 1.661, 1.457, 1.430, 1.429]) {
         let scenario = format!("repairers={repairers}");
         assert_agrees(results.estimate(&scenario, "machines down"), down, 0.07);
-        assert_agrees(
-            results.estimate(&scenario, "Lathe: Health.Down mean count"),
-            down,
-            0.07,
-        );
+        assert_agrees(results.estimate(&scenario, "Lathe: Health.Down mean count"), down, 0.07);
     }
-    let third = results
-        .compare("repairers=3", "repairers=2", "machines down")
-        .unwrap();
+    let third = results.compare("repairers=3", "repairers=2", "machines down").unwrap();
     assert_agrees(Some(third.difference), 1.457 - 1.661, 0.03);
 }
 
@@ -57,16 +45,10 @@ fn pharmacy() {
 #[test]
 fn sampling_changes_no_bit_of_a_queues_results() {
     let run = |samples| {
-        let results = pharmacy::experiment()
-            .replications(2)
-            .length(6_000.0)
-            .samples(samples)
-            .run()
-            .unwrap();
+        let results =
+            pharmacy::experiment().replications(2).length(6_000.0).samples(samples).run().unwrap();
         let statistics = results.scenarios[0].statistics.iter();
-        statistics
-            .map(|(_, statistic)| statistic.values.clone())
-            .collect::<Vec<_>>()
+        statistics.map(|(_, statistic)| statistic.values.clone()).collect::<Vec<_>>()
     };
     assert_eq!(run(0), run(77));
 }
@@ -85,11 +67,9 @@ fn bass_diffusion() {
             final Adopter;
         }
     }
-    let experiment = Experiment::new("Bass")
-        .length(4.0)
-        .samples(4)
-        .replications(100)
-        .scenario("only", |replication| {
+    let experiment = Experiment::new("Bass").length(4.0).samples(4).replications(100).scenario(
+        "only",
+        |replication| {
             let mut model = replication.model(());
             model.record_all::<Person>();
             for _ in 0..PEOPLE as usize {
@@ -102,19 +82,16 @@ fn bass_diffusion() {
                 });
             }
             model
-        });
+        },
+    );
     let results = experiment.run().unwrap();
     let unsampled = experiment.samples(0).only(5).run().unwrap();
     let share = |results: &Results| {
-        let share = results.scenarios[0]
-            .statistics
-            .get("Person: Adoption.Adopter share");
+        let share = results.scenarios[0].statistics.get("Person: Adoption.Adopter share");
         share.unwrap().values.clone()
     };
     assert_eq!(share(&unsampled), share(&results)[5..6]);
-    let adopters = results.scenarios[0]
-        .statistics
-        .get("Person: Adoption.Adopter mean count");
+    let adopters = results.scenarios[0].statistics.get("Person: Adoption.Adopter mean count");
     for (year, theory) in [(3, 0.3897), (4, 0.7350)] {
         let estimate = results.estimate("only", &format!("year {year}"));
         assert_agrees(estimate, theory, 0.02);

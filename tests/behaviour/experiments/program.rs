@@ -17,30 +17,27 @@ pub const MISHAP: &str = "PUMPS_MISHAP";
 struct Ghost;
 
 pub fn experiment() -> Experiment<'static, ()> {
-    two_designs()
-        .replications(6)
-        .samples(4)
-        .at_end(|model, replication| {
-            model.record_value("=1+1", model.count(super::Wear::Broken) as f64 / 3.0);
-            model.tally("never");
-            if replication.number() == 1 {
-                model.record_value("May 5", model.agents::<Pump>().count() as f64);
-            }
-            if (replication.scenario(), replication.number()) != ("fast", 3) {
-                return;
-            }
-            match env::var(MISHAP).unwrap_or_default().as_str() {
-                "panic" => panic!("burst"),
-                "kill" => std::process::exit(9),
-                "interrupt" => signal_hook::low_level::raise(signal_hook::consts::SIGINT).unwrap(),
-                "warn" => model.with(|cx| {
-                    let ghost = cx.spawn(Ghost, None);
-                    cx.despawn(ghost);
-                    (0..1_000).for_each(|_| cx.send(ghost, ()));
-                }),
-                _ => {}
-            }
-        })
+    two_designs().replications(6).samples(4).at_end(|model, replication| {
+        model.record_value("=1+1", model.count(super::Wear::Broken) as f64 / 3.0);
+        model.tally("never");
+        if replication.number() == 1 {
+            model.record_value("May 5", model.agents::<Pump>().count() as f64);
+        }
+        if (replication.scenario(), replication.number()) != ("fast", 3) {
+            return;
+        }
+        match env::var(MISHAP).unwrap_or_default().as_str() {
+            "panic" => panic!("burst"),
+            "kill" => std::process::exit(9),
+            "interrupt" => signal_hook::low_level::raise(signal_hook::consts::SIGINT).unwrap(),
+            "warn" => model.with(|cx| {
+                let ghost = cx.spawn(Ghost, None);
+                cx.despawn(ghost);
+                (0..1_000).for_each(|_| cx.send(ghost, ()));
+            }),
+            _ => {}
+        }
+    })
 }
 
 #[test]
@@ -79,12 +76,7 @@ impl Folder {
 
     pub fn run_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Outcome {
         let output = Command::new(env::current_exe().unwrap())
-            .args([
-                "--exact",
-                "experiments::program::main",
-                "--ignored",
-                "--nocapture",
-            ])
+            .args(["--exact", "experiments::program::main", "--ignored", "--nocapture"])
             .current_dir(self.path())
             .env_remove("RUST_BACKTRACE")
             .env_remove("SLURM_ARRAY_TASK_ID")
@@ -109,9 +101,8 @@ impl Folder {
 
     pub fn names(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path().join(folder)).unwrap();
-        let mut names: Vec<_> = entries
-            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-            .collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }
@@ -139,10 +130,7 @@ impl Outcome {
 
     #[track_caller]
     pub fn exits(self, status: i32, saying: &str) -> Self {
-        assert!(
-            self.status == Some(status) && self.said.contains(saying),
-            "{self:#?}"
-        );
+        assert!(self.status == Some(status) && self.said.contains(saying), "{self:#?}");
         self
     }
 }

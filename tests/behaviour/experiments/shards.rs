@@ -9,9 +9,7 @@ const SECOND: &str = "out/shard-2-of-3.jsonl";
 fn three_shards() -> Folder {
     let folder = Folder::new();
     for number in 1..=3 {
-        folder
-            .run(&format!("--shard {number}/3 --out out"))
-            .succeeds();
+        folder.run(&format!("--shard {number}/3 --out out")).succeeds();
     }
     folder
 }
@@ -29,11 +27,7 @@ fn a_merge_gives_exactly_the_result_of_one_machine() {
 #[test]
 fn a_shard_may_have_nothing_to_do() {
     let folder = Folder::new();
-    for share in [
-        "--shard 1/2 --out out",
-        "--shard 2/2 --out out",
-        "--out whole",
-    ] {
+    for share in ["--shard 1/2 --out out", "--shard 2/2 --out out", "--out whole"] {
         folder.run(&format!("--replications 1 {share}")).succeeds();
     }
     folder.run("--merge out").succeeds();
@@ -64,17 +58,13 @@ fn a_slurm_job_array_needs_no_flag() {
 fn missing_and_unfinished_shards_are_named() {
     let folder = Folder::new();
     folder.run("--shard 3/3 --out out").succeeds();
-    folder
-        .run_with("--shard 1/3 --out out --threads 1", &[(MISHAP, "kill")])
-        .exits(9, "");
+    folder.run_with("--shard 1/3 --out out --threads 1", &[(MISHAP, "kill")]).exits(9, "");
     folder
         .run("--merge out")
         .exits(2, "shard-1-of-3.jsonl is unfinished")
         .exits(2, "shard-2-of-3.jsonl is missing: run --shard 2/3");
 
-    folder
-        .run("--shard 1/3 --out out --resume")
-        .exits(0, "after 3 finished");
+    folder.run("--shard 1/3 --out out --resume").exits(0, "after 3 finished");
     folder.run("--shard 2/3 --out out --resume").succeeds();
     folder.run("--merge out").succeeds();
     folder.run("--out whole").succeeds();
@@ -84,26 +74,17 @@ fn missing_and_unfinished_shards_are_named() {
 #[test]
 fn resuming_runs_a_finished_shard_again_only_if_its_settings_differ() {
     let (folder, mishap) = (three_shards(), [(MISHAP, "kill")]);
-    folder
-        .run_with("--shard 1/3 --out out --resume", &mishap)
-        .exits(0, "has already finished");
-    folder
-        .run_with("--shard 1/3 --out out --resume --seed 1", &mishap)
-        .exits(9, "");
+    folder.run_with("--shard 1/3 --out out --resume", &mishap).exits(0, "has already finished");
+    folder.run_with("--shard 1/3 --out out --resume --seed 1", &mishap).exits(9, "");
 }
 
 #[test]
 fn a_repeated_shard_is_named() {
     let folder = three_shards();
-    fs::copy(
-        folder.path().join(SECOND),
-        folder.path().join("out/shard-copy.jsonl"),
-    )
-    .unwrap();
-    folder.run("--merge out").exits(
-        2,
-        "shard 2/3 is repeated, in shard-2-of-3.jsonl and shard-copy.jsonl",
-    );
+    fs::copy(folder.path().join(SECOND), folder.path().join("out/shard-copy.jsonl")).unwrap();
+    folder
+        .run("--merge out")
+        .exits(2, "shard 2/3 is repeated, in shard-2-of-3.jsonl and shard-copy.jsonl");
 }
 
 #[test]
@@ -113,26 +94,16 @@ fn the_shard_that_does_not_match_is_named() {
     folder.run("--shard 1/2 --out out").succeeds();
     folder
         .run("--merge out")
-        .exits(
-            2,
-            "shard-1-of-3.jsonl does not match shard-2-of-3.jsonl: seed is 8, not 0",
-        )
-        .exits(
-            2,
-            "shard-1-of-2.jsonl does not match shard-2-of-3.jsonl: it is one of 2 shards",
-        );
+        .exits(2, "shard-1-of-3.jsonl does not match shard-2-of-3.jsonl: seed is 8, not 0")
+        .exits(2, "shard-1-of-2.jsonl does not match shard-2-of-3.jsonl: it is one of 2 shards");
     assert!(!folder.names("out").contains(&"summary.csv".into()));
 }
 
 #[test]
 fn a_shard_from_another_build_is_taken_only_on_request() {
     let folder = three_shards();
-    folder.edit(SECOND, |text| {
-        text.replace(r#""build":""#, r#""build":"other"#)
-    });
-    folder
-        .run("--merge out")
-        .exits(2, "another build of the program made it");
+    folder.edit(SECOND, |text| text.replace(r#""build":""#, r#""build":"other"#));
+    folder.run("--merge out").exits(2, "another build of the program made it");
     folder.run("--merge out --mix-builds").succeeds();
 }
 
@@ -147,32 +118,15 @@ fn a_damaged_shard_is_named_with_what_is_wrong() {
         (before_last.into(), "it lacks replication"),
         (intact[..intact.len() - 9].into(), "it is damaged"),
         (format!("{intact}{last}"), "twice"),
-        (
-            intact.replace(r#""version":1"#, r#""version":2"#),
-            "has version 2",
-        ),
-        (
-            intact.replace(r#""values":["#, r#""values":[1,"#),
-            "do not fit",
-        ),
-        (
-            intact.replace(r#""to":2"#, r#""to":3"#),
-            "outline is damaged",
-        ),
-        (
-            intact.replace(r#""scenario":1"#, r#""scenario":2"#),
-            "does not belong",
-        ),
+        (intact.replace(r#""version":1"#, r#""version":2"#), "has version 2"),
+        (intact.replace(r#""values":["#, r#""values":[1,"#), "do not fit"),
+        (intact.replace(r#""to":2"#, r#""to":3"#), "outline is damaged"),
+        (intact.replace(r#""scenario":1"#, r#""scenario":2"#), "does not belong"),
     ] {
         folder.edit(SECOND, |_| text);
-        folder
-            .run("--merge out")
-            .exits(2, "shard-2-of-3.jsonl cannot be used")
-            .exits(2, fault);
+        folder.run("--merge out").exits(2, "shard-2-of-3.jsonl cannot be used").exits(2, fault);
     }
-    folder.edit(SECOND, |_| {
-        format!("\u{feff}{}\r\n", intact.replace('\n', "\r\n"))
-    });
+    folder.edit(SECOND, |_| format!("\u{feff}{}\r\n", intact.replace('\n', "\r\n")));
     folder.run("--merge out").succeeds();
 }
 
@@ -180,9 +134,7 @@ fn a_damaged_shard_is_named_with_what_is_wrong() {
 fn a_failure_in_a_shard_is_the_merges_too() {
     let (folder, mishap) = (three_shards(), [(MISHAP, "panic")]);
     let failure = "replication 3 of scenario `fast`";
-    folder
-        .run_with("--shard 1/3 --out out", &mishap)
-        .exits(1, failure);
+    folder.run_with("--shard 1/3 --out out", &mishap).exits(1, failure);
     folder.run("--merge out").exits(1, failure);
     folder.run_with("--out whole", &mishap).exits(1, failure);
     folder.assert_same("out", "whole");

@@ -106,20 +106,10 @@ fn the_busy_units_are_always_those_that_someone_holds() {
                 "seed {seed} at {time}"
             );
             assert_eq!(busy, ids.map(|id| model.agent(id).unwrap().out));
-            assert!(
-                busy.iter()
-                    .zip(CAPACITIES)
-                    .all(|(&busy, capacity)| busy <= capacity)
-            );
+            assert!(busy.iter().zip(CAPACITIES).all(|(&busy, capacity)| busy <= capacity));
         }
         assert!(ids.iter().all(|&id| model.agent(id).unwrap().grants > 10));
         model.finish().unwrap();
-        assert_eq!(
-            (
-                ids.map(|id| model.resource(id).busy()),
-                model.queue_len(stores)
-            ),
-            ([0; 3], 0)
-        );
+        assert_eq!((ids.map(|id| model.resource(id).busy()), model.queue_len(stores)), ([0; 3], 0));
     }
 }

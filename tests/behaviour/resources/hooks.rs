@@ -70,9 +70,7 @@ struct Crane {
 
 impl AgentResource for Crane {
     fn should_grant(&self, cx: &View<Self>, request: &Request) -> bool {
-        request
-            .tag()
-            .is_some_and(|&load: &u32| load <= self.limit + cx.world().level)
+        request.tag().is_some_and(|&load: &u32| load <= self.limit + cx.world().level)
     }
 }
 
@@ -87,19 +85,10 @@ statechart! {
 fn a_refused_request_keeps_its_place_without_blocking() {
     let mut model = model();
     let crane = model.add_resource(Crane { limit: 5 }, Rigging::CHART, 1);
-    for (name, arrival, load) in [
-        ("heavy", 0.0, 8_u32),
-        ("huge", 0.0, 20),
-        ("light", 0.0, 1),
-        ("late", 1.0, 1),
-    ] {
-        customer(
-            &mut model,
-            name,
-            (arrival, 4.0),
-            Seize::new(crane, 1).tag(load),
-            1,
-        );
+    for (name, arrival, load) in
+        [("heavy", 0.0, 8_u32), ("huge", 0.0, 20), ("light", 0.0, 1), ("late", 1.0, 1)]
+    {
+        customer(&mut model, name, (arrival, 4.0), Seize::new(crane, 1).tag(load), 1);
     }
     model.schedule(2.0, move |cx| cx.send(crane, 8));
     model.schedule(30.0, |cx| cx.world_mut().level = 12);
@@ -110,27 +99,9 @@ fn a_refused_request_keeps_its_place_without_blocking() {
 fn a_request_stops_blocking_once_it_is_refused() {
     let mut model = model();
     let crane = model.add_resource(Crane { limit: 5 }, Rigging::CHART, 2);
-    customer(
-        &mut model,
-        "first",
-        (0.0, 9.0),
-        Seize::new(crane, 1).tag(1_u32),
-        1,
-    );
-    customer(
-        &mut model,
-        "wide",
-        (1.0, 1.0),
-        Seize::new(crane, 2).tag(5_u32),
-        2,
-    );
-    customer(
-        &mut model,
-        "small",
-        (2.0, 1.0),
-        Seize::new(crane, 1).tag(1_u32),
-        1,
-    );
+    customer(&mut model, "first", (0.0, 9.0), Seize::new(crane, 1).tag(1_u32), 1);
+    customer(&mut model, "wide", (1.0, 1.0), Seize::new(crane, 2).tag(5_u32), 2);
+    customer(&mut model, "small", (2.0, 1.0), Seize::new(crane, 1).tag(1_u32), 1);
     model.schedule(4.0, move |cx| cx.send(crane, 3));
     assert_eq!(starts(model), ["0 first", "4 small"]);
 }
@@ -142,20 +113,8 @@ fn each_member_of_a_queue_has_its_own_say() {
     model.add_resource_to(cranes, Crane { limit: 1 }, None, 1);
     model.add_resource_to(cranes, Crane { limit: 9 }, None, 1);
     for (name, load) in [("a", 9_u32), ("b", 9), ("c", 1), ("d", 1)] {
-        customer(
-            &mut model,
-            name,
-            (0.0, 2.0),
-            Seize::new(cranes, 1).tag(load),
-            1,
-        );
+        customer(&mut model, name, (0.0, 2.0), Seize::new(cranes, 1).tag(load), 1);
     }
-    customer(
-        &mut model,
-        "urgent",
-        (1.0, 2.0),
-        Seize::new(cranes, 1).tag(1_u32).priority(1),
-        1,
-    );
+    customer(&mut model, "urgent", (1.0, 2.0), Seize::new(cranes, 1).tag(1_u32).priority(1), 1);
     assert_eq!(starts(model), ["0 a", "0 c", "2 urgent", "2 b", "4 d"]);
 }

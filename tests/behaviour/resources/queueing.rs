@@ -10,18 +10,9 @@ fn the_highest_priority_goes_first_even_if_it_asks_later_in_the_instant() {
     let mut model = model();
     let desk = model.add_single_resource(Desk, None);
     for (name, priority) in [("low", -1), ("plain", 0), ("urgent", 2), ("also plain", 0)] {
-        customer(
-            &mut model,
-            name,
-            (0.0, 1.0),
-            Seize::new(desk, 1).priority(priority),
-            1,
-        );
+        customer(&mut model, name, (0.0, 1.0), Seize::new(desk, 1).priority(priority), 1);
     }
-    assert_eq!(
-        starts(model),
-        ["0 urgent", "1 plain", "2 also plain", "3 low"]
-    );
+    assert_eq!(starts(model), ["0 urgent", "1 plain", "2 also plain", "3 low"]);
 }
 
 #[test]
@@ -106,14 +97,7 @@ fn a_request_counts_as_queued_only_once_passed_over() {
             .await;
         note(p, "idle");
     });
-    let expected = [
-        "1 a starts",
-        "2 a queue",
-        "6 a ends",
-        "6 b starts",
-        "7 b ends",
-        "7 idle",
-    ];
+    let expected = ["1 a starts", "2 a queue", "6 a ends", "6 b starts", "7 b ends", "7 idle"];
     assert_eq!(lines(model), expected);
 }
 
@@ -132,10 +116,7 @@ fn a_shared_queue_is_served_by_whichever_member_can() {
     }
     customer(&mut model, "fussy", (1.0, 1.0), small, 1);
     model.run_until(2.0).unwrap();
-    assert_eq!(
-        (model.queue_len(queue), model.resource(small).queue_len()),
-        (2, 2)
-    );
+    assert_eq!((model.queue_len(queue), model.resource(small).queue_len()), (2, 2));
     let expected = [
         "0 2 from Desk#1",
         "0 1 from Desk#0",
@@ -170,26 +151,11 @@ fn mistakes_end_the_run() {
         let error = error_of(model);
         assert!(error.contains(expected), "{error}");
     };
-    fails(
-        |model, desk| customer(model, "", (0.0, 1.0), desk, 0),
-        "asks for 0 units",
-    );
-    fails(
-        |model, desk| customer(model, "", (0.0, 1.0), desk, 3),
-        "at most 2",
-    );
-    fails(
-        |model, desk| model.process(async move |p| drop(p.seize(desk, 1).await)),
-        "never held",
-    );
-    fails(
-        |model, _| _ = model.add_resource(Desk, None, 0),
-        "capacity is 0",
-    );
-    fails(
-        |model, desk| model.with(|cx| cx.despawn(desk)),
-        "cannot be despawned",
-    );
+    fails(|model, desk| customer(model, "", (0.0, 1.0), desk, 0), "asks for 0 units");
+    fails(|model, desk| customer(model, "", (0.0, 1.0), desk, 3), "at most 2");
+    fails(|model, desk| model.process(async move |p| drop(p.seize(desk, 1).await)), "never held");
+    fails(|model, _| _ = model.add_resource(Desk, None, 0), "capacity is 0");
+    fails(|model, desk| model.with(|cx| cx.despawn(desk)), "cannot be despawned");
     fails(
         |model, _| {
             let plain = model.add(Desk, None);
@@ -210,24 +176,17 @@ fn mistakes_end_the_run() {
 fn ten_servers_at_ninety_percent_wait_as_erlang_c_says() {
     let mut model = Model::with_seed((0.0, 0.0), 1);
     let desk = model.add_resource(Desk, None, 10);
-    model.arrivals(
-        Arrivals::exponential(1.0 / 9.0).limit(400_000),
-        async move |p| {
-            let arrived = p.now();
-            let _held = p.seize(desk, 1).await;
-            p.with(|cx| {
-                let (waited, served) = cx.world_mut();
-                (*waited, *served) = (*waited + p.now() - arrived, *served + 1.0);
-            });
-            p.delay(p.exponential(1.0)).await;
-        },
-    );
+    model.arrivals(Arrivals::exponential(1.0 / 9.0).limit(400_000), async move |p| {
+        let arrived = p.now();
+        let _held = p.seize(desk, 1).await;
+        p.with(|cx| {
+            let (waited, served) = cx.world_mut();
+            (*waited, *served) = (*waited + p.now() - arrived, *served + 1.0);
+        });
+        p.delay(p.exponential(1.0)).await;
+    });
     model.run().unwrap();
     let (waited, served) = *model.world();
     // The standard error of a run this long is about 0.025.
-    assert!(
-        (waited / served - 0.6687_f64).abs() < 0.075,
-        "{}",
-        waited / served
-    );
+    assert!((waited / served - 0.6687_f64).abs() < 0.075, "{}", waited / served);
 }

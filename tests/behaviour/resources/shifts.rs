@@ -28,21 +28,10 @@ fn jobs_in_hand_finish_off_shift() {
     model.run_until(5.5).unwrap();
     let state = model.resource(desk);
     assert_eq!(
-        (
-            state.is_off_shift(),
-            state.capacity(),
-            state.busy(),
-            state.queue_len()
-        ),
+        (state.is_off_shift(), state.capacity(), state.busy(), state.queue_len()),
         (true, 3, 2, 1)
     );
-    let expected = [
-        "5 a ends",
-        "6 b ends",
-        "7 c ends",
-        "9 waiter starts",
-        "10 waiter ends",
-    ];
+    let expected = ["5 a ends", "6 b ends", "7 c ends", "9 waiter starts", "10 waiter ends"];
     assert_eq!(lines(model)[3..], expected);
 }
 

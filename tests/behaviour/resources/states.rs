@@ -41,17 +41,8 @@ fn a_state_holds_until_it_is_left_and_one_left_while_waiting_leaks_nothing() {
     }
     customer(&mut model, "walk-in", (0.0, 1.0), crew, 1);
     model.run().unwrap();
-    assert_eq!(
-        (model.count(Breakdown::Up), model.count(Breakdown::Scrapped)),
-        (2, 1)
-    );
-    assert_eq!(
-        (
-            model.resource(crew).busy(),
-            model.resource(crew).queue_len()
-        ),
-        (0, 0)
-    );
+    assert_eq!((model.count(Breakdown::Up), model.count(Breakdown::Scrapped)), (2, 1));
+    assert_eq!((model.resource(crew).busy(), model.resource(crew).queue_len()), (0, 0));
     let expected = [
         "0 Press#0 by Some(Desk#0)",
         "4 Press#2 by Some(Desk#0)",
@@ -69,11 +60,8 @@ fn stopping_or_despawning_a_holder_releases() {
         [9.0; 3].map(|patience| model.add(Press { crew, patience }, Breakdown::CHART));
     model.schedule(1.0, move |cx| cx.stop(first));
     model.schedule(2.0, move |cx| cx.despawn(second));
-    let expected = [
-        "0 Press#0 by Some(Desk#0)",
-        "1 Press#1 by Some(Desk#0)",
-        "2 Press#2 by Some(Desk#0)",
-    ];
+    let expected =
+        ["0 Press#0 by Some(Desk#0)", "1 Press#1 by Some(Desk#0)", "2 Press#2 by Some(Desk#0)"];
     assert_eq!(lines(model), expected);
 }
 
@@ -104,15 +92,7 @@ fn a_condition_can_end_the_wait_for_a_grant() {
 #[test]
 fn a_machine_cannot_seize() {
     let crew = model().add_resource(Desk, None, 1);
-    let error = Machine::<Breakdown>::new(Press {
-        crew,
-        patience: 1.0,
-    })
-    .start()
-    .unwrap_err();
+    let error = Machine::<Breakdown>::new(Press { crew, patience: 1.0 }).start().unwrap_err();
     assert_eq!(error.state(), Some("Down"));
-    assert!(
-        error.to_string().contains("`seize` needs a `Model`"),
-        "{error}"
-    );
+    assert!(error.to_string().contains("`seize` needs a `Model`"), "{error}");
 }

@@ -106,10 +106,7 @@ fn one_agent_lists_only_the_charts_that_it_has_had() {
     model.record(press);
     model.run_until(1.0).unwrap();
     let charts = &model.statistics().unwrap().agents[0].charts;
-    assert_eq!(
-        charts.iter().map(|chart| &*chart.name).collect::<Vec<_>>(),
-        ["Duty"]
-    );
+    assert_eq!(charts.iter().map(|chart| &*chart.name).collect::<Vec<_>>(), ["Duty"]);
 }
 
 #[test]
@@ -259,10 +256,7 @@ fn recording_that_begins_late_counts_those_that_have_completed() {
     model.run_until(2.0).unwrap();
     assert_values(
         &model,
-        &[
-            ("Press: Duty.Scrapped mean count", 1.0),
-            ("Press: Duty mean count", 1.0),
-        ],
+        &[("Press: Duty.Scrapped mean count", 1.0), ("Press: Duty mean count", 1.0)],
     );
 }
 
@@ -276,13 +270,7 @@ fn statistics_and_observers_both_hear_everything() {
         entries.update(|n| n + u32::from(event.change == Change::Entered("Busy")))
     });
     model.run_until(8.0).unwrap();
-    assert_values(
-        &model,
-        &[
-            ("Press: Duty.Busy entries", 2.0),
-            ("Press: messages ignored", 1.0),
-        ],
-    );
+    assert_values(&model, &[("Press: Duty.Busy entries", 2.0), ("Press: messages ignored", 1.0)]);
     assert_eq!(heard.get(), 2);
 }
 
@@ -291,22 +279,12 @@ fn detaching_an_observer_leaves_the_recording_on() {
     let (mut model, press) = two_jobs();
     model.record(press);
     model.record_all::<Press>();
-    let observers = [
-        model.observe(press, |_| {}),
-        model.observe_all::<Press>(|_| {}),
-    ];
-    assert!(
-        observers
-            .into_iter()
-            .all(|observer| model.unobserve(observer))
-    );
+    let observers = [model.observe(press, |_| {}), model.observe_all::<Press>(|_| {})];
+    assert!(observers.into_iter().all(|observer| model.unobserve(observer)));
     model.run_until(8.0).unwrap();
     assert_values(
         &model,
-        &[
-            ("Press#0: Duty.Busy share", 0.625),
-            ("Press: Duty.Busy share", 0.625),
-        ],
+        &[("Press#0: Duty.Busy share", 0.625), ("Press: Duty.Busy share", 0.625)],
     );
 }
 

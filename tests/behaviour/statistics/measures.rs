@@ -89,10 +89,7 @@ fn a_value_that_is_not_finite_ends_the_run() {
     let mut model = Model::new(());
     let wait = model.tally("wait");
     model.schedule(1.0, move |cx| cx.tally(wait, f64::NAN));
-    assert_eq!(
-        error_of(model),
-        "at time 1: `wait` was given NaN, but takes finite numbers"
-    );
+    assert_eq!(error_of(model), "at time 1: `wait` was given NaN, but takes finite numbers");
 
     let mut model = Model::new(());
     let stock = model.level("stock");
@@ -123,12 +120,7 @@ fn a_placeholder_or_another_models_measure_is_an_error() {
 #[test]
 fn a_machine_refuses_them() {
     let error = Machine::<Trade>::new(Till::default()).start().unwrap_err();
-    assert!(
-        error
-            .to_string()
-            .contains("a tally, level or counter needs a `Model`"),
-        "{error}"
-    );
+    assert!(error.to_string().contains("a tally, level or counter needs a `Model`"), "{error}");
 }
 
 #[test]
@@ -136,11 +128,5 @@ fn a_failed_run_has_no_statistics() {
     let mut model = shop();
     model.schedule(1.0, |cx| cx.fail("out of paper"));
     model.run_until(2.0).unwrap_err();
-    assert!(
-        model
-            .statistics()
-            .unwrap_err()
-            .to_string()
-            .contains("out of paper")
-    );
+    assert!(model.statistics().unwrap_err().to_string().contains("out of paper"));
 }

@@ -71,13 +71,7 @@ fn work_off_shift_is_reported_apart() {
     customer(&mut model, desk, 0.0, 7.0);
     model.schedule(4.0, move |cx| cx.resource(desk).go_off_shift());
     model.run_until(10.0).unwrap();
-    assert_values(
-        &model,
-        &[
-            ("Desk#0: utilisation", 1.0),
-            ("Desk#0: off-shift work", 4.0),
-        ],
-    );
+    assert_values(&model, &[("Desk#0: utilisation", 1.0), ("Desk#0: off-shift work", 4.0)]);
 }
 
 #[test]
@@ -109,28 +103,14 @@ fn a_shared_queue_is_reported_once_under_its_own_name() {
     model.run_until(4.0).unwrap();
     assert_values(
         &model,
-        &[
-            ("hall: queue length", 0.5),
-            ("Desk#0: served", 2.0),
-            ("Desk#1: served", 1.0),
-        ],
+        &[("hall: queue length", 0.5), ("Desk#0: served", 2.0), ("Desk#1: served", 1.0)],
     );
     let statistics = model.statistics().unwrap();
-    assert_eq!(
-        statistics
-            .iter()
-            .filter(|(name, _)| name.ends_with("queue length"))
-            .count(),
-        1
-    );
+    assert_eq!(statistics.iter().filter(|(name, _)| name.ends_with("queue length")).count(), 1);
 
     model.add_queue::<Desk>("hall");
     assert!(
-        model
-            .statistics()
-            .unwrap_err()
-            .to_string()
-            .contains("two queues are both called `hall`")
+        model.statistics().unwrap_err().to_string().contains("two queues are both called `hall`")
     );
 }
 
@@ -154,9 +134,6 @@ fn a_message_that_a_process_receives_is_consumed() {
     model.run_until(4.0).unwrap();
     assert_values(
         &model,
-        &[
-            ("Press#0: messages consumed", 1.0),
-            ("Press#0: mailbox length", 0.25),
-        ],
+        &[("Press#0: messages consumed", 1.0), ("Press#0: mailbox length", 0.25)],
     );
 }

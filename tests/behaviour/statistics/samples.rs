@@ -5,13 +5,7 @@ use statechart::prelude::*;
 use super::{Duty, Order, Press, send_at};
 
 fn samples(model: &Model<()>, name: &str) -> Vec<Option<f64>> {
-    model
-        .statistics()
-        .unwrap()
-        .get(name)
-        .unwrap()
-        .samples
-        .clone()
+    model.statistics().unwrap().get(name).unwrap().samples.clone()
 }
 
 #[test]
@@ -25,14 +19,8 @@ fn a_sample_follows_the_events_of_its_instant() {
     model.run_sampled(2.0, 1.0).unwrap();
     model.run_sampled(4.5, 1.0).unwrap();
     assert_eq!(model.now(), 4.5);
-    assert_eq!(
-        model.statistics().unwrap().sample_times,
-        [0.0, 1.0, 2.0, 3.0, 4.0]
-    );
-    assert_eq!(
-        samples(&model, "Press: Duty.Busy mean count"),
-        [0.0, 1.0, 2.0, 1.0, 0.0].map(Some)
-    );
+    assert_eq!(model.statistics().unwrap().sample_times, [0.0, 1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(samples(&model, "Press: Duty.Busy mean count"), [0.0, 1.0, 2.0, 1.0, 0.0].map(Some));
     assert_eq!(samples(&model, "Press: Duty.Busy entries"), []);
 }
 
@@ -44,10 +32,7 @@ fn a_chart_that_comes_later_had_nobody_and_a_level_that_comes_later_was_absent()
     model.run_sampled(1.0, 1.0).unwrap();
     model.level("stock");
     model.run_sampled(2.0, 1.0).unwrap();
-    assert_eq!(
-        samples(&model, "Press: Duty.Idle mean count"),
-        [0.0, 0.0, 1.0].map(Some)
-    );
+    assert_eq!(samples(&model, "Press: Duty.Idle mean count"), [0.0, 0.0, 1.0].map(Some));
     assert_eq!(samples(&model, "stock"), [None, None, Some(0.0)]);
 }
 
@@ -55,10 +40,7 @@ fn a_chart_that_comes_later_had_nobody_and_a_level_that_comes_later_was_absent()
 fn rounding_does_not_lose_the_last_sample() {
     let mut model = Model::new(());
     model.run_sampled(0.3, 0.1).unwrap();
-    assert_eq!(
-        model.statistics().unwrap().sample_times,
-        [0.0, 0.1, 0.2, 0.3]
-    );
+    assert_eq!(model.statistics().unwrap().sample_times, [0.0, 0.1, 0.2, 0.3]);
 }
 
 #[test]

@@ -21,8 +21,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn stop(&mut self, agent: usize) {
-        self.calendar
-            .retain(|entry| entry.1 != agent || matches!(entry.2, Event::Deed(_)));
+        self.calendar.retain(|entry| entry.1 != agent || matches!(entry.2, Event::Deed(_)));
         self.listeners.retain(|listener| listener.agent != agent);
         let active = std::mem::take(self.run(agent)).active;
         self.run(agent).active = active;
@@ -156,12 +155,7 @@ impl Interpreter<'_> {
             _ => return,
         };
         let armed_at_line = self.lines.len();
-        self.listeners.push(Listener {
-            agent,
-            site,
-            signal,
-            armed_at_line,
-        });
+        self.listeners.push(Listener { agent, site, signal, armed_at_line });
     }
 
     fn disarm(&mut self, agent: usize, state: usize) {
@@ -177,7 +171,6 @@ impl Interpreter<'_> {
             }
             _ => true,
         });
-        self.listeners
-            .retain(|listener| (listener.agent, listener.site.0) != (agent, state));
+        self.listeners.retain(|listener| (listener.agent, listener.site.0) != (agent, state));
     }
 }

@@ -27,9 +27,7 @@ impl<'a> Interpreter<'a> {
             } else if let Some(site) = run.unarmed.pop_first() {
                 self.arm(agent, site);
             } else if let Some(signal) = run.held.pop_front() {
-                self.offer(agent, ROOT, &mut |it, state| {
-                    it.answer_signal(agent, state, signal)
-                });
+                self.offer(agent, ROOT, &mut |it, state| it.answer_signal(agent, state, signal));
             } else if !self.take_oldest_message(agent) {
                 break;
             }
@@ -81,10 +79,7 @@ impl<'a> Interpreter<'a> {
         let time_left = self.run(agent).time_left.get(&site.0).copied();
         let delay = match self.item(site).trigger {
             Trigger::Timeout { resumes: true, .. } if let Some(left) = time_left => left,
-            Trigger::Every(Some(delay))
-            | Trigger::Timeout {
-                delay: Some(delay), ..
-            } => delay,
+            Trigger::Every(Some(delay)) | Trigger::Timeout { delay: Some(delay), .. } => delay,
             Trigger::Every(None) => self.evaluate(agent, site).period(),
             _ => self.evaluate(agent, site).delay(),
         };
@@ -141,12 +136,10 @@ impl<'a> Interpreter<'a> {
     }
 
     fn answer_message(&mut self, agent: usize, state: usize, note: Note) -> Option<Answer> {
-        let site = self
-            .sites(state)
-            .find(|&site| match self.item(site).trigger {
-                Trigger::Message(filter) => self.passes(agent, filter, note),
-                _ => false,
-            })?;
+        let site = self.sites(state).find(|&site| match self.item(site).trigger {
+            Trigger::Message(filter) => self.passes(agent, filter, note),
+            _ => false,
+        })?;
         self.react(agent, site, Some(note.1));
         Some(match self.item(site).reaction {
             Reaction::Defer => Answer::Deferred,

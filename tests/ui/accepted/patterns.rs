@@ -56,10 +56,7 @@ fn read(notes: impl IntoIterator<Item = Note>) -> Vec<String> {
 
 #[test]
 fn a_guard_borrows_what_its_handler_then_owns() {
-    assert_eq!(
-        read(["no", "yes"].map(|it| Note::Text(it.into()))),
-        ["yes!"]
-    );
+    assert_eq!(read(["no", "yes"].map(|it| Note::Text(it.into()))), ["yes!"]);
 }
 
 #[test]

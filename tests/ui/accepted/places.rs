@@ -127,14 +127,8 @@ fn states_can_have_awkward_names() {
         machine.send(vec![]).unwrap();
         machine.state().unwrap()
     });
-    assert_eq!(
-        visited,
-        [State::Ok, State::Lanes, State::r#type, State::Error]
-    );
-    assert_eq!(
-        format!("{0} {0:?} {1:>4}", State::r#type, State::Ok),
-        "type type   Ok"
-    );
+    assert_eq!(visited, [State::Ok, State::Lanes, State::r#type, State::Error]);
+    assert_eq!(format!("{0} {0:?} {1:>4}", State::r#type, State::Ok), "type type   Ok");
 }
 
 #[test]

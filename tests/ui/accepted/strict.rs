@@ -2,13 +2,7 @@
 //! of its own, in each edition.
 
 #![forbid(unsafe_code)]
-#![deny(
-    missing_docs,
-    warnings,
-    unused,
-    unused_qualifications,
-    rust_2018_idioms
-)]
+#![deny(missing_docs, warnings, unused, unused_qualifications, rust_2018_idioms)]
 #![deny(clippy::pedantic, clippy::nursery)]
 
 use core::time::Duration;

@@ -18,12 +18,7 @@ fn the_enum_is_ordered_as_declared_and_takes_further_derives() {
 
 #[test]
 fn charts_for_one_agent_are_values_of_one_type() {
-    let charts = [
-        Duty::CHART,
-        Excused::CHART,
-        PartlyExcused::CHART,
-        private_chart(),
-    ];
+    let charts = [Duty::CHART, Excused::CHART, PartlyExcused::CHART, private_chart()];
     assert_eq!(
         charts.map(statechart::Statechart::name),
         ["Duty", "Excused", "PartlyExcused", "Private"]
@@ -36,10 +31,7 @@ fn every_edge_is_in_the_tables_with_the_text_of_its_trigger() {
     let edges = layout.edges.iter().map(|edge| {
         let [from, to] = [edge.from, edge.to].map(|it| layout.states[it.index()].name);
         let trigger = &layout.triggers[edge.trigger.index()];
-        format!(
-            "{from} {:?}({}) {:?} {to}",
-            trigger.kind, trigger.text, edge.kind
-        )
+        format!("{from} {:?}({}) {:?} {to}", trigger.kind, trigger.text, edge.kind)
     });
     assert_eq!(
         edges.collect::<Vec<_>>(),
@@ -71,8 +63,5 @@ fn a_grant_leads_to_the_target_of_its_seize() {
     let crew = model.add_resource(Crew, None, 1);
     let pumps = [(); 2].map(|()| model.add(Pump(crew), Upkeep::CHART));
     model.run_until(1.0).unwrap();
-    assert_eq!(
-        pumps.map(|it| model.state_name(it).unwrap()),
-        ["Repair", "Waiting"]
-    );
+    assert_eq!(pumps.map(|it| model.state_name(it).unwrap()), ["Repair", "Waiting"]);
 }

@@ -37,9 +37,9 @@ pub(super) fn take_waiting<H: Host>(host: &mut H) -> Flow<Option<Rest>> {
     let tips = host.tips();
     let (backlog, agent) = host.backlog();
     let mailbox = &mut backlog.mailbox;
-    let Some((message, handler)) = mailbox.take_first(tips.as_ref(), |message| {
-        judge_apart::<H>(agent, tips, message)
-    }) else {
+    let Some((message, handler)) =
+        mailbox.take_first(tips.as_ref(), |message| judge_apart::<H>(agent, tips, message))
+    else {
         return Ok(None);
     };
     if mailbox.len() == 0 {
@@ -69,9 +69,7 @@ fn judge<B: Blocks>(agent: &B::Agent, tips: B::Lanes, message: &B::Message) -> V
     } else {
         innermost_item::<B>(agent, tips, message, &control)
     };
-    let wait = Verdict::Wait {
-        for_good: !control.has_read_self(),
-    };
+    let wait = Verdict::Wait { for_good: !control.has_read_self() };
     let Some(item) = item else { return wait };
     let verdict = |item: usize| match B::LAYOUT.triggers[item].kind {
         TriggerKind::Message => Verdict::Take(Some(TriggerId(item as u16))),
@@ -149,11 +147,7 @@ fn next_item<B: Blocks>(
                 let state = StateId(state as u16);
                 next = B::LAYOUT.next_outwards(tips, state);
                 let is_around = matched.is_some_and(|matched| B::LAYOUT.contains(state, matched));
-                if is_around {
-                    None
-                } else {
-                    B::select(agent, state, message, control)
-                }
+                if is_around { None } else { B::select(agent, state, message, control) }
             },
         );
         if item.is_some() {

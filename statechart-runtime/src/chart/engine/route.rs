@@ -15,12 +15,7 @@ pub(super) struct Route<L> {
 impl<L: Lanes> Route<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new<H: Host<Lanes = L>>(host: &H, tips: &L, to: StateId, kind: EdgeKind) -> Self {
-        let mut route = Self {
-            to,
-            kind,
-            remembered: L::VACANT,
-            goal: *tips,
-        };
+        let mut route = Self { to, kind, remembered: L::VACANT, goal: *tips };
         let target = H::LAYOUT.state(to);
         let recalls = matches!(kind, EdgeKind::History | EdgeKind::DeepHistory);
         if H::SHAPE.has_history && recalls {
@@ -66,9 +61,7 @@ impl<L: Lanes> Route<L> {
         let lane = usize::from(state.lane);
         self.goal.as_mut()[lane] = id;
         if state.kind == StateKind::Parallel {
-            return layout
-                .substates(id)
-                .for_each(|region| self.descend(layout, region));
+            return layout.substates(id).for_each(|region| self.descend(layout, region));
         }
         let toward = |inner: StateId| {
             let path = layout.state(inner).path;

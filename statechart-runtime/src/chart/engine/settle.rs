@@ -5,8 +5,7 @@ use crate::chart::{Flags, Flow, Host, TriggerKind};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn is_needed<H: Host>(host: &H) -> bool {
-    host.flags()
-        .any(Flags::FINAL | Flags::UNARMED | Flags::HELD | Flags::MAIL)
+    host.flags().any(Flags::FINAL | Flags::UNARMED | Flags::HELD | Flags::MAIL)
 }
 
 /// Settles without performing any transition on the spot.

@@ -97,12 +97,7 @@ impl Calendar {
     /// Takes the entry field by field, so that callers can keep it in registers.
     #[inline(never)]
     fn place_slowly(&mut self, time: f64, order: u64, index: u32, extra: u32) {
-        let entry = Entry {
-            time,
-            order,
-            index,
-            extra,
-        };
+        let entry = Entry { time, order, index, extra };
         let tick = self.tuning.tick(entry.time);
         let ahead = (tick >> SLOT_BITS) - (self.position >> SLOT_BITS);
         if tick <= self.position {
@@ -216,9 +211,7 @@ impl Calendar {
     /// Moves the entries of a slot into `due`, which is empty.
     #[inline(never)]
     fn make_due(&mut self, list: u32) {
-        self.slots
-            .list(list)
-            .for_each(|entry| self.due.push(*entry));
+        self.slots.list(list).for_each(|entry| self.due.push(*entry));
         if let [one, other] = &self.due[..] {
             // Sorts the commonest case without a branch.
             let earlier = usize::from(other < one);

@@ -12,10 +12,7 @@ pub(crate) struct Ordered<T> {
 
 impl<T: Ord> Default for Ordered<T> {
     fn default() -> Self {
-        Self {
-            line: VecDeque::new(),
-            stragglers: BinaryHeap::new(),
-        }
+        Self { line: VecDeque::new(), stragglers: BinaryHeap::new() }
     }
 }
 

@@ -46,9 +46,8 @@ impl Calendar {
         let current = self.position >> SLOT_BITS;
         let mut bucket = self.first_far_bucket().unwrap_or(i64::MAX).min(last + 1);
         if !self.wheel.is_empty() {
-            bucket = (current + 1..bucket)
-                .find(|&next| self.wheel.has_entries(next))
-                .unwrap_or(bucket);
+            bucket =
+                (current + 1..bucket).find(|&next| self.wheel.has_entries(next)).unwrap_or(bucket);
             self.tuning.waste((bucket - current).max(0) as usize / 8);
         }
         (bucket <= last).then_some(bucket)
@@ -74,17 +73,9 @@ impl Calendar {
         }
 
         self.slots.reset();
-        let Self {
-            slots,
-            tuning,
-            wheel,
-            due,
-            ..
-        } = self;
+        let Self { slots, tuning, wheel, due, .. } = self;
         let mut spread = |entries: &[Entry]| {
-            entries
-                .iter()
-                .for_each(|entry| slots.push(tuning.tick(entry.time) as usize, *entry));
+            entries.iter().for_each(|entry| slots.push(tuning.tick(entry.time) as usize, *entry));
         };
         spread(due);
         due.clear();
@@ -106,11 +97,7 @@ impl Calendar {
     /// Puts every entry in its place anew, after a change of tuning or position.
     pub(super) fn rebuild(&mut self, buckets: usize, mut keep: impl FnMut(&Entry) -> bool) {
         let tuning = self.tuning.clone();
-        let (due, late, far) = (
-            take(&mut self.due),
-            take(&mut self.late),
-            take(&mut self.far),
-        );
+        let (due, late, far) = (take(&mut self.due), take(&mut self.late), take(&mut self.far));
         let (slots, ends) = (take(&mut self.slots), self.wheel.detach_all(buckets));
         self.len = 0;
         let mut put_back = |calendar: &mut Self, entry: &Entry| {

@@ -42,17 +42,11 @@ impl Slots {
     #[inline(always)]
     pub fn push_in_place(&mut self, slot: usize, entry: Entry) -> bool {
         let (slot, place) = (slot % SLOTS, self.nodes.len());
-        let Some(index) = self
-            .index
-            .as_deref_mut()
-            .filter(|_| place != self.nodes.capacity())
+        let Some(index) = self.index.as_deref_mut().filter(|_| place != self.nodes.capacity())
         else {
             return false;
         };
-        self.nodes.push(Node {
-            entry,
-            next: index.heads[slot],
-        });
+        self.nodes.push(Node { entry, next: index.heads[slot] });
         index.heads[slot] = place as u32;
         index.occupied[slot / 64] |= 1 << (slot % 64);
         self.summary |= 1 << (slot / 64);
@@ -62,10 +56,7 @@ impl Slots {
     #[cold]
     fn make_room(&mut self) {
         self.index.get_or_insert_with(|| {
-            Box::new(Index {
-                occupied: [0; SLOTS / 64],
-                heads: [END; SLOTS],
-            })
+            Box::new(Index { occupied: [0; SLOTS / 64], heads: [END; SLOTS] })
         });
         self.nodes.reserve(1);
     }
@@ -84,10 +75,7 @@ impl Slots {
 
     #[inline(always)]
     pub fn only_entry(&self, list: u32) -> Option<Entry> {
-        let node = self
-            .nodes
-            .get(list as usize)
-            .filter(|node| node.next == END)?;
+        let node = self.nodes.get(list as usize).filter(|node| node.next == END)?;
         Some(node.entry)
     }
 

@@ -20,11 +20,7 @@ const SHAPES: [Shape; 8] = [
     |rng| rng.random::<f64>() * if rng.random() { 1e-3 } else { 1e3 },
     |rng| 1.0 / (rng.random::<f64>() * rng.random::<f64>() + 1e-12),
     |rng| {
-        if rng.random_bool(0.01) {
-            1e300
-        } else {
-            rng.random()
-        }
+        if rng.random_bool(0.01) { 1e300 } else { rng.random() }
     },
     |rng| rng.random::<f64>() * 1e-305,
 ];
@@ -39,12 +35,8 @@ struct Pair {
 
 impl Pair {
     fn push(&mut self, delay: f64, order: u64) {
-        let entry = Entry {
-            time: self.now + delay,
-            order,
-            index: order as u32,
-            extra: !order as u32,
-        };
+        let entry =
+            Entry { time: self.now + delay, order, index: order as u32, extra: !order as u32 };
         if delay == 0.0 && order >= NEWEST {
             self.calendar.push_immediate(entry);
         } else {
@@ -74,10 +66,7 @@ impl Pair {
     }
 
     fn check_is_due(&self) {
-        let is_due = self
-            .heap
-            .peek()
-            .is_some_and(|first| first.0.time <= self.now);
+        let is_due = self.heap.peek().is_some_and(|first| first.0.time <= self.now);
         assert_eq!(self.calendar.is_due(self.now), is_due);
     }
 }
@@ -90,11 +79,7 @@ fn agrees_with_a_heap_while_the_size_and_the_delays_change() {
             let shape = SHAPES[rng.random_range(0..SHAPES.len())];
             let size = [1, 10, 300, 12_000][rng.random_range(0..4)];
             for _ in 0..3 * size + 2000 {
-                let wanted = if pair.heap.len() < size {
-                    3
-                } else {
-                    rng.random_range(0..2)
-                };
+                let wanted = if pair.heap.len() < size { 3 } else { rng.random_range(0..2) };
                 for _ in 0..wanted {
                     pair.pushed += 1;
                     // A lazily restarted timer comes back with an order older than the newest.
@@ -150,11 +135,7 @@ fn entries_pushed_ahead_of_a_full_calendar_come_first() {
 
 #[test]
 fn entries_are_equal_only_if_time_and_order_both_are() {
-    let at = |time, order| Entry {
-        time,
-        order,
-        ..Entry::default()
-    };
+    let at = |time, order| Entry { time, order, ..Entry::default() };
     assert_eq!(at(1.0, 1), at(1.0, 1));
     assert_ne!(at(1.0, 1), at(1.0, 2));
     assert_ne!(at(1.0, 1), at(2.0, 1));

@@ -82,9 +82,8 @@ impl Calendar {
     #[cold]
     pub(super) fn review(&mut self) {
         let rate = self.observed_rate().or_else(|| self.expected_rate());
-        let wanted = rate.map_or(0.0, |rate| {
-            rate * SLOTS as f64 / entries_per_bucket(self.len) as f64
-        });
+        let wanted =
+            rate.map_or(0.0, |rate| rate * SLOTS as f64 / entries_per_bucket(self.len) as f64);
         let buckets = (self.len / 32 + 16).next_power_of_two();
 
         let tuning = &mut self.tuning;

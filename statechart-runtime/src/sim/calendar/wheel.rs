@@ -36,10 +36,7 @@ impl Wheel {
     }
 
     pub fn end_of(&self, bucket: i64) -> u32 {
-        self.ends
-            .get(self.place_of(bucket))
-            .copied()
-            .unwrap_or(EMPTY)
+        self.ends.get(self.place_of(bucket)).copied().unwrap_or(EMPTY)
     }
 
     pub fn has_entries(&self, bucket: i64) -> bool {
@@ -93,14 +90,10 @@ impl Wheel {
 
     /// A bucket's chunks, newest first.
     pub fn chunks(&self, end: u32) -> impl Iterator<Item = &[Entry]> {
-        let chunk_of = |end: u32| {
-            (end as usize)
-                .checked_sub(1)
-                .map(|last| (last / CHUNK, end as usize))
-        };
-        let chunks = core::iter::successors(chunk_of(end), move |&(chunk, _)| {
-            chunk_of(self.earlier[chunk])
-        });
+        let chunk_of =
+            |end: u32| (end as usize).checked_sub(1).map(|last| (last / CHUNK, end as usize));
+        let chunks =
+            core::iter::successors(chunk_of(end), move |&(chunk, _)| chunk_of(self.earlier[chunk]));
         chunks.map(|(chunk, end)| &self.pool[chunk * CHUNK..end])
     }
 

@@ -29,11 +29,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     /// The read-only part, for code written for `own`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn into_view(self, own: Option<&'a S>) -> View<'a, S> {
-        View {
-            world: self.world,
-            own,
-            place: self.place,
-        }
+        View { world: self.world, own, place: self.place }
     }
 
     /// The clock: in the model's unit of time, or in a machine's seconds.

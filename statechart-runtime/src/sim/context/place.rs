@@ -63,12 +63,7 @@ impl<'a, S: 'static> Crowd<'a, S> {
         let own = (TypeId::of::<B>() == TypeId::of::<S>()).then_some(self.own_post);
         match own.and_then(<dyn Any>::downcast_ref::<Post<B>>) {
             Some(post) => post.write(to, message),
-            None => self
-                .core
-                .office
-                .borrow()
-                .post::<B>(to.kind)
-                .write(to, message),
+            None => self.core.office.borrow().post::<B>(to.kind).write(to, message),
         }
     }
 
@@ -100,35 +95,18 @@ impl<'a, S: 'static> Crowd<'a, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pick<B: Agent>(&self, except: Option<u32>, dice: Dice<'_>) -> Option<Address> {
         let is_own = TypeId::of::<B>() == TypeId::of::<S>();
-        let kind = if is_own {
-            self.who.kind
-        } else {
-            self.core.kind_of::<B>()?
-        };
+        let kind = if is_own { self.who.kind } else { self.core.kind_of::<B>()? };
         let roster = &self.core.rosters[usize::from(kind)];
         let index = roster.pick(except, dice)?;
-        self.core
-            .note_pick(self.who, Who { kind, index }, except.is_some());
-        Some(
-            self.core
-                .address_of(Who { kind, index }, roster.generation(index)),
-        )
+        self.core.note_pick(self.who, Who { kind, index }, except.is_some());
+        Some(self.core.address_of(Who { kind, index }, roster.generation(index)))
     }
 
     fn others<B: Agent>(&self) -> impl Iterator<Item = (AgentId<B>, &'a B)> + use<'a, S, B> {
-        let (core, kind) = (
-            self.core,
-            self.core.kind_of::<B>().unwrap_or(Who::NOBODY.kind),
-        );
+        let (core, kind) = (self.core, self.core.kind_of::<B>().unwrap_or(Who::NOBODY.kind));
         let is_own = TypeId::of::<B>() == TypeId::of::<S>();
-        let (before, after) = if is_own {
-            (self.before, self.after)
-        } else {
-            (&[][..], &[][..])
-        };
-        let own = (0..)
-            .zip(before)
-            .chain((before.len() as u32 + 1..).zip(after));
+        let (before, after) = if is_own { (self.before, self.after) } else { (&[][..], &[][..]) };
+        let own = (0..).zip(before).chain((before.len() as u32 + 1..).zip(after));
         let own = own.filter_map(|(index, agent)| Some((index, Self::own_kind(agent)?)));
         let foreign = (0..).zip(self.kind::<B>(kind));
         let foreign = foreign.filter_map(|(index, agent)| Some((index, agent.as_ref()?)));

@@ -33,9 +33,7 @@ impl<C: Chart> Host for Instance<C> {
 
     #[inline]
     fn word(&self, index: usize) -> u16 {
-        index
-            .checked_sub(1)
-            .map_or(self.first_word, |index| self.words[index])
+        index.checked_sub(1).map_or(self.first_word, |index| self.words[index])
     }
 
     #[inline]
@@ -86,9 +84,7 @@ impl<C: Chart> Host for Instance<C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Flow {
         let row = C::LAYOUT.trigger(trigger);
-        let mut note = self
-            .note(trigger)
-            .filter(|_| row.kind == TriggerKind::Every);
+        let mut note = self.note(trigger).filter(|_| row.kind == TriggerKind::Every);
         let mut carry = note.as_deref().map_or(0.0, |&bits| f64::from_bits(bits));
         let delay = match clock::nanos(delay, row.kind, &mut carry) {
             Ok(delay) => delay,

@@ -23,13 +23,8 @@ pub(super) struct Timer {
     pub trigger: TriggerId,
 }
 
-pub(super) const TIMER_OFF: Timer = Timer {
-    due: Due {
-        time: NEVER,
-        ticket: 0,
-    },
-    trigger: TriggerId(0),
-};
+pub(super) const TIMER_OFF: Timer =
+    Timer { due: Due { time: NEVER, ticket: 0 }, trigger: TriggerId(0) };
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Handle {
@@ -120,10 +115,7 @@ impl<C: Chart> Instance<C> {
 
     #[inline]
     pub fn set_timer(&mut self, trigger: TriggerId, delay: u64) {
-        let due = Due {
-            time: self.now.saturating_add(delay),
-            ticket: self.ticket(),
-        };
+        let due = Due { time: self.now.saturating_add(delay), ticket: self.ticket() };
         self.timers[usize::from(C::LAYOUT.trigger(trigger).timer)] = Timer { due, trigger };
     }
 
@@ -145,11 +137,8 @@ impl<C: Chart> Instance<C> {
     }
 
     pub fn label(&self) -> String {
-        let label = Label {
-            name: self.tray.name.as_deref(),
-            kind: C::Agent::NAME,
-            address: Solo::ADDRESS,
-        };
+        let label =
+            Label { name: self.tray.name.as_deref(), kind: C::Agent::NAME, address: Solo::ADDRESS };
         label.to_string()
     }
 
@@ -166,12 +155,7 @@ impl<C: Chart> Instance<C> {
     #[cold]
     pub fn log(&self, occurrence: Occurrence) {
         if log::is_wanted() {
-            log::occurrence(
-                clock::seconds(self.now),
-                &self.label(),
-                C::LAYOUT,
-                occurrence,
-            );
+            log::occurrence(clock::seconds(self.now), &self.label(), C::LAYOUT, occurrence);
         }
     }
 }

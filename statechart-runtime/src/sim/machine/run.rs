@@ -134,32 +134,18 @@ impl<C: Chart> Instance<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next_event(&self) -> Option<(Due, Event)> {
-        let (mut first, mut event) = (
-            Due {
-                time: NEVER,
-                ticket: 0,
-            },
-            Event::Letter,
-        );
+        let (mut first, mut event) = (Due { time: NEVER, ticket: 0 }, Event::Letter);
         let mut consider = |due: Due, candidate| {
             if due < first {
                 (first, event) = (due, candidate);
             }
         };
-        self.timers()
-            .iter()
-            .for_each(|timer| consider(timer.due, Event::Timer(timer.trigger)));
+        self.timers().iter().for_each(|timer| consider(timer.due, Event::Timer(timer.trigger)));
         if let Some(letter) = self.letters.peek() {
             consider(letter.due, Event::Letter);
         }
         if self.flags.any(Flags::SCHEDULED) {
-            consider(
-                Due {
-                    time: self.now,
-                    ticket: self.transition_ticket,
-                },
-                Event::Transition,
-            );
+            consider(Due { time: self.now, ticket: self.transition_ticket }, Event::Transition);
         }
         (first.time != NEVER).then_some((first, event))
     }
@@ -193,9 +179,7 @@ impl<C: Chart> Instance<C> {
     fn count_step(&mut self) -> Flow {
         if self.steps >= self.next_check {
             let tips = self.tips.as_ref().iter().copied();
-            let checked = self
-                .step_limit
-                .check(self.steps, 0, Some((C::LAYOUT, tips)));
+            let checked = self.step_limit.check(self.steps, 0, Some((C::LAYOUT, tips)));
             self.next_check = checked.or_else(|kind| self.refuse(StateId::ROOT, kind))?;
         }
         self.steps += 1;

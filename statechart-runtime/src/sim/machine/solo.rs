@@ -56,10 +56,7 @@ fn edit<T: Default>(cell: &Cell<T>, change: impl FnOnce(&mut T)) {
 
 impl Solo<'_> {
     /// The id of every machine's agent.
-    pub const ADDRESS: Address = Address {
-        kind: 0,
-        ..Address::NOWHERE
-    };
+    pub const ADDRESS: Address = Address { kind: 0, ..Address::NOWHERE };
 
     #[inline]
     pub fn is_at(address: Address) -> bool {

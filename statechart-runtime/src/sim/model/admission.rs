@@ -34,19 +34,12 @@ impl Core {
         let Some(program) = program else {
             return NO_CHART;
         };
-        let known = self
-            .charts
-            .iter()
-            .position(|record| record.program.id == program.id);
+        let known = self.charts.iter().position(|record| record.program.id == program.id);
         known.unwrap_or_else(|| {
             self.rosters[usize::from(kind)].fit(program.layout.needs);
             let counts = vec![Cell::new(0); program.layout.states.len()];
             self.meter_chart(kind, program.layout);
-            self.charts.push(ChartRecord {
-                program,
-                kind,
-                counts,
-            });
+            self.charts.push(ChartRecord { program, kind, counts });
             self.charts.len() - 1
         }) as u16
     }
@@ -72,12 +65,7 @@ impl Sim {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn install<A: Agent>(&mut self, kind: u16, newcomer: Newcomer<A>, flags: Flags) {
         self.add_new_kinds();
-        let Newcomer {
-            index,
-            agent,
-            program,
-            stream,
-        } = newcomer;
+        let Newcomer { index, agent, program, stream } = newcomer;
         let chart = self.core.chart_number(kind, program);
         let roster = &mut self.core.rosters[usize::from(kind)];
         self.core.places += usize::from(index as usize == roster.statuses.len());
@@ -109,8 +97,7 @@ impl Sim {
                 runs.push(Run { first: who, len: 1 });
             }
         } else {
-            self.core
-                .enqueue(Call::Lifecycle(address, Lifecycle::Start));
+            self.core.enqueue(Call::Lifecycle(address, Lifecycle::Start));
             self.end_outside_step();
         }
         address
@@ -118,14 +105,7 @@ impl Sim {
 
     /// Admits the first of the spawned agents of type `A` that wait in the office.
     pub(super) fn admit<A: Agent>(&mut self, kind: u16) {
-        let first = self
-            .core
-            .office
-            .get_mut()
-            .post::<A>(kind)
-            .newcomers
-            .borrow_mut()
-            .pop_front();
+        let first = self.core.office.get_mut().post::<A>(kind).newcomers.borrow_mut().pop_front();
         if let Some(newcomer) = first {
             self.install(kind, newcomer, SPAWNED);
         }

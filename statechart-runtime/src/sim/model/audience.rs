@@ -31,12 +31,7 @@ impl Audience {
         if let Some(older) = self.listeners.get_mut(older as usize) {
             older.newer = key;
         }
-        self.listeners.insert(Listener {
-            signal,
-            who,
-            newer: END,
-            older,
-        });
+        self.listeners.insert(Listener { signal, who, newer: END, older });
         key
     }
 

@@ -69,10 +69,7 @@ impl<'a, A: Agent> Cast<'a, A> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn backlog(&mut self) -> (&mut Backlog<A::Message>, &A) {
-        let backlogs = self
-            .backlogs
-            .as_deref_mut()
-            .unwrap_or_else(|| unreachable!());
+        let backlogs = self.backlogs.as_deref_mut().unwrap_or_else(|| unreachable!());
         (backlogs.of(self.who.index), live(self.agents, self.who))
     }
 

@@ -49,11 +49,7 @@ impl Core {
     pub fn count_step(&self, who: Who) -> Flow {
         let taken = self.clock.steps.get();
         self.clock.steps.set(taken + 1);
-        if taken < self.clock.next_check.get() {
-            Ok(())
-        } else {
-            self.check_steps(who, taken)
-        }
+        if taken < self.clock.next_check.get() { Ok(()) } else { self.check_steps(who, taken) }
     }
 
     #[cold]
@@ -62,11 +58,9 @@ impl Core {
         let states = agent.and_then(|who| Some((self.layout(who)?, self.tips(who))));
         let size = self.live_agents + self.calendar.borrow().len();
         let checked = self.clock.limit.borrow_mut().check(taken, size, states);
-        checked
-            .map(|next| self.clock.next_check.set(next))
-            .map_err(|kind| {
-                self.fail(agent.unwrap_or(Who::NOBODY), kind);
-                Halt
-            })
+        checked.map(|next| self.clock.next_check.set(next)).map_err(|kind| {
+            self.fail(agent.unwrap_or(Who::NOBODY), kind);
+            Halt
+        })
     }
 }

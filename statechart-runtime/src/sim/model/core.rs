@@ -79,10 +79,7 @@ pub(crate) struct Core {
 impl Core {
     pub fn new() -> Self {
         static MODELS: AtomicU16 = AtomicU16::new(0);
-        Self {
-            tag: MODELS.fetch_add(1, Ordering::Relaxed) % u16::MAX + 1,
-            ..Self::default()
-        }
+        Self { tag: MODELS.fetch_add(1, Ordering::Relaxed) % u16::MAX + 1, ..Self::default() }
     }
 
     /// A number that is greater than every one before, and never 0.

@@ -22,11 +22,7 @@ impl Core {
 
     #[inline]
     pub fn program(&self, who: Who) -> Option<&'static Program> {
-        Some(
-            self.charts
-                .get(usize::from(self.status(who).chart))?
-                .program,
-        )
+        Some(self.charts.get(usize::from(self.status(who).chart))?.program)
     }
 
     #[inline]
@@ -41,10 +37,7 @@ impl Core {
 
     #[inline]
     pub fn kind_of<A: Agent>(&self) -> Option<u16> {
-        let kind = self
-            .rosters
-            .iter()
-            .position(|roster| roster.id == TypeId::of::<A>());
+        let kind = self.rosters.iter().position(|roster| roster.id == TypeId::of::<A>());
         kind.map(|kind| kind as u16)
     }
 
@@ -56,35 +49,26 @@ impl Core {
 
     #[inline]
     pub fn address_of(&self, who: Who, generation: u32) -> Address {
-        Address {
-            index: who.index,
-            generation,
-            kind: who.kind,
-            model: self.tag,
-        }
+        Address { index: who.index, generation, kind: who.kind, model: self.tag }
     }
 
     #[inline]
     pub fn is_alive(&self, address: Address) -> bool {
-        self.rosters
-            .get(usize::from(address.kind))
-            .is_some_and(|roster| {
-                let status = roster.statuses.get(address.index as usize);
-                status.is_some_and(|status| status.has(ALIVE))
-                    && roster.generation(address.index) == address.generation
-            })
+        self.rosters.get(usize::from(address.kind)).is_some_and(|roster| {
+            let status = roster.statuses.get(address.index as usize);
+            status.is_some_and(|status| status.has(ALIVE))
+                && roster.generation(address.index) == address.generation
+        })
     }
 
     #[inline]
     pub fn is_in(&self, address: Address, chart: TypeId, state: StateId) -> bool {
         let who = address.who();
         let program = self.is_alive(address).then(|| self.program(who)).flatten();
-        program
-            .filter(|program| program.id == chart)
-            .is_some_and(|Program { layout, .. }| {
-                let tip = self.tips(who).nth(layout.state(state).lane.into());
-                tip.is_some_and(|tip| layout.contains(state, tip))
-            })
+        program.filter(|program| program.id == chart).is_some_and(|Program { layout, .. }| {
+            let tip = self.tips(who).nth(layout.state(state).lane.into());
+            tip.is_some_and(|tip| layout.contains(state, tip))
+        })
     }
 
     #[inline]

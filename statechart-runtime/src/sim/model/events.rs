@@ -44,10 +44,7 @@ impl Event {
 
     #[inline]
     pub fn of(entry: &Entry) -> Self {
-        let who = Who {
-            kind: entry.order as u16 >> VARIANT_BITS,
-            index: entry.index,
-        };
+        let who = Who { kind: entry.order as u16 >> VARIANT_BITS, index: entry.index };
         match entry.order % (1 << VARIANT_BITS) {
             0 => Self::Timer(who, TriggerId(entry.extra as u16)),
             1 => Self::Transition(who),

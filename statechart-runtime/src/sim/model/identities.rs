@@ -19,18 +19,13 @@ struct Name {
 
 impl Identities {
     pub fn new(seed: u64) -> Self {
-        Self {
-            seed,
-            names: Vec::new(),
-        }
+        Self { seed, names: Vec::new() }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next_stream(&mut self, text: &'static str) -> Stream {
-        let known = self
-            .names
-            .iter()
-            .position(|name| core::ptr::eq(name.text, text) || name.text == text);
+        let known =
+            self.names.iter().position(|name| core::ptr::eq(name.text, text) || name.text == text);
         let place = known.unwrap_or_else(|| {
             let key = derive(self.seed, hash_name(text));
             self.names.push(Name { text, key, uses: 0 });

@@ -45,14 +45,9 @@ impl<W: 'static> Model<W> {
     pub fn agents<A: Agent>(&self) -> impl Iterator<Item = (AgentId<A>, &A)> {
         let core = &self.sim.core;
         core.kind_of::<A>().into_iter().flat_map(move |kind| {
-            (0..)
-                .zip(self.data(kind))
-                .filter_map(move |(index, agent)| {
-                    Some((
-                        AgentId::new(core.address(Who { kind, index })),
-                        agent.as_ref()?,
-                    ))
-                })
+            (0..).zip(self.data(kind)).filter_map(move |(index, agent)| {
+                Some((AgentId::new(core.address(Who { kind, index })), agent.as_ref()?))
+            })
         })
     }
 
@@ -64,11 +59,7 @@ impl<W: 'static> Model<W> {
 
     /// Whether an agent is in a state. A stopped chart goes on reporting the states it was in.
     pub fn is_in<C: Chart>(&self, id: AgentId<C::Agent>, state: C) -> bool {
-        self.live(id).is_some()
-            && self
-                .sim
-                .core
-                .is_in(id.address, TypeId::of::<C>(), state.id())
+        self.live(id).is_some() && self.sim.core.is_in(id.address, TypeId::of::<C>(), state.id())
     }
 
     /// How many agents are in a state, in constant time. Those that were despawned on completing
@@ -99,15 +90,13 @@ impl<W: 'static> Model<W> {
 
     /// Whether an agent's chart has started, and has not stopped or completed since.
     pub fn is_running<A: Agent>(&self, id: AgentId<A>) -> bool {
-        self.live(id)
-            .is_some_and(|who| self.sim.core.status(who).has(Flags::RUNNING))
+        self.live(id).is_some_and(|who| self.sim.core.status(who).has(Flags::RUNNING))
     }
 
     /// How many messages are waiting in an agent's mailbox.
     pub fn mailbox_len<A: Agent>(&self, id: AgentId<A>) -> usize {
         let population = |who: Who| &self.sim.populations[usize::from(who.kind)];
-        self.live(id)
-            .map_or(0, |who| population(who).mailbox_len(who.index))
+        self.live(id).map_or(0, |who| population(who).mailbox_len(who.index))
     }
 
     /// How many messages were dropped because their receiver had been despawned.

@@ -37,10 +37,7 @@ impl Sleeper {
     /// The wait that an `Event::Wake` ends.
     #[inline(always)]
     pub fn of(entry: &Entry) -> Self {
-        Self {
-            key: entry.index,
-            ticket: entry.order >> TAG_BITS,
-        }
+        Self { key: entry.index, ticket: entry.order >> TAG_BITS }
     }
 }
 

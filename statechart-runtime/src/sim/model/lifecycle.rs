@@ -14,10 +14,7 @@ impl Core {
     pub(super) fn clear_states(&self, who: Who, stays_counted: bool) {
         self.meter_clearing(who, stays_counted);
         let (roster, status) = (self.roster(who), self.status(who));
-        if let Some(record) = self
-            .charts
-            .get(usize::from(status.chart))
-            .filter(|_| !stays_counted)
+        if let Some(record) = self.charts.get(usize::from(status.chart)).filter(|_| !stays_counted)
         {
             for state in record.program.layout.active_states(self.tips(who)) {
                 record.counts[state.index()].update(|count| count - 1);
@@ -81,20 +78,15 @@ impl Sim {
                 self.select(who, program);
                 self.start(who)
             }
-            Lifecycle::Despawn if self.core.status(who).has(PERMANENT) => self.halt(
-                who,
-                ErrorKind::Misuse("a resource cannot be despawned; take it off shift"),
-            ),
+            Lifecycle::Despawn if self.core.status(who).has(PERMANENT) => self
+                .halt(who, ErrorKind::Misuse("a resource cannot be despawned; take it off shift")),
             Lifecycle::Despawn => self.despawn(address, false),
         }
     }
 
     pub fn settle(&mut self, address: Address) -> Flow {
         let who = address.who();
-        let program = self
-            .core
-            .program(who)
-            .filter(|_| self.core.is_alive(address));
+        let program = self.core.program(who).filter(|_| self.core.is_alive(address));
         program.map_or(Ok(()), |program| (program.settle)(self, who, ()))
     }
 
@@ -108,9 +100,7 @@ impl Sim {
     pub(super) fn retire(&mut self, address: Address) -> Flow {
         let (core, who) = (&self.core, address.who());
         let is_final = |status: &Status| {
-            let leaf = core
-                .layout(who)
-                .map(|layout| layout.state(status.tip.get()));
+            let leaf = core.layout(who).map(|layout| layout.state(status.tip.get()));
             !status.has(Flags::RUNNING) && leaf.is_some_and(|leaf| leaf.kind == StateKind::Final)
         };
         if core.is_alive(address) && is_final(core.status(who)) {

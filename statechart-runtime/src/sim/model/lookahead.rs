@@ -27,10 +27,7 @@ pub(crate) struct Whereabouts {
 
 impl Whereabouts {
     pub fn of<T>(items: &[T]) -> Self {
-        Self {
-            start: items.as_ptr().addr(),
-            stride: size_of::<T>(),
-        }
+        Self { start: items.as_ptr().addr(), stride: size_of::<T>() }
     }
 
     pub fn in_rows_of(self, width: usize) -> Self {
@@ -40,8 +37,7 @@ impl Whereabouts {
 
     #[inline(always)]
     fn address(self, index: u32) -> usize {
-        self.start
-            .wrapping_add(self.stride.wrapping_mul(index as usize))
+        self.start.wrapping_add(self.stride.wrapping_mul(index as usize))
     }
 }
 
@@ -82,12 +78,7 @@ pub(crate) struct Lookahead {
 impl Core {
     /// Finishes what is left, and notes where things are now.
     pub(super) fn renew_lookahead(&self, populations: &[Box<dyn AnyPopulation>]) {
-        let Lookahead {
-            is_on,
-            processes,
-            habit,
-            ..
-        } = &self.lookahead;
+        let Lookahead { is_on, processes, habit, .. } = &self.lookahead;
         is_on.set(self.places + AGENTS_PER_PROCESS * processes.get() > FEW_AGENTS);
         if is_on.get() {
             while self.look_ahead() {}
@@ -100,10 +91,7 @@ impl Core {
 
     pub(super) fn expect(&self, entries: &[Entry]) {
         if self.lookahead.is_on.get() {
-            self.lookahead
-                .entries
-                .borrow_mut()
-                .extend_from_slice(entries);
+            self.lookahead.entries.borrow_mut().extend_from_slice(entries);
         }
     }
 
@@ -117,11 +105,8 @@ impl Core {
         if let Some(who) = Event::agent_of(&entry) {
             let footprint = self.prefetch_agent(who);
             prefetch(footprint.letters.address(entry.extra));
-            if let Some(habit) = self
-                .lookahead
-                .habit
-                .get()
-                .filter(|habit| habit.by_kind == who.kind)
+            if let Some(habit) =
+                self.lookahead.habit.get().filter(|habit| habit.by_kind == who.kind)
             {
                 let picker = self.lookahead.pickers[entries.len() % LAG].replace(who.index);
                 self.expect_pick(habit, picker);
@@ -136,11 +121,7 @@ impl Core {
     pub fn note_pick(&self, by: Who, picked: Who, is_of_others: bool) {
         if self.lookahead.is_on.get() && by.is_agent() {
             let (by_kind, kind) = (by.kind, picked.kind);
-            self.lookahead.last_pick.set(Pick {
-                by_kind,
-                kind,
-                is_of_others,
-            });
+            self.lookahead.last_pick.set(Pick { by_kind, kind, is_of_others });
             self.lookahead.last_picked.set(Some(picked.index));
         }
     }
@@ -148,12 +129,7 @@ impl Core {
     /// A message is about to be delivered.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect_delivery(&self, to: Who) {
-        let Lookahead {
-            last_pick,
-            last_picked,
-            habit,
-            ..
-        } = &self.lookahead;
+        let Lookahead { last_pick, last_picked, habit, .. } = &self.lookahead;
         if habit.get().is_none() && last_picked.get() == Some(to.index) {
             habit.set(Some(last_pick.get()));
         }
@@ -177,9 +153,7 @@ impl Core {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn prefetch_agent(&self, who: Who) -> Footprint {
         let roster = self.rosters.get(usize::from(who.kind));
-        let footprint = roster
-            .map(|roster| roster.footprint.get())
-            .unwrap_or_default();
+        let footprint = roster.map(|roster| roster.footprint.get()).unwrap_or_default();
         let row = footprint.rows.address(who.index);
         prefetch(footprint.statuses.address(who.index));
         prefetch(row);

@@ -26,10 +26,7 @@ impl Meter {
     /// Calls `visit` for each state that an agent reports, the chart's own level included.
     fn for_states_of(&self, core: &Core, who: Who, visit: impl FnMut(&StateMeter)) {
         let status = core.status(who);
-        if let Some(layout) = core
-            .layout(who)
-            .filter(|_| status.tip.get() != StateId::ROOT)
-        {
+        if let Some(layout) = core.layout(who).filter(|_| status.tip.get() != StateId::ROOT) {
             let states = &self.charts[usize::from(status.chart)].states;
             let active = layout.active_states(core.tips(who)).chain([StateId::ROOT]);
             active.map(|state| &states[state.index()]).for_each(visit);
@@ -106,9 +103,7 @@ impl Sim {
             return;
         }
         if let Some(meter) = self.core.own_meter(who) {
-            meter
-                .last_name
-                .get_or_init(|| self.core.name(self.core.address(who)));
+            meter.last_name.get_or_init(|| self.core.name(self.core.address(who)));
         }
         let waiting = self.waiting_messages(who);
         for meter in self.core.meters_of(who) {
@@ -128,9 +123,7 @@ impl Sim {
         let agents = indices.map(|index| Who { kind, index });
         for who in agents.filter(|&who| core.status(who).has(ALIVE)) {
             meter.agents.add(core.now(), 1.0);
-            meter
-                .mailbox
-                .add(core.now(), self.waiting_messages(who) as f64);
+            meter.mailbox.add(core.now(), self.waiting_messages(who) as f64);
             meter.for_states_of(core, who, |state| state.living.add(core.now(), 1.0));
         }
         meter

@@ -78,10 +78,7 @@ impl<W: 'static> Model<W> {
     /// One of many independent replications of a seed. Replication 0 is [`with_seed`](Self::with_seed).
     pub fn with_replication(world: W, seed: u64, replication: u64) -> Self {
         Self {
-            sim: Box::new(Sim::new(
-                Box::new(world),
-                derive(derive(0, seed), replication),
-            )),
+            sim: Box::new(Sim::new(Box::new(world), derive(derive(0, seed), replication))),
             world: PhantomData,
         }
     }
@@ -90,9 +87,7 @@ impl<W: 'static> Model<W> {
     pub fn set_time_unit(&mut self, unit: Duration) {
         if unit.is_zero() {
             let text = format!("`set_time_unit({unit:?})` needs a positive unit");
-            self.sim
-                .core
-                .fail(Who::NOBODY, ErrorKind::BadArgument(text));
+            self.sim.core.fail(Who::NOBODY, ErrorKind::BadArgument(text));
         }
         self.sim.core.time_unit = Some(unit);
     }

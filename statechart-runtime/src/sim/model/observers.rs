@@ -101,11 +101,8 @@ impl Core {
         let observers = self.observers.get_mut();
         let hears_all = self.is_logged || !observers.of_everyone.is_empty();
         for (kind, roster) in (0..).zip(&mut self.rosters) {
-            roster.is_told = hears_all
-                || observers
-                    .of_kinds
-                    .get(kind)
-                    .is_some_and(|own| !own.is_empty());
+            roster.is_told =
+                hears_all || observers.of_kinds.get(kind).is_some_and(|own| !own.is_empty());
             roster.is_heard = roster.is_told || roster.meter.is_some();
         }
     }
@@ -120,16 +117,9 @@ impl Core {
     fn attach(&mut self, subject: Subject, hear: Option<Hear>) -> ObserverId {
         let ticket = self.ticket();
         if let Some(hear) = hear {
-            self.observers
-                .get_mut()
-                .of(subject)
-                .push(Observer { ticket, hear });
+            self.observers.get_mut().of(subject).push(Observer { ticket, hear });
         }
-        ObserverId {
-            subject,
-            model: self.tag,
-            ticket,
-        }
+        ObserverId { subject, model: self.tag, ticket }
     }
 
     pub fn listen_to(&mut self, address: Address, hear: Hear) -> ObserverId {
@@ -159,9 +149,7 @@ impl<W: 'static> Model<W> {
         id: AgentId<A>,
         mut observer: impl FnMut(&ChartEvent) + 'static,
     ) -> ObserverId {
-        self.sim
-            .core
-            .listen_to(id.address, Box::new(move |event, _| observer(event)))
+        self.sim.core.listen_to(id.address, Box::new(move |event, _| observer(event)))
     }
 
     /// Attaches an observer to all agents of a type, those added or spawned later included.
@@ -171,9 +159,7 @@ impl<W: 'static> Model<W> {
         mut observer: impl FnMut(&ChartEvent) + 'static,
     ) -> ObserverId {
         let kind = self.sim.enrol::<A>();
-        self.sim
-            .core
-            .listen_to_all(Some(kind), Box::new(move |event, _| observer(event)))
+        self.sim.core.listen_to_all(Some(kind), Box::new(move |event, _| observer(event)))
     }
 
     /// Detaches an observer, and says whether it was attached. Doing so twice is harmless.
@@ -183,9 +169,7 @@ impl<W: 'static> Model<W> {
             return false;
         }
         let observers = core.observers.get_mut().of(observer.subject);
-        let detached = observers
-            .extract_if(.., |other| other.ticket == observer.ticket)
-            .count();
+        let detached = observers.extract_if(.., |other| other.ticket == observer.ticket).count();
         if observers.is_empty() {
             match observer.subject {
                 Subject::Agent(who) => {

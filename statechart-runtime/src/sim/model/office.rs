@@ -61,10 +61,7 @@ impl Office {
         let kind = self.enrol::<A>();
         let desk = &mut self.desks[usize::from(kind)];
         let (index, generation) = desk.vacancies.pop().unwrap_or_else(|| {
-            desk.indices = desk
-                .indices
-                .checked_add(1)
-                .expect("too many agents of one type");
+            desk.indices = desk.indices.checked_add(1).expect("too many agents of one type");
             (desk.indices - 1, 0)
         });
         (Who { kind, index }, generation)
@@ -73,19 +70,13 @@ impl Office {
     /// The kind of an agent type, which is given one if it is new.
     #[inline]
     pub fn enrol<A: Agent>(&mut self) -> u16 {
-        let known = self
-            .desks
-            .iter()
-            .position(|desk| desk.id == TypeId::of::<A>());
+        let known = self.desks.iter().position(|desk| desk.id == TypeId::of::<A>());
         known.unwrap_or_else(|| self.add_desk::<A>()) as u16
     }
 
     #[cold]
     fn add_desk<A: Agent>(&mut self) -> usize {
-        assert!(
-            self.desks.len() < MOST_KINDS,
-            "a model takes {MOST_KINDS} agent types at most"
-        );
+        assert!(self.desks.len() < MOST_KINDS, "a model takes {MOST_KINDS} agent types at most");
         self.desks.push(Desk {
             id: TypeId::of::<A>(),
             name: A::NAME,
@@ -94,10 +85,7 @@ impl Office {
             vacancies: Vec::new(),
             indices: 0,
             post: Rc::new(Post::<A> {
-                letters: RefCell::new(Letters {
-                    places: Vec::new(),
-                    first_vacant: 0,
-                }),
+                letters: RefCell::new(Letters { places: Vec::new(), first_vacant: 0 }),
                 newcomers: RefCell::default(),
             }),
         });
@@ -118,10 +106,7 @@ impl<A: Agent> Post<A> {
 
     #[inline(always)]
     pub fn write(&self, to: Address, message: A::Message) -> u32 {
-        let Letters {
-            places,
-            first_vacant,
-        } = &mut *self.letters.borrow_mut();
+        let Letters { places, first_vacant } = &mut *self.letters.borrow_mut();
         let key = *first_vacant;
         if key as usize == places.len() {
             make_room(places, 1);
@@ -137,10 +122,7 @@ impl<A: Agent> Post<A> {
     #[inline(always)]
     pub fn open(&self, core: &Core, roster: &Roster, who: Who, letter: u32) -> Option<A::Message> {
         let (generation, message) = {
-            let Letters {
-                places,
-                first_vacant,
-            } = &mut *self.letters.borrow_mut();
+            let Letters { places, first_vacant } = &mut *self.letters.borrow_mut();
             let next_vacant = core::mem::replace(first_vacant, letter);
             core::mem::replace(&mut places[letter as usize], (next_vacant, None))
         };

@@ -75,10 +75,7 @@ impl<A: Agent> Population<A> {
         let post = desk.post.clone().downcast();
         Box::new(Self {
             agents: Vec::new(),
-            backlogs: Backlogs {
-                pages: Vec::new(),
-                spare: Vec::new(),
-            },
+            backlogs: Backlogs { pages: Vec::new(), spare: Vec::new() },
             post: post.unwrap_or_else(|_| unreachable!("each kind has one agent type")),
         })
     }

@@ -57,11 +57,7 @@ impl Program {
             } else {
                 absent
             },
-            evaluate: if shape.has_watches() {
-                evaluate::<C>
-            } else {
-                absent
-            },
+            evaluate: if shape.has_watches() { evaluate::<C> } else { absent },
         }
     }
 }

@@ -37,11 +37,7 @@ impl Core {
     #[cold]
     pub fn note_dead_letter(&self, to: Address) {
         self.dead_letters.update(|count| count + 1);
-        let label = Label {
-            name: None,
-            kind: self.roster(to.who()).name,
-            address: to,
-        };
+        let label = Label { name: None, kind: self.roster(to.who()).name, address: to };
         log::dead_letter(self.now(), &label);
     }
 
@@ -66,16 +62,12 @@ impl Core {
         let mut office = self.office.borrow_mut();
         let (who, generation) = office.reserve::<A>();
         office.expected.push_back(who.kind);
-        office
-            .post(who.kind)
-            .newcomers
-            .borrow_mut()
-            .push_back(Newcomer {
-                index: who.index,
-                agent,
-                program,
-                stream,
-            });
+        office.post(who.kind).newcomers.borrow_mut().push_back(Newcomer {
+            index: who.index,
+            agent,
+            program,
+            stream,
+        });
         let address = self.address_of(who, generation);
         self.enqueue(Call::Lifecycle(address, Lifecycle::Start));
         address
@@ -113,16 +105,14 @@ impl Sim {
     fn broadcast(self: &mut Box<Self>, signal: Signal) -> Flow {
         let (core, mut receivers) = (&self.core, core::mem::take(&mut self.receivers));
         // An agent with several handlers for the signal takes the place of its newest.
-        core.audience
-            .borrow()
-            .collect(signal, &mut receivers, |who| {
-                if !who.is_agent() {
-                    return true;
-                }
-                let is_new = !core.status(who).has(ADDRESSED);
-                core.status(who).raise(ADDRESSED);
-                is_new
-            });
+        core.audience.borrow().collect(signal, &mut receivers, |who| {
+            if !who.is_agent() {
+                return true;
+            }
+            let is_new = !core.status(who).has(ADDRESSED);
+            core.status(who).raise(ADDRESSED);
+            is_new
+        });
         let fired = core.ticket();
         self.in_batch(|sim| {
             while let Some(who) = receivers.pop() {

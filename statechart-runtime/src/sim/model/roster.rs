@@ -120,8 +120,7 @@ impl Roster {
         self.handles.widen(needs.handles.into(), rows);
         self.notes.widen(needs.notes.into(), rows);
         self.tips.widen(further_lanes, rows);
-        self.words
-            .widen(further_lanes + usize::from(needs.memory), rows);
+        self.words.widen(further_lanes + usize::from(needs.memory), rows);
     }
 
     #[inline(always)]
@@ -132,9 +131,7 @@ impl Roster {
     /// One of the engine's words for the agent that has this status and index.
     #[inline]
     pub fn word<'a>(&'a self, status: &'a Status, index: u32, word: usize) -> &'a Cell<u16> {
-        word.checked_sub(1).map_or(&status.first_word, |further| {
-            self.words.cell(index, further)
-        })
+        word.checked_sub(1).map_or(&status.first_word, |further| self.words.cell(index, further))
     }
 
     #[inline]
@@ -145,17 +142,13 @@ impl Roster {
 
     #[inline]
     pub fn live(&self) -> usize {
-        self.turnover
-            .as_ref()
-            .map_or(self.statuses.len(), |turnover| turnover.live.len())
+        self.turnover.as_ref().map_or(self.statuses.len(), |turnover| turnover.live.len())
     }
 
     /// The index of one of the [`live`](Self::live) agents.
     #[inline]
     fn nth_live(&self, place: u32) -> u32 {
-        self.turnover
-            .as_ref()
-            .map_or(place, |turnover| turnover.live[place as usize])
+        self.turnover.as_ref().map_or(place, |turnover| turnover.live[place as usize])
     }
 
     /// The index of a uniformly random live agent, other than the live one at `except`.
@@ -163,11 +156,7 @@ impl Roster {
     pub fn pick(&self, except: Option<u32>, mut dice: Dice<'_>) -> Option<u32> {
         let choices = (self.live() as u32).saturating_sub(except.is_some().into());
         let index = self.nth_live((choices > 0).then(|| dice.random_range(0..choices))?);
-        Some(if Some(index) == except {
-            self.nth_live(choices)
-        } else {
-            index
-        })
+        Some(if Some(index) == except { self.nth_live(choices) } else { index })
     }
 
     /// Fills an index that is either the next new one or was vacated.

@@ -62,16 +62,12 @@ impl<'a> Row<'a> {
     pub fn stop(self, slot: u16) -> Option<f64> {
         let [time, order] = &self.timers[usize::from(slot)];
         order.set(OFF);
-        Some(time.replace(OFF))
-            .filter(|&time| time != OFF)
-            .map(f64::from_bits)
+        Some(time.replace(OFF)).filter(|&time| time != OFF).map(f64::from_bits)
     }
 
     #[inline(always)]
     pub fn has_due(self, now: f64) -> bool {
-        self.timers
-            .iter()
-            .any(|[time, _]| time.get() <= now.to_bits())
+        self.timers.iter().any(|[time, _]| time.get() <= now.to_bits())
     }
 
     /// Whether a timer has the ticket of this order.

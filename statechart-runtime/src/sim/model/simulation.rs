@@ -57,11 +57,7 @@ impl Sim {
     /// Halts if user code has ended the run.
     #[inline]
     pub fn check(&self) -> Flow {
-        if self.core.has_failed.get() {
-            Err(Halt)
-        } else {
-            Ok(())
-        }
+        if self.core.has_failed.get() { Err(Halt) } else { Ok(()) }
     }
 
     pub fn schedule<W: 'static>(
@@ -69,10 +65,7 @@ impl Sim {
         time: f64,
         action: impl FnOnce(&mut Cx<'_, Outside<W>>) + 'static,
     ) {
-        let stream = self
-            .identities
-            .next_stream("scheduled closure")
-            .into_cells();
+        let stream = self.identities.next_stream("scheduled closure").into_cells();
         if time.is_nan() || time < self.core.now() {
             self.core.fail(Who::NOBODY, ErrorKind::BadTime(time));
         } else if time < f64::INFINITY {
@@ -86,10 +79,7 @@ impl Sim {
         self: &mut Box<Self>,
         action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T,
     ) -> T {
-        let stream = self
-            .identities
-            .next_stream("immediate closure")
-            .into_cells();
+        let stream = self.identities.next_stream("immediate closure").into_cells();
         let queued_before = self.core.queue.get_mut().len();
         let was_busy = core::mem::replace(&mut self.is_busy, true);
         let result = action(&mut self.outside(&stream));

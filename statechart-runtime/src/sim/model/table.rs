@@ -16,12 +16,7 @@ pub(crate) struct Table<T> {
 
 impl<T: Copy> Table<T> {
     pub fn new(width: usize, blank: T) -> Self {
-        Self {
-            cells: Vec::new(),
-            padding: 0,
-            width,
-            blank,
-        }
+        Self { cells: Vec::new(), padding: 0, width, blank }
     }
 
     #[inline]
@@ -60,8 +55,7 @@ impl<T: Copy> Table<T> {
         if self.cells.len() + self.width > self.cells.capacity() {
             self.grow();
         }
-        self.cells
-            .resize(self.cells.len() + self.width, Cell::new(self.blank));
+        self.cells.resize(self.cells.len() + self.width, Cell::new(self.blank));
     }
 
     #[cold]
@@ -69,8 +63,7 @@ impl<T: Copy> Table<T> {
         make_room(&mut self.cells, self.width + CACHE_LINE / size_of::<T>());
         let padding = self.cells.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
         let old = core::mem::replace(&mut self.padding, padding);
-        self.cells
-            .splice(..old, core::iter::repeat_n(Cell::new(self.blank), padding));
+        self.cells.splice(..old, core::iter::repeat_n(Cell::new(self.blank), padding));
     }
 
     pub fn widen(&mut self, width: usize, rows: usize) {

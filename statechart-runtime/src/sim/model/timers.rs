@@ -15,12 +15,7 @@ impl Core {
     pub fn set_timer(&self, who: Who, trigger: TriggerId, deadline: f64) {
         if let Some(layout) = self.layout(who) {
             let row = self.roster(who).row(who.index);
-            row.start(
-                layout.trigger(trigger).timer,
-                trigger,
-                deadline,
-                self.ticket(),
-            );
+            row.start(layout.trigger(trigger).timer, trigger, deadline, self.ticket());
             self.requeue(who, row);
         }
     }
@@ -32,8 +27,7 @@ impl Core {
         let queued_at = row.queued_at().get();
         if time < queued_at {
             row.queued_at().set(time);
-            self.stranded
-                .update(|stranded| stranded + usize::from(queued_at != NOT_QUEUED));
+            self.stranded.update(|stranded| stranded + usize::from(queued_at != NOT_QUEUED));
             self.push(
                 Event::Timer(who, TriggerId(order as u16))
                     .at(f64::from_bits(time), order >> TAG_BITS),
@@ -75,18 +69,12 @@ impl Core {
     /// Drops the entries that stand for nothing, by queueing every agent's timers anew.
     #[cold]
     pub(super) fn sweep_stranded(&self) {
-        self.calendar
-            .borrow_mut()
-            .retain(|entry| match Event::of(entry) {
-                Event::Timer(..) => false,
-                Event::Hazard(group) => self.watches.borrow().is_alarm(group, entry),
-                Event::Wake(..) => self
-                    .layers
-                    .processes
-                    .get()
-                    .is_some_and(|layer| layer.keeps(entry)),
-                _ => true,
-            });
+        self.calendar.borrow_mut().retain(|entry| match Event::of(entry) {
+            Event::Timer(..) => false,
+            Event::Hazard(group) => self.watches.borrow().is_alarm(group, entry),
+            Event::Wake(..) => self.layers.processes.get().is_some_and(|layer| layer.keeps(entry)),
+            _ => true,
+        });
         for (kind, roster) in (0..).zip(&self.rosters) {
             for index in 0..roster.statuses.len() as u32 {
                 roster.row(index).forget_entry();

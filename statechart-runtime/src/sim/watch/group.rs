@@ -27,10 +27,7 @@ impl Group {
         Self {
             chart,
             trigger,
-            reading: Reading {
-                stamp: UNUSED,
-                ..Reading::out_of_date(is_rate)
-            },
+            reading: Reading { stamp: UNUSED, ..Reading::out_of_date(is_rate) },
             members: VecDeque::new(),
             live: 0,
             pace: Pace::default(),
@@ -62,9 +59,7 @@ impl Group {
 
     pub fn note_departure(&mut self, watches: &Slab<Watch>) {
         let is_live = |member: &Member| {
-            watches
-                .get(member.key as usize)
-                .is_some_and(|watch| watch.ticket == member.ticket)
+            watches.get(member.key as usize).is_some_and(|watch| watch.ticket == member.ticket)
         };
         self.live -= 1;
         while self.members.pop_front_if(|first| !is_live(first)).is_some() {}
@@ -84,13 +79,8 @@ impl Group {
         if first.ticket > ticket {
             return Some(first);
         }
-        let passed = self
-            .members
-            .partition_point(|member| member.ticket <= ticket);
-        self.members
-            .range(passed..)
-            .copied()
-            .find(|&member| probes.get(member).is_some())
+        let passed = self.members.partition_point(|member| member.ticket <= ticket);
+        self.members.range(passed..).copied().find(|&member| probes.get(member).is_some())
     }
 }
 

@@ -40,11 +40,7 @@ struct Reading {
 
 impl Reading {
     fn out_of_date(is_rate: bool) -> Self {
-        Self {
-            stamp: 0,
-            value: 0.0,
-            is_rate,
-        }
+        Self { stamp: 0, value: 0.0, is_rate }
     }
 }
 
@@ -95,9 +91,7 @@ pub(crate) struct Watches {
 impl Probes {
     #[inline]
     fn get(&self, member: Member) -> Option<&Watch> {
-        self.watches
-            .get(member.key as usize)
-            .filter(|watch| watch.ticket == member.ticket)
+        self.watches.get(member.key as usize).filter(|watch| watch.ticket == member.ticket)
     }
 
     #[inline]
@@ -113,12 +107,7 @@ impl Probes {
 
     #[inline]
     fn list_as_stale(&mut self, probe: Probe, is_rate: bool) {
-        if is_rate {
-            &mut self.stale_rates
-        } else {
-            &mut self.stale_conditions
-        }
-        .push(probe);
+        if is_rate { &mut self.stale_rates } else { &mut self.stale_conditions }.push(probe);
     }
 
     #[inline]
@@ -140,19 +129,14 @@ impl Probes {
             return Turn::Never;
         }
         let member = match probe {
-            Probe::Own(key) => Some(Member {
-                ticket: self.watches[key as usize].ticket,
-                key,
-            }),
+            Probe::Own(key) => Some(Member { ticket: self.watches[key as usize].ticket, key }),
             Probe::Shared(group) if self.groups[group as usize].is_empty() => {
                 self.groups[group as usize].reading.stamp = group::UNUSED;
                 return Turn::Never;
             }
             Probe::Shared(group) => self.groups[group as usize].member_after(ticket, self),
         };
-        member
-            .filter(|member| member.ticket > ticket)
-            .map_or(Turn::Passed, Turn::Of)
+        member.filter(|member| member.ticket > ticket).map_or(Turn::Passed, Turn::Of)
     }
 }
 
@@ -178,10 +162,7 @@ impl Watches {
             groups.push(Group::new(chart, trigger, is_rate));
             Some(groups.len() as u32 - 1)
         };
-        *self
-            .group_numbers
-            .entry((chart, trigger))
-            .or_insert_with(add_group)
+        *self.group_numbers.entry((chart, trigger)).or_insert_with(add_group)
     }
 
     #[inline]

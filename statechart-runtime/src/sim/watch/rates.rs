@@ -35,10 +35,7 @@ pub(super) struct Hazard {
 }
 
 fn member(threshold: &Entry) -> Member {
-    Member {
-        ticket: threshold.order,
-        key: threshold.index,
-    }
+    Member { ticket: threshold.order, key: threshold.index }
 }
 
 impl Hazard {
@@ -60,14 +57,10 @@ impl Hazard {
 impl Probes {
     /// When a group next fires at its present rate, and for whom.
     fn next_firing(&mut self, core: &Core, group: u32) -> Option<(f64, Entry)> {
-        let Self {
-            groups, watches, ..
-        } = self;
+        let Self { groups, watches, .. } = self;
         let is_live = |threshold: &Entry| {
             let Member { ticket, key } = member(threshold);
-            watches
-                .get(key as usize)
-                .is_some_and(|watch| watch.ticket == ticket)
+            watches.get(key as usize).is_some_and(|watch| watch.ticket == ticket)
         };
         let group = &mut groups[group as usize];
         let (rate, members, hazard) = (group.reading.value, group.len(), &mut group.hazard);
@@ -76,9 +69,8 @@ impl Probes {
         }
         while !hazard.lowest.as_ref().is_some_and(is_live) {
             hazard.lowest = hazard.thresholds.pop(f64::INFINITY, |coming| {
-                for watch in coming
-                    .iter()
-                    .filter_map(|threshold| watches.get(threshold.index as usize))
+                for watch in
+                    coming.iter().filter_map(|threshold| watches.get(threshold.index as usize))
                 {
                     core.prefetch_agent(watch.who);
                 }
@@ -106,8 +98,7 @@ impl Core {
         let alarm = &mut probes.groups[group as usize].hazard.alarm;
         if alarm.is_none_or(|alarm| time < alarm.time) {
             let entry = Event::Hazard(group).at(time.max(self.now()), self.ticket());
-            self.stranded
-                .update(|stranded| stranded + usize::from(alarm.is_some()));
+            self.stranded.update(|stranded| stranded + usize::from(alarm.is_some()));
             *alarm = Some(entry);
             self.push(entry);
         }
@@ -122,9 +113,7 @@ impl Core {
         }
         let probes = &mut watches.probes;
         probes.groups[group as usize].hazard.alarm = None;
-        let firing = probes
-            .next_firing(self, group)
-            .filter(|&(time, _)| time <= entry.time);
+        let firing = probes.next_firing(self, group).filter(|&(time, _)| time <= entry.time);
         if let Some((_, threshold)) = firing {
             self.reach(entry.time);
             let hazard = &mut probes.groups[group as usize].hazard;
@@ -141,9 +130,7 @@ impl Core {
             return;
         };
         let dice = Dice(self.roster(watch.who).row(watch.who.index).stream());
-        let pace = watch
-            .group
-            .map(|number| (number, probes.groups[number as usize].pace));
+        let pace = watch.group.map(|number| (number, probes.groups[number as usize].pace));
         let rate = match pace {
             Some((number, Pace::Shared)) => {
                 return self.draw_threshold(probes, number, member, dice);
@@ -173,9 +160,7 @@ impl Sim {
         while let Some(probe) = self.core.watches.get_mut().probes.stale_rates.pop() {
             self.update_rate(probe)?;
         }
-        let Watches {
-            probes, undrawn, ..
-        } = &mut *self.core.watches.borrow_mut();
+        let Watches { probes, undrawn, .. } = &mut *self.core.watches.borrow_mut();
         if undrawn.len() > 1 {
             undrawn.sort_unstable();
             undrawn.dedup();
@@ -187,12 +172,7 @@ impl Sim {
     }
 
     fn update_rate(&mut self, probe: Probe) -> Flow {
-        let Turn::Of(member) = self
-            .core
-            .watches
-            .get_mut()
-            .probes
-            .next_to_evaluate(probe, 0, true)
+        let Turn::Of(member) = self.core.watches.get_mut().probes.next_to_evaluate(probe, 0, true)
         else {
             return Ok(());
         };
@@ -200,16 +180,10 @@ impl Sim {
             return Ok(());
         };
         let core = &self.core;
-        let old = core
-            .watches
-            .borrow_mut()
-            .probes
-            .reading(probe)
-            .map_or(rate, |reading| reading.value);
+        let old =
+            core.watches.borrow_mut().probes.reading(probe).map_or(rate, |reading| reading.value);
         core.subscribe(probe, rate);
-        let Watches {
-            probes, undrawn, ..
-        } = &mut *core.watches.borrow_mut();
+        let Watches { probes, undrawn, .. } = &mut *core.watches.borrow_mut();
         let Probe::Shared(number) = probe else {
             undrawn.extend((rate != old).then_some(member));
             return Ok(());

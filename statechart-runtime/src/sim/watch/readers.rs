@@ -70,9 +70,7 @@ impl Reads {
 struct Subscribers(Vec<(Probe, u64)>);
 
 fn is_current(probes: &mut Probes, (probe, stamp): (Probe, u64)) -> bool {
-    probes
-        .reading(probe)
-        .is_some_and(|reading| reading.stamp == stamp)
+    probes.reading(probe).is_some_and(|reading| reading.stamp == stamp)
 }
 
 impl Subscribers {
@@ -114,9 +112,7 @@ impl Core {
     /// Records the evaluation that has just been made as the probe's reading.
     #[inline]
     pub(super) fn subscribe(&self, probe: Probe, value: f64) {
-        let Watches {
-            probes, readers, ..
-        } = &mut *self.watches.borrow_mut();
+        let Watches { probes, readers, .. } = &mut *self.watches.borrow_mut();
         let Some(reading) = probes.reading(probe) else {
             return;
         };
@@ -137,9 +133,7 @@ impl Core {
         match source {
             Source::Count(chart, state) => {
                 let gauges = &mut readers.gauges;
-                let known = gauges
-                    .iter()
-                    .position(|gauge| gauge.source == (chart, state));
+                let known = gauges.iter().position(|gauge| gauge.source == (chart, state));
                 let place = known.unwrap_or_else(|| {
                     gauges.push(Gauge {
                         source: (chart, state),
@@ -174,9 +168,7 @@ impl Core {
     }
 
     pub fn note_change(&self, source: Source) {
-        let Watches {
-            probes, readers, ..
-        } = &mut *self.watches.borrow_mut();
+        let Watches { probes, readers, .. } = &mut *self.watches.borrow_mut();
         if let Some(subscribers) = readers.others.get_mut(&source) {
             subscribers.notify(probes);
         }
@@ -185,9 +177,7 @@ impl Core {
     /// Outdates the probes that read the world or a count which has changed, and those polled.
     #[inline]
     pub(super) fn notice_changes(&self) {
-        let Watches {
-            probes, readers, ..
-        } = &mut *self.watches.borrow_mut();
+        let Watches { probes, readers, .. } = &mut *self.watches.borrow_mut();
         readers.polled.notify(probes);
         if self.is_world_written.replace(false) {
             readers.world.notify(probes);

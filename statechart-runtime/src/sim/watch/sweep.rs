@@ -72,10 +72,7 @@ impl Sim {
     }
 
     fn sweep(self: &mut Box<Self>) -> Flow<bool> {
-        let mut unvisited = Unvisited {
-            after: 0,
-            before: self.core.ticket(),
-        };
+        let mut unvisited = Unvisited { after: 0, before: self.core.ticket() };
         let (mut ran, mut tests) = (false, 0_u64);
         while let Some((probe, member)) = self.core.watches.get_mut().next_turn(unvisited) {
             let watch = &self.core.watches.get_mut().probes.watches[member.key as usize];
@@ -113,10 +110,7 @@ impl Sim {
             ran = true;
         }
         let watches = self.core.watches.get_mut();
-        core::mem::swap(
-            &mut watches.probes.stale_conditions,
-            &mut watches.next_sweep,
-        );
+        core::mem::swap(&mut watches.probes.stale_conditions, &mut watches.next_sweep);
         Ok(ran)
     }
 }

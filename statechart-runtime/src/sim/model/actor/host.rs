@@ -15,10 +15,7 @@ use crate::sim::{Chart, log};
 impl<C: Chart> Host for Actor<'_, C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn apart<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
-        let mut copy = Self {
-            cast: self.cast.lend(),
-            ..*self
-        };
+        let mut copy = Self { cast: self.cast.lend(), ..*self };
         let result = code(&mut copy);
         self.timers_have_changed = copy.timers_have_changed;
         self.cast.take_back(copy.cast);
@@ -50,30 +47,19 @@ impl<C: Chart> Host for Actor<'_, C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_tip(&mut self, lane: usize, tip: StateId) {
         match lane.checked_sub(1).filter(|_| Self::SHAPE.has_regions) {
-            Some(further) => self
-                .cast
-                .roster
-                .tips
-                .cell(self.who().index, further)
-                .set(tip.0),
+            Some(further) => self.cast.roster.tips.cell(self.who().index, further).set(tip.0),
             None => self.status.tip.set(tip),
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn word(&self, index: usize) -> u16 {
-        self.cast
-            .roster
-            .word(self.status, self.who().index, index)
-            .get()
+        self.cast.roster.word(self.status, self.who().index, index).get()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_word(&mut self, index: usize, value: u16) {
-        self.cast
-            .roster
-            .word(self.status, self.who().index, index)
-            .set(value);
+        self.cast.roster.word(self.status, self.who().index, index).set(value);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -106,17 +92,11 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn schedule_transition(&mut self) {
-        self.core()
-            .schedule_immediate(Event::Transition(self.who()));
+        self.core().schedule_immediate(Event::Transition(self.who()));
     }
 
     fn cancel_transition(&mut self) {
-        *self
-            .core()
-            .cancelled
-            .borrow_mut()
-            .entry(self.who())
-            .or_default() += 1;
+        *self.core().cancelled.borrow_mut().entry(self.who()).or_default() += 1;
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -152,13 +132,9 @@ impl<C: Chart> Host for Actor<'_, C> {
     }
 
     fn resume_timer(&mut self, trigger: TriggerId) -> bool {
-        let left = self
-            .note(trigger)
-            .and_then(|note| note.take().checked_sub(1));
+        let left = self.note(trigger).and_then(|note| note.take().checked_sub(1));
         let deadline = left.map(|left| self.core().now() + f64::from_bits(left));
-        deadline
-            .inspect(|&deadline| self.set_timer(trigger, deadline))
-            .is_some()
+        deadline.inspect(|&deadline| self.set_timer(trigger, deadline)).is_some()
     }
 
     fn clear_note(&mut self, trigger: TriggerId) {
@@ -173,17 +149,14 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn listens(&self, trigger: TriggerId, signal: Signal) -> bool {
-        self.key(trigger)
-            .is_some_and(|key| self.core().audience.borrow().signal(key) == signal)
+        self.key(trigger).is_some_and(|key| self.core().audience.borrow().signal(key) == signal)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn watch(&mut self, trigger: TriggerId) {
         match self.key(trigger) {
             Some(key) => self.core().watches.borrow_mut().renew(key),
-            None => self
-                .handle(trigger)
-                .set((self.core().watch(self.who(), trigger) + 1) | WATCH),
+            None => self.handle(trigger).set((self.core().watch(self.who(), trigger) + 1) | WATCH),
         }
     }
 
@@ -196,10 +169,7 @@ impl<C: Chart> Host for Actor<'_, C> {
     fn release(&mut self, trigger: TriggerId) {
         let Some(key) = self.key(trigger) else { return };
         self.handle(trigger).set(0);
-        match (
-            C::LAYOUT.trigger(trigger).kind,
-            self.core().layers.resources.get(),
-        ) {
+        match (C::LAYOUT.trigger(trigger).kind, self.core().layers.resources.get()) {
             (TriggerKind::Signal, _) => self.core().audience.borrow_mut().leave(key),
             (TriggerKind::Seize, Some(layer)) => layer.withdraw(self.core(), key),
             _ => self.core().watches.borrow_mut().remove(key),
@@ -209,11 +179,7 @@ impl<C: Chart> Host for Actor<'_, C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn count(&mut self, state: StateId, active: bool) {
         let count = &self.counts[state.index()];
-        count.set(if active {
-            count.get() + 1
-        } else {
-            count.get() - 1
-        });
+        count.set(if active { count.get() + 1 } else { count.get() - 1 });
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -235,8 +201,7 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     fn completed(&mut self) {
         if self.status.has(SPAWNED) {
-            self.core()
-                .enqueue(Call::Retire(self.core().address(self.who())));
+            self.core().enqueue(Call::Retire(self.core().address(self.who())));
         }
     }
 }

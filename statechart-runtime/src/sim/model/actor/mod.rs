@@ -64,11 +64,7 @@ impl<'a, C: Chart> Actor<'a, C> {
             counts: &core.charts[usize::from(status.chart)].counts[..C::LAYOUT.states.len()],
             heard: if roster.is_heard { ALIVE } else { OBSERVED },
             meter: roster.sole_meter(status.chart),
-            watched: if roster.is_watched.get() {
-                ALIVE
-            } else {
-                WATCHED
-            },
+            watched: if roster.is_watched.get() { ALIVE } else { WATCHED },
             timers_have_changed: false,
         }
     }
@@ -92,9 +88,7 @@ impl<'a, C: Chart> Actor<'a, C> {
     /// Brings the calendar and the conditions up to date with the step that has been taken.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn end_step(&mut self) {
-        let Cast {
-            core, roster, who, ..
-        } = self.cast;
+        let Cast { core, roster, who, .. } = self.cast;
         if const { C::LAYOUT.needs.timers > 0 } && core::mem::take(&mut self.timers_have_changed) {
             // The transition that is about to follow is likely to change them again.
             if !self.status.has(Flags::SCHEDULED) || self.row().has_due(core.now()) {
@@ -111,10 +105,7 @@ impl<'a, C: Chart> Actor<'a, C> {
         if self.status.has(self.watched | BACKLOGGED) {
             core.note_step(who);
             // A process that waits on the mailbox remembers how far it has read.
-            if !self
-                .status
-                .has(Flags::MAIL | Flags::HELD | Flags::UNARMED | AWAITED)
-            {
+            if !self.status.has(Flags::MAIL | Flags::HELD | Flags::UNARMED | AWAITED) {
                 self.status.lower(BACKLOGGED);
                 self.cast.give_backlog_back();
             }
@@ -123,9 +114,7 @@ impl<'a, C: Chart> Actor<'a, C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn open_letter(&self, letter: u32) -> Option<MessageOf<C>> {
-        self.cast
-            .post
-            .open(self.core(), self.cast.roster, self.who(), letter)
+        self.cast.post.open(self.core(), self.cast.roster, self.who(), letter)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -146,8 +135,7 @@ impl<'a, C: Chart> Actor<'a, C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_timer(&mut self, trigger: TriggerId, deadline: f64) {
         let slot = C::LAYOUT.trigger(trigger).timer;
-        self.row()
-            .start(slot, trigger, deadline, self.core().ticket());
+        self.row().start(slot, trigger, deadline, self.core().ticket());
         self.timers_have_changed = true;
     }
 
@@ -164,10 +152,7 @@ impl<'a, C: Chart> Actor<'a, C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn note(&self, trigger: TriggerId) -> Option<&'a Cell<u64>> {
-        let note = C::LAYOUT
-            .trigger(trigger)
-            .note
-            .filter(|_| C::LAYOUT.needs.notes > 0)?;
+        let note = C::LAYOUT.trigger(trigger).note.filter(|_| C::LAYOUT.needs.notes > 0)?;
         Some(self.cast.roster.notes.cell(self.who().index, note.into()))
     }
 }
