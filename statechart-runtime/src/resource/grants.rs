@@ -59,7 +59,10 @@ impl Resources {
             };
             drop(ledger);
             let grants = self.should_grant(sim, unasked)?;
-            self.ledger.borrow_mut().verdicts.add(&sim.core, unasked, grants);
+            let ledger = &mut *self.ledger.borrow_mut();
+            if ledger.server(unasked).hooks.should_grant.is_some() {
+                ledger.verdicts.add(&sim.core, unasked, grants);
+            }
         }
     }
 

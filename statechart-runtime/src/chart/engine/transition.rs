@@ -70,18 +70,12 @@ fn travel<H: Host>(
     kind: EdgeKind,
     batch: &mut [StateId],
 ) -> Flow {
-    #[inline(never)]
-    fn one_copy<H: Host>(
-        host: &mut H,
-        before: H::Lanes,
-        to: StateId,
-        kind: EdgeKind,
-        batch: &mut [StateId],
-    ) -> Flow {
-        exit_and_enter(host, before, to, kind, batch)
-    }
     if const { H::SHAPE.unrolls(STEPS) } {
-        host.apart(|host| one_copy(host, before, to, kind, batch))
+        // One copy serves all callers.
+        host.apart(
+            #[inline(never)]
+            |host| exit_and_enter(host, before, to, kind, batch),
+        )
     } else {
         exit_and_enter(host, before, to, kind, batch)
     }
