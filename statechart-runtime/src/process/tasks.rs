@@ -13,8 +13,8 @@ use core::ptr::from_ref;
 use elsa::FrozenVec;
 
 use super::task::{Body, Origin, Stage, Task};
-use crate::sim::hints::{prefetch, prefetch_range};
 use crate::sim::model::Core;
+use crate::sim::prefetch::{prefetch, prefetch_range};
 
 const NONE: u32 = u32::MAX;
 

@@ -12,8 +12,8 @@ use super::record::{Holder, Offer, Record};
 use super::search::Search;
 use crate::chart::{Flow, TriggerId};
 use crate::sim::agent::{Address, Who};
-use crate::sim::hints::prefetch_range;
 use crate::sim::model::{Core, ResourceLayer, Sim, Sleeper};
+use crate::sim::prefetch::prefetch_range;
 
 /// A model's resources. The ledger is never borrowed while user code runs.
 #[derive(Default)]

@@ -6,10 +6,10 @@ pub(crate) mod calendar;
 
 pub(crate) mod context;
 mod error;
-pub(crate) mod hints;
 pub(crate) mod log;
 mod machine;
 pub(crate) mod model;
+pub(crate) mod prefetch;
 mod stage;
 mod statechart;
 mod step_limit;

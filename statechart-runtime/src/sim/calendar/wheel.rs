@@ -4,7 +4,6 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::Entry;
-use crate::sim::hints::make_room;
 
 pub(super) const CHUNK: usize = 16;
 const EMPTY: u32 = 0;
@@ -67,7 +66,6 @@ impl Wheel {
 
     fn add_chunk(&mut self, earlier: u32) -> u32 {
         let chunk = self.free_chunks.pop().unwrap_or_else(|| {
-            make_room(&mut self.pool, CHUNK);
             self.pool.extend([Entry::default(); CHUNK]);
             self.earlier.push(EMPTY);
             u32::try_from(self.pool.len()).expect("too many events in the calendar") / CHUNK as u32

@@ -9,7 +9,7 @@ use super::{AnyPopulation, Core, Event};
 use crate::sim::Dice;
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
-use crate::sim::hints::prefetch;
+use crate::sim::prefetch::prefetch;
 
 /// Up to this many agents stay in the cache by themselves.
 const FEW_AGENTS: usize = 16_384;

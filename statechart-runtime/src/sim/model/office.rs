@@ -13,7 +13,6 @@ use super::roster::Roster;
 use super::{AnyPopulation, Core, Population, Program, Sim};
 use crate::sim::Agent;
 use crate::sim::agent::{Address, Who};
-use crate::sim::hints::make_room;
 use crate::sim::stream::Stream;
 
 #[derive(Default)]
@@ -109,7 +108,6 @@ impl<A: Agent> Post<A> {
         let Letters { places, first_vacant } = &mut *self.letters.borrow_mut();
         let key = *first_vacant;
         if key as usize == places.len() {
-            make_room(places, 1);
             places.push((key + 1, None));
         }
         let place = &mut places[key as usize];

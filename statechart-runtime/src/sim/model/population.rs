@@ -12,7 +12,6 @@ use super::{AWAITED, Core};
 use crate::chart::{Backlog, Flags, Occurrence};
 use crate::sim::Agent;
 use crate::sim::agent::Who;
-use crate::sim::hints::make_room;
 
 pub(crate) struct Population<A: Agent> {
     pub agents: Vec<Option<A>>,
@@ -95,10 +94,7 @@ impl<A: Agent> Population<A> {
     pub fn put(&mut self, index: u32, agent: A) {
         match self.agents.get_mut(index as usize) {
             Some(vacated) => *vacated = Some(agent),
-            None => {
-                make_room(&mut self.agents, 1);
-                self.agents.push(Some(agent));
-            }
+            None => self.agents.push(Some(agent)),
         }
     }
 }

@@ -14,7 +14,6 @@ use super::meters::Meter;
 use super::row::{OFF, Row};
 use super::table::Table;
 use crate::chart::{Flags, Needs, StateId};
-use crate::sim::hints::make_room;
 use crate::sim::stream::{Dice, Stream};
 
 pub(crate) const ALIVE: Flags = Flags::for_host(0);
@@ -171,7 +170,6 @@ impl Roster {
         if let Some(vacated) = self.statuses.get_mut(index as usize) {
             *vacated = status;
         } else {
-            make_room(&mut self.statuses, 1);
             self.statuses.push(status);
             self.rows.add_row();
             self.row(index).forget_entry();

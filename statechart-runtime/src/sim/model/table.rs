@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::cell::Cell;
 
 use super::lookahead::Whereabouts;
-use crate::sim::hints::{CACHE_LINE, make_room};
+use crate::sim::prefetch::CACHE_LINE;
 
 pub(crate) struct Table<T> {
     cells: Vec<Cell<T>>,
@@ -60,7 +60,7 @@ impl<T: Copy> Table<T> {
 
     #[cold]
     fn grow(&mut self) {
-        make_room(&mut self.cells, self.width + CACHE_LINE / size_of::<T>());
+        self.cells.reserve(self.width + CACHE_LINE / size_of::<T>());
         let padding = self.cells.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
         let old = core::mem::replace(&mut self.padding, padding);
         self.cells.splice(..old, core::iter::repeat_n(Cell::new(self.blank), padding));
