@@ -12,6 +12,7 @@ use crate::chart::{Flags, Flow, Host, StateId, Tables, TriggerId, TriggerKind};
 pub(super) fn arm_state<H: Host>(host: &mut H, state: StateId) -> Flow {
     let armed = H::LAYOUT.state(state).armed;
     if armed.len() > 0 && host.flags().any(Flags::PENDING) {
+        core::hint::cold_path();
         host.apart(|host| put_off(host, armed.0..armed.1));
         return Ok(());
     }
@@ -75,6 +76,7 @@ pub(super) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> Flow {
 pub(super) fn disarm_state<H: Host>(host: &mut H, state: StateId) {
     let armed = H::LAYOUT.state(state).armed;
     if armed.len() > 0 && host.flags().any(Flags::UNARMED) {
+        core::hint::cold_path();
         host.apart(|host| cancel_put_off(host, state));
     }
     let _ = unroll::<H, ARMED>(

@@ -18,6 +18,7 @@ pub(crate) fn deliver<H: Host>(host: &mut H, message: H::Message) -> Flow<Rest> 
     {
         return consume(host, message, handler);
     }
+    core::hint::cold_path();
     host.apart(|host| keep(host, message));
     Ok(Rest::Nothing)
 }

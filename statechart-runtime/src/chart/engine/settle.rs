@@ -5,7 +5,11 @@ use crate::chart::{Flags, Flow, Host, TriggerKind};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn is_needed<H: Host>(host: &H) -> bool {
-    host.flags().any(Flags::FINAL | Flags::UNARMED | Flags::HELD | Flags::MAIL)
+    let is_needed = host.flags().any(Flags::FINAL | Flags::UNARMED | Flags::HELD | Flags::MAIL);
+    if is_needed {
+        core::hint::cold_path();
+    }
+    is_needed
 }
 
 /// Settles without performing any transition on the spot.

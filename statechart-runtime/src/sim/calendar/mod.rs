@@ -90,6 +90,7 @@ impl Calendar {
                 && self.wheel.push_in_place(tick >> SLOT_BITS, entry)
         };
         if !is_placed {
+            core::hint::cold_path();
             self.place_slowly(entry.time, entry.order, entry.index, entry.extra);
         }
     }

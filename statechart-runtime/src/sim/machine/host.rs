@@ -68,9 +68,13 @@ impl<C: Chart> Host for Instance<C> {
         let has_company =
             || !self.tray.calls.is_empty() || self.letters.peek().is_some_and(|l| is_due(l.due));
         let comes_first = Flags::SCHEDULED | super::run::SWEEPING;
-        let is_busy =
-            self.flags.any(comes_first | CALLS) && (self.flags.any(comes_first) || has_company());
-        !is_busy && !self.timers().iter().any(|timer| is_due(timer.due))
+        if self.flags.any(comes_first | CALLS) {
+            core::hint::cold_path();
+            if self.flags.any(comes_first) || has_company() {
+                return false;
+            }
+        }
+        !self.timers().iter().any(|timer| is_due(timer.due))
     }
 
     #[inline]

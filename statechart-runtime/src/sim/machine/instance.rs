@@ -186,6 +186,7 @@ impl<C: Chart> Stage for Instance<C> {
         };
         let result = code(&mut self.agent, cx);
         if self.flags.any(FAULT) {
+            core::hint::cold_path();
             return self.refuse(state, ErrorKind::Panicked);
         }
         Ok(result)

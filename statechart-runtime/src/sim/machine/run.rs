@@ -127,6 +127,7 @@ impl<C: Chart> Instance<C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn finish_instant(&mut self) -> Flow {
         if Self::SHAPE.has_watches() || self.flags.any(CALLS) || !self.is_alone() {
+            core::hint::cold_path();
             self.run_until_quiet()?;
         }
         Ok(())

@@ -49,6 +49,7 @@ fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
             }
             core.begin_step(who, entry.time)?;
             if actor.flags().any(Flags::PENDING) {
+                core::hint::cold_path();
                 core.set_timer(who, trigger, entry.time);
                 return Ok(());
             }
@@ -62,6 +63,7 @@ fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
             };
             let rest = engine::deliver(actor, message)?;
             if actor.flags().any(AWAITED) {
+                core::hint::cold_path();
                 core.note_delivery(who);
             }
             rest

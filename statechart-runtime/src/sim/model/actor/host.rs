@@ -184,8 +184,11 @@ impl<C: Chart> Host for Actor<'_, C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn announce(&mut self, occurrence: Occurrence) {
+        if !self.status.has(self.heard) {
+            return;
+        }
+        core::hint::cold_path();
         match self.meter {
-            _ if !self.status.has(self.heard) => {}
             Some((whole, chart)) if !self.status.has(OBSERVED) => {
                 chart.note(whole, self.core().now(), occurrence);
             }

@@ -103,6 +103,7 @@ impl<'a, C: Chart> Actor<'a, C> {
             }
         }
         if self.status.has(self.watched | BACKLOGGED) {
+            core::hint::cold_path();
             core.note_step(who);
             // A process that waits on the mailbox remembers how far it has read.
             if !self.status.has(Flags::MAIL | Flags::HELD | Flags::UNARMED | AWAITED) {
