@@ -6,6 +6,7 @@ pub(crate) mod calendar;
 
 pub(crate) mod context;
 mod error;
+mod generator;
 pub(crate) mod log;
 mod machine;
 pub(crate) mod model;

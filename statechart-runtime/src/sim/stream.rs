@@ -5,16 +5,16 @@ use core::cell::Cell;
 use core::convert::Infallible;
 
 use rand::distr::Distribution;
-use rand::{Rng, RngExt, SeedableRng, TryRng};
+use rand::rand_core::utils::fill_bytes_via_next_word;
+use rand::{RngExt, TryRng};
 use rand_distr::Exp1;
-use rand_xoshiro::{SplitMix64, Xoroshiro128PlusPlus};
 
 use super::ErrorKind;
+use super::generator::{GOLDEN, advance, scramble};
 
 /// Derives a key from another and a number. Every bit of each affects every bit of the result.
 #[inline]
 pub(crate) fn derive(key: u64, number: u64) -> u64 {
-    let scramble = |value| SplitMix64::seed_from_u64(value).next_u64();
     scramble(key ^ scramble(number))
 }
 
@@ -24,17 +24,10 @@ pub(crate) struct Stream([u64; 3]);
 /// A [`Stream`] where it is drawn from through shared references.
 pub(crate) type StreamCells = [Cell<u64>; 3];
 
-#[inline(always)]
-fn words_of(generator: &Xoroshiro128PlusPlus) -> [u64; 2] {
-    let state = u128::from_le_bytes(generator.state());
-    [state as u64, (state >> 64) as u64]
-}
-
 impl Stream {
     #[inline]
     pub fn new(identity: u64) -> Self {
-        let mut seeder = SplitMix64::seed_from_u64(identity);
-        Self([seeder.next_u64(), seeder.next_u64(), identity])
+        Self([scramble(identity), scramble(identity.wrapping_add(GOLDEN)), identity])
     }
 
     #[inline]
@@ -59,15 +52,12 @@ pub struct Dice<'a>(pub(crate) &'a StreamCells);
 
 impl Dice<'_> {
     #[inline(always)]
-    fn with<T>(self, draw: impl FnOnce(&mut Xoroshiro128PlusPlus) -> T) -> T {
+    fn next_word(self) -> u64 {
         let [low, high, _] = self.0;
-        let state = u128::from(high.get()) << 64 | u128::from(low.get());
-        let mut generator = Xoroshiro128PlusPlus::from_seed(state.to_le_bytes());
-        let result = draw(&mut generator);
-        let words = words_of(&generator);
-        low.set(words[0]);
-        high.set(words[1]);
-        result
+        let (word, state) = advance([low.get(), high.get()]);
+        low.set(state[0]);
+        high.set(state[1]);
+        word
     }
 
     /// The stream of the next agent or process that the owner spawns. It uses up no draw.
@@ -142,15 +132,15 @@ impl TryRng for Dice<'_> {
 
     #[inline(always)]
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        self.with(|generator| generator.try_next_u32())
+        Ok(self.next_word() as u32)
     }
 
     #[inline(always)]
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        self.with(|generator| generator.try_next_u64())
+        Ok(self.next_word())
     }
 
     fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
-        self.with(|generator| generator.try_fill_bytes(bytes))
+        fill_bytes_via_next_word(bytes, || self.try_next_u64())
     }
 }
