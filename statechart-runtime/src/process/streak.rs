@@ -175,7 +175,7 @@ impl Scheduler {
             self.expiring.borrow_mut().push_back(sleeper);
             self.chores.raise(Chore::Processes);
         } else {
-            core.stranded.update(|stranded| stranded.saturating_sub(1));
+            core.note_stranded_gone();
         }
     }
 }

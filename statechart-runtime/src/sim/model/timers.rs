@@ -55,8 +55,14 @@ impl Core {
             row.forget_entry();
             self.requeue(who, row);
         } else {
-            self.stranded.update(|stranded| stranded.saturating_sub(1));
+            self.note_stranded_gone();
         }
+    }
+
+    /// An entry that stood for nothing has surfaced. The count is rough, and may already be zero.
+    #[inline]
+    pub fn note_stranded_gone(&self) {
+        self.stranded.update(|stranded| stranded.saturating_sub(1));
     }
 
     /// Whether enough entries stand for nothing any more to pay for [`Self::sweep_stranded`].

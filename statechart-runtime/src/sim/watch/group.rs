@@ -58,9 +58,7 @@ impl Group {
     }
 
     pub fn note_departure(&mut self, watches: &Slab<Watch>) {
-        let is_live = |member: &Member| {
-            watches.get(member.key as usize).is_some_and(|watch| watch.ticket == member.ticket)
-        };
+        let is_live = |member: &Member| member.watch(watches).is_some();
         self.live -= 1;
         while self.members.pop_front_if(|first| !is_live(first)).is_some() {}
         if self.members.len() > 2 * self.live {

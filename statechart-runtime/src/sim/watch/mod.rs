@@ -63,6 +63,14 @@ struct Member {
     key: u32,
 }
 
+impl Member {
+    /// Its watch, unless that has been removed.
+    #[inline]
+    fn watch(self, watches: &Slab<Watch>) -> Option<&Watch> {
+        watches.get(self.key as usize).filter(|watch| watch.ticket == self.ticket)
+    }
+}
+
 /// Every probe, and which are out of date.
 #[derive(Default)]
 struct Probes {
@@ -91,7 +99,7 @@ pub(crate) struct Watches {
 impl Probes {
     #[inline]
     fn get(&self, member: Member) -> Option<&Watch> {
-        self.watches.get(member.key as usize).filter(|watch| watch.ticket == member.ticket)
+        member.watch(&self.watches)
     }
 
     #[inline]

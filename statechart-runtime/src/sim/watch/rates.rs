@@ -58,10 +58,7 @@ impl Probes {
     /// When a group next fires at its present rate, and for whom.
     fn next_firing(&mut self, core: &Core, group: u32) -> Option<(f64, Entry)> {
         let Self { groups, watches, .. } = self;
-        let is_live = |threshold: &Entry| {
-            let Member { ticket, key } = member(threshold);
-            watches.get(key as usize).is_some_and(|watch| watch.ticket == ticket)
-        };
+        let is_live = |threshold: &Entry| member(threshold).watch(watches).is_some();
         let group = &mut groups[group as usize];
         let (rate, members, hazard) = (group.reading.value, group.len(), &mut group.hazard);
         if hazard.thresholds.len() > 2 * members + 64 {
@@ -108,7 +105,7 @@ impl Core {
     pub fn sound_alarm(&self, group: u32, entry: &Entry) {
         let watches = &mut *self.watches.borrow_mut();
         if !watches.is_alarm(group, entry) {
-            self.stranded.update(|stranded| stranded.saturating_sub(1));
+            self.note_stranded_gone();
             return;
         }
         let probes = &mut watches.probes;
