@@ -73,6 +73,9 @@
 
 #![no_std]
 
+#[cfg(feature = "experiment")]
+#[doc(inline)]
+pub use statechart_experiment as experiment;
 pub use statechart_macros::{Agent, statechart};
 pub use statechart_runtime::*;
 

@@ -9,16 +9,13 @@ extern crate alloc;
 extern crate std;
 
 mod chart;
-#[cfg(feature = "cli")]
-mod cli;
 #[cfg(feature = "diagram")]
 mod diagram;
 #[cfg(feature = "experiment")]
-pub mod experiment;
+#[doc(hidden)]
+pub mod experiment_support;
 #[cfg(feature = "process")]
 mod process;
-#[cfg(feature = "report")]
-mod report;
 #[cfg(feature = "process")]
 mod resource;
 mod sim;

@@ -8,10 +8,12 @@ mod account;
 mod collect;
 mod ledger;
 mod measures;
+#[doc(hidden)]
 pub(crate) mod names;
 mod recording;
 #[cfg(feature = "process")]
 mod resources;
+#[doc(hidden)]
 pub(crate) mod snapshot;
 mod tree;
 

@@ -13,7 +13,7 @@ use super::{
 
 /// What a statistic is called: `time in system`, `Desk#0: served` or `Press: Duty.Busy share`.
 #[derive(Clone, Copy)]
-pub(crate) struct Name<'a> {
+pub struct Name<'a> {
     pub subject: Option<&'a str>,
     pub chart: Option<&'a str>,
     /// Within a chart, what follows the chart's name.
@@ -70,7 +70,9 @@ impl<V> Statistics<V> {
         all.into_iter()
     }
 
-    pub(crate) fn map<'a, U>(&'a self, visit: Visit<'_, 'a, V, U>) -> Statistics<U> {
+    /// The same tree with other values. It is public only for `statechart-experiment`.
+    #[doc(hidden)]
+    pub fn map<'a, U>(&'a self, visit: Visit<'_, 'a, V, U>) -> Statistics<U> {
         let measures = self.measures.iter().map(|measure| Measure {
             name: measure.name.clone(),
             kind: measure.kind,

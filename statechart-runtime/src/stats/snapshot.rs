@@ -13,24 +13,24 @@ use super::names::Name;
 
 /// Where a snapshot has a statistic.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Slot {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Slot {
     /// Among its values.
     pub value: u32,
     /// Among its levels, if the statistic is weighted by time.
     pub level: Option<u32>,
 }
 
-pub(crate) type Outline = Statistics<Slot>;
+pub type Outline = Statistics<Slot>;
 
 /// Either the values of all statistics, or a sample of the levels. NaN stands for absent.
-pub(crate) struct Snapshot {
+pub struct Snapshot {
     pub shape: Arc<Shape>,
     pub numbers: Vec<f64>,
 }
 
 /// An outline whose statistics can be found by name.
-pub(crate) struct Shape {
+pub struct Shape {
     pub outline: Outline,
     slots: BTreeMap<String, Slot>,
 }
@@ -62,7 +62,7 @@ impl Shape {
     }
 
     /// How many numbers a snapshot needs for the indices that `index` picks.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "experiment")]
     pub fn width(&self, index: fn(&Slot) -> Option<u32>) -> usize {
         let last = self.slots.values().filter_map(index).max();
         last.map_or(0, |last| last as usize + 1)
@@ -83,7 +83,7 @@ impl Shape {
 
 /// The shapes met so far, so that equal ones are built and kept once.
 #[derive(Default)]
-pub(crate) struct Shapes(Vec<Arc<Shape>>);
+pub struct Shapes(Vec<Arc<Shape>>);
 
 impl Shapes {
     pub fn of(&mut self, outline: Outline) -> Result<Arc<Shape>, String> {
@@ -97,7 +97,7 @@ impl Shapes {
 }
 
 /// Snapshots as the rows of a table, whose columns are statistics.
-pub(crate) struct Rows<'a> {
+pub struct Rows<'a> {
     shapes: Vec<&'a Shape>,
     /// Each with its position in `shapes`.
     rows: Vec<(usize, &'a [f64])>,

@@ -11,7 +11,7 @@ pub(crate) type Text = Cow<'static, str>;
 /// Each statistic is a `V`: a [`Reading`] for one run, or an estimate for an experiment's many.
 /// Totals and means cover the time since the warm-up.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Statistics<V = Reading> {
     /// Your tallies, levels and counters, in the order made.
@@ -39,7 +39,7 @@ pub struct Reading {
 
 /// One of your own statistics.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Measure<V = Reading> {
     /// The name that it was made with.
@@ -52,8 +52,8 @@ pub struct Measure<V = Reading> {
 
 /// The kinds of statistic that you can add.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "cli", serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum MeasureKind {
     /// A [`Tally`](super::Tally).
@@ -66,7 +66,7 @@ pub enum MeasureKind {
 
 /// How one resource was used since the warm-up, even if it was recorded only later.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ResourceStatistics<V = Reading> {
     /// The name given to `set_name`, or else as in `Desk#0`.
@@ -90,7 +90,7 @@ pub struct ResourceStatistics<V = Reading> {
 
 /// What one agent did, or all agents of one type together.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct AgentStatistics<V = Reading> {
     /// The type's name. For one agent, the name given to `set_name`, or else as in `Press#3`.
@@ -107,7 +107,7 @@ pub struct AgentStatistics<V = Reading> {
 
 /// Where agents spent their time in one chart.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ChartStatistics<V = Reading> {
     /// The chart's name.
@@ -120,7 +120,7 @@ pub struct ChartStatistics<V = Reading> {
 
 /// One state, or a chart's own level.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct StateStatistics<V = Reading> {
     /// The state's name.
@@ -141,7 +141,7 @@ pub struct StateStatistics<V = Reading> {
 
 /// One transition that a trigger can request.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct EdgeStatistics<V = Reading> {
     /// The position of the state that it is written in.
@@ -158,7 +158,7 @@ pub struct EdgeStatistics<V = Reading> {
 
 /// What became of agents' messages.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct MessageStatistics<V = Reading> {
     /// How many arrived.

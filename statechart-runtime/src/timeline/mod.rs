@@ -69,17 +69,13 @@ impl Timeline {
     /// The first failure to write, or a time past the 285 years that the format can hold. Neither
     /// disturbs the run.
     pub fn finish<W: 'static>(self, model: &Model<W>) -> io::Result<()> {
-        self.finish_at(&model.sim.core)
-    }
-
-    pub(crate) fn finish_at(&self, core: &Core) -> io::Result<()> {
         let mut tracks = self.tracks.borrow_mut();
-        tracks.advance(core);
+        tracks.advance(&model.sim.core);
         tracks.finish()
     }
 
     /// Follows the agents that pass a test, in a model that has not begun.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "experiment")]
     pub(crate) fn follow_if(
         &self,
         core: &mut Core,

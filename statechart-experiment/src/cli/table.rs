@@ -1,0 +1,106 @@
+//! The results as aligned text.
+
+use std::collections::BTreeSet;
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::trivia;
+use crate::experiment::{Comparison, Estimate, Results, ScenarioResults};
+
+pub(super) fn render(results: &Results) -> String {
+    let (scenarios, trivia) = (&results.scenarios, trivia::find(results));
+    let mut parts = vec![heading(results)];
+    parts.extend(scenarios.iter().map(|one| estimates(one, &trivia)));
+    if !trivia.is_empty() {
+        let plural = if trivia.len() == 1 { " that is" } else { "s that are" };
+        parts.push(format!(
+            "Left out: {} statistic{plural} always 0 or always 100%. --out writes them all.",
+            trivia.len()
+        ));
+    }
+    let later = scenarios.iter().skip(1);
+    parts.extend(later.map(|one| differences(results, one, &trivia)));
+    parts.join("\n\n") + "\n"
+}
+
+fn heading(results: &Results) -> String {
+    let settings = &results.settings;
+    let length = settings
+        .length
+        .map_or("until no event is left".into(), |length| format!("length {length}"));
+    let mut heading = format!(
+        "{}: {length}, warm-up {}, seed {}, {}% confidence",
+        printable(&settings.name),
+        settings.warm_up,
+        settings.seed,
+        (settings.confidence * 1e8).round() / 1e6,
+    );
+    if let Some(number) = settings.only {
+        heading += &format!(", only replication {number}");
+    }
+    if results.is_interrupted {
+        heading += "\nINCOMPLETE: the run was interrupted";
+    }
+    if !results.failures.is_empty() {
+        heading += &format!(
+            "\nINCOMPLETE: the estimates leave out the replications that failed ({})",
+            results.failures.len()
+        );
+    }
+    heading
+}
+
+fn estimates(scenario: &ScenarioResults, trivia: &BTreeSet<&str>) -> String {
+    let rows = scenario
+        .statistics
+        .iter()
+        .filter(|(name, _)| !trivia.contains(name.as_str()))
+        .map(|(name, statistic)| row(&name, statistic.estimate));
+    let table = table(&["statistic", "mean", "half-width", "replications"], rows);
+    format!("Scenario {}\n{table}", printable(&scenario.name))
+}
+
+/// Those of the user's own statistics if there are any, as the design is judged by them.
+fn differences(results: &Results, scenario: &ScenarioResults, trivia: &BTreeSet<&str>) -> String {
+    let measures = scenario.statistics.measures.iter();
+    let measures: BTreeSet<_> = measures.map(|measure| &*measure.name).collect();
+    let is_shown = |comparison: &&Comparison| {
+        let name = comparison.statistic.as_str();
+        // A state may be paired with that of another chart, which goes by another name.
+        let differs = comparison.difference.mean.is_some_and(|mean| mean != 0.0);
+        comparison.scenario == scenario.name
+            && (measures.is_empty() && (differs || !trivia.contains(name))
+                || measures.contains(name))
+    };
+    let rows = results.comparisons.iter().filter(is_shown).map(|comparison| {
+        let verdict = match comparison.difference {
+            Estimate { half_width: None, .. } => "too few to tell",
+            _ if !comparison.is_significant() => "no clear difference",
+            Estimate { mean: Some(..0.0), .. } => "lower",
+            _ => "higher",
+        };
+        [row(&comparison.statistic, comparison.difference), [verdict.into()].into()].concat()
+    });
+    let table = table(&["statistic", "difference", "half-width", "pairs", "verdict"], rows);
+    let baseline = &results.scenarios[0].name;
+    format!("Scenario {} minus {}\n{table}", printable(&scenario.name), printable(baseline))
+}
+
+fn row(name: &str, estimate: Estimate) -> Vec<String> {
+    let (mean, half_width) = estimate.rounded();
+    [printable(name), mean, half_width, estimate.replications.to_string()].into()
+}
+
+fn table(columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(columns).add_rows(rows);
+    for numbers in table.column_iter_mut().skip(1).take(3) {
+        numbers.set_cell_alignment(CellAlignment::Right);
+    }
+    table.trim_fmt()
+}
+
+/// Keeps a name from steering the terminal.
+fn printable(name: &str) -> String {
+    name.replace(char::is_control, " ")
+}

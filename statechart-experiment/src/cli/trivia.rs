@@ -1,0 +1,59 @@
+//! The statistics that would only bury the others in the table.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use statechart_runtime::stats::Statistics;
+
+use crate::experiment::{Results, Statistic};
+
+/// A share is a quotient of two sums, which are rounded differently.
+const ROUNDING: f64 = 1e-9;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Trivial {
+    /// It never happened.
+    Nothing,
+    /// It says that an agent was always alive, or that all agents were always in a state.
+    Everything,
+}
+
+/// The names of those that are trivial in the same way in every scenario that has them.
+pub(super) fn find(results: &Results) -> BTreeSet<&str> {
+    let mut verdicts = BTreeMap::new();
+    for scenario in &results.scenarios {
+        for (name, verdict) in judge(&scenario.statistics) {
+            let shared = verdicts.entry(name).or_insert(verdict);
+            shared.take_if(|shared| verdict != Some(*shared));
+        }
+    }
+    let trivial = verdicts.into_iter().filter(|(_, verdict)| verdict.is_some());
+    trivial.map(|(name, _)| name).collect()
+}
+
+fn judge(all: &Statistics<Statistic>) -> BTreeMap<&str, Option<Trivial>> {
+    let mut verdicts = BTreeMap::new();
+    for (_, one) in all.iter() {
+        let is_nothing = one.values.iter().flatten().all(|&value| value == 0.0);
+        verdicts.insert(&*one.name, is_nothing.then_some(Trivial::Nothing));
+    }
+    let mut everything = Vec::new();
+    for agents in &all.agents {
+        everything.extend(Some(&agents.mean_count).filter(|count| is_one(count)));
+        let states = agents.charts.iter().flat_map(|chart| &chart.states);
+        for state in states.filter(|state| is_one(&state.share)) {
+            everything.extend([&state.share, &state.mean_count]);
+            everything.extend(Some(&state.entries).filter(|entries| is_one(entries)));
+        }
+    }
+    verdicts.extend(everything.iter().map(|one| (&*one.name, Some(Trivial::Everything))));
+    // The modeller has asked for these by name, and an idle resource is news.
+    let measures = all.measures.iter().map(|measure| &measure.value);
+    let utilisations = all.resources.iter().map(|resource| &resource.utilisation);
+    verdicts.extend(measures.chain(utilisations).map(|one| (&*one.name, None)));
+    verdicts
+}
+
+fn is_one(statistic: &Statistic) -> bool {
+    let is_one = |value: f64| (value - 1.0).abs() < ROUNDING;
+    statistic.values.iter().all(|value| value.is_some_and(is_one))
+}

@@ -1,0 +1,116 @@
+//! Means with Student-t intervals.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+
+/// From here on statrs loses digits, and two terms of the series about the normal lose none.
+const MANY_DEGREES: f64 = 10_000.0;
+
+/// The mean of a statistic over replications, with its confidence interval.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Estimate {
+    /// How many replications observed it.
+    pub replications: u64,
+    /// `None` if none did.
+    pub mean: Option<f64>,
+    /// Half the width of the interval around the mean. `None` if fewer than two did.
+    pub half_width: Option<f64>,
+    /// The sample standard deviation between replications. `None` if fewer than two did.
+    pub std_dev: Option<f64>,
+}
+
+impl Estimate {
+    /// Whether there is an interval, and `value` lies in it.
+    pub fn covers(&self, value: f64) -> bool {
+        let interval = self.mean.zip(self.half_width);
+        interval.is_some_and(|(mean, half_width)| (value - mean).abs() <= half_width)
+    }
+
+    /// The mean and the half-width as text, with as many digits as the interval supports.
+    pub(crate) fn rounded(&self) -> (String, String) {
+        let Some(mean) = self.mean else {
+            return ("absent".into(), "".into());
+        };
+        // An interval that is only rounding error says nothing about the digits.
+        let half_width =
+            self.half_width.map(|half| if half > mean.abs() * 1e-12 { half } else { 0.0 });
+        let magnitude = |number: f64| number.abs().log10().floor() as i32;
+        let decimals = match half_width {
+            Some(half) if half > 0.0 => 1 - magnitude(half),
+            _ if mean.fract() == 0.0 => 0,
+            _ => 5 - magnitude(mean),
+        };
+        let text = |number: f64| match usize::try_from(decimals).unwrap_or(0) {
+            decimals @ ..=9 if number.abs() < 1e15 => format!("{number:.decimals$}"),
+            _ => format!("{number:.4e}"),
+        };
+        let half_text = |half| if half == 0.0 { "0".into() } else { text(half) };
+        (text(mean), half_width.map(half_text).unwrap_or_default())
+    }
+}
+
+/// As in `6.02 ± 0.14`, or `absent`.
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.rounded() {
+            (mean, half_width) if half_width.is_empty() => f.pad(&mean),
+            (mean, half_width) => f.pad(&format!("{mean} ± {half_width}")),
+        }
+    }
+}
+
+/// Makes estimates at one level of confidence.
+pub(super) struct Estimator {
+    confidence: f64,
+    /// By number of replications.
+    quantiles: BTreeMap<u64, f64>,
+}
+
+impl Estimator {
+    pub fn new(confidence: f64) -> Self {
+        Self { confidence, quantiles: BTreeMap::new() }
+    }
+
+    pub fn estimate(&mut self, values: &[Option<f64>]) -> Estimate {
+        let observed = values.iter().flatten().copied();
+        let (replications, mean) = (observed.clone().count() as u64, mean(observed.clone()));
+        let std_dev = mean.filter(|_| replications > 1).map(|mean| {
+            let squares: f64 = observed.map(|value| (value - mean) * (value - mean)).sum();
+            (squares / (replications - 1) as f64).sqrt()
+        });
+        let half_width = std_dev.map(|std_dev| {
+            let quantile = self.quantiles.entry(replications);
+            let quantile =
+                quantile.or_insert_with(|| student(self.confidence, (replications - 1) as f64));
+            *quantile * std_dev / (replications as f64).sqrt()
+        });
+        Estimate { replications, mean, half_width, std_dev }
+    }
+}
+
+/// Sums the distances from the first value, so that equal values give exactly that value.
+pub(super) fn mean(mut values: impl Iterator<Item = f64>) -> Option<f64> {
+    let first = values.next()?;
+    let add = |(sum, count), value: f64| (sum + (value - first), count + 1.0);
+    let (sum, count) = values.fold((0.0, 1.0), add);
+    Some(first + sum / count)
+}
+
+/// The two-sided critical value of Student's t.
+fn student(confidence: f64, degrees: f64) -> f64 {
+    let below = 0.5 + confidence / 2.0;
+    match StudentsT::new(0.0, 1.0, degrees) {
+        Ok(student) if degrees < MANY_DEGREES => student.inverse_cdf(below),
+        _ => {
+            let z = Normal::standard().inverse_cdf(below);
+            let square = z * z;
+            let first = z * (square + 1.0) / 4.0;
+            let second = z * ((5.0 * square + 16.0) * square + 3.0) / 96.0;
+            z + (first + second / degrees) / degrees
+        }
+    }
+}

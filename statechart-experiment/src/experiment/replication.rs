@@ -1,0 +1,139 @@
+//! One run of one scenario, from a fresh model to its numbers.
+
+use statechart_runtime::Model;
+use statechart_runtime::experiment_support::{self, Shapes, Snapshot};
+
+use super::{Failure, Settings};
+
+/// Which run a scenario is asked to build a model for.
+#[derive(Debug)]
+pub struct Replication<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) job: Job,
+}
+
+/// Ordered so that the scenarios advance together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Job {
+    pub replication: u64,
+    /// A position in the settings.
+    pub scenario: usize,
+}
+
+impl Job {
+    /// These replications of every scenario, in order.
+    pub fn all(
+        settings: &Settings,
+        numbers: impl Iterator<Item = u64>,
+    ) -> impl Iterator<Item = Self> {
+        let scenarios = settings.scenarios.len();
+        numbers.flat_map(move |replication| {
+            (0..scenarios).map(move |scenario| Self { replication, scenario })
+        })
+    }
+}
+
+pub(crate) struct Finished {
+    pub job: Job,
+    pub outcome: Result<Measured, String>,
+}
+
+impl Failure {
+    pub(crate) fn all(finished: &[Finished], settings: &Settings) -> Vec<Self> {
+        let failure = |Finished { job, outcome }: &Finished| {
+            Some(Self {
+                message: outcome.as_ref().err()?.clone(),
+                scenario: settings.scenarios[job.scenario].clone(),
+                replication: job.replication,
+                seed: settings.seed,
+            })
+        };
+        finished.iter().filter_map(failure).collect()
+    }
+}
+
+pub(crate) struct Measured {
+    pub end: Snapshot,
+    /// One for each of the settings' sample times, or none.
+    pub samples: Vec<Snapshot>,
+}
+
+pub(super) type Build<'a, W> = Box<dyn Fn(&Replication<'_>) -> Model<W> + Sync + 'a>;
+pub(crate) type Hook<'a, W> = Box<dyn Fn(&mut Model<W>, &Replication<'_>) + Sync + 'a>;
+
+impl Replication<'_> {
+    /// An empty model with this replication's random streams, which every scenario shares.
+    /// A scenario must return a model made by this call.
+    pub fn model<W: 'static>(&self, world: W) -> Model<W> {
+        let mut model = Model::with_replication(world, self.settings.seed, self.number());
+        experiment_support::mark_as_replication(&mut model);
+        model
+    }
+
+    /// Its number, from 0, as [`Model::with_replication`] takes it.
+    pub fn number(&self) -> u64 {
+        self.job.replication
+    }
+
+    /// The name of its scenario.
+    pub fn scenario(&self) -> &str {
+        &self.settings.scenarios[self.job.scenario]
+    }
+
+    /// The experiment's settings, with whatever the command line has changed.
+    pub fn settings(&self) -> &Settings {
+        self.settings
+    }
+
+    pub(crate) fn run<W: 'static>(
+        &self,
+        model: &mut Model<W>,
+        hooks: &[Hook<'_, W>],
+        shapes: &mut Shapes,
+    ) -> Result<Measured, String> {
+        if !experiment_support::is_replication(model) {
+            return Err(
+                "the scenario made a model of its own, whose random numbers need not differ \
+                        between replications; make it with `replication.model(world)`"
+                    .into(),
+            );
+        }
+        if model.now() > 0.0 {
+            let now = model.now();
+            return Err(format!(
+                "the scenario ran its model until {now}; leave that to the experiment"
+            ));
+        }
+        let samples = self.run_to_end(model, shapes)?;
+        for hook in hooks {
+            hook(model, self);
+        }
+        // Read first, because finishing withdraws the requests that are still waiting.
+        let end = experiment_support::values(model, shapes);
+        model.finish().map_err(|error| error.to_string())?;
+        Ok(Measured { end: end?, samples })
+    }
+
+    fn run_to_end<W: 'static>(
+        &self,
+        model: &mut Model<W>,
+        shapes: &mut Shapes,
+    ) -> Result<Vec<Snapshot>, String> {
+        let settings = self.settings;
+        let mut warm_up = Some(settings.warm_up).filter(|&time| time > 0.0);
+        let mut advance = |model: &mut Model<W>, time: f64| {
+            if let Some(warm_up) = warm_up.take_if(|warm_up| *warm_up <= time) {
+                model.run_until(warm_up).map_err(|error| error.to_string())?;
+                model.clear_statistics();
+            }
+            model.run_until(time).map_err(|error| error.to_string())
+        };
+        let mut samples = Vec::new();
+        for time in settings.sample_times_of(self.number()) {
+            advance(model, time)?;
+            samples.push(experiment_support::levels(model, shapes)?);
+        }
+        advance(model, settings.length.unwrap_or(f64::INFINITY))?;
+        Ok(samples)
+    }
+}

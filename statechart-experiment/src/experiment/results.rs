@@ -1,0 +1,185 @@
+//! What an experiment has found.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use statechart_runtime::experiment_support::Name;
+use statechart_runtime::stats::Statistics;
+
+use super::estimate::Estimator;
+use super::{Estimate, Settings};
+
+/// Two values closer than this fraction of their size differ by rounding alone.
+const ROUNDING: f64 = 1e-12;
+
+/// The estimates of every scenario, and the differences between them.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Results {
+    /// What reproduces them.
+    pub settings: Settings,
+    /// Whether the run was interrupted, so that some replications are missing.
+    pub is_interrupted: bool,
+    /// Whether the precision was reached, if one was asked for.
+    pub is_precise: Option<bool>,
+    /// The replications that ended with an error or a panic. No estimate includes them.
+    pub failures: Vec<Failure>,
+    /// In the order of the settings.
+    pub scenarios: Vec<ScenarioResults>,
+    /// Every later scenario against the first, for each statistic that both have.
+    pub comparisons: Vec<Comparison>,
+}
+
+/// The estimates of one scenario.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct ScenarioResults {
+    /// The scenario's name.
+    pub name: String,
+    /// The numbers of the replications that succeeded, in order.
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub replications: Vec<u64>,
+    /// Every statistic that one of them has.
+    pub statistics: Statistics<Statistic>,
+}
+
+/// One statistic over the replications of one scenario.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Statistic {
+    /// What [`Statistics::get`] and the tables call it.
+    pub name: String,
+    /// Its mean and interval.
+    #[cfg_attr(feature = "cli", serde(flatten))]
+    pub estimate: Estimate,
+    /// Its value in each of [`ScenarioResults::replications`], or `None` where it is absent.
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub values: Vec<Option<f64>>,
+    /// If it is weighted by time, its level at each of [`Statistics::sample_times`], as the mean of
+    /// the first hundred replications.
+    #[cfg_attr(feature = "cli", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub samples: Vec<Option<f64>>,
+}
+
+/// How one statistic differs between two scenarios.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The statistic's name in `scenario`.
+    pub statistic: String,
+    /// The scenario that is judged.
+    pub scenario: String,
+    /// The scenario that it is judged against.
+    pub baseline: String,
+    /// `scenario` minus `baseline`, replication by replication, where both have a value.
+    pub difference: Estimate,
+}
+
+impl Comparison {
+    /// Whether the interval of the difference leaves out zero.
+    pub fn is_significant(&self) -> bool {
+        self.difference.half_width.is_some() && !self.difference.covers(0.0)
+    }
+}
+
+/// A replication that ended with an error or a panic.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Failure {
+    /// Its scenario.
+    pub scenario: String,
+    /// Its number, from 0.
+    pub replication: u64,
+    /// The experiment's seed.
+    pub seed: u64,
+    /// What went wrong.
+    pub message: String,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { scenario, replication, seed, message } = self;
+        write!(
+            f,
+            "replication {replication} of scenario `{scenario}` with seed {seed} failed: {message}"
+        )
+    }
+}
+
+impl Results {
+    /// The scenario of this name.
+    pub fn scenario(&self, name: &str) -> Option<&ScenarioResults> {
+        self.scenarios.iter().find(|scenario| scenario.name == name)
+    }
+
+    /// The estimate of one statistic in one scenario, if both exist.
+    pub fn estimate(&self, scenario: &str, statistic: &str) -> Option<Estimate> {
+        self.scenario(scenario)?.estimate(statistic)
+    }
+
+    /// Compares any two scenarios, if both exist and have this statistic.
+    pub fn compare(&self, scenario: &str, baseline: &str, statistic: &str) -> Option<Comparison> {
+        let (scenario, baseline) = (self.scenario(scenario)?, self.scenario(baseline)?);
+        let mut estimator = Estimator::new(self.settings.confidence);
+        scenario.compare(baseline, &mut estimator, |name| name == statistic).pop()
+    }
+}
+
+impl ScenarioResults {
+    /// The estimate of the statistic of this name, if there is one.
+    pub fn estimate(&self, statistic: &str) -> Option<Estimate> {
+        Some(self.statistics.get(statistic)?.estimate)
+    }
+
+    pub(super) fn compare(
+        &self,
+        baseline: &Self,
+        estimator: &mut Estimator,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<Comparison> {
+        let partner = |number| baseline.replications.binary_search(number).ok();
+        let partners: Vec<_> = self.replications.iter().map(partner).collect();
+        let counterparts: BTreeMap<_, _> = baseline.statistics.iter().collect();
+        let (own_charts, other_charts) = (self.sole_charts(), baseline.sole_charts());
+        let mut comparisons = Vec::new();
+        self.statistics.map(&mut |name, statistic| {
+            if name.is_repeat || !is_wanted(&statistic.name) {
+                return;
+            }
+            // Two designs that differ in an agent's one chart are compared state by state.
+            let subject = name.chart.and(name.subject);
+            let chart = own_charts.get(&subject).and(other_charts.get(&subject)).copied();
+            let counterpart = Name { chart: chart.or(name.chart), ..name };
+            let Some(counterpart) = counterparts.get(&format!("{counterpart}")) else {
+                return;
+            };
+            let pairs = statistic.values.iter().zip(&partners);
+            let differences = pairs
+                .map(|(&value, &partner)| Some(difference(value?, counterpart.values[partner?]?)));
+            comparisons.push(Comparison {
+                statistic: statistic.name.clone(),
+                scenario: self.name.clone(),
+                baseline: baseline.name.clone(),
+                difference: estimator.estimate(&differences.collect::<Vec<_>>()),
+            });
+        });
+        comparisons
+    }
+
+    /// The chart of each recorded agent or type that has had just one.
+    fn sole_charts(&self) -> BTreeMap<Option<&str>, &str> {
+        let agents = self.statistics.agents.iter();
+        let sole = agents.filter(|agents| agents.charts.len() == 1);
+        sole.map(|agents| (Some(&*agents.name), &*agents.charts[0].name)).collect()
+    }
+}
+
+fn difference(value: f64, baseline: f64) -> f64 {
+    let is_rounding = (value - baseline).abs() <= ROUNDING * value.abs().min(baseline.abs());
+    if is_rounding { 0.0 } else { value - baseline }
+}

@@ -1,0 +1,58 @@
+//! From finished replications to results. One machine's and many shards' take this same path.
+
+use statechart_runtime::experiment_support::Rows;
+
+use super::estimate::{Estimator, mean};
+use super::replication::{Finished, Measured};
+use super::{Failure, Results, ScenarioResults, Settings, Statistic};
+
+impl Results {
+    /// Sums are taken in the order of the replications' numbers, so they never differ by a bit.
+    pub(crate) fn new(settings: &Settings, finished: &mut [Finished]) -> Self {
+        finished.sort_by_key(|one| one.job);
+        let mut estimator = Estimator::new(settings.confidence);
+        let mut measured = vec![Vec::new(); settings.scenarios.len()];
+        for Finished { job, outcome } in &*finished {
+            if let Ok(outcome) = outcome {
+                measured[job.scenario].push((job.replication, outcome));
+            }
+        }
+        let scenarios: Vec<_> = (settings.scenarios.iter().zip(measured))
+            .map(|(name, measured)| summarise(name.clone(), &measured, settings, &mut estimator))
+            .collect();
+        let comparisons = (scenarios.iter().skip(1))
+            .flat_map(|scenario| scenario.compare(&scenarios[0], &mut estimator, |_| true))
+            .collect();
+        Self {
+            settings: settings.clone(),
+            is_interrupted: false,
+            is_precise: None,
+            failures: Failure::all(finished, settings),
+            scenarios,
+            comparisons,
+        }
+    }
+}
+
+fn summarise(
+    name: String,
+    measured: &[(u64, &Measured)],
+    settings: &Settings,
+    estimator: &mut Estimator,
+) -> ScenarioResults {
+    let times = settings.sample_times();
+    let ends = Rows::new(measured.iter().map(|(_, one)| &one.end));
+    // One replication's samples follow another's.
+    let samples = Rows::new(measured.iter().flat_map(|(_, one)| &one.samples));
+    let mut statistics = ends.union().map(&mut |name, slot| {
+        let values = ends.values(name);
+        let samples = slot.level.map_or(Vec::new(), |_| {
+            let levels = samples.levels(name);
+            let at = |time| levels.iter().skip(time).step_by(times.len());
+            (0..times.len()).map(|time| mean(at(time).flatten().copied())).collect()
+        });
+        Statistic { name: name.to_string(), estimate: estimator.estimate(&values), values, samples }
+    });
+    statistics.sample_times = times;
+    ScenarioResults { name, replications: measured.iter().map(|one| one.0).collect(), statistics }
+}

@@ -1,0 +1,15 @@
+//! Replications of a model, estimates with confidence intervals, and comparisons of designs.
+
+// Each module imports only those above it.
+mod experiment;
+
+#[cfg(feature = "report")]
+mod report;
+
+#[cfg(feature = "cli")]
+mod cli;
+
+pub use experiment::{
+    Comparison, Estimate, Experiment, ExperimentError, Failure, Precision, Replication, Results,
+    ScenarioResults, Settings, Statistic,
+};

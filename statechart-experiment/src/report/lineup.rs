@@ -1,0 +1,98 @@
+//! Sets the same thing from each scenario side by side, and keeps lists short.
+
+use std::collections::BTreeMap;
+
+use maud::{Markup, html};
+use statechart_runtime::stats::{AgentStatistics, ResourceStatistics, Statistics};
+
+use crate::experiment::{Results, Statistic};
+
+/// A model may record each of a million agents by itself, or give each a measure.
+const MOST_SUBJECTS: usize = 12;
+const MOST_MEASURES: usize = 40;
+
+/// Whatever has one name in the scenarios.
+pub(super) struct Row<'a, T> {
+    pub name: &'a str,
+    /// One for each scenario.
+    pub cells: Vec<Option<T>>,
+}
+
+impl<'a, T: Copy> Row<'a, T> {
+    /// The scenarios that have it, each with its position.
+    pub fn present(&self) -> impl Iterator<Item = (usize, T)> {
+        let cells = self.cells.iter().enumerate();
+        cells.filter_map(|(scenario, &cell)| Some((scenario, cell?)))
+    }
+
+    pub fn part<U>(&self, name: &'a str, part: impl Fn(T) -> Option<U>) -> Row<'a, U> {
+        let cells = self.cells.iter().map(|cell| cell.and_then(&part)).collect();
+        Row { name, cells }
+    }
+}
+
+pub(super) struct Lineup<'a, T> {
+    pub rows: Vec<Row<'a, T>>,
+    left_out: usize,
+}
+
+impl<'a, T> Lineup<'a, T> {
+    /// The first `most` names that `items` gives for any scenario, in the order met.
+    pub fn of<I: IntoIterator<Item = (&'a str, T)>>(
+        results: &'a Results,
+        most: usize,
+        items: impl Fn(&'a Statistics<Statistic>) -> I,
+    ) -> Self {
+        let (mut rows, mut positions) = (Vec::new(), BTreeMap::new());
+        for (place, scenario) in results.scenarios.iter().enumerate() {
+            for (name, item) in items(&scenario.statistics) {
+                let next = positions.len();
+                let position = *positions.entry(name).or_insert(next);
+                if position == rows.len() && position < most {
+                    let cells = results.scenarios.iter().map(|_| None).collect();
+                    rows.push(Row { name, cells });
+                }
+                if let Some(row) = rows.get_mut(position) {
+                    row.cells[place] = Some(item);
+                }
+            }
+        }
+        let left_out = positions.len() - rows.len();
+        Self { rows, left_out }
+    }
+
+    /// Says how many rows were left out, if any.
+    pub fn remainder(&self) -> Markup {
+        html! {
+            @if self.left_out > 0 {
+                p.note { "And " (self.left_out) " more, which summary.csv and results.json list." }
+            }
+        }
+    }
+}
+
+pub(super) fn measures(results: &Results) -> Lineup<'_, &Statistic> {
+    Lineup::of(results, MOST_MEASURES, |all| {
+        all.measures.iter().map(|one| (&*one.name, &one.value))
+    })
+}
+
+/// Some statistics of each resource. Those of a shared queue have one name, and so one row.
+pub(super) fn of_resources<const N: usize>(
+    results: &Results,
+    parts: fn(&ResourceStatistics<Statistic>) -> [&Statistic; N],
+) -> Lineup<'_, &Statistic> {
+    Lineup::of(results, MOST_SUBJECTS * N, |all| {
+        all.resources.iter().flat_map(parts).map(|one| (&*one.name, one))
+    })
+}
+
+/// Those with a chart or a mailbox, and whole populations before single agents.
+pub(super) fn agents(results: &Results) -> Lineup<'_, &AgentStatistics<Statistic>> {
+    Lineup::of(results, MOST_SUBJECTS, |all| {
+        let shown =
+            all.agents.iter().filter(|one| !one.charts.is_empty() || one.messages.is_some());
+        let (populations, singles): (Vec<_>, Vec<_>) = shown.partition(|one| one.is_population);
+        populations.into_iter().chain(singles).map(|one| (&*one.name, one))
+    })
+}

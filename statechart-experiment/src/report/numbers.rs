@@ -1,0 +1,88 @@
+//! Estimates as text.
+
+use maud::{Markup, html};
+
+use crate::experiment::Estimate;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Unit {
+    Plain,
+    /// A fraction, shown as a percentage.
+    Percent,
+    /// A difference of fractions.
+    Points,
+}
+
+impl Unit {
+    pub fn scale(self, mut estimate: Estimate) -> Estimate {
+        if self != Self::Plain {
+            estimate.mean = estimate.mean.map(|mean| mean * 100.0);
+            estimate.half_width = estimate.half_width.map(|half| half * 100.0);
+        }
+        estimate
+    }
+
+    /// As in `6.02 ± 0.14`, with the interval in a lighter type.
+    pub fn show(self, estimate: Estimate) -> Markup {
+        let scaled = self.scale(estimate);
+        let (mut mean, mut half_width) = scaled.rounded();
+        // Nobody reads a percentage to more than two places.
+        let is_long = mean.split_once('.').is_some_and(|(_, places)| places.len() > 2);
+        if let (Self::Percent, true, Some(share @ 0.05..=99.99)) = (self, is_long, scaled.mean) {
+            mean = format!("{share:.2}");
+            if let (false, Some(half)) = (half_width == "0", scaled.half_width) {
+                half_width = format!("{:.2}", half.max(0.01));
+            }
+        }
+        let sign = match self {
+            _ if estimate.mean.is_none() => "",
+            Self::Plain => "",
+            Self::Percent => "%",
+            Self::Points => " points",
+        };
+        html! {
+            span.estimate {
+                (grouped(&mean)) (sign)
+                @if !matches!(&*half_width, "" | "0") { small { " ± " (grouped(&half_width)) } }
+            }
+        }
+    }
+}
+
+/// A mean alone, for where an interval would be clutter.
+pub(super) fn brief(estimate: Estimate) -> String {
+    match estimate.mean {
+        None => "absent".into(),
+        Some(mean) if mean >= 100.0 || mean.fract() == 0.0 => grouped(&format!("{mean:.0}")),
+        Some(mean) if mean >= 1.0 => format!("{mean:.1}"),
+        Some(mean) if mean >= 0.01 => format!("{mean:.2}"),
+        Some(mean) => format!("{mean:.1e}"),
+    }
+}
+
+/// Puts commas between a number's thousands, and gives it a true minus sign.
+pub(super) fn grouped(number: &str) -> String {
+    let (sign, digits) = number.strip_prefix('-').map_or(("", number), |rest| ("−", rest));
+    let whole = digits.bytes().take_while(u8::is_ascii_digit).count();
+    let mut text = String::from(sign);
+    for (place, character) in digits.char_indices() {
+        if (1..whole).contains(&place) && (whole - place) % 3 == 0 {
+            text.push(',');
+        }
+        text.push(character);
+    }
+    text
+}
+
+/// A setting, without the noise of binary fractions.
+pub(super) fn exact(number: f64) -> String {
+    let rounded = format!("{number:.11e}").parse().unwrap_or(number);
+    match rounded.abs() {
+        0.0 | 1e-5..1e9 => grouped(&format!("{}", rounded + 0.0)),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+pub(super) fn is_positive(estimate: Estimate) -> bool {
+    estimate.mean.is_some_and(|mean| mean > 0.0)
+}

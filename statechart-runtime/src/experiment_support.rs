@@ -1,0 +1,51 @@
+//! What `statechart-experiment` needs beside the public API. None of it is a promise to anyone else.
+
+use alloc::string::String;
+
+use crate::Model;
+use crate::stats::Ledger;
+pub use crate::stats::names::Name;
+pub use crate::stats::snapshot::{Outline, Rows, Shape, Shapes, Slot, Snapshot};
+
+/// Notes that an experiment has made this model, and so has chosen its random streams.
+pub fn mark_as_replication<W: 'static>(model: &mut Model<W>) {
+    Ledger::of_mut(&mut model.sim.core).is_replication = true;
+}
+
+/// Whether [`mark_as_replication`] has been called on this model.
+pub fn is_replication<W: 'static>(model: &Model<W>) -> bool {
+    Ledger::of(&model.sim.core).is_replication
+}
+
+/// The values of all statistics now, as bare numbers.
+pub fn values<W: 'static>(model: &Model<W>, shapes: &mut Shapes) -> Result<Snapshot, String> {
+    Ledger::values(&model.sim.core, shapes)
+}
+
+/// The present levels of the statistics that are weighted by time.
+pub fn levels<W: 'static>(model: &Model<W>, shapes: &mut Shapes) -> Result<Snapshot, String> {
+    Ledger::sample(&model.sim.core, shapes)
+}
+
+/// Shows on a timeline the agents whose names pass a test, in a model that has not begun. An agent's
+/// names are that of its type, its type and number as in `Pump#3`, and any from `set_name`.
+#[cfg(feature = "timeline")]
+pub fn trace_by_name<W: 'static>(
+    model: &mut Model<W>,
+    timeline: &crate::Timeline,
+    test: impl Fn(&[&str]) -> bool + 'static,
+) {
+    timeline.follow_if(&mut model.sim.core, move |core, address| {
+        let kind = core.roster(address.who()).name;
+        let numbered = alloc::format!("{}", crate::sim::agent::Label { name: None, kind, address });
+        match core.name(address) {
+            Some(own) => test(&[kind, &numbered, &own]),
+            None => test(&[kind, &numbered]),
+        }
+    });
+}
+
+/// The names of the types of agent that a model has had.
+pub fn agent_types<W: 'static>(model: &Model<W>) -> impl Iterator<Item = &str> {
+    model.sim.core.rosters.iter().map(|roster| roster.name)
+}
