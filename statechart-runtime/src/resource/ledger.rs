@@ -74,6 +74,12 @@ impl Ledger {
         &mut self.lines[self.records[request].seat.line as usize].members[member as usize]
     }
 
+    /// How long the oldest request in a line has waited.
+    #[cfg(feature = "stats")]
+    pub fn oldest_wait(&self, line: &Line, now: f64) -> f64 {
+        line.waiting.iter().map(|key| now - self.records[key].request.made_at).fold(0.0, f64::max)
+    }
+
     /// Puts a request with the newest ticket in its line, and gives its key.
     #[inline(always)]
     pub fn ask(

@@ -20,7 +20,7 @@ pub(crate) struct Line {
     /// If it has several, a bit for each that has a unit to grant.
     available: Vec<u64>,
     pub(super) largest_capacity: u32,
-    pub(super) waiting: Waiting,
+    pub waiting: Waiting,
     /// The requests up to this ticket have been passed over, and count as `queued`.
     passed_over: u64,
     pub queued: usize,

@@ -4,7 +4,7 @@ use alloc::collections::{BTreeMap, VecDeque};
 
 /// A request's place: the lowest goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Rank {
+pub(crate) struct Rank {
     class: u32,
     ticket: u64,
 }
@@ -29,7 +29,7 @@ const LEFT: u32 = u32::MAX;
 
 /// Requests mostly join at the back and leave at the front, which costs constant time.
 #[derive(Default)]
-pub(super) struct Waiting {
+pub(crate) struct Waiting {
     /// Some have `LEFT`, but never the first.
     in_order: VecDeque<(Rank, u32)>,
     /// That of the last to join `in_order`.
@@ -95,6 +95,13 @@ impl Waiting {
         if self.in_order.len() > 2 * self.len {
             self.in_order.retain(|other| other.1 != LEFT);
         }
+    }
+
+    /// Every request, in no particular order.
+    #[cfg(feature = "stats")]
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        let in_order = self.in_order.iter().map(|entry| entry.1).filter(|&key| key != LEFT);
+        in_order.chain(self.overtakers.values().copied())
     }
 
     /// A request that is likely to be served after about this many others.

@@ -14,6 +14,8 @@ pub(super) struct Account {
     since: Cell<f64>,
     sum: Cell<f64>,
     count: Cell<u64>,
+    /// The sum and count of what `record_value` gave, which a warm-up keeps.
+    kept: Cell<(f64, u64)>,
 }
 
 impl Account {
@@ -25,6 +27,7 @@ impl Account {
             since: Cell::new(now),
             sum: Cell::default(),
             count: Cell::default(),
+            kept: Cell::default(),
         }
     }
 
@@ -44,8 +47,9 @@ impl Account {
     pub fn clear(&self, now: f64) {
         self.gauge.clear(now);
         self.since.set(now);
-        self.sum.set(0.0);
-        self.count.set(0);
+        let (sum, count) = self.kept.get();
+        self.sum.set(sum);
+        self.count.set(count);
     }
 
     #[inline]
@@ -61,6 +65,13 @@ impl Account {
     pub fn observe(&self, value: f64) -> Result<(), ErrorKind> {
         self.sum.set(self.sum.get() + self.check(value)?);
         self.count.update(|count| count + 1);
+        Ok(())
+    }
+
+    /// Adds an observation that outlasts the warm-up.
+    pub fn observe_for_good(&self, value: f64) -> Result<(), ErrorKind> {
+        self.observe(value)?;
+        self.kept.update(|(sum, count)| (sum + value, count + 1));
         Ok(())
     }
 

@@ -51,10 +51,12 @@ impl<W: 'static> Model<W> {
         Counter(self.measure(name.into(), MeasureKind::Counter))
     }
 
-    /// Adds one observation to the tally of this name: a result worked out at the end of a run.
+    /// Adds one observation to the tally of this name: a fact about the whole run, such as a cost.
+    /// Unlike those of [`Cx::tally`], it outlasts the warm-up.
     pub fn record_value(&mut self, name: impl Into<Text>, value: f64) {
         let (Tally(handle), core) = (self.tally(name), &self.sim.core);
-        if let Err(bad) = Ledger::of(core).accounts[handle.account as usize].observe(value) {
+        if let Err(bad) = Ledger::of(core).accounts[handle.account as usize].observe_for_good(value)
+        {
             core.fail(Who::NOBODY, bad);
         }
     }

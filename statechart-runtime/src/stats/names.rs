@@ -105,6 +105,8 @@ impl<V> ResourceStatistics<V> {
             queue_length: visit(queue("queue length"), &self.queue_length),
             waiting_time: visit(queue("waiting time"), &self.waiting_time),
             given_up: visit(queue("given up"), &self.given_up),
+            left_waiting: self.left_waiting.as_ref().map(|one| visit(queue("left waiting"), one)),
+            oldest_wait: self.oldest_wait.as_ref().map(|one| visit(queue("oldest wait"), one)),
             utilisation: visit(own("utilisation"), &self.utilisation),
             served: visit(own("served"), &self.served),
             off_shift_work: visit(own("off-shift work"), &self.off_shift_work),

@@ -37,7 +37,8 @@ impl<W: 'static> Model<W> {
         subjects.push(Subject { who, takes_messages });
     }
 
-    /// Ends the warm-up: clears every total, and keeps present levels and the samples taken.
+    /// Ends the warm-up: clears every total, and keeps present levels, the samples taken and what
+    /// [`record_value`](Self::record_value) was given.
     pub fn clear_statistics(&mut self) {
         let core = &self.sim.core;
         let ledger = Ledger::of(core);

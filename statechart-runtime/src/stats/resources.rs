@@ -40,6 +40,8 @@ pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Sl
             waiting_time: sheet.value(queue.waited / queue.granted as f64),
             served: sheet.value(work.served as f64),
             given_up: sheet.value(queue.given_up as f64),
+            left_waiting: Some(sheet.value(line.waiting.len() as f64)),
+            oldest_wait: Some(sheet.value(resources.oldest_wait(line, core.now()))),
             off_shift_work: sheet.value(off_shift),
         }
     });

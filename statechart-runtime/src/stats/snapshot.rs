@@ -134,7 +134,15 @@ impl<'a> Rows<'a> {
                 continue;
             }
             unite(&mut union.measures, &outline.measures, |one| &one.name, |_, _| {});
-            unite(&mut union.resources, &outline.resources, |one| &one.name, |_, _| {});
+            unite(
+                &mut union.resources,
+                &outline.resources,
+                |one| &one.name,
+                |known, same| {
+                    known.left_waiting = known.left_waiting.or(same.left_waiting);
+                    known.oldest_wait = known.oldest_wait.or(same.oldest_wait);
+                },
+            );
             unite(
                 &mut union.agents,
                 &outline.agents,

@@ -71,8 +71,8 @@ pub enum MeasureKind {
 pub struct ResourceStatistics<V = Reading> {
     /// The name given to `set_name`, or else as in `Desk#0`.
     pub name: Text,
-    /// The name of its queue, if that is shared. The queue's length, waiting time and requests
-    /// given up then go by this name, and are the same for every member.
+    /// The name of its queue, if that is shared. The statistics of the queue then go by this
+    /// name, and are the same for every member.
     pub shared_queue: Option<Text>,
     /// Busy unit-time on shift over staffed unit-time. Absent if it was never on shift.
     pub utilisation: V,
@@ -84,6 +84,13 @@ pub struct ResourceStatistics<V = Reading> {
     pub served: V,
     /// How many requests left its queue without a grant.
     pub given_up: V,
+    /// How many requests are still in its queue, which the waiting time leaves out.
+    /// `None` only in results that version 0.1.0 stored.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub left_waiting: Option<V>,
+    /// How long the oldest of those has waited, or 0 if there is none. `None` as above.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub oldest_wait: Option<V>,
     /// The unit-time that it worked while off shift.
     pub off_shift_work: V,
 }

@@ -130,3 +130,17 @@ fn a_failed_run_has_no_statistics() {
     model.run_until(2.0).unwrap_err();
     assert!(model.statistics().unwrap_err().to_string().contains("out of paper"));
 }
+
+#[test]
+fn a_warm_up_keeps_recorded_values_and_clears_the_tallied_ones() {
+    let mut model = Model::new(());
+    let cost = model.tally("cost");
+    model.record_value("cost", 560.0);
+    model.schedule(1.0, move |cx| cx.tally(cost, 7.0));
+    model.schedule(3.0, move |cx| cx.tally(cost, 40.0));
+    model.run_until(2.0).unwrap();
+    model.clear_statistics();
+    assert_values(&model, &[("cost", 560.0)]);
+    model.run().unwrap();
+    assert_values(&model, &[("cost", 300.0)]);
+}

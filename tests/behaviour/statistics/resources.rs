@@ -137,3 +137,19 @@ fn a_message_that_a_process_receives_is_consumed() {
         &[("Press#0: messages consumed", 1.0), ("Press#0: mailbox length", 0.25)],
     );
 }
+
+#[test]
+fn requests_left_waiting_are_counted_with_the_age_of_the_oldest() {
+    let (mut model, desk) = desk(1);
+    for (arrival, priority) in [(0.0, 0), (1.0, 0), (3.0, 5)] {
+        model.process(async move |p| {
+            p.delay(arrival).await;
+            let _held = p.seize(desk, 1).priority(priority).await;
+            p.delay(20.0).await;
+        });
+    }
+    model.run_until(10.0).unwrap();
+    assert_values(&model, &[("Desk#0: left waiting", 2.0), ("Desk#0: oldest wait", 9.0)]);
+    model.run().unwrap();
+    assert_values(&model, &[("Desk#0: left waiting", 0.0), ("Desk#0: oldest wait", 0.0)]);
+}
