@@ -58,7 +58,7 @@ fn each_condition_is_tested_at_its_turn_so_two_agents_never_take_one_item() {
 }
 
 #[test]
-fn sweeps_repeat_until_one_runs_nothing_before_any_transition() {
+fn sweeps_repeat_until_one_runs_nothing() {
     statechart! {
         chart Countdown for Probe {
             initial Waiting;
@@ -75,7 +75,28 @@ fn sweeps_repeat_until_one_runs_nothing_before_any_transition() {
     }
     let (mut model, _) = crowd::<3>(Countdown::CHART);
     model.schedule(1.0, |cx| cx.world_mut().level = 3.0);
-    assert_eq!(trace_until(&mut model, 9.0), ["1: turn2 turn1 turn0 done2 done1 done0"]);
+    assert_eq!(trace_until(&mut model, 9.0), ["1: turn2 done2 turn1 done1 turn0 done0"]);
+}
+
+#[test]
+fn the_events_that_a_condition_causes_run_before_the_next_condition_is_tested() {
+    statechart! {
+        chart Alarm for Probe {
+            initial Both;
+            ignore(_);
+            parallel Both {
+                state First {
+                    onCondition(cx.world().level > 0.0) {
+                        cx.send_after(0.0, cx.me(), Job(2));
+                        cx.send(cx.me(), Job(1));
+                    }
+                    onMessage(Job(number)) { say(cx, number); }
+                }
+                state Second { onCondition(cx.world().level > 0.0) { say(cx, "second"); } }
+            }
+        }
+    }
+    assert_eq!(play::<Alarm>(&[(1.0, SetLevel(1.0))])[1..], ["1: 1 2 second"]);
 }
 
 #[test]

@@ -119,9 +119,11 @@ fn adding_an_agent_after_a_step_that_spawned_and_failed_leaves_the_error_as_it_i
 #[test]
 fn selecting_a_chart_while_one_is_running_is_an_error() {
     let (mut model, id) = dare(|cx| cx.use_statechart(cx.me(), Risky::CHART));
-    let error = refusal(&mut model, id);
+    let error = model.run().unwrap_err();
     assert!(matches!(error.kind(), ErrorKind::ChartIsRunning));
-    assert_eq!((error.agent(), error.state()), (Some("Daredevil#0"), Some("Inner")));
+    // The call is queued, so the block's transition comes first.
+    assert_eq!((error.agent(), error.state()), (Some("Daredevil#0"), Some("After")));
+    assert_eq!((error.time(), model.state_name(id)), (2.0, Some("After")));
 }
 
 #[test]

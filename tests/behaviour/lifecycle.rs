@@ -47,7 +47,7 @@ fn stop_disarms_everything_without_exit_actions_and_start_begins_afresh() {
 }
 
 #[test]
-fn stop_drops_the_pending_request_and_held_signals() {
+fn a_stop_by_another_comes_after_the_transitions_of_what_was_queued_before_it() {
     let (mut model, id) = solo(Task::CHART);
     model.schedule(1.0, move |cx| {
         cx.send(id, Go);
@@ -55,7 +55,27 @@ fn stop_drops_the_pending_request_and_held_signals() {
         cx.stop(id);
         cx.start(id);
     });
-    assert_eq!(trace_until(&mut model, 9.0)[1..], ["1: +Open +First", "6: timeout"]);
+    assert_eq!(
+        trace_until(&mut model, 9.0)[1..],
+        ["1: -First +Second bell +Open +First", "6: timeout"]
+    );
+}
+
+#[test]
+fn an_agent_that_asks_to_stop_itself_drops_its_request_and_hears_no_more() {
+    statechart! {
+        chart Resign for Probe {
+            initial Working;
+            ignore(_);
+            onSignal(BELL) { say(cx, "bell"); }
+            state Working {
+                onExit { say(cx, "exit"); }
+                onTimeout(1.0) { cx.fire(BELL); cx.stop(cx.me()); transitionTo(Resting); }
+            }
+            state Resting { onEntry { say(cx, "resting"); } }
+        }
+    }
+    assert_eq!(play::<Resign>(&[(2.0, Start)]), ["0: +Working", "2: +Working"]);
 }
 
 #[test]
@@ -85,15 +105,50 @@ fn a_chart_lists_its_states_in_declaration_order() {
 fn a_nested_final_state_ends_the_whole_chart_and_every_timeout() {
     assert_eq!(
         play::<Task>(&[(1.0, Send(Go)), (2.0, Send(Go))])[2..],
-        ["2: -Second last +Done completed:Done"]
+        ["2: -Second last +Done exit completed:Done"]
     );
+}
+
+#[test]
+fn completing_runs_the_exit_blocks_innermost_first_and_ignores_their_requests() {
+    statechart! {
+        chart Nested for Probe {
+            initial Outer;
+            ignore(_);
+            onCompletion(state) { say(cx, format!("completed:{state}")); }
+            state Outer {
+                initial Inner;
+                onExit { say(cx, "outer"); transitionTo(Elsewhere); }
+                state Inner {
+                    initial Working;
+                    onExit { say(cx, format!("inner:{}", isIn(Done))); }
+                    onExit { say(cx, "again"); }
+                    state Working { onTimeout(1.0) => Done; }
+                    final Done;
+                }
+            }
+            state Elsewhere { onEntry { say(cx, "elsewhere"); } }
+        }
+    }
+    assert_eq!(
+        play::<Nested>(&[(2.0, Start)])[1..],
+        [
+            "1: -Working +Done inner:true again outer completed:Done",
+            "2: +Outer +Inner +Working",
+            "3: -Working +Done inner:true again outer completed:Done"
+        ]
+    );
+    let (mut model, [id]) = crowd(Nested::CHART);
+    model.run().unwrap();
+    assert_eq!(model.active_states(id), ["Outer", "Inner", "Done"]);
+    assert_eq!(model.count(Nested::Outer), 1);
 }
 
 #[test]
 fn a_chart_completes_before_it_takes_waiting_messages_and_its_agent_remains() {
     let (mut model, [id]) = crowd(Task::CHART);
     model.with(|cx| [Go, Go, Job(1)].into_iter().for_each(|note| cx.send(id, note)));
-    assert_eq!(trace_until(&mut model, 9.0), ["0: last completed:Done"]);
+    assert_eq!(trace_until(&mut model, 9.0), ["0: last exit completed:Done"]);
     assert!(model.agent(id).is_some() && model.is_in(id, Task::Done) && !model.is_running(id));
     assert_eq!(model.mailbox_len(id), 1);
 }

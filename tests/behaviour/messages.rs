@@ -101,7 +101,7 @@ fn another_chart_takes_a_long_mailbox_that_the_first_had_deferred() {
 }
 
 #[test]
-fn a_message_waits_for_a_pending_transition_and_goes_to_the_new_state() {
+fn a_message_goes_to_the_state_that_the_one_before_it_asked_for() {
     let (mut model, id) = solo(Server::CHART);
     model.schedule(6.0, move |cx| {
         [Go, Job(1), Job(2)].into_iter().for_each(|note| cx.send(id, note))

@@ -84,7 +84,7 @@ fn steps_never_nest_and_the_queue_is_worked_off_in_order_before_the_next_event()
 }
 
 #[test]
-fn a_transition_waits_behind_the_events_already_due_at_its_instant() {
+fn a_transition_comes_before_the_other_events_of_its_instant() {
     statechart! {
         chart Hop for Probe {
             initial A;
@@ -94,7 +94,94 @@ fn a_transition_waits_behind_the_events_already_due_at_its_instant() {
         }
     }
     let (mut model, _) = crowd::<2>(Hop::CHART);
-    assert_eq!(trace_until(&mut model, 1.0), ["1: timeout0 timeout1 arrived0 arrived1"]);
+    assert_eq!(trace_until(&mut model, 1.0), ["1: timeout0 arrived0 timeout1 arrived1"]);
+}
+
+#[test]
+fn a_transition_comes_before_what_its_block_has_queued() {
+    statechart! {
+        chart Hop for Probe {
+            initial A;
+            ignore(_);
+            state A {
+                onTimeout(1.0) { cx.send(cx.me(), Go); cx.fire(BELL); transitionTo(B); say(cx, "end"); }
+            }
+            state B { onEntry { transitionTo(C); } }
+            state C { onMessage(Go) { say(cx, "go"); } onSignal(BELL) { say(cx, "bell"); } }
+        }
+    }
+    assert_eq!(play::<Hop>(&[])[1..], ["1: end -A +B -B +C go bell"]);
+}
+
+/// A car that parks if it finds fewer than three others parked, looking as `$trigger` says.
+macro_rules! car {
+    ($name:ident, $($trigger:tt)*) => {
+        statechart! {
+            chart $name for Probe {
+                initial Outside;
+                ignore(_);
+                state Outside { $($trigger)* }
+                state Barrier { onEntry { transitionTo(Parked); } }
+                state Parked;
+            }
+        }
+    };
+}
+
+#[test]
+fn ten_cars_that_look_at_once_fill_three_spaces_and_no_more() {
+    car!(Watch, onCondition(cx.count(Watch::Parked) < 3) => Barrier;);
+    car!(Wait, onTimeout(1.0) { if cx.count(Wait::Parked) < 3 { transitionTo(Barrier) } });
+    car!(Hear, onSignal(BELL) { if cx.count(Hear::Parked) < 3 { transitionTo(Barrier) } });
+    car!(Read, onMessage(Go) { if cx.count(Read::Parked) < 3 { transitionTo(Barrier) } });
+    for chart in [Watch::CHART, Wait::CHART, Hear::CHART, Read::CHART] {
+        let (mut model, cars) = crowd::<10>(chart);
+        model.schedule(1.0, move |cx| {
+            cx.fire(BELL);
+            cars.into_iter().for_each(|car| cx.send(car, Go));
+        });
+        model.run().unwrap();
+        let states = cars.map(|car| model.state_name(car).unwrap());
+        assert_eq!(states[..], [&["Parked"; 3][..], &["Outside"; 7]].concat(), "{}", chart.name());
+    }
+}
+
+#[test]
+fn each_trigger_of_an_instant_finds_the_transitions_of_those_before_it_done() {
+    /// Two cars are the regions of one chart, so that a machine can run them too.
+    macro_rules! two_cars {
+        ($name:ident, $first:tt, $second:tt, $keyword:ident) => {
+            statechart! {
+                chart $name for Probe {
+                    initial Street;
+                    ignore(_);
+                    parallel Street {
+                        state One {
+                            initial OneOut;
+                            state OneOut { $keyword $first { if !isIn(TwoIn) { transitionTo(OneIn) } } }
+                            state OneIn { onEntry { say(cx, "one"); } }
+                        }
+                        state Two {
+                            initial TwoOut;
+                            state TwoOut { $keyword $second { if !isIn(OneIn) { transitionTo(TwoIn) } } }
+                            state TwoIn { onEntry { say(cx, "two"); } }
+                        }
+                    }
+                    state Gate {
+                        onEntry { cx.fire(BELL.at(1)); cx.fire(BELL.at(2)); transitionTo(Street); }
+                    }
+                    onSignal(BELL) => Gate;
+                }
+            }
+        };
+    }
+    two_cars!(Watch, (true), (true), onCondition);
+    two_cars!(Wait, (1.0), (1.0), onTimeout);
+    two_cars!(Hear, (BELL.at(1)), (BELL.at(2)), onSignal);
+    for trace in [play::<Watch>(&[]), play::<Wait>(&[]), play::<Hear>(&[(1.0, Fire(BELL))])] {
+        let trace = trace.concat();
+        assert!(trace.ends_with("-OneOut one +OneIn") && !trace.contains("two"), "{trace}");
+    }
 }
 
 #[test]

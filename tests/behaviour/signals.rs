@@ -47,7 +47,7 @@ fn the_order_forgets_a_handler_that_was_disarmed() {
 }
 
 #[test]
-fn a_signal_during_a_pending_transition_is_held_for_the_new_states() {
+fn a_signal_finds_the_states_that_the_step_before_it_asked_for() {
     let (mut model, id) = solo(Listener::CHART);
     model.schedule(2.0, move |cx| {
         cx.send(id, Go);
@@ -58,17 +58,6 @@ fn a_signal_during_a_pending_transition_is_held_for_the_new_states() {
         trace_until(&mut model, 9.0)[1..],
         ["2: -Deaf +Keen first0 second0 -Keen +Deaf outer0"]
     );
-}
-
-#[test]
-fn held_signals_come_before_waiting_messages() {
-    let (mut model, id) = solo(Listener::CHART);
-    model.schedule(2.0, move |cx| {
-        cx.send(id, Go);
-        cx.send(id, Back);
-        cx.fire(BELL);
-    });
-    assert_eq!(trace_until(&mut model, 9.0)[1..], ["2: -Deaf +Keen first0 second0 -Keen +Deaf"]);
 }
 
 #[test]

@@ -82,12 +82,72 @@ fn a_spawned_agent_that_selects_another_chart_lives_until_that_completes() {
 }
 
 #[test]
-fn despawn_runs_no_exit_action_uncounts_the_agent_and_is_harmless_twice() {
+fn despawn_runs_the_exit_blocks_uncounts_the_agent_and_is_harmless_twice() {
     let (mut model, [id, _]) = crowd(Stay::CHART);
     model.schedule(1.0, move |cx| [id, id].into_iter().for_each(|id| cx.despawn(id)));
-    assert_eq!(trace_until(&mut model, 9.0)[1..], ["5: left1"]);
+    assert_eq!(trace_until(&mut model, 9.0)[1..], ["1: left0", "5: left1"]);
     assert_eq!((model.count(Stay::Here), model.count(Stay::Gone)), (0, 1));
     assert_eq!((model.state_name(id), model.is_running(id)), (None, false));
+}
+
+statechart! {
+    chart Juggle for Probe {
+        initial Both;
+        ignore(_);
+        parallel Both {
+            onExit { say(cx, "both"); transitionTo(Dropped); }
+            onMessage(Go) { cx.despawn(cx.me()); transitionTo(Dropped); }
+            state Left {
+                initial Up;
+                onExit { say(cx, "left"); }
+                state Up { onExit { say(cx, "up"); } }
+            }
+            state Right {
+                initial Down;
+                onExit { say(cx, "right"); }
+                state Down { onExit { say(cx, format!("down:{}", isIn(Up))); } }
+            }
+        }
+        state Dropped { onEntry { say(cx, "dropped"); } }
+    }
+}
+
+#[test]
+fn despawn_runs_exit_blocks_with_regions_in_reverse_and_performs_no_request() {
+    for is_by_itself in [false, true] {
+        let (mut model, id) = solo(Juggle::CHART);
+        model.schedule(1.0, move |cx| if is_by_itself { cx.send(id, Go) } else { cx.despawn(id) });
+        assert_eq!(trace_until(&mut model, 9.0)[1..], ["1: down:true right up left both"]);
+        assert_eq!([Juggle::Both, Juggle::Dropped].map(|state| model.count(state)), [0, 0]);
+    }
+}
+
+#[test]
+fn despawning_a_stopped_agent_runs_no_exit_block() {
+    let (mut model, [id]) = crowd(Juggle::CHART);
+    model.schedule(1.0, move |cx| cx.stop(id));
+    model.schedule(2.0, move |cx| cx.despawn(id));
+    assert!(trace_until(&mut model, 9.0).is_empty() && model.agent(id).is_none());
+}
+
+#[test]
+fn an_exit_block_of_a_despawn_may_spawn_and_send() {
+    statechart! {
+        chart Bequeath for Probe {
+            initial Old;
+            ignore(_);
+            state Old {
+                onExit {
+                    let heir = cx.spawn(Probe::default(), Stay::CHART);
+                    cx.send(heir, Job(1));
+                    cx.despawn(cx.me());
+                }
+            }
+        }
+    }
+    let (mut model, [id]) = crowd(Bequeath::CHART);
+    model.schedule(1.0, move |cx| cx.despawn(id));
+    assert_eq!(trace_until(&mut model, 9.0), ["1: came1 job1", "6: left1"]);
 }
 
 #[test]
@@ -96,10 +156,8 @@ fn an_agent_that_takes_over_an_index_inherits_nothing() {
     let old = spawn(&mut model);
     model.set_name(old, "old");
     model.schedule(2.0, move |cx| {
-        // Leaves it with a waiting message, a pending request and a held signal.
+        // Leaves it with a waiting message, and its timeout, signal and condition armed.
         cx.send(old, Back);
-        cx.send(old, Go);
-        cx.fire(BELL);
         cx.despawn(old);
     });
     model.schedule(2.0, |cx| _ = cx.spawn(Probe::default(), Stay::CHART));
@@ -111,7 +169,7 @@ fn an_agent_that_takes_over_an_index_inherits_nothing() {
     model.schedule(4.0, |cx| cx.world_mut().level = 1.0);
     assert_eq!(
         trace_until(&mut model, 9.0),
-        ["1: came0", "2: came0", "3: bell0", "4: high0", "7: left0"]
+        ["1: came0", "2: left0 came0", "3: bell0", "4: high0", "7: left0"]
     );
 }
 
@@ -133,7 +191,7 @@ fn the_id_of_a_despawned_agent_never_reaches_a_later_one() {
         cx.stop(old);
         cx.despawn(old);
     });
-    assert_eq!(trace_until(&mut model, 3.0), ["1: came0 came0"]);
+    assert_eq!(trace_until(&mut model, 3.0), ["1: came0 left0 came0"]);
     assert!(model.is_running(new) && model.agent_mut(old).is_none());
     assert_eq!((model.dead_letters(), model.name(new)), (3, None));
 }

@@ -138,7 +138,7 @@ fn the_period_is_evaluated_anew_after_each_tick() {
 }
 
 #[test]
-fn every_goes_on_across_the_transitions_below_it_and_loses_no_tick_to_a_pending_one() {
+fn every_goes_on_across_the_transitions_below_it_and_loses_no_tick_to_one() {
     statechart! {
         chart Blink for Probe {
             initial On;

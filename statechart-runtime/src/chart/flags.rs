@@ -7,16 +7,12 @@ pub(crate) struct Flags(u16);
 
 impl Flags {
     pub const RUNNING: Self = Self(1);
-    /// A transition has been requested, and its event has not begun.
+    /// A transition has been requested, and not yet begun.
     pub const PENDING: Self = Self(1 << 1);
-    /// The zero-delay event that performs the requests is in the calendar.
-    pub const SCHEDULED: Self = Self(1 << 2);
     /// A final state is active, and the chart has not completed yet.
     pub const FINAL: Self = Self(1 << 3);
     /// Active states have triggers that are not armed yet.
     pub const UNARMED: Self = Self(1 << 4);
-    /// Signals are held.
-    pub const HELD: Self = Self(1 << 5);
     /// Messages are waiting.
     pub const MAIL: Self = Self(1 << 6);
     /// The agent has asked to stop or despawn itself.

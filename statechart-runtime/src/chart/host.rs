@@ -1,6 +1,5 @@
 //! What the engine asks of whoever runs a chart for one agent.
 
-use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use super::mailbox::Mailbox;
@@ -25,12 +24,11 @@ impl<const N: usize> Lanes for [StateId; N] {
 pub(crate) struct Backlog<M> {
     pub mailbox: Mailbox<M>,
     pub(super) unarmed: Vec<TriggerId>,
-    pub(super) held: VecDeque<Signal>,
 }
 
 impl<M> Default for Backlog<M> {
     fn default() -> Self {
-        Self { mailbox: Mailbox::default(), unarmed: Vec::new(), held: VecDeque::new() }
+        Self { mailbox: Mailbox::default(), unarmed: Vec::new() }
     }
 }
 
@@ -101,10 +99,8 @@ pub(crate) trait Host: Blocks {
     /// Vacates the lanes, and clears the words and notes of an earlier start.
     fn forget(&mut self);
 
-    /// Whether a zero-delay event scheduled now would be the very next thing to happen.
-    fn is_alone(&self) -> bool;
-    fn schedule_transition(&mut self);
-    fn cancel_transition(&mut self);
+    /// Counts a round of settling against the step limit.
+    fn count_round(&mut self) -> Flow;
 
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Flow;
     /// Leaves the time that a `#[resume]` timeout had left in its note, and clears any other note.

@@ -28,7 +28,6 @@ struct Interpreter<'a> {
 
 #[derive(Clone, Copy)]
 enum Event {
-    Transition,
     Timer(Site),
     Deed(Deed),
 }
@@ -63,9 +62,8 @@ struct Run {
     active: BTreeSet<usize>,
     unarmed: BTreeSet<Site>,
     pending: Vec<Request>,
-    /// Requests whose event has begun, and which await their turn.
+    /// Requests whose round has begun, and which await their turn.
     performing: VecDeque<Request>,
-    held: VecDeque<usize>,
     remembered: BTreeMap<usize, Vec<usize>>,
     time_left: BTreeMap<usize, f64>,
 }
@@ -103,27 +101,38 @@ pub fn interpret(chart: &Blueprint, script: &Script) -> Option<Vec<Line>> {
 
 impl Interpreter<'_> {
     fn run_until(&mut self, end: f64) -> Option<()> {
-        while self.lines.len() < MOST_LINES {
-            self.work_off_queue();
-            if let Some(next) = self.calendar.iter().position(|entry| entry.0 == self.now) {
-                let (_, agent, event) = self.calendar.remove(next);
-                self.run_event(agent, event);
-            } else if self.sweep() {
-                while self.sweep() {}
-            } else if self.now < end {
-                self.now = self.calendar.iter().map(|e| e.0).fold(end, f64::min);
-            } else {
-                return Some(());
+        while !self.is_endless() {
+            self.run_events();
+            if self.sweep() {
+                continue;
             }
+            if self.now == end {
+                break;
+            }
+            self.now = self.calendar.iter().map(|e| e.0).fold(end, f64::min);
         }
-        None
+        (!self.is_endless()).then_some(())
+    }
+
+    fn is_endless(&self) -> bool {
+        self.lines.len() >= MOST_LINES
+    }
+
+    /// Works off the queue and the events that are due now.
+    fn run_events(&mut self) {
+        self.work_off_queue();
+        while !self.is_endless()
+            && let Some(next) = self.calendar.iter().position(|entry| entry.0 == self.now)
+        {
+            let (_, agent, event) = self.calendar.remove(next);
+            self.run_event(agent, event);
+            self.work_off_queue();
+        }
     }
 
     fn run_event(&mut self, agent: usize, event: Event) {
         match event {
             Event::Deed(deed) => self.ask(agent, deed),
-            Event::Transition => self.perform_requests(agent),
-            Event::Timer(_) if self.is_pending(agent) => self.schedule(0.0, agent, event),
             Event::Timer(site) => self.fire_timer(agent, site),
         }
     }

@@ -34,10 +34,6 @@ impl Interpreter<'_> {
             return false;
         }
         pending.push(Request { from, target });
-        let mut events = self.calendar.iter();
-        if !events.any(|entry| entry.1 == agent && matches!(entry.2, Event::Transition)) {
-            self.schedule(0.0, agent, Event::Transition);
-        }
         true
     }
 
@@ -48,7 +44,15 @@ impl Interpreter<'_> {
             let [from, to] = [from, target.state].map(|state| &self.chart.states[state].name);
             self.record(agent, Fact::Heard(format!("{from} -> {to}")));
         }
-        self.settle(agent);
+    }
+
+    /// Stops the chart, and runs the exit blocks of the states that it goes on reporting.
+    pub(super) fn wind_up(&mut self, agent: usize) {
+        self.stop(agent);
+        for state in self.run(agent).active.clone().into_iter().rev() {
+            self.run_blocks(agent, state, Trigger::Exit);
+        }
+        self.run(agent).pending.clear();
     }
 
     fn go(&mut self, agent: usize, target: Target) {

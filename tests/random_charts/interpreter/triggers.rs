@@ -1,6 +1,6 @@
 //! Settling, and each kind of trigger.
 
-use super::{Event, Interpreter, Listener, MOST_LINES};
+use super::{Event, Interpreter, Listener};
 use crate::blueprint::{Filter, Item, Kind, ROOT, Reaction, Test, Trigger};
 use crate::mind::{Deed, Mind, Note};
 use crate::script::{Fact, Site};
@@ -17,17 +17,17 @@ impl<'a> Interpreter<'a> {
     pub(super) fn settle(&mut self, agent: usize) {
         let is_final = |state: &usize| self.chart.states[*state].kind == Kind::Final;
         while self.run(agent).is_running
-            && !self.is_pending(agent)
+            && !self.is_endless()
             && !self.agents[agent].has_asked_to_stop
         {
             let run = self.run(agent);
-            if run.active.iter().any(is_final) {
-                self.stop(agent);
+            if !run.pending.is_empty() {
+                self.perform_requests(agent);
+            } else if run.active.iter().any(is_final) {
+                self.wind_up(agent);
                 self.run_blocks(agent, ROOT, Trigger::Completion);
             } else if let Some(site) = run.unarmed.pop_first() {
                 self.arm(agent, site);
-            } else if let Some(signal) = run.held.pop_front() {
-                self.offer(agent, ROOT, &mut |it, state| it.answer_signal(agent, state, signal));
             } else if !self.take_oldest_message(agent) {
                 break;
             }
@@ -159,8 +159,9 @@ impl<'a> Interpreter<'a> {
             audience.retain(|&agent| agent != listener.agent);
             audience.push(listener.agent);
         }
+        audience.retain(|&agent| !self.agents[agent].has_asked_to_stop);
         for agent in audience {
-            self.run(agent).held.push_back(signal);
+            self.offer(agent, ROOT, &mut |it, state| it.answer_signal(agent, state, signal));
             self.settle(agent);
         }
     }
@@ -180,12 +181,12 @@ impl<'a> Interpreter<'a> {
         for listener in self.listeners.clone() {
             let agent = listener.agent;
             let is_due = self.listeners.contains(&listener) && self.is_met(listener);
-            if is_due && !self.is_pending(agent) && self.lines.len() < MOST_LINES {
+            if is_due && !self.is_endless() {
                 let innermost = self.innermost_met(agent, listener.site.0).unwrap();
                 self.listeners.retain(|&other| other != innermost);
                 self.react(agent, innermost.site, None);
                 self.settle(agent);
-                self.work_off_queue();
+                self.run_events();
                 has_run = true;
             }
         }

@@ -15,7 +15,6 @@ use super::fold::Case;
 use super::{Control, EdgeId, Flags, Flow, Host, Occurrence, StateId, TriggerId};
 
 pub(crate) use messages::deliver;
-pub(crate) use requests::perform_requests;
 pub(crate) use settle::settle;
 pub(crate) use triggers::{fire_condition, fire_timer, receive_signal};
 
@@ -44,14 +43,24 @@ pub(crate) fn stop<H: Host>(host: &mut H) {
         arming::disarm_state(host, state);
         next = H::LAYOUT.next_outwards(tips.as_ref(), state);
     }
-    if host.flags().any(Flags::SCHEDULED) {
-        host.cancel_transition();
-    }
-    if host.flags().any(Flags::HELD) {
-        host.backlog().0.held.clear();
-    }
-    host.lower(Flags::RUNNING | Flags::PENDING | Flags::SCHEDULED | Flags::HELD | Flags::FINAL);
+    host.lower(Flags::RUNNING | Flags::PENDING | Flags::FINAL);
     host.announce(Occurrence::Stopped);
+}
+
+/// Stops a running chart and runs the exit blocks of its active states, whose requests are ignored.
+#[inline(never)]
+pub(crate) fn wind_up<H: Host>(host: &mut H) -> Flow {
+    stop(host);
+    let tips = host.tips();
+    for (lane, &tip) in tips.as_ref().iter().enumerate().rev() {
+        let outwards = H::LAYOUT.state(tip).path.iter().rev().map(|&id| H::LAYOUT.state(id));
+        for state in outwards.filter(|state| usize::from(state.lane) == lane) {
+            for block in state.exits.0..state.exits.1 {
+                react(host, TriggerId(block), None)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Runs user code with `isIn` and `transitionTo` at hand.
@@ -88,15 +97,14 @@ pub(crate) enum Rest {
     Perform(Case),
 }
 
-/// Deals with the request of a step's last block. If nothing else can come between, the transition
-/// is performed on the spot, which nobody can tell from its zero-delay event.
+/// Deals with the request of a step's last block, which is performed on the spot if it is the only one.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn conclude<H: Host>(host: &mut H, request: Option<Case>) -> Rest {
     match request {
-        Some(case) if host.is_alone() => Rest::Perform(case),
+        Some(case) if host.flags().is_receptive() => Rest::Perform(case),
         Some(case) => {
             requests::accept(host, case.edge::<H>());
-            Rest::Nothing
+            Rest::Settle
         }
         None => Rest::Settle,
     }
@@ -119,7 +127,7 @@ pub(crate) fn finish<H: Host>(host: &mut H, mut rest: Rest) -> Flow {
     }
 }
 
-/// [`finish`], except that a transition which settling asks for gets its event. Without the loop,
+/// [`finish`], with the settling out of line. Without the loop,
 /// the compiler can go from a handler straight to its transition.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn finish_without_backlog<H: Host>(host: &mut H, rest: Rest) -> Flow {

@@ -30,10 +30,7 @@ pub(super) fn accept<H: Host>(host: &mut H, edge: EdgeId) -> bool {
     };
     let Some(free) = free else { return false };
     host.set_word(free, edge.0 + 1);
-    if !host.flags().any(Flags::SCHEDULED) {
-        host.schedule_transition();
-    }
-    host.raise(Flags::PENDING | Flags::SCHEDULED);
+    host.raise(Flags::PENDING);
     true
 }
 
@@ -50,10 +47,10 @@ fn place_beside_pending<H: Host>(host: &H, edge: EdgeId) -> Option<usize> {
     Some(free)
 }
 
-/// The agent's zero-delay event: performs its requests in the order made.
+/// Performs the pending requests in the order made.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn perform_requests<H: Host>(host: &mut H) -> Flow<Rest> {
-    host.lower(Flags::PENDING | Flags::SCHEDULED);
+pub(super) fn perform_requests<H: Host>(host: &mut H) -> Flow<Rest> {
+    host.lower(Flags::PENDING);
     if const { H::SHAPE.has_regions } {
         host.apart(perform_batch).map(|()| Rest::Settle)
     } else {

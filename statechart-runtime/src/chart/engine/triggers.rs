@@ -5,9 +5,9 @@ use super::settle::settle;
 use super::{Rest, conclude, react, requests, with_control};
 use crate::chart::fold::{Case, fold, given};
 use crate::chart::shape::TRIGGERS;
-use crate::chart::{Flags, Flow, Host, Signal, StateId, Tables, TriggerId, TriggerKind};
+use crate::chart::{Flow, Host, Signal, StateId, Tables, TriggerId, TriggerKind};
 
-/// A timer has fallen due, and the agent has no request pending.
+/// A timer has fallen due.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> Flow<Rest> {
     let request = fold::<H, TRIGGERS, _>(
@@ -43,8 +43,6 @@ pub(crate) fn receive_signal<H: Host>(host: &mut H, signal: Signal) -> Flow {
         offer_signal(host, signal)?;
         return settle(host);
     }
-    host.backlog().0.held.push_back(signal);
-    host.raise(Flags::HELD);
     Ok(())
 }
 
@@ -62,7 +60,7 @@ fn react_and_request<H: Host>(host: &mut H, trigger: TriggerId) -> Flow {
 }
 
 /// Runs the handlers of the innermost state that has any, in each region.
-pub(super) fn offer_signal<H: Host>(host: &mut H, signal: Signal) -> Flow {
+fn offer_signal<H: Host>(host: &mut H, signal: Signal) -> Flow {
     let tips = host.tips();
     let (mut next, mut matched) = (Some(tips.as_ref()[0]), None);
     while let Some(state) = next {

@@ -75,6 +75,7 @@ impl Calendar {
 
     /// [`push`](Self::push), for an entry of the present instant with the highest order so far.
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg(test)]
     pub fn push_immediate(&mut self, entry: Entry) {
         self.immediate.push(entry);
     }

@@ -171,7 +171,7 @@ impl<'a, S: Scope> Cx<'a, S> {
         })
     }
 
-    /// Removes an agent and its mailbox, without exit actions. Does nothing if it is already gone.
+    /// Runs the exit blocks of a running chart, and removes the agent. Does nothing if it is gone.
     pub fn despawn<B: Agent>(&self, id: AgentId<B>) {
         self.lifecycle(id.address, Lifecycle::Despawn);
     }

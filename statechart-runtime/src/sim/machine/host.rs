@@ -1,8 +1,7 @@
 //! How the engine reads and changes a machine.
 
-use super::clock::{self, Due, NEVER};
+use super::clock::{self, NEVER};
 use super::instance::{Handle, Instance, TIMER_OFF};
-use super::solo::CALLS;
 use crate::chart::{
     Backlog, Delay, EdgeId, Flags, Flow, Host, Lanes, Occurrence, Signal, StateId, TriggerId,
     TriggerKind,
@@ -63,27 +62,9 @@ impl<C: Chart> Host for Instance<C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn is_alone(&self) -> bool {
-        let is_due = |due: Due| due.time <= self.now;
-        let has_company =
-            || !self.tray.calls.is_empty() || self.letters.peek().is_some_and(|l| is_due(l.due));
-        let comes_first = Flags::SCHEDULED | super::run::SWEEPING;
-        if self.flags.any(comes_first | CALLS) {
-            core::hint::cold_path();
-            if self.flags.any(comes_first) || has_company() {
-                return false;
-            }
-        }
-        !self.timers().iter().any(|timer| is_due(timer.due))
+    fn count_round(&mut self) -> Flow {
+        self.count_step()
     }
-
-    #[inline]
-    fn schedule_transition(&mut self) {
-        self.transition_ticket = self.ticket();
-    }
-
-    /// The event is nothing but the flag, which the engine lowers.
-    fn cancel_transition(&mut self) {}
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Flow {

@@ -55,8 +55,6 @@ pub(super) struct Instance<C: Chart> {
     pub backlog: Backlog<MessageOf<C>>,
     pub now: u64,
     pub tickets: u64,
-    /// Of the zero-delay event, while one is scheduled.
-    pub transition_ticket: u64,
     pub stream: Stream,
     pub tray: Tray,
     pub sent: Sent<MessageOf<C>>,
@@ -89,7 +87,6 @@ impl<C: Chart> Instance<C> {
             backlog: Backlog::default(),
             now: 0,
             tickets: 1,
-            transition_ticket: 0,
             stream,
             tray: Tray::default(),
             sent: Sent::new(),

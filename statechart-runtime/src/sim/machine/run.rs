@@ -18,19 +18,15 @@ use crate::sim::{Chart, Error, ErrorKind, Lifecycle, log};
 const STIRRED: Flags = Flags::for_host(2);
 /// A subscriber may want this call's entries, exits and transitions.
 pub(super) const LOGGED: Flags = Flags::for_host(3);
-/// Conditions are being swept, and the sweeps come before any transition.
-pub(super) const SWEEPING: Flags = Flags::for_host(4);
 
 #[derive(Clone, Copy)]
 pub(super) enum Event {
-    Transition,
     Timer(TriggerId),
     Letter,
 }
 
 enum Step<M> {
     Deliver(M),
-    Transition,
     Timer(TriggerId),
 }
 
@@ -38,6 +34,7 @@ impl<C: Chart> Instance<C> {
     /// One of the machine's public calls.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn call(&mut self, step: impl FnOnce(&mut Self) -> Flow) -> Result<(), Error> {
+        (self.steps, self.next_check) = (0, UNCHECKED_STEPS);
         let is_plain = !self.flags.any(STIRRED | LOGGED) && !log::may_be_wanted();
         if !core::mem::replace(&mut self.is_ready, false) || !is_plain && self.prepare().is_err() {
             return Err(self.failure());
@@ -90,7 +87,6 @@ impl<C: Chart> Instance<C> {
     fn run_step(&mut self, step: Step<MessageOf<C>>) -> Flow {
         let rest = match step {
             Step::Deliver(message) => engine::deliver(self, message)?,
-            Step::Transition => engine::perform_requests(self)?,
             Step::Timer(trigger) if const { C::LAYOUT.needs.timers > 0 } => {
                 engine::fire_timer(self, trigger)?
             }
@@ -126,7 +122,8 @@ impl<C: Chart> Instance<C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn finish_instant(&mut self) -> Flow {
-        if Self::SHAPE.has_watches() || self.flags.any(CALLS) || !self.is_alone() {
+        let is_due = self.timers().iter().any(|timer| timer.due.time <= self.now);
+        if Self::SHAPE.has_watches() || self.flags.any(CALLS) || is_due {
             core::hint::cold_path();
             self.run_until_quiet()?;
         }
@@ -145,28 +142,14 @@ impl<C: Chart> Instance<C> {
         if let Some(letter) = self.letters.peek() {
             consider(letter.due, Event::Letter);
         }
-        if self.flags.any(Flags::SCHEDULED) {
-            consider(Due { time: self.now, ticket: self.transition_ticket }, Event::Transition);
-        }
         (first.time != NEVER).then_some((first, event))
     }
 
     #[inline(never)]
     fn run_until_quiet(&mut self) -> Flow {
         (self.steps, self.next_check) = (0, UNCHECKED_STEPS);
-        loop {
-            if self.flags.any(CALLS) {
-                self.work_off_calls()?;
-            }
-            if let Some((_, event)) = self.next_event().filter(|(due, _)| due.time <= self.now) {
-                self.count_step()?;
-                self.run_event(event)?;
-            } else if !(const { Self::SHAPE.has(TriggerKind::Condition) }
-                && self.sweep_until_idle()?)
-            {
-                break;
-            }
-        }
+        self.run_events()?;
+        while const { Self::SHAPE.has(TriggerKind::Condition) } && self.sweep()? {}
         if const { Self::SHAPE.has(TriggerKind::Rate) } {
             self.update_rates()?;
         }
@@ -176,8 +159,22 @@ impl<C: Chart> Instance<C> {
         Ok(())
     }
 
+    /// Works off the calls and the events that are due now.
+    fn run_events(&mut self) -> Flow {
+        loop {
+            if self.flags.any(CALLS) {
+                self.work_off_calls()?;
+            }
+            let Some((_, event)) = self.next_event().filter(|(due, _)| due.time <= self.now) else {
+                return Ok(());
+            };
+            self.count_step()?;
+            self.run_event(event)?;
+        }
+    }
+
     #[inline]
-    fn count_step(&mut self) -> Flow {
+    pub(super) fn count_step(&mut self) -> Flow {
         if self.steps >= self.next_check {
             let tips = self.tips.as_ref().iter().copied();
             let checked = self.step_limit.check(self.steps, 0, Some((C::LAYOUT, tips)));
@@ -190,15 +187,10 @@ impl<C: Chart> Instance<C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn run_event(&mut self, event: Event) -> Flow {
         match event {
-            Event::Transition => self.run_step(Step::Transition),
             Event::Letter => match self.letters.pop() {
                 Some(letter) => self.run_step(Step::Deliver(letter.message)),
                 None => Ok(()),
             },
-            Event::Timer(trigger) if self.flags.any(Flags::PENDING) => {
-                self.set_timer(trigger, 0);
-                Ok(())
-            }
             Event::Timer(trigger) => self.run_step(Step::Timer(trigger)),
         }
     }
@@ -228,20 +220,10 @@ impl<C: Chart> Instance<C> {
         Ok(())
     }
 
-    /// Sweeps the conditions until a sweep runs nothing, and says whether any ran.
-    fn sweep_until_idle(&mut self) -> Flow<bool> {
-        let mut sweeps = 0;
-        self.raise(SWEEPING);
-        while self.sweep()? {
-            sweeps += 1;
-        }
-        self.lower(SWEEPING);
-        Ok(sweeps > 0)
-    }
-
+    /// Says whether any condition ran.
     fn sweep(&mut self) -> Flow<bool> {
         let (mut unvisited, mut ran) = (0..self.tickets, false);
-        while !self.flags.any(Flags::PENDING) {
+        loop {
             let conditions = self.handles.iter().filter_map(|handle| match *handle {
                 Handle::Condition { trigger, ticket } => Some((ticket, trigger)),
                 _ => None,
@@ -254,7 +236,7 @@ impl<C: Chart> Instance<C> {
             if engine::with_control(self, |host, control| host.holds(trigger, control))? {
                 self.count_step()?;
                 engine::fire_condition(self, trigger)?;
-                self.work_off_calls()?;
+                self.run_events()?;
                 ran = true;
             }
         }

@@ -57,8 +57,6 @@ pub(crate) struct Core {
     pub lookahead: Lookahead,
     /// About how many calendar entries stand for nothing any more.
     pub stranded: Cell<usize>,
-    /// How many of each agent's transition events a `stop` has overtaken.
-    pub cancelled: RefCell<Map<Who, u32>>,
     pub queue: RefCell<VecDeque<Call>>,
     pub office: RefCell<Office>,
     pub audience: RefCell<Audience>,
@@ -97,12 +95,6 @@ impl Core {
     #[inline(never)]
     pub fn schedule(&self, time: f64, event: Event) {
         self.push(event.at(time, self.ticket()));
-    }
-
-    #[inline(always)]
-    pub fn schedule_immediate(&self, event: Event) {
-        let entry = event.at(self.now(), self.ticket());
-        self.calendar.borrow_mut().push_immediate(entry);
     }
 
     /// A checked delay in the model's unit.

@@ -13,8 +13,6 @@ pub(super) const MOST_KINDS: usize = 1 << (TAG_BITS - VARIANT_BITS);
 pub(crate) enum Event {
     /// The earliest of an agent's timers, unless that has changed since.
     Timer(Who, TriggerId),
-    /// An agent's pending requests.
-    Transition(Who),
     Letter(Who, u32),
     Closure(u32),
     /// The next firing among agents that share a rate.
@@ -28,7 +26,6 @@ impl Event {
     pub fn at(self, time: f64, ticket: u64) -> Entry {
         let (variant, kind, index, extra) = match self {
             Self::Timer(who, trigger) => (0, who.kind, who.index, trigger.0.into()),
-            Self::Transition(who) => (1, who.kind, who.index, 0),
             Self::Letter(who, letter) => (2, who.kind, who.index, letter),
             Self::Closure(key) => (3, 0, key, 0),
             Self::Hazard(group) => (4, 0, group, 0),
@@ -47,7 +44,6 @@ impl Event {
         let who = Who { kind: entry.order as u16 >> VARIANT_BITS, index: entry.index };
         match entry.order % (1 << VARIANT_BITS) {
             0 => Self::Timer(who, TriggerId(entry.extra as u16)),
-            1 => Self::Transition(who),
             2 => Self::Letter(who, entry.extra),
             3 => Self::Closure(entry.index),
             4 => Self::Hazard(entry.index),
@@ -58,7 +54,7 @@ impl Event {
     #[inline]
     pub fn agent_of(entry: &Entry) -> Option<Who> {
         match Self::of(entry) {
-            Self::Timer(who, _) | Self::Transition(who) | Self::Letter(who, _) => Some(who),
+            Self::Timer(who, _) | Self::Letter(who, _) => Some(who),
             _ => None,
         }
     }

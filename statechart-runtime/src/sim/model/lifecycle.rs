@@ -111,6 +111,13 @@ impl Sim {
 
     fn despawn(&mut self, address: Address, stays_counted: bool) -> Flow {
         let who = address.who();
+        if let Some(program) = self.core.program(who)
+            && self.core.status(who).has(Flags::RUNNING)
+        {
+            (program.wind_up)(self, who, ())?;
+            // The exit blocks may have spawned agents.
+            self.admit_expected();
+        }
         self.stop(who)?;
         self.meter_departure(who);
         let core = &mut self.core;

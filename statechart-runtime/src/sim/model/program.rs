@@ -19,6 +19,7 @@ pub(crate) struct Program {
     /// Gives the index of the first that it has not started.
     pub start: Step<u32, u32>,
     pub stop: Step<()>,
+    pub wind_up: Step<()>,
     pub settle: Step<()>,
     pub run_streak: Step<Entry, Option<Entry>>,
     pub receive_signal: Step<Signal>,
@@ -45,6 +46,7 @@ impl Program {
                     Ok(())
                 })
             },
+            wind_up: |sim, who, ()| step::<C>(sim, who, |actor| engine::wind_up(actor)),
             settle: |sim, who, ()| step::<C>(sim, who, |actor| engine::settle(actor)),
             run_streak: run_streak::<C>,
             receive_signal: if shape.has(TriggerKind::Signal) {

@@ -65,11 +65,6 @@ impl<'a> Row<'a> {
         Some(time.replace(OFF)).filter(|&time| time != OFF).map(f64::from_bits)
     }
 
-    #[inline(always)]
-    pub fn has_due(self, now: f64) -> bool {
-        self.timers.iter().any(|[time, _]| time.get() <= now.to_bits())
-    }
-
     /// Whether a timer has the ticket of this order.
     #[inline(always)]
     pub fn has_ticket_of(self, order: u64) -> bool {

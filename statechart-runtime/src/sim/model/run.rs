@@ -66,6 +66,18 @@ impl Sim {
         })
     }
 
+    /// Works off the queue and the events that are due now.
+    pub fn run_instant(self: &mut Box<Self>) -> Flow {
+        self.work_off_queue()?;
+        while self.is_due()
+            && let Some(entry) = self.pop(self.core.now())
+        {
+            self.run_entry(entry)?;
+            self.work_off_queue()?;
+        }
+        Ok(())
+    }
+
     /// Runs an event, and perhaps many that follow it.
     #[inline(always)]
     pub(super) fn run_entry(self: &mut Box<Self>, mut entry: Entry) -> Flow {
@@ -87,7 +99,6 @@ impl Sim {
     fn run_chartless(&mut self, entry: &Entry) -> Flow {
         match Event::of(entry) {
             Event::Timer(who, _) => self.core.put_back(who, entry.time),
-            Event::Transition(who) => _ = self.core.was_cancelled(who),
             Event::Letter(who, letter) => {
                 self.core.begin_step(who, entry.time)?;
                 self.populations[usize::from(who.kind)].keep_letter(&self.core, who, letter);

@@ -3,7 +3,7 @@
 use super::actor::Actor;
 use super::roster::AWAITED;
 use super::{Call, Core, Event, Sim};
-use crate::chart::{Flags, Flow, Host, engine};
+use crate::chart::{Flow, Host, engine};
 use crate::sim::Chart;
 use crate::sim::agent::Who;
 use crate::sim::calendar::Entry;
@@ -48,11 +48,6 @@ fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
                 return Ok(());
             }
             core.begin_step(who, entry.time)?;
-            if actor.flags().any(Flags::PENDING) {
-                core::hint::cold_path();
-                core.set_timer(who, trigger, entry.time);
-                return Ok(());
-            }
             actor.timers_have_changed = true;
             engine::fire_timer(actor, trigger)?
         }
@@ -68,12 +63,7 @@ fn run_entry<C: Chart>(actor: &mut Actor<'_, C>, entry: Entry) -> Flow {
             }
             rest
         }
-        _ if core.was_cancelled(who) => return Ok(()),
-        _ => {
-            core.count_step(who)?;
-            actor.timers_have_changed = true;
-            engine::perform_requests(actor)?
-        }
+        _ => return Ok(()),
     };
     engine::finish(actor, rest)?;
     actor.end_step();
@@ -117,24 +107,5 @@ impl Core {
     /// Lets the processes that wait on a mailbox look at it, before anything else happens.
     pub(super) fn note_delivery(&self, who: Who) {
         self.queue.borrow_mut().push_front(Call::Mail(who));
-    }
-
-    /// Whether this transition event was overtaken by a `stop`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn was_cancelled(&self, who: Who) -> bool {
-        !self.cancelled.borrow_mut().is_empty() && self.take_cancellation(who)
-    }
-
-    #[cold]
-    fn take_cancellation(&self, who: Who) -> bool {
-        let mut cancelled = self.cancelled.borrow_mut();
-        let Some(count) = cancelled.get_mut(&who) else {
-            return false;
-        };
-        *count -= 1;
-        if *count == 0 {
-            cancelled.remove(&who);
-        }
-        true
     }
 }

@@ -89,8 +89,6 @@ pub(crate) struct Watches {
     /// The conditions that the sweep under way has still to visit, by the ticket of their turn.
     turns: Ordered<(u64, Probe)>,
     next_sweep: Vec<Probe>,
-    /// Conditions of agents with a request pending, which wait for the instant's next events.
-    parked: Vec<Probe>,
     /// Rates that have to draw their next firing.
     undrawn: Vec<Member>,
     audit: audit::Audit,

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::{Member, Probe, Turn, Watches};
-use crate::chart::{Flags, Flow};
+use crate::chart::Flow;
 use crate::sim::model::Sim;
 
 /// Tests count towards the step limit, so that a loop which makes many is stopped as soon as any
@@ -55,10 +55,6 @@ impl Sim {
     /// Sweeps until a sweep runs nothing, and says whether any condition ran.
     pub fn sweep_conditions(self: &mut Box<Self>) -> Flow<bool> {
         self.core.notice_changes();
-        let Watches { probes, parked, .. } = self.core.watches.get_mut();
-        if !parked.is_empty() {
-            probes.stale_conditions.append(parked);
-        }
         let mut ran = false;
         while !self.stale_conditions().is_empty() && self.in_batch(Self::sweep)? {
             ran = true;
@@ -77,14 +73,6 @@ impl Sim {
         while let Some((probe, member)) = self.core.watches.get_mut().next_turn(unvisited) {
             let watch = &self.core.watches.get_mut().probes.watches[member.key as usize];
             let (who, trigger) = (watch.who, watch.trigger);
-            if who.is_agent() && self.core.status(who).has(Flags::PENDING) {
-                match probe {
-                    Probe::Own(_) => self.core.watches.get_mut().parked.push(probe),
-                    Probe::Shared(_) => self.stale_conditions().push(probe),
-                }
-                unvisited.after = member.ticket;
-                continue;
-            }
             tests += 1;
             if tests % TESTS_PER_STEP == 0 {
                 self.core.count_step(who)?;
@@ -105,7 +93,7 @@ impl Sim {
             } else if let Some(program) = self.core.program(who) {
                 (program.fire_condition)(self, who, trigger)?;
             }
-            self.work_off_queue()?;
+            self.run_instant()?;
             self.core.notice_changes();
             ran = true;
         }

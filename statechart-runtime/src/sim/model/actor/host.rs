@@ -7,8 +7,8 @@ use crate::chart::{
     Backlog, Delay, EdgeId, Flags, Flow, Host, Lanes, Occurrence, Signal, StateId, Tables,
     TriggerId, TriggerKind,
 };
+use crate::sim::model::Call;
 use crate::sim::model::roster::{BACKLOGGED, OBSERVED, SPAWNED};
-use crate::sim::model::{Call, Event};
 use crate::sim::stage::{MessageOf, Stage};
 use crate::sim::{Chart, log};
 
@@ -81,22 +81,8 @@ impl<C: Chart> Host for Actor<'_, C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn is_alone(&self) -> bool {
-        let core = self.core();
-        !core.is_in_batch
-            && core.queue.borrow_mut().is_empty()
-            && !core.calendar.borrow_mut().is_due(core.now())
-            // Its own timers are only put into the calendar as the step ends.
-            && !self.row().has_due(core.now())
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn schedule_transition(&mut self) {
-        self.core().schedule_immediate(Event::Transition(self.who()));
-    }
-
-    fn cancel_transition(&mut self) {
-        *self.core().cancelled.borrow_mut().entry(self.who()).or_default() += 1;
+    fn count_round(&mut self) -> Flow {
+        self.core().count_step(self.who())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -90,10 +90,7 @@ impl<'a, C: Chart> Actor<'a, C> {
     pub(super) fn end_step(&mut self) {
         let Cast { core, roster, who, .. } = self.cast;
         if const { C::LAYOUT.needs.timers > 0 } && core::mem::take(&mut self.timers_have_changed) {
-            // The transition that is about to follow is likely to change them again.
-            if !self.status.has(Flags::SCHEDULED) || self.row().has_due(core.now()) {
-                core.requeue(who, self.row());
-            }
+            core.requeue(who, self.row());
         }
         if const { Self::SHAPE.has_personal_watches } {
             for handle in roster.handles.row(who.index) {
@@ -106,7 +103,7 @@ impl<'a, C: Chart> Actor<'a, C> {
             core::hint::cold_path();
             core.note_step(who);
             // A process that waits on the mailbox remembers how far it has read.
-            if !self.status.has(Flags::MAIL | Flags::HELD | Flags::UNARMED | AWAITED) {
+            if !self.status.has(Flags::MAIL | Flags::UNARMED | AWAITED) {
                 self.status.lower(BACKLOGGED);
                 self.cast.give_backlog_back();
             }
