@@ -28,7 +28,7 @@ use proc_macro::TokenStream;
 ///          | attributes ("state" | "parallel" | "final") Name (";" | "{" item* "}")
 ///          | ("onEntry" | "onExit") block
 ///          | ["#[resume]"] "onTimeout" "(" expression ")" reaction
-///          | ["#[poll]"] ("onCondition" | "onRate") "(" expression ")" reaction
+///          | ["#[poll]" | "#[poll(false)]"] ("onCondition" | "onRate") "(" expression ")" reaction
 ///          | ("onSignal" | "every" | "seize") "(" expression ")" reaction
 ///          | "onMessage" "(" pattern ["if" guard] ")" reaction
 ///          | ("defer" | "ignore") "(" pattern ["if" guard] ")" ";"

@@ -70,7 +70,7 @@ fn trigger(row: &TriggerRow) -> TokenStream {
     let note = option(row.note.map(number));
     let watched = written.expression().filter(|_| written.kind.is_watched());
     let personal = watched.is_some_and(|code| code.self_token.is_some() || !code.tested.is_empty());
-    let (text, polled) = (&written.text, written.polled);
+    let (text, polled) = (&written.text, written.polling == crate::syntax::Polling::Always);
     quote! {
         Trigger {
             kind: TriggerKind::#kind, state: #state, text: #text, edges: #edges, timer: #timer,

@@ -4,12 +4,12 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Meta, Path, Token};
+use syn::{Attribute, LitBool, Meta, Path, Token};
 
 use super::cursor::Cursor;
 use crate::diagnostic::{Diagnostics, Place};
 use crate::spelling;
-use crate::syntax::{Attributes, Keyword, TriggerKind};
+use crate::syntax::{Attributes, Keyword, Polling, TriggerKind};
 use crate::tokens::{flatten, is_punct, is_word};
 
 /// What the generated enum implements without being asked.
@@ -103,7 +103,7 @@ fn further_derives(attribute: &Attribute) -> TokenStream {
 pub struct Marks {
     pub lints: Vec<TokenStream>,
     pub resume: Option<Place>,
-    pub polled: bool,
+    pub polling: Polling,
 }
 
 pub fn of_item(written: Vec<Attribute>, keyword: Keyword, diagnostics: &mut Diagnostics) -> Marks {
@@ -115,7 +115,9 @@ pub fn of_item(written: Vec<Attribute>, keyword: Keyword, diagnostics: &mut Diag
             ("resume", Keyword::Trigger(TriggerKind::Timeout)) if bare => {
                 marks.resume = Some(place(&attribute));
             }
-            ("poll", Keyword::Trigger(kind)) if bare && kind.is_watched() => marks.polled = true,
+            ("poll", Keyword::Trigger(kind)) if kind.is_watched() => {
+                marks.polling = polling(&attribute, marks.polling, diagnostics);
+            }
             _ => match as_lint(&attribute) {
                 Some(lint) => marks.lints.push(lint),
                 None => refuse(&attribute, diagnostics),
@@ -123,6 +125,25 @@ pub fn of_item(written: Vec<Attribute>, keyword: Keyword, diagnostics: &mut Diag
         }
     }
     marks
+}
+
+/// What a `#[poll]` says, given what any earlier one on its trigger said.
+fn polling(attribute: &Attribute, earlier: Polling, diagnostics: &mut Diagnostics) -> Polling {
+    let is_on = match attribute.meta {
+        Meta::Path(_) => Some(true),
+        _ => attribute.parse_args::<LitBool>().ok().map(|it| it.value),
+    };
+    let polling = if is_on == Some(false) { Polling::Never } else { Polling::Always };
+    if is_on.is_none() {
+        diagnostics
+            .error(place(attribute), "`#[poll]` cannot be used like this")
+            .help("write `#[poll]` or `#[poll(false)]`");
+    } else if earlier != Polling::Unmarked && earlier != polling {
+        diagnostics
+            .error(place(attribute), "this trigger has both `#[poll]` and `#[poll(false)]`")
+            .help("keep one");
+    }
+    polling
 }
 
 fn refuse(attribute: &Attribute, diagnostics: &mut Diagnostics) {

@@ -35,7 +35,7 @@ impl Parser<'_> {
             keyword,
             lints: marks.lints,
             resume: marks.resume,
-            polled: marks.polled,
+            polling: marks.polling,
             text: parentheses.map(|it| one_line(&it)).unwrap_or_default(),
             argument,
             reaction,

@@ -181,7 +181,7 @@ pub struct Trigger {
     pub lints: Vec<TokenStream>,
     /// Where `#[resume]` is written.
     pub resume: Option<Place>,
-    pub polled: bool,
+    pub polling: Polling,
     /// What stands between its parentheses, on one line.
     pub text: String,
     pub argument: Argument,
@@ -223,6 +223,17 @@ impl Trigger {
             Reaction::Block(code) => &code.targets,
         }
     }
+}
+
+/// Whether a condition or rate is evaluated after every instant, whatever it has read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Polling {
+    #[default]
+    Unmarked,
+    /// `#[poll]`
+    Always,
+    /// `#[poll(false)]`
+    Never,
 }
 
 /// What stands between a trigger's parentheses.

@@ -4,6 +4,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
 use crate::diagnostic::Diagnostics;
+use crate::syntax::Polling;
 use crate::{check, parse};
 
 fn diagnose(items: TokenStream) -> Diagnostics {
@@ -153,5 +154,55 @@ fn a_literal_delay_is_judged_through_parentheses_and_minus_signs_only() {
     }
     for delay in [quote!(-(-1)), quote!(&1), quote!([0])] {
         assert_eq!(errors(chart(delay)), [""; 0]);
+    }
+}
+
+#[test]
+fn polling_is_unmarked_always_or_never() {
+    let items = quote! {
+        initial A;
+        state A { onRate(r) {} #[poll] onRate(r) {} #[poll(true)] onRate(r) {} #[poll(false)] onCondition(c) {} }
+    };
+    let mut diagnostics = Diagnostics::default();
+    let chart = parse::chart(quote!(chart Duty for Press { #items }), &mut diagnostics).unwrap();
+    let marks: Vec<_> = chart.triggers().map(|(_, trigger)| trigger.polling).collect();
+    assert_eq!(marks, [Polling::Unmarked, Polling::Always, Polling::Always, Polling::Never]);
+    assert!(!diagnostics.has_errors());
+}
+
+#[test]
+fn a_malformed_misplaced_or_contradictory_poll_is_refused() {
+    for (trigger, error) in [
+        (
+            quote!(
+                #[poll(no)]
+                onRate(r)
+            ),
+            "write `#[poll]` or `#[poll(false)]`",
+        ),
+        (
+            quote!(
+                #[poll = false]
+                onRate(r)
+            ),
+            "write `#[poll]` or `#[poll(false)]`",
+        ),
+        (
+            quote!(
+                #[poll(false)]
+                every(1)
+            ),
+            "directly before an `onCondition`",
+        ),
+        (
+            quote!(
+                #[poll]
+                #[poll(false)]
+                onRate(r)
+            ),
+            "has both",
+        ),
+    ] {
+        assert_one_error(quote!(initial A; state A { #trigger {} }), error);
     }
 }
