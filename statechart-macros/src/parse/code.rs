@@ -177,7 +177,7 @@ fn is_nested_chart(group: &Group) -> bool {
     let is_header = |words: &[TokenTree]| {
         is_word(&words[0], "chart")
             && matches!(words[1], TokenTree::Ident(_))
-            && is_word(&words[2], "for")
+            && (is_word(&words[2], "for") || is_punct(&words[2], '<'))
     };
     tokens.windows(3).any(is_header)
 }

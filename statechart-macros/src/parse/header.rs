@@ -1,16 +1,17 @@
-//! `attributes visibility chart Name for Type { .. }`
+//! `attributes visibility chart Name<Parameters> for Type where Bounds { .. }`
 
 use std::collections::BTreeSet;
 
 use darling::FromMeta;
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use syn::Generics;
 
 use super::cursor::Cursor;
 use super::{attributes, name};
 use crate::diagnostic::{Diagnostics, Place, refused};
 use crate::options::{self, Written};
 use crate::syntax::{Chart, Name, State, StateKeyword};
-use crate::tokens::{is_group, is_word};
+use crate::tokens::{is_group, is_punct, is_word};
 
 const FORM: &str = "a chart is written `chart Name for AgentType { .. }`";
 
@@ -29,7 +30,7 @@ pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<(Chart
     let attributes = attributes::of_declaration(written, diagnostics);
     let visibility = visibility(&mut cursor);
     let name = chart_name(&mut cursor, diagnostics)?;
-    let agent = agent(&mut cursor, &name, diagnostics);
+    let (generics, agent) = agent(&mut cursor, &name, diagnostics);
 
     let mut root = State::new(attributes, StateKeyword::State, name);
     let body = cursor.group(Delimiter::Brace);
@@ -48,6 +49,7 @@ pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<(Chart
     let chart = Chart {
         runtime: options::runtime_path(settings.krate),
         visibility,
+        generics,
         agent,
         states: vec![root],
         completions: Vec::new(),
@@ -84,30 +86,59 @@ fn chart_name(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<Name
     name::is_declarable(&name, diagnostics).then_some(name)
 }
 
-fn agent(cursor: &mut Cursor, name: &Name, diagnostics: &mut Diagnostics) -> TokenStream {
-    let generic = cursor.at_symbol("<").then(|| cursor.here());
+/// The chart's parameters and its agent type. After a mistake there are no parameters, because
+/// nothing would use them.
+fn agent(
+    cursor: &mut Cursor,
+    name: &Name,
+    diagnostics: &mut Diagnostics,
+) -> (Generics, TokenStream) {
+    let parameters = parameters(cursor);
     let introduced = cursor.word("for");
+    let agent = before_body(cursor, |token| !is_word(token, "where"));
+    let bounds = before_body(cursor, |_| true);
+    let place = |tokens| Place::of(tokens, cursor.here());
+    match (syn::parse2::<Generics>(parameters.clone()), syn::parse2(bounds.clone())) {
+        (Err(_), _) => diagnostics
+            .error(place(parameters), "expected generic parameters")
+            .help(format!("write them as on an `impl`: `chart {name}<T: Clone> for Buffer<T>`")),
+        _ if !introduced || agent.is_empty() => diagnostics
+            .error(&name.ident, format!("`{name}` does not say which agent type it is for"))
+            .help(format!("write `chart {name} for AgentType {{ .. }}`")),
+        _ if syn::parse2::<syn::Type>(agent.clone()).is_err() => {
+            diagnostics.error(place(agent), "expected one agent type").help(FORM)
+        }
+        (_, Err(_)) => diagnostics
+            .error(place(bounds), "expected bounds after `where`")
+            .help("write them as on an `impl`: `where T: Clone, U: Default`"),
+        (Ok(generics), Ok(where_clause)) => return (Generics { where_clause, ..generics }, agent),
+    };
+    (Generics::default(), refused())
+}
+
+/// From a `<` to its `>`, if there is one.
+fn parameters(cursor: &mut Cursor) -> TokenStream {
+    let (mut depth, mut follows_dash) = (0, false);
+    before_body(cursor, |token| {
+        depth += usize::from(is_punct(token, '<'));
+        let is_inside = depth > 0;
+        // The `>` of `Fn() -> T` closes nothing.
+        depth -= usize::from(is_inside && is_punct(token, '>') && !follows_dash);
+        follows_dash = is_punct(token, '-');
+        is_inside
+    })
+}
+
+/// Takes tokens for as long as they are `wanted`, and stops at the chart's body.
+fn before_body(cursor: &mut Cursor, mut wanted: impl FnMut(&TokenTree) -> bool) -> TokenStream {
     let mut tokens = TokenStream::new();
     while let Some(token) = cursor.peek()
         && !is_body(token, cursor.peek_at(1))
+        && wanted(token)
     {
         tokens.extend(cursor.next());
     }
-    if let Some(bracket) = generic {
-        let example = format!("chart {name} for Buffer<u8>");
-        diagnostics
-            .error(bracket, "a chart cannot be generic")
-            .help(format!("name one instance of the agent type, as in `{example}`"));
-    } else if !introduced || tokens.is_empty() {
-        diagnostics
-            .error(&name.ident, format!("`{name}` does not say which agent type it is for"))
-            .help(format!("write `chart {name} for AgentType {{ .. }}`"));
-    } else if syn::parse2::<syn::Type>(tokens.clone()).is_err() {
-        diagnostics.error(Place::of(tokens, cursor.here()), "expected one agent type").help(FORM);
-    } else {
-        return tokens;
-    }
-    refused()
+    tokens
 }
 
 /// Braces in the type, as in `Buffer<{ N + 1 }>`, are followed by `>` or `,`.

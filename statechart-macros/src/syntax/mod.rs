@@ -26,6 +26,9 @@ pub struct Chart {
     /// The path of the runtime's hidden module.
     pub runtime: TokenStream,
     pub visibility: TokenStream,
+    /// The parameters after the chart's name, and the `where` clause after the agent type.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub generics: syn::Generics,
     /// The agent type, or an error in its place.
     pub agent: TokenStream,
     /// The chart's own level, then every state in declaration order.

@@ -3,6 +3,7 @@
 mod checks;
 mod docs;
 mod editing;
+mod header;
 mod mutation;
 mod reachability;
 mod slots;

@@ -12,7 +12,7 @@ statechart! {
 }
 
 statechart! {
-    chart Queue<T> for Vec<T> { initial Empty; state Empty; }
+    chart Queue<T Copy> for Vec<T> { initial Empty; state Empty; }
 }
 
 statechart! {
