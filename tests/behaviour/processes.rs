@@ -306,6 +306,42 @@ fn a_foreign_future_that_nothing_can_wake_is_an_error() {
 }
 
 #[test]
+fn a_process_left_waiting_on_nothing_of_the_model_fails_the_end_of_the_run() {
+    let mut model = model();
+    model.schedule(99.0, |_| {});
+    let _kept = sleeper(&mut model);
+    model.run_until(10.0).unwrap();
+    assert!(model.finish().unwrap_err().to_string().contains("nothing in the model can wake"));
+}
+
+#[tokio::test]
+async fn channels_between_processes_deliver_everything_inside_a_tokio_task() {
+    let mut model = Model::new(0);
+    let (first, mut middle) = tokio::sync::mpsc::channel(4);
+    let (second, mut last) = tokio::sync::mpsc::unbounded_channel();
+    model.process(async move |p| {
+        while last.recv().await.is_some() {
+            p.with(|cx| *cx.world_mut() += 1);
+        }
+    });
+    model.process(async move |_| {
+        while let Some(item) = middle.recv().await {
+            second.send(item).unwrap();
+        }
+    });
+    model.process(async move |p| {
+        loop {
+            p.delay(1).await;
+            p.within(0.5, first.send(())).await.unwrap().unwrap();
+        }
+    });
+    model.run_until(900.0).unwrap();
+    assert_eq!(*model.world(), 900);
+    // Both readers are left waiting, but on a process of the model's.
+    model.finish().unwrap();
+}
+
+#[test]
 fn bad_input_in_a_process_ends_the_run_there() {
     let fails = |mistake: fn(&Process<Diary>) -> f64, expected: &str| {
         let mut model = model();

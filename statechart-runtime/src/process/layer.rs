@@ -1,12 +1,9 @@
 //! What the scheduler does when the model calls on it.
 
 use alloc::boxed::Box;
-use alloc::format;
 use alloc::string::String;
 
 use super::scheduler::{NOBODY, Scheduler};
-use super::streak::STALLED;
-use super::task::Stage;
 use super::wait::{Registration, Sleeper};
 use super::waits::Listener;
 use crate::chart::{Flow, Halt};
@@ -133,23 +130,8 @@ impl ProcessLayer for Scheduler {
         self.wake(sim, deadline).map(|()| true)
     }
 
-    fn run_dry(&self, sim: &Sim) -> Flow {
-        let own_wakers = self.own_wakers.borrow();
-        let has_no_waits = |&key: &u32| {
-            let task = self.tasks.get(key);
-            task.stage.get() != Stage::Ended && !task.has_waits()
-        };
-        if let Some(task) = own_wakers.tasks().filter(has_no_waits).min() {
-            self.accuse(&sim.core, task, STALLED);
-        }
-        sim.check()
-    }
-
     fn acting(&self) -> Option<String> {
-        let task = Some(self.acting.get()).filter(|&task| task != NOBODY)?;
-        let origin = self.tasks.get(task).origin.get();
-        let (file, line) = (origin.file(), origin.line());
-        Some(format!("the process started at {file}:{line}"))
+        Some(self.acting.get()).filter(|&task| task != NOBODY).map(|task| self.name(task))
     }
 
     /// The model stays within reach of whatever their destructors do, which may start more.

@@ -1,6 +1,7 @@
 //! Processes: async closures that run on the model's own calendar.
 
 mod arrivals;
+mod end_of_run;
 mod layer;
 mod loan;
 mod race;
@@ -20,6 +21,7 @@ use core::panic::Location;
 use rand::distr::Distribution;
 
 pub use self::arrivals::Arrivals;
+pub(crate) use self::end_of_run::{check_finished, check_idle, without_tokio_budget};
 pub use self::race::Winner;
 use self::scheduler::Scheduler;
 pub use self::seizing::Allocation;
@@ -112,6 +114,7 @@ impl<W: 'static> Process<W> {
     #[track_caller]
     pub fn with<T>(&self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
         let Some(mut sim) = self.scheduler.shelf.take() else { panic!("{INSIDE_WITH}") };
+        self.note_handover(&sim.core, &action);
         let result = action(&mut sim.outside(&self.stream));
         self.scheduler.run_errands(&sim.core);
         result
@@ -126,8 +129,19 @@ impl<W: 'static> Process<W> {
     #[inline(always)]
     fn process_from(&self, origin: Origin, body: impl AsyncFnOnce(&Self) + 'static) {
         match self.scheduler.shelf.take() {
-            Some(sim) => launch(&self.scheduler, &sim.core, (self.rng().offspring(), origin), body),
+            Some(sim) => {
+                self.note_handover(&sim.core, &body);
+                launch(&self.scheduler, &sim.core, (self.rng().offspring(), origin), body);
+            }
             None => self.scheduler.fail(ErrorKind::Misuse(INSIDE_WITH)),
+        }
+    }
+
+    /// A closure that owns something may take an [`Allocation`] out of this process.
+    #[inline(always)]
+    fn note_handover<F>(&self, core: &Core, _: &F) {
+        if core::mem::needs_drop::<F>() {
+            self.scheduler.tasks.get(self.task).last_handover.set(core.ticket());
         }
     }
 

@@ -1,7 +1,9 @@
 //! What a model keeps for its processes.
 
-use alloc::collections::{BTreeMap, VecDeque};
+use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
+use alloc::format;
 use alloc::rc::Rc;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::cell::{Cell, RefCell};
@@ -41,8 +43,12 @@ pub(super) struct Scheduler {
     pub receivers: RefCell<BTreeMap<(Who, u64), u32>>,
     pub listeners: RefCell<Slab<Listener>>,
     pub tests: RefCell<Slab<Test>>,
+    /// The open delays and deadlines of infinite length, which cannot end a deadlock.
+    pub endless_delays: RefCell<BTreeSet<u64>>,
+    /// The running process has dropped an allocation that it never held across a wait.
+    pub has_dropped_at_once: Cell<bool>,
     put_off: RefCell<Vec<Errand>>,
-    has_put_off: Cell<bool>,
+    pub has_put_off: Cell<bool>,
 }
 
 /// Something for the model that may come up while it is out of reach, as inside `with`.
@@ -57,6 +63,16 @@ impl Scheduler {
         let layer = core.layers.processes.get_or_init(|| Rc::new(Self::new(core)));
         let scheduler = (layer.clone() as Rc<dyn Any>).downcast();
         scheduler.unwrap_or_else(|_| unreachable!("there is no other layer of processes"))
+    }
+
+    pub fn existing(core: &Core) -> Option<&Self> {
+        (core.layers.processes.get()?.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    /// How errors name a process.
+    pub fn name(&self, task: u32) -> String {
+        let origin = self.tasks.get(task).origin.get();
+        format!("the process started at {}:{}", origin.file(), origin.line())
     }
 
     #[cold]
@@ -77,6 +93,8 @@ impl Scheduler {
             receivers: RefCell::default(),
             listeners: RefCell::default(),
             tests: RefCell::default(),
+            endless_delays: RefCell::default(),
+            has_dropped_at_once: Cell::default(),
             put_off: RefCell::default(),
             has_put_off: Cell::default(),
         }
@@ -132,13 +150,20 @@ impl Scheduler {
                 self.run_errand(core, errand);
             }
         }
+        self.has_put_off.set(self.has_dropped_at_once.get());
         true
+    }
+
+    #[cold]
+    fn forget_endless(&self, ticket: u64) {
+        self.endless_delays.borrow_mut().remove(&ticket);
     }
 
     #[inline(always)]
     pub fn undo(&self, core: &Core, registration: Registration, ticket: u64) {
         match registration {
             Registration::Nothing => {}
+            Registration::Endless => self.forget_endless(ticket),
             Registration::Entry => core.stranded.update(|stranded| stranded + 1),
             Registration::Request(key) => self.resources.withdraw(core, key),
             Registration::Listener(key) => {

@@ -13,18 +13,15 @@ use super::task::NO_WAIT;
 use super::wait::{Begun, Cause, Registration, Sleeper, Wait, poll};
 use crate::resource::{Holder, Seizable, Seize};
 use crate::sim::model::Sim;
-use crate::sim::{Agent, AgentId, ErrorKind};
-
-const DROPPED_AT_ONCE: &str = "an allocation was dropped before its process waited again, so it was \
-    never held; keep it, as in `let held = p.seize(..).await;`, or call `release()` if that is meant";
+use crate::sim::{Agent, AgentId};
 
 /// No epoch is this one.
 const NEVER: u64 = u64::MAX;
 
 /// Units that a process holds. Dropping it releases them.
 ///
-/// Dropping it before the process has waited again is an error, since `p.seize(..).await;` would
-/// otherwise serve a customer without holding anything.
+/// Dropping it at once and then going on to wait is an error, since `p.seize(..).await;` would
+/// otherwise serve a customer without holding anything. Ending at once is fine.
 #[must_use = "the units are released as soon as this is dropped"]
 pub struct Allocation<R> {
     scheduler: Rc<Scheduler>,
@@ -59,7 +56,8 @@ impl Scheduler {
     #[inline(never)]
     fn give_back(&self, request: u32, granted_in: u64) {
         if granted_in == self.epoch.get() && !std::thread::panicking() {
-            self.fail(ErrorKind::Misuse(DROPPED_AT_ONCE));
+            self.has_dropped_at_once.set(true);
+            self.has_put_off.set(true);
         }
         self.send_on(Errand::Undo(Registration::Request(request), NO_WAIT));
     }

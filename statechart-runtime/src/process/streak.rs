@@ -18,6 +18,9 @@ use crate::sim::model::{Call, Chore, Core, Event, ResourceLayer, Sim};
 pub(super) const STALLED: &str = "it awaits a future that is not the model's and that nothing in the \
     model can wake; wait with `p.delay`, `p.seize`, `p.receive`, `p.signal` or `p.until`";
 
+const DROPPED_AT_ONCE: &str = "an allocation was dropped before its process waited again, so it was \
+    never held; keep it, as in `let held = p.seize(..).await;`, or call `release()` if that is meant";
+
 impl Scheduler {
     /// Runs one step of a process, and nothing after it.
     pub fn run_alone(&self, sim: &mut Box<Sim>, task: &Task) -> Flow {
@@ -35,7 +38,9 @@ impl Scheduler {
             self.step(task, spare);
             self.epoch.update(|epoch| epoch + 1);
             let mut sim = self.lent();
-            self.run_errands(&sim.core);
+            if self.has_put_off.get() {
+                self.conclude_errands(&sim.core, task);
+            }
             sim.core.count_step(Who::NOBODY)?;
             self.acting.set(NOBODY);
             sim.check()?;
@@ -47,6 +52,14 @@ impl Scheduler {
                 Break(entry) => return Ok(entry),
             };
         }
+    }
+
+    #[cold]
+    fn conclude_errands(&self, core: &Core, task: &Task) {
+        if self.has_dropped_at_once.take() && task.stage.get() != Stage::Ended {
+            self.accuse(core, task.key, DROPPED_AT_ONCE);
+        }
+        self.run_errands(core);
     }
 
     #[inline(always)]

@@ -46,6 +46,8 @@ pub(super) struct Task {
     /// The position of its type among those of the model's processes.
     pub sort: u32,
     pub next_vacant: Cell<u32>,
+    /// Allocations that were requested before this sequence number may have been given away.
+    pub last_handover: Cell<u64>,
 }
 
 impl Task {
@@ -60,7 +62,20 @@ impl Task {
             has_further_waits: Cell::default(),
             sort,
             next_vacant: Cell::default(),
+            last_handover: Cell::default(),
         }
+    }
+
+    pub fn drop_body(&self) {
+        self.stage.set(Stage::Ended);
+        drop(self.body.replace(Box::new(pending())));
+    }
+
+    pub fn open_waits(&self) -> impl Iterator<Item = u64> {
+        let further = self.further_waits.borrow();
+        let further: alloc::vec::Vec<_> =
+            further.iter().flat_map(|all| all.keys().copied()).collect();
+        self.waits.iter().map(Cell::get).filter(|&wait| wait != NO_WAIT).chain(further)
     }
 
     #[inline(always)]

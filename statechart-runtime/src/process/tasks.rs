@@ -5,7 +5,6 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::cell::RefCell;
-use core::future::pending;
 use core::ops::Range;
 use core::pin::Pin;
 use core::ptr::from_ref;
@@ -123,9 +122,10 @@ impl Tasks {
     /// Drops every process, and any that their destructors start.
     pub fn drop_all(&self) {
         self.sorts.take();
-        for task in &self.places {
-            task.stage.set(Stage::Ended);
-            drop(task.body.replace(Box::new(pending())));
-        }
+        self.iter().for_each(Task::drop_body);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Task> {
+        self.places.iter()
     }
 }

@@ -15,6 +15,8 @@ pub(super) use crate::sim::model::Sleeper;
 #[derive(Clone, Copy)]
 pub(super) enum Registration {
     Nothing,
+    /// A delay of infinite length.
+    Endless,
     /// A calendar entry, which is left to stand for nothing.
     Entry,
     Request(u32),

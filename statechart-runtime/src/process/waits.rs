@@ -24,14 +24,16 @@ impl Cause for Elapse {
     type Output = ();
 
     #[inline(always)]
-    fn begin(&mut self, _: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun {
+    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun {
         let time = sim.core.now() + sim.core.units(self.delay, TriggerKind::Timeout)?;
         if time < f64::INFINITY {
             let event = Event::Wake(sleeper.key, self.is_deadline.into());
             sim.core.calendar.get_mut().push(event.at(time, sleeper.ticket));
             return Ok(Registration::Entry);
         }
-        Ok(Registration::Nothing)
+        core::hint::cold_path();
+        scheduler.endless_delays.borrow_mut().insert(sleeper.ticket);
+        Ok(Registration::Endless)
     }
 
     #[inline(always)]

@@ -28,6 +28,8 @@ pub(crate) struct Ledger {
     pub(super) records: Pool<Record>,
     pub(super) verdicts: Verdicts,
     pub(super) listed: Listed,
+    /// What the end of the run has released, which does not count as served.
+    pub released_at_finish: Vec<u32>,
 }
 
 impl Ledger {
@@ -80,6 +82,22 @@ impl Ledger {
         line.waiting.iter().map(|key| now - self.records[key].request.made_at).fold(0.0, f64::max)
     }
 
+    /// Each granted request of a process, with that process and the request's sequence number.
+    pub fn granted_to_processes(&self) -> impl Iterator<Item = (u32, u32, u64)> {
+        self.records.iter().filter_map(|(key, record)| match record.holder {
+            Holder::Process(task) if record.is_granted => Some((key, task, record.ticket)),
+            _ => None,
+        })
+    }
+
+    /// Starts the totals of a resource anew, and those of its queue unless they are being recorded.
+    #[cfg(feature = "stats")]
+    pub fn start_recording(&mut self, core: &Core, Address { index, kind, model, .. }: Address) {
+        if let Ok(seat) = self.find(core, Target { index, kind, model }) {
+            self.lines[seat.line as usize].start_recording(seat.member, core.now());
+        }
+    }
+
     /// Puts a request with the newest ticket in its line, and gives its key.
     #[inline(always)]
     pub fn ask(
@@ -121,6 +139,12 @@ impl Ledger {
             #[inline(always)]
             |server| {
                 server.take_back(core, request.units);
+                if core.is_finishing {
+                    core::hint::cold_path();
+                    self.released_at_finish.push(key);
+                } else {
+                    server.usage.served += 1;
+                }
                 server.hooks.on_release.is_some()
             },
         );

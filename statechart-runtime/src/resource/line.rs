@@ -14,7 +14,6 @@ use crate::sim::watch::Source;
 pub(crate) struct Line {
     number: u32,
     /// A private queue has none.
-    #[cfg_attr(not(feature = "stats"), expect(dead_code))]
     pub name: Option<String>,
     pub members: Vec<Server>,
     /// If it has several, a bit for each that has a unit to grant.
@@ -34,10 +33,15 @@ pub(crate) struct Line {
     pub(super) usage: LineUsage,
     /// The total of its length runs up to this time.
     counted_until: f64,
+    #[cfg(feature = "stats")]
+    is_recorded: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct LineUsage {
+    /// When these totals began.
+    #[cfg(feature = "stats")]
+    pub since: f64,
     /// The integral of its length over time.
     pub length: f64,
     pub granted: u64,
@@ -179,8 +183,21 @@ impl Line {
     }
 
     #[cfg(feature = "stats")]
+    fn clear_own_usage(&mut self, now: f64) {
+        (self.usage, self.counted_until) = (LineUsage { since: now, ..LineUsage::default() }, now);
+    }
+
+    #[cfg(feature = "stats")]
+    pub(super) fn start_recording(&mut self, member: u32, now: f64) {
+        self.members[member as usize].count_from(now, Default::default());
+        if !core::mem::replace(&mut self.is_recorded, true) {
+            self.clear_own_usage(now);
+        }
+    }
+
+    #[cfg(feature = "stats")]
     pub fn clear_usage(&mut self, now: f64) {
-        (self.usage, self.counted_until) = (LineUsage::default(), now);
+        self.clear_own_usage(now);
         for server in &mut self.members {
             server.count_from(now, Default::default());
         }

@@ -1,6 +1,7 @@
 //! Resources: agents with a capacity, which processes and charts seize.
 
 mod access;
+mod deadlock;
 mod grants;
 mod hooks;
 mod ledger;
@@ -18,6 +19,7 @@ use alloc::string::String;
 use core::marker::PhantomData;
 
 pub use self::access::{Resource, ResourceControl};
+pub(crate) use self::deadlock::WaitGraph;
 pub(crate) use self::grants::Resources;
 use self::hooks::Hooks;
 pub(crate) use self::record::Holder;

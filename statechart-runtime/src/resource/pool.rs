@@ -35,6 +35,16 @@ impl<T: Default> Pool<T> {
         self.places.push((self.first_vacant + 1, T::default()));
     }
 
+    /// The records that are in use, with their keys.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+        let (mut is_vacant, mut key) = (alloc::vec![false; self.places.len()], self.first_vacant);
+        while let Some((next, _)) = self.places.get(key as usize) {
+            (is_vacant[key as usize], key) = (true, *next);
+        }
+        let all = (0..).zip(self.places.iter().map(|place| &place.1));
+        all.filter(move |&(key, _)| !is_vacant[key as usize])
+    }
+
     /// Frees a key, and gives what it stood for.
     #[inline(always)]
     pub fn free(&mut self, key: u32) -> &mut T {

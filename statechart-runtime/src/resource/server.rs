@@ -80,7 +80,6 @@ impl Server {
         self.count_work(core.now());
         self.busy -= units;
         self.free += units * u32::from(!self.is_off_shift);
-        self.usage.served += u64::from(!core.is_finishing);
     }
 
     pub(super) fn set_shift(&mut self, core: &Core, is_off_shift: bool) {

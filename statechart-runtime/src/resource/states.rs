@@ -5,9 +5,10 @@ use core::any::TypeId;
 use super::ledger::NOT_A_RESOURCE;
 use super::record::Holder;
 use super::{AgentResource, Resources, Seizable};
-use crate::chart::{TriggerId, TriggerKind};
+use crate::chart::{StateId, TriggerId, TriggerKind};
+use crate::sim::agent::Who;
 use crate::sim::context::Place;
-use crate::sim::model::handle_key;
+use crate::sim::model::{Core, handle_key};
 use crate::sim::{Agent, AgentId, Claim, Cx, ErrorKind};
 
 /// Makes the request of a state's `seize`.
@@ -40,17 +41,27 @@ impl<A: Agent> Cx<'_, A> {
             return None;
         };
         let (core, who) = (crowd.core, crowd.who);
-        let (layout, resources) = (core.layout(who)?, Resources::existing(core)?);
-        let armed = layout.active_states(core.tips(who)).map(|state| layout.state(state).armed);
-        let triggers =
-            armed.flat_map(|rows| rows.0..rows.1).map(|row| layout.trigger(TriggerId(row)));
+        let resources = Resources::existing(core)?;
         let held =
-            triggers.filter(|trigger| trigger.kind == TriggerKind::Seize).filter_map(|trigger| {
-                let handle = core.roster(who).handles.cell(who.index, trigger.handle.into());
-                resources.granter(handle_key(handle)?)
-            });
+            active_triggers(core, who).filter_map(|(_, request)| resources.granter(request?));
         held.filter(|server| core.roster(server.who()).id == TypeId::of::<R>())
             .last()
             .map(AgentId::new)
     }
+}
+
+/// The triggers and message handlers of an agent's active states, each `seize` with its request.
+pub(super) fn active_triggers(
+    core: &Core,
+    who: Who,
+) -> impl Iterator<Item = (TriggerId, Option<u32>)> {
+    core.layout(who).into_iter().flat_map(move |layout| {
+        let states = [StateId::ROOT].into_iter().chain(layout.active_states(core.tips(who)));
+        let rows = states.flat_map(|id| layout.state(id).armed.0..layout.state(id).messages.1);
+        rows.map(TriggerId).map(move |id| {
+            let seize = Some(layout.trigger(id)).filter(|row| row.kind == TriggerKind::Seize);
+            let handles = &core.roster(who).handles;
+            (id, seize.and_then(|row| handle_key(handles.cell(who.index, row.handle.into()))))
+        })
+    })
 }

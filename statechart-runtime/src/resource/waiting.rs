@@ -98,7 +98,6 @@ impl Waiting {
     }
 
     /// Every request, in no particular order.
-    #[cfg(feature = "stats")]
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         let in_order = self.in_order.iter().map(|entry| entry.1).filter(|&key| key != LEFT);
         in_order.chain(self.overtakers.values().copied())

@@ -64,6 +64,8 @@ pub enum ErrorKind {
         /// The states that the last steps began in, as `Chart::State`.
         states: Vec<String>,
     },
+    /// Processes or charts wait for resources that only they could release. The text names them.
+    Deadlock(String),
     /// A condition or rate changed although nothing that the model keeps track of did.
     MissedChange(&'static str),
     /// User code called `fail`.
@@ -164,7 +166,7 @@ impl fmt::Display for ErrorKind {
             }
             Self::BadTime(time) if time.is_nan() => f.write_str("a time is NaN"),
             Self::BadTime(time) => write!(f, "the time {time} is in the past"),
-            Self::BadArgument(text) => f.write_str(text),
+            Self::BadArgument(text) | Self::Deadlock(text) => f.write_str(text),
             Self::Misuse(text) => f.write_str(text),
             Self::NoTimeUnit => f.write_str(
                 "a delay is a `Duration`, but the model has no unit of time; \

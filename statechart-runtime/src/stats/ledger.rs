@@ -19,9 +19,6 @@ pub(crate) struct Ledger {
     pub(super) subjects: Vec<Subject>,
     /// How many there had been at the warm-up.
     pub(super) earlier_dead_letters: Cell<u64>,
-    /// When the totals of resources began.
-    #[cfg(feature = "process")]
-    pub(super) cleared_at: Cell<f64>,
     pub(super) samples: Vec<(f64, Snapshot)>,
     pub(super) shapes: RefCell<Shapes>,
     /// An experiment has made the model, and so has chosen its random streams.

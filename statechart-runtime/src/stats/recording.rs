@@ -19,6 +19,8 @@ impl<W: 'static> Model<W> {
             && let Some(place) = self.sim.meter_agent(id.address)
         {
             self.add_subject::<A>(Recorded::Agent(place));
+            #[cfg(feature = "process")]
+            super::resources::start(&self.sim.core, [id.address.who()]);
         }
     }
 
@@ -28,6 +30,14 @@ impl<W: 'static> Model<W> {
         let kind = self.sim.enrol::<A>();
         if self.sim.meter_kind(kind) {
             self.add_subject::<A>(Recorded::Kind(kind));
+            #[cfg(feature = "process")]
+            {
+                let slots = self.sim.core.rosters[usize::from(kind)].statuses.len() as u32;
+                super::resources::start(
+                    &self.sim.core,
+                    (0..slots).map(|index| Who { kind, index }),
+                );
+            }
         }
     }
 

@@ -6,9 +6,9 @@ use alloc::vec::Vec;
 
 use super::ResourceStatistics;
 use super::collect::{Sheet, name_of};
-use super::ledger::Ledger;
 use super::snapshot::Slot;
 use crate::resource::Resources;
+use crate::sim::agent::Who;
 use crate::sim::model::Core;
 
 pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Slot>>, String> {
@@ -22,7 +22,6 @@ pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Sl
     if let Some([name, _]) = names.array_windows().find(|[one, next]| one == next) {
         return Err(format!("two queues are both called `{name}`; give them different names"));
     }
-    let duration = core.now() - Ledger::of(core).cleared_at.get();
     let servers = resources
         .lines
         .iter()
@@ -36,7 +35,8 @@ pub(super) fn collect(sheet: &mut Sheet<'_>) -> Result<Vec<ResourceStatistics<Sl
             name: name_of(core, server.address),
             shared_queue: line.name.clone().map(Into::into),
             utilisation: sheet.value(on_shift / work.staffed),
-            queue_length: sheet.level(queue.length / duration, line.queued as f64),
+            queue_length: sheet
+                .level(queue.length / (core.now() - queue.since), line.queued as f64),
             waiting_time: sheet.value(queue.waited / queue.granted as f64),
             served: sheet.value(work.served as f64),
             given_up: sheet.value(queue.given_up as f64),
@@ -54,5 +54,13 @@ pub(super) fn clear(core: &Core) {
             line.clear_usage(core.now());
         }
     }
-    Ledger::of(core).cleared_at.set(core.now());
+}
+
+/// These agents have just been given a meter. Resources that had none start their totals now.
+pub(super) fn start(core: &Core, agents: impl IntoIterator<Item = Who>) {
+    if let Some(resources) = Resources::existing(core) {
+        for who in agents.into_iter().filter(|&who| core.meters_of(who).count() == 1) {
+            resources.ledger.borrow_mut().start_recording(core, core.address(who));
+        }
+    }
 }

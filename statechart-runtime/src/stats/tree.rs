@@ -64,7 +64,7 @@ pub enum MeasureKind {
     Counter,
 }
 
-/// How one resource was used since the warm-up, even if it was recorded only later.
+/// How one resource was used since the warm-up, or since it was recorded if that is later.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

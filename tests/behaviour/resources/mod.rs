@@ -1,6 +1,7 @@
 //! Resources that are agents.
 
 mod conservation;
+mod deadlocks;
 mod hooks;
 mod queueing;
 mod shifts;

@@ -143,6 +143,22 @@ fn an_allocation_kept_in_the_world_is_released_when_it_is_dropped_there() {
 }
 
 #[test]
+fn a_process_may_end_as_soon_as_it_is_served() {
+    let mut model = model();
+    let desk = model.add_resource(Desk, None, 1);
+    for service in [0, 2, 0] {
+        model.process(async move |p| {
+            let _held = p.seize(desk, 1).await;
+            if service > 0 {
+                p.delay(service).await;
+            }
+            note(p, service);
+        });
+    }
+    assert_eq!(lines(model), ["0 0", "2 2", "2 0"]);
+}
+
+#[test]
 fn mistakes_end_the_run() {
     let fails = |mistake: fn(&mut Model<Diary>, AgentId<Desk>), expected: &str| {
         let mut model = model();
@@ -153,7 +169,16 @@ fn mistakes_end_the_run() {
     };
     fails(|model, desk| customer(model, "", (0.0, 1.0), desk, 0), "asks for 0 units");
     fails(|model, desk| customer(model, "", (0.0, 1.0), desk, 3), "at most 2");
-    fails(|model, desk| model.process(async move |p| drop(p.seize(desk, 1).await)), "never held");
+    fails(
+        |model, desk| {
+            model.process(async move |p| {
+                drop(p.seize(desk, 1).await);
+                note(p, "served");
+                p.delay(1).await;
+            });
+        },
+        "never held",
+    );
     fails(|model, _| _ = model.add_resource(Desk, None, 0), "capacity is 0");
     fails(|model, desk| model.with(|cx| cx.despawn(desk)), "cannot be despawned");
     fails(

@@ -153,3 +153,36 @@ fn requests_left_waiting_are_counted_with_the_age_of_the_oldest() {
     model.run().unwrap();
     assert_values(&model, &[("Desk#0: left waiting", 0.0), ("Desk#0: oldest wait", 0.0)]);
 }
+
+#[test]
+fn a_late_record_starts_from_then_and_a_second_one_changes_nothing() {
+    for is_by_type in [false, true] {
+        let mut model = Model::new(());
+        let desk = model.add_resource(Desk, None, 1);
+        for service in [4.0, 8.0, 3.0] {
+            customer(&mut model, desk, 99.0, service);
+        }
+        model.run_until(10.0).unwrap();
+        if is_by_type {
+            model.record_all::<Desk>()
+        } else {
+            model.record(desk)
+        }
+        model.run_until(14.0).unwrap();
+        if is_by_type {
+            model.record(desk)
+        } else {
+            model.record_all::<Desk>()
+        }
+        model.run_until(20.0).unwrap();
+        assert_values(
+            &model,
+            &[
+                ("Desk#0: utilisation", 0.5),
+                ("Desk#0: queue length", 0.2),
+                ("Desk#0: waiting time", 12.0),
+                ("Desk#0: served", 2.0),
+            ],
+        );
+    }
+}

@@ -69,8 +69,6 @@ pub(crate) trait ProcessLayer: Watcher {
     fn catch_up(&self, sim: &mut Box<Sim>) -> Flow<bool>;
     /// Lets a deadline expire after the grants, and says whether there was one.
     fn expire_one(&self, sim: &mut Box<Sim>) -> Flow<bool>;
-    /// The calendar has run empty.
-    fn run_dry(&self, sim: &Sim) -> Flow;
     /// How errors name the process that is running, if any is.
     fn acting(&self) -> Option<String>;
     /// Drops every process.

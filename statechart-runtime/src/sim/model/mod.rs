@@ -144,7 +144,8 @@ impl<W: 'static> Model<W> {
         self.run_until(f64::INFINITY)
     }
 
-    /// Ends the run: checks that no condition was missed, stops every chart and drops every process.
+    /// Ends the run: stops every chart and drops every process. A missed condition, a deadlock and
+    /// a process that nothing in the model could wake are errors.
     ///
     /// # Errors
     /// As for [`run_until`](Self::run_until).

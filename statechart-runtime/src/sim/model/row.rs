@@ -65,6 +65,10 @@ impl<'a> Row<'a> {
         Some(time.replace(OFF)).filter(|&time| time != OFF).map(f64::from_bits)
     }
 
+    pub fn is_set(self, slot: u16) -> bool {
+        self.timers[usize::from(slot)][0].get() < NOT_QUEUED
+    }
+
     /// Whether a timer has the ticket of this order.
     #[inline(always)]
     pub fn has_ticket_of(self, order: u64) -> bool {

@@ -32,8 +32,10 @@ impl Sim {
             let Some(entry) = sim.pop(end) else { break };
             sim.run_entry(entry)?;
         }
-        if sim.core.layers.processes.get().is_some() && sim.core.calendar.get_mut().len() == 0 {
-            sim.processes().run_dry(sim)?;
+        #[cfg(feature = "process")]
+        if sim.core.calendar.get_mut().len() == 0 {
+            crate::process::check_idle(&sim.core);
+            sim.check()?;
         }
         if end.is_finite() {
             sim.core.reach(end);
@@ -124,6 +126,8 @@ impl Sim {
             sim.in_batch(Self::work_off_queue)?;
         }
         sim.audit_all()?;
+        #[cfg(feature = "process")]
+        let waits = crate::resource::WaitGraph::of(&sim.core);
         sim.core.is_finishing = true;
         for kind in 0..sim.core.rosters.len() as u16 {
             for index in 0..sim.core.rosters[usize::from(kind)].statuses.len() as u32 {
@@ -132,6 +136,8 @@ impl Sim {
                 }
             }
         }
+        #[cfg(feature = "process")]
+        crate::process::check_finished(sim, waits);
         sim.drop_processes();
         sim.core.is_finishing = false;
         sim.check()

@@ -104,7 +104,10 @@ impl Sim {
     /// Works off what was queued between runs. Any error is kept for the next run.
     pub fn end_outside_step(self: &mut Box<Self>) {
         if self.enter().is_ok() {
-            let _ = self.in_batch(Self::work_off_queue);
+            let run = || self.in_batch(Self::work_off_queue);
+            #[cfg(feature = "process")]
+            let run = || crate::process::without_tokio_budget(run);
+            let _ = { run }();
             self.is_busy = false;
         }
     }
@@ -130,6 +133,8 @@ impl Sim {
         sim: &mut Box<Self>,
         run: impl FnOnce(&mut Box<Self>) -> Flow,
     ) -> Result<(), Error> {
+        #[cfg(feature = "process")]
+        let run = |sim: &mut Box<Self>| crate::process::without_tokio_budget(|| run(sim));
         if sim.enter().is_ok() {
             #[cfg(not(feature = "std"))]
             let _ = run(sim);

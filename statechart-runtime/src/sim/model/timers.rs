@@ -20,6 +20,12 @@ impl Core {
         }
     }
 
+    /// Whether a trigger's timer is running, and will ever fall due.
+    pub fn is_timer_set(&self, who: Who, trigger: TriggerId) -> bool {
+        let row = self.roster(who).row(who.index);
+        self.layout(who).is_some_and(|layout| row.is_set(layout.trigger(trigger).timer))
+    }
+
     /// Makes sure that the calendar has an entry no later than the agent's earliest timer.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn requeue(&self, who: Who, row: Row<'_>) {

@@ -1,0 +1,238 @@
+//! Finds deadlocks, by reducing the graph of who waits for whom.
+//!
+//! Every request is assumed to end unless its owner can only go on after a grant. Those that could
+//! then be granted are struck out, with all that their owners hold, and what remains is a deadlock.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+use super::Resources;
+use super::ledger::Ledger;
+use super::record::{Holder, Record, Seat};
+use super::states::active_triggers;
+use crate::chart::{Layout, StateId, StateKind, TriggerKind};
+use crate::sim::agent::Who;
+use crate::sim::model::Core;
+use crate::sim::{ErrorKind, Map};
+
+/// How many holders an error describes.
+const MOST_NAMED: usize = 8;
+
+/// A copy of a request, which outlasts the end of the run.
+#[derive(Clone, Copy)]
+struct Node {
+    id: u32,
+    seat: Seat,
+    units: u32,
+    is_granted: bool,
+}
+
+/// Requests that stay as they are until one of those in `awaits` is granted or withdrawn.
+struct Blocked {
+    holder: Holder,
+    requests: Vec<Node>,
+    awaits: Vec<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct WaitGraph {
+    /// The waiting requests of each queue, in the order of service.
+    queues: Vec<Vec<Node>>,
+    /// The waiting requests of processes, by process and sequence number.
+    of_processes: BTreeMap<(u32, u64), Node>,
+    blocked: Vec<Blocked>,
+}
+
+impl Node {
+    fn of(table: &Ledger, id: u32) -> Self {
+        let Record { seat, is_granted, ref request, .. } = table.records[id];
+        Self { id, seat, units: request.units, is_granted }
+    }
+}
+
+impl WaitGraph {
+    /// The requests that wait now, and the charts that they block. Processes are added later.
+    pub fn of(core: &Core) -> Self {
+        let (mut graph, mut agents) = (Self::default(), BTreeSet::new());
+        let Some(resources) = Resources::existing(core) else { return graph };
+        let table = &*resources.ledger.borrow();
+        for queue in &table.lines {
+            let mut waiting: Vec<_> = queue.waiting.iter().map(|id| Node::of(table, id)).collect();
+            waiting.sort_by_key(|node| table.records[node.id].rank());
+            for &node in &waiting {
+                let record = &table.records[node.id];
+                match record.holder {
+                    Holder::Process(task) => {
+                        graph.of_processes.insert((task, record.ticket), node);
+                    }
+                    Holder::State(who, _) => _ = agents.insert(who),
+                }
+            }
+            graph.queues.push(waiting);
+        }
+        for who in agents {
+            let seizes = active_triggers(core, who).filter_map(|(_, request)| request);
+            graph.blocked.extend(seizes.filter_map(|id| blocked_state(core, table, id)));
+        }
+        graph
+    }
+
+    /// Whether this wait of a process is a request that has not been granted.
+    pub fn is_request(&self, task: u32, sequence: u64) -> bool {
+        self.of_processes.contains_key(&(task, sequence))
+    }
+
+    /// Adds a process that nothing but a grant can resume, with the requests that it holds.
+    pub fn add_process(&mut self, table: &Ledger, task: u32, held: &[u32]) {
+        let waiting = self.of_processes.range((task, 0)..(task, u64::MAX)).map(|(_, &node)| node);
+        self.blocked.push(Blocked {
+            holder: Holder::Process(task),
+            awaits: waiting.clone().map(|node| node.id).collect(),
+            requests: held.iter().map(|&id| Node::of(table, id)).chain(waiting).collect(),
+        });
+    }
+
+    /// Ends the run if there is a deadlock.
+    pub fn check(mut self, core: &Core, name_process: impl Fn(u32) -> String) {
+        let holds = |blocked: &Blocked| blocked.requests.iter().any(|node| node.is_granted);
+        let resources = Resources::existing(core).filter(|_| self.blocked.iter().any(holds));
+        let Some(resources) = resources else { return };
+        let table = &*resources.ledger.borrow();
+        self.reduce(table);
+        if self.blocked.iter().any(holds) {
+            core.fail(Who::NOBODY, ErrorKind::Deadlock(self.describe(core, table, name_process)));
+        }
+    }
+
+    /// Strikes out every request that could end. Shifts play no part, since they may change.
+    fn reduce(&mut self, table: &Ledger) {
+        let capacities = table.lines.iter().map(|queue| queue.members.iter().map(|s| s.capacity));
+        let mut obtainable: Vec<Vec<_>> = capacities.map(Iterator::collect).collect();
+        let (mut stuck, mut awaited_by) = (BTreeSet::new(), Map::<_, Vec<_>>::default());
+        for (index, blocked) in self.blocked.iter().enumerate() {
+            blocked.awaits.iter().for_each(|&id| awaited_by.entry(id).or_default().push(index));
+            stuck.extend(blocked.requests.iter().map(|node| node.id));
+            for node in blocked.requests.iter().filter(|node| node.is_granted) {
+                obtainable[node.seat.line as usize][node.seat.member as usize] -= node.units;
+            }
+        }
+        let mut ended: Vec<_> =
+            awaited_by.keys().copied().filter(|id| !stuck.contains(id)).collect();
+        let mut changed: BTreeSet<_> = (0..self.queues.len()).collect();
+        loop {
+            while let Some(id) = ended.pop() {
+                let freed = awaited_by.remove(&id).into_iter().flatten();
+                for node in
+                    freed.flat_map(|index| core::mem::take(&mut self.blocked[index].requests))
+                {
+                    let units = &mut obtainable[node.seat.line as usize];
+                    if node.is_granted {
+                        units[node.seat.member as usize] += node.units;
+                    }
+                    stuck.remove(&node.id);
+                    ended.push(node.id);
+                    changed.insert(node.seat.line as usize);
+                }
+            }
+            let Some(queue) = changed.pop_first() else { return };
+            let servers = &table.lines[queue].members;
+            let mut is_held_up = vec![false; servers.len()];
+            self.queues[queue].retain(|node| stuck.contains(&node.id));
+            for node in &self.queues[queue] {
+                let named = node.seat.member as usize;
+                let members =
+                    if named < servers.len() { named..named + 1 } else { 0..servers.len() };
+                for member in members.filter(|&member| node.units <= servers[member].capacity) {
+                    if node.units <= obtainable[queue][member] && !is_held_up[member] {
+                        ended.push(node.id);
+                        break;
+                    }
+                    // With a `should_grant` it may yet be refused, and would then hold up nobody.
+                    is_held_up[member] |= servers[member].hooks.should_grant.is_none();
+                }
+            }
+        }
+    }
+
+    fn describe(
+        &self,
+        core: &Core,
+        table: &Ledger,
+        name_process: impl Fn(u32) -> String,
+    ) -> String {
+        let name_resource = |node: &Node| {
+            let queue = &table.lines[node.seat.line as usize];
+            let name = match queue.members.get(node.seat.member as usize) {
+                Some(server) => core.label(server.address),
+                None => format!("the queue `{}`", queue.name.as_deref().unwrap_or_default()),
+            };
+            if node.units > 1 { format!("{} units of {name}", node.units) } else { name }
+        };
+        let mut by_owner = BTreeMap::<_, (_, Vec<Node>)>::new();
+        for blocked in self.blocked.iter().filter(|blocked| !blocked.requests.is_empty()) {
+            let (key, name) = match blocked.holder {
+                Holder::Process(task) => ((None, task), name_process(task)),
+                Holder::State(who, _) => ((Some(who), 0), core.label(core.address(who))),
+            };
+            by_owner.entry(key).or_insert((name, Vec::new())).1.extend(&blocked.requests);
+        }
+        // Those that hold something come first, and equal descriptions are counted.
+        let mut counts = BTreeMap::<_, usize>::new();
+        for (name, requests) in by_owner.values() {
+            let parts = [("holds", true), ("waits for", false)].map(|(verb, is_granted)| {
+                let nodes = requests.iter().filter(|node| node.is_granted == is_granted);
+                let names: Vec<_> = nodes.map(name_resource).collect();
+                (!names.is_empty()).then(|| format!("{verb} {}", names.join(", ")))
+            });
+            let holds_nothing = parts[0].is_none();
+            let parts: Vec<_> = parts.into_iter().flatten().collect();
+            *counts
+                .entry((holds_nothing, format!("{name} {}", parts.join(" and "))))
+                .or_default() += 1;
+        }
+        let mut text = String::from("deadlock: ");
+        for ((_, line), &count) in counts.iter().take(MOST_NAMED) {
+            text +=
+                &if count > 1 { format!("{line} ({count} such); ") } else { format!("{line}; ") };
+        }
+        let unnamed: usize = counts.values().skip(MOST_NAMED).sum();
+        if unnamed > 0 {
+            text += &format!("{unnamed} more are stuck; ");
+        }
+        text + "seize resources in one order everywhere, or give a wait a time limit"
+    }
+}
+
+/// A state's request, unless something other than a grant could make its chart leave the state.
+fn blocked_state(core: &Core, table: &Ledger, id: u32) -> Option<Blocked> {
+    let holder @ Holder::State(who, seize) = table.records[id].holder else { return None };
+    let (layout, mut awaits) = (core.layout(who)?, Vec::new());
+    for (trigger, request) in active_triggers(core, who) {
+        let row = layout.trigger(trigger);
+        if is_confined(layout, row.state, layout.trigger(seize).state) {
+            continue;
+        }
+        awaits.extend(request.filter(|&id| !table.records[id].is_granted));
+        let could_leave = match row.kind {
+            TriggerKind::Timeout | TriggerKind::Seize => core.is_timer_set(who, trigger),
+            _ => row.edges.len() > 0,
+        };
+        if could_leave {
+            return None;
+        }
+    }
+    (!awaits.is_empty()).then(|| Blocked { holder, requests: vec![Node::of(table, id)], awaits })
+}
+
+/// Whether `state` lies in another region than `other`, and no transition leads out of that region.
+fn is_confined(layout: &Layout, state: StateId, other: StateId) -> bool {
+    let region = layout.state(state).path.iter().find(|&&id| layout.are_orthogonal(id, other));
+    region.is_some_and(|&region| {
+        let mut edges = layout.edges.iter().filter(|edge| layout.contains(region, edge.from));
+        edges.all(|edge| {
+            layout.contains(region, edge.to) && layout.state(edge.to).kind != StateKind::Final
+        })
+    })
+}

@@ -1,0 +1,235 @@
+//! Waits that only the waiting could end fail the run, and no others do.
+
+use statechart::prelude::*;
+use statechart::{ErrorKind, Seizable};
+
+use super::Desk;
+
+type Id = AgentId<Desk>;
+
+/// A model whose calendar is never empty, with a bed and a nurse.
+fn ward<W: 'static>(world: W, capacity: u32) -> (Model<W>, Id, Id) {
+    let mut model = Model::new(world);
+    model.schedule(1000.0, |_| {});
+    let [bed, nurse] = ["bed", "nurse"].map(|name| {
+        let id = model.add_resource(Desk, None, capacity);
+        model.set_name(id, name);
+        id
+    });
+    (model, bed, nurse)
+}
+
+/// Takes `first` at 0, and asks for `second` at 1.
+fn both(
+    model: &mut Model<()>,
+    (first, held): (impl Seizable + 'static, u32),
+    (second, wanted): (impl Seizable + 'static, u32),
+    patience: f64,
+) {
+    model.process(async move |p| {
+        let _first = p.seize(first, held).await;
+        p.delay(1).await;
+        let _second = p.seize(second, wanted).within(patience).await;
+        p.delay(500).await;
+    });
+}
+
+const FOREVER: f64 = f64::INFINITY;
+
+fn deadlock<W: 'static>(mut model: Model<W>) -> Option<String> {
+    model.run_until(10.0).unwrap();
+    model.finish().err().map(|error| match error.kind() {
+        ErrorKind::Deadlock(text) => text.clone(),
+        _ => panic!("{error}"),
+    })
+}
+
+fn crossed(patience: f64) -> Model<()> {
+    let (mut model, bed, nurse) = ward((), 1);
+    both(&mut model, (bed, 1), (nurse, 1), FOREVER);
+    both(&mut model, (nurse, 1), (bed, 1), patience);
+    model
+}
+
+#[test]
+fn the_error_names_the_holders_and_the_resources() {
+    let text = deadlock(crossed(FOREVER)).unwrap();
+    assert!(text.starts_with("deadlock: the process started at tests"), "{text}");
+    let parts: Vec<_> = text.split("; ").collect();
+    let has = |part: &str, held, wanted| {
+        part.split_once(" and waits for ")
+            .is_some_and(|(a, b)| a.contains(held) && b.contains(wanted))
+    };
+    assert!(has(parts[0], "bed", "nurse") && has(parts[1], "nurse", "bed"), "{text}");
+}
+
+#[test]
+fn a_run_that_has_nothing_left_to_do_fails_without_finish() {
+    let error = crossed(FOREVER).run().unwrap_err();
+    assert!(matches!(error.kind(), ErrorKind::Deadlock(_)), "{error}");
+}
+
+#[test]
+fn a_deadlock_fails_its_replication() {
+    let experiment = Experiment::new("ward").length(10.0).scenario("today", |run| {
+        let mut model = run.model(());
+        let desk = model.add_resource(Desk, None, 1);
+        model.schedule(99.0, |_| {});
+        both(&mut model, (desk, 1), (desk, 1), FOREVER);
+        model
+    });
+    let error = experiment.run().err().unwrap().to_string();
+    assert!(error.contains("deadlock") && error.contains("holds Desk#0"), "{error}");
+}
+
+#[test]
+fn a_deadline_frees_everyone() {
+    assert_eq!(deadlock(crossed(50.0)), None);
+}
+
+#[test]
+fn a_circle_is_no_deadlock_while_an_outsider_holds_enough_units() {
+    for (wanted, is_deadlock) in [(1, false), (2, true)] {
+        let (mut model, bed, nurse) = ward((), 2);
+        both(&mut model, (bed, 2), (nurse, wanted), FOREVER);
+        both(&mut model, (nurse, 1), (bed, 1), FOREVER);
+        model.process(async move |p| {
+            let _held = p.seize(nurse, 1).await;
+            p.delay(500).await;
+        });
+        assert_eq!(deadlock(model).is_some(), is_deadlock);
+    }
+}
+
+#[test]
+fn a_large_request_at_the_front_is_part_of_a_deadlock_unless_it_gives_up() {
+    for (patience, is_deadlock) in [(FOREVER, true), (50.0, false)] {
+        let (mut model, bed, _) = ward((), 2);
+        both(&mut model, (bed, 1), (bed, 1), FOREVER);
+        model.process(async move |p| _ = p.seize(bed, 2).within(patience).await);
+        let text = deadlock(model);
+        assert_eq!(text.is_some_and(|text| text.contains("waits for 2 units of")), is_deadlock);
+    }
+}
+
+#[test]
+fn a_pool_deadlocks_only_if_no_member_is_off_shift_with_a_unit_to_give() {
+    for has_relief in [false, true] {
+        let (mut model, ..) = ward((), 1);
+        let crew = model.add_queue("crew");
+        for _ in 0..2 {
+            model.add_resource_to(crew, Desk, None, 1);
+            both(&mut model, (crew, 1), (crew, 1), FOREVER);
+        }
+        if has_relief {
+            let relief = model.add_resource_to(crew, Desk, None, 1);
+            model.resource(relief).go_off_shift();
+        }
+        let text = deadlock(model);
+        assert_eq!(text.is_some_and(|text| text.contains("the queue `crew`")), !has_relief);
+    }
+}
+
+#[test]
+fn units_that_were_handed_on_belong_to_their_new_owner() {
+    let cards = || {
+        let (mut model, card, _) = ward(Vec::new(), 2);
+        model.process(async move |p| {
+            loop {
+                let held = p.seize(card, 1).await;
+                p.with(|cx| cx.world_mut().push(held));
+            }
+        });
+        model
+    };
+    assert_eq!(deadlock(cards()), None);
+    cards().run().unwrap();
+
+    let (mut model, bed, _) = ward((), 1);
+    model.process(async move |p| {
+        let held = p.seize(bed, 1).await;
+        p.process(async move |p| drop((p.seize(bed, 1).await, held)));
+    });
+    assert!(deadlock(model).is_some());
+}
+
+#[derive(Agent)]
+#[agent(message = u32)]
+struct Patient {
+    first: Id,
+    second: Id,
+    patience: f64,
+}
+
+statechart! {
+    chart Stay for Patient {
+        initial Ward;
+        ignore(_);
+        parallel Ward {
+            state Care {
+                initial Admitted;
+                state Admitted {
+                    initial Arriving;
+                    seize(self.first) => Settling;
+                    state Arriving;
+                    state Settling { onTimeout(1.0) => Calling; }
+                    state Calling {
+                        initial Waiting;
+                        seize(self.second) => Treated;
+                        state Waiting { onTimeout(self.patience) => Left; }
+                        state Treated;
+                    }
+                }
+                state Left;
+            }
+            state Pulse {
+                initial Beat;
+                state Beat { onTimeout(3.0) => Rest; }
+                state Rest { onTimeout(3.0) => Beat; }
+            }
+        }
+    }
+}
+
+statechart! {
+    chart Recallable for Patient {
+        ignore(_);
+        initial Admitted;
+        state Admitted {
+            initial Arriving;
+            seize(self.first) => Calling;
+            onMessage(_) => Left;
+            state Arriving;
+            state Calling {
+                initial Waiting;
+                seize(self.second) => Treated;
+                state Waiting;
+                state Treated;
+            }
+        }
+        state Left;
+    }
+}
+
+#[test]
+fn charts_deadlock_although_another_region_goes_on_unless_a_timeout_frees_one() {
+    for (patience, is_deadlock) in [(FOREVER, true), (50.0, false)] {
+        let (mut model, bed, nurse) = ward((), 1);
+        model.add(Patient { first: bed, second: nurse, patience: FOREVER }, Stay::CHART);
+        model.add(Patient { first: nurse, second: bed, patience }, Stay::CHART);
+        let names =
+            |text: String| text.contains("Patient#0 holds") && text.contains("Patient#1 holds");
+        assert_eq!(deadlock(model).is_some_and(names), is_deadlock);
+    }
+}
+
+#[test]
+fn a_chart_and_a_process_deadlock_unless_a_message_could_free_the_chart() {
+    for (chart, is_deadlock) in [(Stay::CHART, true), (Recallable::CHART, false)] {
+        let (mut model, bed, nurse) = ward((), 1);
+        both(&mut model, (nurse, 1), (bed, 1), FOREVER);
+        model.run_until(0.0).unwrap();
+        model.add(Patient { first: bed, second: nurse, patience: FOREVER }, chart);
+        assert_eq!(deadlock(model).is_some(), is_deadlock);
+    }
+}
