@@ -1,5 +1,7 @@
 //! Replications, intervals, comparisons, and the program that runs them.
 
+#[cfg(all(feature = "cli", feature = "process"))]
+mod bakery;
 #[cfg(feature = "cli")]
 mod command_line;
 mod comparisons;
@@ -14,6 +16,8 @@ mod replications;
 mod shards;
 #[cfg(feature = "cli")]
 mod shown;
+#[cfg(all(feature = "cli", feature = "process"))]
+mod stored_formats;
 
 use statechart::prelude::*;
 

@@ -41,8 +41,13 @@ pub fn experiment() -> Experiment<'static, ()> {
 }
 
 #[test]
-#[ignore = "the program that the other tests start"]
+#[ignore = "a program that other tests start"]
 fn main() {
+    act_as_program(experiment);
+}
+
+/// Runs an experiment with the arguments from [`Folder::run`], and exits.
+pub fn act_as_program<W: 'static>(experiment: impl Fn() -> Experiment<'static, W>) {
     if let Ok(arguments) = env::var(ARGUMENTS) {
         let status =
             experiment().main_with(["pumps"].into_iter().chain(arguments.split_whitespace()));
@@ -51,8 +56,12 @@ fn main() {
     }
 }
 
-/// A scratch folder that the program runs in.
-pub struct Folder(tempfile::TempDir);
+/// A scratch folder that a program runs in.
+pub struct Folder {
+    folder: tempfile::TempDir,
+    /// The module whose ignored test `main` is the program.
+    module: &'static str,
+}
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -63,11 +72,15 @@ pub struct Outcome {
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self::for_program("program")
+    }
+
+    pub fn for_program(module: &'static str) -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), module }
     }
 
     pub fn path(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     pub fn run(&self, arguments: &str) -> Outcome {
@@ -76,7 +89,12 @@ impl Folder {
 
     pub fn run_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Outcome {
         let output = Command::new(env::current_exe().unwrap())
-            .args(["--exact", "experiments::program::main", "--ignored", "--nocapture"])
+            .args([
+                "--exact",
+                &format!("experiments::{}::main", self.module),
+                "--ignored",
+                "--nocapture",
+            ])
             .current_dir(self.path())
             .env_remove("RUST_BACKTRACE")
             .env_remove("SLURM_ARRAY_TASK_ID")
