@@ -53,12 +53,21 @@ impl Mermaid<'_> {
         if let Some(initial) = state.initial {
             writeln!(f, "{indent}[*] --> {}", self.id(initial.into()))?;
         }
-        let substates = layout.substates(id).map(Node::from);
-        for (position, node) in substates.chain(self.0.markers_in(id)).enumerate() {
-            if state.kind == StateKind::Parallel && position > 0 {
+        if state.kind != StateKind::Parallel {
+            let mut nodes = layout.substates(id).map(Node::from).chain(self.0.markers_in(id));
+            return nodes.try_for_each(|node| self.node(f, &indent, node));
+        }
+        // All that stands between two dividers is drawn as a region, so a marker joins the region
+        // that it belongs to, or the first.
+        for (position, region) in layout.substates(id).enumerate() {
+            if position > 0 {
                 writeln!(f, "{indent}--")?;
             }
-            self.node(f, &indent, node)?;
+            self.node(f, &indent, region.into())?;
+            let joins =
+                |marker: &Node| marker.state == region || marker.state == id && position == 0;
+            let mut markers = self.0.markers_in(id).filter(joins);
+            markers.try_for_each(|marker| self.node(f, &indent, marker))?;
         }
         Ok(())
     }
@@ -94,7 +103,10 @@ impl Mermaid<'_> {
 
 fn is_identifier(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
-    name.chars().all(|letter| letter.is_ascii_alphanumeric())
+    // Mermaid keeps identifiers in JavaScript objects, whose own members, such as `constructor`
+    // and `toString`, never begin with a capital.
+    name.starts_with(|first: char| first.is_ascii_uppercase())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric())
         && !RESERVED.contains(&lower.as_str())
         && !lower.starts_with("statediagram")
         && !lower.ends_with("direction")

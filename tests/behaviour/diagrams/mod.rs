@@ -135,6 +135,49 @@ fn labels_and_names_stay_text_in_mermaid() {
 }
 
 #[test]
+fn markers_in_a_parallel_state_make_no_regions_in_mermaid() {
+    statechart! {
+        chart Oven for Rig {
+            initial On;
+            parallel On {
+                every(1.0) {}
+                state Heat { initial Low; state Low { onSignal(GO) => High; } state High { onSignal(GO) => On; } }
+                state Fan { initial Slow; onSignal(HALT) => reenter(Fan); state Slow; }
+            }
+        }
+    }
+    let mermaid = Oven::CHART.to_mermaid();
+    let [heat, fan] = mermaid.split("        --\n").collect::<Vec<_>>()[..] else {
+        panic!("two regions need one divider:\n{mermaid}");
+    };
+    assert!(heat.contains("as On_any") && heat.contains("as On_anew"), "{mermaid}");
+    assert!(fan.contains("as Fan_reenter"), "{mermaid}");
+}
+
+#[test]
+fn no_member_of_a_javascript_object_is_an_identifier_in_mermaid() {
+    statechart! {
+        #[allow(non_camel_case_types, dead_code)]
+        chart Script for Rig {
+            initial constructor;
+            state constructor { initial toString; state toString; }
+            state valueOf;
+            state __proto__;
+        }
+    }
+    let expected = r##"stateDiagram-v2
+    [*] --> s_1
+    state "constructor" as s_1 {
+        [*] --> s_2
+        state "toString" as s_2
+    }
+    state "valueOf" as s_3
+    state "#95;#95;proto#95;#95;" as s_4
+"##;
+    assert_eq!(Script::CHART.to_mermaid(), expected);
+}
+
+#[test]
 fn labels_stay_text_in_dot() {
     let dot = Awkward::CHART.to_dot();
     let label = line_with(&dot, r#""Default" -> "Note""#);
