@@ -56,6 +56,12 @@ impl Graph<'_> {
         if written.is_parallel() { &written.children } else { self.initials[state].as_slice() }
     }
 
+    /// A state, and all that entering it leads to through `initial`s and regions.
+    pub fn descent(&self, state: StateId) -> Vec<StateId> {
+        let inner = self.defaults(state).iter().flat_map(|&it| self.descent(it));
+        inner.chain([state]).collect()
+    }
+
     /// Whether entering `outer` leads to `inner` through `initial`s and regions.
     pub fn descends_to(&self, outer: StateId, inner: StateId) -> bool {
         let is_default = |state: StateId| {

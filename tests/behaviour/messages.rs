@@ -34,6 +34,7 @@ fn a_message_sent_on_entry_finds_the_whole_chain() {
             state Outer {
                 initial Inner;
                 onEntry { cx.send(cx.me(), Go); }
+                #[allow(dead_code)]
                 onMessage(Go) { say(cx, "outer"); }
                 state Inner { onMessage(Go) { say(cx, "inner"); } }
             }

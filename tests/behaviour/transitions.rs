@@ -69,7 +69,7 @@ fn the_first_target_wins_and_the_block_runs_to_its_end() {
         chart Fork for Probe {
             initial A;
             ignore(_);
-            state A { onTimeout(1.0) { transitionTo(B); transitionTo(C); say(cx, "end"); } }
+            state A { #[allow(dead_code)] onTimeout(1.0) { transitionTo(B); transitionTo(C); say(cx, "end"); } }
             state B;
             state C;
         }

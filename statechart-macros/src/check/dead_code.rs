@@ -2,135 +2,151 @@
 
 use proc_macro2::Span;
 
+use super::{reachable, requests};
 use crate::diagnostic::Diagnostics;
 use crate::graph::{Graph, Transition};
-use crate::syntax::{ROOT, StateId, TargetKind};
+use crate::syntax::{Alternative, Reaction, StateId, TargetKind, Trigger, TriggerKind};
 
 pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
     // An error may have cost the chart the very transition that reaches a state.
-    let reached = (!diagnostics.has_errors()).then(|| Search::run(graph));
-    let chart = graph.chart;
-    let mut warn = |state: StateId, span: Span, name, text: String| {
-        if !chart.outwards(state).any(|it| chart.states[it].attributes.allows_dead_code) {
-            let text = format!(
-                "{text}\nhelp: to keep it, put `#[allow(dead_code)]` on the state or the chart"
-            );
-            diagnostics.warn(span, name, text, chart.lints(state));
+    let is_whole = !diagnostics.has_errors();
+    let mut warnings = Warnings { graph, diagnostics };
+    if is_whole {
+        warnings.unreachable_states();
+        graph.transitions.iter().for_each(|it| warnings.idle_transition(it));
+        for (state, trigger) in graph.chart.triggers() {
+            warnings.unreachable_handler(state, trigger);
+            warnings.overruled_requests(state, trigger);
         }
-    };
-    for (id, state) in chart.states.iter().enumerate() {
-        let Some(parent) = state.parent else { continue };
-        let name = &state.name;
-        if reached.as_ref().is_some_and(|reached| reached[parent] && !reached[id]) {
-            let text = format!(
-                "no path from the start leads to `{name}`\n\
-                 help: add a transition to it, or remove it"
-            );
-            warn(id, name.ident.span(), "unreachable_state", text);
+    }
+    (1..graph.chart.states.len()).for_each(|state| warnings.unused_initial(state));
+}
+
+struct Warnings<'g, 'a> {
+    graph: &'g Graph<'a>,
+    diagnostics: &'g mut Diagnostics,
+}
+
+impl Warnings<'_, '_> {
+    fn warn(
+        &mut self,
+        (state, trigger): (StateId, Option<&Trigger>),
+        span: Span,
+        name: &'static str,
+        text: String,
+    ) {
+        let chart = self.graph.chart;
+        let is_allowed = trigger.is_some_and(|it| it.allows_dead_code)
+            || chart.outwards(state).any(|it| chart.states[it].attributes.allows_dead_code);
+        if !is_allowed {
+            let owner = if trigger.is_some() { "trigger" } else { "state or the chart" };
+            let text =
+                format!("{text}\nhelp: to keep it, put `#[allow(dead_code)]` on the {owner}");
+            let mut lints = chart.lints(state);
+            lints.extend(trigger.into_iter().flat_map(|it| it.lints.clone()));
+            self.diagnostics.warn(span, name, text, lints);
         }
+    }
+
+    fn unreachable_states(&mut self) {
+        let reached = reachable::states(self.graph);
+        for (id, state) in self.graph.chart.states.iter().enumerate() {
+            if state.parent.is_some_and(|parent| reached[parent] && !reached[id]) {
+                let text = format!(
+                    "no path from the start leads to `{}`\n\
+                     help: add a transition to it, or remove it",
+                    state.name
+                );
+                self.warn((id, None), state.name.ident.span(), "unreachable_state", text);
+            }
+        }
+    }
+
+    fn unused_initial(&mut self, id: StateId) {
+        let state = &self.graph.chart.states[id];
         if let [initial] = state.initials.as_slice()
             && state.is_leaf()
             && !(state.damaged || state.is_final() || state.is_parallel())
-            && graph.find(&initial.name).is_some()
+            && self.graph.find(&initial.name).is_some()
         {
+            let name = &state.name;
             let text = format!(
                 "`{name}` has no substates, so its `initial` is ignored\n\
                  help: remove it, or declare `{}` inside `{name}`",
                 initial.name
             );
-            warn(id, initial.keyword, "unused_initial", text);
+            self.warn((id, None), initial.keyword, "unused_initial", text);
         }
     }
-}
 
-/// Finds the states that can become active, taking every transition to be possible.
-struct Search<'g, 'a> {
-    graph: &'g Graph<'a>,
-    active: Vec<bool>,
-    /// Entered without a substate being named.
-    descended: Vec<bool>,
-    /// Named by a `history`, which descends into any substate that was ever active.
-    recalled: Vec<bool>,
-    /// For a parallel state, the one region that all entries so far have named.
-    named_region: Vec<Option<StateId>>,
-    /// Active states whose transitions are still to be followed.
-    pending: Vec<StateId>,
-}
-
-impl Search<'_, '_> {
-    fn run(graph: &Graph) -> Vec<bool> {
-        let count = graph.chart.states.len();
-        let mut outgoing = vec![Vec::new(); count];
-        for transition in &graph.transitions {
-            outgoing[transition.from].push(transition);
-        }
-        let mut search = Search {
-            graph,
-            active: vec![false; count],
-            descended: vec![false; count],
-            recalled: vec![false; count],
-            named_region: vec![None; count],
-            pending: Vec::new(),
+    fn idle_transition(&mut self, transition: &Transition) {
+        let &Transition { from, to, trigger, target } = transition;
+        let (graph, chart) = (self.graph, self.graph.chart);
+        let is_active_with_source = |state: StateId| {
+            let mut way = chart.outwards(state).take_while(|&it| !chart.contains(it, from));
+            way.all(|it| {
+                let parent = chart.states[it].parent.map(|parent| &chart.states[parent]);
+                parent.is_some_and(|parent| parent.is_parallel() || parent.children.len() == 1)
+            })
         };
-        search.enter(ROOT, graph.initials[ROOT].unwrap_or(ROOT));
-        while let Some(state) = search.pending.pop() {
-            outgoing[state].iter().for_each(|it| search.follow(it));
-        }
-        search.active
-    }
-
-    fn follow(&mut self, transition: &Transition) {
-        let to = transition.to;
-        self.enter(transition.from, to);
-        if transition.target.kind == TargetKind::History
-            && !std::mem::replace(&mut self.recalled[to], true)
+        // While a state is entered or left, not all that belongs with it is active.
+        if target.kind == TargetKind::Plain
+            && !matches!(trigger.kind, TriggerKind::Entry | TriggerKind::Exit)
+            && is_active_with_source(to)
+            && graph.descent(to).into_iter().all(is_active_with_source)
         {
-            for &substate in &self.graph.chart.states[to].children {
-                if self.active[substate] {
-                    self.descend(substate);
-                }
-            }
+            let text = format!(
+                "`{target}` is always active here, so this transition leaves and enters nothing\n\
+                 help: to restart it, write `reenter({target})`"
+            );
+            self.warn((from, Some(trigger)), target.place.first, "idle_transition", text);
         }
     }
 
-    fn enter(&mut self, from: StateId, target: StateId) {
-        let chart = self.graph.chart;
-        self.descend(target);
-        for state in chart.outwards(target) {
-            self.activate(state);
-            if let Some(parent) = chart.states[state].parent
-                && chart.states[parent].is_parallel()
-                && !chart.contains(parent, from)
-            {
-                self.enter_other_regions(parent, state);
-            }
+    fn unreachable_handler(&mut self, state: StateId, trigger: &Trigger) {
+        if trigger.kind == TriggerKind::Message
+            && let Some(filter) = trigger.filter()
+            && filter.alternatives.iter().all(|it| self.is_taken_inside(state, it))
+        {
+            let text = format!(
+                "whichever state is active in `{}` takes these messages first\n\
+                 help: move the `ignore` or `defer` out of the inner states, to after this handler",
+                self.graph.name(state)
+            );
+            self.warn((state, Some(trigger)), trigger.keyword, "unreachable_handler", text);
         }
     }
 
-    fn enter_other_regions(&mut self, parallel: StateId, region: StateId) {
-        match self.named_region[parallel] {
-            Some(first) if first == region => {}
-            Some(first) => self.descend(first),
-            None => {
-                self.named_region[parallel] = Some(region);
-                let regions = self.graph.defaults(parallel).iter();
-                regions.filter(|&&it| it != region).for_each(|&it| self.descend(it));
-            }
+    /// Whether the substates of a state always match the messages of `wanted`.
+    fn is_taken_inside(&self, state: StateId, wanted: &Alternative) -> bool {
+        let states = &self.graph.chart.states;
+        let takes = |&inner: &StateId| {
+            let filters = states[inner].triggers.iter().filter_map(Trigger::filter);
+            let mut patterns =
+                filters.filter(|it| it.guard.is_none()).flat_map(|it| &it.alternatives);
+            patterns.any(|it| it.covers(wanted)) || self.is_taken_inside(inner, wanted)
+        };
+        // No message is offered in a final state.
+        let mut inner =
+            states[state].children.iter().filter(|&&it| !states[it].is_final()).peekable();
+        match states[state].is_parallel() {
+            true => inner.any(takes),
+            false => inner.peek().is_some() && inner.all(takes),
         }
     }
 
-    fn descend(&mut self, state: StateId) {
-        if !std::mem::replace(&mut self.descended[state], true) {
-            self.activate(state);
-            self.graph.defaults(state).iter().for_each(|&it| self.descend(it));
-        }
-    }
-
-    fn activate(&mut self, state: StateId) {
-        if !std::mem::replace(&mut self.active[state], true) {
-            self.pending.push(state);
-            if self.graph.chart.states[state].parent.is_some_and(|it| self.recalled[it]) {
-                self.descend(state);
+    fn overruled_requests(&mut self, state: StateId, trigger: &Trigger) {
+        if let Reaction::Block(code) = &trigger.reaction
+            && code.targets.len() > 1
+            && let Some(outcome) = requests::outcome(code)
+        {
+            for (later, earlier) in outcome.overruled {
+                let (later, earlier) = (&code.targets[later], &code.targets[earlier]);
+                let text = format!(
+                    "after `transitionTo({earlier})` the block runs on, and this request is ignored\n\
+                     help: follow that one with `return`, or put the rest in an `else`"
+                );
+                self.warn((state, Some(trigger)), later.place.first, "overruled_transition", text);
             }
         }
     }

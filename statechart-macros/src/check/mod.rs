@@ -1,15 +1,19 @@
 //! The rules of the language. Every broken one is reported.
 
 mod combinations;
+mod comparison;
 mod coverage;
 mod dead_code;
 mod history;
 mod limits;
 mod names;
+mod reachable;
+mod requests;
 mod seize;
 mod states;
 mod transitions;
 mod triggers;
+mod ungranted;
 
 use crate::diagnostic::Diagnostics;
 use crate::graph::Graph;

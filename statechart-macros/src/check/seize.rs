@@ -1,43 +1,61 @@
 //! A state that a grant leads to must be held while it is active, and entered only by the grant.
 
 use std::collections::BTreeMap;
+use std::ptr;
 
-use crate::diagnostic::{Diagnostics, Place};
+use super::requests;
+use super::ungranted::{self, Bypass};
+use crate::diagnostic::{Diagnostics, Error, Place};
 use crate::graph::{Graph, Transition};
 use crate::syntax::{ROOT, Reaction, StateId, TargetKind, TriggerKind};
 
-/// The transition of each `seize`, by the substate that it leads to.
-type Grants<'g, 'a> = BTreeMap<StateId, &'g Transition<'a>>;
-
 pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
-    let mut grants = Grants::new();
+    // One transition of each `seize`, by the substate that it leads to.
+    let mut grants = BTreeMap::<StateId, Vec<&Transition>>::new();
     for transition in &graph.transitions {
         let &Transition { from, to, trigger, .. } = transition;
         if trigger.kind != TriggerKind::Seize || from == ROOT {
             continue;
         }
         if to != from && graph.chart.contains(from, to) {
-            // A block with several targets may mean any of them as the way of giving up.
-            if trigger.targets().len() == 1 {
-                grants.entry(to).or_insert(transition);
+            let gives_up = trigger.targets().len() > 1 && graph.descends_to(from, to);
+            if !gives_up {
+                let rivals = grants.entry(to).or_default();
+                rivals.push(transition);
+                rivals.dedup_by(|one, other| ptr::eq(one.trigger, other.trigger));
             }
         } else if matches!(trigger.reaction, Reaction::Go(_)) {
             released_on_grant(graph, transition, diagnostics);
         }
     }
-    for grant in grants.values() {
-        entered_by_default(graph, grant, diagnostics);
+    for rivals in grants.values() {
+        shared_target(graph, rivals, diagnostics);
+        entered_by_default(graph, rivals[0], diagnostics);
+        entered_at_the_start(graph, rivals[0], diagnostics);
+        entered_before_the_grant(graph, rivals, diagnostics);
     }
-    if let Some(start) = graph.initials[ROOT]
-        && let Some(grant) = around(graph, &grants, start).next()
+}
+
+fn shared_target(graph: &Graph, rivals: &[&Transition], diagnostics: &mut Diagnostics) {
+    // Blocks that only sometimes make the request may be counting the grants.
+    let always_goes = |grant: &&Transition| match &grant.trigger.reaction {
+        Reaction::Block(code) => requests::outcome(code).is_some_and(|it| it.always_requests),
+        _ => true,
+    };
+    if let [first, others @ ..] = rivals
+        && !others.is_empty()
+        && rivals.iter().any(always_goes)
     {
-        let place = (&graph.chart.states[ROOT].initials[0].name.ident).into();
-        bypass(graph, grant, place, "the chart would start in", diagnostics);
-    }
-    for transition in &graph.transitions {
-        if let Some(grant) = bypassed(graph, &grants, transition) {
-            let how = "this transition can enter";
-            bypass(graph, grant, transition.target.place, how, diagnostics);
+        let working = graph.name(first.to);
+        for other in others {
+            diagnostics
+                .error(
+                    other.target.place,
+                    format!("either of two grants would lead to `{working}`"),
+                )
+                .help("to hold both, let the first grant lead to a state that seizes the second")
+                .help("to take one of several resources, put them in one queue and seize that")
+                .related(first.target.place, "the other `seize` is here");
         }
     }
 }
@@ -74,46 +92,54 @@ fn entered_by_default(graph: &Graph, grant: &Transition, diagnostics: &mut Diagn
         .related(grant.target.place, format!("`{working}` is where the grant leads"));
 }
 
-/// The grants that lead to `state` or to a state around it.
-fn around<'g, 'a>(
-    graph: &Graph,
-    grants: &Grants<'g, 'a>,
-    state: StateId,
-) -> impl Iterator<Item = &'g Transition<'a>> {
-    graph.chart.outwards(state).filter_map(|it| grants.get(&it).copied())
-}
-
-fn bypassed<'g, 'a>(
-    graph: &Graph,
-    grants: &Grants<'g, 'a>,
-    transition: &Transition,
-) -> Option<&'g Transition<'a>> {
-    let &Transition { from, to, target, .. } = transition;
-    let chart = graph.chart;
-    let from_outside = |grant: &&Transition| !chart.contains(grant.from, from);
-    let named = around(graph, grants, to).find(from_outside);
-    if named.is_some() || !target.kind.is_history() || chart.contains(to, from) {
-        return named;
+fn entered_at_the_start(graph: &Graph, grant: &Transition, diagnostics: &mut Diagnostics) {
+    if graph.initials[ROOT].is_some_and(|start| graph.chart.contains(grant.to, start)) {
+        let place = (&graph.chart.states[ROOT].initials[0].name.ident).into();
+        let error = without_grant(graph, grant, place, "the chart would start in", diagnostics);
+        error.help(format!("go to `{}`, which waits for the grant", graph.name(grant.from)));
     }
-    let restored = |grant: &&Transition| {
-        let remembered = chart.substate_towards(to, grant.to);
-        target.kind == TargetKind::DeepHistory
-            || remembered.is_some_and(|it| graph.descends_to(it, grant.to))
-    };
-    let inside = grants.range(to..chart.states[to].end).map(|(_, &grant)| grant);
-    inside.filter(from_outside).find(restored)
 }
 
-fn bypass(
+fn entered_before_the_grant(graph: &Graph, rivals: &[&Transition], diagnostics: &mut Diagnostics) {
+    let (chart, grant) = (graph.chart, rivals[0]);
+    // Every way into the holder would be blamed for what is one mistake.
+    if graph.descends_to(grant.from, grant.to) {
+        return;
+    }
+    let is_grant = |it: &Transition| rivals.iter().any(|rival| ptr::eq(rival.trigger, it.trigger));
+    let (holder, working) = (graph.name(grant.from), graph.name(grant.to));
+    for Bypass { transition, after } in ungranted::bypasses(graph, grant.from, grant.to, is_grant) {
+        let &Transition { from, trigger, target, .. } = transition;
+        let source = graph.name(from);
+        let error =
+            without_grant(graph, grant, target.place, "this transition can enter", diagnostics);
+        if trigger.kind == TriggerKind::Exit {
+            error.note(format!("a request in `onExit` may be performed after `{holder}` is left"));
+        } else if !chart.contains(grant.from, from) {
+            error.help(format!("go to `{holder}`, which waits for the grant"));
+        } else {
+            let way = after.map(|it| format!(", coming from `{}`", graph.name(it.from)));
+            error.note(format!(
+                "`{source}` can be active before the grant{}",
+                way.unwrap_or_default()
+            ));
+            if target.kind.is_history() {
+                error.note(format!("history may be that of an earlier stay in `{holder}`"));
+            }
+            error.help(format!("write it in a state that is reached only by way of `{working}`"));
+        }
+    }
+}
+
+fn without_grant<'d>(
     graph: &Graph,
     grant: &Transition,
     place: Place,
     how: &str,
-    diagnostics: &mut Diagnostics,
-) {
-    let (holder, working) = (graph.name(grant.from), graph.name(grant.to));
+    diagnostics: &'d mut Diagnostics,
+) -> &'d mut Error {
+    let working = graph.name(grant.to);
     diagnostics
         .error(place, format!("{how} `{working}` without holding the resource"))
-        .help(format!("go to `{holder}`, which waits for the grant"))
-        .related(grant.target.place, format!("`{working}` is where the grant leads"));
+        .related(grant.target.place, format!("`{working}` is where the grant leads"))
 }

@@ -83,7 +83,7 @@ fn literal(trigger: &Trigger, diagnostics: &mut Diagnostics) {
 }
 
 /// The value of a numeric literal, perhaps negated or in parentheses.
-fn number(tokens: TokenStream) -> Option<f64> {
+pub fn number(tokens: TokenStream) -> Option<f64> {
     match tokens.into_iter().collect::<Vec<_>>().as_slice() {
         [TokenTree::Punct(sign), rest] if sign.as_char() == '-' => {
             Some(-number(rest.clone().into())?)

@@ -102,6 +102,7 @@ fn further_derives(attribute: &Attribute) -> TokenStream {
 #[derive(Default)]
 pub struct Marks {
     pub lints: Vec<TokenStream>,
+    pub allows_dead_code: bool,
     pub resume: Option<Place>,
     pub polling: Polling,
 }
@@ -109,6 +110,7 @@ pub struct Marks {
 pub fn of_item(written: Vec<Attribute>, keyword: Keyword, diagnostics: &mut Diagnostics) -> Marks {
     let mut marks = Marks::default();
     for attribute in written {
+        marks.allows_dead_code |= allows_dead_code(&attribute);
         let bare = matches!(attribute.meta, Meta::Path(_));
         match (name(&attribute).as_str(), keyword) {
             ("doc", _) => {}

@@ -1,23 +1,31 @@
 //! Finds `transitionTo`, `isIn`, `self` and `cx` in the user's Rust, without parsing the rest.
 
 use proc_macro2::extra::DelimSpan;
-use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 
 use super::name;
 use super::role::Role;
 use crate::diagnostic::{Diagnostics, Place, refused};
-use crate::syntax::{Code, Name, Piece};
-use crate::tokens::{is_punct, is_word, mentions};
+use crate::spelling;
+use crate::syntax::{Code, Keyword, Name, Piece};
+use crate::tokens::{flatten, is_punct, is_word, mentions};
 
-pub fn block(braces: Group, role: Role, diagnostics: &mut Diagnostics) -> Code {
+pub fn block(
+    braces: Group,
+    role: Role,
+    source: &TokenStream,
+    diagnostics: &mut Diagnostics,
+) -> Code {
     let delimiters = braces.delim_span();
-    parse(TokenTree::from(braces).into(), delimiters, role, diagnostics)
+    parse(TokenTree::from(braces).into(), delimiters, role, source, diagnostics)
 }
 
+/// `source` is the whole chart.
 pub fn parse(
     tokens: TokenStream,
     delimiters: DelimSpan,
     role: Role,
+    source: &TokenStream,
     diagnostics: &mut Diagnostics,
 ) -> Code {
     let mut scanner = Scanner {
@@ -30,6 +38,7 @@ pub fn parse(
             tested: Vec::new(),
         },
         role,
+        source,
         diagnostics,
     };
     Code { pieces: scanner.pieces(tokens), ..scanner.code }
@@ -38,6 +47,7 @@ pub fn parse(
 struct Scanner<'a> {
     code: Code,
     role: Role,
+    source: &'a TokenStream,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -87,13 +97,30 @@ impl Scanner<'_> {
                 if parentheses.delimiter() == Delimiter::Parenthesis
                     && (word == "transitionTo" || word == "isIn") =>
             {
-                let place = Place { first: word.span(), last: parentheses.span_close() };
-                let piece = if word == "isIn" {
-                    self.is_in(place, parentheses)
-                } else {
-                    self.transition(place, parentheses)
-                };
-                Some((piece, 2))
+                Some((self.form(&word.to_string(), word.span(), parentheses), 2))
+            }
+            [TokenTree::Ident(word), TokenTree::Group(parentheses), ..]
+                if let Some(meant) = self.meant_form(word, parentheses) =>
+            {
+                self.diagnostics
+                    .error(word, format!("a chart has no `{word}`"))
+                    .help(format!("did you mean `{meant}`?"));
+                Some((self.form(meant, word.span(), parentheses), 2))
+            }
+            // `cx.` before a well-spelt form is an unfinished line, which an editor is to complete.
+            [cx, dot, TokenTree::Ident(word), TokenTree::Group(parentheses), ..]
+                if is_word(cx, "cx")
+                    && is_punct(dot, '.')
+                    && word != "transitionTo"
+                    && let Some(meant) = self.meant_form(word, parentheses) =>
+            {
+                self.diagnostics
+                    .error(
+                        Place { first: cx.span(), last: word.span() },
+                        format!("a chart has no `cx.{word}` for its own states"),
+                    )
+                    .help(format!("did you mean `{meant}`, without `cx.`?"));
+                Some((self.form(meant, cx.span(), parentheses), 4))
             }
             [token, after @ ..] => {
                 if mentions(token, "self") {
@@ -108,6 +135,31 @@ impl Scanner<'_> {
             }
             [] => None,
         }
+    }
+
+    fn form(&mut self, word: &str, first: Span, parentheses: &Group) -> Piece {
+        let place = Place { first, last: parentheses.span_close() };
+        match word {
+            "isIn" => self.is_in(place, parentheses),
+            _ => self.transition(place, parentheses),
+        }
+    }
+
+    /// The form that a call such as `transition_to(Busy)` stands for. Unless it is given the bare
+    /// name of one of the chart's states, it is taken for a function of the user's.
+    fn meant_form(&self, word: &Ident, parentheses: &Group) -> Option<&'static str> {
+        let meant = match word.to_string().as_str() {
+            "is_in" | "isin" | "IsIn" => "isIn",
+            other => spelling::nearest(other, ["transitionTo"])?,
+        };
+        let mut slips = Diagnostics::default();
+        let target = name::whole(parentheses, |it| name::target(it, &mut slips))?;
+        let words: Vec<_> = flatten(self.source.clone()).collect();
+        let declares = |words: &[TokenTree]| {
+            matches!(Keyword::spelt(&words[0].to_string()), Some(Keyword::State(_)))
+                && is_word(&words[1], &target.name.to_string())
+        };
+        (!slips.has_errors() && words.windows(2).any(declares)).then_some(meant)
     }
 
     fn transition(&mut self, place: Place, parentheses: &Group) -> Piece {

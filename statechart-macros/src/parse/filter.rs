@@ -16,6 +16,7 @@ use crate::tokens::{flatten, is_group, is_punct, is_word, mentions};
 pub fn parse(
     mut tokens: Vec<TokenTree>,
     delimiters: DelimSpan,
+    source: &TokenStream,
     diagnostics: &mut Diagnostics,
 ) -> Option<Filter> {
     let guard_at = tokens.iter().position(|it| is_word(it, "if"));
@@ -52,7 +53,7 @@ pub fn parse(
         [word] => {
             diagnostics.error(word.span(), "expected a guard after `if`");
         }
-        [_, guard @ ..] => add_guard(&mut filter, guard, delimiters, diagnostics),
+        [_, guard @ ..] => add_guard(&mut filter, guard, delimiters, source, diagnostics),
     }
     Some(filter)
 }
@@ -86,6 +87,7 @@ fn add_guard(
     filter: &mut Filter,
     guard: &[TokenTree],
     delimiters: DelimSpan,
+    source: &TokenStream,
     diagnostics: &mut Diagnostics,
 ) {
     let mut bindings = Vec::new();
@@ -101,7 +103,7 @@ fn add_guard(
         words.iter().any(|it| mentions(it, &name))
     });
     filter.guard_reads = bindings;
-    filter.guard = Some(code::parse(guard, delimiters, role, diagnostics));
+    filter.guard = Some(code::parse(guard, delimiters, role, source, diagnostics));
 }
 
 /// The names that stand alone: not part of a path, a field's label or a keyword.

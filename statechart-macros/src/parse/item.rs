@@ -113,7 +113,7 @@ impl Parser<'_> {
         let Some(braces) = self.cursor.group(Delimiter::Brace) else {
             return self.expected("a block", Keyword::Completion);
         };
-        let block = code::block(braces, Role::Completion, self.diagnostics);
+        let block = code::block(braces, Role::Completion, self.source, self.diagnostics);
         if self.state == ROOT {
             self.chart.completions.push(Completion {
                 keyword,

@@ -20,7 +20,7 @@ use cursor::Cursor;
 
 /// `None` if not even the chart's name can be found.
 pub fn chart(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<Chart> {
-    let (mut chart, body) = header::parse(input, diagnostics)?;
+    let (mut chart, body) = header::parse(input.clone(), diagnostics)?;
     // A stack and not recursion, so that no depth of nesting can crash the compiler.
     let mut open = vec![(ROOT, body)];
     while let Some((state, cursor)) = open.last_mut() {
@@ -29,7 +29,8 @@ pub fn chart(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<Chart>
             open.pop();
             continue;
         }
-        let mut parser = Parser { chart: &mut chart, state: *state, cursor, diagnostics };
+        let mut parser =
+            Parser { chart: &mut chart, state: *state, source: &input, cursor, diagnostics };
         let substate = parser.item();
         open.extend(substate);
     }
@@ -40,6 +41,8 @@ pub fn chart(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<Chart>
 struct Parser<'a> {
     chart: &'a mut Chart,
     state: StateId,
+    /// The whole chart as it was written.
+    source: &'a TokenStream,
     cursor: &'a mut Cursor,
     diagnostics: &'a mut Diagnostics,
 }

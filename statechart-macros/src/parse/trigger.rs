@@ -34,6 +34,7 @@ impl Parser<'_> {
             kind,
             keyword,
             lints: marks.lints,
+            allows_dead_code: marks.allows_dead_code,
             resume: marks.resume,
             polling: marks.polling,
             text: parentheses.map(|it| one_line(&it)).unwrap_or_default(),
@@ -54,8 +55,16 @@ impl Parser<'_> {
         } else if !kind.takes_messages() {
             let role = if kind.is_watched() { Role::Watched(kind) } else { Role::Arming(kind) };
             let tokens = tokens.into_iter().collect();
-            return Argument::Expression(code::parse(tokens, delimiters, role, self.diagnostics));
-        } else if let Some(filter) = filter::parse(tokens, delimiters, self.diagnostics) {
+            return Argument::Expression(code::parse(
+                tokens,
+                delimiters,
+                role,
+                self.source,
+                self.diagnostics,
+            ));
+        } else if let Some(filter) =
+            filter::parse(tokens, delimiters, self.source, self.diagnostics)
+        {
             return Argument::Filter(filter);
         }
         self.state().damaged = true;
@@ -106,7 +115,7 @@ impl Parser<'_> {
                     .error(Place { first, last }, format!("a block needs no `{arrow}`"))
                     .help("remove it: a trigger ends in either `{ .. }` or `=> Target;`");
             }
-            let block = code::block(braces, Role::Action, self.diagnostics);
+            let block = code::block(braces, Role::Action, self.source, self.diagnostics);
             return Reaction::Block(block);
         }
         if matches!(kind, TriggerKind::Entry | TriggerKind::Exit) {

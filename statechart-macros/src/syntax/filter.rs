@@ -35,6 +35,16 @@ pub struct Alternative {
     pub demands: Demands,
 }
 
+impl Alternative {
+    /// Whether the text shows that it matches every message that `other` does.
+    pub fn covers(&self, other: &Self) -> bool {
+        let is_whole_variant = self.variant.is_some() && self.demands.len() == 1;
+        self.demands.is_empty()
+            || self.meaning == other.meaning
+            || is_whole_variant && self.variant == other.variant
+    }
+}
+
 /// What a pattern asks of each part of a message, by a path such as `.0.size`. Text alone cannot
 /// tell that exactly, so it serves only for estimates.
 pub type Demands = BTreeMap<String, Demand>;

@@ -182,6 +182,8 @@ pub struct Trigger {
     pub kind: TriggerKind,
     pub keyword: Span,
     pub lints: Vec<TokenStream>,
+    /// Whether its own lint levels allow `dead_code`.
+    pub allows_dead_code: bool,
     /// Where `#[resume]` is written.
     pub resume: Option<Place>,
     pub polling: Polling,

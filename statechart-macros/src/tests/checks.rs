@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostics;
 use crate::syntax::Polling;
 use crate::{check, parse};
 
-fn diagnose(items: TokenStream) -> Diagnostics {
+pub fn diagnose(items: TokenStream) -> Diagnostics {
     let mut diagnostics = Diagnostics::default();
     let chart = parse::chart(quote!(chart Duty for Press { #items }), &mut diagnostics).unwrap();
     check::chart(&chart, &mut diagnostics);
@@ -15,7 +15,7 @@ fn diagnose(items: TokenStream) -> Diagnostics {
 }
 
 /// The text of each error, without those that only point at its other party.
-fn errors(items: TokenStream) -> Vec<String> {
+pub fn errors(items: TokenStream) -> Vec<String> {
     let texts = diagnose(items).errors().into_iter().filter_map(|token| {
         let TokenTree::Group(group) = token else {
             return None;
@@ -26,7 +26,7 @@ fn errors(items: TokenStream) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_one_error(items: TokenStream, part: &str) {
+pub fn assert_one_error(items: TokenStream, part: &str) {
     let errors = errors(items);
     assert!(matches!(&errors[..], [only] if only.contains(part)), "{errors:#?}");
 }
@@ -204,5 +204,26 @@ fn a_malformed_misplaced_or_contradictory_poll_is_refused() {
         ),
     ] {
         assert_one_error(quote!(initial A; state A { #trigger {} }), error);
+    }
+}
+
+#[test]
+fn a_misspelt_form_gets_a_suggestion_if_it_is_given_a_state() {
+    let chart = |call| quote!(initial A; state A { every(1) { #call; } every(2) => B; } state B;);
+    for (call, meant) in [
+        (quote!(transition_to(B)), "`transitionTo`?"),
+        (quote!(transitonTo(reenter(A))), "`transitionTo`?"),
+        (quote!(cx.transition_to(B)), "`transitionTo`, without"),
+        (quote!(is_in(B)), "`isIn`?"),
+    ] {
+        assert_one_error(chart(call), meant);
+    }
+    for own in [
+        "transition_to(next)",
+        "transition_to(Duty::B)",
+        "self.transition_to(B)",
+        "cx.is_in(id, B)",
+    ] {
+        assert_eq!(errors(chart(own.parse().unwrap())), [""; 0], "{own}");
     }
 }

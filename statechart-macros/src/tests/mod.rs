@@ -1,11 +1,13 @@
 //! Tests that need the stages' own data. What users see is tested in the `statechart` crate.
 
 mod checks;
+mod dead_code;
 mod docs;
 mod editing;
 mod header;
 mod mutation;
 mod reachability;
+mod seize;
 mod slots;
 
 use proc_macro2::TokenStream;
