@@ -3,28 +3,28 @@
 use alloc::string::String;
 
 use crate::Model;
-use crate::stats::Ledger;
+use crate::stats::Recorder;
 pub use crate::stats::names::Name;
 pub use crate::stats::snapshot::{Outline, Rows, Shape, Shapes, Slot, Snapshot};
 
 /// Notes that an experiment has made this model, and so has chosen its random streams.
 pub fn mark_as_replication<W: 'static>(model: &mut Model<W>) {
-    Ledger::of_mut(&mut model.sim.core).is_replication = true;
+    Recorder::of_mut(&mut model.sim.core).is_replication = true;
 }
 
 /// Whether [`mark_as_replication`] has been called on this model.
 pub fn is_replication<W: 'static>(model: &Model<W>) -> bool {
-    Ledger::of(&model.sim.core).is_replication
+    Recorder::of(&model.sim.core).is_replication
 }
 
 /// The values of all statistics now, as bare numbers.
 pub fn values<W: 'static>(model: &Model<W>, shapes: &mut Shapes) -> Result<Snapshot, String> {
-    Ledger::values(&model.sim.core, shapes)
+    Recorder::values(&model.sim.core, shapes)
 }
 
 /// The present levels of the statistics that are weighted by time.
 pub fn levels<W: 'static>(model: &Model<W>, shapes: &mut Shapes) -> Result<Snapshot, String> {
-    Ledger::sample(&model.sim.core, shapes)
+    Recorder::sample(&model.sim.core, shapes)
 }
 
 /// Shows on a timeline the agents whose names pass a test, in a model that has not begun. An agent's

@@ -1,35 +1,42 @@
 //! Processes: async closures that run on the model's own calendar.
+//!
+//! This file has what users call. A `wait` registers its cause with the model, `dispatch` hears of
+//! the event, and the `executor` polls the process's `task`.
 
-mod arrivals;
+mod causes;
+mod dispatch;
 mod end_of_run;
-mod layer;
-mod loan;
-mod race;
-mod scheduler;
-mod seizing;
-mod streak;
+mod executor;
+mod model_cell;
+mod seize;
 mod task;
-mod tasks;
 mod wait;
-pub mod waits;
 mod wakers;
 
+/// The things that a [`Wait`] can be for. Processes make them, and there is no need to name them.
+pub mod waits {
+    pub use super::causes::{Elapse, Hear, Receive, Until};
+    pub use super::seize::Grant;
+}
+
+use alloc::boxed::Box;
 use alloc::rc::Rc;
 use core::marker::PhantomData;
 use core::panic::Location;
 
 use rand::distr::Distribution;
 
-pub use self::arrivals::Arrivals;
-pub(crate) use self::end_of_run::{check_finished, check_idle, without_tokio_budget};
-pub use self::race::Winner;
-use self::scheduler::Scheduler;
-pub use self::seizing::Allocation;
+pub use self::causes::Winner;
+pub(crate) use self::end_of_run::{check_finished, check_idle};
+use self::executor::{Executor, INSIDE_WITH};
+pub use self::seize::Allocation;
 use self::task::Origin;
 pub use self::wait::Wait;
+pub(crate) use self::wakers::without_tokio_budget;
 use crate::chart::{IntoDelay, Signal};
+use crate::resource::{RequestId, Seizable, Seize};
 use crate::sim::context::Place;
-use crate::sim::model::{Call, Core};
+use crate::sim::model::{Call, Core, TaskId};
 use crate::sim::stream::{Stream, StreamCells};
 use crate::sim::{Agent, AgentId, Cx, Dice, ErrorKind, Model, Outside, Scope, View};
 
@@ -39,28 +46,26 @@ use crate::sim::{Agent, AgentId, Cx, Dice, ErrorKind, Model, Outside, Scope, Vie
 /// happens once it waits again. Name the type to move part of a process into a function:
 /// `async fn visit(p: &Process<Clinic>)`.
 pub struct Process<W> {
-    scheduler: Rc<Scheduler>,
-    task: u32,
+    executor: Rc<Executor>,
+    task: TaskId,
     stream: StreamCells,
     world: PhantomData<fn() -> W>,
 }
 
-const INSIDE_WITH: &str = "inside `p.with`, use its `cx`; only `p.now()` and draws also work there";
-
 #[inline(always)]
 fn launch<W: 'static>(
-    scheduler: &Rc<Scheduler>,
+    executor: &Rc<Executor>,
     core: &Core,
     (stream, origin): (Stream, Origin),
     body: impl AsyncFnOnce(&Process<W>) + 'static,
 ) {
-    let task = scheduler.tasks.add(
+    let task = executor.tasks.add(
         core,
         origin,
         #[inline(always)]
         |task| {
             let process = Process {
-                scheduler: scheduler.clone(),
+                executor: executor.clone(),
                 task,
                 stream: stream.into_cells(),
                 world: PhantomData,
@@ -68,7 +73,7 @@ fn launch<W: 'static>(
             async move { body(&process).await }
         },
     );
-    core.enqueue(Call::Launch(task));
+    core.enqueue(Call::Launch(task.0));
 }
 
 impl<W: 'static> Model<W> {
@@ -78,10 +83,33 @@ impl<W: 'static> Model<W> {
     pub fn process(&mut self, body: impl AsyncFnOnce(&Process<W>) + 'static) {
         let stream = self.sim.identities.next_stream("a process");
         let core = &self.sim.core;
-        launch(&Scheduler::of(core), core, (stream, Location::caller()), body);
+        launch(&Executor::of(core), core, (stream, Location::caller()), body);
         if self.sim.has_begun() {
             self.sim.end_outside_step();
         }
+    }
+
+    /// Starts a copy of `customer` as a process at each arrival.
+    #[track_caller]
+    pub fn arrivals(
+        &mut self,
+        arrivals: Arrivals,
+        customer: impl AsyncFnOnce(&Process<W>) + Clone + 'static,
+    ) {
+        let origin = Location::caller();
+        self.process(async move |p| {
+            if arrivals.last_time.is_nan() {
+                return p.executor.fail(ErrorKind::BadTime(arrivals.last_time));
+            }
+            for _ in 0..arrivals.count {
+                let gap = (arrivals.gap)(p.rng(), &p.executor);
+                if p.now() + gap > arrivals.last_time {
+                    break;
+                }
+                p.delay(gap).await;
+                p.process_from(origin, customer.clone());
+            }
+        });
     }
 }
 
@@ -90,11 +118,11 @@ impl<S: Scope> Cx<'_, S> {
     #[track_caller]
     pub fn process(&self, body: impl AsyncFnOnce(&Process<S::World>) + 'static) {
         match &self.place {
-            Place::Model(crowd) => {
+            Place::Model(model) => {
                 let identity = (self.rng().offspring(), Location::caller());
-                launch(&Scheduler::of(crowd.core), crowd.core, identity, body);
+                launch(&Executor::of(model.core), model.core, identity, body);
             }
-            Place::Machine(solo) => solo.fail(ErrorKind::NeedsModel("starting a process")),
+            Place::Machine(machine) => machine.fail(ErrorKind::NeedsModel("starting a process")),
         }
     }
 }
@@ -103,7 +131,7 @@ impl<W: 'static> Process<W> {
     /// The clock.
     #[inline]
     pub fn now(&self) -> f64 {
-        self.scheduler.now.get()
+        self.executor.now.get()
     }
 
     /// Runs a closure with the full context, through which it reaches the world and the agents.
@@ -113,10 +141,10 @@ impl<W: 'static> Process<W> {
     #[inline]
     #[track_caller]
     pub fn with<T>(&self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
-        let Some(mut sim) = self.scheduler.shelf.take() else { panic!("{INSIDE_WITH}") };
+        let Some(mut sim) = self.executor.model.borrow() else { panic!("{INSIDE_WITH}") };
         self.note_handover(&sim.core, &action);
         let result = action(&mut sim.outside(&self.stream));
-        self.scheduler.run_errands(&sim.core);
+        self.executor.run_deferred(&sim.core);
         result
     }
 
@@ -128,20 +156,21 @@ impl<W: 'static> Process<W> {
 
     #[inline(always)]
     fn process_from(&self, origin: Origin, body: impl AsyncFnOnce(&Self) + 'static) {
-        match self.scheduler.shelf.take() {
+        match self.executor.model.borrow() {
             Some(sim) => {
                 self.note_handover(&sim.core, &body);
-                launch(&self.scheduler, &sim.core, (self.rng().offspring(), origin), body);
+                launch(&self.executor, &sim.core, (self.rng().offspring(), origin), body);
             }
-            None => self.scheduler.fail(ErrorKind::Misuse(INSIDE_WITH)),
+            None => self.executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
     }
 
-    /// A closure that owns something may take an [`Allocation`] out of this process.
+    /// A closure that owns something may take an [`Allocation`] out of this process, which the
+    /// search for deadlocks must then not count as this process's.
     #[inline(always)]
     fn note_handover<F>(&self, core: &Core, _: &F) {
         if core::mem::needs_drop::<F>() {
-            self.scheduler.tasks.get(self.task).last_handover.set(core.ticket());
+            self.executor.tasks.get(self.task).last_handover.set(core.ticket());
         }
     }
 
@@ -160,19 +189,19 @@ impl<W: 'static> Process<W> {
     /// As [`Cx::exponential`].
     #[inline]
     pub fn exponential(&self, mean: f64) -> f64 {
-        self.rng().exponential(mean, |bad| self.scheduler.fail(bad))
+        self.rng().exponential(mean, |bad| self.executor.fail(bad))
     }
 
     /// As [`Cx::uniform`].
     #[inline]
     pub fn uniform(&self, low: f64, high: f64) -> f64 {
-        self.rng().uniform(low, high, |bad| self.scheduler.fail(bad))
+        self.rng().uniform(low, high, |bad| self.executor.fail(bad))
     }
 
     /// As [`Cx::chance`].
     #[inline]
     pub fn chance(&self, probability: f64) -> bool {
-        self.rng().chance(probability, |bad| self.scheduler.fail(bad))
+        self.rng().chance(probability, |bad| self.executor.fail(bad))
     }
 
     /// As [`Cx::sample`].
@@ -185,6 +214,22 @@ impl<W: 'static> Process<W> {
     #[inline]
     pub fn rng(&self) -> Dice<'_> {
         Dice(&self.stream)
+    }
+
+    #[inline(always)]
+    fn wait<C>(&self, cause: C) -> Wait<'_, C> {
+        Wait::new(&self.executor, self.executor.tasks.get(self.task), cause)
+    }
+
+    /// Waits for some units of a resource, or of any one member of a shared queue.
+    #[inline(always)]
+    pub fn seize<S: Seizable>(
+        &self,
+        from: S,
+        units: u32,
+    ) -> Wait<'_, waits::Grant<'_, S::Resource>> {
+        let (seize, request) = (Seize::new(from, units), RequestId::default());
+        self.wait(waits::Grant { executor: &self.executor, seize, request })
     }
 
     /// Waits for a length of time.
@@ -216,5 +261,58 @@ impl<W: 'static> Process<W> {
         wanted: F,
     ) -> Wait<'_, waits::Receive<A, F>> {
         self.wait(waits::Receive::new(mailbox, wanted))
+    }
+
+    /// Waits for whichever of two waits or async blocks ends first, and cancels the other.
+    pub async fn race<A: Future, B: Future>(
+        &self,
+        first: A,
+        second: B,
+    ) -> Winner<A::Output, B::Output> {
+        causes::race(first, second).await
+    }
+
+    /// As [`Wait::within`], for a whole async block.
+    pub async fn within<F: Future>(&self, limit: impl IntoDelay, waits: F) -> Option<F::Output> {
+        let task = self.executor.tasks.get(self.task);
+        causes::within((&self.executor, task), limit.into_delay(), waits).await
+    }
+}
+
+type Gap = Box<dyn Fn(Dice<'_>, &Executor) -> f64>;
+
+/// When customers arrive, for [`Model::arrivals`]. The first comes one gap after the start.
+#[must_use = "nobody arrives until this is given to `Model::arrivals`"]
+pub struct Arrivals {
+    gap: Gap,
+    count: u64,
+    last_time: f64,
+}
+
+impl Arrivals {
+    /// Exponential gaps with this mean, which is a Poisson process.
+    pub fn exponential(mean_gap: f64) -> Self {
+        Self::new(Box::new(move |dice, executor| {
+            dice.exponential(mean_gap, |bad| executor.fail(bad))
+        }))
+    }
+
+    /// Gaps from any `rand_distr` distribution.
+    pub fn with_gaps(gaps: impl Distribution<f64> + 'static) -> Self {
+        Self::new(Box::new(move |mut dice, _| gaps.sample(&mut dice)))
+    }
+
+    fn new(gap: Gap) -> Self {
+        Self { gap, count: u64::MAX, last_time: f64::INFINITY }
+    }
+
+    /// Stops after this many.
+    pub fn limit(self, count: u64) -> Self {
+        Self { count, ..self }
+    }
+
+    /// Lets none arrive after this time.
+    pub fn until(self, last_time: f64) -> Self {
+        Self { last_time, ..self }
     }
 }

@@ -1,15 +1,26 @@
-//! The record of one process, and of the waits that it has under way.
+//! The executor's record of each process and its open waits. A new process reuses the record and the
+//! memory of an ended one of its type, so in a steady state nothing is allocated.
 
 use alloc::boxed::Box;
-use core::any::Any;
+use alloc::vec::Vec;
+use core::any::{Any, TypeId};
 use core::cell::{Cell, RefCell};
 use core::future::{Pending, pending};
+use core::ops::Range;
 use core::panic::Location;
 use core::pin::Pin;
+use core::ptr::from_ref;
 use core::task::Waker;
 
-use crate::sim::Map;
+use elsa::FrozenVec;
 
+use crate::sim::Map;
+use crate::sim::model::{Core, TaskId};
+use crate::sim::prefetch::{prefetch, prefetch_range};
+
+pub(super) const NO_TASK: TaskId = TaskId(u32::MAX);
+
+/// Where a process was started, which is how errors name it.
 pub(super) type Origin = &'static Location<'static>;
 
 /// A `Pin<Box<F>>`. Boxing that again is what lets safe code get back to `F`, to use its memory anew.
@@ -20,140 +31,254 @@ impl<F: Future<Output = ()> + 'static> Body for Pin<Box<F>> {}
 impl Body for Pending<()> {}
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stage {
+pub(super) enum TaskState {
     Live,
-    /// It is live, and a foreign future has got hold of its waker.
-    Entangled,
+    /// It is live, and a future from outside the model, such as a channel's, keeps its waker.
+    HasOwnWaker,
     Ended,
 }
 
-/// A wait is known by its ticket, which is never this.
+/// A wait is known by its sequence number, which is never this.
 pub(super) const NO_WAIT: u64 = 0;
 
-/// By ticket, each with any waker that a combinator has given it.
+/// By sequence number, each with any waker that a combinator has polled it with.
 type Waits = Map<u64, Option<Waker>>;
 
 pub(super) struct Task {
-    pub key: u32,
+    pub id: TaskId,
     pub body: RefCell<Box<dyn Body>>,
     pub origin: Cell<Origin>,
-    pub stage: Cell<Stage>,
-    /// Enough for one wait and its deadline.
+    pub state: Cell<TaskState>,
+    /// Its open waits, as long as it has no more than one and a deadline.
     waits: [Cell<u64>; 2],
-    /// The others, and all that are polled with another waker than its own, as in a join of many.
-    further_waits: RefCell<Option<Box<Waits>>>,
-    has_further_waits: Cell<bool>,
-    /// The position of its type among those of the model's processes.
-    pub sort: u32,
-    pub next_vacant: Cell<u32>,
+    /// Its other open waits, and all that a combinator such as `join_all` polls with its own waker.
+    more_waits: RefCell<Option<Box<Waits>>>,
+    has_more_waits: Cell<bool>,
+    /// The free list that it joins when it ends.
+    type_index: u32,
+    next_vacant: Cell<TaskId>,
     /// Allocations that were requested before this sequence number may have been given away.
     pub last_handover: Cell<u64>,
 }
 
 impl Task {
-    pub fn new(key: u32, sort: u32, origin: Origin) -> Self {
+    fn new(id: TaskId, type_index: u32, origin: Origin) -> Self {
         Self {
-            key,
+            id,
             body: RefCell::new(Box::new(pending())),
             origin: Cell::new(origin),
-            stage: Cell::new(Stage::Live),
+            state: Cell::new(TaskState::Live),
             waits: Default::default(),
-            further_waits: RefCell::default(),
-            has_further_waits: Cell::default(),
-            sort,
-            next_vacant: Cell::default(),
+            more_waits: RefCell::default(),
+            has_more_waits: Cell::default(),
+            type_index,
+            next_vacant: Cell::new(NO_TASK),
             last_handover: Cell::default(),
         }
     }
 
     pub fn drop_body(&self) {
-        self.stage.set(Stage::Ended);
+        self.state.set(TaskState::Ended);
         drop(self.body.replace(Box::new(pending())));
     }
 
     pub fn open_waits(&self) -> impl Iterator<Item = u64> {
-        let further = self.further_waits.borrow();
-        let further: alloc::vec::Vec<_> =
-            further.iter().flat_map(|all| all.keys().copied()).collect();
-        self.waits.iter().map(Cell::get).filter(|&wait| wait != NO_WAIT).chain(further)
+        let more = self.more_waits.borrow();
+        let more: Vec<_> = more.iter().flat_map(|all| all.keys().copied()).collect();
+        self.waits.iter().map(Cell::get).filter(|&wait| wait != NO_WAIT).chain(more)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn has_waits(&self) -> bool {
-        self.waits.iter().any(|wait| wait.get() != NO_WAIT) || self.has_further_waits.get()
+        self.waits.iter().any(|wait| wait.get() != NO_WAIT) || self.has_more_waits.get()
     }
 
     #[inline(always)]
-    pub fn is_waiting(&self, ticket: u64) -> bool {
-        self.place_of(ticket).is_some()
-            || self.has_further_waits.get()
-                && self.with_further(|waits| waits.contains_key(&ticket))
+    pub fn is_waiting(&self, sequence: u64) -> bool {
+        self.inline_slot(sequence).is_some()
+            || self.has_more_waits.get()
+                && self.with_more_waits(|waits| waits.contains_key(&sequence))
+    }
+
+    #[inline]
+    fn inline_slot(&self, sequence: u64) -> Option<&Cell<u64>> {
+        self.waits.iter().find(|wait| wait.get() == sequence)
     }
 
     #[inline(always)]
-    fn place_of(&self, ticket: u64) -> Option<&Cell<u64>> {
-        self.waits.iter().find(|wait| wait.get() == ticket)
-    }
-
-    #[inline(always)]
-    pub fn add_wait(&self, ticket: u64) {
-        match self.place_of(NO_WAIT) {
-            Some(place) => place.set(ticket),
-            None => _ = self.with_further(|waits| waits.insert(ticket, None)),
+    pub fn add_wait(&self, sequence: u64) {
+        debug_assert!(sequence != NO_WAIT && !self.is_waiting(sequence));
+        match self.inline_slot(NO_WAIT) {
+            Some(slot) => slot.set(sequence),
+            None => _ = self.with_more_waits(|waits| waits.insert(sequence, None)),
         }
     }
 
-    /// Forgets a wait, and says whether it was under way. `with_waker` gets any that it has.
+    /// Removes a wait, and says whether it was open. If it has a waker, `with_waker` gets that.
     #[inline(always)]
-    fn remove_wait(&self, ticket: u64, with_waker: fn(Waker)) -> bool {
-        if let Some(place) = self.place_of(ticket) {
-            place.set(NO_WAIT);
+    fn remove_wait(&self, sequence: u64, with_waker: fn(Waker)) -> bool {
+        if let Some(slot) = self.inline_slot(sequence) {
+            slot.set(NO_WAIT);
             return true;
         }
-        self.has_further_waits.get() && self.remove_further_wait(ticket, with_waker)
+        self.has_more_waits.get() && self.remove_from_more_waits(sequence, with_waker)
     }
 
     #[cold]
-    fn remove_further_wait(&self, ticket: u64, with_waker: fn(Waker)) -> bool {
-        let wait = self.with_further(|waits| waits.remove(&ticket));
+    fn remove_from_more_waits(&self, sequence: u64, with_waker: fn(Waker)) -> bool {
+        let wait = self.with_more_waits(|waits| waits.remove(&sequence));
         wait.map(|waker| waker.map(with_waker)).is_some()
     }
 
-    /// What a wait is for has happened. Says false if the wait had been cancelled.
+    /// Closes a wait whose event has happened. Says false if it had been cancelled.
     #[inline(always)]
-    pub fn end_wait(&self, ticket: u64) -> bool {
-        self.remove_wait(ticket, Waker::wake)
+    pub fn end_wait(&self, sequence: u64) -> bool {
+        self.remove_wait(sequence, Waker::wake)
     }
 
     /// Says false if the wait was already over.
     #[inline]
-    pub fn cancel_wait(&self, ticket: u64) -> bool {
-        self.remove_wait(ticket, drop)
+    pub fn cancel_wait(&self, sequence: u64) -> bool {
+        self.remove_wait(sequence, drop)
     }
 
     /// Has a wait polled again, if a combinator has given it a waker of its own.
-    pub fn ring(&self, ticket: u64) {
-        if self.has_further_waits.get() {
-            let waker = self.with_further(|waits| waits.get_mut(&ticket)?.take());
+    pub fn wake_combinator(&self, sequence: u64) {
+        if self.has_more_waits.get() {
+            let waker = self.with_more_waits(|waits| waits.get_mut(&sequence)?.take());
             waker.into_iter().for_each(Waker::wake);
         }
     }
 
     #[cold]
-    pub fn keep_waker(&self, ticket: u64, waker: &Waker) {
-        if self.cancel_wait(ticket) {
+    pub fn keep_waker(&self, sequence: u64, waker: &Waker) {
+        if self.cancel_wait(sequence) {
             let waker = Some(waker.clone());
-            self.with_further(|waits| waits.insert(ticket, waker));
+            self.with_more_waits(|waits| waits.insert(sequence, waker));
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn with_further<T>(&self, action: impl FnOnce(&mut Waits) -> T) -> T {
-        let mut waits = self.further_waits.borrow_mut();
+    fn with_more_waits<T>(&self, action: impl FnOnce(&mut Waits) -> T) -> T {
+        let mut waits = self.more_waits.borrow_mut();
         let waits = waits.get_or_insert_default();
         let result = action(waits);
-        self.has_further_waits.set(!waits.is_empty());
+        self.has_more_waits.set(!waits.is_empty());
         result
+    }
+}
+
+/// The ended tasks of one type of future, linked through `next_vacant`.
+struct FreeList {
+    id: TypeId,
+    first: TaskId,
+}
+
+/// The addresses that a step of one process will touch, to prefetch without reading the task.
+struct Footprint {
+    body: usize,
+    future: Range<usize>,
+}
+
+/// In bytes. One step is unlikely to touch more of a larger future.
+const MOST_PREFETCHED: usize = 512;
+
+#[derive(Default)]
+pub(super) struct Tasks {
+    slots: FrozenVec<Box<Task>>,
+    free_lists: RefCell<Vec<FreeList>>,
+    footprints: RefCell<Vec<Footprint>>,
+}
+
+impl Tasks {
+    #[inline]
+    pub fn get(&self, id: TaskId) -> &Task {
+        let task = self.slots.get(id.0 as usize);
+        task.unwrap_or_else(|| unreachable!("slots are never removed"))
+    }
+
+    /// Adds a process, whose future is made from its id.
+    #[inline(always)]
+    pub fn add<F: Future<Output = ()> + 'static>(
+        &self,
+        core: &Core,
+        origin: Origin,
+        make: impl FnOnce(TaskId) -> F,
+    ) -> TaskId {
+        let task = self.vacant_slot(TypeId::of::<F>(), origin);
+        let mut body = task.body.borrow_mut();
+        match (&mut **body as &mut dyn Any).downcast_mut::<Pin<Box<F>>>() {
+            Some(ended) => ended.set(make(task.id)),
+            None => *body = self.box_body(core, Box::pin(make(task.id))),
+        }
+        task.id
+    }
+
+    /// Boxes the future of a new task, and notes its addresses for prefetching.
+    fn box_body<F: Future<Output = ()> + 'static>(
+        &self,
+        core: &Core,
+        future: Pin<Box<F>>,
+    ) -> Box<dyn Body> {
+        let (start, body) = (from_ref(&*future).addr(), Box::new(future));
+        self.footprints.borrow_mut().push(Footprint {
+            body: from_ref(&*body).addr(),
+            future: start..start + size_of::<F>().min(MOST_PREFETCHED),
+        });
+        core.lookahead.processes.set(self.slots.len());
+        body
+    }
+
+    pub fn prefetch(&self, id: TaskId) {
+        if let Some(footprint) = self.footprints.borrow().get(id.0 as usize) {
+            let task = from_ref(self.get(id)).addr();
+            prefetch_range(task..task + size_of::<Task>());
+            prefetch(footprint.body);
+            prefetch_range(footprint.future.clone());
+        }
+    }
+
+    #[inline(always)]
+    fn vacant_slot(&self, id: TypeId, origin: Origin) -> &Task {
+        let mut free_lists = self.free_lists.borrow_mut();
+        // From the back, since the types that are started most often tend to be met last.
+        if let Some(list) = free_lists.iter_mut().rfind(|list| list.id == id)
+            && let Some(task) = self.slots.get(list.first.0 as usize)
+        {
+            list.first = task.next_vacant.get();
+            task.origin.set(origin);
+            task.state.set(TaskState::Live);
+            return task;
+        }
+        self.add_slot(&mut free_lists, id, origin)
+    }
+
+    #[inline(never)]
+    fn add_slot(&self, free_lists: &mut Vec<FreeList>, id: TypeId, origin: Origin) -> &Task {
+        let type_index = free_lists.iter().rposition(|list| list.id == id).unwrap_or_else(|| {
+            free_lists.push(FreeList { id, first: NO_TASK });
+            free_lists.len() - 1
+        });
+        let task = Task::new(TaskId(self.slots.len() as u32), type_index as u32, origin);
+        self.slots.push_get(Box::new(task))
+    }
+
+    #[inline(always)]
+    pub fn end(&self, task: &Task) {
+        debug_assert!(task.state.get() != TaskState::Ended, "a task joins its free list once");
+        let first = &mut self.free_lists.borrow_mut()[task.type_index as usize].first;
+        task.next_vacant.set(core::mem::replace(first, task.id));
+        task.state.set(TaskState::Ended);
+    }
+
+    /// Drops every process, and any that their destructors start.
+    pub fn drop_all(&self) {
+        self.free_lists.take();
+        self.iter().for_each(Task::drop_body);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Task> {
+        self.slots.iter()
     }
 }

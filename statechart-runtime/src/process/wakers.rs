@@ -1,126 +1,113 @@
-//! Wakers, for the sake of futures that are not the model's own, such as a channel or a join.
+//! Wakers, for futures from outside the model, such as a channel or a join.
 //!
-//! All processes are polled with one spare waker. Once a foreign future keeps or uses it, it becomes
+//! All processes are polled with one spare waker. Once such a future keeps or uses it, it becomes
 //! that process's own, and a new spare is made.
 
-use alloc::sync::{Arc, Weak};
+use alloc::sync::Arc;
 use alloc::task::Wake;
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use core::task::Waker;
-use std::sync::{Mutex, PoisonError};
+use core::task::{Context, Poll, Waker};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, ThreadId};
 
 use crate::sim::Map;
+use crate::sim::model::TaskId;
 
-/// One use of a waker, which counts as a copy of it.
-pub(super) struct Ring {
-    doorbell: Arc<Doorbell>,
-    /// Then its place in simulated time would be a matter of chance.
+/// One call of `wake`. It keeps the handle alive, so the handle's address stays unique.
+pub(super) struct Wakeup {
+    handle: Arc<WakeHandle>,
+    /// Its place in simulated time would then be a matter of chance.
     pub is_from_another_thread: bool,
 }
 
-struct Inbox {
-    home: ThreadId,
-    has_any: AtomicBool,
-    rings: Mutex<Vec<Ring>>,
+#[derive(Clone)]
+struct WakeHandle {
+    model_thread: ThreadId,
+    wakeups: Sender<Wakeup>,
 }
 
-struct Doorbell {
-    number: u64,
-    inbox: Weak<Inbox>,
-}
-
-impl Wake for Doorbell {
+impl Wake for WakeHandle {
     fn wake(self: Arc<Self>) {
-        if let Some(inbox) = self.inbox.upgrade() {
-            let ring = Ring {
-                doorbell: self,
-                is_from_another_thread: thread::current().id() != inbox.home,
-            };
-            inbox.rings.lock().unwrap_or_else(PoisonError::into_inner).push(ring);
-            inbox.has_any.store(true, SeqCst);
-        }
+        let is_from_another_thread = thread::current().id() != self.model_thread;
+        // This fails only once the model has been dropped.
+        let _ = self.wakeups.send(Wakeup { handle: self.clone(), is_from_another_thread });
     }
 }
 
 pub(super) struct TaskWaker {
     pub waker: Waker,
-    doorbell: Arc<Doorbell>,
+    handle: Arc<WakeHandle>,
 }
 
 impl TaskWaker {
-    fn new(number: u64, inbox: Weak<Inbox>) -> Self {
-        let doorbell = Arc::new(Doorbell { number, inbox });
-        let waker = doorbell.clone().into();
-        Self { waker, doorbell }
+    fn new(handle: WakeHandle) -> Self {
+        let handle = Arc::new(handle);
+        Self { waker: handle.clone().into(), handle }
     }
 
-    /// The spare that follows this one.
+    /// A new spare for the same model.
     pub fn next(&self) -> Self {
-        Self::new(self.doorbell.number + 1, self.doorbell.inbox.clone())
+        Self::new(WakeHandle::clone(&self.handle))
     }
 
     pub fn address(&self) -> usize {
         self.waker.data().addr()
     }
 
-    /// Whether anything else has a copy, and so has woken the process or could.
-    #[inline(always)]
+    /// Whether anything but this struct's two fields has a copy, and so has woken the process or could.
+    #[inline]
     pub fn is_in_use(&self) -> bool {
-        Arc::strong_count(&self.doorbell) > 2
+        Arc::strong_count(&self.handle) > 2
     }
 }
 
 /// The wakers of the processes that have their own.
 pub(super) struct OwnWakers {
-    by_task: Map<u32, TaskWaker>,
-    /// By the numbers of their wakers.
-    tasks: Map<u64, u32>,
-    inbox: Arc<Inbox>,
+    by_task: Map<TaskId, TaskWaker>,
+    tasks: Map<*const WakeHandle, TaskId>,
+    wakeups: Receiver<Wakeup>,
 }
 
 impl OwnWakers {
     pub fn with_first_spare() -> (Self, TaskWaker) {
-        let inbox = Arc::new(Inbox {
-            home: thread::current().id(),
-            has_any: AtomicBool::new(false),
-            rings: Mutex::default(),
-        });
-        let spare = TaskWaker::new(0, Arc::downgrade(&inbox));
-        let (by_task, tasks) = Default::default();
-        (Self { by_task, tasks, inbox }, spare)
+        let (sender, wakeups) = channel();
+        let spare = WakeHandle { model_thread: thread::current().id(), wakeups: sender };
+        (Self { by_task: Map::default(), tasks: Map::default(), wakeups }, TaskWaker::new(spare))
     }
 
     pub fn is_empty(&self) -> bool {
         self.tasks.is_empty()
     }
 
-    pub fn give(&mut self, task: u32, waker: TaskWaker) {
-        self.tasks.insert(waker.doorbell.number, task);
+    pub fn give(&mut self, task: TaskId, waker: TaskWaker) {
+        self.tasks.insert(Arc::as_ptr(&waker.handle), task);
         self.by_task.insert(task, waker);
     }
 
-    pub fn take(&mut self, task: u32) -> Option<TaskWaker> {
-        let waker = self.by_task.remove(&task)?;
-        self.tasks.remove(&waker.doorbell.number);
-        Some(waker)
+    pub fn take(&mut self, task: TaskId) -> Option<TaskWaker> {
+        self.by_task.remove(&task).inspect(|own| _ = self.tasks.remove(&Arc::as_ptr(&own.handle)))
     }
 
-    pub fn tasks(&self) -> impl Iterator<Item = u32> {
+    pub fn tasks(&self) -> impl Iterator<Item = TaskId> {
         self.by_task.keys().copied()
     }
 
     /// `None` if the process has ended.
-    pub fn task_of(&self, ring: Ring) -> Option<u32> {
-        self.tasks.get(&ring.doorbell.number).copied()
+    pub fn task_of(&self, wakeup: &Wakeup) -> Option<TaskId> {
+        self.tasks.get(&Arc::as_ptr(&wakeup.handle)).copied()
     }
 
-    pub fn take_rings(&self) -> Vec<Ring> {
-        if !self.inbox.has_any.load(SeqCst) {
-            return Vec::new();
-        }
-        self.inbox.has_any.store(false, SeqCst);
-        core::mem::take(&mut self.inbox.rings.lock().unwrap_or_else(PoisonError::into_inner))
+    pub fn take_wakeups(&self) -> Vec<Wakeup> {
+        self.wakeups.try_iter().collect()
+    }
+}
+
+/// Runs a model outside the cooperative budget of the tokio task that it may be called from. Once
+/// that is spent, tokio's channels stall until the task yields, which it cannot do during a run.
+pub(crate) fn without_tokio_budget<T>(run: impl FnOnce() -> T) -> T {
+    let run = core::pin::pin!(tokio::task::coop::unconstrained(async { run() }));
+    match run.poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(result) => result,
+        Poll::Pending => unreachable!("it awaits nothing"),
     }
 }

@@ -8,13 +8,13 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use super::Resources;
-use super::ledger::Ledger;
-use super::record::{Holder, Record, Seat};
-use super::states::active_triggers;
+use super::grants::{Resources, active_triggers};
+use super::queue::ServerId;
+use super::request::RequestId;
+use super::table::{Holder, Record, ResourceTable};
 use crate::chart::{Layout, StateId, StateKind, TriggerKind};
 use crate::sim::agent::Who;
-use crate::sim::model::Core;
+use crate::sim::model::{Core, TaskId, WaitId};
 use crate::sim::{ErrorKind, Map};
 
 /// How many holders an error describes.
@@ -23,8 +23,8 @@ const MOST_NAMED: usize = 8;
 /// A copy of a request, which outlasts the end of the run.
 #[derive(Clone, Copy)]
 struct Node {
-    id: u32,
-    seat: Seat,
+    id: RequestId,
+    server: ServerId,
     units: u32,
     is_granted: bool,
 }
@@ -33,7 +33,7 @@ struct Node {
 struct Blocked {
     holder: Holder,
     requests: Vec<Node>,
-    awaits: Vec<u32>,
+    awaits: Vec<RequestId>,
 }
 
 #[derive(Default)]
@@ -41,14 +41,14 @@ pub(crate) struct WaitGraph {
     /// The waiting requests of each queue, in the order of service.
     queues: Vec<Vec<Node>>,
     /// The waiting requests of processes, by process and sequence number.
-    of_processes: BTreeMap<(u32, u64), Node>,
+    of_processes: BTreeMap<(TaskId, u64), Node>,
     blocked: Vec<Blocked>,
 }
 
 impl Node {
-    fn of(table: &Ledger, id: u32) -> Self {
-        let Record { seat, is_granted, ref request, .. } = table.records[id];
-        Self { id, seat, units: request.units, is_granted }
+    fn of(table: &ResourceTable, id: RequestId) -> Self {
+        let Record { server, is_granted, ref request, .. } = table.records[id];
+        Self { id, server, units: request.units, is_granted }
     }
 }
 
@@ -57,15 +57,15 @@ impl WaitGraph {
     pub fn of(core: &Core) -> Self {
         let (mut graph, mut agents) = (Self::default(), BTreeSet::new());
         let Some(resources) = Resources::existing(core) else { return graph };
-        let table = &*resources.ledger.borrow();
-        for queue in &table.lines {
+        let table = &*resources.table.borrow();
+        for queue in &table.queues {
             let mut waiting: Vec<_> = queue.waiting.iter().map(|id| Node::of(table, id)).collect();
             waiting.sort_by_key(|node| table.records[node.id].rank());
             for &node in &waiting {
                 let record = &table.records[node.id];
                 match record.holder {
                     Holder::Process(task) => {
-                        graph.of_processes.insert((task, record.ticket), node);
+                        graph.of_processes.insert((task, record.sequence), node);
                     }
                     Holder::State(who, _) => _ = agents.insert(who),
                 }
@@ -79,13 +79,17 @@ impl WaitGraph {
         graph
     }
 
+    pub fn has_no_requests(&self) -> bool {
+        self.queues.iter().all(Vec::is_empty)
+    }
+
     /// Whether this wait of a process is a request that has not been granted.
-    pub fn is_request(&self, task: u32, sequence: u64) -> bool {
+    pub fn is_request(&self, WaitId { task, sequence }: WaitId) -> bool {
         self.of_processes.contains_key(&(task, sequence))
     }
 
     /// Adds a process that nothing but a grant can resume, with the requests that it holds.
-    pub fn add_process(&mut self, table: &Ledger, task: u32, held: &[u32]) {
+    pub fn add_process(&mut self, table: &ResourceTable, task: TaskId, held: &[RequestId]) {
         let waiting = self.of_processes.range((task, 0)..(task, u64::MAX)).map(|(_, &node)| node);
         self.blocked.push(Blocked {
             holder: Holder::Process(task),
@@ -95,11 +99,11 @@ impl WaitGraph {
     }
 
     /// Ends the run if there is a deadlock.
-    pub fn check(mut self, core: &Core, name_process: impl Fn(u32) -> String) {
+    pub fn check(mut self, core: &Core, name_process: impl Fn(TaskId) -> String) {
         let holds = |blocked: &Blocked| blocked.requests.iter().any(|node| node.is_granted);
         let resources = Resources::existing(core).filter(|_| self.blocked.iter().any(holds));
         let Some(resources) = resources else { return };
-        let table = &*resources.ledger.borrow();
+        let table = &*resources.table.borrow();
         self.reduce(table);
         if self.blocked.iter().any(holds) {
             core.fail(Who::NOBODY, ErrorKind::Deadlock(self.describe(core, table, name_process)));
@@ -107,15 +111,15 @@ impl WaitGraph {
     }
 
     /// Strikes out every request that could end. Shifts play no part, since they may change.
-    fn reduce(&mut self, table: &Ledger) {
-        let capacities = table.lines.iter().map(|queue| queue.members.iter().map(|s| s.capacity));
+    fn reduce(&mut self, table: &ResourceTable) {
+        let capacities = table.queues.iter().map(|queue| queue.servers.iter().map(|s| s.capacity));
         let mut obtainable: Vec<Vec<_>> = capacities.map(Iterator::collect).collect();
         let (mut stuck, mut awaited_by) = (BTreeSet::new(), Map::<_, Vec<_>>::default());
         for (index, blocked) in self.blocked.iter().enumerate() {
             blocked.awaits.iter().for_each(|&id| awaited_by.entry(id).or_default().push(index));
             stuck.extend(blocked.requests.iter().map(|node| node.id));
             for node in blocked.requests.iter().filter(|node| node.is_granted) {
-                obtainable[node.seat.line as usize][node.seat.member as usize] -= node.units;
+                obtainable[node.server.queue.0 as usize][node.server.member.index()] -= node.units;
             }
         }
         let mut ended: Vec<_> =
@@ -127,21 +131,21 @@ impl WaitGraph {
                 for node in
                     freed.flat_map(|index| core::mem::take(&mut self.blocked[index].requests))
                 {
-                    let units = &mut obtainable[node.seat.line as usize];
+                    let units = &mut obtainable[node.server.queue.0 as usize];
                     if node.is_granted {
-                        units[node.seat.member as usize] += node.units;
+                        units[node.server.member.index()] += node.units;
                     }
                     stuck.remove(&node.id);
                     ended.push(node.id);
-                    changed.insert(node.seat.line as usize);
+                    changed.insert(node.server.queue.0 as usize);
                 }
             }
             let Some(queue) = changed.pop_first() else { return };
-            let servers = &table.lines[queue].members;
+            let servers = &table.queues[queue].servers;
             let mut is_held_up = vec![false; servers.len()];
             self.queues[queue].retain(|node| stuck.contains(&node.id));
             for node in &self.queues[queue] {
-                let named = node.seat.member as usize;
+                let named = node.server.member.index();
                 let members =
                     if named < servers.len() { named..named + 1 } else { 0..servers.len() };
                 for member in members.filter(|&member| node.units <= servers[member].capacity) {
@@ -159,12 +163,12 @@ impl WaitGraph {
     fn describe(
         &self,
         core: &Core,
-        table: &Ledger,
-        name_process: impl Fn(u32) -> String,
+        table: &ResourceTable,
+        name_process: impl Fn(TaskId) -> String,
     ) -> String {
         let name_resource = |node: &Node| {
-            let queue = &table.lines[node.seat.line as usize];
-            let name = match queue.members.get(node.seat.member as usize) {
+            let queue = &table.queues[node.server.queue.0 as usize];
+            let name = match queue.servers.get(node.server.member.index()) {
                 Some(server) => core.label(server.address),
                 None => format!("the queue `{}`", queue.name.as_deref().unwrap_or_default()),
             };
@@ -173,8 +177,8 @@ impl WaitGraph {
         let mut by_owner = BTreeMap::<_, (_, Vec<Node>)>::new();
         for blocked in self.blocked.iter().filter(|blocked| !blocked.requests.is_empty()) {
             let (key, name) = match blocked.holder {
-                Holder::Process(task) => ((None, task), name_process(task)),
-                Holder::State(who, _) => ((Some(who), 0), core.label(core.address(who))),
+                Holder::Process(task) => ((None, Some(task)), name_process(task)),
+                Holder::State(who, _) => ((Some(who), None), core.label(core.address(who))),
             };
             by_owner.entry(key).or_insert((name, Vec::new())).1.extend(&blocked.requests);
         }
@@ -206,7 +210,7 @@ impl WaitGraph {
 }
 
 /// A state's request, unless something other than a grant could make its chart leave the state.
-fn blocked_state(core: &Core, table: &Ledger, id: u32) -> Option<Blocked> {
+fn blocked_state(core: &Core, table: &ResourceTable, id: RequestId) -> Option<Blocked> {
     let holder @ Holder::State(who, seize) = table.records[id].holder else { return None };
     let (layout, mut awaits) = (core.layout(who)?, Vec::new());
     for (trigger, request) in active_triggers(core, who) {

@@ -1,64 +1,36 @@
 //! Resources: agents with a capacity, which processes and charts seize.
+//!
+//! This file has the calls on a model and a context. A request waits in a `queue` of the `table`
+//! until `grants` finds it a `server`.
 
-mod access;
 mod deadlock;
 mod grants;
-mod hooks;
-mod ledger;
-mod line;
-mod pool;
-mod record;
+mod order;
+mod queue;
 mod request;
-mod search;
 mod server;
-mod states;
-mod verdicts;
-mod waiting;
+mod table;
 
 use alloc::string::String;
+use core::any::TypeId;
 use core::marker::PhantomData;
+use core::ops::Deref;
 
-pub use self::access::{Resource, ResourceControl};
 pub(crate) use self::deadlock::WaitGraph;
 pub(crate) use self::grants::Resources;
-use self::hooks::Hooks;
-pub(crate) use self::record::Holder;
-pub use self::request::{Queue, Request, Seizable, Seize};
-pub use self::states::seize;
+use self::grants::active_triggers;
+use self::queue::ServerId;
+pub(crate) use self::request::RequestId;
+use self::request::Target;
+pub use self::request::{AgentResource, Queue, Request, Seizable, Seize};
+use self::server::{Hooks, Server};
+pub(crate) use self::table::Holder;
+use self::table::NOT_A_RESOURCE;
+use crate::chart::TriggerId;
 use crate::sim::agent::Who;
-use crate::sim::model::PERMANENT;
-use crate::sim::{Agent, AgentId, ChartFor, Cx, ErrorKind, LivesIn, Model, View};
-
-/// An agent that can be seized, such as a forklift, a nurse or a crew. Every hook is optional.
-///
-/// Units are granted when an instant is otherwise quiet, one request at a time: by priority, and
-/// then first come, first served. A request that does not fit blocks those behind it.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a resource",
-    label = "not a resource",
-    note = "write `impl AgentResource for {Self} {{}}`, and add it with `model.add_resource`"
-)]
-pub trait AgentResource: Agent {
-    /// A step of this agent, taken when a request has been granted and before its holder goes on.
-    fn on_seize(&mut self, cx: &mut Cx<'_, Self>, request: &Request) {
-        let _ = cx;
-        request.note_default_hook();
-    }
-
-    /// A step of this agent, taken when a request has given its units back.
-    fn on_release(&mut self, cx: &mut Cx<'_, Self>, request: &Request) {
-        let _ = cx;
-        request.note_default_hook();
-    }
-
-    /// Whether to serve a request. One that is refused keeps its place without blocking others, and
-    /// is asked about again when anything that this has read changes.
-    fn should_grant(&self, cx: &View<'_, Self>, request: &Request) -> bool {
-        let _ = cx;
-        request.note_default_hook();
-        true
-    }
-}
+use crate::sim::context::Place;
+use crate::sim::model::{Core, PERMANENT};
+use crate::sim::{Agent, AgentId, ChartFor, Claim, Cx, ErrorKind, LivesIn, Model, Scope, View};
 
 impl<W: 'static> Model<W> {
     /// Adds a resource with a queue of its own, during set-up. Its capacity must be positive.
@@ -90,7 +62,7 @@ impl<W: 'static> Model<W> {
     fn new_queue<R>(&mut self, name: Option<String>) -> Queue<R> {
         let core = &self.sim.core;
         Queue {
-            number: Resources::of(core).ledger.borrow_mut().add_line(name, core.now()),
+            id: Resources::of(core).table.borrow_mut().add_queue(name, core.now()),
             model: core.tag,
             resource: PhantomData,
         }
@@ -111,23 +83,203 @@ impl<W: 'static> Model<W> {
         let id = self.add(agent, chart);
         let (core, who) = (&self.sim.core, id.address.who());
         if capacity == 0 {
-            core.fail(
-                who,
-                ErrorKind::BadArgument("a resource's capacity is 0, but must be positive".into()),
-            );
+            let text = "a resource's capacity is 0, but must be positive";
+            core.fail(who, ErrorKind::BadArgument(text.into()));
         }
         if queue.model == core.tag {
             core.status(who).raise(PERMANENT);
-            Resources::of(core).ledger.borrow_mut().add_server(
-                id.address,
-                queue.number,
-                capacity,
-                Hooks::of::<R>(),
-                core.now(),
-            );
+            let server = Server::new(id.address, capacity, Hooks::of::<R>(), core.now());
+            Resources::of(core).table.borrow_mut().add_server(queue.id, server);
         } else {
             core.fail(who, ErrorKind::ForeignId);
         }
         id
+    }
+
+    /// A resource, to read or to take off shift.
+    pub fn resource<R: AgentResource>(&self, id: AgentId<R>) -> ResourceControl<'_> {
+        ResourceControl(Resource::in_model(&self.sim.core, id))
+    }
+
+    /// As [`Resource::queue_len`], for a shared queue.
+    pub fn queue_len<R: AgentResource>(&self, queue: Queue<R>) -> usize {
+        Resource::in_model(&self.sim.core, queue).queue_len()
+    }
+}
+
+/// A resource's present state. Asking about an agent that is not a resource ends the run.
+#[derive(Clone, Copy)]
+pub struct Resource<'a>(Option<Found<'a>>);
+
+#[derive(Clone, Copy)]
+struct Found<'a> {
+    core: &'a Core,
+    resources: &'a Resources,
+    server: ServerId,
+    /// The condition that reads it has to be tested again when it changes.
+    is_in_condition: bool,
+}
+
+impl<'a> Resource<'a> {
+    fn find(core: &'a Core, target: Target, is_in_condition: bool) -> Result<Self, ErrorKind> {
+        let resources = Resources::existing(core).ok_or(NOT_A_RESOURCE)?;
+        let server = resources.table.borrow().find(core, target)?;
+        Ok(Self(Some(Found { core, resources, server, is_in_condition })))
+    }
+
+    fn in_model(core: &'a Core, what: impl Seizable) -> Self {
+        let found = Self::find(core, what.into_seize().target, false);
+        found.map_err(|kind| core.fail(Who::NOBODY, kind)).unwrap_or(Self(None))
+    }
+
+    fn in_context<S: 'static>(
+        place: &Place<'a, S>,
+        what: impl Seizable,
+        is_in_condition: bool,
+    ) -> Self {
+        let found = match place {
+            Place::Model(model) => {
+                Self::find(model.core, what.into_seize().target, is_in_condition)
+            }
+            Place::Machine(_) => Err(ErrorKind::NeedsModel("a resource")),
+        };
+        found.map_err(|kind| place.refuse(kind)).unwrap_or(Self(None))
+    }
+
+    fn read<T: Default>(self, value: impl FnOnce(&Server) -> T) -> T {
+        self.0.map_or_else(T::default, |found| {
+            let table = found.resources.table.borrow();
+            let server = &table.queue(found.server.queue).servers[found.server.member.index()];
+            if found.is_in_condition {
+                server.note_read(found.core);
+            }
+            value(server)
+        })
+    }
+
+    /// Whether it is off shift, and so grants nothing.
+    pub fn is_off_shift(self) -> bool {
+        self.read(|server| server.is_off_shift)
+    }
+
+    /// How many units it has when on shift.
+    pub fn capacity(self) -> u32 {
+        self.read(|server| server.capacity)
+    }
+
+    /// How many of its units are held.
+    pub fn busy(self) -> u32 {
+        self.read(|server| server.busy)
+    }
+
+    /// How many requests wait in its queue. A request counts only once it has been passed over.
+    pub fn queue_len(self) -> usize {
+        self.0.map_or(0, |found| {
+            let table = found.resources.table.borrow();
+            let queue = table.queue(found.server.queue);
+            if found.is_in_condition {
+                queue.note_read(found.core);
+            }
+            queue.queued
+        })
+    }
+}
+
+/// A [`Resource`] whose shift can also be changed.
+#[derive(Clone, Copy)]
+pub struct ResourceControl<'a>(Resource<'a>);
+
+impl<'a> Deref for ResourceControl<'a> {
+    type Target = Resource<'a>;
+
+    fn deref(&self) -> &Resource<'a> {
+        &self.0
+    }
+}
+
+impl ResourceControl<'_> {
+    /// From now on it grants nothing. Requests wait, and the units in use finish normally.
+    pub fn go_off_shift(self) {
+        self.set_shift(true);
+    }
+
+    /// It has its capacity again.
+    pub fn go_on_shift(self) {
+        self.set_shift(false);
+    }
+
+    fn set_shift(self, is_off_shift: bool) {
+        if let Some(found) = self.0.0 {
+            let mut table = found.resources.table.borrow_mut();
+            table.set_shift(found.core, found.server, is_off_shift);
+        }
+    }
+}
+
+impl<'a, S: Scope> Cx<'a, S> {
+    /// A resource, to read or to take off shift.
+    pub fn resource<R: AgentResource>(&self, id: AgentId<R>) -> ResourceControl<'a> {
+        ResourceControl(Resource::in_context(&self.place, id, false))
+    }
+
+    /// As [`Resource::queue_len`], for a shared queue.
+    pub fn queue_len<R: AgentResource>(&self, queue: Queue<R>) -> usize {
+        Resource::in_context(&self.place, queue, false).queue_len()
+    }
+}
+
+impl<R: AgentResource> Cx<'_, R> {
+    /// Takes this resource [off shift](ResourceControl::go_off_shift), if it is not already.
+    pub fn go_off_shift(&self) {
+        self.resource(self.me()).go_off_shift();
+    }
+
+    /// Puts this resource back [on shift](ResourceControl::go_on_shift), if it is not already.
+    pub fn go_on_shift(&self) {
+        self.resource(self.me()).go_on_shift();
+    }
+}
+
+impl<'a, S: Scope> View<'a, S> {
+    /// A resource, to read.
+    pub fn resource<R: AgentResource>(&self, id: AgentId<R>) -> Resource<'a> {
+        Resource::in_context(&self.place, id, true)
+    }
+
+    /// As [`Resource::queue_len`], for a shared queue.
+    pub fn queue_len<R: AgentResource>(&self, queue: Queue<R>) -> usize {
+        Resource::in_context(&self.place, queue, true).queue_len()
+    }
+}
+
+/// Makes the request of a state's `seize`. The model then tells it which trigger it belongs to.
+pub fn seize<A: Agent>(cx: &Cx<'_, A>, what: impl Seizable) -> Claim {
+    let mut seize = what.into_seize();
+    let request = match &cx.place {
+        Place::Machine(_) => Err(ErrorKind::NeedsModel("`seize`")),
+        Place::Model(model) => {
+            Resources::existing(model.core).ok_or(NOT_A_RESOURCE).and_then(|all| {
+                let (core, holder) = (model.core, Holder::State(model.who, TriggerId(0)));
+                all.table.borrow_mut().enqueue(core, &mut seize, holder, core.ticket())
+            })
+        }
+    };
+    Claim(request.map(|id| id.0).map_err(|kind| cx.place.refuse(kind)).ok())
+}
+
+impl<A: Agent> Cx<'_, A> {
+    /// The resource of type `R` that the `seize` of an active state has been granted by.
+    /// If several have, it is that of the state declared last, so the innermost.
+    pub fn held<R: AgentResource>(&self) -> Option<AgentId<R>> {
+        let Place::Model(model) = &self.place else {
+            return None;
+        };
+        let (core, who) = (model.core, model.who);
+        let resources = Resources::existing(core)?;
+        let held =
+            active_triggers(core, who).filter_map(|(_, request)| resources.granted_by(request?));
+        held.filter(|server| core.roster(server.who()).id == TypeId::of::<R>())
+            .last()
+            .map(AgentId::new)
     }
 }

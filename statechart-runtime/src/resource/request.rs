@@ -1,4 +1,4 @@
-//! What is asked of a resource, and of which.
+//! What users write to be a resource, and to ask for one.
 
 use alloc::rc::Rc;
 use core::any::Any;
@@ -6,13 +6,51 @@ use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::AgentResource;
-use crate::sim::AgentId;
 use crate::sim::agent::Address;
+use crate::sim::{Agent, AgentId, Cx, View};
+
+/// An agent that can be seized, such as a forklift, a nurse or a crew. Every hook is optional.
+///
+/// Units are granted when an instant is otherwise quiet, one request at a time: by priority, and
+/// then first come, first served. A request that does not fit blocks those behind it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource",
+    label = "not a resource",
+    note = "write `impl AgentResource for {Self} {{}}`, and add it with `model.add_resource`"
+)]
+pub trait AgentResource: Agent {
+    /// A step of this agent, taken when a request has been granted and before its holder goes on.
+    fn on_seize(&mut self, cx: &mut Cx<'_, Self>, request: &Request) {
+        let _ = cx;
+        request.met_default_hook.set(true);
+    }
+
+    /// A step of this agent, taken when a request has given its units back.
+    fn on_release(&mut self, cx: &mut Cx<'_, Self>, request: &Request) {
+        let _ = cx;
+        request.met_default_hook.set(true);
+    }
+
+    /// Whether to serve a request. One that is refused keeps its place without blocking others, and
+    /// is asked about again when anything that this has read changes.
+    fn should_grant(&self, cx: &View<'_, Self>, request: &Request) -> bool {
+        let _ = cx;
+        request.met_default_hook.set(true);
+        true
+    }
+}
+
+/// A queue's position among those of its model.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct QueueId(pub u32);
+
+/// The key of a request, from when it is made until it is withdrawn or released. It is then reused.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RequestId(pub u32);
 
 /// A queue that several resources of type `R` share, from [`Model::add_queue`](crate::Model::add_queue).
 pub struct Queue<R> {
-    pub(super) number: u32,
+    pub(super) id: QueueId,
     pub(super) model: u16,
     pub(super) resource: PhantomData<fn() -> R>,
 }
@@ -27,7 +65,7 @@ impl<R> Copy for Queue<R> {}
 
 impl<R> PartialEq for Queue<R> {
     fn eq(&self, other: &Self) -> bool {
-        self.number == other.number
+        self.id == other.id
     }
 }
 
@@ -35,7 +73,7 @@ impl<R> Eq for Queue<R> {}
 
 impl<R> fmt::Debug for Queue<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Queue#{}", self.number)
+        write!(f, "Queue#{}", self.id.0)
     }
 }
 
@@ -49,7 +87,7 @@ pub struct Request {
     pub(super) made_at: f64,
     pub(super) tag: Option<Tag>,
     /// Lets a hook that was not overridden say so, and be skipped from then on.
-    met_default_hook: Cell<bool>,
+    pub(super) met_default_hook: Cell<bool>,
 }
 
 impl Request {
@@ -73,7 +111,7 @@ impl Request {
         self.tag.as_deref()?.downcast_ref()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn for_one_unit() -> Self {
         Self { units: 1, priority: 0, made_at: 0.0, tag: None, met_default_hook: Cell::new(false) }
     }
@@ -82,25 +120,18 @@ impl Request {
         self.tag = Some(Rc::new(tag));
     }
 
-    /// Becomes a request that is made now. This one must have no tag.
+    /// Overwrites this request with one that is made now, and takes over its tag.
     #[inline(always)]
     pub(super) fn take_from(&mut self, other: &mut Self, now: f64) {
+        debug_assert!(self.tag.is_none(), "a tag is dropped when its request is closed");
         (self.units, self.priority, self.made_at) = (other.units, other.priority, now);
         if other.tag.is_some() {
             core::mem::swap(&mut self.tag, &mut other.tag);
         }
     }
-
-    pub(super) fn note_default_hook(&self) {
-        self.met_default_hook.set(true);
-    }
-
-    pub(super) fn has_met_default_hook(&self) -> bool {
-        self.met_default_hook.get()
-    }
 }
 
-/// A resource by its agent's kind and index, or a queue by its number.
+/// What a request names: a resource by its agent's type and index, or a shared queue by its id.
 #[derive(Clone, Copy)]
 #[repr(align(8))]
 pub(crate) struct Target {
@@ -110,8 +141,13 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    /// No agent is of this kind.
+    /// The `kind` of a queue, which no type of agent has.
     pub const QUEUE: u16 = u16::MAX;
+
+    #[inline]
+    pub fn agent(Address { index, kind, model, .. }: Address) -> Self {
+        Self { index, kind, model }
+    }
 }
 
 /// A request for a state's `seize(..)` that says more than which resource:
@@ -170,8 +206,7 @@ impl<R: AgentResource> Seizable for AgentId<R> {
 
     #[inline]
     fn into_seize(self) -> Seize<R> {
-        let Address { index, kind, model, .. } = self.address;
-        Seize::one_from(Target { index, kind, model })
+        Seize::one_from(Target::agent(self.address))
     }
 }
 
@@ -180,7 +215,7 @@ impl<R: AgentResource> Seizable for Queue<R> {
 
     #[inline]
     fn into_seize(self) -> Seize<R> {
-        Seize::one_from(Target { index: self.number, kind: Target::QUEUE, model: self.model })
+        Seize::one_from(Target { index: self.id.0, kind: Target::QUEUE, model: self.model })
     }
 }
 

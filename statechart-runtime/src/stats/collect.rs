@@ -5,9 +5,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
 
-use super::ledger::{Ledger, Recorded, Subject};
+use super::recorder::{Recorded, RecordedAgents, Recorder};
 use super::snapshot::{Outline, Shapes, Slot, Snapshot};
-use super::{
+use super::tree::{
     AgentStatistics, ChartStatistics, EdgeStatistics, Measure, MeasureKind, MessageStatistics,
     StateStatistics, Text,
 };
@@ -16,63 +16,66 @@ use crate::sim::agent::Address;
 use crate::sim::model::Core;
 use crate::sim::model::meters::{ChartMeter, Gauge, Meter};
 
-/// Numbers on their way into a snapshot. A mean of nothing is 0 / 0, which marks it absent.
-pub(super) struct Sheet<'a> {
-    pub core: &'a Core,
+/// Gathers the numbers of a snapshot. A mean of nothing is 0 / 0, which marks it absent.
+struct SnapshotBuilder<'a> {
+    core: &'a Core,
     values: Vec<f64>,
     levels: Vec<f64>,
 }
 
-impl Ledger {
+impl Recorder {
     /// The values of all statistics now.
     pub fn values(core: &Core, shapes: &mut Shapes) -> Result<Snapshot, String> {
-        let (outline, sheet) = Sheet::fill(core)?;
-        Ok(Snapshot { shape: shapes.of(outline)?, numbers: sheet.values })
+        let (outline, builder) = SnapshotBuilder::fill(core)?;
+        Ok(Snapshot { shape: shapes.of(outline)?, numbers: builder.values })
     }
 
     /// The present levels of those that are weighted by time.
     pub fn sample(core: &Core, shapes: &mut Shapes) -> Result<Snapshot, String> {
-        let (outline, sheet) = Sheet::fill(core)?;
-        Ok(Snapshot { shape: shapes.of(outline)?, numbers: sheet.levels })
+        let (outline, builder) = SnapshotBuilder::fill(core)?;
+        Ok(Snapshot { shape: shapes.of(outline)?, numbers: builder.levels })
     }
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> SnapshotBuilder<'a> {
     fn fill(core: &'a Core) -> Result<(Outline, Self), String> {
-        let (ledger, now) = (Ledger::of(core), core.now());
-        let mut sheet =
+        let (recorder, now) = (Recorder::of(core), core.now());
+        let mut builder =
             Self { core, values: Vec::with_capacity(32), levels: Vec::with_capacity(8) };
-        if let Some(account) = ledger.accounts.iter().find(|one| one.has_overflowed(now)) {
-            return Err(format!("the total of `{}` has overflowed", account.name));
+        if let Some(accumulator) = recorder.accumulators.iter().find(|one| one.has_overflowed(now))
+        {
+            return Err(format!("the total of `{}` has overflowed", accumulator.name));
         }
-        let measures = ledger.accounts.iter().map(|account| Measure {
-            name: account.name.clone(),
-            kind: account.kind,
-            value: match account.kind {
-                MeasureKind::Level => sheet.level(account.value(now), account.gauge.level()),
-                _ => sheet.value(account.value(now)),
+        let measures = recorder.accumulators.iter().map(|accumulator| Measure {
+            name: accumulator.name.clone(),
+            kind: accumulator.kind,
+            value: match accumulator.kind {
+                MeasureKind::Level => {
+                    builder.level(accumulator.value(now), accumulator.gauge.level())
+                }
+                _ => builder.value(accumulator.value(now)),
             },
         });
-        let dead_letters = core.dead_letters.get() - ledger.earlier_dead_letters.get();
+        let dead_letters = core.dead_letters.get() - recorder.earlier_dead_letters.get();
         let outline = Outline {
             measures: measures.collect(),
             #[cfg(feature = "process")]
-            resources: super::resources::collect(&mut sheet)?,
+            resources: resources(&mut builder)?,
             #[cfg(not(feature = "process"))]
             resources: Vec::new(),
-            agents: ledger.subjects.iter().map(|one| sheet.agents(one)).collect(),
-            dead_letters: sheet.value(dead_letters as f64),
+            agents: recorder.recorded.iter().map(|one| builder.agents(one)).collect(),
+            dead_letters: builder.value(dead_letters as f64),
             sample_times: Vec::new(),
         };
-        Ok((outline, sheet))
+        Ok((outline, builder))
     }
 
-    pub fn value(&mut self, value: f64) -> Slot {
+    fn value(&mut self, value: f64) -> Slot {
         self.values.push(value);
         Slot { value: self.values.len() as u32 - 1, level: None }
     }
 
-    pub fn level(&mut self, mean: f64, present: f64) -> Slot {
+    fn level(&mut self, mean: f64, present: f64) -> Slot {
         self.levels.push(present);
         Slot { level: Some(self.levels.len() as u32 - 1), ..self.value(mean) }
     }
@@ -89,12 +92,12 @@ impl<'a> Sheet<'a> {
         self.level(area / (now - meter.since.get()), present)
     }
 
-    fn agents(&mut self, subject: &Subject) -> AgentStatistics<Slot> {
-        let (core, meter) = (self.core, subject.meter(self.core));
-        let (name, agent) = match subject.who {
+    fn agents(&mut self, agents: &RecordedAgents) -> AgentStatistics<Slot> {
+        let (core, meter) = (self.core, agents.meter(self.core));
+        let (name, agent) = match agents.who {
             Recorded::Kind(kind) => (core.rosters[usize::from(kind)].name.into(), None),
-            Recorded::Agent(place) => {
-                let address = core.meters.all[place].0;
+            Recorded::Agent(index) => {
+                let address = core.meters.all[index].0;
                 let last_name = meter.last_name.get().cloned().flatten();
                 (last_name.map_or_else(|| name_of(core, address), Into::into), Some(address))
             }
@@ -117,7 +120,7 @@ impl<'a> Sheet<'a> {
             charts: charts
                 .map(|(_, (chart, record))| self.chart(meter, chart, record.program.layout))
                 .collect(),
-            messages: subject.takes_messages.then(|| MessageStatistics {
+            messages: agents.takes_messages.then(|| MessageStatistics {
                 received: self.count(&meter.received),
                 consumed: self.count(&meter.consumed),
                 ignored: self.count(&meter.ignored),
@@ -160,6 +163,46 @@ impl<'a> Sheet<'a> {
     }
 }
 
-pub(super) fn name_of(core: &Core, agent: Address) -> Text {
+#[cfg(feature = "process")]
+fn resources(
+    builder: &mut SnapshotBuilder<'_>,
+) -> Result<Vec<super::tree::ResourceStatistics<Slot>>, String> {
+    let core = builder.core;
+    let Some(resources) = crate::resource::Resources::existing(core) else {
+        return Ok(Vec::new());
+    };
+    let resources = resources.table.borrow();
+    let mut names: Vec<_> = resources.queues.iter().flat_map(|queue| &queue.name).collect();
+    names.sort_unstable();
+    if let Some([name, _]) = names.array_windows().find(|[one, next]| one == next) {
+        return Err(format!("two queues are both called `{name}`; give them different names"));
+    }
+    let servers = resources
+        .queues
+        .iter()
+        .flat_map(|queue| queue.servers.iter().map(move |server| (queue, server)));
+    let recorded =
+        servers.filter(|(_, server)| core.meters_of(server.address.who()).next().is_some());
+    let statistics = recorded.map(|(queue, server)| {
+        let (work, usage) = (server.usage_at(core.now()), queue.usage_at(core.now()));
+        let [on_shift, off_shift] = work.worked;
+        super::tree::ResourceStatistics {
+            name: name_of(core, server.address),
+            shared_queue: queue.name.clone().map(Into::into),
+            utilisation: builder.value(on_shift / work.staffed),
+            queue_length: builder
+                .level(usage.length / (core.now() - usage.since), queue.queued as f64),
+            waiting_time: builder.value(usage.waited / usage.granted as f64),
+            served: builder.value(work.served as f64),
+            given_up: builder.value(usage.given_up as f64),
+            left_waiting: Some(builder.value(queue.waiting.len() as f64)),
+            oldest_wait: Some(builder.value(resources.oldest_wait(queue, core.now()))),
+            off_shift_work: builder.value(off_shift),
+        }
+    });
+    Ok(statistics.collect())
+}
+
+fn name_of(core: &Core, agent: Address) -> Text {
     core.name(agent).unwrap_or_else(|| core.label(agent)).into()
 }

@@ -2,9 +2,9 @@
 
 use alloc::format;
 
-use super::account::Account;
-use super::ledger::Ledger;
-use super::{MeasureKind, Text};
+use super::accumulator::Accumulator;
+use super::recorder::Recorder;
+use super::tree::{MeasureKind, Text};
 use crate::sim::agent::Who;
 use crate::sim::context::Place;
 use crate::{Cx, ErrorKind, Model, Scope};
@@ -29,7 +29,7 @@ pub struct Counter(Handle);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Handle {
-    account: u32,
+    accumulator: u32,
     /// No model's tag is 0.
     model: u16,
 }
@@ -55,7 +55,8 @@ impl<W: 'static> Model<W> {
     /// Unlike those of [`Cx::tally`], it outlasts the warm-up.
     pub fn record_value(&mut self, name: impl Into<Text>, value: f64) {
         let (Tally(handle), core) = (self.tally(name), &self.sim.core);
-        if let Err(bad) = Ledger::of(core).accounts[handle.account as usize].observe_for_good(value)
+        if let Err(bad) =
+            Recorder::of(core).accumulators[handle.accumulator as usize].observe_past_warm_up(value)
         {
             core.fail(Who::NOBODY, bad);
         }
@@ -64,18 +65,18 @@ impl<W: 'static> Model<W> {
     fn measure(&mut self, name: Text, kind: MeasureKind) -> Handle {
         let core = &mut self.sim.core;
         let (now, model) = (core.now(), core.tag);
-        let Ledger { accounts, places, .. } = Ledger::of_mut(core);
-        let place = *places.entry(name).or_insert_with_key(|name| {
-            accounts.push(Account::new(name.clone(), kind, now));
-            accounts.len() - 1
+        let Recorder { accumulators, by_name, .. } = Recorder::of_mut(core);
+        let index = *by_name.entry(name).or_insert_with_key(|name| {
+            accumulators.push(Accumulator::new(name.clone(), kind, now));
+            accumulators.len() - 1
         });
-        let Account { name, kind: known, .. } = &accounts[place];
+        let Accumulator { name, kind: known, .. } = &accumulators[index];
         if *known != kind {
             let text =
                 format!("`{name}` is already the name of a {known:?}, so a {kind:?} needs another");
             core.fail(Who::NOBODY, ErrorKind::BadArgument(text));
         }
-        Handle { account: place as u32, model }
+        Handle { accumulator: index as u32, model }
     }
 }
 
@@ -84,38 +85,45 @@ impl<S: Scope> Cx<'_, S> {
     /// Adds an observation to a tally. It must be finite.
     #[inline]
     pub fn tally(&self, tally: Tally, value: f64) {
-        self.book(tally.0, |account| account.observe(value));
+        self.update_measure(tally.0, |accumulator| accumulator.observe(value));
     }
 
     /// Sets a level from now on. It must be finite.
     #[inline]
     pub fn set_level(&self, level: Level, value: f64) {
-        self.book(level.0, |account| account.set_level(self.now(), value));
+        self.update_measure(level.0, |accumulator| accumulator.set_level(self.now(), value));
     }
 
     /// Raises a level from now on, or lowers it if `change` is negative.
     #[inline]
     pub fn change_level(&self, level: Level, change: f64) {
-        self.book(level.0, |account| account.set_level(self.now(), account.gauge.level() + change));
+        self.update_measure(level.0, |accumulator| {
+            accumulator.set_level(self.now(), accumulator.gauge.level() + change)
+        });
     }
 
     /// Adds to a counter.
     #[inline]
     pub fn increment(&self, counter: Counter, by: u64) {
-        self.book(counter.0, |account| account.increment(by));
+        self.update_measure(counter.0, |accumulator| accumulator.increment(by));
     }
 
     #[inline]
-    fn book(&self, handle: Handle, entry: impl FnOnce(&Account) -> Result<(), ErrorKind>) {
-        let booked = match &self.place {
-            Place::Model(crowd) => {
-                let account = Ledger::of(crowd.core).accounts.get(handle.account as usize);
-                let account = account.filter(|_| handle.model == crowd.core.tag);
-                account.ok_or_else(foreign_handle).and_then(entry)
+    fn update_measure(
+        &self,
+        handle: Handle,
+        entry: impl FnOnce(&Accumulator) -> Result<(), ErrorKind>,
+    ) {
+        let result = match &self.place {
+            Place::Model(model) => {
+                let accumulator =
+                    Recorder::of(model.core).accumulators.get(handle.accumulator as usize);
+                let accumulator = accumulator.filter(|_| handle.model == model.core.tag);
+                accumulator.ok_or_else(foreign_handle).and_then(entry)
             }
             Place::Machine(_) => Err(ErrorKind::NeedsModel("a tally, level or counter")),
         };
-        if let Err(bad) = booked {
+        if let Err(bad) = result {
             self.place.refuse(bad);
         }
     }

@@ -4,15 +4,13 @@
 //! agents in, a [`Tally`], [`Level`] or [`Counter`] measures anything else, and
 //! [`Model::statistics`](crate::Model::statistics) reads them all.
 
-mod account;
+mod accumulator;
 mod collect;
-mod ledger;
 mod measures;
 #[doc(hidden)]
 pub(crate) mod names;
+mod recorder;
 mod recording;
-#[cfg(feature = "process")]
-mod resources;
 #[doc(hidden)]
 pub(crate) mod snapshot;
 mod tree;
@@ -24,5 +22,4 @@ pub use tree::{
 };
 
 #[cfg(feature = "experiment")]
-pub(crate) use ledger::Ledger;
-use tree::Text;
+pub(crate) use recorder::Recorder;

@@ -6,7 +6,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::{
+use super::tree::{
     AgentStatistics, ChartStatistics, EdgeStatistics, Measure, MessageStatistics,
     ResourceStatistics, StateStatistics, Statistics,
 };

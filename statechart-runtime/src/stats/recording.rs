@@ -5,9 +5,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-use super::ledger::{Ledger, Recorded, Subject};
+use super::recorder::{Recorded, RecordedAgents, Recorder};
 use super::snapshot::Rows;
-use super::{Reading, Statistics};
+use super::tree::{Reading, Statistics};
 use crate::sim::agent::Who;
 use crate::{Agent, AgentId, Error, ErrorKind, LivesIn, Model, NoMessage};
 
@@ -16,11 +16,10 @@ impl<W: 'static> Model<W> {
     /// Doing so again, or for a despawned agent, changes nothing.
     pub fn record<A: Agent>(&mut self, id: AgentId<A>) {
         if self.sim.core.is_local(id.address)
-            && let Some(place) = self.sim.meter_agent(id.address)
+            && let Some(index) = self.sim.meter_agent(id.address)
         {
-            self.add_subject::<A>(Recorded::Agent(place));
-            #[cfg(feature = "process")]
-            super::resources::start(&self.sim.core, [id.address.who()]);
+            self.add_recorded::<A>(Recorded::Agent(index));
+            self.start_resources(id.address.kind, id.address.index..id.address.index + 1);
         }
     }
 
@@ -29,38 +28,46 @@ impl<W: 'static> Model<W> {
     pub fn record_all<A: LivesIn<W>>(&mut self) {
         let kind = self.sim.enrol::<A>();
         if self.sim.meter_kind(kind) {
-            self.add_subject::<A>(Recorded::Kind(kind));
-            #[cfg(feature = "process")]
-            {
-                let slots = self.sim.core.rosters[usize::from(kind)].statuses.len() as u32;
-                super::resources::start(
-                    &self.sim.core,
-                    (0..slots).map(|index| Who { kind, index }),
-                );
+            self.add_recorded::<A>(Recorded::Kind(kind));
+            let slots = self.sim.core.rosters[usize::from(kind)].statuses.len() as u32;
+            self.start_resources(kind, 0..slots);
+        }
+    }
+
+    /// These agents have just been given a meter. Resources that had none start their totals now.
+    #[cfg_attr(not(feature = "process"), expect(unused_variables))]
+    fn start_resources(&self, kind: u16, indices: core::ops::Range<u32>) {
+        #[cfg(feature = "process")]
+        if let Some(resources) = crate::resource::Resources::existing(&self.sim.core) {
+            let (core, agents) = (&self.sim.core, indices.map(|index| Who { kind, index }));
+            for who in agents.filter(|&who| core.meters_of(who).count() == 1) {
+                resources.table.borrow_mut().start_recording(core, who);
             }
         }
     }
 
-    fn add_subject<A: Agent>(&mut self, who: Recorded) {
+    fn add_recorded<A: Agent>(&mut self, who: Recorded) {
         let takes_messages = TypeId::of::<A::Message>() != TypeId::of::<NoMessage>();
-        let subjects = &mut Ledger::of_mut(&mut self.sim.core).subjects;
-        subjects.push(Subject { who, takes_messages });
+        let recorded = &mut Recorder::of_mut(&mut self.sim.core).recorded;
+        recorded.push(RecordedAgents { who, takes_messages });
     }
 
     /// Ends the warm-up: clears every total, and keeps present levels, the samples taken and what
     /// [`record_value`](Self::record_value) was given.
     pub fn clear_statistics(&mut self) {
         let core = &self.sim.core;
-        let ledger = Ledger::of(core);
-        for account in &ledger.accounts {
-            account.clear(core.now());
+        let recorder = Recorder::of(core);
+        for accumulator in &recorder.accumulators {
+            accumulator.clear(core.now());
         }
-        for subject in &ledger.subjects {
-            subject.meter(core).clear(core.now());
+        for agents in &recorder.recorded {
+            agents.meter(core).clear(core.now());
         }
-        ledger.earlier_dead_letters.set(core.dead_letters.get());
+        recorder.earlier_dead_letters.set(core.dead_letters.get());
         #[cfg(feature = "process")]
-        super::resources::clear(core);
+        if let Some(resources) = crate::resource::Resources::existing(core) {
+            resources.table.borrow_mut().clear_usage(core.now());
+        }
     }
 
     /// [`run_until`](Self::run_until), which also samples every time-weighted statistic at each
@@ -83,7 +90,7 @@ impl<W: 'static> Model<W> {
             if due > time + slack {
                 break;
             }
-            let last = Ledger::of(&self.sim.core).samples.last();
+            let last = Recorder::of(&self.sim.core).samples.last();
             if due >= self.now() && last.is_none_or(|last| due > last.0 + slack) {
                 self.run_until(due.min(time))?;
                 self.take_sample()?;
@@ -94,9 +101,9 @@ impl<W: 'static> Model<W> {
 
     fn take_sample(&mut self) -> Result<(), Error> {
         let (core, now) = (&self.sim.core, self.now());
-        let sample = Ledger::sample(core, &mut Ledger::of(core).shapes.borrow_mut());
+        let sample = Recorder::sample(core, &mut Recorder::of(core).shapes.borrow_mut());
         let sample = (now, sample.map_err(|text| self.unreadable(text))?);
-        Ledger::of_mut(&mut self.sim.core).samples.push(sample);
+        Recorder::of_mut(&mut self.sim.core).samples.push(sample);
         Ok(())
     }
 
@@ -106,10 +113,10 @@ impl<W: 'static> Model<W> {
     /// If the run has ended with an error, or if two statistics have one name.
     pub fn statistics(&self) -> Result<Statistics, Error> {
         self.error().map_or(Ok(()), Err)?;
-        let ledger = Ledger::of(&self.sim.core);
-        let end = Ledger::values(&self.sim.core, &mut ledger.shapes.borrow_mut());
+        let recorder = Recorder::of(&self.sim.core);
+        let end = Recorder::values(&self.sim.core, &mut recorder.shapes.borrow_mut());
         let end = end.map_err(|text| self.unreadable(text))?;
-        let (values, samples) = (Rows::new([&end]), ledger.samples.iter());
+        let (values, samples) = (Rows::new([&end]), recorder.samples.iter());
         let levels = Rows::new(samples.clone().map(|sample| &sample.1));
         let mut statistics = end.shape.outline.map(&mut |name, slot| Reading {
             value: values.values(name)[0],

@@ -8,8 +8,8 @@ use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::Statistics;
 use super::names::Name;
+use super::tree::Statistics;
 
 /// Where a snapshot has a statistic.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +37,7 @@ pub struct Shape {
 
 /// Where the snapshots of one shape have a statistic, or what it is if they do not.
 #[derive(Clone, Copy)]
-enum Place {
+enum Lookup {
     At(Slot),
     /// It belongs to a chart that none of the recorded agents has had.
     Zero,
@@ -68,15 +68,15 @@ impl Shape {
         last.map_or(0, |last| last as usize + 1)
     }
 
-    fn place(&self, name: Name<'_>) -> Place {
+    fn look_up(&self, name: Name<'_>) -> Lookup {
         if let Some(&slot) = self.slots.get(&name.to_string()) {
-            return Place::At(slot);
+            return Lookup::At(slot);
         }
         let agents = name.chart.map(|_| Name::mean_count(name.subject).to_string());
         match agents.and_then(|agents| self.slots.get(&agents)) {
-            Some(&agents) if name.is_share => Place::ZeroShare(agents),
-            Some(_) => Place::Zero,
-            None => Place::Absent,
+            Some(&agents) if name.is_share => Lookup::ZeroShare(agents),
+            Some(_) => Lookup::Zero,
+            None => Lookup::Absent,
         }
     }
 }
@@ -166,14 +166,14 @@ impl<'a> Rows<'a> {
     }
 
     fn column(&self, name: Name<'_>, index: impl Fn(Slot) -> Option<u32>) -> Vec<Option<f64>> {
-        let places: Vec<_> = self.shapes.iter().map(|shape| shape.place(name)).collect();
+        let lookups: Vec<_> = self.shapes.iter().map(|shape| shape.look_up(name)).collect();
         let cell = |&(shape, numbers): &(usize, &[f64])| {
             let at = |slot| Some(numbers[index(slot)? as usize]).filter(|number| !number.is_nan());
-            match places[shape] {
-                Place::At(slot) => at(slot),
-                Place::Zero => Some(0.0),
-                Place::ZeroShare(agents) => (at(agents)? > 0.0).then_some(0.0),
-                Place::Absent => None,
+            match lookups[shape] {
+                Lookup::At(slot) => at(slot),
+                Lookup::Zero => Some(0.0),
+                Lookup::ZeroShare(agents) => (at(agents)? > 0.0).then_some(0.0),
+                Lookup::Absent => None,
             }
         };
         self.rows.iter().map(cell).collect()
@@ -185,7 +185,7 @@ impl<'a> Rows<'a> {
 fn unite<T: Clone>(
     all: &mut Vec<T>,
     more: &[T],
-    name: fn(&T) -> &super::Text,
+    name: fn(&T) -> &super::tree::Text,
     merge: fn(&mut T, &T),
 ) {
     let places: BTreeMap<_, _> = all.iter().map(name).cloned().zip(0..).collect();

@@ -93,7 +93,7 @@ impl Timeline {
     }
 
     /// Whether this is the timeline's model. Any other is given an error.
-    fn admits(&self, core: &Core) -> bool {
+    fn check_model(&self, core: &Core) -> bool {
         let is_own = *self.model.get_or_init(|| core.tag) == core.tag;
         if !is_own {
             let text = "this timeline shows another model; give each model a timeline of its own";
@@ -114,14 +114,14 @@ impl Timeline {
 
     /// Follows the agents of one kind, or of every kind.
     fn follow_all(&self, core: &mut Core, kind: Option<u16>) {
-        if !self.admits(core) {
+        if !self.check_model(core) {
             return;
         }
         core.listen_to_all(kind, self.observer());
         let kinds = (0..).zip(&core.rosters);
         for (kind, roster) in kinds.filter(|&(other, _)| kind.is_none_or(|kind| kind == other)) {
             for index in 0..roster.statuses.len() as u32 {
-                self.tracks.borrow_mut().catch_up(core, Who { kind, index });
+                self.tracks.borrow_mut().begin_active_states(core, Who { kind, index });
             }
         }
     }
@@ -143,12 +143,12 @@ impl fmt::Debug for Timeline {
 impl<W: 'static> Model<W> {
     /// Shows an agent on a timeline from now on. Choosing it again changes nothing.
     pub fn trace<A: Agent>(&mut self, id: AgentId<A>, timeline: &Timeline) {
-        if !timeline.admits(&self.sim.core) {
+        if !timeline.check_model(&self.sim.core) {
             return;
         }
         self.sim.core.listen_to(id.address, timeline.observer());
         if let Some(who) = self.live(id) {
-            timeline.tracks.borrow_mut().catch_up(&self.sim.core, who);
+            timeline.tracks.borrow_mut().begin_active_states(&self.sim.core, who);
         }
     }
 

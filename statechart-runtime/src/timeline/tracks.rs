@@ -16,13 +16,13 @@ pub(super) struct Tracks {
     /// A group of tracks for each type of agent.
     groups: BTreeMap<u16, u32>,
     /// The live agents that have been in a state.
-    agents: BTreeMap<Who, Subject>,
+    agents: BTreeMap<Who, AgentTracks>,
     /// Groups and tracks share one series, since viewers take equal numbers for one thing.
     last_number: u32,
 }
 
 #[derive(Default)]
-struct Subject {
+struct AgentTracks {
     /// By the name of the region; `None` is the agent's own.
     tracks: BTreeMap<Option<&'static str>, Track>,
     /// In the order entered.
@@ -41,7 +41,7 @@ impl Slice {
     }
 }
 
-impl Subject {
+impl AgentTracks {
     fn end_all(&mut self, file: &mut TraceFile) {
         self.open.drain(..).rev().for_each(|slice| slice.end(file));
     }
@@ -69,7 +69,7 @@ impl Tracks {
     }
 
     /// Begins the states that an agent is in already.
-    pub fn catch_up(&mut self, core: &Core, who: Who) {
+    pub fn begin_active_states(&mut self, core: &Core, who: Who) {
         let Some(layout) = core.layout(who) else {
             return;
         };
@@ -81,7 +81,7 @@ impl Tracks {
         }
     }
 
-    /// Hearing the same thing twice, as for an agent that was chosen twice, changes nothing.
+    /// Recording the same event twice, as for an agent that was chosen twice, changes nothing.
     pub fn record(&mut self, core: &Core, address: Address, occurrence: Occurrence) {
         if !self.advance(core) {
             return;

@@ -233,3 +233,46 @@ fn a_chart_and_a_process_deadlock_unless_a_message_could_free_the_chart() {
         assert_eq!(deadlock(model).is_some(), is_deadlock);
     }
 }
+
+/// Six processes that each take three random requests in turn. The world counts those that end.
+fn random_model(seed: u64) -> Model<u32> {
+    let mut model = Model::with_seed(0, seed);
+    let pool = model.add_queue("pool");
+    let members = [2, 3].map(|capacity| model.add_resource_to(pool, Desk, None, capacity));
+    let [small, large] = [4, 6].map(|capacity| model.add_resource(Desk, None, capacity));
+    for _ in 0..6 {
+        model.process(async move |p| {
+            let (below, mut held) = (|most| p.uniform(0.0, most).floor(), Vec::new());
+            p.delay(below(8.0)).await;
+            for _ in 0..3 {
+                let units = 1 + below(2.0) as u32;
+                let request = match [small, large, members[1]].get(below(4.0) as usize) {
+                    Some(&one) => p.seize(one, units),
+                    None => p.seize(pool, units),
+                };
+                let patience = if p.chance(0.1) { 4.0 } else { FOREVER };
+                held.push(request.priority(below(1.3) as i32).within(patience).await);
+                p.delay(1.0 + below(2.0)).await;
+            }
+            p.with(|cx| *cx.world_mut() += 1);
+        });
+    }
+    model
+}
+
+#[test]
+fn random_models_deadlock_exactly_if_some_process_never_ends() {
+    let mut deadlocks = 0;
+    for seed in 0..300 {
+        let mut whole = random_model(seed);
+        let has_failed = whole.run().is_err();
+        assert_eq!(has_failed, *whole.world() < 6, "seed {seed}");
+        deadlocks += u32::from(has_failed);
+        for end in [3.0, 6.0, 9.0, 12.0] {
+            let mut part = random_model(seed);
+            let has_failed_early = part.run_until(end).and_then(|()| part.finish()).is_err();
+            assert!(has_failed || !has_failed_early, "a false alarm at {end} for seed {seed}");
+        }
+    }
+    assert!((50..250).contains(&deadlocks), "{deadlocks}");
+}

@@ -25,19 +25,22 @@ pub(crate) struct Layers {
     pub statistics: OnceCell<Box<dyn Any>>,
 }
 
+/// A process's slot in the executor, which is reused once the process has ended.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TaskId(pub u32);
+
 /// One wait of a process.
 #[derive(Clone, Copy)]
-pub(crate) struct Sleeper {
-    /// Of the process.
-    pub key: u32,
-    pub ticket: u64,
+pub(crate) struct WaitId {
+    pub task: TaskId,
+    pub sequence: u64,
 }
 
-impl Sleeper {
+impl WaitId {
     /// The wait that an `Event::Wake` ends.
     #[inline(always)]
     pub fn of(entry: &Entry) -> Self {
-        Self { key: entry.index, ticket: entry.order >> TAG_BITS }
+        Self { task: TaskId(entry.index), sequence: entry.order >> TAG_BITS }
     }
 }
 
@@ -64,7 +67,7 @@ pub(crate) trait ProcessLayer: Watcher {
     fn receive_signal(&self, sim: &mut Box<Sim>, key: u32, fired: u64) -> Flow;
     /// A message has been delivered to an agent that is flagged [`AWAITED`](super::AWAITED).
     fn note_mail(&self, sim: &mut Box<Sim>, who: Who) -> Flow;
-    fn note_grant(&self, sim: &mut Box<Sim>, sleeper: Sleeper) -> Flow;
+    fn note_grant(&self, sim: &mut Box<Sim>, wait: WaitId) -> Flow;
     /// Does what comes before a quiet instant's grants, and says whether there was anything.
     fn catch_up(&self, sim: &mut Box<Sim>) -> Flow<bool>;
     /// Lets a deadline expire after the grants, and says whether there was one.
@@ -78,7 +81,7 @@ pub(crate) trait ProcessLayer: Watcher {
 pub(crate) trait ResourceLayer: Watcher {
     /// Makes the next grant, or passes over a queue that allows none. If the grant is to a process,
     /// gives the wait that it ends.
-    fn serve(&self, sim: &mut Box<Sim>) -> Flow<Option<Sleeper>>;
+    fn serve(&self, sim: &mut Box<Sim>) -> Flow<Option<WaitId>>;
     /// A state keeps a [`Claim`](crate::sim::Claim), and its trigger is to fall due on the grant.
     fn hold(&self, claim: u32, who: Who, trigger: TriggerId);
     /// Cancels a request that waits, or releases one that has been granted.

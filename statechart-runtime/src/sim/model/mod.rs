@@ -41,7 +41,7 @@ pub(crate) use actor::handle_key;
 pub(crate) use cast::Cast;
 pub use chart_event::{Change, ChartEvent};
 pub(crate) use events::Event;
-pub(crate) use layers::{ProcessLayer, ResourceLayer, Sleeper, Watcher};
+pub(crate) use layers::{ProcessLayer, ResourceLayer, TaskId, WaitId, Watcher};
 pub use observers::ObserverId;
 pub(crate) use office::Post;
 pub(crate) use population::{AnyPopulation, Population};

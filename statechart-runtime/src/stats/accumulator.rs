@@ -3,11 +3,11 @@
 use alloc::format;
 use core::cell::Cell;
 
-use super::{MeasureKind, Text};
+use super::tree::{MeasureKind, Text};
 use crate::ErrorKind;
 use crate::sim::model::meters::Gauge;
 
-pub(super) struct Account {
+pub(super) struct Accumulator {
     pub name: Text,
     pub kind: MeasureKind,
     pub gauge: Gauge,
@@ -18,7 +18,7 @@ pub(super) struct Account {
     kept: Cell<(f64, u64)>,
 }
 
-impl Account {
+impl Accumulator {
     pub fn new(name: Text, kind: MeasureKind, now: f64) -> Self {
         Self {
             name,
@@ -69,7 +69,7 @@ impl Account {
     }
 
     /// Adds an observation that outlasts the warm-up.
-    pub fn observe_for_good(&self, value: f64) -> Result<(), ErrorKind> {
+    pub fn observe_past_warm_up(&self, value: f64) -> Result<(), ErrorKind> {
         self.observe(value)?;
         self.kept.update(|(sum, count)| (sum + value, count + 1));
         Ok(())

@@ -1,4 +1,4 @@
-//! How processes seize.
+//! How a process waits for units of a resource, and holds them.
 
 use alloc::rc::Rc;
 use core::any::Any;
@@ -7,15 +7,14 @@ use core::marker::PhantomData;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
-use super::Process;
-use super::scheduler::{Errand, Scheduler};
+use super::executor::{DeferredOp, Executor, Registration};
 use super::task::NO_WAIT;
-use super::wait::{Begun, Cause, Registration, Sleeper, Wait, poll};
-use crate::resource::{Holder, Seizable, Seize};
-use crate::sim::model::Sim;
+use super::wait::{Cause, Registered, Wait, poll};
+use crate::resource::{Holder, RequestId, Seize};
+use crate::sim::model::{Sim, WaitId};
 use crate::sim::{Agent, AgentId};
 
-/// No epoch is this one.
+/// An epoch that the executor never reaches.
 const NEVER: u64 = u64::MAX;
 
 /// Units that a process holds. Dropping it releases them.
@@ -24,9 +23,9 @@ const NEVER: u64 = u64::MAX;
 /// otherwise serve a customer without holding anything. Ending at once is fine.
 #[must_use = "the units are released as soon as this is dropped"]
 pub struct Allocation<R> {
-    scheduler: Rc<Scheduler>,
-    request: u32,
-    /// The scheduler's epoch in which dropping it would be a mistake.
+    executor: Rc<Executor>,
+    request: RequestId,
+    /// The executor's epoch at the grant, which shows whether the process has waited since.
     granted_in: u64,
     resource: PhantomData<fn() -> R>,
 }
@@ -34,8 +33,8 @@ pub struct Allocation<R> {
 impl<R> Allocation<R> {
     /// The resource that has granted the units.
     pub fn resource(&self) -> AgentId<R> {
-        let granter = self.scheduler.resources.granter(self.request);
-        AgentId::new(granter.unwrap_or_else(|| unreachable!("an allocation has been granted")))
+        let server = self.executor.resources.granted_by(self.request);
+        AgentId::new(server.unwrap_or_else(|| unreachable!("an allocation has been granted")))
     }
 
     /// Gives the units back.
@@ -48,18 +47,18 @@ impl<R> Allocation<R> {
 impl<R> Drop for Allocation<R> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.scheduler.give_back(self.request, self.granted_in);
+        self.executor.release(self.request, self.granted_in);
     }
 }
 
-impl Scheduler {
+impl Executor {
     #[inline(never)]
-    fn give_back(&self, request: u32, granted_in: u64) {
+    fn release(&self, request: RequestId, granted_in: u64) {
         if granted_in == self.epoch.get() && !std::thread::panicking() {
             self.has_dropped_at_once.set(true);
-            self.has_put_off.set(true);
+            self.has_deferred.set(true);
         }
-        self.send_on(Errand::Undo(Registration::Request(request), NO_WAIT));
+        self.submit(DeferredOp::Deregister(Registration::Request(request), NO_WAIT));
     }
 }
 
@@ -69,22 +68,12 @@ impl<R: Agent> fmt::Debug for Allocation<R> {
     }
 }
 
-/// Of [`Process::seize`].
+/// Of [`Process::seize`](crate::Process::seize).
 pub struct Grant<'p, R> {
-    scheduler: &'p Rc<Scheduler>,
-    seize: Seize<R>,
-    /// Its key, once it has been made.
-    request: u32,
-}
-
-impl<W: 'static> Process<W> {
-    /// Waits for some units of a resource, or of any one member of a shared queue.
-    #[inline(always)]
-    pub fn seize<S: Seizable>(&self, from: S, units: u32) -> Wait<'_, Grant<'_, S::Resource>> {
-        let grant =
-            Grant { scheduler: &self.scheduler, seize: Seize::new(from, units), request: 0 };
-        self.wait(grant)
-    }
+    pub(super) executor: &'p Rc<Executor>,
+    pub(super) seize: Seize<R>,
+    /// Set when the wait begins.
+    pub(super) request: RequestId,
 }
 
 impl<R> Wait<'_, Grant<'_, R>> {
@@ -105,20 +94,19 @@ impl<R> Cause for Grant<'_, R> {
     type Output = Allocation<R>;
 
     #[inline(always)]
-    fn begin(&mut self, scheduler: &Scheduler, sim: &mut Sim, sleeper: Sleeper) -> Begun {
-        let Seize { target, request, .. } = &mut self.seize;
-        let mut ledger = scheduler.resources.ledger.borrow_mut();
-        let holder = Holder::Process(sleeper.key);
-        self.request = ledger.ask(&sim.core, *target, request, holder, sleeper.ticket)?;
+    fn begin(&mut self, executor: &Executor, sim: &mut Sim, wait: WaitId) -> Registered {
+        let mut table = executor.resources.table.borrow_mut();
+        let holder = Holder::Process(wait.task);
+        self.request = table.enqueue(&sim.core, &mut self.seize, holder, wait.sequence)?;
         Ok(Registration::Request(self.request))
     }
 
     #[inline(always)]
-    fn outcome(&mut self, scheduler: &Scheduler, is_over: bool) -> Option<Allocation<R>> {
+    fn outcome(&mut self, executor: &Executor, is_over: bool) -> Option<Allocation<R>> {
         is_over.then(|| Allocation {
             request: self.request,
-            scheduler: self.scheduler.clone(),
-            granted_in: scheduler.epoch.get(),
+            executor: self.executor.clone(),
+            granted_in: executor.epoch.get(),
             resource: PhantomData,
         })
     }

@@ -5,18 +5,18 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
-use super::Text;
-use super::account::Account;
+use super::accumulator::Accumulator;
 use super::snapshot::{Shapes, Snapshot};
+use super::tree::Text;
 use crate::sim::model::Core;
 use crate::sim::model::meters::Meter;
 
 #[derive(Default)]
-pub(crate) struct Ledger {
-    pub(super) accounts: Vec<Account>,
-    /// The position of each account, by its name.
-    pub(super) places: BTreeMap<Text, usize>,
-    pub(super) subjects: Vec<Subject>,
+pub(crate) struct Recorder {
+    pub(super) accumulators: Vec<Accumulator>,
+    /// The position of each accumulator, by its name.
+    pub(super) by_name: BTreeMap<Text, usize>,
+    pub(super) recorded: Vec<RecordedAgents>,
     /// How many there had been at the warm-up.
     pub(super) earlier_dead_letters: Cell<u64>,
     pub(super) samples: Vec<(f64, Snapshot)>,
@@ -27,38 +27,38 @@ pub(crate) struct Ledger {
 }
 
 /// A recorded agent, or type of agent.
-pub(super) struct Subject {
+pub(super) struct RecordedAgents {
     pub who: Recorded,
     pub takes_messages: bool,
 }
 
 pub(super) enum Recorded {
     Kind(u16),
-    /// With its place among the model's own meters.
+    /// With its index among the model's own meters.
     Agent(usize),
 }
 
-impl Subject {
+impl RecordedAgents {
     pub fn meter<'a>(&self, core: &'a Core) -> &'a Meter {
         let meter = match self.who {
             Recorded::Kind(kind) => core.rosters[usize::from(kind)].meter.as_deref(),
-            Recorded::Agent(place) => Some(&core.meters.all[place].1),
+            Recorded::Agent(index) => Some(&core.meters.all[index].1),
         };
         meter.unwrap_or_else(|| unreachable!("a recorded kind has a meter"))
     }
 }
 
-impl Ledger {
+impl Recorder {
     #[inline]
     pub fn of(core: &Core) -> &Self {
-        let ledger = core.layers.statistics.get_or_init(|| Box::new(Self::default()));
-        let ledger = ledger.downcast_ref();
-        ledger.unwrap_or_else(|| unreachable!("only this layer keeps a ledger"))
+        let recorder = core.layers.statistics.get_or_init(|| Box::new(Self::default()));
+        let recorder = recorder.downcast_ref();
+        recorder.unwrap_or_else(|| unreachable!("only this layer keeps a recorder"))
     }
 
     pub fn of_mut(core: &mut Core) -> &mut Self {
         Self::of(core);
-        let ledger = core.layers.statistics.get_mut().and_then(|any| any.downcast_mut());
-        ledger.unwrap_or_else(|| unreachable!("the ledger has just been made"))
+        let recorder = core.layers.statistics.get_mut().and_then(|any| any.downcast_mut());
+        recorder.unwrap_or_else(|| unreachable!("the recorder has just been made"))
     }
 }

@@ -1,0 +1,306 @@
+//! The executor: polls one process at a time, and keeps what their open waits have registered.
+
+use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
+use alloc::format;
+use alloc::rc::Rc;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::any::Any;
+use core::cell::{Cell, RefCell};
+use core::pin::Pin;
+use core::task::Context;
+
+use slab::Slab;
+
+use super::model_cell::{Borrowed, ModelCell};
+use super::task::{NO_TASK, Task, TaskState, Tasks};
+use super::wakers::{OwnWakers, TaskWaker};
+use crate::resource::{RequestId, Resources};
+use crate::sim::ErrorKind;
+use crate::sim::agent::Who;
+use crate::sim::model::{AWAITED, Chore, Chores, Core, ResourceLayer, Sim, TaskId, WaitId};
+
+pub(super) const STALLED: &str = "it awaits a future that is not the model's and that nothing in the \
+    model can wake; wait with `p.delay`, `p.seize`, `p.receive`, `p.signal` or `p.until`";
+
+const DROPPED_AT_ONCE: &str = "an allocation was dropped before its process waited again, so it was \
+    never held; keep it, as in `let held = p.seize(..).await;`, or call `release()` if that is meant";
+
+pub(super) const INSIDE_WITH: &str =
+    "inside `p.with`, use its `cx`; only `p.now()` and draws also work there";
+
+pub(super) struct Executor {
+    pub model: ModelCell,
+    /// A copy of the clock, which can be read while the model is borrowed.
+    pub now: Cell<f64>,
+    pub chores: Rc<Chores>,
+    pub resources: Rc<Resources>,
+    pub tasks: Tasks,
+    /// The process that is running, or that an error is about.
+    pub current: Cell<TaskId>,
+    /// The address of the waker that the running process is polled with.
+    pub waker: Cell<usize>,
+    /// Changes whenever a process begins a wait or stops running.
+    pub epoch: Cell<u64>,
+    pub spare_waker: RefCell<TaskWaker>,
+    pub own_wakers: RefCell<OwnWakers>,
+    /// Deadlines that have fallen due, and expire once their instant's grants are done.
+    pub due_deadlines: RefCell<VecDeque<WaitId>>,
+    /// The processes that wait on each mailbox, by the sequence numbers of their waits.
+    pub receivers: RefCell<BTreeMap<(Who, u64), TaskId>>,
+    pub signal_waits: RefCell<Slab<SignalWait>>,
+    pub condition_waits: RefCell<Slab<ConditionWait>>,
+    /// The open delays and deadlines of infinite length, which cannot end a deadlock.
+    pub endless_delays: RefCell<BTreeSet<u64>>,
+    /// The running process has dropped an allocation that it never held across a wait.
+    pub has_dropped_at_once: Cell<bool>,
+    deferred: RefCell<Vec<DeferredOp>>,
+    /// Also set with `has_dropped_at_once`, so that the end of a step tests one flag for both.
+    pub has_deferred: Cell<bool>,
+}
+
+/// What an open wait has registered with the model, which cancelling it has to remove.
+#[derive(Clone, Copy)]
+pub(super) enum Registration {
+    Nothing,
+    /// A calendar entry, which is left in place as a stale one.
+    Delay,
+    /// A delay of infinite length.
+    Endless,
+    Request(RequestId),
+    Signal(WaitKey),
+    Condition(WaitKey),
+    Mailbox(Who),
+}
+
+/// A key of `signal_waits` or `condition_waits`, which the model calls back with.
+#[derive(Clone, Copy)]
+pub(super) struct WaitKey(pub u32);
+
+#[derive(Clone, Copy)]
+pub(super) struct SignalWait {
+    pub wait: WaitId,
+    /// Its key among the model's subscribers to signals.
+    pub subscription: u32,
+}
+
+pub(super) type Condition = Rc<dyn Fn(&mut Sim) -> bool>;
+
+pub(super) struct ConditionWait {
+    pub condition: Condition,
+    pub wait: WaitId,
+    /// Its key among the model's conditions.
+    pub subscription: u32,
+}
+
+/// A change to the model that may have to wait, because the model is borrowed or no process runs.
+pub(super) enum DeferredOp {
+    Deregister(Registration, u64),
+    Fail(ErrorKind),
+}
+
+impl Executor {
+    /// The executor of a model, which is created on first use.
+    pub fn of(core: &Core) -> Rc<Self> {
+        let layer = core.layers.processes.get_or_init(|| Rc::new(Self::new(core)));
+        let executor = (layer.clone() as Rc<dyn Any>).downcast();
+        executor.unwrap_or_else(|_| unreachable!("there is no other layer of processes"))
+    }
+
+    pub fn existing(core: &Core) -> Option<&Self> {
+        (core.layers.processes.get()?.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    /// How errors name a process.
+    pub fn name(&self, task: TaskId) -> String {
+        let origin = self.tasks.get(task).origin.get();
+        format!("the process started at {}:{}", origin.file(), origin.line())
+    }
+
+    #[cold]
+    fn new(core: &Core) -> Self {
+        let (own_wakers, spare_waker) = OwnWakers::with_first_spare();
+        Self {
+            model: ModelCell::new(),
+            now: Cell::default(),
+            chores: core.chores.clone(),
+            resources: Resources::of(core),
+            tasks: Tasks::default(),
+            current: Cell::new(NO_TASK),
+            waker: Cell::new(spare_waker.address()),
+            epoch: Cell::default(),
+            spare_waker: RefCell::new(spare_waker),
+            own_wakers: RefCell::new(own_wakers),
+            due_deadlines: RefCell::default(),
+            receivers: RefCell::default(),
+            signal_waits: RefCell::default(),
+            condition_waits: RefCell::default(),
+            endless_delays: RefCell::default(),
+            has_dropped_at_once: Cell::default(),
+            deferred: RefCell::default(),
+            has_deferred: Cell::default(),
+        }
+    }
+
+    /// Ends the run, as soon as the model can be borrowed.
+    #[cold]
+    pub fn fail(&self, kind: ErrorKind) {
+        self.submit(DeferredOp::Fail(kind));
+    }
+
+    /// Ends the run with an error that names this process.
+    #[cold]
+    pub fn fail_task(&self, core: &Core, task: TaskId, text: &'static str) {
+        self.current.set(task);
+        core.fail(Who::NOBODY, ErrorKind::Misuse(text));
+    }
+
+    /// Applies an operation as soon as the model can be borrowed.
+    #[inline(always)]
+    pub fn submit(&self, op: DeferredOp) {
+        match self.model.borrow() {
+            Some(sim) => self.apply(&sim.core, op),
+            None => self.defer(op),
+        }
+    }
+
+    #[inline(always)]
+    fn apply(&self, core: &Core, op: DeferredOp) {
+        match op {
+            DeferredOp::Deregister(what, sequence) => self.deregister(core, what, sequence),
+            DeferredOp::Fail(kind) => core.fail(Who::NOBODY, kind),
+        }
+    }
+
+    #[cold]
+    fn defer(&self, op: DeferredOp) {
+        self.deferred.borrow_mut().push(op);
+        self.has_deferred.set(true);
+        self.chores.raise(Chore::Processes);
+    }
+
+    /// Applies the deferred operations, and says whether there were any.
+    #[inline(always)]
+    pub fn run_deferred(&self, core: &Core) -> bool {
+        self.has_deferred.get() && self.drain_deferred(core)
+    }
+
+    #[cold]
+    fn drain_deferred(&self, core: &Core) -> bool {
+        while self.has_deferred.replace(false) {
+            for op in self.deferred.take() {
+                self.apply(core, op);
+            }
+        }
+        self.has_deferred.set(self.has_dropped_at_once.get());
+        true
+    }
+
+    #[cold]
+    fn forget_endless(&self, sequence: u64) {
+        self.endless_delays.borrow_mut().remove(&sequence);
+    }
+
+    #[inline(always)]
+    pub fn deregister(&self, core: &Core, registration: Registration, sequence: u64) {
+        match registration {
+            Registration::Nothing => {}
+            Registration::Endless => self.forget_endless(sequence),
+            Registration::Delay => core.stranded.update(|stranded| stranded + 1),
+            Registration::Request(key) => self.resources.withdraw(core, key.0),
+            Registration::Signal(key) => {
+                let waiting = self.signal_waits.borrow_mut().remove(key.0 as usize);
+                core.audience.borrow_mut().leave(waiting.subscription);
+            }
+            Registration::Condition(key) => {
+                // What the condition has captured is dropped only after the borrows have ended.
+                let waiting = self.condition_waits.borrow_mut().remove(key.0 as usize);
+                core.watches.borrow_mut().remove(waiting.subscription);
+            }
+            Registration::Mailbox(who) => {
+                let mut receivers = self.receivers.borrow_mut();
+                receivers.remove(&(who, sequence));
+                if receivers.range((who, 0)..(who, u64::MAX)).next().is_none() {
+                    core.status(who).lower(AWAITED);
+                }
+            }
+        }
+    }
+
+    /// Only now is it known whether a process that dropped an allocation at once has ended.
+    #[cold]
+    pub fn finish_step_with_deferred(&self, core: &Core, task: &Task) {
+        if self.has_dropped_at_once.take() && task.state.get() != TaskState::Ended {
+            self.fail_task(core, task.id, DROPPED_AT_ONCE);
+        }
+        self.run_deferred(core);
+    }
+
+    #[inline(always)]
+    pub fn borrow_model(&self) -> Borrowed<'_> {
+        let sim = self.model.borrow();
+        sim.unwrap_or_else(|| unreachable!("whoever borrows the model puts it back"))
+    }
+
+    /// Runs a process up to its next wait.
+    #[inline(always)]
+    pub fn step(&self, task: &Task, spare: &mut TaskWaker) {
+        debug_assert!(self.current.get() == task.id && self.model.borrow().is_some());
+        if task.state.get() != TaskState::Live {
+            return self.step_with_own_waker(task, spare);
+        }
+        let has_ended = poll(task, spare);
+        if spare.is_in_use() {
+            self.give_spare_waker(task, has_ended, spare);
+        } else {
+            self.finish_step(task, has_ended);
+        }
+    }
+
+    /// Ends a step after which no future from outside the model keeps the process's waker.
+    #[inline(always)]
+    fn finish_step(&self, task: &Task, has_ended: bool) {
+        if has_ended {
+            self.tasks.end(task);
+        } else if !task.has_waits() {
+            self.fail_task(&self.borrow_model().core, task.id, STALLED);
+        }
+    }
+
+    /// The step has left a copy of the spare waker somewhere, so it becomes this process's own.
+    #[cold]
+    fn give_spare_waker(&self, task: &Task, has_ended: bool, spare: &mut TaskWaker) {
+        let used = core::mem::replace(spare, spare.next());
+        self.waker.set(spare.address());
+        self.finish_step_with_waker(task, has_ended, used);
+    }
+
+    #[cold]
+    fn step_with_own_waker(&self, task: &Task, spare: &TaskWaker) {
+        let own = self.own_wakers.borrow_mut().take(task.id);
+        if let Some(own) = own.filter(|_| task.state.get() == TaskState::HasOwnWaker) {
+            self.waker.set(own.address());
+            let has_ended = poll(task, &own);
+            self.waker.set(spare.address());
+            self.finish_step_with_waker(task, has_ended, own);
+        }
+    }
+
+    fn finish_step_with_waker(&self, task: &Task, has_ended: bool, own: TaskWaker) {
+        if own.is_in_use() && !has_ended {
+            task.state.set(TaskState::HasOwnWaker);
+            self.own_wakers.borrow_mut().give(task.id, own);
+        } else {
+            task.state.set(TaskState::Live);
+            self.finish_step(task, has_ended);
+        }
+        self.chores.raise(Chore::Processes);
+    }
+}
+
+/// Says whether the process has ended.
+#[inline(always)]
+fn poll(task: &Task, waker: &TaskWaker) -> bool {
+    let context = &mut Context::from_waker(&waker.waker);
+    Pin::new(&mut **task.body.borrow_mut()).poll(context).is_ready()
+}
