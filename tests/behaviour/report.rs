@@ -1,5 +1,6 @@
 //! What the HTML report says. Most models here have no randomness, so their figures are exact.
 
+use statechart::experiment::ExperimentError;
 use statechart::prelude::*;
 
 #[derive(Agent)]
@@ -74,7 +75,7 @@ fn html(experiment: Experiment<()>) -> String {
 }
 
 /// The words of one section, without its tags.
-fn section(html: &str, id: &str) -> String {
+pub fn section(html: &str, id: &str) -> String {
     let (_, rest) = html.split_once(&format!("<section id=\"{id}\"")).unwrap();
     let (body, _) = rest.split_once("</section>").unwrap();
     let texts = body.split('<').filter_map(|piece| Some(piece.split_once('>')?.1));
@@ -82,7 +83,7 @@ fn section(html: &str, id: &str) -> String {
 }
 
 #[track_caller]
-fn assert_says(text: &str, words: &str) {
+pub fn assert_says(text: &str, words: &str) {
     assert!(text.contains(words), "no `{words}` in: {text}");
 }
 
@@ -273,4 +274,36 @@ fn the_settings_that_reproduce_it_are_given_as_options() {
 fn the_last_possible_replication_can_be_reported() {
     let page = html(trial().only(u64::MAX).scenario("a", |run| run.model(())));
     assert_says(&page, &format!("--only {}", u64::MAX));
+}
+
+#[test]
+fn a_rare_failure_is_shown_beside_a_common_one() {
+    let experiment = trial().replications(20).scenario("a", |run| {
+        let (mut model, number) = (run.model(()), run.number());
+        match number {
+            0..10 => model.schedule(number as f64, |cx| cx.fail("out of flour")),
+            15 => model.schedule(2.0, |cx| cx.fail("deadlock at the <till>")),
+            _ => {}
+        }
+        model
+    });
+    let Err(ExperimentError::Failed(results)) = experiment.run() else { panic!("none failed") };
+    let findings = section(&results.to_html(), "findings");
+    assert_says(&findings, "11 of 20 in a");
+    assert_says(&findings, "out of flour (and 9 more like it)");
+    assert_says(&findings, "deadlock at the &lt;till&gt;");
+    assert!(!findings.contains("Nothing stands out"), "{findings}");
+}
+
+#[test]
+fn a_plot_puts_its_line_against_round_ticks() {
+    let page = html(trial().length(100.0).samples(2).scenario("a", |run| {
+        let mut model = run.model(());
+        let level = model.level("x");
+        model.schedule(10.0, move |cx| cx.set_level(level, 3.0));
+        model.schedule(60.0, move |cx| cx.set_level(level, 12.0));
+        model
+    }));
+    assert_says(&section(&page, "levels"), "x over time 0 2 4 6 8 10 12 0 20 40 60 80 100 a");
+    assert_says(&page, "M0.0,170.0 205.0,127.5 410.0,0.0");
 }

@@ -7,18 +7,27 @@ use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
+use super::own_arguments;
 use super::shard::Shard;
+use super::slurm::ArrayTask;
 use super::trace::Choice;
 use crate::experiment::builder::Plan;
-use crate::experiment::{Goal, Precision};
+use crate::experiment::{Goal, Precision, Settings};
 
 const DEFAULT_MAX_REPLICATIONS: u64 = 10_000;
 
 pub(super) enum Task {
     Whole,
     Traced(Choice),
-    Shard(Shard, PathBuf),
+    Shard(Share, PathBuf),
     Merge(PathBuf),
+}
+
+/// What says which shard to run.
+#[derive(Clone, Copy)]
+pub(super) enum Share {
+    Given(Shard),
+    OfTask(ArrayTask),
 }
 
 pub(super) struct Options {
@@ -33,6 +42,7 @@ pub(super) struct Options {
 impl Options {
     pub fn parse(mut plan: Plan, arguments: Vec<OsString>) -> Result<Self, clap::Error> {
         let program = arguments.first().map(|path| path.to_string_lossy().into_owned());
+        plan.settings.arguments.get_or_insert_with(|| own_arguments::of_process(&arguments));
         let mut command = command(&plan);
         let matches = command.try_get_matches_from_mut(arguments)?;
         let task = adjust(&mut plan, &matches).and_then(|()| task(&plan, &matches));
@@ -46,9 +56,11 @@ impl Options {
         })
     }
 
-    /// A call of this program that can be pasted into a shell.
-    pub fn command<'a>(&'a self, arguments: impl IntoIterator<Item = &'a str>) -> String {
-        let words = [&*self.program].into_iter().chain(arguments);
+    /// A call of this program, with the own arguments of a run, that can be pasted into a shell.
+    pub fn command(&self, settings: &Settings, options: &[&str]) -> String {
+        let own = settings.arguments.as_ref().or(self.plan.settings.arguments.as_ref());
+        let own = own.into_iter().flatten().map(String::as_str);
+        let words = [&*self.program].into_iter().chain(own).chain(options.iter().copied());
         shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
     }
 }
@@ -184,9 +196,9 @@ fn task(plan: &Plan, matches: &ArgMatches) -> Result<Task, String> {
         return Ok(Task::Merge(folder.clone()));
     }
     let (shard, origin) = match matches.get_one("shard") {
-        Some(&shard) => (Some(shard), "--shard"),
+        Some(&shard) => (Some(Share::Given(shard)), "--shard"),
         None if plan.settings.only.is_some() => (None, ""),
-        None => (Shard::of_slurm_task()?, "a task of a Slurm job array"),
+        None => (ArrayTask::of_process()?.map(Share::OfTask), "a task of a Slurm job array"),
     };
     let trace = matches.get_one("trace").cloned().map(|path| Choice {
         path,
@@ -199,6 +211,9 @@ fn task(plan: &Plan, matches: &ArgMatches) -> Result<Task, String> {
         )),
         (Some(_), None) => {
             Err(format!("{origin} needs --out DIR, a folder that all the shards write to"))
+        }
+        (Some(_), _) if plan.settings.only.is_some() => {
+            Err(format!("{origin} cannot share out an experiment that runs only one replication"))
         }
         (Some(_), _) if plan.settings.goal.is_some() => Err(format!(
             "{origin} cannot run to a precision, which depends on all the shards; give --replications N in its place"

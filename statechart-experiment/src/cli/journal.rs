@@ -1,27 +1,26 @@
 //! Writes each replication to a file as it finishes, so that not even a kill loses it.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-use serde::Serialize;
-use statechart_runtime::experiment_support::{Shape, Snapshot};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::arguments::Options;
 use super::messages::{cannot, say};
+use super::replication_file::{Contents, Header, Writer};
 use super::shard::Shard;
-use super::shard_file::{Contents, Entry, Header, Line, Numbers};
-use crate::experiment::replication::{Finished, Job};
+use crate::experiment::replication::Finished;
 
+/// The extension that is added to a journal's name.
 pub(super) const UNFINISHED: &str = "unfinished";
 
 pub(super) struct Journal {
     pub path: PathBuf,
     file: File,
-    /// Those whose outlines the file has. Whoever holds them may write.
-    shapes: Mutex<Vec<Arc<Shape>>>,
-    fault: OnceLock<String>,
+    writer: Mutex<Writer>,
+    is_empty: AtomicBool,
+    write_error: OnceLock<String>,
 }
 
 impl Journal {
@@ -35,121 +34,116 @@ impl Journal {
         let name = header.shard.map_or("run.jsonl".into(), Shard::file_name);
         let path = folder.join(format!("{name}.{UNFINISHED}"));
         let file = File::options().read(true).append(true).create(true).open(&path);
-        let file = file.map_err(cannot("write", &path))?;
+        let mut file = file.map_err(cannot("write", &path))?;
         // Some clusters' file systems have no locks. Reading then finds the repeated replications.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(format!("another run is writing {}", path.display()));
         }
-        let mut journal = Self { path, file, shapes: Mutex::default(), fault: OnceLock::new() };
-        let Some(earlier) = journal.recover(header, options)? else {
-            let begun = journal.cut(0).and_then(|()| journal.write(header));
-            begun.map_err(cannot("write", &journal.path))?;
-            return Ok((journal, Vec::new()));
-        };
-        say(format!("resuming after {} finished replications", earlier.finished.len()));
-        journal.shapes = Mutex::new(earlier.shapes);
-        Ok((journal, earlier.finished))
-    }
-
-    /// What an earlier run has left, unless that is no replication.
-    fn recover(&self, header: &Header, options: &Options) -> Result<Option<Contents>, String> {
         let mut bytes = Vec::new();
-        (&self.file).read_to_end(&mut bytes).map_err(cannot("read", &self.path))?;
+        file.read_to_end(&mut bytes).map_err(cannot("read", &path))?;
         // A kill may have cut the last line short.
-        let Some(last_break) = bytes.iter().rposition(|&byte| byte == b'\n') else {
-            return Ok(None);
+        bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1));
+        let (writer, finished) = match recover(&path, &bytes, header, options)? {
+            Some(earlier) => {
+                truncate(&path, bytes.len()).map_err(cannot("write", &path))?;
+                say(format!("resuming after {} finished replications", earlier.finished.len()));
+                (Writer::for_journal(earlier.shapes), earlier.finished)
+            }
+            None => {
+                let writer = Writer::for_journal([]);
+                let begun = truncate(&path, 0).and_then(|()| writer.begin(header, &mut file));
+                begun.map_err(cannot("write", &path))?;
+                (writer, Vec::new())
+            }
         };
-        let refuse = |why: String| {
-            format!("cannot go on from {}: {why}; delete it to start afresh", self.path.display())
-        };
-        let mut earlier =
-            Contents::parse(&String::from_utf8_lossy(&bytes[..last_break])).map_err(refuse)?;
-        if earlier.finished.is_empty() {
-            return Ok(None);
-        }
-        if !options.resumes {
-            return Err(format!(
-                "{} holds {} replications of an interrupted run; add --resume to go on from there, or delete it to start afresh",
-                self.path.display(),
-                earlier.finished.len(),
-            ));
-        }
-        if header.shard.is_none() {
-            // How many replications there are to be changes none of them.
-            earlier.header.settings.replications = header.settings.replications;
-            earlier.header.settings.goal.clone_from(&header.settings.goal);
-        }
-        if let Some(mismatch) = earlier.header.mismatch(header, options.mixes_builds) {
-            return Err(refuse(mismatch));
-        }
-        self.cut(last_break as u64 + 1).map_err(cannot("write", &self.path))?;
-        Ok(Some(earlier))
-    }
-
-    /// Windows does not let a file be cut through a handle that appends.
-    fn cut(&self, length: u64) -> io::Result<()> {
-        File::options().write(true).open(&self.path)?.set_len(length)
-    }
-
-    fn write(&self, line: &impl Serialize) -> io::Result<()> {
-        let mut bytes = serde_json::to_vec(line)?;
-        bytes.push(b'\n');
-        (&self.file).write_all(&bytes)
+        let (writer, is_empty) = (Mutex::new(writer), AtomicBool::new(finished.is_empty()));
+        Ok((Self { path, file, writer, is_empty, write_error: OnceLock::new() }, finished))
     }
 
     pub fn add(&self, finished: &Finished) {
-        let mut shapes = self.shapes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
+        self.is_empty.store(false, Ordering::Relaxed);
         // Nothing may follow a line that was cut short.
-        if self.fault().is_none()
-            && let Err(error) = self.write_replication(finished, &mut shapes)
+        if self.write_error().is_none()
+            && let Err(error) = writer.add(finished, &mut &self.file)
         {
-            self.fault.get_or_init(|| cannot("write", &self.path)(error));
+            self.write_error.get_or_init(|| cannot("write", &self.path)(error));
         }
     }
 
-    fn write_replication(
-        &self,
-        finished: &Finished,
-        shapes: &mut Vec<Arc<Shape>>,
-    ) -> io::Result<()> {
-        let mut numbers = |Snapshot { shape, numbers }: &Snapshot| {
-            let known = shapes.iter().rposition(|known| Arc::ptr_eq(known, shape));
-            let outline = known.unwrap_or(shapes.len());
-            if known.is_none() {
-                self.write(&Line::new(Entry::Outline {
-                    number: outline,
-                    statistics: shape.outline.clone(),
-                }))?;
-                shapes.push(shape.clone());
-            }
-            let values = numbers.iter().map(|&value| (!value.is_nan()).then_some(value));
-            io::Result::Ok(Numbers { outline, values: values.collect() })
-        };
-        let Job { replication: number, scenario } = finished.job;
-        self.write(&Line::new(match &finished.outcome {
-            Ok(measured) => Entry::Replication {
-                scenario,
-                number,
-                end: numbers(&measured.end)?,
-                samples: measured.samples.iter().map(numbers).collect::<io::Result<_>>()?,
-            },
-            Err(message) => Entry::Failure { scenario, number, message: message.clone() },
-        }))
+    pub fn write_error(&self) -> Option<&String> {
+        self.write_error.get()
     }
 
-    /// Why it could not be written, if it could not.
-    pub fn fault(&self) -> Option<&String> {
-        self.fault.get()
-    }
-
-    /// Makes it a finished shard.
-    pub fn keep_as(self, path: &Path) -> Result<(), String> {
-        let kept = self.file.sync_all().and_then(|()| fs::rename(&self.path, path));
-        kept.map_err(cannot("write", path))
-    }
-
-    /// For when the results have been saved.
+    /// For when its replications have been saved elsewhere.
     pub fn discard(self) -> Result<(), String> {
         fs::remove_file(&self.path).map_err(cannot("remove", &self.path))
     }
+
+    /// For a run that was refused, which should leave nothing behind.
+    pub fn discard_if_empty(&self) {
+        if self.is_empty.load(Ordering::Relaxed) {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+/// What an earlier run has left in a journal, unless that is no replication.
+fn recover(
+    path: &Path,
+    bytes: &[u8],
+    header: &Header,
+    options: &Options,
+) -> Result<Option<Contents>, String> {
+    if bytes.is_empty() {
+        return Ok(None);
+    }
+    let path = path.display();
+    let refuse =
+        |why: String| format!("cannot go on from {path}: {why}; delete it to start afresh");
+    let mismatch = |earlier: &Header| {
+        let mut earlier = earlier.clone();
+        if header.shard.is_none() {
+            // How many replications there are to be changes none of them.
+            earlier.settings.replications = header.settings.replications;
+            earlier.settings.goal.clone_from(&header.settings.goal);
+        }
+        earlier.mismatch(header, options.mixes_builds)
+    };
+    let text = String::from_utf8_lossy(bytes);
+    let (earlier, damage) =
+        Contents::salvage(&text, |one| mismatch(one).is_none()).map_err(refuse)?;
+    let (Some(last), count) = (earlier.finished.last(), earlier.finished.len()) else {
+        return Ok(None);
+    };
+    if !options.resumes {
+        return Err(format!(
+            "{path} holds {count} replications of an interrupted run; add --resume to go on from there, or delete it to start afresh"
+        ));
+    }
+    if let Some(mismatch) = mismatch(&earlier.header) {
+        return Err(refuse(mismatch));
+    }
+    let (settings, number) = (&header.settings, last.job.replication);
+    let (flag, most) = match &settings.goal {
+        Some(goal) => ("--max-replications", goal.max_replications),
+        None => ("--replications", settings.replications),
+    };
+    if settings.only.is_none() && number >= most {
+        return Err(format!(
+            "{path} has got as far as replication {number}, so a run of {most} would drop finished ones; give {flag} {} or more (it began with --replications {})",
+            number.saturating_add(1),
+            earlier.header.settings.replications,
+        ));
+    }
+    if let Some(first) = damage.first() {
+        let count = damage.len();
+        say(format!("warning: {path}: {first}; what the damaged lines ({count}) held runs again"));
+    }
+    Ok(Some(earlier))
+}
+
+/// Windows does not let a file be cut through a handle that appends.
+fn truncate(path: &Path, length: usize) -> io::Result<()> {
+    File::options().write(true).open(path)?.set_len(length as u64)
 }

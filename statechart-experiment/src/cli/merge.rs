@@ -1,15 +1,17 @@
-//! Combines shards into the results that one machine would have given.
+//! Reads the shards in a folder, and checks that together they are one whole run.
 
 use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
+use super::arguments::Options;
 use super::journal::UNFINISHED;
 use super::messages::cannot;
+use super::replication_file::{Contents, Header};
 use super::shard::Shard;
-use super::shard_file::{Contents, Header};
-use crate::experiment::Results;
-use crate::experiment::replication::Job;
+use crate::experiment::Settings;
+use crate::experiment::replication::{Finished, Job};
 
 /// More missing shards than this are only counted.
 const MOST_NAMED: usize = 20;
@@ -21,12 +23,12 @@ struct ShardFile {
 }
 
 /// An error names every shard that is at fault.
-pub(super) fn read(folder: &Path, mixes_builds: bool) -> Result<Results, String> {
+pub(super) fn read(folder: &Path, options: &Options) -> Result<(Settings, Vec<Finished>), String> {
     let refuse = |faults: Vec<String>| {
         format!("cannot merge {}:\n  {}", folder.display(), faults.join("\n  "))
     };
     let (mut files, mut faults) = (Vec::new(), Vec::new());
-    for path in shard_paths(folder).map_err(cannot("read the folder", folder))? {
+    for path in shard_paths(folder, ".jsonl").map_err(cannot("read the folder", folder))? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         match read_shard(&path) {
             Ok((shard, contents)) => files.push(ShardFile { name: name.into(), shard, contents }),
@@ -42,7 +44,7 @@ pub(super) fn read(folder: &Path, mixes_builds: bool) -> Result<Results, String>
     let mut by_number = BTreeMap::new();
     for file in &files {
         let (name, header) = (&file.name, &file.contents.header);
-        if let Some(mismatch) = header.mismatch(&typical.contents.header, mixes_builds) {
+        if let Some(mismatch) = header.mismatch(&typical.contents.header, options.mixes_builds) {
             faults.push(format!("{name} does not match {}: {mismatch}", typical.name));
         }
         if file.shard.of == typical.shard.of
@@ -50,6 +52,13 @@ pub(super) fn read(folder: &Path, mixes_builds: bool) -> Result<Results, String>
         {
             faults.push(format!("shard {} is repeated, in {twin} and {name}", file.shard));
         }
+    }
+    let settings = typical.contents.header.settings.clone();
+    if let (Some(given), Some(stored)) = (&options.plan.settings.arguments, &settings.arguments)
+        && !given.is_empty()
+        && given != stored
+    {
+        faults.push(format!("the shards were run with the arguments {stored:?}, not {given:?}"));
     }
     let of = typical.shard.of;
     let missing = (1..=of).filter(|number| !by_number.contains_key(number));
@@ -62,9 +71,17 @@ pub(super) fn read(folder: &Path, mixes_builds: bool) -> Result<Results, String>
     if !faults.is_empty() {
         return Err(refuse(faults));
     }
-    let settings = typical.contents.header.settings.clone();
-    let mut finished: Vec<_> = files.into_iter().flat_map(|file| file.contents.finished).collect();
-    Ok(Results::new(&settings, &mut finished))
+    Ok((settings, files.into_iter().flat_map(|file| file.contents.finished).collect()))
+}
+
+/// The headers of the shards in a folder, finished or not, as far as they can be read.
+pub(super) fn headers(folder: &Path) -> impl Iterator<Item = Header> {
+    let endings = [".jsonl".into(), format!(".jsonl.{UNFINISHED}")];
+    let paths =
+        endings.into_iter().flat_map(|ending| shard_paths(folder, &ending).unwrap_or_default());
+    paths.filter_map(|path| {
+        Header::parse(&BufReader::new(File::open(path).ok()?).lines().next()?.ok()?).ok()
+    })
 }
 
 /// Reads one shard, and checks that it has all its replications.
@@ -74,20 +91,22 @@ pub(super) fn read_shard(path: &Path) -> Result<(Shard, Contents), String> {
     let Header { shard, settings, .. } = &contents.header;
     let shard = shard.ok_or("it holds a run without shards")?;
     let mut present = contents.finished.iter().map(|one| one.job);
-    let lacking =
-        Job::all(settings, shard.numbers(settings)).find(|&job| present.next() != Some(job));
+    let jobs = |replication| {
+        (0..settings.scenarios.len()).map(move |scenario| Job { replication, scenario })
+    };
+    let lacking = shard.numbers(settings).flat_map(jobs).find(|&job| present.next() != Some(job));
     match lacking.map(|job| contents.describe(job)) {
         Some(job) => Err(format!("it lacks {job}, so it may have been cut short")),
         None => Ok((shard, contents)),
     }
 }
 
-fn shard_paths(folder: &Path) -> io::Result<Vec<PathBuf>> {
+fn shard_paths(folder: &Path, ending: &str) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if name.starts_with("shard-") && name.ends_with(".jsonl") {
+        if name.starts_with("shard-") && name.ends_with(ending) {
             paths.push(path);
         }
     }
@@ -95,7 +114,8 @@ fn shard_paths(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// The file that most others agree with, so that the blame falls on the odd one out.
+/// The file that most others agree with, so that the blame falls on the odd one out. One that does
+/// not know its program's arguments would agree with any, so it is the last choice.
 fn typical(files: &[ShardFile]) -> Option<&ShardFile> {
     fn origin(file: &ShardFile) -> impl PartialEq {
         let header = &file.contents.header;
@@ -103,7 +123,8 @@ fn typical(files: &[ShardFile]) -> Option<&ShardFile> {
     }
     let support =
         |file: &&ShardFile| files.iter().filter(|other| origin(other) == origin(file)).count();
-    files.iter().rev().max_by_key(support)
+    let has_arguments = |file: &ShardFile| file.contents.header.settings.arguments.is_some();
+    files.iter().rev().max_by_key(|file| (has_arguments(file), support(file)))
 }
 
 fn describe_missing(folder: &Path, shard: Shard) -> String {

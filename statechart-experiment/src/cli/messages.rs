@@ -12,3 +12,8 @@ pub(super) fn say(line: String) {
 pub(super) fn cannot(action: &str, path: &Path) -> impl Fn(io::Error) -> String {
     move |error| format!("cannot {action} {}: {error}", path.display())
 }
+
+/// Keeps a name from steering the terminal.
+pub(super) fn printable(name: &str) -> String {
+    name.replace(char::is_control, " ")
+}

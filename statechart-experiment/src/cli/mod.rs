@@ -1,16 +1,22 @@
 //! An experiment as a program.
 
 mod arguments;
+mod csv_names;
+mod disk;
+mod earlier_results;
+mod hidden_rows;
+mod interruption;
 mod journal;
 mod merge;
 mod messages;
 mod output;
+mod own_arguments;
 mod progress;
+mod replication_file;
 mod shard;
-mod shard_file;
+mod slurm;
 mod table;
 mod trace;
-mod trivia;
 mod warnings;
 
 use std::ffi::OsString;
@@ -20,21 +26,21 @@ use std::process::ExitCode;
 
 use crate::experiment::builder::{Plan, Scenarios};
 use crate::experiment::runner::{Runner, Simulate};
-use crate::experiment::{Experiment, Failure, Results, Settings};
-use arguments::{Options, Task};
+use crate::experiment::{Experiment, ExperimentError, Failure, Results, Settings};
+use arguments::{Options, Share, Task};
+use interruption::Interruption;
 use journal::Journal;
-use messages::say;
-use progress::{Interruption, Progress};
-use shard::Shard;
-use shard_file::Header;
+use messages::{printable, say};
+use progress::Progress;
+use replication_file::Header;
 use trace::Traced;
 
 const FAILED: u8 = 1;
 const REFUSED: u8 = 2;
 /// What a shell reports for Ctrl-C.
 const INTERRUPTED: u8 = 130;
-/// More failures than this are only counted, and listed in `results.json`.
-const FAILURES_SHOWN: usize = 5;
+/// Further kinds of failure are only counted, and listed in `results.json`.
+const KINDS_SHOWN: usize = 5;
 
 impl<W: 'static> Experiment<'_, W> {
     /// Runs as a program, whose command line can change the settings; `--help` lists how.
@@ -48,10 +54,20 @@ impl<W: 'static> Experiment<'_, W> {
 
     /// [`main`](Self::main), for a program that has taken out arguments of its own.
     /// The first is the program's name.
+    ///
+    /// The words of the process's command line that are missing here belong to the run: `--resume`
+    /// and `--merge` refuse to mix runs in which they differ.
     #[must_use = "return it from `main`, or a failure will go unnoticed"]
     pub fn main_with(self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
         let arguments = arguments.into_iter().map(Into::into).collect();
         ExitCode::from(main(self.plan, &self.scenarios, arguments))
+    }
+
+    /// Says which of the program's own arguments belong to the run, in place of all that
+    /// [`main_with`](Self::main_with) finds. Leave out those that are secret or change no result.
+    pub fn own_arguments(mut self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.plan.settings.arguments = Some(words.into_iter().map(Into::into).collect());
+        self
     }
 }
 
@@ -66,9 +82,8 @@ fn main<W: 'static>(plan: Plan, scenarios: &Scenarios<'_, W>, arguments: Vec<OsS
     let status = match &options.task {
         Task::Whole => run_whole(&options, scenarios),
         Task::Traced(choice) => run_traced(&options, scenarios, choice),
-        Task::Shard(shard, folder) => run_shard(&options, scenarios, *shard, folder),
-        Task::Merge(folder) => merge::read(folder, options.mixes_builds)
-            .map(|results| present(&results, &options).status),
+        Task::Shard(share, folder) => run_shard(&options, scenarios, *share, folder),
+        Task::Merge(folder) => run_merge(&options, folder),
     };
     status.unwrap_or_else(|text| {
         say(format!("error: {text}"));
@@ -78,12 +93,15 @@ fn main<W: 'static>(plan: Plan, scenarios: &Scenarios<'_, W>, arguments: Vec<OsS
 
 fn run_whole(options: &Options, scenarios: &dyn Simulate) -> Result<u8, String> {
     let settings = &options.plan.checked()?;
-    let open = |folder: &Path| Journal::open(folder, &Header::new(None, settings.clone()), options);
+    let open = |folder: &Path| Journal::open(folder, &Header::new(settings.clone()), options);
     let (journal, finished) = options.out.as_deref().map(open).transpose()?.unzip();
     let interruption = Interruption::catch();
     let runner = options.plan.runner(settings, scenarios);
     let run = |runner: &Runner<'_>| runner.run(finished.unwrap_or_default());
-    let results = Progress::follow(runner, journal.as_ref(), &interruption, run)?;
+    let results = match Progress::follow(runner, journal.as_ref(), &interruption, run) {
+        Ok(results) => results,
+        Err(error) => return Ok(report_error(&error, journal.as_ref())),
+    };
     let Presented { is_saved, status } = present(&results, options);
     if results.is_interrupted {
         return Ok(report_interruption(journal));
@@ -109,15 +127,24 @@ fn run_traced<W: 'static>(
 fn run_shard(
     options: &Options,
     scenarios: &dyn Simulate,
-    shard: Shard,
+    share: Share,
     folder: &Path,
 ) -> Result<u8, String> {
     let settings = &options.plan.checked()?;
-    let (header, file) =
-        (Header::new(Some(shard), settings.clone()), folder.join(shard.file_name()));
+    let mut header = Header::new(settings.clone());
+    let shard = match share {
+        Share::Given(shard) => shard,
+        Share::OfTask(task) => {
+            let earlier = merge::headers(folder).filter_map(|one| Some((one.shard?, one.array)));
+            let (shard, array) = task.shard(earlier)?;
+            header.array = Some(array);
+            shard
+        }
+    };
+    header.shard = Some(shard);
     // So that a whole job array can be submitted again for the sake of a few tasks.
     if options.resumes
-        && let Ok((known, earlier)) = merge::read_shard(&file)
+        && let Ok((known, earlier)) = merge::read_shard(&folder.join(shard.file_name()))
         && known == shard
         && earlier.header.mismatch(&header, options.mixes_builds).is_none()
     {
@@ -128,17 +155,36 @@ fn run_shard(
     let interruption = Interruption::catch();
     let runner = options.plan.runner(settings, scenarios);
     let run = |runner: &Runner<'_>| runner.run_missing(shard.numbers(settings), &mut finished);
-    let is_whole = Progress::follow(runner, Some(&journal), &interruption, run)?;
+    let is_whole = match Progress::follow(runner, Some(&journal), &interruption, run) {
+        Ok(is_whole) => is_whole,
+        Err(error) => return Ok(report_error(&error, Some(&journal))),
+    };
     finished.sort_by_key(|one| one.job);
     let status = report_failures(&Failure::all(&finished, settings), settings, options);
-    if !is_whole || journal.fault().is_some() {
+    if !is_whole {
         return Ok(report_interruption(Some(journal)));
     }
-    journal.keep_as(&file)?;
+    let file = match earlier_results::save_shard(shard, &header, &finished, folder) {
+        Ok(file) => file,
+        Err(text) => {
+            say(format!("error: {text}"));
+            return Ok(FAILED);
+        }
+    };
+    journal.discard()?;
     let (count, file, folder) = (finished.len(), file.display(), folder.to_string_lossy());
     say(format!("shard {shard} has put its {count} replications into {file}"));
-    say(format!("once every shard has finished: {}", options.command(["--merge", &folder])));
+    let merge = options.command(settings, &["--merge", &folder]);
+    say(format!("once every shard has finished: {merge}"));
     Ok(status)
+}
+
+fn run_merge(options: &Options, folder: &Path) -> Result<u8, String> {
+    let (settings, mut finished) = merge::read(folder, options)?;
+    Ok(match Results::new(&settings, &mut finished) {
+        Ok(results) => present(&results, options).status,
+        Err(error) => report_error(&error, None),
+    })
 }
 
 struct Presented {
@@ -148,7 +194,10 @@ struct Presented {
 
 /// Saves the results, and shows them even if that fails.
 fn present(results: &Results, options: &Options) -> Presented {
-    let saved = options.out.as_deref().map_or(Ok(()), |folder| output::write(results, folder));
+    let saved = options
+        .out
+        .as_deref()
+        .map_or(Ok(()), |folder| earlier_results::save_results(results, folder));
     let status = show(results, options);
     let is_saved = saved.map_err(|text| say(format!("error: {text}"))).is_ok();
     Presented { is_saved, status: if is_saved { status } else { FAILED } }
@@ -156,8 +205,8 @@ fn present(results: &Results, options: &Options) -> Presented {
 
 fn show(results: &Results, options: &Options) -> u8 {
     let printed = io::stdout().lock().write_all(table::render(results).as_bytes());
-    if let (Some(false), Some(goal)) = (results.is_precise, &results.settings.goal) {
-        say(format!("warning: `{}` has not reached its precision", goal.statistic));
+    if let Some(reason) = results.why_not_precise() {
+        say(format!("warning: {}", printable(&reason)));
     }
     let status = report_failures(&results.failures, &results.settings, options);
     match printed {
@@ -170,23 +219,33 @@ fn show(results: &Results, options: &Options) -> u8 {
     }
 }
 
+fn report_error(error: &ExperimentError, journal: Option<&Journal>) -> u8 {
+    say(format!("error: {error}"));
+    journal.inspect(|journal| journal.discard_if_empty());
+    if matches!(error, ExperimentError::Setup(_)) { REFUSED } else { FAILED }
+}
+
 fn report_failures(failures: &[Failure], settings: &Settings, options: &Options) -> u8 {
-    for failure in failures.iter().take(FAILURES_SHOWN) {
-        let again = options.command([
-            &format!("--scenario={}", failure.scenario),
-            "--only",
-            &failure.replication.to_string(),
-            "--seed",
-            &failure.seed.to_string(),
-            "--length",
-            &settings.length.unwrap_or(f64::INFINITY).to_string(),
-            "--warm-up",
-            &settings.warm_up.to_string(),
-        ]);
+    let kinds = Failure::by_kind(failures);
+    for (failure, _) in kinds.iter().take(KINDS_SHOWN) {
+        let again = options.command(
+            settings,
+            &[
+                &format!("--scenario={}", failure.scenario),
+                "--only",
+                &failure.replication.to_string(),
+                "--seed",
+                &failure.seed.to_string(),
+                "--length",
+                &settings.length.unwrap_or(f64::INFINITY).to_string(),
+                "--warm-up",
+                &settings.warm_up.to_string(),
+            ],
+        );
         say(format!("error: {failure}\n  to run just that one: {again}"));
     }
-    if failures.len() > FAILURES_SHOWN {
-        say(format!("error: {} more replications failed", failures.len() - FAILURES_SHOWN));
+    if let more @ 1.. = failures.len() - kinds.len().min(KINDS_SHOWN) {
+        say(format!("error: {more} more replications failed"));
     }
     if failures.is_empty() { 0 } else { FAILED }
 }
@@ -196,11 +255,11 @@ fn report_interruption(journal: Option<Journal>) -> u8 {
         say("interrupted; the table has the replications that had finished".into());
         return INTERRUPTED;
     };
-    let fault = journal.fault();
-    let cause = fault.map_or("interrupted".into(), |fault| format!("error: {fault}"));
+    let error = journal.write_error();
+    let cause = error.map_or("interrupted".into(), |error| format!("error: {error}"));
     let file = journal.path.display();
     say(format!(
         "{cause}; the finished replications are in {file}, and the same command with --resume goes on from there"
     ));
-    if fault.is_some() { FAILED } else { INTERRUPTED }
+    if error.is_some() { FAILED } else { INTERRUPTED }
 }

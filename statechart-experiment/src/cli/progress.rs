@@ -1,51 +1,25 @@
-//! Watches a run for the person at the terminal: its progress, its panics and Ctrl-C.
+//! Watches a run for the person at the terminal: its progress, its warnings and its panics.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::Once;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Once};
 use std::time::Duration;
 use std::{panic, thread};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
+use super::interruption::Interruption;
 use super::journal::Journal;
 use super::messages::say;
 use super::warnings::{JOB, Warnings};
-use crate::experiment::Replication;
-use crate::experiment::replication::Finished;
+use crate::experiment::replication::{Finished, Job, Measured};
 use crate::experiment::runner::{Monitor, Runner};
 
 const REDRAW: Duration = Duration::from_millis(100);
 
 thread_local! {
     static LAST_PANIC_AT: Cell<Option<String>> = const { Cell::new(None) };
-}
-
-/// While it lives, a first Ctrl-C or SIGTERM is only noted. A second ends the program as usual.
-pub(super) struct Interruption(Arc<AtomicBool>);
-
-impl Interruption {
-    pub fn catch() -> Self {
-        let flag = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
-            // Should this fail, the signal ends the program at once, and the journal remains.
-            let _ = signal_hook::flag::register_conditional_default(signal, flag.clone())
-                .and_then(|_| signal_hook::flag::register(signal, flag.clone()));
-        }
-        Self(flag)
-    }
-
-    fn has_come(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
-impl Drop for Interruption {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
 }
 
 pub(super) struct Progress<'a> {
@@ -66,13 +40,13 @@ impl<'a> Progress<'a> {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} replications, {eta} left");
         let bar =
             ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        let warnings = Warnings::install(bar.clone(), runner.settings.scenarios.clone());
+        let warnings = Warnings::new(bar.clone(), runner.settings.scenarios.clone());
         quieten_panics();
         let progress = &Self { bar, done: AtomicU64::new(0), journal, interruption };
         let outcome = thread::scope(|scope| {
             let (_running, ended) = mpsc::channel();
             scope.spawn(move || progress.draw_until(&ended));
-            run(&Runner { monitor: progress, ..runner })
+            warnings.print_during(|| run(&Runner { monitor: progress, ..runner }))
         });
         progress.bar.finish_and_clear();
         warnings.say_how_many_were_left_out();
@@ -84,6 +58,7 @@ impl<'a> Progress<'a> {
         while ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
             self.bar.set_position(self.done.load(Ordering::Relaxed));
             if self.interruption.has_come() && !std::mem::replace(&mut has_answered, true) {
+                self.interruption.make_next_fatal();
                 let notice =
                     "finishing the replications that have begun; interrupt again to drop them";
                 self.bar.suspend(|| say(notice.into()));
@@ -97,16 +72,19 @@ impl Monitor for Progress<'_> {
         self.bar.inc_length(count as u64);
     }
 
-    fn begin(&self, replication: &Replication<'_>) {
-        JOB.set(Some(replication.job));
+    fn begin(&self, job: Job) {
+        JOB.set(Some(job));
         LAST_PANIC_AT.take();
     }
 
-    fn end(&self, finished: &mut Finished) {
+    fn end(&self, outcome: &mut Result<Measured, String>) {
         JOB.take();
-        if let (Err(message), Some(place)) = (&mut finished.outcome, LAST_PANIC_AT.take()) {
+        if let (Err(message), Some(place)) = (outcome, LAST_PANIC_AT.take()) {
             *message += &format!(" (at {place})");
         }
+    }
+
+    fn keep(&self, finished: &Finished) {
         if let Some(journal) = self.journal {
             journal.add(finished);
         }
@@ -115,7 +93,7 @@ impl Monitor for Progress<'_> {
 
     fn is_stopping(&self) -> bool {
         self.interruption.has_come()
-            || self.journal.is_some_and(|journal| journal.fault().is_some())
+            || self.journal.is_some_and(|journal| journal.write_error().is_some())
     }
 }
 

@@ -13,6 +13,7 @@ use tracing::{Event, Level, Metadata, Subscriber, span};
 
 use super::messages::say;
 use crate::experiment::replication::Job;
+use crate::experiment::threads::has_subscriber;
 
 /// How many different warnings are printed from one place in the code.
 const MOST_VARIANTS: usize = 5;
@@ -56,11 +57,13 @@ impl Visit for Fields {
 }
 
 impl Warnings {
-    /// A program that has set a subscriber of its own keeps it.
-    pub fn install(bar: ProgressBar, scenarios: Vec<String>) -> Arc<Self> {
-        let warnings = Arc::new(Self { bar, scenarios, sources: Mutex::default() });
-        let _ = tracing::subscriber::set_global_default(warnings.clone());
-        warnings
+    pub fn new(bar: ProgressBar, scenarios: Vec<String>) -> Arc<Self> {
+        Arc::new(Self { bar, scenarios, sources: Mutex::default() })
+    }
+
+    /// A program that has set a subscriber of its own keeps it, and any other can set one later.
+    pub fn print_during<T>(self: &Arc<Self>, run: impl FnOnce() -> T) -> T {
+        if has_subscriber() { run() } else { tracing::subscriber::with_default(self.clone(), run) }
     }
 
     fn sources(&self) -> MutexGuard<'_, Vec<Source>> {

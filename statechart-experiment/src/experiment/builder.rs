@@ -105,6 +105,9 @@ impl<'a, W: 'static> Experiment<'a, W> {
 
     /// Goes on past the set number of replications until a statistic has this precision in every
     /// scenario, or `max_replications` have run. [`Results::is_precise`] tells which.
+    ///
+    /// So that luck cannot end it, it stops only after 100 replications, and only once it has seen
+    /// rare outcomes often enough to trust the interval. It goes on while the values are all equal.
     pub fn until_precise(
         mut self,
         statistic: impl Into<String>,
@@ -117,6 +120,7 @@ impl<'a, W: 'static> Experiment<'a, W> {
     }
 
     /// Sets how many replications run at a time. The default is one for each processor.
+    /// With 1 they run on the calling thread.
     pub fn threads(mut self, count: usize) -> Self {
         self.plan.threads = Some(count);
         self
@@ -137,12 +141,12 @@ impl<'a, W: 'static> Experiment<'a, W> {
     /// Runs the replications, in parallel.
     ///
     /// # Errors
-    /// If a setting is bad, or if a replication fails or panics. The others then still run, and the
-    /// error holds their results.
+    /// If a setting is bad, an estimate overflows, or a replication fails or panics. In the last case
+    /// the others still run, and the error holds their results.
     pub fn run(&self) -> Result<Results, ExperimentError> {
         let settings = &self.plan.checked().map_err(ExperimentError::Setup)?;
         let runner = self.plan.runner(settings, &self.scenarios);
-        match runner.run(Vec::new()).map_err(ExperimentError::Setup)? {
+        match runner.run(Vec::new())? {
             results if results.failures.is_empty() => Ok(results),
             results => Err(ExperimentError::Failed(Box::new(results))),
         }
@@ -157,6 +161,9 @@ impl Plan {
     /// The settings with the selected scenarios, if they can run.
     pub fn checked(&self) -> Result<Settings, String> {
         self.settings.check()?;
+        if self.threads == Some(0) {
+            return Err("the number of threads is 0, but must be at least 1".into());
+        }
         let (all, mut settings) = (&self.settings.scenarios, self.settings.clone());
         if let Some(selected) = &self.selected {
             if let Some(unknown) = selected.iter().find(|name| !all.contains(name)) {

@@ -11,12 +11,14 @@ pub enum ExperimentError {
     Setup(String),
     /// Some replications failed. The results list them, and hold the estimates from the others.
     Failed(Box<Results>),
+    /// A mean, an interval or a difference is too large for an `f64`. The text names it.
+    Overflow(String),
 }
 
 impl fmt::Display for ExperimentError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let failures = match self {
-            Self::Setup(text) => return f.write_str(text),
+            Self::Setup(text) | Self::Overflow(text) => return f.write_str(text),
             Self::Failed(results) => &results.failures,
         };
         if let Some(first) = failures.first() {

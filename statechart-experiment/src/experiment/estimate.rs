@@ -5,6 +5,9 @@ use std::fmt;
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+/// Two values closer than this fraction of their size differ by rounding alone.
+pub(super) const ROUNDING: f64 = 1e-12;
+
 /// From here on statrs loses digits, and two terms of the series about the normal lose none.
 const MANY_DEGREES: f64 = 10_000.0;
 
@@ -30,6 +33,10 @@ impl Estimate {
         interval.is_some_and(|(mean, half_width)| (value - mean).abs() <= half_width)
     }
 
+    pub(super) fn is_finite(&self) -> bool {
+        [self.mean, self.half_width].into_iter().flatten().all(f64::is_finite)
+    }
+
     /// The mean and the half-width as text, with as many digits as the interval supports.
     pub(crate) fn rounded(&self) -> (String, String) {
         let Some(mean) = self.mean else {
@@ -37,7 +44,7 @@ impl Estimate {
         };
         // An interval that is only rounding error says nothing about the digits.
         let half_width =
-            self.half_width.map(|half| if half > mean.abs() * 1e-12 { half } else { 0.0 });
+            self.half_width.map(|half| if half > mean.abs() * ROUNDING { half } else { 0.0 });
         let magnitude = |number: f64| number.abs().log10().floor() as i32;
         let decimals = match half_width {
             Some(half) if half > 0.0 => 1 - magnitude(half),
@@ -79,8 +86,16 @@ impl Estimator {
         let observed = values.iter().flatten().copied();
         let (replications, mean) = (observed.clone().count() as u64, mean(observed.clone()));
         let std_dev = mean.filter(|_| replications > 1).map(|mean| {
-            let squares: f64 = observed.map(|value| (value - mean) * (value - mean)).sum();
-            (squares / (replications - 1) as f64).sqrt()
+            let squares = |scale: f64| {
+                let deviations = observed.clone().map(|value| (value - mean) * scale);
+                deviations.map(|deviation| deviation * deviation).sum::<f64>()
+            };
+            // The squares of tiny deviations vanish, which would pass for an exact answer.
+            let (squares, scale) = match squares(1.0) {
+                ..1e-290 => (squares(1e170), 1e170),
+                squares => (squares, 1.0),
+            };
+            (squares / (replications - 1) as f64).sqrt() / scale
         });
         let half_width = std_dev.map(|std_dev| {
             let quantile = self.quantiles.entry(replications);

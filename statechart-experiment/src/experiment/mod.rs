@@ -3,18 +3,24 @@
 pub(crate) mod builder;
 mod error;
 mod estimate;
+mod failure;
+#[cfg(feature = "report")]
+pub(crate) mod left_waiting;
+mod memory;
 mod precision;
 pub(crate) mod replication;
 mod results;
 pub(crate) mod runner;
 mod settings;
 mod summary;
+pub(crate) mod threads;
 
 pub use builder::Experiment;
 pub use error::ExperimentError;
 pub use estimate::Estimate;
+pub use failure::Failure;
 pub(crate) use precision::Goal;
 pub use precision::Precision;
 pub use replication::Replication;
-pub use results::{Comparison, Failure, Results, ScenarioResults, Statistic};
+pub use results::{Comparison, Results, ScenarioResults, Statistic};
 pub use settings::Settings;

@@ -20,19 +20,6 @@ pub(crate) struct Job {
     pub scenario: usize,
 }
 
-impl Job {
-    /// These replications of every scenario, in order.
-    pub fn all(
-        settings: &Settings,
-        numbers: impl Iterator<Item = u64>,
-    ) -> impl Iterator<Item = Self> {
-        let scenarios = settings.scenarios.len();
-        numbers.flat_map(move |replication| {
-            (0..scenarios).map(move |scenario| Self { replication, scenario })
-        })
-    }
-}
-
 pub(crate) struct Finished {
     pub job: Job,
     pub outcome: Result<Measured, String>,
@@ -111,7 +98,7 @@ impl Replication<'_> {
         // Read first, because finishing withdraws the requests that are still waiting.
         let end = experiment_support::values(model, shapes);
         model.finish().map_err(|error| error.to_string())?;
-        Ok(Measured { end: end?, samples })
+        Ok(Measured { end: finite(end?)?, samples })
     }
 
     fn run_to_end<W: 'static>(
@@ -136,4 +123,14 @@ impl Replication<'_> {
         advance(model, settings.length.unwrap_or(f64::INFINITY))?;
         Ok(samples)
     }
+}
+
+/// A sum of finite observations can still overflow.
+fn finite(values: Snapshot) -> Result<Snapshot, String> {
+    let Some(position) = values.numbers.iter().position(|number| number.is_infinite()) else {
+        return Ok(values);
+    };
+    let named = values.shape.outline.iter().find(|(_, slot)| slot.value as usize == position);
+    let name = named.map(|(name, _)| name).unwrap_or_default();
+    Err(format!("`{name}` overflows; measure it in a larger unit"))
 }

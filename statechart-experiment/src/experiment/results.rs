@@ -1,16 +1,12 @@
 //! What an experiment has found.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use statechart_runtime::experiment_support::Name;
 use statechart_runtime::stats::Statistics;
 
-use super::estimate::Estimator;
-use super::{Estimate, Settings};
-
-/// Two values closer than this fraction of their size differ by rounding alone.
-const ROUNDING: f64 = 1e-12;
+use super::estimate::{Estimator, ROUNDING};
+use super::{Estimate, Failure, Settings};
 
 /// The estimates of every scenario, and the differences between them.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,31 +82,6 @@ impl Comparison {
     }
 }
 
-/// A replication that ended with an error or a panic.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Failure {
-    /// Its scenario.
-    pub scenario: String,
-    /// Its number, from 0.
-    pub replication: u64,
-    /// The experiment's seed.
-    pub seed: u64,
-    /// What went wrong.
-    pub message: String,
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { scenario, replication, seed, message } = self;
-        write!(
-            f,
-            "replication {replication} of scenario `{scenario}` with seed {seed} failed: {message}"
-        )
-    }
-}
-
 impl Results {
     /// The scenario of this name.
     pub fn scenario(&self, name: &str) -> Option<&ScenarioResults> {
@@ -122,11 +93,28 @@ impl Results {
         self.scenario(scenario)?.estimate(statistic)
     }
 
-    /// Compares any two scenarios, if both exist and have this statistic.
+    /// Compares any two scenarios, if both have this statistic and the difference does not overflow.
     pub fn compare(&self, scenario: &str, baseline: &str, statistic: &str) -> Option<Comparison> {
         let (scenario, baseline) = (self.scenario(scenario)?, self.scenario(baseline)?);
         let mut estimator = Estimator::new(self.settings.confidence);
-        scenario.compare(baseline, &mut estimator, |name| name == statistic).pop()
+        let comparison = scenario.compare(baseline, &mut estimator, |name| name == statistic).pop();
+        comparison.filter(|comparison| comparison.difference.is_finite())
+    }
+
+    /// Says why the precision that was asked for has not been reached, if it has not.
+    #[cfg(feature = "report")]
+    pub(crate) fn why_not_precise(&self) -> Option<String> {
+        let goal = self.settings.goal.as_ref().filter(|_| self.is_precise == Some(false))?;
+        let reason = self.scenarios.iter().find_map(|scenario| {
+            let statistic = scenario.statistics.get(&goal.statistic)?;
+            let reason = goal.obstacle(statistic.estimate, &statistic.values)?;
+            Some(format!(": in scenario `{}` {reason}", scenario.name))
+        });
+        Some(format!(
+            "`{}` has not reached its precision{}",
+            goal.statistic,
+            reason.unwrap_or_default()
+        ))
     }
 }
 

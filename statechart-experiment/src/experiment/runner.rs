@@ -1,16 +1,14 @@
-//! Runs replications on many threads.
+//! Decides which replications to run, and hands them to the threads.
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use statechart_runtime::experiment_support::Shapes;
 
 use super::replication::{Finished, Job, Measured};
-use super::{Replication, Results, Settings};
-
-/// What a main thread has on Linux, so that a model which runs there also runs here.
-const STACK_BYTES: usize = 8 << 20;
+use super::{ExperimentError, Goal, Replication, Results, Settings, Statistic, memory, threads};
 
 /// An experiment's scenarios, without the type of their world.
 pub(crate) trait Simulate: Sync {
@@ -25,8 +23,12 @@ pub(crate) trait Simulate: Sync {
 pub(crate) trait Monitor: Sync {
     /// So many more replications are about to run.
     fn expect(&self, _count: usize) {}
-    fn begin(&self, _replication: &Replication<'_>) {}
-    fn end(&self, _finished: &mut Finished) {}
+    /// The calling thread is about to run this one.
+    fn begin(&self, _job: Job) {}
+    /// It has run it. The monitor may add to the message of a failure.
+    fn end(&self, _outcome: &mut Result<Measured, String>) {}
+    /// This one is to be part of the results.
+    fn keep(&self, _finished: &Finished) {}
     /// Whether to begin no more.
     fn is_stopping(&self) -> bool {
         false
@@ -45,91 +47,129 @@ pub(crate) struct Runner<'a> {
 
 impl Runner<'_> {
     /// Runs the whole experiment, less what an earlier run has `finished`.
-    pub fn run(&self, mut finished: Vec<Finished>) -> Result<Results, String> {
-        let settings = self.settings;
-        let mut numbers = settings.numbers();
+    pub fn run(&self, mut finished: Vec<Finished>) -> Result<Results, ExperimentError> {
+        let (settings, mut numbers) = (self.settings, self.settings.numbers());
         loop {
             let is_whole = self.run_missing(numbers.clone(), &mut finished)?;
             // An earlier run may have got further, but each look must see what it saw then.
             finished.sort_by_key(|one| one.job);
             let due = finished.partition_point(|one| one.job.replication <= *numbers.end());
-            let mut results = Results::new(settings, &mut finished[..due]);
+            let mut results = Results::new(settings, &mut finished[..due])?;
             results.is_interrupted = !is_whole;
             let Some(goal) = settings.goal.as_ref().filter(|_| settings.only.is_none()) else {
                 return Ok(results);
             };
-            let can_go_on = is_whole && results.failures.is_empty();
-            let scenarios = results.scenarios.iter();
-            let estimates = scenarios.filter_map(|scenario| scenario.estimate(&goal.statistic));
-            let excess = match estimates.map(|one| goal.excess(one)).reduce(f64::max) {
-                None if can_go_on => return Err(unknown_statistic(&goal.statistic, &results)),
-                excess => excess.unwrap_or(f64::INFINITY),
-            };
+            let judged = judged_statistics(goal, &results)?;
             let done = numbers.end() + 1;
-            if excess <= 1.0 || !can_go_on || done >= goal.max_replications {
-                results.is_precise = Some(excess <= 1.0);
+            let shortfalls = judged.iter().map(|one| goal.shortfall(one.estimate, &one.values));
+            let wanted = match shortfalls.fold(0.0, f64::max) {
+                shortfall if shortfall > 1.0 && results.failures.is_empty() => {
+                    goal.next_total(done, shortfall)
+                }
+                // A run that was resumed with an easier goal still uses all that had finished.
+                _ => finished.last().map_or(done, |last| last.job.replication + 1),
+            };
+            let jobs = wanted * settings.scenarios.len() as u64;
+            if !is_whole || wanted <= done || memory::check(jobs, width(&finished)).is_err() {
+                let is_met = |one: &&Statistic| goal.obstacle(one.estimate, &one.values).is_none();
+                results.is_precise = Some(!judged.is_empty() && judged.iter().all(is_met));
                 return Ok(results);
             }
-            numbers = done..=goal.next_total(done, excess) - 1;
+            numbers = done..=wanted - 1;
         }
     }
 
     /// Adds these replications of every scenario to `finished`, and says whether it got through.
     pub fn run_missing(
         &self,
-        numbers: impl Iterator<Item = u64>,
+        numbers: impl Iterator<Item = u64> + Clone + Sync,
         finished: &mut Vec<Finished>,
-    ) -> Result<bool, String> {
-        let known: BTreeSet<_> = finished.iter().map(|one| one.job).collect();
-        let jobs = Job::all(self.settings, numbers).filter(|job| !known.contains(job));
-        let jobs: Vec<_> = jobs.collect();
-        self.monitor.expect(jobs.len());
-        let threads = match self.threads {
-            Some(0) => return Err("the number of threads is 0, but must be at least 1".into()),
-            Some(threads) => threads,
-            None => std::thread::available_parallelism().map_or(1, usize::from),
-        };
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.min(jobs.len()).max(1))
-            .stack_size(STACK_BYTES)
-            .build()
-            .map_err(|error| format!("cannot start {threads} threads: {error}"))?;
+    ) -> Result<bool, ExperimentError> {
+        let (per_scenario, scenarios) = (numbers.size_hint().0, self.settings.scenarios.len());
+        let count = (per_scenario as u64).saturating_mul(scenarios as u64);
+        memory::check(count, width(finished)).map_err(ExperimentError::Setup)?;
+        // The jobs are not listed, as there may be too many to be worth beginning.
+        let number = |position| numbers.clone().nth(position);
+        let job = |at| Some(Job { replication: number(at / scenarios)?, scenario: at % scenarios });
+        let span = number(0)..=number(per_scenario.saturating_sub(1));
+        let known = finished.iter().map(|one| one.job);
+        let known: BTreeSet<_> =
+            known.filter(|job| span.contains(&Some(job.replication))).collect();
+        let missing = (count as usize).saturating_sub(known.len());
+        self.monitor.expect(missing);
+
         // Taking the jobs in order keeps all threads busy, and leaves no gaps in an interrupted run.
-        let (next, log) = (AtomicUsize::new(0), tracing::dispatcher::get_default(Clone::clone));
-        let take = || {
-            (!self.monitor.is_stopping()).then(|| jobs.get(next.fetch_add(1, Ordering::Relaxed)))?
+        let (next, fits) = (AtomicUsize::new(0), OnceLock::new());
+        let work = || {
+            let (mut shapes, mut share) = (Shapes::default(), Vec::new());
+            while !self.monitor.is_stopping()
+                && let Some(job) = job(next.fetch_add(1, Ordering::Relaxed))
+            {
+                if known.contains(&job) {
+                    continue;
+                }
+                let one = self.run_one(job, &mut shapes);
+                // Only the first result shows how many statistics there are to store.
+                if let Ok(Measured { end, .. }) = &one.outcome {
+                    fits.get_or_init(|| memory::check(count, end.numbers.len())).clone()?;
+                }
+                self.monitor.keep(&one);
+                share.push(one);
+            }
+            Ok(share)
         };
-        let shares = pool.broadcast(|_| {
-            let (_log, mut shapes) = (tracing::dispatcher::set_default(&log), Shapes::default());
-            let share = std::iter::from_fn(take).map(|&job| self.run_one(job, &mut shapes));
-            share.collect::<Vec<_>>()
-        });
-        finished.extend(shares.into_iter().flatten());
-        Ok(next.into_inner() >= jobs.len())
+        let processors = || std::thread::available_parallelism().map_or(1, usize::from);
+        let shares = match self.threads.unwrap_or_else(processors) {
+            // This also serves the targets that have no threads.
+            1 => vec![work()],
+            most => {
+                threads::run_on_each(most.min(missing), work).map_err(ExperimentError::Setup)?
+            }
+        };
+        let before = finished.len();
+        for share in shares {
+            finished.append(&mut share.map_err(ExperimentError::Setup)?);
+        }
+        Ok(finished.len() - before >= missing)
     }
 
     fn run_one(&self, job: Job, shapes: &mut Shapes) -> Finished {
         let replication = Replication { settings: self.settings, job };
-        self.monitor.begin(&replication);
+        self.monitor.begin(job);
         let outcome =
             catch_unwind(AssertUnwindSafe(|| self.scenarios.simulate(&replication, shapes)));
-        let outcome = outcome.unwrap_or_else(|panic| {
+        let mut outcome = outcome.unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             Err(match text.or(panic.downcast_ref::<&str>().copied()) {
                 Some(text) => format!("panicked: {text}"),
                 None => "panicked".to_string(),
             })
         });
-        let mut finished = Finished { job, outcome };
-        self.monitor.end(&mut finished);
-        finished
+        self.monitor.end(&mut outcome);
+        Finished { job, outcome }
     }
 }
 
-fn unknown_statistic(name: &str, results: &Results) -> String {
+/// How many statistics a replication has, or 0 if none has shown that yet.
+fn width(finished: &[Finished]) -> usize {
+    let first = finished.iter().find_map(|one| one.outcome.as_ref().ok());
+    first.map_or(0, |measured| measured.end.numbers.len())
+}
+
+/// The goal's statistic in each scenario that has it.
+fn judged_statistics<'a>(
+    goal: &Goal,
+    results: &'a Results,
+) -> Result<Vec<&'a Statistic>, ExperimentError> {
+    let scenarios = results.scenarios.iter();
+    let found: Vec<_> = scenarios.filter_map(|one| one.statistics.get(&goal.statistic)).collect();
+    if !found.is_empty() || results.is_interrupted || !results.failures.is_empty() {
+        return Ok(found);
+    }
     let names: Vec<_> = results.scenarios[0].statistics.iter().map(|named| named.0).collect();
-    format!(
-        "no scenario has a statistic `{name}` to make precise; the first has:\n  {}",
+    Err(ExperimentError::Setup(format!(
+        "no scenario has a statistic `{}` to make precise; the first has:\n  {}",
+        goal.statistic,
         names.join("\n  ")
-    )
+    )))
 }

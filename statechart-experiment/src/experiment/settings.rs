@@ -1,5 +1,7 @@
 //! What decides an experiment's results, apart from the model.
 
+use std::collections::BTreeSet;
+
 use super::Goal;
 
 /// Only so many replications are sampled, which bounds the time and memory that samples take.
@@ -34,6 +36,10 @@ pub struct Settings {
     pub samples: u32,
     /// The precision that replications are added for.
     pub(crate) goal: Option<Goal>,
+    /// The program's own arguments, which may change the model. `None` if they are unknown: in a run
+    /// without a command line, and in the files of version 0.1.0.
+    #[cfg_attr(feature = "cli", serde(skip_serializing_if = "Option::is_none"))]
+    pub(crate) arguments: Option<Vec<String>>,
 }
 
 impl Settings {
@@ -50,6 +56,7 @@ impl Settings {
             confidence: 0.95,
             samples: 100,
             goal: None,
+            arguments: None,
         }
     }
 
@@ -60,11 +67,11 @@ impl Settings {
     pub(crate) fn check(&self) -> Result<(), String> {
         let Self { replications, warm_up, confidence, samples, .. } = *self;
         let length = self.length.unwrap_or(f64::INFINITY);
-        let mut scenarios = self.scenarios.iter().enumerate();
-        let repeated = scenarios.find(|&(place, name)| self.scenarios[..place].contains(name));
+        let mut names = BTreeSet::new();
+        let repeated = self.scenarios.iter().find(|&name| !names.insert(name));
         Err(if self.scenarios.is_empty() {
             "the experiment has no scenario".into()
-        } else if let Some((_, name)) = repeated {
+        } else if let Some(name) = repeated {
             format!("the scenario `{name}` is named twice")
         } else if length.is_nan() {
             "the experiment needs a length: the time at which a replication ends".into()

@@ -4,11 +4,14 @@ use statechart_runtime::experiment_support::Rows;
 
 use super::estimate::{Estimator, mean};
 use super::replication::{Finished, Measured};
-use super::{Failure, Results, ScenarioResults, Settings, Statistic};
+use super::{ExperimentError, Failure, Results, ScenarioResults, Settings, Statistic};
 
 impl Results {
     /// Sums are taken in the order of the replications' numbers, so they never differ by a bit.
-    pub(crate) fn new(settings: &Settings, finished: &mut [Finished]) -> Self {
+    pub(crate) fn new(
+        settings: &Settings,
+        finished: &mut [Finished],
+    ) -> Result<Self, ExperimentError> {
         finished.sort_by_key(|one| one.job);
         let mut estimator = Estimator::new(settings.confidence);
         let mut measured = vec![Vec::new(); settings.scenarios.len()];
@@ -23,14 +26,38 @@ impl Results {
         let comparisons = (scenarios.iter().skip(1))
             .flat_map(|scenario| scenario.compare(&scenarios[0], &mut estimator, |_| true))
             .collect();
-        Self {
+        let results = Self {
             settings: settings.clone(),
             is_interrupted: false,
             is_precise: None,
             failures: Failure::all(finished, settings),
             scenarios,
             comparisons,
+        };
+        match results.overflow() {
+            Some(what) => Err(ExperimentError::Overflow(format!(
+                "{what} overflows; measure it in a larger unit"
+            ))),
+            None => Ok(results),
         }
+    }
+
+    /// Names the first figure that is not finite.
+    fn overflow(&self) -> Option<String> {
+        let is_finite = |one: &Statistic| {
+            one.estimate.is_finite() && one.samples.iter().flatten().all(|level| level.is_finite())
+        };
+        let estimate = self.scenarios.iter().find_map(|scenario| {
+            let (name, _) = scenario.statistics.iter().find(|(_, one)| !is_finite(one))?;
+            Some(format!("the estimate of `{name}` in scenario `{}`", scenario.name))
+        });
+        estimate.or_else(|| {
+            let one = self.comparisons.iter().find(|one| !one.difference.is_finite())?;
+            Some(format!(
+                "the difference in `{}` between scenarios `{}` and `{}`",
+                one.statistic, one.scenario, one.baseline
+            ))
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 use statechart_runtime::stats::{AgentStatistics, ChartStatistics};
 
-use super::lineup::{self, Row};
+use super::by_scenario::{self, Row};
 use super::numbers::{Unit, is_positive};
 use super::trends::{self, Line, peak};
 use super::{boxes, estimates};
@@ -14,7 +14,7 @@ use crate::experiment::{Results, Statistic};
 type Agents = AgentStatistics<Statistic>;
 
 pub(super) fn section(results: &Results) -> Markup {
-    let subjects = lineup::agents(results);
+    let subjects = by_scenario::agents(results);
     html! {
         p.note {
             @if subjects.rows.is_empty() {
@@ -108,7 +108,7 @@ fn messages(results: &Results, subject: &Row<'_, &Agents>) -> Markup {
             details open[is_waiting] {
                 summary { "Messages to " (subject.name) }
                 .card { (estimates::table(results, rows.into_iter().map(|row| (row, Unit::Plain)))) }
-                .grid { (trends::by_scenario(results, &mailbox)) }
+                .grid { (trends::compare_scenarios(results, &mailbox)) }
             }
         }
     }

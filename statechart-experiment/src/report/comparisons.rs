@@ -1,13 +1,13 @@
 //! Each scenario's paired differences from the first.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
 
-use super::lineup::{self, Lineup};
+use super::by_scenario::{self, ByScenario};
 use super::numbers::{Unit, exact};
 use super::plot::{GAP, Plot, Series};
-use crate::experiment::{Comparison, Results, Statistic};
+use crate::experiment::{Comparison, Results, ScenarioResults, Statistic};
 
 const MOST_SHARES: usize = 30;
 /// The height of one scenario's row in a plot, and of the axis below the rows.
@@ -20,20 +20,23 @@ pub(super) fn section(results: &Results) -> Option<Markup> {
     for comparison in &results.comparisons {
         by_name.entry(&*comparison.statistic).or_default().push(comparison);
     }
-    let figures = |lineup: &Lineup<'_, &Statistic>, unit| -> Vec<Markup> {
-        let figures = lineup.rows.iter().filter_map(|row| {
+    let queues = results.scenarios.iter().flat_map(ScenarioResults::left_waiting);
+    let waiting_times_with_gaps: BTreeSet<_> = queues.map(|queue| queue.waiting_time).collect();
+    let figures = |table: &ByScenario<'_, &Statistic>, unit| -> Vec<Markup> {
+        let figures = table.rows.iter().filter_map(|row| {
             let base = row.cells[0].and_then(|statistic| statistic.estimate.mean);
-            Some(figure(row.name, by_name.get(row.name)?, base, unit))
+            let has_gaps = waiting_times_with_gaps.contains(row.name);
+            Some(figure(row.name, by_name.get(row.name)?, base, unit, has_gaps))
         });
         figures.collect()
     };
     let main = [
-        figures(&lineup::measures(results), Unit::Plain),
-        figures(&lineup::of_resources(results, |one| [&one.waiting_time]), Unit::Plain),
+        figures(&by_scenario::measures(results), Unit::Plain),
+        figures(&by_scenario::of_resources(results, |one| [&one.waiting_time]), Unit::Plain),
     ]
     .concat();
     let shares = leaf_shares(results);
-    let utilisation = lineup::of_resources(results, |one| [&one.utilisation]);
+    let utilisation = by_scenario::of_resources(results, |one| [&one.utilisation]);
     let of_time = [figures(&utilisation, Unit::Points), figures(&shares, Unit::Points)].concat();
     if main.is_empty() && of_time.is_empty() {
         return None;
@@ -56,19 +59,28 @@ pub(super) fn section(results: &Results) -> Option<Markup> {
     })
 }
 
-fn leaf_shares(results: &Results) -> Lineup<'_, &Statistic> {
-    Lineup::of(results, MOST_SHARES, |all| {
-        let charts = all.agents.iter().flat_map(|agents| &agents.charts);
+fn leaf_shares(results: &Results) -> ByScenario<'_, &Statistic> {
+    ByScenario::of(results, MOST_SHARES, |scenario| {
+        let charts = scenario.statistics.agents.iter().flat_map(|agents| &agents.charts);
         let leaves =
             charts.flat_map(|chart| super::boxes::leaves(chart).map(|id| &chart.states[id]));
         leaves.map(|state| (&*state.share.name, &state.share))
     })
 }
 
-fn figure(title: &str, comparisons: &[&Comparison], base: Option<f64>, unit: Unit) -> Markup {
+fn figure(
+    title: &str,
+    comparisons: &[&Comparison],
+    base: Option<f64>,
+    unit: Unit,
+    has_gaps: bool,
+) -> Markup {
     html! {
         figure.card.difference {
-            figcaption { (title) }
+            figcaption {
+                (title)
+                @if has_gaps { small.partial { "leaves out requests still waiting at the end" } }
+            }
             .rows style={ "--rows:" (comparisons.len()) ";--row:" (ROW) ";--axis:" (AXIS) } {
                 (plot(comparisons, unit).draw(&format!("differences in {title}")))
                 ol { @for comparison in comparisons { li {
@@ -120,12 +132,15 @@ fn plot(comparisons: &[&Comparison], unit: Unit) -> Plot {
             (difference.mean.unwrap_or(f64::NAN), difference.half_width.unwrap_or(0.0));
         let [intervals, means] = &mut marks[usize::from(!comparison.is_significant())];
         intervals.extend([[mean - half, bottom + 0.25], [mean + half, bottom + 0.25], GAP]);
-        means.push([mean, bottom + 0.25]);
+        means.extend([[mean, bottom + 0.25], GAP]);
     }
-    zero.push([0.0, rows]);
-    let mut series = vec![Series::Line(zero)];
-    for [intervals, means] in marks {
-        series.extend([Series::Line(intervals), Series::Points(means)]);
+    let mut series = vec![Series { class: "zero".into(), points: zero }];
+    for (verdict, [intervals, means]) in ["real", "unclear"].into_iter().zip(marks) {
+        series.push(Series { class: format!("interval {verdict}"), points: intervals });
+        series.push(Series { class: format!("mean {verdict}"), points: means });
     }
-    Plot { size: [290.0, rows * ROW], margin: [0.0, 20.0, AXIS, 20.0], series }
+    // This is never drawn, and makes the plot as high as its rows.
+    series.push(Series { class: "unseen".into(), points: vec![[0.0, rows]] });
+    let (size, margin) = ([290.0, rows * ROW], [0.0, 20.0, AXIS, 20.0]);
+    Plot { size, margin, has_vertical_scale: false, series }
 }

@@ -1,26 +1,30 @@
 //! What a modeller should not miss.
 
 use maud::{Markup, html};
-use statechart_runtime::stats::{MessageStatistics, Statistics};
+use statechart_runtime::stats::MessageStatistics;
 
 use super::boxes::is_unvisited;
-use super::lineup::{Lineup, Row};
-use super::numbers::{Unit, is_positive};
-use crate::experiment::{Results, Statistic};
+use super::by_scenario::{ByScenario, Row};
+use super::numbers::{Unit, brief, is_positive};
+use crate::experiment::{Failure, Results, ScenarioResults, Statistic};
 
 const MOST_OF_A_KIND: usize = 6;
 
-type All = Statistics<Statistic>;
 /// A subject's name, and what there is to say of it in one scenario.
 type Remarks<'a> = Vec<(&'a str, Markup)>;
 
 struct Check {
     title: &'static str,
     meaning: &'static str,
-    remarks: fn(&All) -> Remarks<'_>,
+    remarks: fn(&ScenarioResults) -> Remarks<'_>,
 }
 
-const CHECKS: [Check; 4] = [
+const CHECKS: [Check; 5] = [
+    Check {
+        title: "A waiting time leaves out long waits",
+        meaning: "It covers the requests that were granted, and these were still waiting when the run ended. Your own times, such as a time in system, may miss them too.",
+        remarks: misleading_waiting_times,
+    },
     Check {
         title: "A queue or mailbox keeps growing",
         meaning: "Work arrives faster than it is done, so the estimates depend on the length of the run.",
@@ -46,13 +50,13 @@ const CHECKS: [Check; 4] = [
 pub(super) fn section(results: &Results) -> Markup {
     let mut findings = about_the_run(results);
     for check in CHECKS {
-        let found = Lineup::of(results, MOST_OF_A_KIND, check.remarks);
+        let found = ByScenario::of(results, MOST_OF_A_KIND, check.remarks);
         if !found.rows.is_empty() {
             findings.push(finding(
                 check.title,
                 html! {
                     p.note { (check.meaning) }
-                    ul { @for row in &found.rows { (by_scenario(results, row)) } }
+                    ul { @for row in &found.rows { (list_items(results, row)) } }
                     (found.remainder())
                 },
             ));
@@ -76,7 +80,7 @@ fn finding(title: &str, body: Markup) -> Markup {
     html! { .finding { h4 { (title) } (body) } }
 }
 
-fn by_scenario(results: &Results, row: &Row<'_, Markup>) -> Markup {
+fn list_items(results: &Results, row: &Row<'_, Markup>) -> Markup {
     let text = |cell: &'_ Option<Markup>| cell.clone().map(Markup::into_string);
     let is_everywhere = row.cells.iter().all(|cell| text(cell) == text(&row.cells[0]));
     let scenarios = results.scenarios.iter().zip(&row.cells);
@@ -93,26 +97,48 @@ fn by_scenario(results: &Results, row: &Row<'_, Markup>) -> Markup {
 fn about_the_run(results: &Results) -> Vec<Markup> {
     let mut findings = Vec::new();
     if !results.failures.is_empty() {
-        findings.push(finding("Replications failed", html! {
-            p.note { (results.failures.len()) " in all. No estimate includes them, which may bias the rest." }
-            ul { @for failure in results.failures.iter().take(MOST_OF_A_KIND) { li { (failure) } } }
-        }));
+        findings.push(finding("Replications failed", failures(results)));
     }
     if results.is_interrupted {
         let text =
             html! { p.note { "The estimates come from the replications that had finished." } };
         findings.push(finding("The run was interrupted", text));
     }
-    if let (Some(false), Some(goal)) = (results.is_precise, &results.settings.goal) {
-        let text =
-            html! { p.note { "The interval of " b { (goal.statistic) } " is still too wide." } };
+    if let Some(reason) = results.why_not_precise() {
+        let text = html! { p.note { (reason) "." } };
         findings.push(finding("The precision asked for was not reached", text));
     }
     findings
 }
 
-fn mailboxes(all: &All) -> impl Iterator<Item = (&str, &MessageStatistics<Statistic>)> {
-    all.agents.iter().filter_map(|agents| Some((&*agents.name, agents.messages.as_ref()?)))
+fn failures(results: &Results) -> Markup {
+    let kinds = Failure::by_kind(&results.failures);
+    let counts = results.scenarios.iter().filter_map(|scenario| {
+        let failed = results.failures.iter().filter(|one| one.scenario == scenario.name).count();
+        let all = failed + scenario.replications.len();
+        (failed > 0).then(|| format!("{failed} of {all} in {}", scenario.name))
+    });
+    let counts: Vec<_> = counts.take(MOST_OF_A_KIND).collect();
+    html! {
+        p.note {
+            (results.failures.len()) " in all, including " (counts.join(", ")) ". "
+            "No estimate includes them, which may bias the rest."
+        }
+        ul { @for (failure, count) in kinds.iter().take(MOST_OF_A_KIND) {
+            li { (failure) @if *count > 1 { " " i { "(and " (count - 1) " more like it)" } } }
+        } }
+        @if kinds.len() > MOST_OF_A_KIND { p.note { "results.json lists the other errors." } }
+    }
+}
+
+fn mailboxes(
+    scenario: &ScenarioResults,
+) -> impl Iterator<Item = (&str, &MessageStatistics<Statistic>)> {
+    scenario
+        .statistics
+        .agents
+        .iter()
+        .filter_map(|agents| Some((&*agents.name, agents.messages.as_ref()?)))
 }
 
 fn per_replication<'a>(counts: impl Iterator<Item = (&'a str, &'a Statistic)>) -> Remarks<'a> {
@@ -124,19 +150,28 @@ fn per_replication<'a>(counts: impl Iterator<Item = (&'a str, &'a Statistic)>) -
         .collect()
 }
 
-fn left_waiting(all: &All) -> Remarks<'_> {
-    per_replication(mailboxes(all).map(|(name, messages)| (name, &messages.left_waiting)))
+fn misleading_waiting_times(scenario: &ScenarioResults) -> Remarks<'_> {
+    let queues = scenario.left_waiting().into_iter().filter(|queue| queue.is_misleading);
+    let remarks = queues.map(|queue| {
+        let [requests, oldest] = [queue.requests, queue.oldest_wait].map(brief);
+        (queue.waiting_time, html! { (requests) " per replication, the oldest for " (oldest) })
+    });
+    remarks.collect()
 }
 
-fn undelivered(all: &All) -> Remarks<'_> {
-    let discarded = mailboxes(all).map(|(_, messages)| &messages.discarded);
-    let counts = [&all.dead_letters].into_iter().chain(discarded);
+fn left_waiting(scenario: &ScenarioResults) -> Remarks<'_> {
+    per_replication(mailboxes(scenario).map(|(name, messages)| (name, &messages.left_waiting)))
+}
+
+fn undelivered(scenario: &ScenarioResults) -> Remarks<'_> {
+    let discarded = mailboxes(scenario).map(|(_, messages)| &messages.discarded);
+    let counts = [&scenario.statistics.dead_letters].into_iter().chain(discarded);
     per_replication(counts.map(|count| (&*count.name, count)))
 }
 
 /// Only the outermost, since a state's substates cannot be entered without it.
-fn unvisited(all: &All) -> Remarks<'_> {
-    let remarks = all.agents.iter().filter_map(|agents| {
+fn unvisited(scenario: &ScenarioResults) -> Remarks<'_> {
+    let remarks = scenario.statistics.agents.iter().filter_map(|agents| {
         let names = agents.charts.iter().flat_map(|chart| {
             let outermost = chart.states.iter().filter(|state| {
                 is_unvisited(state)
@@ -153,9 +188,9 @@ fn unvisited(all: &All) -> Remarks<'_> {
     remarks.collect()
 }
 
-fn growing(all: &All) -> Remarks<'_> {
-    let queues = all.resources.iter().map(|resource| &resource.queue_length);
-    let levels = queues.chain(mailboxes(all).map(|(_, messages)| &messages.mailbox_length));
+fn growing(scenario: &ScenarioResults) -> Remarks<'_> {
+    let queues = scenario.statistics.resources.iter().map(|resource| &resource.queue_length);
+    let levels = queues.chain(mailboxes(scenario).map(|(_, messages)| &messages.mailbox_length));
     let remarks = levels.filter_map(|level| {
         let samples: Vec<_> = level.samples.iter().flatten().copied().collect();
         let remark = |last| html! { "about " (format!("{last:.0}")) " at the end" };

@@ -1,11 +1,11 @@
 //! An experiment's results as one HTML page, which needs no script, font or network.
 
 mod boxes;
+mod by_scenario;
 mod charts;
 mod comparisons;
 mod estimates;
 mod findings;
-mod lineup;
 mod numbers;
 mod plot;
 mod resources;

@@ -3,29 +3,25 @@
 //! Only numbers go into a plot. Names stay in the HTML around it, where they are escaped and can
 //! wrap on a narrow screen.
 
-use maud::{Markup, PreEscaped, html};
-use poloto::build::{self, PlotIterator};
-use poloto::num::float::FloatTickFmt;
-use poloto::ticks::{self, DataBound, IndexRequester, RenderFrameBound, TickDistGen};
+use maud::{Markup, html};
 
 use super::numbers::exact;
 
-/// The room that poloto always leaves around the axes, most of which is cropped.
-const PADDING: [f64; 2] = [150.0, 100.0];
-/// poloto cannot place ticks on an axis whose length overflows or vanishes.
-const MAGNITUDES: std::ops::Range<f64> = 1e-100..1e100;
-
-const MOST_TICKS: usize = 7;
-/// What fits along an axis, with the gaps between labels.
+/// An axis is cut into at most this many steps.
+const MOST_STEPS: f64 = 6.0;
+/// What fits along the horizontal axis, with the gaps between labels.
 const MOST_CHARACTERS: usize = 46;
+/// Smaller numbers are drawn as 0, since steps that small cannot be worked out.
+const SMALLEST: f64 = 1e-290;
 
 /// Interrupts a line.
 pub(super) const GAP: [f64; 2] = [f64::NAN; 2];
 
-/// The style sheet tells series apart by position, as `.poloto0`, `.poloto1` and so on.
-pub(super) enum Series {
-    Line(Vec<[f64; 2]>),
-    Points(Vec<[f64; 2]>),
+/// A line through points. A point by itself, between gaps, is a dot.
+pub(super) struct Series {
+    /// What the style sheet calls it.
+    pub class: String,
+    pub points: Vec<[f64; 2]>,
 }
 
 pub(super) struct Plot {
@@ -33,72 +29,97 @@ pub(super) struct Plot {
     pub size: [f64; 2],
     /// The room for labels: above, right, below and left.
     pub margin: [f64; 4],
+    pub has_vertical_scale: bool,
     pub series: Vec<Series>,
 }
 
+/// The range of the numbers along one direction, which includes zero.
+struct Axis {
+    low: f64,
+    high: f64,
+}
+
 impl Plot {
-    /// Both axes include zero.
-    pub fn draw(self, description: &str) -> Markup {
+    pub fn draw(&self, description: &str) -> Markup {
         let ([width, height], [top, right, bottom, left]) = (self.size, self.margin);
-        let [x, y] = [PADDING[0] - left, PADDING[1] - top];
-        let view = format!("{x} {y} {} {}", left + width + right, top + height + bottom);
-        html! { svg viewBox=(view) role="img" aria-label=(description) { (PreEscaped(self.shapes())) } }
-    }
-
-    fn shapes(self) -> String {
-        let drawable = |number: f64| match number.abs() {
-            size if size < MAGNITUDES.start => 0.0,
-            size if size < MAGNITUDES.end => number,
-            _ => f64::NAN,
+        let points = self.series.iter().flat_map(|series| &series.points);
+        let [across, up] = [0, 1].map(|axis| Axis::around(points.clone().map(|point| point[axis])));
+        let x = |number| format!("{:.1}", across.share(number) * width);
+        let y = |number| format!("{:.1}", (1.0 - up.share(number)) * height);
+        let path = |points: &[[f64; 2]]| {
+            let lines = points.split(|point| !point.iter().all(|number| number.is_finite()));
+            let lines = lines.filter(|line| !line.is_empty()).map(|line| {
+                let places: Vec<_> =
+                    line.iter().map(|at| format!("{},{}", x(at[0]), y(at[1]))).collect();
+                // A line of no length shows as its round cap.
+                format!("M{}h0", places.join(" "))
+            });
+            lines.collect::<String>()
         };
-        let points = |all: Vec<[f64; 2]>| all.into_iter().map(move |point| point.map(drawable));
-        let series = self.series.into_iter().map(|series| match series {
-            Series::Line(all) => build::plot("").line(points(all)),
-            Series::Points(all) => build::plot("").scatter(points(all)),
-        });
-        let frame = poloto::frame()
-            .with_viewbox([0, 1].map(|axis| self.size[axis] + 2.0 * PADDING[axis]))
-            .with_tick_lines([false, true])
-            .with_precision(1)
-            .num_css_class(None)
-            .build();
-        let plot = frame
-            .data(series.collect::<Vec<_>>().chain(build::origin()))
-            .map_xticks(|_| round_ticks())
-            .map_yticks(|_| round_ticks())
-            .build_and_label(("", "", ""));
-        let svg = plot.headless().render_string();
-        let svg = svg.unwrap_or_else(|_| unreachable!("a string takes whatever is written to it"));
-        // Every plot would repeat the same ids.
-        let svg = svg.replace(" id=\"poloto_plot", " data-series=\"");
-        svg.lines().map(str::trim).collect()
+        let view = format!("-{left} -{top} {} {}", left + width + right, top + height + bottom);
+        html! {
+            svg viewBox=(view) role="img" aria-label=(description) {
+                @if self.has_vertical_scale {
+                    @for (number, label) in up.ticks(usize::MAX) {
+                        path.rule d={ "M0," (y(number)) "H" (width) } {}
+                        text.vertical x="-8" y=(y(number)) { (label) }
+                    }
+                }
+                path.axis d={ "M0," (height) "H" (width) } {}
+                @for (number, label) in across.ticks(MOST_CHARACTERS) {
+                    path.axis d={ "M" (x(number)) "," (height) "v5" } {}
+                    text x=(x(number)) y=(height + 21.0) { (label) }
+                }
+                @for series in &self.series {
+                    path class={ "series " (series.class) } d=(path(&series.points)) {}
+                }
+            }
+        }
     }
 }
 
-/// poloto's own ticks, labelled in full and not as offsets.
-fn round_ticks() -> impl TickDistGen<f64> {
-    ticks::from_closure(|data: &DataBound<f64>, frame: &RenderFrameBound, index: IndexRequester| {
-        let frame = RenderFrameBound { ideal_num_steps: 5, ..*frame };
-        let places = FloatTickFmt.generate(data, &frame, index);
-        let step = *places.fmt.step();
-        let text = move |tick: &f64| label((tick / step).round(), step);
-        let width: usize = places.iter.iter().map(|tick| text(tick).chars().count() + 2).sum();
-        // poloto needs two ticks, which every second one of five still gives.
-        let is_crowded =
-            places.iter.len() > MOST_TICKS || (places.iter.len() >= 5 && width > MOST_CHARACTERS);
-        let stride = if is_crowded { 2.0 } else { 1.0 };
-        let multiples =
-            places.iter.into_iter().filter(move |tick| (tick / step).round() % stride == 0.0);
-        ticks::from_iter(multiples).with_tick_fmt(text)
-    })
+impl Axis {
+    fn around(numbers: impl Iterator<Item = f64>) -> Self {
+        let drawn = numbers.filter(|number| number.is_finite() && number.abs() >= SMALLEST);
+        match drawn.fold((0.0, 0.0), |(low, high), number| (number.min(low), number.max(high))) {
+            (0.0, 0.0) => Self { low: -1.0, high: 1.0 },
+            (low, high) => Self { low, high },
+        }
+    }
+
+    /// Half the length, which unlike the whole cannot overflow.
+    fn radius(&self) -> f64 {
+        self.high / 2.0 - self.low / 2.0
+    }
+
+    /// How far along it a number is, from 0 to 1.
+    fn share(&self, number: f64) -> f64 {
+        (number / 2.0 - self.low / 2.0) / self.radius()
+    }
+
+    /// The multiples of the smallest round step whose labels fit, each with its label.
+    fn ticks(&self, most_characters: usize) -> Vec<(f64, String)> {
+        let least = self.radius() / MOST_STEPS * 2.0;
+        let decade = 10_f64.powi(least.log10().floor() as i32);
+        let steps = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0].map(|factor| factor * decade);
+        let mut choices = steps.into_iter().filter(|&step| step >= least).map(|step| {
+            let multiples = (self.low / step).ceil() as i32..=(self.high / step).floor() as i32;
+            let numbers = multiples.map(|multiple| f64::from(multiple) * step);
+            numbers.map(|number| (number, label(number, step))).collect::<Vec<_>>()
+        });
+        let width = |ticks: &[(f64, String)]| {
+            ticks.iter().map(|(_, label)| label.chars().count() + 2).sum::<usize>()
+        };
+        choices.find(|ticks| width(ticks) <= most_characters).unwrap_or_default()
+    }
 }
 
-fn label(multiple: f64, step: f64) -> String {
+fn label(number: f64, step: f64) -> String {
     let (unit, letter) = match step {
-        _ if multiple == 0.0 => (1.0, ""),
+        _ if number == 0.0 => (1.0, ""),
         5e5..1e9 => (1e6, "M"),
         5e3..5e5 => (1e3, "k"),
         _ => (1.0, ""),
     };
-    exact(multiple * step / unit) + letter
+    exact(number / unit) + letter
 }

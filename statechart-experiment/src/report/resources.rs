@@ -3,14 +3,16 @@
 use maud::{Markup, html};
 
 use super::numbers::Unit::{Percent, Plain};
-use super::{estimates, lineup, trends};
+use super::{by_scenario, estimates, trends};
 use crate::experiment::Results;
 
 pub(super) fn section(results: &Results) -> Option<Markup> {
-    let utilisation = lineup::of_resources(results, |one| [&one.utilisation]);
-    let work = lineup::of_resources(results, |one| [&one.served, &one.off_shift_work]);
-    let queues =
-        lineup::of_resources(results, |one| [&one.queue_length, &one.waiting_time, &one.given_up]);
+    let utilisation = by_scenario::of_resources(results, |one| [&one.utilisation]);
+    let work = by_scenario::of_resources(results, |one| [&one.served, &one.off_shift_work]);
+    let queues = by_scenario::of_resources(results, |one| {
+        let (left, oldest) = (one.left_waiting.as_ref(), one.oldest_wait.as_ref());
+        [Some(&one.queue_length), Some(&one.waiting_time), Some(&one.given_up), left, oldest]
+    });
     let shares = utilisation.rows.iter().map(|row| (row, Percent));
     let of_work = shares.chain(work.rows.iter().map(|row| (row, Plain)));
     (!utilisation.rows.is_empty()).then(|| html! {
@@ -18,6 +20,6 @@ pub(super) fn section(results: &Results) -> Option<Markup> {
         .card { (estimates::table(results, of_work)) }
         (utilisation.remainder())
         .card { (estimates::table(results, queues.rows.iter().map(|row| (row, Plain)))) }
-        .grid { @for row in &queues.rows { (trends::by_scenario(results, row)) } }
+        .grid { @for row in &queues.rows { (trends::compare_scenarios(results, row)) } }
     })
 }

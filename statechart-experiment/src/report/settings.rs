@@ -58,7 +58,10 @@ fn options(results: &Results) -> String {
     let settings = &results.settings;
     let (seed, length, warm_up) =
         (settings.seed, settings.length.unwrap_or(f64::INFINITY), settings.warm_up);
-    let mut words = vec![format!("--seed {seed} --length {length} --warm-up {warm_up}")];
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    let own = settings.arguments.iter().flatten().flat_map(|word| quoter.quote(word));
+    let mut words: Vec<_> = own.map(String::from).collect();
+    words.push(format!("--seed {seed} --length {length} --warm-up {warm_up}"));
     words.push(match settings.only {
         Some(only) => format!("--only {only}"),
         None => {
@@ -68,7 +71,6 @@ fn options(results: &Results) -> String {
             format!("--replications {}", counts.fold(settings.replications, u64::max))
         }
     });
-    let quoter = shlex::Quoter::new().allow_nul(true);
     let names = settings.scenarios.iter().flat_map(|name| quoter.quote(name));
     words.extend(names.map(|name| format!("--scenario={name}")));
     words.join(" ")

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::lineup::{self, Row};
+use super::by_scenario::{self, Row};
 use super::plot::{Plot, Series};
 use crate::experiment::{Results, Statistic};
 
@@ -22,14 +22,14 @@ pub(super) fn peak(level: &Statistic) -> f64 {
 
 /// The modeller's own levels.
 pub(super) fn section(results: &Results) -> Option<Markup> {
-    let mut levels = lineup::measures(results).rows;
+    let mut levels = by_scenario::measures(results).rows;
     levels.retain(|row| row.present().any(|(_, level)| peak(level) > 0.0));
     (!levels.is_empty())
-        .then(|| html! { .grid { @for row in &levels { (by_scenario(results, row)) } } })
+        .then(|| html! { .grid { @for row in &levels { (compare_scenarios(results, row)) } } })
 }
 
 /// One level, with a line for each scenario.
-pub(super) fn by_scenario(results: &Results, row: &Row<'_, &Statistic>) -> Markup {
+pub(super) fn compare_scenarios(results: &Results, row: &Row<'_, &Statistic>) -> Markup {
     let lines = row
         .present()
         .map(|(scenario, level)| Line { name: &results.scenarios[scenario].name, level });
@@ -50,15 +50,19 @@ pub(super) fn figure(results: &Results, title: &str, lines: Vec<Line<'_>>) -> Ma
     let warm_up = results.settings.warm_up;
     let times = &results.scenarios[0].statistics.sample_times;
     let curves: Vec<_> = lines.iter().map(|line| points(times, line.level)).collect();
-    let all = [warm_up_mark(warm_up, &curves)].into_iter().chain(curves);
-    let series = all.map(Series::Line).collect();
-    let plot = Plot { size: [410.0, 170.0], margin: [10.0, 26.0, 38.0, 64.0], series };
+    let mark = Series { class: "warm-up".into(), points: warm_up_mark(warm_up, &curves) };
+    let curves = (1..)
+        .zip(curves)
+        .map(|(colour, points)| Series { class: format!("colour{colour}"), points });
+    let series = [mark].into_iter().chain(curves).collect();
+    let (size, margin) = ([410.0, 170.0], [10.0, 26.0, 38.0, 64.0]);
+    let plot = Plot { size, margin, has_vertical_scale: true, series };
     html! {
         figure.card.trend {
             figcaption { (title) }
             (plot.draw(title))
             ul.legend {
-                @for (colour, line) in (1..).zip(&lines) { li class={ "poloto" (colour) } { (line.name) } }
+                @for (colour, line) in (1..).zip(&lines) { li class={ "colour" (colour) } { (line.name) } }
                 @if warm_up > 0.0 { li.warm-up { "end of warm-up" } }
             }
             @if peaks.len() > lines.len() {

@@ -49,7 +49,7 @@ fn names_stay_text_and_what_is_absent_stays_empty() {
     assert_eq!(row(&summary, "slow,'May 5,"), "1,3.0,,");
     assert_eq!(row(&summary, "slow,never,"), "0,,,");
     assert_eq!(row(&folder.read("out/replications.csv"), "slow,'May 5,0,"), "");
-    assert_eq!(row(&folder.read("out/comparisons.csv"), "fast,slow,'May 5,"), "1,0.0,,false");
+    assert_eq!(row(&folder.read("out/comparisons.csv"), "fast,slow,'May 5,"), "1,0.0,,FALSE");
     assert_eq!(results(&folder)["scenarios"][0]["statistics"]["measures"][0]["name"], "=1+1");
 }
 
@@ -122,7 +122,7 @@ fn a_panic_says_how_to_run_just_that_replication() {
     let (folder, mishap) = (Folder::new(), [(MISHAP, "panic")]);
     let failure = "replication 3 of scenario `fast` with seed 5 failed: panicked: burst (at tests";
     let outcome = folder.run_with("--seed 5 --out out", &mishap).exits(1, failure);
-    assert!(outcome.printed.contains("INCOMPLETE"));
+    assert!(outcome.printed.contains("INCOMPLETE") && outcome.printed.contains(failure));
     assert!(row(&folder.read("out/summary.csv"), &format!("fast,{BROKEN},")).starts_with("5,"));
     assert_eq!(results(&folder)["failures"][0]["replication"], 3);
 
@@ -190,4 +190,24 @@ fn the_table_leaves_out_trivial_rows_and_the_files_keep_them() {
 fn a_row_that_is_trivial_in_one_scenario_only_is_shown_in_all() {
     let outcome = Folder::new().run_with("", &[(MISHAP, "warn")]).succeeds();
     assert_eq!(outcome.printed.matches("dead letters").count(), 2);
+}
+
+#[test]
+fn a_signal_that_comes_twice_at_once_is_one_interruption() {
+    Folder::new().run_with("--threads 1", &[(MISHAP, "twin signals")]).exits(130, "interrupted");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_later_signal_ends_the_program_at_once() {
+    assert_eq!(Folder::new().run_with("--threads 1", &[(MISHAP, "insist")]).status, None);
+}
+
+#[test]
+fn an_overflow_is_an_error_and_writes_no_results() {
+    let folder = Folder::new();
+    folder
+        .run_with("--out out", &[(MISHAP, "overflow")])
+        .exits(1, "`=1+1` in scenario `fast` overflows");
+    assert_eq!(folder.names("out"), ["run.jsonl.unfinished"]);
 }

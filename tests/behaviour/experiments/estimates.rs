@@ -1,7 +1,9 @@
 //! Intervals, and running until they are narrow.
 
-use statechart::experiment::Estimate;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use statechart::experiment::{Estimate, ExperimentError};
 use statechart::prelude::*;
+use statechart::rand::{RngExt, SeedableRng};
 
 use super::of_values;
 
@@ -105,4 +107,83 @@ fn a_precision_for_an_unknown_statistic_lists_the_known() {
         error.to_string(),
         "no scenario has a statistic `y` to make precise; the first has:\n  x\n  dead letters"
     );
+}
+
+#[test]
+fn luck_does_not_end_a_run_on_rare_events() {
+    type Draw = fn(bool, f64) -> f64;
+    let cases: [(f64, Draw, f64, Precision); 4] = [
+        (0.05, |is_rare, _| f64::from(!is_rare), 0.95, Precision::Relative(0.05)),
+        (0.02, |is_rare, _| f64::from(is_rare), 0.02, Precision::HalfWidth(0.05)),
+        (0.05, |is_rare, noise| f64::from(is_rare) * noise, 0.025, Precision::Relative(0.8)),
+        (0.05, |is_rare, noise| f64::from(is_rare) * 100.0 + noise, 5.5, Precision::HalfWidth(3.0)),
+    ];
+    for (chance, draw, truth, precision) in cases {
+        let covers = |&seed: &u64| {
+            let experiment = of_values(move |_, number| {
+                let mut random = Xoshiro256PlusPlus::seed_from_u64(seed << 32 | number);
+                Some(draw(random.random_bool(chance), random.random()))
+            });
+            let experiment = experiment.threads(1).until_precise("x", precision, 100_000);
+            estimate(experiment).covers(truth)
+        };
+        let covered = (0..200).filter(covers).count();
+        assert!(covered >= 180, "{covered} for {truth}");
+    }
+}
+
+#[test]
+fn a_statistic_that_never_varies_runs_to_the_greatest_number() {
+    for (value, precision, is_precise) in [
+        (560.0, Precision::Relative(0.01), true),
+        (560.0, Precision::Relative(0.001), false),
+        (0.0, Precision::HalfWidth(0.01), true),
+        (0.0, Precision::Relative(0.5), false),
+    ] {
+        let experiment = of_values(move |_, _| Some(value)).until_precise("x", precision, 500);
+        let results = experiment.run().unwrap();
+        assert_eq!(results.scenarios[0].replications.len(), 500);
+        assert_eq!(results.is_precise, Some(is_precise), "{value} {precision:?}");
+    }
+}
+
+#[test]
+fn a_narrow_interval_from_two_rare_events_is_not_called_precise() {
+    let rare = of_values(|_, number| Some(f64::from(number % 100 == 0)));
+    let results = rare.until_precise("x", Precision::HalfWidth(0.5), 200).run().unwrap();
+    assert_eq!(results.is_precise, Some(false));
+}
+
+#[test]
+fn an_estimate_or_a_difference_that_overflows_is_an_error() {
+    let spread = of_values(|_, number| Some(number as f64 * 1e300));
+    let apart = of_values(|_, _| Some(1e308)).scenario("other", |replication| {
+        let mut model = replication.model(());
+        model.record_value("x", -1e308);
+        model
+    });
+    for (experiment, what) in [(spread, "the estimate of `x`"), (apart, "the difference in `x`")] {
+        let error = experiment.run().unwrap_err();
+        assert!(
+            matches!(&error, ExperimentError::Overflow(text) if text.starts_with(what)),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_sum_that_overflows_fails_its_replication() {
+    let experiment =
+        of_values(|_, _| Some(1e308)).at_end(|model, _| model.record_value("x", 1e308));
+    let error = experiment.run().unwrap_err();
+    assert!(
+        matches!(error, ExperimentError::Failed(_)) && error.to_string().contains("`x`"),
+        "{error}"
+    );
+}
+
+#[test]
+fn tiny_values_keep_their_spread() {
+    let found = estimate(of_values(|_, number| Some(number as f64 * 1e-200)).replications(3));
+    assert!((found.std_dev.unwrap() / 1e-200 - 1.0).abs() < 1e-12, "{found:?}");
 }

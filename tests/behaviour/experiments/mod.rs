@@ -5,10 +5,22 @@ mod bakery;
 #[cfg(feature = "cli")]
 mod command_line;
 mod comparisons;
+#[cfg(feature = "cli")]
+mod csv_names;
+#[cfg(feature = "cli")]
+mod earlier_results;
 mod estimates;
 mod failures;
+#[cfg(feature = "cli")]
+mod host_program;
+#[cfg(feature = "cli")]
+mod job_arrays;
 #[cfg(all(feature = "cli", feature = "process"))]
 mod known_answers;
+#[cfg(all(feature = "cli", feature = "process"))]
+mod left_waiting;
+#[cfg(feature = "cli")]
+mod own_arguments;
 #[cfg(feature = "cli")]
 mod program;
 mod replications;

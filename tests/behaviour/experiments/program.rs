@@ -4,6 +4,8 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::low_level::raise;
 use statechart::prelude::*;
 
 use super::{Pump, two_designs};
@@ -29,7 +31,14 @@ pub fn experiment() -> Experiment<'static, ()> {
         match env::var(MISHAP).unwrap_or_default().as_str() {
             "panic" => panic!("burst"),
             "kill" => std::process::exit(9),
-            "interrupt" => signal_hook::low_level::raise(signal_hook::consts::SIGINT).unwrap(),
+            "interrupt" => raise(SIGINT).unwrap(),
+            "twin signals" => [SIGTERM; 2].into_iter().try_for_each(raise).unwrap(),
+            // Only a fatal signal ends this.
+            "insist" => (0..600).for_each(|_| {
+                raise(SIGINT).unwrap();
+                std::thread::sleep(std::time::Duration::from_millis(100));
+            }),
+            "overflow" => model.record_value("=1+1", 1e300),
             "warn" => model.with(|cx| {
                 let ghost = cx.spawn(Ghost, None);
                 cx.despawn(ghost);
@@ -43,17 +52,21 @@ pub fn experiment() -> Experiment<'static, ()> {
 #[test]
 #[ignore = "a program that other tests start"]
 fn main() {
-    act_as_program(experiment);
+    act_as_program(experiment());
 }
 
 /// Runs an experiment with the arguments from [`Folder::run`], and exits.
-pub fn act_as_program<W: 'static>(experiment: impl Fn() -> Experiment<'static, W>) {
+pub fn act_as_program<W: 'static>(experiment: Experiment<'_, W>) {
     if let Ok(arguments) = env::var(ARGUMENTS) {
-        let status =
-            experiment().main_with(["pumps"].into_iter().chain(arguments.split_whitespace()));
-        let number = (0..=u8::MAX).find(|&number| ExitCode::from(number) == status);
-        std::process::exit(number.unwrap().into());
+        // The test harness's arguments are not the program's.
+        let experiment = experiment.own_arguments([""; 0]);
+        exit_with(experiment.main_with(["pumps"].into_iter().chain(arguments.split_whitespace())));
     }
+}
+
+pub fn exit_with(status: ExitCode) -> ! {
+    let number = (0..=u8::MAX).find(|&number| ExitCode::from(number) == status);
+    std::process::exit(number.unwrap().into())
 }
 
 /// A scratch folder that a program runs in.
@@ -95,6 +108,8 @@ impl Folder {
                 "--ignored",
                 "--nocapture",
             ])
+            .arg("--")
+            .args(arguments.split_whitespace())
             .current_dir(self.path())
             .env_remove("RUST_BACKTRACE")
             .env_remove("SLURM_ARRAY_TASK_ID")

@@ -154,3 +154,13 @@ fn bad_settings_are_refused() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_count_that_cannot_fit_in_memory_is_refused_at_once() {
+    let many_scenarios = (0..1_000).fold(two_designs(), |experiment, number| {
+        experiment.scenario(number.to_string(), |_| unreachable!("nothing runs"))
+    });
+    let error = many_scenarios.replications(1_000_000_000).run().unwrap_err().to_string();
+    assert!(error.contains("1002000000000 replications in all would need"), "{error}");
+}

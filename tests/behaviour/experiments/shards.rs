@@ -35,26 +35,6 @@ fn a_shard_may_have_nothing_to_do() {
 }
 
 #[test]
-fn a_slurm_job_array_needs_no_flag() {
-    let task = |folder: &Folder, id, count| {
-        let variables = [
-            ("SLURM_ARRAY_TASK_ID", id),
-            ("SLURM_ARRAY_TASK_MIN", "0"),
-            ("SLURM_ARRAY_TASK_MAX", "10"),
-            ("SLURM_ARRAY_TASK_STEP", "5"),
-            ("SLURM_ARRAY_TASK_COUNT", count),
-        ];
-        folder.run_with("--out out", &variables)
-    };
-    let folder = Folder::new();
-    for (id, shard) in [("0", "shard 1/3"), ("5", "shard 2/3"), ("10", "shard 3/3")] {
-        task(&folder, id, "3").exits(0, shard);
-    }
-    folder.run("--merge out").succeeds();
-    task(&folder, "5", "4").exits(2, "give it --shard K/N");
-}
-
-#[test]
 fn missing_and_unfinished_shards_are_named() {
     let folder = Folder::new();
     folder.run("--shard 3/3 --out out").succeeds();
@@ -111,17 +91,22 @@ fn a_shard_from_another_build_is_taken_only_on_request() {
 fn a_damaged_shard_is_named_with_what_is_wrong() {
     let folder = three_shards();
     let intact = folder.read(SECOND);
-    let (before_last, last) = intact.trim_end().rsplit_once('\n').unwrap();
+    let (before_last, _) = intact.trim_end().rsplit_once('\n').unwrap();
+    folder.run("--shard 2/3 --out other --seed 1 --threads 1").succeeds();
+    let other = folder.read("other/shard-2-of-3.jsonl");
+    let other_seed = other.lines().last().unwrap();
     for (text, fault) in [
         (String::new(), "it is empty"),
         (intact.replace(",0.0", ",0.1"), "has been changed since"),
         (before_last.into(), "it lacks replication"),
         (intact[..intact.len() - 9].into(), "it is damaged"),
-        (format!("{intact}{last}"), "twice"),
+        (format!("{intact}{other_seed}"), "twice"),
         (intact.replace(r#""version":1"#, r#""version":2"#), "has version 2"),
-        (intact.replace(r#""values":["#, r#""values":[1,"#), "do not fit"),
-        (intact.replace(r#""to":2"#, r#""to":3"#), "outline is damaged"),
-        (intact.replace(r#""scenario":1"#, r#""scenario":2"#), "does not belong"),
+        (intact.replace(r#""number":2,"of""#, r#""number":1,"of""#), "does not belong"),
+        (intact.replace(r#""samples":4"#, r#""samples":5"#), "do not fit"),
+        (intact.replace(r#""values":["#, r#""values":[1,"#), "has been changed since"),
+        (intact.replace(r#""to":2"#, r#""to":3"#), "has been changed since"),
+        (intact.replace(r#""scenario":1"#, r#""scenario":2"#), "has been changed since"),
     ] {
         folder.edit(SECOND, |_| text);
         folder.run("--merge out").exits(2, "shard-2-of-3.jsonl cannot be used").exits(2, fault);
@@ -134,6 +119,7 @@ fn a_damaged_shard_is_named_with_what_is_wrong() {
 fn a_failure_in_a_shard_is_the_merges_too() {
     let (folder, mishap) = (three_shards(), [(MISHAP, "panic")]);
     let failure = "replication 3 of scenario `fast`";
+    fs::remove_file(folder.path().join("out/shard-1-of-3.jsonl")).unwrap();
     folder.run_with("--shard 1/3 --out out", &mishap).exits(1, failure);
     folder.run("--merge out").exits(1, failure);
     folder.run_with("--out whole", &mishap).exits(1, failure);

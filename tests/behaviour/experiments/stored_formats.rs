@@ -19,7 +19,7 @@ const STORED_FAILURE: &str = "replication 1 of scenario `fast` with seed 0 faile
 #[test]
 #[ignore = "a program that other tests start"]
 fn main() {
-    act_as_program(bakery::experiment);
+    act_as_program(bakery::experiment());
 }
 
 fn folder_with(files: &[(&str, &str)]) -> Folder {
@@ -87,4 +87,11 @@ fn a_new_run_writes_every_field_of_the_stored_results() {
     let folder = folder_with(&[]);
     folder.run("--out out").exits(1, STORED_FAILURE);
     assert_has_the_stored_results(&folder);
+}
+
+#[test]
+fn stored_results_are_kept() {
+    let folder = folder_with(&[RESULTS]);
+    folder.run("--out out --only 0").exits(0, "out keeps its earlier results");
+    assert_eq!(folder.read("out/results.json"), RESULTS.1);
 }

@@ -1,4 +1,4 @@
-//! The statistics that would only bury the others in the table.
+//! The statistics that the table leaves out, because they say nothing and would bury the others.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -49,7 +49,12 @@ fn judge(all: &Statistics<Statistic>) -> BTreeMap<&str, Option<Trivial>> {
     // The modeller has asked for these by name, and an idle resource is news.
     let measures = all.measures.iter().map(|measure| &measure.value);
     let utilisations = all.resources.iter().map(|resource| &resource.utilisation);
-    verdicts.extend(measures.chain(utilisations).map(|one| (&*one.name, None)));
+    // A waiting time of 0, or none at all, needs its footnote if requests are stuck in the queue.
+    let is_stuck = |left: &Statistic| left.estimate.mean > Some(0.0);
+    let queues = all.resources.iter().filter(|one| one.left_waiting.as_ref().is_some_and(is_stuck));
+    let waiting_times = queues.map(|resource| &resource.waiting_time);
+    verdicts
+        .extend(measures.chain(utilisations).chain(waiting_times).map(|one| (&*one.name, None)));
     verdicts
 }
 

@@ -1,17 +1,17 @@
-//! Sets the same thing from each scenario side by side, and keeps lists short.
+//! Tables with a row for each name and a column for each scenario, cut to a readable length.
 
 use std::collections::BTreeMap;
 
 use maud::{Markup, html};
-use statechart_runtime::stats::{AgentStatistics, ResourceStatistics, Statistics};
+use statechart_runtime::stats::{AgentStatistics, ResourceStatistics};
 
-use crate::experiment::{Results, Statistic};
+use crate::experiment::{Results, ScenarioResults, Statistic};
 
 /// A model may record each of a million agents by itself, or give each a measure.
 const MOST_SUBJECTS: usize = 12;
 const MOST_MEASURES: usize = 40;
 
-/// Whatever has one name in the scenarios.
+/// The statistic, resource or agent of one name, in every scenario.
 pub(super) struct Row<'a, T> {
     pub name: &'a str,
     /// One for each scenario.
@@ -25,27 +25,28 @@ impl<'a, T: Copy> Row<'a, T> {
         cells.filter_map(|(scenario, &cell)| Some((scenario, cell?)))
     }
 
+    /// A row made of one part of each cell.
     pub fn part<U>(&self, name: &'a str, part: impl Fn(T) -> Option<U>) -> Row<'a, U> {
         let cells = self.cells.iter().map(|cell| cell.and_then(&part)).collect();
         Row { name, cells }
     }
 }
 
-pub(super) struct Lineup<'a, T> {
+pub(super) struct ByScenario<'a, T> {
     pub rows: Vec<Row<'a, T>>,
     left_out: usize,
 }
 
-impl<'a, T> Lineup<'a, T> {
+impl<'a, T> ByScenario<'a, T> {
     /// The first `most` names that `items` gives for any scenario, in the order met.
     pub fn of<I: IntoIterator<Item = (&'a str, T)>>(
         results: &'a Results,
         most: usize,
-        items: impl Fn(&'a Statistics<Statistic>) -> I,
+        items: impl Fn(&'a ScenarioResults) -> I,
     ) -> Self {
         let (mut rows, mut positions) = (Vec::new(), BTreeMap::new());
         for (place, scenario) in results.scenarios.iter().enumerate() {
-            for (name, item) in items(&scenario.statistics) {
+            for (name, item) in items(scenario) {
                 let next = positions.len();
                 let position = *positions.entry(name).or_insert(next);
                 if position == rows.len() && position < most {
@@ -71,27 +72,36 @@ impl<'a, T> Lineup<'a, T> {
     }
 }
 
-pub(super) fn measures(results: &Results) -> Lineup<'_, &Statistic> {
-    Lineup::of(results, MOST_MEASURES, |all| {
-        all.measures.iter().map(|one| (&*one.name, &one.value))
+pub(super) fn measures(results: &Results) -> ByScenario<'_, &Statistic> {
+    ByScenario::of(results, MOST_MEASURES, |scenario| {
+        scenario.statistics.measures.iter().map(|one| (&*one.name, &one.value))
     })
 }
 
 /// Some statistics of each resource. Those of a shared queue have one name, and so one row.
-pub(super) fn of_resources<const N: usize>(
-    results: &Results,
-    parts: fn(&ResourceStatistics<Statistic>) -> [&Statistic; N],
-) -> Lineup<'_, &Statistic> {
-    Lineup::of(results, MOST_SUBJECTS * N, |all| {
-        all.resources.iter().flat_map(parts).map(|one| (&*one.name, one))
+pub(super) fn of_resources<'a, const N: usize, S: Into<Option<&'a Statistic>>>(
+    results: &'a Results,
+    parts: impl Fn(&'a ResourceStatistics<Statistic>) -> [S; N] + Copy,
+) -> ByScenario<'a, &'a Statistic> {
+    ByScenario::of(results, MOST_SUBJECTS * N, |scenario| {
+        scenario
+            .statistics
+            .resources
+            .iter()
+            .flat_map(parts)
+            .filter_map(Into::into)
+            .map(|one| (&*one.name, one))
     })
 }
 
 /// Those with a chart or a mailbox, and whole populations before single agents.
-pub(super) fn agents(results: &Results) -> Lineup<'_, &AgentStatistics<Statistic>> {
-    Lineup::of(results, MOST_SUBJECTS, |all| {
-        let shown =
-            all.agents.iter().filter(|one| !one.charts.is_empty() || one.messages.is_some());
+pub(super) fn agents(results: &Results) -> ByScenario<'_, &AgentStatistics<Statistic>> {
+    ByScenario::of(results, MOST_SUBJECTS, |scenario| {
+        let shown = scenario
+            .statistics
+            .agents
+            .iter()
+            .filter(|one| !one.charts.is_empty() || one.messages.is_some());
         let (populations, singles): (Vec<_>, Vec<_>) = shown.partition(|one| one.is_population);
         populations.into_iter().chain(singles).map(|one| (&*one.name, one))
     })

@@ -1,33 +1,40 @@
 //! The JSON Lines in which a shard or an interrupted run keeps its replications.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hasher};
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use statechart_runtime::experiment_support::{Outline, Shape, Slot, Snapshot};
 
-use super::output::VERSION;
 use super::shard::Shard;
+use super::slurm::JobArray;
 use crate::experiment::Settings;
 use crate::experiment::replication::{Finished, Job, Measured};
 
 const FORMAT: &str = "statechart replications";
+/// It rises when a reader of the old form could misread the new.
+const VERSION: u32 = 1;
 
 /// The first line.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Header {
     format: String,
     version: u32,
     /// Tells the programs apart that may hold different models.
     pub build: Option<String>,
     pub shard: Option<Shard>,
+    /// The Slurm job array that the shard is a task of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub array: Option<JobArray>,
     pub settings: Settings,
 }
 
 /// Any further line.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Line {
+struct Line {
     /// Shows up a changed digit, which nothing else would. Spacing and escapes do not affect it.
     check: String,
     entry: Entry,
@@ -35,8 +42,9 @@ pub(super) struct Line {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Entry {
-    /// Later lines refer to it by this number.
+enum Entry {
+    /// The names of the statistics, and where each is among the values. Later lines refer to it by
+    /// this number.
     Outline {
         number: usize,
         statistics: Outline,
@@ -55,19 +63,92 @@ pub(super) enum Entry {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Numbers {
-    pub outline: usize,
-    pub values: Vec<Option<f64>>,
+struct Numbers {
+    outline: usize,
+    values: Vec<Option<f64>>,
 }
 
 pub(super) struct Contents {
     pub header: Header,
-    pub shapes: Vec<Arc<Shape>>,
+    /// By the number of their outline.
+    pub shapes: BTreeMap<usize, Arc<Shape>>,
+    /// In order.
     pub finished: Vec<Finished>,
 }
 
+/// Writes the lines of one file.
+pub(super) struct Writer {
+    /// Those whose outlines the file has, by number.
+    shapes: BTreeMap<usize, Arc<Shape>>,
+    /// How often it writes the header and each outline.
+    copies: usize,
+}
+
+/// Writes a whole file at once.
+pub(super) fn write(
+    header: &Header,
+    finished: &[Finished],
+    file: &mut dyn Write,
+) -> io::Result<()> {
+    let mut writer = Writer { shapes: BTreeMap::new(), copies: 1 };
+    writer.begin(header, file)?;
+    finished.iter().try_for_each(|one| writer.add(one, file))
+}
+
+impl Writer {
+    /// A journal has two copies of each line that others depend on, so that one damaged line never
+    /// costs more than itself.
+    pub fn for_journal(shapes: impl Into<BTreeMap<usize, Arc<Shape>>>) -> Self {
+        Self { shapes: shapes.into(), copies: 2 }
+    }
+
+    pub fn begin(&self, header: &Header, file: &mut dyn Write) -> io::Result<()> {
+        write_line(header, self.copies, file)
+    }
+
+    pub fn add(&mut self, finished: &Finished, file: &mut dyn Write) -> io::Result<()> {
+        let Job { replication: number, scenario } = finished.job;
+        let entry = match &finished.outcome {
+            Ok(Measured { end, samples }) => Entry::Replication {
+                scenario,
+                number,
+                end: self.numbers(end, file)?,
+                samples: samples
+                    .iter()
+                    .map(|one| self.numbers(one, file))
+                    .collect::<io::Result<_>>()?,
+            },
+            Err(message) => Entry::Failure { scenario, number, message: message.clone() },
+        };
+        write_line(&Line::new(entry), 1, file)
+    }
+
+    /// Also writes the snapshot's outline, if that is new.
+    fn numbers(&mut self, snapshot: &Snapshot, file: &mut dyn Write) -> io::Result<Numbers> {
+        let Snapshot { shape, numbers } = snapshot;
+        let outline = match self.shapes.iter().rfind(|(_, known)| Arc::ptr_eq(known, shape)) {
+            Some((&number, _)) => number,
+            None => {
+                let number = self.shapes.keys().next_back().map_or(0, |last| last + 1);
+                let entry = Entry::Outline { number, statistics: shape.outline.clone() };
+                write_line(&Line::new(entry), self.copies, file)?;
+                self.shapes.insert(number, shape.clone());
+                number
+            }
+        };
+        let values = numbers.iter().map(|&value| (!value.is_nan()).then_some(value));
+        Ok(Numbers { outline, values: values.collect() })
+    }
+}
+
+/// One call to the system, so that a kill seldom leaves half a line.
+fn write_line(line: &impl Serialize, copies: usize, file: &mut dyn Write) -> io::Result<()> {
+    let line = serde_json::to_string(line)? + "\n";
+    file.write_all(line.repeat(copies).as_bytes())
+}
+
 impl Line {
-    pub fn new(entry: Entry) -> Self {
+    fn new(entry: Entry) -> Self {
         Self { check: entry.checksum(), entry }
     }
 }
@@ -81,15 +162,16 @@ impl Entry {
 }
 
 impl Header {
-    pub fn new(shard: Option<Shard>, settings: Settings) -> Self {
+    pub fn new(settings: Settings) -> Self {
         let program = std::env::current_exe().and_then(std::fs::read).ok();
         let hash = |bytes| foldhash::quality::FixedState::default().hash_one(bytes);
         let build = program.map(|bytes| format!("{:016x}", hash(bytes)));
-        Self { format: FORMAT.into(), version: VERSION, build, shard, settings }
+        Self { format: FORMAT.into(), version: VERSION, build, shard: None, array: None, settings }
     }
 
-    fn parse(line: &str) -> Result<Self, String> {
-        let header: Value = serde_json::from_str(line).unwrap_or_default();
+    pub fn parse(line: &str) -> Result<Self, String> {
+        let header: Value =
+            serde_json::from_str(line.trim_start_matches('\u{feff}')).unwrap_or_default();
         if header["format"] != FORMAT {
             return Err("it is not the header that this program writes".into());
         }
@@ -111,7 +193,8 @@ impl Header {
         let fields = |header: &Self| serde_json::to_value(&header.settings).unwrap_or_default();
         let (own, others) = (fields(self), fields(other));
         let mut differences: Vec<_> = (own.as_object().into_iter().flatten())
-            .filter(|&(name, value)| *value != others[name])
+            // The other may be from before a setting was stored.
+            .filter(|&(name, value)| others.get(name).is_some_and(|other| other != value))
             .map(|(name, value)| format!("{name} is {value}, not {}", others[name]))
             .collect();
         let count = |header: &Self| header.shard.map_or(1, |shard| shard.of);
@@ -133,21 +216,43 @@ impl Header {
 }
 
 impl Contents {
-    /// An error names the line.
+    /// Refuses a file with any damage. An error names the line.
     pub fn parse(text: &str) -> Result<Self, String> {
+        let (contents, damage) = Self::salvage(text, |_| true)?;
+        damage.into_iter().next().map_or(Ok(contents), Err)
+    }
+
+    /// Reads the lines that are intact, and says what is wrong with each of the others. Should the
+    /// two copies of a journal's header differ, it takes the one that `is_expected`.
+    pub fn salvage(
+        text: &str,
+        is_expected: impl Fn(&Header) -> bool,
+    ) -> Result<(Self, Vec<String>), String> {
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
-        let mut lines = lines.filter(|(_, line)| !line.trim().is_empty());
-        let at = |number: usize| move |fault| format!("line {number}: {fault}");
-        let (number, first) = lines.next().ok_or("it is empty")?;
-        let header = Header::parse(first).map_err(at(number))?;
-        let mut contents = Self { header, shapes: Vec::new(), finished: Vec::new() };
+        let lines: Vec<(usize, _)> = lines.filter(|(_, line)| !line.trim().is_empty()).collect();
+        let headers =
+            lines.iter().take(2).map(|&(number, line)| (number, line, Header::parse(line)));
+        let best = headers.min_by_key(|(.., header)| {
+            header.as_ref().map_or(2, |one| u8::from(!is_expected(one)))
+        });
+        let (number, header_line, header) = best.ok_or("it is empty")?;
+        let header = header.map_err(|fault| format!("line {number}: {fault}"))?;
+
+        let mut contents = Self { header, shapes: BTreeMap::new(), finished: Vec::new() };
+        let (mut intact, mut damage) = (BTreeSet::from([header_line]), Vec::new());
         for (number, line) in lines {
-            contents.add(line).map_err(at(number))?;
+            // Copies are skipped.
+            if !intact.contains(line) {
+                match contents.add(line) {
+                    Ok(()) => _ = intact.insert(line),
+                    Err(fault) => damage.push(format!("line {number}: {fault}")),
+                }
+            }
         }
         contents.finished.sort_by_key(|one| one.job);
         match contents.finished.array_windows().find(|[one, next]| one.job == next.job) {
             Some([twice, _]) => Err(format!("it has {} twice", contents.describe(twice.job))),
-            None => Ok(contents),
+            None => Ok((contents, damage)),
         }
     }
 
@@ -163,18 +268,19 @@ impl Contents {
             format!("it is damaged ({fault})")
         };
         let Line { check, entry } = serde_json::from_str(line).map_err(damaged)?;
-        let is_intact = check == entry.checksum();
-        self.enter(entry)?;
-        if is_intact { Ok(()) } else { Err("it has been changed since it was written".into()) }
+        if check != entry.checksum() {
+            return Err("it has been changed since it was written".into());
+        }
+        self.enter(entry)
     }
 
     fn enter(&mut self, entry: Entry) -> Result<(), String> {
         let (scenario, replication, outcome) = match entry {
             Entry::Outline { number, statistics } => {
-                if number != self.shapes.len() || !is_well_formed(&statistics) {
-                    return Err("the outline is damaged or out of order".into());
+                if self.shapes.contains_key(&number) || !is_well_formed(&statistics) {
+                    return Err("the outline is damaged or repeated".into());
                 }
-                self.shapes.push(Arc::new(Shape::new(statistics)?));
+                self.shapes.insert(number, Arc::new(Shape::new(statistics)?));
                 return Ok(());
             }
             Entry::Replication { scenario, number, end, samples } => {
@@ -197,7 +303,7 @@ impl Contents {
 
     fn measured(&self, replication: u64, end: Numbers, samples: Vec<Numbers>) -> Option<Measured> {
         let snapshot = |numbers: Numbers, index: fn(&Slot) -> Option<u32>| {
-            let shape = self.shapes.get(numbers.outline)?.clone();
+            let shape = self.shapes.get(&numbers.outline)?.clone();
             let numbers: Vec<_> =
                 numbers.values.iter().map(|value| value.unwrap_or(f64::NAN)).collect();
             (numbers.len() == shape.width(index)).then_some(Snapshot { shape, numbers })
