@@ -33,10 +33,17 @@ pub enum Trigger {
     Entry,
     Exit,
     Completion,
-    Timeout { delay: Option<f64>, resumes: bool },
+    Timeout {
+        delay: Option<f64>,
+        resumes: bool,
+    },
     Every(Option<f64>),
     Signal(Option<usize>),
     Condition(Test),
+    /// Zero while its test, if it has one, does not hold.
+    Rate(f64, Option<Test>),
+    /// The agent draws the units and the priority.
+    Seize,
     Message(Filter),
 }
 
@@ -47,6 +54,16 @@ pub enum Reaction {
     Block(Vec<Target>),
     Defer,
     Ignore,
+}
+
+impl Reaction {
+    pub fn targets(&self) -> &[Target] {
+        match self {
+            Self::Go(target) => std::slice::from_ref(target),
+            Self::Block(targets) => targets,
+            Self::Defer | Self::Ignore => &[],
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -69,7 +86,7 @@ pub struct Filter {
     pub guard: Option<Test>,
 }
 
-/// A guard or a condition.
+/// A guard, a condition, or what switches a rate on.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Test {
     SerialIsEven,
@@ -84,6 +101,19 @@ pub enum Test {
 }
 
 impl Blueprint {
+    pub fn items(&self) -> impl Iterator<Item = (usize, &Item)> {
+        let states = self.states.iter().enumerate();
+        states.flat_map(|(id, state)| state.items.iter().map(move |item| (id, item)))
+    }
+
+    pub fn has_rates(&self) -> bool {
+        self.items().any(|(_, item)| matches!(item.trigger, Trigger::Rate(..)))
+    }
+
+    pub fn seizes(&self) -> bool {
+        self.items().any(|(_, item)| item.trigger == Trigger::Seize)
+    }
+
     pub fn children(&self, state: usize) -> Vec<usize> {
         let is_child = |&child: &usize| self.states[child].parent == Some(state);
         (0..self.states.len()).filter(is_child).collect()

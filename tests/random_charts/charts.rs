@@ -3,100 +3,51 @@
 statechart! {
     #[allow(warnings)]
     chart Chart0 for Puppet {
-        initial S13;
-        onCompletion { self.act(cx, (0, 0), None); }
-        onMessage(Note(1, _)) => S9;
+        initial S3;
         defer(_);
         state S1 {
-            onTimeout(self.delay(cx, (1, 0))) { self.act(cx, (1, 0), None); }
+            onEntry { self.act(cx, (1, 0), None); }
             onExit { self.act(cx, (1, 1), None); }
-            onCondition(cx.world().level == self.mind.mood) { self.act(cx, (1, 2), None); }
-            onSignal(BELL.at(1)) { match self.act(cx, (1, 3), None) { 0 => transitionTo(S10), 1 => transitionTo(S3), _ => {} } }
-            defer(Note(0, serial) if serial.is_multiple_of(2));
-            every(self.period(cx, (1, 5))) { match self.act(cx, (1, 5), None) { 0 => transitionTo(S2), _ => {} } }
-            onEntry { self.act(cx, (1, 6), None); }
+            onMessage(Note(_, serial)) { match self.act(cx, (1, 2), Some(serial)) { 0 => transitionTo(S3), _ => {} } }
+            onTimeout(self.delay(cx, (1, 3))) => reenter(S2);
+            onMessage(Note(1, _)) => reenter(S2);
         }
         parallel S2 {
-            onSignal(BELL.at(0)) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S8), 1 => transitionTo(S4), _ => {} } }
-            onTimeout(self.delay(cx, (2, 1))) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S9), _ => {} } }
-            onEntry { self.act(cx, (2, 2), None); }
-            onEntry { self.act(cx, (2, 3), None); }
+            every(0.125) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S1), 1 => transitionTo(deepHistory(S5)), _ => {} } }
+            onSignal(BELL.at(1)) => reenter(S4);
+            onExit { self.act(cx, (2, 2), None); }
             defer(Note(0, _));
-            onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0)) { match self.act(cx, (2, 5), None) { 0 => transitionTo(history(S3)), _ => {} } }
-            parallel S3 {
-                onSignal(BELL.at(self.bell(cx, (3, 0)))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S5)), _ => {} } }
-                onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0)) { match self.act(cx, (3, 1), None) { 0 => transitionTo(S2), _ => {} } }
-                ignore(Note(0, _) if self.mind.mood == 1);
-                defer(Note(1, _));
-                onExit { self.act(cx, (3, 4), None); }
-                #[resume] onTimeout(0.625) { match self.act(cx, (3, 5), None) { 0 => transitionTo(S12), 1 => transitionTo(S4), _ => {} } }
+            onTimeout(self.delay(cx, (2, 4))) { self.act(cx, (2, 4), None); }
+            onMessage(Note(1, serial)) { match self.act(cx, (2, 5), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
+            state S3 {
+                initial S4;
+                onCondition(cx.count(Chart0::S7) % 2 == 1) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S2), _ => {} } }
+                defer(Note(0, _));
+                onEntry { self.act(cx, (3, 2), None); }
+                onTimeout(0.75) { self.act(cx, (3, 3), None); }
                 state S4 {
-                    #[resume] onTimeout(self.delay(cx, (4, 0))) { match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                    every(1.0) => S7;
                     onEntry { self.act(cx, (4, 1), None); }
-                    onSignal(BELL.at(self.bell(cx, (4, 2)))) { match self.act(cx, (4, 2), None) { 0 => transitionTo(S13), _ => {} } }
-                    onSignal(BELL.at(self.bell(cx, (4, 3)))) { match self.act(cx, (4, 3), None) { 0 => transitionTo(S13), 1 => transitionTo(S1), _ => {} } }
-                }
-                state S5 {
-                    #[resume] onTimeout(0.5) { match self.act(cx, (5, 0), None) { 0 => transitionTo(S12), _ => {} } }
-                    onMessage(Note(2, _)) => S12;
-                    ignore(Note(2, _) if isIn(S7));
-                    onExit { self.act(cx, (5, 3), None); }
+                    onExit { self.act(cx, (4, 2), None); }
                 }
             }
-            state S6 {
-                initial S9;
-                onEntry { self.act(cx, (6, 0), None); }
-                onTimeout(0.5) { match self.act(cx, (6, 1), None) { 0 => transitionTo(S7), _ => {} } }
-                onSignal(BELL.at(1)) { match self.act(cx, (6, 2), None) { 0 => transitionTo(S7), _ => {} } }
-                state S7 {
-                    initial S8;
-                    onMessage(Note(0, _)) => S6;
-                    onMessage(Note(2, serial)) { match self.act(cx, (7, 1), Some(serial)) { 0 => transitionTo(S10), 1 => transitionTo(S8), _ => {} } }
-                    every(self.period(cx, (7, 2))) { match self.act(cx, (7, 2), None) { 0 => transitionTo(S8), 1 => transitionTo(S10), _ => {} } }
-                    onExit { self.act(cx, (7, 3), None); }
-                    onTimeout(self.delay(cx, (7, 4))) { match self.act(cx, (7, 4), None) { 0 => transitionTo(S2), _ => {} } }
-                    state S8 {
-                        onSignal(BELL.at(self.bell(cx, (8, 0)))) { match self.act(cx, (8, 0), None) { 0 => transitionTo(reenter(S7)), 1 => transitionTo(S1), _ => {} } }
-                        onTimeout(self.delay(cx, (8, 1))) { self.act(cx, (8, 1), None); }
-                        every(0.375) { match self.act(cx, (8, 2), None) { 0 => transitionTo(S12), 1 => transitionTo(S12), _ => {} } }
-                        onEntry { self.act(cx, (8, 3), None); }
-                        defer(Note(2, _));
-                    }
+            state S5 {
+                initial S6;
+                onCondition(cx.count(Chart0::S3) % 2 == 1) { self.act(cx, (5, 0), None); }
+                onEntry { self.act(cx, (5, 1), None); }
+                #[resume] onTimeout(0.875) { match self.act(cx, (5, 2), None) { 0 => transitionTo(S6), 1 => transitionTo(S2), _ => {} } }
+                onRate(if cx.count(Chart0::S3) % 2 == 1 { 0.5 } else { 0.0 }) { self.act(cx, (5, 3), None); }
+                state S6 {
+                    defer(Note(0, _));
+                    onSignal(BELL.at(0)) => reenter(S6);
+                    onEntry { self.act(cx, (6, 2), None); }
                 }
-                state S9 {
-                    initial S10;
-                    every(self.period(cx, (9, 0))) { match self.act(cx, (9, 0), None) { 0 => transitionTo(reenter(S7)), 1 => transitionTo(reenter(S7)), _ => {} } }
-                    onEntry { self.act(cx, (9, 1), None); }
-                    onMessage(Note(2, serial) if serial.is_multiple_of(2)) => history(S7);
-                    onCondition(cx.is_in(self.peer(cx), Chart0::S6)) { match self.act(cx, (9, 3), None) { 0 => transitionTo(S7), 1 => transitionTo(S10), _ => {} } }
-                    state S10 {
-                        onEntry { self.act(cx, (10, 0), None); }
-                        onTimeout(self.delay(cx, (10, 1))) { match self.act(cx, (10, 1), None) { 0 => transitionTo(S12), 1 => transitionTo(reenter(S10)), _ => {} } }
-                        every(self.period(cx, (10, 2))) { match self.act(cx, (10, 2), None) { 0 => transitionTo(reenter(S10)), 1 => transitionTo(reenter(S6)), _ => {} } }
-                        onExit { self.act(cx, (10, 3), None); }
-                    }
-                }
-            }
-            state S11 {
-                onSignal(BELL.at(1)) { self.act(cx, (11, 0), None); }
-                onMessage(Note(2, _)) => S1;
-                onTimeout(self.delay(cx, (11, 2))) { match self.act(cx, (11, 2), None) { 0 => transitionTo(S12), _ => {} } }
-                onEntry { self.act(cx, (11, 3), None); }
-                onCondition(isIn(S11)) { match self.act(cx, (11, 4), None) { 0 => transitionTo(S1), _ => {} } }
-                onExit { self.act(cx, (11, 5), None); }
             }
         }
-        state S12 {
-            onEntry { self.act(cx, (12, 0), None); }
-            onExit { self.act(cx, (12, 1), None); }
-            onCondition(self.mind.mood == 2) { match self.act(cx, (12, 2), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
-        }
-        state S13 {
-            onTimeout(1.0) => S10;
-            onEntry { self.act(cx, (13, 1), None); }
-            onSignal(BELL.at(0)) => S9;
-            every(self.period(cx, (13, 3))) { self.act(cx, (13, 3), None); }
-            onEntry { self.act(cx, (13, 4), None); }
+        state S7 {
+            onEntry { self.act(cx, (7, 0), None); }
+            onTimeout(0.75) { match self.act(cx, (7, 1), None) { 0 => transitionTo(S1), _ => {} } }
+            onSignal(BELL.at(self.bell(cx, (7, 2)))) { self.act(cx, (7, 2), None); }
         }
     }
 }
@@ -104,66 +55,65 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart1 for Puppet {
-        initial S1;
-        ignore(Note(2, _));
+        initial S8;
+        onMessage(Note(2, serial) if serial.is_multiple_of(2)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(deepHistory(S8)), 1 => transitionTo(deepHistory(S5)), _ => {} } }
         defer(_);
         state S1 {
             initial S2;
-            onMessage(Note(_, serial)) { match self.act(cx, (1, 0), Some(serial)) { 0 => transitionTo(deepHistory(S6)), _ => {} } }
-            onCondition(cx.is_in(self.peer(cx), Chart1::S7)) { match self.act(cx, (1, 1), None) { 0 => transitionTo(deepHistory(S6)), _ => {} } }
-            onEntry { self.act(cx, (1, 2), None); }
+            onRate(if isIn(S4) { 0.5 } else { 0.0 }) { self.act(cx, (1, 0), None); }
+            onRate(if cx.is_in(self.peer(cx), Chart1::S3) { 4.0 } else { 0.0 }) { self.act(cx, (1, 1), None); }
+            onCondition(cx.is_in(self.peer(cx), Chart1::S10)) { match self.act(cx, (1, 2), None) { 0 => transitionTo(S6), _ => {} } }
+            onMessage(Note(_, serial) if serial.is_multiple_of(2)) { self.act(cx, (1, 3), Some(serial)); }
             state S2 {
-                initial S3;
-                every(self.period(cx, (2, 0))) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S5), _ => {} } }
-                onMessage(Note(2, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(deepHistory(S4)), 1 => transitionTo(S7), _ => {} } }
+                onMessage(Note(2, serial)) { match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
+                every(0.375) { self.act(cx, (2, 1), None); }
                 onEntry { self.act(cx, (2, 2), None); }
-                state S3 {
-                    onMessage(Note(0, _)) => reenter(S3);
-                    defer(Note(2, _));
-                    onCondition(cx.agent(self.peer(cx)).unwrap().mind.mood == 1) { match self.act(cx, (3, 2), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(reenter(S7)), _ => {} } }
+                onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0)) { self.act(cx, (2, 3), None); }
+            }
+            state S3 {
+                initial S4;
+                onMessage(Note(0, _)) => S2;
+                onEntry { match self.act(cx, (3, 1), None) { 0 => transitionTo(S2), _ => {} } }
+                onMessage(Note(1, serial) if serial.is_multiple_of(2)) { match self.act(cx, (3, 2), Some(serial)) { 0 => transitionTo(S2), _ => {} } }
+                state S4 {
+                    onEntry { self.act(cx, (4, 0), None); }
+                    onCondition(cx.world().level == 0) => S8;
+                    onRate(if cx.is_in(self.peer(cx), Chart1::S5) { 2.0 } else { 0.0 }) { match self.act(cx, (4, 2), None) { 0 => transitionTo(S7), _ => {} } }
+                    onMessage(Note(_, serial) if self.mind.mood == 1) { match self.act(cx, (4, 3), Some(serial)) { 0 => transitionTo(S2), 1 => transitionTo(S1), _ => {} } }
+                    onRate(2.0) { match self.act(cx, (4, 4), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
                 }
             }
-            state S4 {
-                initial S6;
-                onMessage(Note(2, serial) if serial.is_multiple_of(2)) => S6;
-                every(0.5) { self.act(cx, (4, 1), None); }
-                onMessage(Note(_, serial)) { match self.act(cx, (4, 2), Some(serial)) { 0 => transitionTo(S8), 1 => transitionTo(S10), _ => {} } }
-                state S5 {
-                    onMessage(Note(0, _)) => S6;
-                    onMessage(Note(0, serial) if serial.is_multiple_of(2)) { match self.act(cx, (5, 1), Some(serial)) { 0 => transitionTo(S6), _ => {} } }
-                    onCondition(cx.world().level == self.mind.mood) => deepHistory(S6);
-                    onEntry { self.act(cx, (5, 3), None); }
-                    onSignal(BELL.at(1)) { match self.act(cx, (5, 4), None) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S10)), _ => {} } }
-                }
-                state S6 {
-                    initial S7;
-                    onEntry { match self.act(cx, (6, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
-                    onMessage(Note(0, serial)) { match self.act(cx, (6, 1), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
-                    state S7 {
-                        onMessage(Note(1, serial)) { self.act(cx, (7, 0), Some(serial)); }
-                        onEntry { self.act(cx, (7, 1), None); }
-                        onMessage(Note(1, serial) if self.mind.mood == 1) { self.act(cx, (7, 2), Some(serial)); }
-                    }
-                }
+        }
+        state S5 {
+            initial S6;
+            onMessage(Note(2, _) if isIn(S10)) => S7;
+            onCondition(cx.is_in(self.peer(cx), Chart1::S9)) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S4), _ => {} } }
+            state S6 {
+                onCondition(cx.count(Chart1::S7) % 2 == 1) { match self.act(cx, (6, 0), None) { 0 => transitionTo(S8), _ => {} } }
+                onMessage(Note(2, _) if self.mind.mood == 0) => deepHistory(S1);
+            }
+            state S7 {
+                onEntry { match self.act(cx, (7, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                onRate(0.5) { match self.act(cx, (7, 1), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
+                onMessage(Note(1, _)) => S4;
+                onSignal(BELL.at(self.bell(cx, (7, 3)))) { self.act(cx, (7, 3), None); }
+                onMessage(_) => S1;
             }
         }
         state S8 {
             initial S9;
-            every(1.0) => S7;
-            ignore(Note(0, _));
-            onMessage(Note(2, serial)) { match self.act(cx, (8, 2), Some(serial)) { 0 => transitionTo(S7), 1 => transitionTo(history(S4)), _ => {} } }
-            onCondition(cx.agent(self.peer(cx)).unwrap().mind.mood == 0) { self.act(cx, (8, 3), None); }
-            onEntry { match self.act(cx, (8, 4), None) { 0 => transitionTo(history(S2)), _ => {} } }
+            onMessage(Note(0, _) if isIn(S7)) => S1;
+            onEntry { self.act(cx, (8, 1), None); }
+            onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (8, 2), None) { 0 => transitionTo(S1), 1 => transitionTo(reenter(S7)), _ => {} } }
             state S9 {
-                onSignal(BELL.at(self.bell(cx, (9, 0)))) { match self.act(cx, (9, 0), None) { 0 => transitionTo(S7), 1 => transitionTo(reenter(S9)), _ => {} } }
-                onCondition(isIn(S9)) { match self.act(cx, (9, 1), None) { 0 => transitionTo(deepHistory(S6)), 1 => transitionTo(reenter(S8)), _ => {} } }
-                onMessage(Note(_, serial)) { self.act(cx, (9, 2), Some(serial)); }
+                onMessage(Note(1, serial) if serial.is_multiple_of(2)) => reenter(S2);
+                onEntry { match self.act(cx, (9, 1), None) { 0 => transitionTo(deepHistory(S3)), _ => {} } }
+                onMessage(Note(0, _)) => S10;
             }
             state S10 {
-                onMessage(Note(0, _)) => history(S1);
-                onSignal(BELL.at(1)) { self.act(cx, (10, 1), None); }
-                onEntry { self.act(cx, (10, 2), None); }
-                onEntry { self.act(cx, (10, 3), None); }
+                onSignal(BELL.at(0)) { match self.act(cx, (10, 0), None) { 0 => transitionTo(S5), 1 => transitionTo(reenter(S10)), _ => {} } }
+                defer(_);
+                every(self.period(cx, (10, 2))) { match self.act(cx, (10, 2), None) { 0 => transitionTo(S5), _ => {} } }
             }
         }
     }
@@ -173,48 +123,44 @@ statechart! {
     #[allow(warnings)]
     chart Chart2 for Puppet {
         initial S6;
-        onCompletion { self.act(cx, (0, 0), None); }
         defer(_);
         state S1 {
-            every(0.875) { self.act(cx, (1, 0), None); }
-            onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S4), 1 => transitionTo(history(S2)), _ => {} } }
-            onExit { self.act(cx, (1, 2), None); }
+            initial S2;
+            onExit { self.act(cx, (1, 0), None); }
+            #[resume] onTimeout(self.delay(cx, (1, 1))) => S3;
+            onCondition(cx.count(Chart2::S1) % 2 == 1) { match self.act(cx, (1, 2), None) { 0 => transitionTo(reenter(S6)), 1 => transitionTo(S6), _ => {} } }
+            state S2 {
+                onEntry { self.act(cx, (2, 0), None); }
+            }
         }
-        state S2 {
-            initial S3;
-            onTimeout(self.delay(cx, (2, 0))) => S7;
-            onExit { self.act(cx, (2, 1), None); }
-            state S3 {
-                initial S4;
-                every(self.period(cx, (3, 0))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
-                #[resume] onTimeout(self.delay(cx, (3, 1))) { match self.act(cx, (3, 1), None) { 0 => transitionTo(S7), _ => {} } }
-                onCondition(cx.count(Chart2::S6) % 2 == 1) { self.act(cx, (3, 2), None); }
-                onEntry { self.act(cx, (3, 3), None); }
-                onExit { self.act(cx, (3, 4), None); }
-                state S4 {
-                    every(1.0) { match self.act(cx, (4, 0), None) { 0 => transitionTo(S5), _ => {} } }
-                    onEntry { self.act(cx, (4, 1), None); }
-                    onExit { match self.act(cx, (4, 2), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
-                    onCondition(cx.world().level == 2) { match self.act(cx, (4, 3), None) { 0 => transitionTo(S1), _ => {} } }
-                }
+        state S3 {
+            initial S4;
+            onTimeout(0.375) => history(S1);
+            onEntry { self.act(cx, (3, 1), None); }
+            onEntry { self.act(cx, (3, 2), None); }
+            onExit { self.act(cx, (3, 3), None); }
+            state S4 {
+                onTimeout(self.delay(cx, (4, 0))) { match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
+                onExit { match self.act(cx, (4, 1), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                seize(self.claim(cx, (4, 2))) { self.act(cx, (4, 2), None); }
             }
-            state S5 {
-                #[resume] onTimeout(self.delay(cx, (5, 0))) { match self.act(cx, (5, 0), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
-                onExit { match self.act(cx, (5, 1), None) { 0 => transitionTo(S2), _ => {} } }
-                every(0.375) { match self.act(cx, (5, 2), None) { 0 => transitionTo(S4), _ => {} } }
-            }
+        }
+        state S5 {
+            onEntry { match self.act(cx, (5, 0), None) { 0 => transitionTo(S3), _ => {} } }
+            every(0.5) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S1), 1 => transitionTo(deepHistory(S1)), _ => {} } }
+            onTimeout(0.375) => S2;
+            onEntry { match self.act(cx, (5, 3), None) { 0 => transitionTo(S2), _ => {} } }
         }
         state S6 {
-            initial S7;
-            onCondition(cx.agent(self.peer(cx)).unwrap().mind.mood == 0) { match self.act(cx, (6, 0), None) { 0 => transitionTo(S7), _ => {} } }
-            onEntry { self.act(cx, (6, 1), None); }
-            onEntry { match self.act(cx, (6, 2), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
-            onTimeout(self.delay(cx, (6, 3))) => S5;
-            state S7 {
-                every(self.period(cx, (7, 0))) { match self.act(cx, (7, 0), None) { 0 => transitionTo(S2), _ => {} } }
-                onEntry { self.act(cx, (7, 1), None); }
-                onTimeout(0.625) { self.act(cx, (7, 2), None); }
-            }
+            onEntry { self.act(cx, (6, 0), None); }
+        }
+        state S7 {
+            onEntry { self.act(cx, (7, 0), None); }
+            onTimeout(1.0) { self.act(cx, (7, 1), None); }
+            onEntry { self.act(cx, (7, 2), None); }
+            onExit { match self.act(cx, (7, 3), None) { 0 => transitionTo(S1), _ => {} } }
+            every(1.0) { match self.act(cx, (7, 4), None) { 0 => transitionTo(S4), _ => {} } }
+            onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 1)) { match self.act(cx, (7, 5), None) { 0 => transitionTo(S3), _ => {} } }
         }
     }
 }
@@ -222,22 +168,24 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart3 for Puppet {
-        initial S1;
-        onMessage(Note(0, serial) if isIn(S1)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
-        onCompletion { self.act(cx, (0, 1), None); }
+        initial S2;
         defer(_);
         state S1 {
-            defer(Note(0, _) if self.mind.mood == 0);
-            onEntry { self.act(cx, (1, 1), None); }
-            onMessage(Note(0, serial) if isIn(S3)) { match self.act(cx, (1, 2), Some(serial)) { 0 => transitionTo(reenter(S3)), _ => {} } }
-        }
-        state S2 {
-            initial S3;
-            onEntry { self.act(cx, (2, 0), None); }
-            state S3 {
-                onEntry { self.act(cx, (3, 0), None); }
-                onMessage(Note(1, serial) if isIn(S3)) { match self.act(cx, (3, 1), Some(serial)) { 0 => transitionTo(reenter(S1)), _ => {} } }
+            initial S2;
+            seize(self.claim(cx, (1, 0))) { self.act(cx, (1, 0), None); }
+            onExit { self.act(cx, (1, 1), None); }
+            state S2 {
             }
+        }
+        state S3 {
+            seize(self.claim(cx, (3, 0))) { self.act(cx, (3, 0), None); }
+            onExit { self.act(cx, (3, 1), None); }
+        }
+        state S4 {
+            onExit { match self.act(cx, (4, 0), None) { 0 => transitionTo(history(S1)), _ => {} } }
+            seize(self.claim(cx, (4, 1))) { self.act(cx, (4, 1), None); }
+        }
+        state S5 {
         }
     }
 }
@@ -245,70 +193,33 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart4 for Puppet {
-        initial S7;
-        onSignal(BELL.at(self.bell(cx, (0, 0)))) => S7;
-        onCompletion { self.act(cx, (0, 1), None); }
-        onMessage(Note(0, serial) if serial.is_multiple_of(2)) { self.act(cx, (0, 2), Some(serial)); }
-        onMessage(Note(1, _)) => S9;
+        initial S2;
+        onCompletion { self.act(cx, (0, 0), None); }
+        onMessage(Note(0, serial) if serial.is_multiple_of(2)) { self.act(cx, (0, 1), Some(serial)); }
         defer(_);
-        parallel S1 {
-            onTimeout(self.delay(cx, (1, 0))) => reenter(S5);
-            onExit { match self.act(cx, (1, 1), None) { 0 => transitionTo(S4), _ => {} } }
+        state S1 {
+            initial S2;
+            onCondition(cx.is_in(self.peer(cx), Chart4::S1)) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S5), 1 => transitionTo(S5), _ => {} } }
+            every(0.875) { match self.act(cx, (1, 1), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(reenter(S5)), _ => {} } }
+            onExit { self.act(cx, (1, 2), None); }
             onMessage(Note(0, _)) => S2;
-            parallel S2 {
+            state S2 {
                 onEntry { self.act(cx, (2, 0), None); }
-                onMessage(Note(1, serial) if isIn(S5)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
-                onEntry { match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
-                onTimeout(0.5) => reenter(S9);
-                every(self.period(cx, (2, 4))) { match self.act(cx, (2, 4), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
-                ignore(Note(2, _) if isIn(S3));
-                onSignal(BELL.at(1)) => S3;
-                state S3 {
-                    onSignal(BELL.at(1)) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S8)), 1 => transitionTo(S8), _ => {} } }
-                    every(self.period(cx, (3, 1))) { self.act(cx, (3, 1), None); }
-                    onMessage(Note(1, serial) if serial.is_multiple_of(2)) => reenter(S10);
-                    onEntry { self.act(cx, (3, 3), None); }
-                    onEntry { self.act(cx, (3, 4), None); }
-                }
-                state S4 {
-                    onTimeout(self.delay(cx, (4, 0))) { match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S8), _ => {} } }
-                    onEntry { self.act(cx, (4, 1), None); }
-                }
-                state S5 {
-                    onMessage(Note(1, serial) if serial.is_multiple_of(2)) { match self.act(cx, (5, 0), Some(serial)) { 0 => transitionTo(S8), 1 => transitionTo(S10), _ => {} } }
-                    onSignal(BELL.at(self.bell(cx, (5, 1)))) { match self.act(cx, (5, 1), None) { 0 => transitionTo(reenter(S9)), 1 => transitionTo(reenter(S5)), _ => {} } }
-                    onExit { match self.act(cx, (5, 2), None) { 0 => transitionTo(S8), _ => {} } }
-                    every(0.875) { self.act(cx, (5, 3), None); }
-                }
+                ignore(Note(2, _) if self.mind.mood == 1);
             }
-            state S6 {
-                onMessage(Note(0, serial)) { match self.act(cx, (6, 0), Some(serial)) { 0 => transitionTo(S8), _ => {} } }
-                onExit { self.act(cx, (6, 1), None); }
-                onEntry { self.act(cx, (6, 2), None); }
-                onTimeout(0.125) { match self.act(cx, (6, 3), None) { 0 => transitionTo(S8), 1 => transitionTo(S9), _ => {} } }
-                onCondition(cx.count(Chart4::S3) % 2 == 1) { match self.act(cx, (6, 4), None) { 0 => transitionTo(S10), 1 => transitionTo(S9), _ => {} } }
-                every(self.period(cx, (6, 5))) { match self.act(cx, (6, 5), None) { 0 => transitionTo(S8), _ => {} } }
-            }
-            state S7 {
-                onEntry { match self.act(cx, (7, 0), None) { 0 => transitionTo(reenter(S8)), _ => {} } }
+            state S3 {
+                onTimeout(self.delay(cx, (3, 0))) { self.act(cx, (3, 0), None); }
             }
         }
-        state S8 {
-            initial S9;
-            onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (8, 0), None) { 0 => transitionTo(reenter(S8)), _ => {} } }
-            onMessage(Note(0, serial)) { match self.act(cx, (8, 1), Some(serial)) { 0 => transitionTo(reenter(S6)), 1 => transitionTo(S10), _ => {} } }
-            onExit { self.act(cx, (8, 2), None); }
-            onMessage(Note(2, serial) if isIn(S4)) { match self.act(cx, (8, 3), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
-            onTimeout(self.delay(cx, (8, 4))) => S1;
-            state S9 {
-                onMessage(Note(0, _)) => reenter(S1);
-                every(1.0) { match self.act(cx, (9, 1), None) { 0 => transitionTo(reenter(S9)), _ => {} } }
-                onEntry { self.act(cx, (9, 2), None); }
-                onMessage(_) => reenter(S1);
-            }
+        final S4 {
+            onEntry { self.act(cx, (4, 0), None); }
+            onEntry { self.act(cx, (4, 1), None); }
         }
-        final S10 {
-            onEntry { match self.act(cx, (10, 0), None) { 0 => transitionTo(S6), _ => {} } }
+        state S5 {
+            onExit { self.act(cx, (5, 0), None); }
+            onMessage(Note(2, _)) => S3;
+            onEntry { self.act(cx, (5, 2), None); }
+            onTimeout(0.875) { match self.act(cx, (5, 3), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
         }
     }
 }
@@ -316,38 +227,23 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart5 for Puppet {
-        initial S3;
-        onMessage(Note(_, serial)) { self.act(cx, (0, 0), Some(serial)); }
-        onCompletion { self.act(cx, (0, 1), None); }
-        onSignal(BELL.at(self.bell(cx, (0, 2)))) => reenter(S2);
-        ignore(_);
+        initial S1;
+        onMessage(Note(0, serial)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
+        defer(Note(2, _));
+        defer(_);
         state S1 {
             initial S2;
-            defer(Note(1, _));
-            onCondition(cx.count(Chart5::S4) % 2 == 1) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S2), 1 => transitionTo(deepHistory(S3)), _ => {} } }
-            onEntry { self.act(cx, (1, 2), None); }
-            onMessage(Note(1, serial)) { match self.act(cx, (1, 3), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
+            seize(self.claim(cx, (1, 0))) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S3), _ => {} } }
+            onCondition(cx.is_in(self.peer(cx), Chart5::S2)) { match self.act(cx, (1, 1), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+            onExit { match self.act(cx, (1, 2), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
             state S2 {
-                onMessage(_) => S4;
-                onEntry { match self.act(cx, (2, 1), None) { 0 => transitionTo(S3), _ => {} } }
-                onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
+                onRate(if cx.world().level == 0 { 4.0 } else { 0.0 }) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(reenter(S2)), _ => {} } }
+                onEntry { self.act(cx, (2, 1), None); }
+            }
+            state S3 {
             }
         }
-        state S3 {
-            initial S4;
-            onMessage(_) => S1;
-            onMessage(Note(2, serial)) { match self.act(cx, (3, 1), Some(serial)) { 0 => transitionTo(S2), _ => {} } }
-            onEntry { self.act(cx, (3, 2), None); }
-            state S4 {
-                onEntry { match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
-                onMessage(Note(_, serial) if serial.is_multiple_of(2)) => S2;
-            }
-            state S5 {
-                onEntry { self.act(cx, (5, 0), None); }
-                onEntry { self.act(cx, (5, 1), None); }
-                onSignal(BELL.at(0)) { match self.act(cx, (5, 2), None) { 0 => transitionTo(S4), 1 => transitionTo(S4), _ => {} } }
-                defer(Note(2, serial) if serial.is_multiple_of(2));
-            }
+        final S4 {
         }
     }
 }
@@ -355,44 +251,35 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart6 for Puppet {
-        initial S2;
-        onMessage(Note(1, _) if isIn(S2)) => S1;
-        onCompletion { self.act(cx, (0, 1), None); }
-        defer(_);
+        initial S3;
+        defer(Note(2, _));
+        onMessage(Note(2, serial) if isIn(S3)) { self.act(cx, (0, 1), Some(serial)); }
+        onSignal(BELL.at(1)) => S4;
+        onCompletion { self.act(cx, (0, 3), None); }
+        ignore(_);
         state S1 {
-            initial S2;
-            #[resume] onTimeout(0.25) => reenter(S4);
-            onEntry { self.act(cx, (1, 1), None); }
-            defer(Note(0, _));
-            state S2 {
-                onTimeout(0.5) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(reenter(S3)), _ => {} } }
-                onEntry { self.act(cx, (2, 1), None); }
-                ignore(Note(1, _));
-                onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (2, 3), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
-                onSignal(BELL.at(self.bell(cx, (2, 4)))) { self.act(cx, (2, 4), None); }
-                onMessage(Note(0, _) if isIn(S4)) => reenter(S3);
-            }
+            onCondition(cx.world().level == self.mind.mood) => S4;
+            onSignal(BELL.at(1)) { self.act(cx, (1, 1), None); }
+            onMessage(Note(2, serial) if serial.is_multiple_of(2)) => S3;
+            onMessage(Note(0, serial) if self.mind.mood == 0) { self.act(cx, (1, 3), Some(serial)); }
+        }
+        state S2 {
+            onMessage(Note(2, serial) if self.mind.mood == 2) { match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(reenter(S1)), _ => {} } }
+            onSignal(BELL.at(1)) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S3), 1 => transitionTo(reenter(S1)), _ => {} } }
+            onExit { self.act(cx, (2, 2), None); }
+            onCondition(cx.world().level == 1) { match self.act(cx, (2, 3), None) { 0 => transitionTo(deepHistory(S3)), 1 => transitionTo(reenter(S1)), _ => {} } }
         }
         state S3 {
-            onEntry { self.act(cx, (3, 0), None); }
-            onMessage(Note(0, serial) if serial.is_multiple_of(2)) { match self.act(cx, (3, 1), Some(serial)) { 0 => transitionTo(history(S1)), _ => {} } }
-            onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (3, 2), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
-            onTimeout(self.delay(cx, (3, 3))) { match self.act(cx, (3, 3), None) { 0 => transitionTo(S1), _ => {} } }
-            onSignal(BELL.at(self.bell(cx, (3, 4)))) { self.act(cx, (3, 4), None); }
-        }
-        state S4 {
-            defer(Note(0, serial) if serial.is_multiple_of(2));
-            onMessage(Note(2, serial)) { self.act(cx, (4, 1), Some(serial)); }
-        }
-        state S5 {
-            onMessage(Note(_, serial) if serial.is_multiple_of(2)) { match self.act(cx, (5, 0), Some(serial)) { 0 => transitionTo(S2), 1 => transitionTo(S3), _ => {} } }
-            onSignal(BELL.at(0)) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
-            onEntry { self.act(cx, (5, 2), None); }
-            onMessage(Note(2, _)) => reenter(S1);
-            every(self.period(cx, (5, 4))) { match self.act(cx, (5, 4), None) { 0 => transitionTo(S4), 1 => transitionTo(S1), _ => {} } }
-            onSignal(BELL.at(0)) { match self.act(cx, (5, 5), None) { 0 => transitionTo(S3), 1 => transitionTo(reenter(S3)), _ => {} } }
-            every(self.period(cx, (5, 6))) => S2;
-            onTimeout(self.delay(cx, (5, 7))) => deepHistory(S1);
+            initial S4;
+            onSignal(BELL.at(self.bell(cx, (3, 0)))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(S1), _ => {} } }
+            ignore(Note(1, _));
+            onRate(if self.mind.mood == 2 { 4.0 } else { 0.0 }) { self.act(cx, (3, 2), None); }
+            onExit { self.act(cx, (3, 3), None); }
+            state S4 {
+                defer(Note(0, serial) if serial.is_multiple_of(2));
+                onCondition(cx.is_in(self.peer(cx), Chart6::S1)) { match self.act(cx, (4, 1), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
+                seize(self.claim(cx, (4, 2))) { self.act(cx, (4, 2), None); }
+            }
         }
     }
 }
@@ -400,78 +287,38 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart7 for Puppet {
-        initial S2;
-        onCompletion { self.act(cx, (0, 0), None); }
-        onMessage(Note(1, serial) if serial.is_multiple_of(2)) { self.act(cx, (0, 1), Some(serial)); }
-        onSignal(BELL.at(1)) { self.act(cx, (0, 2), None); }
+        initial S5;
+        onSignal(BELL.at(1)) { self.act(cx, (0, 0), None); }
+        onCompletion { self.act(cx, (0, 1), None); }
         defer(_);
         state S1 {
             initial S2;
-            onMessage(Note(1, _)) => S8;
-            onSignal(BELL.at(1)) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S10), _ => {} } }
-            onSignal(BELL.at(1)) { match self.act(cx, (1, 2), None) { 0 => transitionTo(reenter(S5)), 1 => transitionTo(S9), _ => {} } }
-            onExit { self.act(cx, (1, 3), None); }
-            defer(Note(0, _));
-            onExit { self.act(cx, (1, 5), None); }
-            onTimeout(self.delay(cx, (1, 6))) { self.act(cx, (1, 6), None); }
+            every(0.625) => S2;
+            onTimeout(0.5) => reenter(S1);
+            onExit { self.act(cx, (1, 2), None); }
             state S2 {
-                onExit { self.act(cx, (2, 0), None); }
-                onTimeout(0.25) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S7), _ => {} } }
+                onSignal(BELL.at(1)) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(S3), _ => {} } }
+                onEntry { self.act(cx, (2, 1), None); }
                 onEntry { self.act(cx, (2, 2), None); }
-                onMessage(Note(2, serial)) { match self.act(cx, (2, 3), Some(serial)) { 0 => transitionTo(deepHistory(S8)), 1 => transitionTo(deepHistory(S6)), _ => {} } }
-                onSignal(BELL.at(self.bell(cx, (2, 4)))) { match self.act(cx, (2, 4), None) { 0 => transitionTo(S8), 1 => transitionTo(deepHistory(S3)), _ => {} } }
-                onEntry { self.act(cx, (2, 5), None); }
+                defer(Note(1, _));
             }
         }
         state S3 {
-            initial S6;
-            onMessage(Note(2, serial) if serial.is_multiple_of(2)) { match self.act(cx, (3, 0), Some(serial)) { 0 => transitionTo(S10), 1 => transitionTo(reenter(S7)), _ => {} } }
-            onSignal(BELL.at(0)) { match self.act(cx, (3, 1), None) { 0 => transitionTo(S7), 1 => transitionTo(reenter(S3)), _ => {} } }
-            onEntry { self.act(cx, (3, 2), None); }
-            onCondition(cx.is_in(self.peer(cx), Chart7::S9)) { match self.act(cx, (3, 3), None) { 0 => transitionTo(reenter(S7)), _ => {} } }
-            onMessage(Note(0, serial) if serial.is_multiple_of(2)) { self.act(cx, (3, 4), Some(serial)); }
-            onTimeout(0.5) { self.act(cx, (3, 5), None); }
+            initial S4;
+            #[resume] onTimeout(0.875) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+            seize(self.claim(cx, (3, 1))) { self.act(cx, (3, 1), None); }
             state S4 {
-                initial S5;
-                defer(Note(2, _));
-                #[resume] onTimeout(self.delay(cx, (4, 1))) { self.act(cx, (4, 1), None); }
-                onEntry { self.act(cx, (4, 2), None); }
-                state S5 {
-                    onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0)) { match self.act(cx, (5, 0), None) { 0 => transitionTo(S7), _ => {} } }
-                    onMessage(Note(2, serial) if self.mind.mood == 0) { match self.act(cx, (5, 1), Some(serial)) { 0 => transitionTo(history(S8)), 1 => transitionTo(S10), _ => {} } }
-                    onExit { self.act(cx, (5, 2), None); }
-                    onSignal(BELL.at(self.bell(cx, (5, 3)))) { self.act(cx, (5, 3), None); }
-                }
+                onMessage(Note(1, serial)) { self.act(cx, (4, 0), Some(serial)); }
+                onMessage(Note(_, serial)) { match self.act(cx, (4, 1), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
+                onEntry { match self.act(cx, (4, 2), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
+                onSignal(BELL.at(0)) { match self.act(cx, (4, 3), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(S5), _ => {} } }
             }
-            state S6 {
-                initial S7;
-                onMessage(Note(1, _)) => deepHistory(S4);
-                onSignal(BELL.at(self.bell(cx, (6, 1)))) { match self.act(cx, (6, 1), None) { 0 => transitionTo(S3), _ => {} } }
-                every(self.period(cx, (6, 2))) => reenter(S3);
-                state S7 {
-                    onMessage(Note(0, serial)) { match self.act(cx, (7, 0), Some(serial)) { 0 => transitionTo(deepHistory(S4)), 1 => transitionTo(S9), _ => {} } }
-                    #[resume] onTimeout(0.125) { match self.act(cx, (7, 1), None) { 0 => transitionTo(reenter(S8)), _ => {} } }
-                    onEntry { self.act(cx, (7, 2), None); }
-                    onMessage(Note(2, _) if self.mind.mood == 1) => reenter(S7);
-                }
-            }
-            state S8 {
-                initial S9;
-                defer(Note(1, _));
-                onTimeout(0.375) { match self.act(cx, (8, 1), None) { 0 => transitionTo(S6), 1 => transitionTo(S9), _ => {} } }
-                onEntry { self.act(cx, (8, 2), None); }
-                state S9 {
-                    onMessage(Note(1, serial) if serial.is_multiple_of(2)) => reenter(S8);
-                    onEntry { self.act(cx, (9, 1), None); }
-                    every(0.125) { match self.act(cx, (9, 2), None) { 0 => transitionTo(S4), _ => {} } }
-                    onEntry { self.act(cx, (9, 3), None); }
-                    #[resume] onTimeout(0.375) { match self.act(cx, (9, 4), None) { 0 => transitionTo(S4), _ => {} } }
-                }
-            }
-            state S10 {
-                defer(Note(0, _));
-                #[resume] onTimeout(0.25) { match self.act(cx, (10, 1), None) { 0 => transitionTo(S5), 1 => transitionTo(S5), _ => {} } }
-            }
+        }
+        state S5 {
+            seize(self.claim(cx, (5, 0))) { self.act(cx, (5, 0), None); }
+            onEntry { self.act(cx, (5, 1), None); }
+            onTimeout(0.75) { self.act(cx, (5, 2), None); }
+            onMessage(_) => deepHistory(S3);
         }
     }
 }
@@ -480,84 +327,44 @@ statechart! {
     #[allow(warnings)]
     chart Chart8 for Puppet {
         initial S5;
-        onSignal(BELL.at(self.bell(cx, (0, 0)))) { self.act(cx, (0, 0), None); }
-        onCompletion { self.act(cx, (0, 1), None); }
-        onMessage(Note(1, serial) if self.mind.mood == 2) { match self.act(cx, (0, 2), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(S10), _ => {} } }
+        defer(Note(0, _) if self.mind.mood == 1);
+        defer(Note(_, serial) if serial.is_multiple_of(2));
+        onSignal(BELL.at(self.bell(cx, (0, 2)))) { self.act(cx, (0, 2), None); }
         ignore(_);
         state S1 {
-            initial S2;
-            onTimeout(0.125) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S4), 1 => transitionTo(S7), _ => {} } }
-            onMessage(Note(0, _)) => S4;
-            state S2 {
-                onEntry { self.act(cx, (2, 0), None); }
-                onMessage(Note(0, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(S5), _ => {} } }
-                onExit { self.act(cx, (2, 2), None); }
-                onTimeout(0.5) => S4;
-            }
+            onSignal(BELL.at(1)) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S3), 1 => transitionTo(S2), _ => {} } }
+            onRate(if cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 1) { 0.5 } else { 0.0 }) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S5), 1 => transitionTo(S3), _ => {} } }
+            onMessage(Note(2, serial)) { self.act(cx, (1, 2), Some(serial)); }
+            onEntry { self.act(cx, (1, 3), None); }
+            onExit { self.act(cx, (1, 4), None); }
+            onTimeout(self.delay(cx, (1, 5))) { match self.act(cx, (1, 5), None) { 0 => transitionTo(S3), _ => {} } }
+        }
+        state S2 {
+            initial S3;
+            onSignal(BELL.at(1)) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S3), 1 => transitionTo(S1), _ => {} } }
+            onEntry { self.act(cx, (2, 1), None); }
+            onRate(if cx.world().level == self.mind.mood { 2.0 } else { 0.0 }) { self.act(cx, (2, 2), None); }
+            seize(self.claim(cx, (2, 3))) { match self.act(cx, (2, 3), None) { 0 => transitionTo(S4), _ => {} } }
             state S3 {
-                onTimeout(0.625) { match self.act(cx, (3, 0), None) { 0 => transitionTo(S4), 1 => transitionTo(S6), _ => {} } }
-                onSignal(BELL.at(0)) => S10;
-                defer(Note(0, _));
-                defer(_ if self.mind.mood == 2);
+                onSignal(BELL.at(1)) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(reenter(S5)), _ => {} } }
+                onTimeout(0.625) { self.act(cx, (3, 1), None); }
+                onMessage(Note(_, serial)) { match self.act(cx, (3, 2), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
+                onEntry { self.act(cx, (3, 3), None); }
             }
-            final S4 {
-                onEntry { self.act(cx, (4, 0), None); }
-            }
-        }
-        parallel S5 {
-            defer(Note(0, _) if self.mind.mood == 2);
-            onTimeout(self.delay(cx, (5, 1))) => reenter(S8);
-            ignore(Note(2, _));
-            onSignal(BELL.at(self.bell(cx, (5, 3)))) { match self.act(cx, (5, 3), None) { 0 => transitionTo(S7), _ => {} } }
-            onEntry { self.act(cx, (5, 4), None); }
-            state S6 {
-                initial S7;
-                onEntry { self.act(cx, (6, 0), None); }
-                onMessage(Note(_, serial) if self.mind.mood == 1) { match self.act(cx, (6, 1), Some(serial)) { 0 => transitionTo(S13), 1 => transitionTo(S8), _ => {} } }
-                onTimeout(0.625) { match self.act(cx, (6, 2), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
-                onMessage(Note(1, serial) if isIn(S6)) { match self.act(cx, (6, 3), Some(serial)) { 0 => transitionTo(S8), _ => {} } }
-                state S7 {
-                    onSignal(BELL.at(1)) { self.act(cx, (7, 0), None); }
-                    onMessage(Note(0, serial) if isIn(S2)) { self.act(cx, (7, 1), Some(serial)); }
-                    onExit { self.act(cx, (7, 2), None); }
-                    onTimeout(0.25) { match self.act(cx, (7, 3), None) { 0 => transitionTo(S8), 1 => transitionTo(S2), _ => {} } }
-                    onEntry { self.act(cx, (7, 4), None); }
-                }
-                state S8 {
-                    defer(Note(0, _) if isIn(S2));
-                    onExit { self.act(cx, (8, 1), None); }
-                }
-            }
-            state S9 {
-                initial S10;
-                onTimeout(self.delay(cx, (9, 0))) { match self.act(cx, (9, 0), None) { 0 => transitionTo(S10), 1 => transitionTo(S1), _ => {} } }
-                onSignal(BELL.at(self.bell(cx, (9, 1)))) { match self.act(cx, (9, 1), None) { 0 => transitionTo(S2), 1 => transitionTo(S5), _ => {} } }
-                onMessage(Note(0, _)) => S3;
-                state S10 {
-                    onExit { self.act(cx, (10, 0), None); }
-                    onEntry { self.act(cx, (10, 1), None); }
-                    onMessage(Note(0, serial) if self.mind.mood == 0) { self.act(cx, (10, 2), Some(serial)); }
-                    ignore(_);
-                    onEntry { self.act(cx, (10, 4), None); }
-                }
-                state S11 {
-                    onTimeout(self.delay(cx, (11, 0))) { match self.act(cx, (11, 0), None) { 0 => transitionTo(S9), _ => {} } }
-                    onSignal(BELL.at(1)) { match self.act(cx, (11, 1), None) { 0 => transitionTo(S3), _ => {} } }
-                    onEntry { self.act(cx, (11, 2), None); }
-                }
-            }
-            state S12 {
-                onEntry { self.act(cx, (12, 0), None); }
-                onTimeout(self.delay(cx, (12, 1))) { match self.act(cx, (12, 1), None) { 0 => transitionTo(reenter(S12)), 1 => transitionTo(S13), _ => {} } }
+            state S4 {
+                onTimeout(self.delay(cx, (4, 0))) => S2;
+                defer(Note(2, _));
+                defer(Note(0, _) if self.mind.mood == 0);
+                onEntry { self.act(cx, (4, 3), None); }
+                onExit { self.act(cx, (4, 4), None); }
+                onExit { self.act(cx, (4, 5), None); }
             }
         }
-        state S13 {
-            onTimeout(self.delay(cx, (13, 0))) { match self.act(cx, (13, 0), None) { 0 => transitionTo(S1), _ => {} } }
-            onMessage(Note(2, _)) => reenter(S12);
-            onEntry { self.act(cx, (13, 2), None); }
-            onMessage(Note(1, serial) if isIn(S12)) { self.act(cx, (13, 3), Some(serial)); }
-            onExit { self.act(cx, (13, 4), None); }
-            onSignal(BELL.at(self.bell(cx, (13, 5)))) { match self.act(cx, (13, 5), None) { 0 => transitionTo(S3), _ => {} } }
+        state S5 {
+            onTimeout(self.delay(cx, (5, 0))) { match self.act(cx, (5, 0), None) { 0 => transitionTo(S1), _ => {} } }
+            onExit { self.act(cx, (5, 1), None); }
+            onEntry { self.act(cx, (5, 2), None); }
+            onRate(if cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 1) { 2.0 } else { 0.0 }) { match self.act(cx, (5, 3), None) { 0 => transitionTo(S2), 1 => transitionTo(reenter(S5)), _ => {} } }
         }
     }
 }
@@ -565,84 +372,113 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart9 for Puppet {
-        initial S10;
-        onCompletion { self.act(cx, (0, 0), None); }
-        onMessage(Note(2, serial)) { match self.act(cx, (0, 1), Some(serial)) { 0 => transitionTo(history(S12)), 1 => transitionTo(S7), _ => {} } }
-        ignore(_);
+        initial S11;
+        onMessage(Note(0, serial)) { self.act(cx, (0, 0), Some(serial)); }
+        onCompletion { self.act(cx, (0, 1), None); }
+        defer(_);
         state S1 {
-            initial S5;
-            defer(Note(0, serial) if serial.is_multiple_of(2));
-            onCondition(isIn(S12)) { self.act(cx, (1, 1), None); }
-            onTimeout(self.delay(cx, (1, 2))) => reenter(S11);
-            ignore(Note(_, serial) if serial.is_multiple_of(2));
+            initial S2;
+            onMessage(Note(2, serial)) { self.act(cx, (1, 0), Some(serial)); }
+            every(0.875) { self.act(cx, (1, 1), None); }
+            onEntry { match self.act(cx, (1, 2), None) { 0 => transitionTo(S13), _ => {} } }
+            onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (1, 3), None) { 0 => transitionTo(S6), 1 => transitionTo(reenter(S3)), _ => {} } }
+            #[resume] onTimeout(0.5) { match self.act(cx, (1, 4), None) { 0 => transitionTo(S8), _ => {} } }
             state S2 {
-                initial S3;
-                every(0.5) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S4), _ => {} } }
-                onEntry { match self.act(cx, (2, 1), None) { 0 => transitionTo(S1), _ => {} } }
-                onMessage(Note(0, _)) => reenter(S3);
-                onTimeout(0.375) { match self.act(cx, (2, 3), None) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S2)), _ => {} } }
-                onMessage(Note(_, serial)) { match self.act(cx, (2, 4), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(S10), _ => {} } }
-                onSignal(BELL.at(0)) { match self.act(cx, (2, 5), None) { 0 => transitionTo(S4), _ => {} } }
+                initial S5;
+                onRate(if cx.world().level == self.mind.mood { 0.5 } else { 0.0 }) { self.act(cx, (2, 0), None); }
+                onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S4), 1 => transitionTo(S5), _ => {} } }
+                onEntry { match self.act(cx, (2, 2), None) { 0 => transitionTo(S13), _ => {} } }
+                every(self.period(cx, (2, 3))) { match self.act(cx, (2, 3), None) { 0 => transitionTo(S13), 1 => transitionTo(reenter(S3)), _ => {} } }
+                onEntry { self.act(cx, (2, 4), None); }
                 state S3 {
-                    onEntry { self.act(cx, (3, 0), None); }
-                    onTimeout(0.875) { self.act(cx, (3, 1), None); }
-                    onSignal(BELL.at(self.bell(cx, (3, 2)))) { match self.act(cx, (3, 2), None) { 0 => transitionTo(S4), _ => {} } }
+                    onMessage(Note(2, serial)) { match self.act(cx, (3, 0), Some(serial)) { 0 => transitionTo(S12), _ => {} } }
+                    onMessage(Note(0, serial)) { match self.act(cx, (3, 1), Some(serial)) { 0 => transitionTo(S11), 1 => transitionTo(S12), _ => {} } }
+                    onTimeout(0.875) { match self.act(cx, (3, 2), None) { 0 => transitionTo(S2), 1 => transitionTo(S1), _ => {} } }
                 }
                 final S4 {
+                    onEntry { self.act(cx, (4, 0), None); }
+                }
+                state S5 {
+                    onEntry { self.act(cx, (5, 0), None); }
+                    onMessage(Note(1, _) if isIn(S3)) => S14;
+                    onTimeout(0.375) { match self.act(cx, (5, 2), None) { 0 => transitionTo(S15), 1 => transitionTo(S6), _ => {} } }
+                    seize(self.claim(cx, (5, 3))) { self.act(cx, (5, 3), None); }
+                    onRate(if cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0) { 0.5 } else { 0.0 }) { match self.act(cx, (5, 4), None) { 0 => transitionTo(S4), _ => {} } }
                 }
             }
-            state S5 {
-                onMessage(Note(0, _)) => S3;
-                onEntry { self.act(cx, (5, 1), None); }
-                onSignal(BELL.at(self.bell(cx, (5, 2)))) { match self.act(cx, (5, 2), None) { 0 => transitionTo(deepHistory(S6)), _ => {} } }
+            state S6 {
+                onMessage(Note(_, serial)) { match self.act(cx, (6, 0), Some(serial)) { 0 => transitionTo(S7), _ => {} } }
+                onEntry { self.act(cx, (6, 1), None); }
+                onRate(0.5) { match self.act(cx, (6, 2), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
             }
         }
-        state S6 {
-            initial S9;
-            onSignal(BELL.at(self.bell(cx, (6, 0)))) { match self.act(cx, (6, 0), None) { 0 => transitionTo(deepHistory(S10)), _ => {} } }
-            onEntry { self.act(cx, (6, 1), None); }
-            onTimeout(self.delay(cx, (6, 2))) { match self.act(cx, (6, 2), None) { 0 => transitionTo(deepHistory(S10)), 1 => transitionTo(reenter(S3)), _ => {} } }
-            onMessage(Note(1, _)) => reenter(S13);
-            state S7 {
-                initial S8;
-                onEntry { match self.act(cx, (7, 0), None) { 0 => transitionTo(S6), _ => {} } }
-                onMessage(_) => reenter(S9);
-                onCondition(cx.world().level == self.mind.mood) { self.act(cx, (7, 2), None); }
-                #[resume] onTimeout(0.625) { self.act(cx, (7, 3), None); }
-                onSignal(BELL.at(self.bell(cx, (7, 4)))) { match self.act(cx, (7, 4), None) { 0 => transitionTo(S6), 1 => transitionTo(S6), _ => {} } }
-                state S8 {
-                    onCondition(cx.agent(self.peer(cx)).unwrap().mind.mood == 1) => reenter(S5);
-                    onMessage(Note(_, serial)) { match self.act(cx, (8, 1), Some(serial)) { 0 => transitionTo(S6), _ => {} } }
-                    #[resume] onTimeout(0.125) { self.act(cx, (8, 2), None); }
-                }
-            }
-            state S9 {
-                onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (9, 0), None) { 0 => transitionTo(S11), 1 => transitionTo(S7), _ => {} } }
-            }
-        }
-        state S10 {
-            initial S11;
-            onSignal(BELL.at(0)) { match self.act(cx, (10, 0), None) { 0 => transitionTo(S6), 1 => transitionTo(S7), _ => {} } }
-            onCondition(self.mind.mood == 0) { match self.act(cx, (10, 1), None) { 0 => transitionTo(S7), _ => {} } }
-            onMessage(Note(0, serial) if self.mind.mood == 0) { match self.act(cx, (10, 2), Some(serial)) { 0 => transitionTo(S13), 1 => transitionTo(deepHistory(S12)), _ => {} } }
-            onEntry { self.act(cx, (10, 3), None); }
-            state S11 {
-                onMessage(Note(1, serial)) { match self.act(cx, (11, 0), Some(serial)) { 0 => transitionTo(S12), 1 => transitionTo(S5), _ => {} } }
-                onMessage(Note(0, serial) if self.mind.mood == 0) { self.act(cx, (11, 1), Some(serial)); }
-                onEntry { match self.act(cx, (11, 2), None) { 0 => transitionTo(reenter(S10)), _ => {} } }
-                #[resume] onTimeout(0.625) { match self.act(cx, (11, 3), None) { 0 => transitionTo(reenter(S7)), _ => {} } }
-                onEntry { self.act(cx, (11, 4), None); }
-            }
-        }
-        state S12 {
+        state S7 {
             initial S13;
-            #[resume] onTimeout(self.delay(cx, (12, 0))) { match self.act(cx, (12, 0), None) { 0 => transitionTo(reenter(S9)), _ => {} } }
-            onEntry { self.act(cx, (12, 1), None); }
-            onMessage(Note(_, serial)) { self.act(cx, (12, 2), Some(serial)); }
+            onTimeout(self.delay(cx, (7, 0))) { self.act(cx, (7, 0), None); }
+            onMessage(Note(_, serial)) { match self.act(cx, (7, 1), Some(serial)) { 0 => transitionTo(S15), _ => {} } }
+            onMessage(Note(2, _)) => deepHistory(S1);
+            onEntry { match self.act(cx, (7, 3), None) { 0 => transitionTo(reenter(S11)), _ => {} } }
+            onSignal(BELL.at(self.bell(cx, (7, 4)))) { self.act(cx, (7, 4), None); }
+            state S8 {
+                initial S10;
+                onTimeout(0.875) { self.act(cx, (8, 0), None); }
+                onEntry { self.act(cx, (8, 1), None); }
+                seize(self.claim(cx, (8, 2))) { match self.act(cx, (8, 2), None) { 0 => transitionTo(S9), _ => {} } }
+                onSignal(BELL.at(self.bell(cx, (8, 3)))) { match self.act(cx, (8, 3), None) { 0 => transitionTo(S11), _ => {} } }
+                onMessage(Note(0, serial) if self.mind.mood == 0) { match self.act(cx, (8, 4), Some(serial)) { 0 => transitionTo(S12), _ => {} } }
+                onRate(if cx.is_in(self.peer(cx), Chart9::S1) { 0.5 } else { 0.0 }) { match self.act(cx, (8, 5), None) { 0 => transitionTo(history(S1)), _ => {} } }
+                onRate(if cx.world().level == 0 { 2.0 } else { 0.0 }) { match self.act(cx, (8, 6), None) { 0 => transitionTo(S15), _ => {} } }
+                state S9 {
+                    onTimeout(0.875) { match self.act(cx, (9, 0), None) { 0 => transitionTo(deepHistory(S2)), 1 => transitionTo(reenter(S9)), _ => {} } }
+                    ignore(Note(0, _));
+                    onSignal(BELL.at(self.bell(cx, (9, 2)))) { match self.act(cx, (9, 2), None) { 0 => transitionTo(S14), _ => {} } }
+                    onEntry { match self.act(cx, (9, 3), None) { 0 => transitionTo(S4), _ => {} } }
+                }
+                state S10 {
+                    initial S11;
+                    onEntry { match self.act(cx, (10, 0), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
+                    onTimeout(0.125) { match self.act(cx, (10, 1), None) { 0 => transitionTo(S12), _ => {} } }
+                    onSignal(BELL.at(self.bell(cx, (10, 2)))) { match self.act(cx, (10, 2), None) { 0 => transitionTo(S8), _ => {} } }
+                    onMessage(Note(0, serial) if isIn(S3)) { match self.act(cx, (10, 3), Some(serial)) { 0 => transitionTo(S11), 1 => transitionTo(reenter(S10)), _ => {} } }
+                    state S11 {
+                        onMessage(Note(2, serial)) { match self.act(cx, (11, 0), Some(serial)) { 0 => transitionTo(reenter(S11)), 1 => transitionTo(S12), _ => {} } }
+                        onSignal(BELL.at(0)) { match self.act(cx, (11, 1), None) { 0 => transitionTo(S1), _ => {} } }
+                        onTimeout(0.75) { match self.act(cx, (11, 2), None) { 0 => transitionTo(S5), _ => {} } }
+                        onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 2)) => S7;
+                        every(self.period(cx, (11, 4))) => reenter(S15);
+                        every(self.period(cx, (11, 5))) => reenter(S12);
+                    }
+                    state S12 {
+                        onSignal(BELL.at(self.bell(cx, (12, 0)))) { match self.act(cx, (12, 0), None) { 0 => transitionTo(S4), 1 => transitionTo(S15), _ => {} } }
+                        onCondition(cx.count(Chart9::S5) % 2 == 1) { self.act(cx, (12, 1), None); }
+                        onMessage(Note(0, serial) if self.mind.mood == 0) { match self.act(cx, (12, 2), Some(serial)) { 0 => transitionTo(S8), 1 => transitionTo(S3), _ => {} } }
+                        onTimeout(self.delay(cx, (12, 3))) { match self.act(cx, (12, 3), None) { 0 => transitionTo(S13), 1 => transitionTo(S4), _ => {} } }
+                        onRate(0.5) { self.act(cx, (12, 4), None); }
+                        every(0.375) => S10;
+                    }
+                }
+            }
             state S13 {
-                onSignal(BELL.at(self.bell(cx, (13, 0)))) { match self.act(cx, (13, 0), None) { 0 => transitionTo(S2), 1 => transitionTo(history(S6)), _ => {} } }
-                onMessage(Note(0, serial)) { match self.act(cx, (13, 1), Some(serial)) { 0 => transitionTo(S9), _ => {} } }
-                onTimeout(self.delay(cx, (13, 2))) => S8;
+                onMessage(Note(0, serial) if isIn(S13)) { match self.act(cx, (13, 0), Some(serial)) { 0 => transitionTo(S12), 1 => transitionTo(S12), _ => {} } }
+                ignore(Note(0, serial) if serial.is_multiple_of(2));
+                onEntry { self.act(cx, (13, 2), None); }
+                seize(self.claim(cx, (13, 3))) { self.act(cx, (13, 3), None); }
+            }
+        }
+        state S14 {
+            initial S15;
+            onMessage(Note(0, serial) if serial.is_multiple_of(2)) => reenter(S10);
+            defer(Note(_, serial) if serial.is_multiple_of(2));
+            seize(self.claim(cx, (14, 2))) { self.act(cx, (14, 2), None); }
+            onTimeout(self.delay(cx, (14, 3))) { self.act(cx, (14, 3), None); }
+            onCondition(cx.world().level == 0) => S13;
+            onEntry { self.act(cx, (14, 5), None); }
+            state S15 {
+                onTimeout(1.0) { self.act(cx, (15, 0), None); }
+                onMessage(Note(1, serial)) { self.act(cx, (15, 1), Some(serial)); }
+                onRate(if cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2) { 0.5 } else { 0.0 }) { match self.act(cx, (15, 2), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+                onCondition(cx.world().level == 2) { self.act(cx, (15, 3), None); }
+                onEntry { self.act(cx, (15, 4), None); }
             }
         }
     }
@@ -651,94 +487,113 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart10 for Puppet {
-        initial S1;
-        onMessage(Note(1, _)) => history(S6);
-        onSignal(BELL.at(0)) => S3;
+        initial S13;
+        onMessage(Note(_, serial)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(S6), 1 => transitionTo(S9), _ => {} } }
+        ignore(Note(0, _) if isIn(S3));
         defer(_);
-        state S1 {
-            initial S6;
+        parallel S1 {
             onEntry { self.act(cx, (1, 0), None); }
-            #[resume] onTimeout(0.25) { match self.act(cx, (1, 1), None) { 0 => transitionTo(history(S2)), 1 => transitionTo(S6), _ => {} } }
-            onSignal(BELL.at(0)) { match self.act(cx, (1, 2), None) { 0 => transitionTo(S3), 1 => transitionTo(deepHistory(S2)), _ => {} } }
+            seize(self.claim(cx, (1, 1))) { self.act(cx, (1, 1), None); }
+            onMessage(Note(0, serial)) { self.act(cx, (1, 2), Some(serial)); }
+            #[resume] onTimeout(0.625) { match self.act(cx, (1, 3), None) { 0 => transitionTo(S14), _ => {} } }
+            onSignal(BELL.at(self.bell(cx, (1, 4)))) { match self.act(cx, (1, 4), None) { 0 => transitionTo(S14), 1 => transitionTo(S8), _ => {} } }
             state S2 {
                 initial S3;
-                onExit { self.act(cx, (2, 0), None); }
-                onMessage(Note(0, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(S8), 1 => transitionTo(S4), _ => {} } }
+                defer(Note(1, _));
+                onCondition(cx.world().level == 2) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S8), _ => {} } }
                 onEntry { self.act(cx, (2, 2), None); }
+                #[resume] onTimeout(0.125) => reenter(S2);
                 state S3 {
-                    onCondition(cx.world().level == 2) { match self.act(cx, (3, 0), None) { 0 => transitionTo(S13), _ => {} } }
-                    #[resume] onTimeout(self.delay(cx, (3, 1))) { match self.act(cx, (3, 1), None) { 0 => transitionTo(S1), 1 => transitionTo(S4), _ => {} } }
+                    onExit { self.act(cx, (3, 0), None); }
+                    defer(_ if self.mind.mood == 0);
+                    onSignal(BELL.at(self.bell(cx, (3, 2)))) { match self.act(cx, (3, 2), None) { 0 => transitionTo(deepHistory(S4)), 1 => transitionTo(S5), _ => {} } }
+                    every(0.5) { self.act(cx, (3, 3), None); }
                 }
                 state S4 {
                     initial S5;
-                    #[resume] onTimeout(self.delay(cx, (4, 0))) { self.act(cx, (4, 0), None); }
-                    onEntry { self.act(cx, (4, 1), None); }
-                    onExit { self.act(cx, (4, 2), None); }
-                    onSignal(BELL.at(1)) { match self.act(cx, (4, 3), None) { 0 => transitionTo(deepHistory(S6)), 1 => transitionTo(S1), _ => {} } }
+                    onCondition(self.mind.mood == 1) { match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(reenter(S10)), _ => {} } }
+                    onMessage(Note(2, _) if isIn(S8)) => reenter(S9);
                     state S5 {
-                        onMessage(Note(_, serial) if serial.is_multiple_of(2)) { self.act(cx, (5, 0), Some(serial)); }
-                        onSignal(BELL.at(1)) { match self.act(cx, (5, 1), None) { 0 => transitionTo(reenter(S9)), _ => {} } }
-                        onCondition(self.mind.mood == 2) { self.act(cx, (5, 2), None); }
-                        onExit { self.act(cx, (5, 3), None); }
-                        onEntry { self.act(cx, (5, 4), None); }
+                        onEntry { self.act(cx, (5, 0), None); }
+                        #[resume] onTimeout(1.0) { match self.act(cx, (5, 1), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(deepHistory(S9)), _ => {} } }
+                        onMessage(_ if isIn(S3)) => S9;
+                        onSignal(BELL.at(self.bell(cx, (5, 3)))) { self.act(cx, (5, 3), None); }
+                        onExit { self.act(cx, (5, 4), None); }
                     }
                 }
             }
             state S6 {
-                initial S9;
-                ignore(Note(2, _));
-                onMessage(Note(_, serial) if isIn(S12)) { match self.act(cx, (6, 1), Some(serial)) { 0 => transitionTo(S10), 1 => transitionTo(S7), _ => {} } }
-                onSignal(BELL.at(0)) => S3;
-                every(0.5) => reenter(S10);
+                initial S7;
+                onMessage(Note(1, _)) => S15;
+                onExit { self.act(cx, (6, 1), None); }
+                onEntry { self.act(cx, (6, 2), None); }
                 state S7 {
-                    initial S8;
-                    #[resume] onTimeout(self.delay(cx, (7, 0))) { match self.act(cx, (7, 0), None) { 0 => transitionTo(S11), 1 => transitionTo(S6), _ => {} } }
-                    onEntry { self.act(cx, (7, 1), None); }
-                    onMessage(Note(0, serial) if isIn(S13)) { match self.act(cx, (7, 2), Some(serial)) { 0 => transitionTo(S8), _ => {} } }
-                    state S8 {
-                        #[resume] onTimeout(0.625) { match self.act(cx, (8, 0), None) { 0 => transitionTo(history(S2)), 1 => transitionTo(S11), _ => {} } }
-                        onCondition(cx.count(Chart10::S5) % 2 == 1) { match self.act(cx, (8, 1), None) { 0 => transitionTo(deepHistory(S12)), 1 => transitionTo(reenter(S8)), _ => {} } }
-                        defer(Note(1, _));
-                        onEntry { self.act(cx, (8, 3), None); }
-                        onMessage(Note(2, serial) if serial.is_multiple_of(2)) { self.act(cx, (8, 4), Some(serial)); }
-                    }
+                    onSignal(BELL.at(self.bell(cx, (7, 0)))) => S13;
+                    onCondition(cx.is_in(self.peer(cx), Chart10::S8)) => reenter(S6);
+                    onMessage(Note(1, serial) if isIn(S14)) { match self.act(cx, (7, 2), Some(serial)) { 0 => transitionTo(S15), _ => {} } }
+                    onEntry { self.act(cx, (7, 3), None); }
+                    onSignal(BELL.at(0)) => S15;
+                    onTimeout(1.0) { self.act(cx, (7, 5), None); }
                 }
-                state S9 {
-                    #[resume] onTimeout(0.375) { match self.act(cx, (9, 0), None) { 0 => transitionTo(S3), 1 => transitionTo(deepHistory(S2)), _ => {} } }
-                    onMessage(Note(1, _)) => S12;
-                    onSignal(BELL.at(0)) { match self.act(cx, (9, 2), None) { 0 => transitionTo(S7), 1 => transitionTo(S2), _ => {} } }
-                    onSignal(BELL.at(self.bell(cx, (9, 3)))) { match self.act(cx, (9, 3), None) { 0 => transitionTo(S4), _ => {} } }
-                    onEntry { self.act(cx, (9, 4), None); }
-                    every(0.375) { match self.act(cx, (9, 5), None) { 0 => transitionTo(deepHistory(S7)), _ => {} } }
-                    onExit { self.act(cx, (9, 6), None); }
+            }
+        }
+        state S8 {
+            initial S9;
+            onMessage(Note(1, serial) if serial.is_multiple_of(2)) { self.act(cx, (8, 0), Some(serial)); }
+            onSignal(BELL.at(1)) { match self.act(cx, (8, 1), None) { 0 => transitionTo(S4), 1 => transitionTo(S13), _ => {} } }
+            seize(self.claim(cx, (8, 2))) => S11;
+            defer(Note(1, serial) if serial.is_multiple_of(2));
+            onExit { self.act(cx, (8, 4), None); }
+            state S9 {
+                initial S10;
+                onExit { self.act(cx, (9, 0), None); }
+                onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) { self.act(cx, (9, 1), None); }
+                onMessage(Note(2, _)) => S3;
+                onMessage(Note(2, serial)) { match self.act(cx, (9, 3), Some(serial)) { 0 => transitionTo(S6), 1 => transitionTo(S1), _ => {} } }
+                state S10 {
+                    onTimeout(self.delay(cx, (10, 0))) { match self.act(cx, (10, 0), None) { 0 => transitionTo(S7), _ => {} } }
+                    onExit { self.act(cx, (10, 1), None); }
+                    onExit { self.act(cx, (10, 2), None); }
                     defer(Note(2, _));
+                    onSignal(BELL.at(0)) { match self.act(cx, (10, 4), None) { 0 => transitionTo(S4), _ => {} } }
+                    onEntry { self.act(cx, (10, 5), None); }
+                    onMessage(Note(2, serial)) { match self.act(cx, (10, 6), Some(serial)) { 0 => transitionTo(reenter(S13)), _ => {} } }
                 }
             }
-            state S10 {
-                #[resume] onTimeout(self.delay(cx, (10, 0))) { match self.act(cx, (10, 0), None) { 0 => transitionTo(S6), _ => {} } }
-                onEntry { self.act(cx, (10, 1), None); }
-                onExit { self.act(cx, (10, 2), None); }
-                onSignal(BELL.at(self.bell(cx, (10, 3)))) { match self.act(cx, (10, 3), None) { 0 => transitionTo(S8), 1 => transitionTo(reenter(S6)), _ => {} } }
+            state S11 {
+                initial S12;
+                onEntry { self.act(cx, (11, 0), None); }
+                onExit { self.act(cx, (11, 1), None); }
+                onMessage(_) => history(S4);
+                onTimeout(self.delay(cx, (11, 3))) { match self.act(cx, (11, 3), None) { 0 => transitionTo(reenter(S12)), 1 => transitionTo(S8), _ => {} } }
+                onSignal(BELL.at(self.bell(cx, (11, 4)))) => history(S9);
+                state S12 {
+                    onMessage(Note(0, serial)) { match self.act(cx, (12, 0), Some(serial)) { 0 => transitionTo(deepHistory(S4)), _ => {} } }
+                    onSignal(BELL.at(self.bell(cx, (12, 1)))) { match self.act(cx, (12, 1), None) { 0 => transitionTo(history(S14)), 1 => transitionTo(S6), _ => {} } }
+                }
             }
         }
-        final S11 {
+        state S13 {
+            onSignal(BELL.at(self.bell(cx, (13, 0)))) { match self.act(cx, (13, 0), None) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S7)), _ => {} } }
+            seize(self.claim(cx, (13, 1))) { self.act(cx, (13, 1), None); }
+            onMessage(Note(2, serial) if serial.is_multiple_of(2)) { match self.act(cx, (13, 2), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S5)), _ => {} } }
+            onEntry { self.act(cx, (13, 3), None); }
+            every(0.75) { match self.act(cx, (13, 4), None) { 0 => transitionTo(history(S1)), _ => {} } }
         }
-        state S12 {
-            initial S13;
-            defer(Note(1, _));
-            onExit { self.act(cx, (12, 1), None); }
-            onExit { self.act(cx, (12, 2), None); }
-            onMessage(Note(2, _) if self.mind.mood == 0) => history(S6);
-            onSignal(BELL.at(0)) { match self.act(cx, (12, 4), None) { 0 => transitionTo(deepHistory(S1)), _ => {} } }
-            state S13 {
-                onSignal(BELL.at(1)) { match self.act(cx, (13, 0), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
-                #[resume] onTimeout(0.75) => reenter(S9);
-                onMessage(Note(2, serial) if self.mind.mood == 0) { match self.act(cx, (13, 2), Some(serial)) { 0 => transitionTo(S3), 1 => transitionTo(S5), _ => {} } }
-                onEntry { self.act(cx, (13, 3), None); }
-                onMessage(Note(0, serial) if serial.is_multiple_of(2)) { self.act(cx, (13, 4), Some(serial)); }
-                every(self.period(cx, (13, 5))) => reenter(S2);
-                onSignal(BELL.at(self.bell(cx, (13, 6)))) { match self.act(cx, (13, 6), None) { 0 => transitionTo(deepHistory(S2)), _ => {} } }
-                onExit { self.act(cx, (13, 7), None); }
+        state S14 {
+            initial S15;
+            onExit { self.act(cx, (14, 0), None); }
+            onSignal(BELL.at(self.bell(cx, (14, 1)))) { self.act(cx, (14, 1), None); }
+            onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0)) { self.act(cx, (14, 2), None); }
+            onEntry { self.act(cx, (14, 3), None); }
+            onExit { self.act(cx, (14, 4), None); }
+            onTimeout(0.875) { match self.act(cx, (14, 5), None) { 0 => transitionTo(S10), _ => {} } }
+            onMessage(Note(0, serial) if self.mind.mood == 2) { match self.act(cx, (14, 6), Some(serial)) { 0 => transitionTo(reenter(S4)), _ => {} } }
+            state S15 {
+                seize(self.claim(cx, (15, 0))) { self.act(cx, (15, 0), None); }
+                #[resume] onTimeout(self.delay(cx, (15, 1))) { match self.act(cx, (15, 1), None) { 0 => transitionTo(reenter(S14)), 1 => transitionTo(S10), _ => {} } }
+                onCondition(isIn(S9)) { match self.act(cx, (15, 2), None) { 0 => transitionTo(S9), _ => {} } }
+                onExit { self.act(cx, (15, 3), None); }
             }
         }
     }
@@ -747,24 +602,39 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart11 for Puppet {
-        initial S3;
-        onCompletion { self.act(cx, (0, 0), None); }
+        initial S6;
+        onMessage(Note(2, serial) if self.mind.mood == 2) { self.act(cx, (0, 0), Some(serial)); }
         defer(_);
         state S1 {
-            initial S2;
-            every(self.period(cx, (1, 0))) { self.act(cx, (1, 0), None); }
-            onMessage(Note(2, serial)) { match self.act(cx, (1, 1), Some(serial)) { 0 => transitionTo(reenter(S1)), _ => {} } }
-            onTimeout(0.25) { match self.act(cx, (1, 2), None) { 0 => transitionTo(S3), _ => {} } }
-            state S2 {
-                onTimeout(self.delay(cx, (2, 0))) => S3;
-                onMessage(Note(1, serial)) { self.act(cx, (2, 1), Some(serial)); }
-                onSignal(BELL.at(0)) { match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(reenter(S2)), _ => {} } }
-                every(0.25) { self.act(cx, (2, 3), None); }
+            onRate(if cx.count(Chart11::S6) % 2 == 1 { 0.5 } else { 0.0 }) { match self.act(cx, (1, 0), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
+            onEntry { self.act(cx, (1, 1), None); }
+            ignore(Note(0, _) if self.mind.mood == 1);
+            onCondition(cx.count(Chart11::S2) % 2 == 1) { self.act(cx, (1, 3), None); }
+        }
+        state S2 {
+            initial S4;
+            onEntry { match self.act(cx, (2, 0), None) { 0 => transitionTo(S3), _ => {} } }
+            onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0)) { match self.act(cx, (2, 1), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(S1), _ => {} } }
+            onMessage(Note(2, serial)) { self.act(cx, (2, 2), Some(serial)); }
+            state S3 {
+                onTimeout(0.875) { self.act(cx, (3, 0), None); }
+                onMessage(Note(0, serial)) { self.act(cx, (3, 1), Some(serial)); }
+                onSignal(BELL.at(1)) { match self.act(cx, (3, 2), None) { 0 => transitionTo(S2), _ => {} } }
+                onEntry { self.act(cx, (3, 3), None); }
+            }
+            state S4 {
+                onSignal(BELL.at(self.bell(cx, (4, 0)))) { match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(reenter(S4)), _ => {} } }
+                every(0.375) { match self.act(cx, (4, 1), None) { 0 => transitionTo(S6), 1 => transitionTo(S3), _ => {} } }
+                onMessage(Note(2, serial) if serial.is_multiple_of(2)) { match self.act(cx, (4, 2), Some(serial)) { 0 => transitionTo(reenter(S1)), _ => {} } }
+            }
+            state S5 {
+                onEntry { self.act(cx, (5, 0), None); }
+                defer(Note(1, _));
+                onTimeout(0.75) { match self.act(cx, (5, 2), None) { 0 => transitionTo(S4), _ => {} } }
             }
         }
-        state S3 {
-            onSignal(BELL.at(self.bell(cx, (3, 0)))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
-            defer(Note(2, _));
+        state S6 {
+            onMessage(Note(2, serial)) { match self.act(cx, (6, 0), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(S3), _ => {} } }
         }
     }
 }
@@ -772,23 +642,26 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart12 for Puppet {
-        initial S1;
-        ignore(Note(2, _));
-        onMessage(_) => reenter(S2);
-        onCompletion { self.act(cx, (0, 2), None); }
-        ignore(_);
+        initial S2;
+        defer(Note(0, _));
+        defer(_);
         state S1 {
             initial S2;
-            defer(Note(1, _) if isIn(S1));
+            onMessage(_) => reenter(S1);
+            seize(self.claim(cx, (1, 1))) => S3;
+            every(0.75) { match self.act(cx, (1, 2), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(reenter(S2)), _ => {} } }
+            onMessage(Note(0, _) if self.mind.mood == 2) => S2;
             state S2 {
-                every(self.period(cx, (2, 0))) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(reenter(S2)), _ => {} } }
-                ignore(Note(0, _));
-                onCondition(cx.world().level == 1) => S3;
-                onEntry { self.act(cx, (2, 3), None); }
-                onExit { self.act(cx, (2, 4), None); }
+                onTimeout(self.delay(cx, (2, 0))) { self.act(cx, (2, 0), None); }
+                onSignal(BELL.at(self.bell(cx, (2, 1)))) => reenter(S4);
+                onMessage(Note(1, serial) if self.mind.mood == 1) { match self.act(cx, (2, 2), Some(serial)) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(reenter(S1)), _ => {} } }
+            }
+            final S3 {
             }
         }
-        final S3 {
+        state S4 {
+            onMessage(Note(1, serial) if serial.is_multiple_of(2)) { match self.act(cx, (4, 0), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(S2), _ => {} } }
+            onRate(4.0) { self.act(cx, (4, 1), None); }
         }
     }
 }
@@ -796,63 +669,40 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart13 for Puppet {
-        initial S13;
+        initial S5;
         onCompletion { self.act(cx, (0, 0), None); }
-        ignore(_);
+        defer(Note(0, serial) if serial.is_multiple_of(2));
+        defer(_);
         state S1 {
-            initial S8;
-            every(self.period(cx, (1, 0))) => reenter(S5);
+            initial S2;
+            onEntry { self.act(cx, (1, 0), None); }
+            onSignal(BELL.at(self.bell(cx, (1, 1)))) { self.act(cx, (1, 1), None); }
+            seize(self.claim(cx, (1, 2))) { match self.act(cx, (1, 2), None) { 0 => transitionTo(S4), _ => {} } }
             state S2 {
-                initial S7;
-                onTimeout(0.125) => reenter(S10);
+                initial S3;
+                onTimeout(0.625) { self.act(cx, (2, 0), None); }
+                onMessage(Note(2, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(S5), 1 => transitionTo(reenter(S3)), _ => {} } }
+                onMessage(Note(1, serial)) { self.act(cx, (2, 2), Some(serial)); }
+                every(self.period(cx, (2, 3))) { match self.act(cx, (2, 3), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
                 state S3 {
-                    initial S6;
-                    onTimeout(self.delay(cx, (3, 0))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
-                    every(0.5) { match self.act(cx, (3, 1), None) { 0 => transitionTo(S2), _ => {} } }
-                    state S4 {
-                        initial S5;
-                        onExit { self.act(cx, (4, 0), None); }
-                        onSignal(BELL.at(1)) { match self.act(cx, (4, 1), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
-                        state S5 {
-                            onTimeout(self.delay(cx, (5, 0))) { match self.act(cx, (5, 0), None) { 0 => transitionTo(S2), 1 => transitionTo(S3), _ => {} } }
-                        }
-                    }
-                    state S6 {
-                        onExit { self.act(cx, (6, 0), None); }
-                        every(self.period(cx, (6, 1))) { match self.act(cx, (6, 1), None) { 0 => transitionTo(S4), _ => {} } }
-                        onSignal(BELL.at(0)) { match self.act(cx, (6, 2), None) { 0 => transitionTo(S10), 1 => transitionTo(S10), _ => {} } }
-                        onTimeout(self.delay(cx, (6, 3))) { match self.act(cx, (6, 3), None) { 0 => transitionTo(reenter(S10)), _ => {} } }
-                    }
-                }
-                state S7 {
-                    onSignal(BELL.at(self.bell(cx, (7, 0)))) { match self.act(cx, (7, 0), None) { 0 => transitionTo(S3), _ => {} } }
-                    onTimeout(self.delay(cx, (7, 1))) { match self.act(cx, (7, 1), None) { 0 => transitionTo(S12), _ => {} } }
+                    onMessage(Note(0, serial)) { self.act(cx, (3, 0), Some(serial)); }
+                    onEntry { self.act(cx, (3, 1), None); }
                 }
             }
-            state S8 {
-                onTimeout(0.375) { self.act(cx, (8, 0), None); }
+            final S4 {
+                onEntry { self.act(cx, (4, 0), None); }
             }
         }
-        state S9 {
-            initial S12;
-            onTimeout(self.delay(cx, (9, 0))) { match self.act(cx, (9, 0), None) { 0 => transitionTo(reenter(S8)), _ => {} } }
-            onExit { match self.act(cx, (9, 1), None) { 0 => transitionTo(S1), _ => {} } }
-            state S10 {
-                initial S11;
-                onTimeout(self.delay(cx, (10, 0))) { match self.act(cx, (10, 0), None) { 0 => transitionTo(S9), 1 => transitionTo(S12), _ => {} } }
-                state S11 {
-                    onTimeout(0.75) { match self.act(cx, (11, 0), None) { 0 => transitionTo(reenter(S10)), 1 => transitionTo(reenter(S10)), _ => {} } }
-                    onSignal(BELL.at(self.bell(cx, (11, 1)))) { self.act(cx, (11, 1), None); }
-                }
+        state S5 {
+            initial S6;
+            every(0.625) => S3;
+            onMessage(Note(0, serial) if isIn(S5)) { match self.act(cx, (5, 1), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
+            seize(self.claim(cx, (5, 2))) { self.act(cx, (5, 2), None); }
+            onEntry { self.act(cx, (5, 3), None); }
+            state S6 {
+                onEntry { self.act(cx, (6, 0), None); }
+                onTimeout(0.5) { match self.act(cx, (6, 1), None) { 0 => transitionTo(S2), _ => {} } }
             }
-            state S12 {
-                onExit { self.act(cx, (12, 0), None); }
-                onTimeout(0.25) => S7;
-                onExit { match self.act(cx, (12, 2), None) { 0 => transitionTo(S7), _ => {} } }
-            }
-        }
-        state S13 {
-            onTimeout(self.delay(cx, (13, 0))) { match self.act(cx, (13, 0), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
         }
     }
 }
@@ -860,68 +710,39 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart14 for Puppet {
-        initial S13;
+        initial S3;
         onCompletion { self.act(cx, (0, 0), None); }
+        onMessage(Note(2, serial) if self.mind.mood == 1) { self.act(cx, (0, 1), Some(serial)); }
         defer(_);
-        parallel S1 {
-            onCondition(cx.agent(self.peer(cx)).unwrap().mind.mood == 0) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S11), _ => {} } }
-            onExit { self.act(cx, (1, 1), None); }
+        state S1 {
+            initial S2;
+            onMessage(Note(1, serial) if self.mind.mood == 1) { self.act(cx, (1, 0), Some(serial)); }
+            every(0.5) { self.act(cx, (1, 1), None); }
             onEntry { self.act(cx, (1, 2), None); }
+            onExit { match self.act(cx, (1, 3), None) { 0 => transitionTo(S4), _ => {} } }
+            onTimeout(self.delay(cx, (1, 4))) => S4;
             state S2 {
-                initial S3;
-                onCondition(isIn(S5)) { self.act(cx, (2, 0), None); }
-                onTimeout(0.25) { self.act(cx, (2, 1), None); }
-                onEntry { match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
-                state S3 {
-                    onSignal(BELL.at(self.bell(cx, (3, 0)))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S4), _ => {} } }
-                    onCondition(cx.world().level == self.mind.mood) { self.act(cx, (3, 1), None); }
-                    onExit { self.act(cx, (3, 2), None); }
-                }
-                state S4 {
-                    initial S5;
-                    onCondition(cx.world().level == self.mind.mood) => S2;
-                    onTimeout(0.375) { self.act(cx, (4, 1), None); }
-                    state S5 {
-                        onExit { self.act(cx, (5, 0), None); }
-                        onSignal(BELL.at(self.bell(cx, (5, 1)))) { self.act(cx, (5, 1), None); }
-                        onTimeout(0.125) { match self.act(cx, (5, 2), None) { 0 => transitionTo(S11), 1 => transitionTo(reenter(S5)), _ => {} } }
-                    }
-                }
-            }
-            state S6 {
-                initial S7;
-                onExit { match self.act(cx, (6, 0), None) { 0 => transitionTo(S9), _ => {} } }
-                state S7 {
-                    onEntry { self.act(cx, (7, 0), None); }
-                    onExit { self.act(cx, (7, 1), None); }
-                    #[resume] onTimeout(self.delay(cx, (7, 2))) { match self.act(cx, (7, 2), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
-                }
+                ignore(Note(2, serial) if serial.is_multiple_of(2));
+                onTimeout(0.125) => history(S3);
+                onExit { self.act(cx, (2, 2), None); }
             }
         }
-        state S8 {
-            initial S10;
-            onSignal(BELL.at(1)) { match self.act(cx, (8, 0), None) { 0 => transitionTo(S4), _ => {} } }
-            onEntry { match self.act(cx, (8, 1), None) { 0 => transitionTo(S12), _ => {} } }
-            state S9 {
-                onSignal(BELL.at(0)) { match self.act(cx, (9, 0), None) { 0 => transitionTo(S12), 1 => transitionTo(S10), _ => {} } }
-                onTimeout(0.875) { self.act(cx, (9, 1), None); }
-                onEntry { self.act(cx, (9, 2), None); }
+        state S3 {
+            initial S4;
+            onMessage(Note(1, serial)) { match self.act(cx, (3, 0), Some(serial)) { 0 => transitionTo(reenter(S5)), _ => {} } }
+            onTimeout(self.delay(cx, (3, 1))) { self.act(cx, (3, 1), None); }
+            onCondition(isIn(S5)) { self.act(cx, (3, 2), None); }
+            onMessage(Note(2, serial)) { match self.act(cx, (3, 3), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(reenter(S2)), _ => {} } }
+            onEntry { self.act(cx, (3, 4), None); }
+            onExit { self.act(cx, (3, 5), None); }
+            state S4 {
             }
-            state S10 {
-                onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) => S2;
-                onExit { self.act(cx, (10, 1), None); }
+            state S5 {
+                onMessage(Note(1, serial) if isIn(S4)) { match self.act(cx, (5, 0), Some(serial)) { 0 => transitionTo(S2), _ => {} } }
+                onCondition(cx.count(Chart14::S3) % 2 == 1) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S3), _ => {} } }
+                onEntry { self.act(cx, (5, 2), None); }
+                #[resume] onTimeout(self.delay(cx, (5, 3))) => S1;
             }
-        }
-        state S11 {
-            initial S12;
-            onTimeout(self.delay(cx, (11, 0))) { match self.act(cx, (11, 0), None) { 0 => transitionTo(history(S6)), _ => {} } }
-            state S12 {
-            }
-        }
-        state S13 {
-            onSignal(BELL.at(0)) { match self.act(cx, (13, 0), None) { 0 => transitionTo(reenter(S9)), _ => {} } }
-            onExit { self.act(cx, (13, 1), None); }
-            onTimeout(self.delay(cx, (13, 2))) { match self.act(cx, (13, 2), None) { 0 => transitionTo(S12), _ => {} } }
         }
     }
 }
@@ -930,502 +751,1609 @@ statechart! {
     #[allow(warnings)]
     chart Chart15 for Puppet {
         initial S1;
-        ignore(_ if self.mind.mood == 0);
-        onCompletion { self.act(cx, (0, 1), None); }
-        onMessage(Note(0, serial) if serial.is_multiple_of(2)) => reenter(S7);
+        onCompletion { self.act(cx, (0, 0), None); }
+        defer(Note(2, _));
         defer(_);
-        parallel S1 {
-            onMessage(Note(1, _)) => S8;
-            onExit { self.act(cx, (1, 1), None); }
-            onMessage(Note(1, serial)) { match self.act(cx, (1, 2), Some(serial)) { 0 => transitionTo(S3), 1 => transitionTo(reenter(S9)), _ => {} } }
+        state S1 {
+            initial S2;
+            ignore(Note(0, _));
+            onCondition(cx.world().level == 0) { match self.act(cx, (1, 1), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+            onExit { self.act(cx, (1, 2), None); }
+            onMessage(Note(1, serial)) { match self.act(cx, (1, 3), Some(serial)) { 0 => transitionTo(S3), 1 => transitionTo(S3), _ => {} } }
             state S2 {
-                initial S3;
-                onTimeout(self.delay(cx, (2, 0))) => S3;
-                onEntry { self.act(cx, (2, 1), None); }
-                onEntry { self.act(cx, (2, 2), None); }
-                state S3 {
-                    onSignal(BELL.at(0)) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(reenter(S3)), _ => {} } }
-                    onMessage(Note(0, serial)) { match self.act(cx, (3, 1), Some(serial)) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(S10), _ => {} } }
-                    onEntry { self.act(cx, (3, 2), None); }
-                    onTimeout(1.0) { self.act(cx, (3, 3), None); }
-                    onMessage(Note(0, serial)) { self.act(cx, (3, 4), Some(serial)); }
-                }
-            }
-            state S4 {
-                initial S8;
-                onEntry { self.act(cx, (4, 0), None); }
-                onTimeout(0.375) { match self.act(cx, (4, 1), None) { 0 => transitionTo(S7), 1 => transitionTo(S1), _ => {} } }
-                defer(Note(1, _));
-                onMessage(Note(1, serial)) { match self.act(cx, (4, 3), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
-                state S5 {
-                    initial S7;
-                    onTimeout(self.delay(cx, (5, 0))) { match self.act(cx, (5, 0), None) { 0 => transitionTo(reenter(S5)), 1 => transitionTo(S4), _ => {} } }
-                    onMessage(Note(0, _)) => reenter(S4);
-                    onEntry { self.act(cx, (5, 2), None); }
-                    state S6 {
-                        onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2)) { match self.act(cx, (6, 0), None) { 0 => transitionTo(reenter(S7)), _ => {} } }
-                        onEntry { self.act(cx, (6, 1), None); }
-                        onExit { self.act(cx, (6, 2), None); }
-                        onTimeout(self.delay(cx, (6, 3))) { match self.act(cx, (6, 3), None) { 0 => transitionTo(S7), _ => {} } }
-                        onMessage(Note(_, serial)) { match self.act(cx, (6, 4), Some(serial)) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(reenter(S4)), _ => {} } }
-                        onExit { self.act(cx, (6, 5), None); }
-                    }
-                    state S7 {
-                        onExit { self.act(cx, (7, 0), None); }
-                        onEntry { self.act(cx, (7, 1), None); }
-                        onTimeout(self.delay(cx, (7, 2))) { self.act(cx, (7, 2), None); }
-                        onMessage(Note(1, serial)) { self.act(cx, (7, 3), Some(serial)); }
-                    }
-                }
-                state S8 {
-                    onSignal(BELL.at(1)) { self.act(cx, (8, 0), None); }
-                    onCondition(cx.is_in(self.peer(cx), Chart15::S9)) { match self.act(cx, (8, 1), None) { 0 => transitionTo(S5), _ => {} } }
-                    onMessage(Note(0, serial)) { self.act(cx, (8, 2), Some(serial)); }
-                }
-            }
-            state S9 {
-                onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2)) => S10;
-                defer(Note(0, _));
+                onMessage(Note(_, serial) if isIn(S1)) { match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(reenter(S2)), _ => {} } }
             }
         }
-        state S10 {
-            onCondition(cx.is_in(self.peer(cx), Chart15::S6)) { match self.act(cx, (10, 0), None) { 0 => transitionTo(S8), 1 => transitionTo(S8), _ => {} } }
-            onEntry { self.act(cx, (10, 1), None); }
-            onMessage(Note(2, _)) => S5;
+        final S3 {
         }
     }
 }
 
-statechart! {
+#[cfg(debug_assertions)] statechart! {
     #[allow(warnings)]
     chart Chart16 for Puppet {
-        initial S3;
-        onMessage(Note(1, _) if isIn(S3)) => S1;
-        defer(_);
-        state S1 {
-            initial S2;
-            every(0.25) { match self.act(cx, (1, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
-            onTimeout(self.delay(cx, (1, 1))) => reenter(S1);
-            onEntry { self.act(cx, (1, 2), None); }
-            onExit { self.act(cx, (1, 3), None); }
-            onMessage(Note(1, serial) if isIn(S1)) { match self.act(cx, (1, 4), Some(serial)) { 0 => transitionTo(reenter(S1)), _ => {} } }
-            state S2 {
-                defer(Note(0, _));
-                onExit { match self.act(cx, (2, 1), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
-                onEntry { self.act(cx, (2, 2), None); }
-                onExit { self.act(cx, (2, 3), None); }
-                onMessage(Note(2, serial)) { match self.act(cx, (2, 4), Some(serial)) { 0 => transitionTo(reenter(S1)), _ => {} } }
-            }
-        }
-        state S3 {
-            onMessage(Note(0, serial) if serial.is_multiple_of(2)) { match self.act(cx, (3, 0), Some(serial)) { 0 => transitionTo(S2), 1 => transitionTo(S1), _ => {} } }
-            onExit { self.act(cx, (3, 1), None); }
-        }
-    }
-}
-
-statechart! {
-    #[allow(warnings)]
-    chart Chart17 for Puppet {
-        initial S2;
-        onMessage(Note(1, serial)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(reenter(S6)), 1 => transitionTo(S11), _ => {} } }
-        defer(Note(2, _));
-        onCompletion { self.act(cx, (0, 2), None); }
-        onSignal(BELL.at(1)) { match self.act(cx, (0, 3), None) { 0 => transitionTo(S1), 1 => transitionTo(S4), _ => {} } }
-        ignore(_);
-        state S1 {
-            initial S4;
-            onMessage(Note(1, serial)) { self.act(cx, (1, 0), Some(serial)); }
-            onEntry { self.act(cx, (1, 1), None); }
-            onSignal(BELL.at(self.bell(cx, (1, 2)))) { self.act(cx, (1, 2), None); }
-            onCondition(cx.world().level == 2) => S11;
-            onEntry { self.act(cx, (1, 4), None); }
-            state S2 {
-                initial S3;
-                onEntry { self.act(cx, (2, 0), None); }
-                every(self.period(cx, (2, 1))) => S4;
-                state S3 {
-                    onTimeout(0.75) => reenter(S8);
-                    onEntry { self.act(cx, (3, 1), None); }
-                    onMessage(Note(_, serial)) { match self.act(cx, (3, 2), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(S12), _ => {} } }
-                    onCondition(cx.count(Chart17::S12) % 2 == 1) { match self.act(cx, (3, 3), None) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(reenter(S4)), _ => {} } }
-                    every(0.375) { match self.act(cx, (3, 4), None) { 0 => transitionTo(S1), _ => {} } }
-                }
-            }
-            state S4 {
-                initial S5;
-                onExit { self.act(cx, (4, 0), None); }
-                onMessage(Note(2, _)) => reenter(S3);
-                onMessage(Note(2, serial)) { match self.act(cx, (4, 2), Some(serial)) { 0 => transitionTo(S5), _ => {} } }
-                onTimeout(self.delay(cx, (4, 3))) { self.act(cx, (4, 3), None); }
-                state S5 {
-                    initial S6;
-                    onEntry { self.act(cx, (5, 0), None); }
-                    onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S6), _ => {} } }
-                    onTimeout(self.delay(cx, (5, 2))) => S8;
-                    state S6 {
-                        onTimeout(self.delay(cx, (6, 0))) { self.act(cx, (6, 0), None); }
-                        onEntry { self.act(cx, (6, 1), None); }
-                        onMessage(Note(2, serial)) { match self.act(cx, (6, 2), Some(serial)) { 0 => transitionTo(S3), 1 => transitionTo(S10), _ => {} } }
-                        onSignal(BELL.at(0)) => reenter(S10);
-                    }
-                }
-                final S7 {
-                    onEntry { self.act(cx, (7, 0), None); }
-                }
-            }
-            state S8 {
-                onSignal(BELL.at(1)) { self.act(cx, (8, 0), None); }
-                onExit { self.act(cx, (8, 1), None); }
-                onEntry { self.act(cx, (8, 2), None); }
-                onMessage(Note(1, serial) if isIn(S6)) { self.act(cx, (8, 3), Some(serial)); }
-                onCondition(cx.count(Chart17::S10) % 2 == 1) => history(S9);
-            }
-            state S9 {
-                initial S10;
-                every(self.period(cx, (9, 0))) { self.act(cx, (9, 0), None); }
-                onMessage(Note(1, serial)) { self.act(cx, (9, 1), Some(serial)); }
-                state S10 {
-                    every(self.period(cx, (10, 0))) => S7;
-                    onSignal(BELL.at(1)) { self.act(cx, (10, 1), None); }
-                    onExit { self.act(cx, (10, 2), None); }
-                    ignore(Note(0, _) if self.mind.mood == 1);
-                }
-            }
-        }
-        state S11 {
-            initial S12;
-            onEntry { self.act(cx, (11, 0), None); }
-            onSignal(BELL.at(self.bell(cx, (11, 1)))) => S3;
-            every(0.875) { self.act(cx, (11, 2), None); }
-            onExit { self.act(cx, (11, 3), None); }
-            state S12 {
-                onEntry { self.act(cx, (12, 0), None); }
-                onExit { self.act(cx, (12, 1), None); }
-                onSignal(BELL.at(1)) { match self.act(cx, (12, 2), None) { 0 => transitionTo(reenter(S10)), 1 => transitionTo(S7), _ => {} } }
-                onExit { self.act(cx, (12, 3), None); }
-                onMessage(Note(0, serial)) { self.act(cx, (12, 4), Some(serial)); }
-                defer(Note(2, _) if self.mind.mood == 2);
-                onTimeout(0.25) { self.act(cx, (12, 6), None); }
-            }
-        }
-        state S13 {
-            onEntry { self.act(cx, (13, 0), None); }
-            onMessage(Note(1, _)) => S7;
-            onExit { self.act(cx, (13, 2), None); }
-            onTimeout(0.5) { match self.act(cx, (13, 3), None) { 0 => transitionTo(S11), 1 => transitionTo(S8), _ => {} } }
-            every(0.5) { match self.act(cx, (13, 4), None) { 0 => transitionTo(S1), 1 => transitionTo(S6), _ => {} } }
-        }
-    }
-}
-
-statechart! {
-    #[allow(warnings)]
-    chart Chart18 for Puppet {
-        initial S4;
-        onMessage(Note(2, serial) if serial.is_multiple_of(2)) => S7;
+        initial S10;
+        ignore(Note(0, _) if isIn(S12));
         onCompletion { self.act(cx, (0, 1), None); }
         defer(_);
         state S1 {
-            initial S2;
-            #[resume] onTimeout(0.125) => S5;
-            onMessage(Note(0, serial)) { self.act(cx, (1, 1), Some(serial)); }
-            onCondition(self.mind.mood == 0) { self.act(cx, (1, 2), None); }
-            onExit { self.act(cx, (1, 3), None); }
+            initial S6;
+            onExit { match self.act(cx, (1, 0), None) { 0 => transitionTo(S4), _ => {} } }
+            defer(Note(1, _));
             state S2 {
-                onCondition(cx.count(Chart18::S4) % 2 == 1) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S3), _ => {} } }
-                onEntry { self.act(cx, (2, 1), None); }
-                onExit { self.act(cx, (2, 2), None); }
-                onSignal(BELL.at(0)) { match self.act(cx, (2, 3), None) { 0 => transitionTo(S3), 1 => transitionTo(S7), _ => {} } }
-                onMessage(Note(1, serial) if serial.is_multiple_of(2)) { match self.act(cx, (2, 4), Some(serial)) { 0 => transitionTo(reenter(S7)), 1 => transitionTo(S6), _ => {} } }
-                onEntry { match self.act(cx, (2, 5), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
-            }
-            state S3 {
-                onEntry { match self.act(cx, (3, 0), None) { 0 => transitionTo(S1), _ => {} } }
-                defer(Note(2, _) if isIn(S1));
-            }
-        }
-        state S4 {
-            initial S5;
-            onSignal(BELL.at(self.bell(cx, (4, 0)))) { match self.act(cx, (4, 0), None) { 0 => transitionTo(S5), 1 => transitionTo(history(S1)), _ => {} } }
-            onCondition(cx.count(Chart18::S6) % 2 == 1) { match self.act(cx, (4, 1), None) { 0 => transitionTo(S6), _ => {} } }
-            state S5 {
-                onEntry { self.act(cx, (5, 0), None); }
-                onCondition(isIn(S6)) => reenter(S6);
-                onExit { self.act(cx, (5, 2), None); }
-                every(1.0) => S1;
-            }
-        }
-        state S6 {
-            initial S7;
-            onEntry { match self.act(cx, (6, 0), None) { 0 => transitionTo(deepHistory(S1)), _ => {} } }
-            onMessage(Note(2, _) if isIn(S4)) => deepHistory(S1);
-            onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (6, 2), None) { 0 => transitionTo(deepHistory(S1)), _ => {} } }
-            onExit { self.act(cx, (6, 3), None); }
-            onTimeout(0.5) { match self.act(cx, (6, 4), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
-            onSignal(BELL.at(self.bell(cx, (6, 5)))) { match self.act(cx, (6, 5), None) { 0 => transitionTo(S2), 1 => transitionTo(deepHistory(S4)), _ => {} } }
-            state S7 {
-                onExit { match self.act(cx, (7, 0), None) { 0 => transitionTo(S4), _ => {} } }
-                onSignal(BELL.at(1)) { self.act(cx, (7, 1), None); }
-                every(self.period(cx, (7, 2))) => S1;
-                onMessage(Note(0, serial) if serial.is_multiple_of(2)) => history(S1);
-                onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) { match self.act(cx, (7, 4), None) { 0 => transitionTo(deepHistory(S1)), 1 => transitionTo(reenter(S2)), _ => {} } }
-                onTimeout(self.delay(cx, (7, 5))) { self.act(cx, (7, 5), None); }
-                onEntry { self.act(cx, (7, 6), None); }
-            }
-        }
-    }
-}
-
-statechart! {
-    #[allow(warnings)]
-    chart Chart19 for Puppet {
-        initial S2;
-        onMessage(Note(_, serial) if isIn(S1)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(S3), 1 => transitionTo(S1), _ => {} } }
-        defer(_);
-        state S1 {
-            onMessage(Note(2, serial) if self.mind.mood == 0) { match self.act(cx, (1, 0), Some(serial)) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(S2), _ => {} } }
-            onTimeout(self.delay(cx, (1, 1))) => reenter(S2);
-        }
-        state S2 {
-            ignore(Note(2, serial) if serial.is_multiple_of(2));
-            onExit { self.act(cx, (2, 1), None); }
-            onTimeout(self.delay(cx, (2, 2))) => S3;
-        }
-        state S3 {
-            onTimeout(0.625) { match self.act(cx, (3, 0), None) { 0 => transitionTo(S1), _ => {} } }
-            onMessage(Note(2, serial)) { match self.act(cx, (3, 1), Some(serial)) { 0 => transitionTo(reenter(S2)), _ => {} } }
-        }
-    }
-}
-
-statechart! {
-    #[allow(warnings)]
-    chart Chart20 for Puppet {
-        initial S3;
-        onCompletion { self.act(cx, (0, 0), None); }
-        onMessage(Note(2, serial) if self.mind.mood == 2) { match self.act(cx, (0, 1), Some(serial)) { 0 => transitionTo(history(S10)), 1 => transitionTo(S10), _ => {} } }
-        defer(_);
-        state S1 {
-            initial S4;
-            onCondition(cx.count(Chart20::S5) % 2 == 1) { match self.act(cx, (1, 0), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
-            onSignal(BELL.at(self.bell(cx, (1, 1)))) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S12), _ => {} } }
-            state S2 {
-                initial S3;
-                onMessage(Note(1, _)) => S3;
-                onTimeout(0.75) => S8;
-                ignore(Note(0, _));
-                onCondition(cx.world().level == self.mind.mood) { self.act(cx, (2, 3), None); }
+                initial S4;
+                defer(Note(0, _));
+                onMessage(Note(2, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(S8), _ => {} } }
+                onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0)) { match self.act(cx, (2, 2), None) { 0 => transitionTo(history(S4)), _ => {} } }
+                onEntry { self.act(cx, (2, 3), None); }
                 state S3 {
-                    onCondition(cx.is_in(self.peer(cx), Chart20::S2)) { self.act(cx, (3, 0), None); }
-                    onTimeout(1.0) { self.act(cx, (3, 1), None); }
+                    onMessage(Note(_, serial)) { match self.act(cx, (3, 0), Some(serial)) { 0 => transitionTo(S14), _ => {} } }
+                    onMessage(Note(1, serial)) { match self.act(cx, (3, 1), Some(serial)) { 0 => transitionTo(reenter(S2)), _ => {} } }
+                    #[resume] onTimeout(self.delay(cx, (3, 2))) { match self.act(cx, (3, 2), None) { 0 => transitionTo(S2), _ => {} } }
+                    onExit { match self.act(cx, (3, 3), None) { 0 => transitionTo(S4), _ => {} } }
                 }
-            }
-            state S4 {
-                initial S5;
-                defer(_ if isIn(S11));
-                onCondition(cx.agent(self.peer(cx)).unwrap().mind.mood == 0) => S9;
-                defer(_);
-                onTimeout(self.delay(cx, (4, 3))) => S10;
-                onSignal(BELL.at(1)) { match self.act(cx, (4, 4), None) { 0 => transitionTo(S6), _ => {} } }
-                state S5 {
-                    onTimeout(0.875) { self.act(cx, (5, 0), None); }
-                    onMessage(Note(2, serial) if isIn(S10)) { self.act(cx, (5, 1), Some(serial)); }
-                    every(0.375) => S6;
-                    onCondition(self.mind.mood == 0) { match self.act(cx, (5, 3), None) { 0 => transitionTo(reenter(S9)), _ => {} } }
-                    defer(Note(0, _));
+                state S4 {
+                    initial S5;
+                    seize(self.claim(cx, (4, 0))) { self.act(cx, (4, 0), None); }
+                    defer(Note(1, _) if isIn(S8));
+                    onCondition(cx.world().level == self.mind.mood) => deepHistory(S14);
+                    onEntry { match self.act(cx, (4, 3), None) { 0 => transitionTo(S8), _ => {} } }
+                    onExit { self.act(cx, (4, 4), None); }
+                    #[resume] onTimeout(self.delay(cx, (4, 5))) { match self.act(cx, (4, 5), None) { 0 => transitionTo(reenter(S6)), 1 => transitionTo(S13), _ => {} } }
+                    state S5 {
+                        onEntry { match self.act(cx, (5, 0), None) { 0 => transitionTo(S3), _ => {} } }
+                        onEntry { self.act(cx, (5, 1), None); }
+                        every(self.period(cx, (5, 2))) { match self.act(cx, (5, 2), None) { 0 => transitionTo(S11), _ => {} } }
+                        onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 1)) { match self.act(cx, (5, 3), None) { 0 => transitionTo(reenter(S6)), 1 => transitionTo(S1), _ => {} } }
+                        onMessage(_) => S13;
+                    }
                 }
             }
             state S6 {
-                initial S7;
-                onSignal(BELL.at(self.bell(cx, (6, 0)))) { self.act(cx, (6, 0), None); }
-                onMessage(Note(1, serial) if self.mind.mood == 0) { self.act(cx, (6, 1), Some(serial)); }
-                #[resume] onTimeout(self.delay(cx, (6, 2))) { self.act(cx, (6, 2), None); }
-                state S7 {
-                    initial S8;
-                    every(0.375) { match self.act(cx, (7, 0), None) { 0 => transitionTo(S12), 1 => transitionTo(reenter(S3)), _ => {} } }
-                    ignore(Note(0, _));
-                    defer(Note(2, _));
-                    state S8 {
-                        every(0.75) => S5;
-                        #[resume] onTimeout(self.delay(cx, (8, 1))) { match self.act(cx, (8, 1), None) { 0 => transitionTo(S1), _ => {} } }
-                        onCondition(cx.world().level == 0) { self.act(cx, (8, 2), None); }
+                seize(self.claim(cx, (6, 0))) { self.act(cx, (6, 0), None); }
+                onTimeout(0.125) { match self.act(cx, (6, 1), None) { 0 => transitionTo(S3), 1 => transitionTo(reenter(S8)), _ => {} } }
+            }
+            state S7 {
+                defer(Note(0, _));
+                onEntry { self.act(cx, (7, 1), None); }
+                onTimeout(self.delay(cx, (7, 2))) { match self.act(cx, (7, 2), None) { 0 => transitionTo(reenter(S8)), _ => {} } }
+            }
+        }
+        parallel S8 {
+            onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 2)) => deepHistory(S2);
+            onEntry { self.act(cx, (8, 1), None); }
+            seize(self.claim(cx, (8, 2))) { self.act(cx, (8, 2), None); }
+            onMessage(Note(0, serial)) { match self.act(cx, (8, 3), Some(serial)) { 0 => transitionTo(S7), _ => {} } }
+            state S9 {
+                onTimeout(self.delay(cx, (9, 0))) { match self.act(cx, (9, 0), None) { 0 => transitionTo(S4), _ => {} } }
+                onEntry { self.act(cx, (9, 1), None); }
+            }
+            state S10 {
+                initial S13;
+                onTimeout(self.delay(cx, (10, 0))) => S12;
+                onMessage(Note(2, serial) if serial.is_multiple_of(2)) { self.act(cx, (10, 1), Some(serial)); }
+                onEntry { match self.act(cx, (10, 2), None) { 0 => transitionTo(S5), _ => {} } }
+                onExit { match self.act(cx, (10, 3), None) { 0 => transitionTo(S15), _ => {} } }
+                state S11 {
+                    initial S12;
+                    onTimeout(0.25) { self.act(cx, (11, 0), None); }
+                    onExit { self.act(cx, (11, 1), None); }
+                    ignore(Note(2, _));
+                    onEntry { self.act(cx, (11, 3), None); }
+                    every(0.5) { self.act(cx, (11, 4), None); }
+                    state S12 {
+                        every(self.period(cx, (12, 0))) => reenter(S11);
+                        onEntry { match self.act(cx, (12, 1), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                        onTimeout(0.25) { match self.act(cx, (12, 2), None) { 0 => transitionTo(deepHistory(S2)), 1 => transitionTo(reenter(S4)), _ => {} } }
                     }
                 }
-                state S9 {
-                    onCondition(self.mind.mood == 2) => reenter(S8);
-                    every(self.period(cx, (9, 1))) { match self.act(cx, (9, 1), None) { 0 => transitionTo(S6), _ => {} } }
-                    onTimeout(0.5) { match self.act(cx, (9, 2), None) { 0 => transitionTo(S8), _ => {} } }
-                    defer(Note(1, serial) if serial.is_multiple_of(2));
-                }
-            }
-            parallel S10 {
-                onCondition(self.mind.mood == 2) { match self.act(cx, (10, 0), None) { 0 => transitionTo(S6), _ => {} } }
-                onSignal(BELL.at(self.bell(cx, (10, 1)))) { match self.act(cx, (10, 1), None) { 0 => transitionTo(S1), _ => {} } }
-                #[resume] onTimeout(self.delay(cx, (10, 2))) { self.act(cx, (10, 2), None); }
-                state S11 {
-                    defer(Note(1, _));
-                    #[resume] onTimeout(0.25) { self.act(cx, (11, 1), None); }
-                }
-                state S12 {
-                    onSignal(BELL.at(1)) { match self.act(cx, (12, 0), None) { 0 => transitionTo(deepHistory(S6)), 1 => transitionTo(S6), _ => {} } }
-                    every(0.75) { match self.act(cx, (12, 1), None) { 0 => transitionTo(S8), _ => {} } }
-                    onTimeout(self.delay(cx, (12, 2))) { match self.act(cx, (12, 2), None) { 0 => transitionTo(S7), 1 => transitionTo(S9), _ => {} } }
-                    defer(Note(0, _) if isIn(S5));
+                state S13 {
+                    onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 2)) => S6;
+                    onExit { match self.act(cx, (13, 1), None) { 0 => transitionTo(S5), _ => {} } }
+                    onMessage(Note(1, serial)) { self.act(cx, (13, 2), Some(serial)); }
+                    onEntry { match self.act(cx, (13, 3), None) { 0 => transitionTo(S1), _ => {} } }
+                    every(self.period(cx, (13, 4))) { match self.act(cx, (13, 4), None) { 0 => transitionTo(S14), 1 => transitionTo(S6), _ => {} } }
                 }
             }
         }
-        state S13 {
-            onCondition(self.mind.mood == 0) { match self.act(cx, (13, 0), None) { 0 => transitionTo(S2), _ => {} } }
-            onTimeout(self.delay(cx, (13, 1))) { match self.act(cx, (13, 1), None) { 0 => transitionTo(reenter(S10)), _ => {} } }
-            onMessage(Note(1, serial)) { match self.act(cx, (13, 2), Some(serial)) { 0 => transitionTo(S9), 1 => transitionTo(reenter(S11)), _ => {} } }
+        state S14 {
+            initial S15;
+            seize(self.claim(cx, (14, 0))) { self.act(cx, (14, 0), None); }
+            onEntry { self.act(cx, (14, 1), None); }
+            ignore(_ if isIn(S13));
+            state S15 {
+                onEntry { match self.act(cx, (15, 0), None) { 0 => transitionTo(S2), _ => {} } }
+                onEntry { self.act(cx, (15, 1), None); }
+                onMessage(Note(2, serial)) { match self.act(cx, (15, 2), Some(serial)) { 0 => transitionTo(S5), 1 => transitionTo(S6), _ => {} } }
+            }
         }
     }
 }
 
-statechart! {
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart17 for Puppet {
+        initial S3;
+        onSignal(BELL.at(1)) { self.act(cx, (0, 0), None); }
+        onSignal(BELL.at(0)) { match self.act(cx, (0, 1), None) { 0 => transitionTo(S3), _ => {} } }
+        defer(_);
+        state S1 {
+            initial S2;
+            onRate(if cx.world().level == 1 { 2.0 } else { 0.0 }) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S5), 1 => transitionTo(deepHistory(S5)), _ => {} } }
+            onEntry { self.act(cx, (1, 1), None); }
+            defer(Note(2, _) if isIn(S5));
+            onExit { self.act(cx, (1, 3), None); }
+            onCondition(self.mind.mood == 0) { self.act(cx, (1, 4), None); }
+            onMessage(Note(1, serial)) { match self.act(cx, (1, 5), Some(serial)) { 0 => transitionTo(reenter(S7)), 1 => transitionTo(S2), _ => {} } }
+            every(self.period(cx, (1, 6))) { self.act(cx, (1, 6), None); }
+            state S2 {
+                defer(Note(0, _) if isIn(S7));
+                onRate(if cx.is_in(self.peer(cx), Chart17::S6) { 4.0 } else { 0.0 }) { self.act(cx, (2, 1), None); }
+                onExit { self.act(cx, (2, 2), None); }
+                defer(Note(2, _) if self.mind.mood == 2);
+                #[resume] onTimeout(0.125) { match self.act(cx, (2, 4), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                onEntry { self.act(cx, (2, 5), None); }
+            }
+        }
+        state S3 {
+            initial S5;
+            defer(Note(0, _));
+            onExit { self.act(cx, (3, 1), None); }
+            onRate(0.5) { match self.act(cx, (3, 2), None) { 0 => transitionTo(reenter(S5)), 1 => transitionTo(history(S1)), _ => {} } }
+            onCondition(cx.world().level == self.mind.mood) { self.act(cx, (3, 3), None); }
+            onRate(if cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2) { 2.0 } else { 0.0 }) { match self.act(cx, (3, 4), None) { 0 => transitionTo(S6), 1 => transitionTo(deepHistory(S1)), _ => {} } }
+            onTimeout(self.delay(cx, (3, 5))) { match self.act(cx, (3, 5), None) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
+            every(self.period(cx, (3, 6))) => reenter(S7);
+            state S4 {
+                onEntry { self.act(cx, (4, 0), None); }
+                onTimeout(self.delay(cx, (4, 1))) { self.act(cx, (4, 1), None); }
+                onMessage(Note(_, serial)) { match self.act(cx, (4, 2), Some(serial)) { 0 => transitionTo(S6), 1 => transitionTo(deepHistory(S5)), _ => {} } }
+                onRate(2.0) { match self.act(cx, (4, 3), None) { 0 => transitionTo(reenter(S7)), 1 => transitionTo(S6), _ => {} } }
+                onExit { self.act(cx, (4, 4), None); }
+                onExit { self.act(cx, (4, 5), None); }
+                onMessage(Note(1, serial) if serial.is_multiple_of(2)) { self.act(cx, (4, 6), Some(serial)); }
+            }
+            parallel S5 {
+                #[resume] onTimeout(0.5) { match self.act(cx, (5, 0), None) { 0 => transitionTo(reenter(S6)), 1 => transitionTo(S4), _ => {} } }
+                onSignal(BELL.at(self.bell(cx, (5, 1)))) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S2), 1 => transitionTo(reenter(S4)), _ => {} } }
+                onEntry { self.act(cx, (5, 2), None); }
+                onEntry { self.act(cx, (5, 3), None); }
+                onExit { self.act(cx, (5, 4), None); }
+                onRate(2.0) { self.act(cx, (5, 5), None); }
+                onSignal(BELL.at(0)) { match self.act(cx, (5, 6), None) { 0 => transitionTo(reenter(S6)), 1 => transitionTo(S2), _ => {} } }
+                onCondition(cx.world().level == 1) { match self.act(cx, (5, 7), None) { 0 => transitionTo(S3), _ => {} } }
+                state S6 {
+                    defer(Note(0, _) if isIn(S7));
+                    onEntry { self.act(cx, (6, 1), None); }
+                    every(0.375) => history(S1);
+                    ignore(Note(2, _) if isIn(S1));
+                    onRate(if cx.is_in(self.peer(cx), Chart17::S6) { 4.0 } else { 0.0 }) { match self.act(cx, (6, 4), None) { 0 => transitionTo(S4), _ => {} } }
+                    onCondition(isIn(S6)) => reenter(S1);
+                }
+                state S7 {
+                    onEntry { self.act(cx, (7, 0), None); }
+                    #[resume] onTimeout(0.125) { match self.act(cx, (7, 1), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
+                    onCondition(cx.world().level == 0) => history(S1);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart18 for Puppet {
+        initial S3;
+        onMessage(Note(2, _)) => history(S3);
+        onSignal(BELL.at(0)) => S5;
+        onCompletion { self.act(cx, (0, 2), None); }
+        defer(_);
+        state S1 {
+            initial S2;
+            onExit { self.act(cx, (1, 0), None); }
+            onTimeout(0.75) { match self.act(cx, (1, 1), None) { 0 => transitionTo(deepHistory(S3)), _ => {} } }
+            onMessage(Note(1, serial) if self.mind.mood == 1) { self.act(cx, (1, 2), Some(serial)); }
+            onMessage(Note(0, serial)) { match self.act(cx, (1, 3), Some(serial)) { 0 => transitionTo(S3), _ => {} } }
+            state S2 {
+                every(self.period(cx, (2, 0))) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S4), _ => {} } }
+                onExit { self.act(cx, (2, 1), None); }
+                onMessage(Note(1, serial) if isIn(S3)) { match self.act(cx, (2, 2), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S1)), _ => {} } }
+                #[resume] onTimeout(0.5) { self.act(cx, (2, 3), None); }
+                onCondition(cx.count(Chart18::S2) % 2 == 1) { match self.act(cx, (2, 4), None) { 0 => transitionTo(S3), _ => {} } }
+                onEntry { self.act(cx, (2, 5), None); }
+                onMessage(Note(2, serial)) { match self.act(cx, (2, 6), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(S3), _ => {} } }
+            }
+        }
+        parallel S3 {
+            ignore(_);
+            onSignal(BELL.at(1)) { match self.act(cx, (3, 1), None) { 0 => transitionTo(S2), 1 => transitionTo(S2), _ => {} } }
+            onExit { self.act(cx, (3, 2), None); }
+            #[resume] onTimeout(0.625) { self.act(cx, (3, 3), None); }
+            state S4 {
+                onExit { match self.act(cx, (4, 0), None) { 0 => transitionTo(deepHistory(S1)), _ => {} } }
+                onSignal(BELL.at(0)) { self.act(cx, (4, 1), None); }
+                onRate(if cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1) { 4.0 } else { 0.0 }) { match self.act(cx, (4, 2), None) { 0 => transitionTo(deepHistory(S1)), 1 => transitionTo(deepHistory(S1)), _ => {} } }
+                onMessage(Note(2, serial) if self.mind.mood == 0) { self.act(cx, (4, 3), Some(serial)); }
+                onCondition(self.mind.mood == 1) { match self.act(cx, (4, 4), None) { 0 => transitionTo(S1), _ => {} } }
+                onEntry { self.act(cx, (4, 5), None); }
+            }
+            state S5 {
+                onEntry { self.act(cx, (5, 0), None); }
+                onSignal(BELL.at(1)) { match self.act(cx, (5, 1), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
+                onExit { self.act(cx, (5, 2), None); }
+                onEntry { match self.act(cx, (5, 3), None) { 0 => transitionTo(S1), _ => {} } }
+                every(self.period(cx, (5, 4))) { self.act(cx, (5, 4), None); }
+            }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart19 for Puppet {
+        initial S2;
+        onMessage(Note(2, serial) if serial.is_multiple_of(2)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(S3), _ => {} } }
+        defer(_);
+        state S1 {
+            every(self.period(cx, (1, 0))) { match self.act(cx, (1, 0), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(S3), _ => {} } }
+            onTimeout(self.delay(cx, (1, 1))) { match self.act(cx, (1, 1), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S3), _ => {} } }
+            onMessage(Note(2, serial) if serial.is_multiple_of(2)) { self.act(cx, (1, 2), Some(serial)); }
+        }
+        state S2 {
+            initial S3;
+            onMessage(Note(1, serial) if isIn(S3)) { match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(reenter(S2)), _ => {} } }
+            onMessage(Note(_, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(S3), _ => {} } }
+            onTimeout(0.625) { match self.act(cx, (2, 2), None) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
+            seize(self.claim(cx, (2, 3))) { self.act(cx, (2, 3), None); }
+            state S3 {
+                every(self.period(cx, (3, 0))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                ignore(Note(0, _));
+                onMessage(Note(0, _)) => reenter(S2);
+                onTimeout(0.875) => reenter(S1);
+            }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart20 for Puppet {
+        initial S2;
+        defer(Note(_, serial) if serial.is_multiple_of(2));
+        onCompletion { self.act(cx, (0, 1), None); }
+        defer(_);
+        state S1 {
+            initial S4;
+            onEntry { self.act(cx, (1, 0), None); }
+            state S2 {
+                initial S3;
+                seize(self.claim(cx, (2, 0))) { self.act(cx, (2, 0), None); }
+                onMessage(Note(0, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                state S3 {
+                    onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2)) { self.act(cx, (3, 0), None); }
+                    onSignal(BELL.at(0)) { match self.act(cx, (3, 1), None) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(reenter(S1)), _ => {} } }
+                    onEntry { match self.act(cx, (3, 2), None) { 0 => transitionTo(S4), _ => {} } }
+                }
+            }
+            state S4 {
+                onEntry { self.act(cx, (4, 0), None); }
+                onSignal(BELL.at(1)) => deepHistory(S2);
+                onMessage(Note(0, serial)) { match self.act(cx, (4, 2), Some(serial)) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S3), _ => {} } }
+            }
+        }
+        state S5 {
+            seize(self.claim(cx, (5, 0))) { self.act(cx, (5, 0), None); }
+            ignore(Note(1, serial) if serial.is_multiple_of(2));
+            onEntry { self.act(cx, (5, 2), None); }
+            onCondition(self.mind.mood == 2) { self.act(cx, (5, 3), None); }
+            onEntry { self.act(cx, (5, 4), None); }
+        }
+        state S6 {
+            onSignal(BELL.at(self.bell(cx, (6, 0)))) { self.act(cx, (6, 0), None); }
+            onMessage(Note(0, serial)) { self.act(cx, (6, 1), Some(serial)); }
+            every(0.5) { match self.act(cx, (6, 2), None) { 0 => transitionTo(S2), 1 => transitionTo(S4), _ => {} } }
+            onMessage(Note(1, serial)) { match self.act(cx, (6, 3), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
+            seize(self.claim(cx, (6, 4))) { self.act(cx, (6, 4), None); }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
     #[allow(warnings)]
     chart Chart21 for Puppet {
+        initial S2;
+        onMessage(Note(_, serial) if self.mind.mood == 1) { self.act(cx, (0, 0), Some(serial)); }
+        onCompletion { self.act(cx, (0, 1), None); }
+        ignore(_);
+        state S1 {
+            onEntry { self.act(cx, (1, 0), None); }
+            onSignal(BELL.at(self.bell(cx, (1, 1)))) { self.act(cx, (1, 1), None); }
+            onMessage(Note(0, serial)) { match self.act(cx, (1, 2), Some(serial)) { 0 => transitionTo(S6), 1 => transitionTo(S4), _ => {} } }
+            onMessage(Note(2, _)) => reenter(S2);
+        }
+        state S2 {
+            initial S5;
+            onExit { self.act(cx, (2, 0), None); }
+            onTimeout(self.delay(cx, (2, 1))) { self.act(cx, (2, 1), None); }
+            defer(Note(0, _));
+            state S3 {
+                initial S4;
+                state S4 {
+                    onMessage(Note(2, _) if isIn(S5)) => S5;
+                    onEntry { self.act(cx, (4, 1), None); }
+                    onExit { self.act(cx, (4, 2), None); }
+                    onMessage(Note(2, serial) if isIn(S1)) { match self.act(cx, (4, 3), Some(serial)) { 0 => transitionTo(S6), _ => {} } }
+                }
+            }
+            state S5 {
+                onEntry { self.act(cx, (5, 0), None); }
+                defer(Note(2, _));
+                onEntry { self.act(cx, (5, 2), None); }
+                onTimeout(self.delay(cx, (5, 3))) { match self.act(cx, (5, 3), None) { 0 => transitionTo(S4), _ => {} } }
+            }
+        }
+        state S6 {
+            onSignal(BELL.at(1)) { match self.act(cx, (6, 0), None) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S4)), _ => {} } }
+            onEntry { self.act(cx, (6, 1), None); }
+            onTimeout(self.delay(cx, (6, 2))) { match self.act(cx, (6, 2), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(reenter(S3)), _ => {} } }
+            onEntry { self.act(cx, (6, 3), None); }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart22 for Puppet {
+        initial S3;
+        onCompletion { self.act(cx, (0, 0), None); }
+        defer(Note(0, _));
+        ignore(_);
+        state S1 {
+            initial S2;
+            defer(Note(2, _));
+            onTimeout(self.delay(cx, (1, 1))) => S3;
+            onEntry { self.act(cx, (1, 2), None); }
+            ignore(Note(1, _));
+            onCondition(cx.is_in(self.peer(cx), Chart22::S4)) { match self.act(cx, (1, 4), None) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S2)), _ => {} } }
+            state S2 {
+                onMessage(_) => reenter(S1);
+                onEntry { match self.act(cx, (2, 1), None) { 0 => transitionTo(S3), _ => {} } }
+            }
+        }
+        state S3 {
+            initial S4;
+            onMessage(Note(1, serial)) { match self.act(cx, (3, 0), Some(serial)) { 0 => transitionTo(reenter(S4)), _ => {} } }
+            onExit { self.act(cx, (3, 1), None); }
+            onCondition(cx.count(Chart22::S4) % 2 == 1) { match self.act(cx, (3, 2), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(reenter(S3)), _ => {} } }
+            onMessage(Note(0, _)) => reenter(S2);
+            onEntry { self.act(cx, (3, 4), None); }
+            state S4 {
+                onExit { self.act(cx, (4, 0), None); }
+                onTimeout(self.delay(cx, (4, 1))) { match self.act(cx, (4, 1), None) { 0 => transitionTo(S2), 1 => transitionTo(S2), _ => {} } }
+                onSignal(BELL.at(self.bell(cx, (4, 2)))) => reenter(S4);
+                onExit { self.act(cx, (4, 3), None); }
+            }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart23 for Puppet {
+        initial S3;
+        onCompletion { self.act(cx, (0, 0), None); }
+        defer(_);
+        state S1 {
+            initial S2;
+            onSignal(BELL.at(self.bell(cx, (1, 0)))) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S2), _ => {} } }
+            onRate(if self.mind.mood == 0 { 2.0 } else { 0.0 }) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S3), _ => {} } }
+            onEntry { match self.act(cx, (1, 2), None) { 0 => transitionTo(S2), _ => {} } }
+            state S2 {
+                onTimeout(0.375) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S4), _ => {} } }
+                onEntry { match self.act(cx, (2, 1), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                seize(self.claim(cx, (2, 2))) { self.act(cx, (2, 2), None); }
+            }
+        }
+        state S3 {
+            initial S5;
+            onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0)) { self.act(cx, (3, 0), None); }
+            onEntry { match self.act(cx, (3, 1), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
+            state S4 {
+                onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) { match self.act(cx, (4, 0), None) { 0 => transitionTo(S3), 1 => transitionTo(S3), _ => {} } }
+                onTimeout(self.delay(cx, (4, 1))) { self.act(cx, (4, 1), None); }
+            }
+            state S5 {
+                onSignal(BELL.at(self.bell(cx, (5, 0)))) { self.act(cx, (5, 0), None); }
+                onSignal(BELL.at(1)) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S1), 1 => transitionTo(reenter(S3)), _ => {} } }
+            }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart24 for Puppet {
+        initial S5;
+        defer(Note(0, _));
+        onCompletion { self.act(cx, (0, 1), None); }
+        defer(Note(0, serial) if serial.is_multiple_of(2));
+        defer(_);
+        state S1 {
+            initial S4;
+            defer(Note(1, serial) if serial.is_multiple_of(2));
+            seize(self.claim(cx, (1, 1))) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S3), _ => {} } }
+            onMessage(Note(1, serial)) { match self.act(cx, (1, 2), Some(serial)) { 0 => transitionTo(S2), 1 => transitionTo(reenter(S7)), _ => {} } }
+            state S2 {
+                onMessage(Note(_, serial)) { match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(S4), _ => {} } }
+                defer(Note(2, _) if self.mind.mood == 2);
+            }
+            state S3 {
+                onMessage(Note(1, _)) => reenter(S4);
+                defer(Note(2, _) if isIn(S2));
+                every(0.75) => reenter(S4);
+            }
+            state S4 {
+                onMessage(Note(0, serial)) { match self.act(cx, (4, 0), Some(serial)) { 0 => transitionTo(S2), _ => {} } }
+                onCondition(cx.world().level == 1) => S2;
+            }
+        }
+        state S5 {
+            initial S7;
+            onCondition(cx.world().level == 0) => S1;
+            seize(self.claim(cx, (5, 1))) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S6), _ => {} } }
+            every(0.625) { match self.act(cx, (5, 2), None) { 0 => transitionTo(S2), 1 => transitionTo(S4), _ => {} } }
+            onMessage(Note(0, serial)) { self.act(cx, (5, 3), Some(serial)); }
+            onEntry { self.act(cx, (5, 4), None); }
+            state S6 {
+                onEntry { self.act(cx, (6, 0), None); }
+                defer(_);
+                onMessage(Note(2, _)) => S5;
+            }
+            state S7 {
+                onMessage(Note(1, serial) if isIn(S2)) { match self.act(cx, (7, 0), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S4)), _ => {} } }
+                onCondition(cx.count(Chart24::S6) % 2 == 1) { match self.act(cx, (7, 1), None) { 0 => transitionTo(reenter(S5)), 1 => transitionTo(S1), _ => {} } }
+                onEntry { self.act(cx, (7, 2), None); }
+            }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart25 for Puppet {
+        initial S13;
+        onCompletion { self.act(cx, (0, 0), None); }
+        onMessage(Note(0, _)) => reenter(S7);
+        onMessage(Note(1, _)) => S14;
+        defer(_);
+        parallel S1 {
+            defer(Note(0, serial) if serial.is_multiple_of(2));
+            #[resume] onTimeout(0.25) { match self.act(cx, (1, 1), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(reenter(S3)), _ => {} } }
+            onMessage(Note(0, _)) => history(S5);
+            onCondition(cx.world().level == 2) { self.act(cx, (1, 3), None); }
+            onSignal(BELL.at(1)) { self.act(cx, (1, 4), None); }
+            parallel S2 {
+                onRate(if isIn(S6) { 4.0 } else { 0.0 }) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                onCondition(self.mind.mood == 1) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S12), _ => {} } }
+                defer(Note(2, _));
+                #[resume] onTimeout(0.25) { match self.act(cx, (2, 3), None) { 0 => transitionTo(S4), 1 => transitionTo(S15), _ => {} } }
+                state S3 {
+                    #[resume] onTimeout(0.125) { match self.act(cx, (3, 0), None) { 0 => transitionTo(S11), _ => {} } }
+                    onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 2)) => S11;
+                    onMessage(Note(2, _)) => S9;
+                }
+                state S4 {
+                    ignore(Note(2, serial) if serial.is_multiple_of(2));
+                    onRate(4.0) { self.act(cx, (4, 1), None); }
+                    #[resume] onTimeout(0.375) { self.act(cx, (4, 2), None); }
+                }
+            }
+            parallel S5 {
+                onMessage(Note(0, serial)) { self.act(cx, (5, 0), Some(serial)); }
+                #[resume] onTimeout(0.625) => S7;
+                state S6 {
+                    defer(Note(1, serial) if serial.is_multiple_of(2));
+                    onTimeout(0.875) { match self.act(cx, (6, 1), None) { 0 => transitionTo(S14), _ => {} } }
+                    onCondition(isIn(S6)) { match self.act(cx, (6, 2), None) { 0 => transitionTo(reenter(S6)), _ => {} } }
+                }
+                state S7 {
+                    onMessage(Note(2, serial)) { match self.act(cx, (7, 0), Some(serial)) { 0 => transitionTo(reenter(S10)), 1 => transitionTo(S11), _ => {} } }
+                }
+            }
+            state S8 {
+                onRate(if cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1) { 4.0 } else { 0.0 }) { match self.act(cx, (8, 0), None) { 0 => transitionTo(reenter(S15)), _ => {} } }
+                #[resume] onTimeout(self.delay(cx, (8, 1))) { match self.act(cx, (8, 1), None) { 0 => transitionTo(history(S12)), _ => {} } }
+                onMessage(Note(0, serial) if serial.is_multiple_of(2)) { match self.act(cx, (8, 2), Some(serial)) { 0 => transitionTo(deepHistory(S9)), 1 => transitionTo(S14), _ => {} } }
+                onMessage(Note(1, serial)) { match self.act(cx, (8, 3), Some(serial)) { 0 => transitionTo(S11), _ => {} } }
+            }
+        }
+        parallel S9 {
+            every(self.period(cx, (9, 0))) { match self.act(cx, (9, 0), None) { 0 => transitionTo(S12), 1 => transitionTo(reenter(S10)), _ => {} } }
+            onSignal(BELL.at(0)) { match self.act(cx, (9, 1), None) { 0 => transitionTo(S8), 1 => transitionTo(reenter(S15)), _ => {} } }
+            state S10 {
+                initial S11;
+                onMessage(Note(2, serial)) { self.act(cx, (10, 0), Some(serial)); }
+                onCondition(self.mind.mood == 2) { match self.act(cx, (10, 1), None) { 0 => transitionTo(S4), 1 => transitionTo(S9), _ => {} } }
+                state S11 {
+                    onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 1)) { match self.act(cx, (11, 0), None) { 0 => transitionTo(S14), 1 => transitionTo(S1), _ => {} } }
+                    onMessage(Note(1, serial) if isIn(S3)) { match self.act(cx, (11, 1), Some(serial)) { 0 => transitionTo(S7), _ => {} } }
+                    onMessage(Note(1, serial)) { match self.act(cx, (11, 2), Some(serial)) { 0 => transitionTo(S8), _ => {} } }
+                }
+            }
+            state S12 {
+                initial S13;
+                onMessage(Note(1, _) if self.mind.mood == 2) => S2;
+                #[resume] onTimeout(0.375) { match self.act(cx, (12, 1), None) { 0 => transitionTo(S13), 1 => transitionTo(reenter(S7)), _ => {} } }
+                onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2)) { match self.act(cx, (12, 2), None) { 0 => transitionTo(S5), 1 => transitionTo(reenter(S6)), _ => {} } }
+                onSignal(BELL.at(self.bell(cx, (12, 3)))) { match self.act(cx, (12, 3), None) { 0 => transitionTo(S1), 1 => transitionTo(S15), _ => {} } }
+                state S13 {
+                    onSignal(BELL.at(self.bell(cx, (13, 0)))) { match self.act(cx, (13, 0), None) { 0 => transitionTo(S4), _ => {} } }
+                    onMessage(Note(0, _)) => S2;
+                    #[resume] onTimeout(1.0) { match self.act(cx, (13, 2), None) { 0 => transitionTo(reenter(S12)), _ => {} } }
+                }
+            }
+        }
+        state S14 {
+            onRate(if cx.world().level == self.mind.mood { 0.5 } else { 0.0 }) { self.act(cx, (14, 0), None); }
+            onSignal(BELL.at(0)) { match self.act(cx, (14, 1), None) { 0 => transitionTo(S4), _ => {} } }
+            onTimeout(0.25) { match self.act(cx, (14, 2), None) { 0 => transitionTo(S3), 1 => transitionTo(S10), _ => {} } }
+            onMessage(Note(1, serial)) { match self.act(cx, (14, 3), Some(serial)) { 0 => transitionTo(S12), 1 => transitionTo(reenter(S7)), _ => {} } }
+            onCondition(isIn(S8)) { match self.act(cx, (14, 4), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
+        }
+        state S15 {
+            onTimeout(self.delay(cx, (15, 0))) { match self.act(cx, (15, 0), None) { 0 => transitionTo(S8), _ => {} } }
+            onCondition(self.mind.mood == 0) { match self.act(cx, (15, 1), None) { 0 => transitionTo(S1), 1 => transitionTo(deepHistory(S1)), _ => {} } }
+            onMessage(Note(1, serial)) { self.act(cx, (15, 2), Some(serial)); }
+            every(0.625) { match self.act(cx, (15, 3), None) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(S13), _ => {} } }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart26 for Puppet {
+        initial S1;
+        ignore(_);
+        onSignal(BELL.at(self.bell(cx, (0, 1)))) { match self.act(cx, (0, 1), None) { 0 => transitionTo(S9), _ => {} } }
+        onMessage(Note(0, serial)) { self.act(cx, (0, 2), Some(serial)); }
+        onCompletion { self.act(cx, (0, 3), None); }
+        ignore(_);
+        parallel S1 {
+            onMessage(Note(2, serial)) { self.act(cx, (1, 0), Some(serial)); }
+            onSignal(BELL.at(self.bell(cx, (1, 1)))) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S5), _ => {} } }
+            state S2 {
+                initial S3;
+                onExit { self.act(cx, (2, 0), None); }
+                onTimeout(0.125) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
+                onMessage(Note(0, serial) if self.mind.mood == 1) { match self.act(cx, (2, 2), Some(serial)) { 0 => transitionTo(reenter(S6)), 1 => transitionTo(S5), _ => {} } }
+                state S3 {
+                    initial S4;
+                    every(self.period(cx, (3, 0))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(S2), _ => {} } }
+                    onSignal(BELL.at(self.bell(cx, (3, 1)))) => S2;
+                    onTimeout(self.delay(cx, (3, 2))) { match self.act(cx, (3, 2), None) { 0 => transitionTo(S2), _ => {} } }
+                    onMessage(Note(2, _) if isIn(S7)) => S6;
+                    state S4 {
+                        onMessage(Note(0, serial)) { match self.act(cx, (4, 0), Some(serial)) { 0 => transitionTo(S6), _ => {} } }
+                        onExit { self.act(cx, (4, 1), None); }
+                    }
+                }
+                state S5 {
+                    onTimeout(self.delay(cx, (5, 0))) { self.act(cx, (5, 0), None); }
+                    onMessage(Note(2, _)) => S6;
+                    every(0.75) { self.act(cx, (5, 2), None); }
+                }
+                state S6 {
+                    onMessage(Note(1, serial)) { self.act(cx, (6, 0), Some(serial)); }
+                    onTimeout(self.delay(cx, (6, 1))) { match self.act(cx, (6, 1), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                    onExit { self.act(cx, (6, 2), None); }
+                    defer(Note(2, _));
+                }
+            }
+            parallel S7 {
+                onSignal(BELL.at(0)) => S12;
+                onSignal(BELL.at(0)) { match self.act(cx, (7, 1), None) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
+                onMessage(Note(1, _)) => S9;
+                parallel S8 {
+                    onSignal(BELL.at(0)) { self.act(cx, (8, 0), None); }
+                    onExit { self.act(cx, (8, 1), None); }
+                    onSignal(BELL.at(0)) => S10;
+                    onTimeout(self.delay(cx, (8, 3))) { self.act(cx, (8, 3), None); }
+                    onMessage(_) => S10;
+                    state S9 {
+                        onMessage(Note(_, serial)) { match self.act(cx, (9, 0), Some(serial)) { 0 => transitionTo(reenter(S9)), 1 => transitionTo(reenter(S9)), _ => {} } }
+                        onTimeout(self.delay(cx, (9, 1))) { match self.act(cx, (9, 1), None) { 0 => transitionTo(reenter(S9)), 1 => transitionTo(reenter(S9)), _ => {} } }
+                    }
+                    state S10 {
+                        initial S11;
+                        onMessage(Note(_, serial) if self.mind.mood == 0) { match self.act(cx, (10, 0), Some(serial)) { 0 => transitionTo(S11), _ => {} } }
+                        every(0.5) => S1;
+                        onExit { self.act(cx, (10, 2), None); }
+                        state S11 {
+                            onTimeout(0.5) => reenter(S11);
+                            ignore(Note(0, _));
+                            every(0.625) => S15;
+                        }
+                    }
+                }
+                state S12 {
+                    onExit { match self.act(cx, (12, 0), None) { 0 => transitionTo(reenter(S7)), _ => {} } }
+                    onMessage(Note(1, serial) if isIn(S6)) { match self.act(cx, (12, 1), Some(serial)) { 0 => transitionTo(S15), _ => {} } }
+                }
+            }
+            state S13 {
+                onSignal(BELL.at(self.bell(cx, (13, 0)))) { self.act(cx, (13, 0), None); }
+                onExit { self.act(cx, (13, 1), None); }
+                defer(Note(1, _) if isIn(S11));
+                onTimeout(self.delay(cx, (13, 3))) { match self.act(cx, (13, 3), None) { 0 => transitionTo(reenter(S13)), _ => {} } }
+                onMessage(_) => reenter(S1);
+            }
+            state S14 {
+                onSignal(BELL.at(0)) { match self.act(cx, (14, 0), None) { 0 => transitionTo(S15), _ => {} } }
+                ignore(Note(0, _));
+                onTimeout(self.delay(cx, (14, 2))) { self.act(cx, (14, 2), None); }
+                defer(Note(2, serial) if serial.is_multiple_of(2));
+            }
+        }
+        state S15 {
+            onMessage(Note(0, _)) => reenter(S11);
+            onExit { self.act(cx, (15, 1), None); }
+            onExit { self.act(cx, (15, 2), None); }
+            onTimeout(self.delay(cx, (15, 3))) { match self.act(cx, (15, 3), None) { 0 => transitionTo(S3), _ => {} } }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart27 for Puppet {
         initial S2;
         onCompletion { self.act(cx, (0, 0), None); }
         ignore(_);
         state S1 {
             onExit { self.act(cx, (1, 0), None); }
-            onCondition(cx.agent(self.peer(cx)).unwrap().mind.mood == 0) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S10), _ => {} } }
         }
         state S2 {
-            initial S5;
-            onEntry { self.act(cx, (2, 0), None); }
-            onCondition(cx.world().level == self.mind.mood) { self.act(cx, (2, 1), None); }
-            onEntry { match self.act(cx, (2, 2), None) { 0 => transitionTo(S4), _ => {} } }
+            initial S3;
+            onExit { match self.act(cx, (2, 0), None) { 0 => transitionTo(S6), _ => {} } }
             state S3 {
-                initial S4;
-                onExit { self.act(cx, (3, 0), None); }
-                state S4 {
-                    onEntry { self.act(cx, (4, 0), None); }
-                    onCondition(cx.world().level == 2) { match self.act(cx, (4, 1), None) { 0 => transitionTo(S10), _ => {} } }
-                    every(0.125) { self.act(cx, (4, 2), None); }
-                }
+                onExit { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
             }
+        }
+        state S4 {
+            initial S6;
+            onExit { self.act(cx, (4, 0), None); }
+            onSignal(BELL.at(0)) { self.act(cx, (4, 1), None); }
             state S5 {
-                every(0.375) { self.act(cx, (5, 0), None); }
-                onEntry { match self.act(cx, (5, 1), None) { 0 => transitionTo(S6), _ => {} } }
+                onExit { self.act(cx, (5, 0), None); }
+                onCondition(cx.world().level == self.mind.mood) => S2;
             }
             state S6 {
+                onSignal(BELL.at(self.bell(cx, (6, 0)))) { self.act(cx, (6, 0), None); }
+                onCondition(isIn(S6)) => reenter(S5);
             }
-        }
-        state S7 {
-            initial S8;
-            onExit { self.act(cx, (7, 0), None); }
-            onEntry { match self.act(cx, (7, 1), None) { 0 => transitionTo(S8), _ => {} } }
-            onExit { self.act(cx, (7, 2), None); }
-            state S8 {
-                every(self.period(cx, (8, 0))) { self.act(cx, (8, 0), None); }
-                onExit { match self.act(cx, (8, 1), None) { 0 => transitionTo(S1), _ => {} } }
-                onCondition(cx.agent(self.peer(cx)).unwrap().mind.mood == 1) { match self.act(cx, (8, 2), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
-            }
-        }
-        final S9 {
-        }
-        final S10 {
         }
     }
 }
 
-statechart! {
+#[cfg(debug_assertions)] statechart! {
     #[allow(warnings)]
-    chart Chart22 for Puppet {
-        initial S2;
-        defer(Note(0, _));
+    chart Chart28 for Puppet {
+        initial S5;
+        onMessage(_) => S2;
+        onCompletion { self.act(cx, (0, 1), None); }
+        onMessage(Note(1, serial) if serial.is_multiple_of(2)) { match self.act(cx, (0, 2), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
+        ignore(_);
+        state S1 {
+            onSignal(BELL.at(self.bell(cx, (1, 0)))) { self.act(cx, (1, 0), None); }
+            onMessage(_) => deepHistory(S2);
+            onExit { self.act(cx, (1, 2), None); }
+            seize(self.claim(cx, (1, 3))) { self.act(cx, (1, 3), None); }
+        }
+        state S2 {
+            initial S3;
+            seize(self.claim(cx, (2, 0))) { self.act(cx, (2, 0), None); }
+            defer(Note(0, _));
+            state S3 {
+                onExit { self.act(cx, (3, 0), None); }
+                onMessage(Note(2, serial)) { match self.act(cx, (3, 1), Some(serial)) { 0 => transitionTo(reenter(S5)), 1 => transitionTo(S1), _ => {} } }
+                onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 2)) { match self.act(cx, (3, 2), None) { 0 => transitionTo(S1), 1 => transitionTo(reenter(S2)), _ => {} } }
+            }
+        }
+        state S4 {
+            onMessage(Note(2, serial) if isIn(S5)) { match self.act(cx, (4, 0), Some(serial)) { 0 => transitionTo(S3), _ => {} } }
+            onMessage(Note(2, serial) if self.mind.mood == 2) { match self.act(cx, (4, 1), Some(serial)) { 0 => transitionTo(S3), _ => {} } }
+            seize(self.claim(cx, (4, 2))) { self.act(cx, (4, 2), None); }
+        }
+        state S5 {
+            onMessage(Note(1, _) if self.mind.mood == 1) => reenter(S3);
+            seize(self.claim(cx, (5, 1))) { self.act(cx, (5, 1), None); }
+            onExit { self.act(cx, (5, 2), None); }
+            onSignal(BELL.at(self.bell(cx, (5, 3)))) => reenter(S3);
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart29 for Puppet {
+        initial S3;
+        onCompletion { self.act(cx, (0, 0), None); }
         defer(_);
         state S1 {
             initial S2;
-            every(self.period(cx, (1, 0))) { match self.act(cx, (1, 0), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(S2), _ => {} } }
-            onCondition(cx.agent(self.peer(cx)).unwrap().mind.mood == 0) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S2), _ => {} } }
-            #[resume] onTimeout(0.25) { self.act(cx, (1, 2), None); }
+            onTimeout(0.375) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S2), _ => {} } }
+            onCondition(self.mind.mood == 0) => S2;
+            every(0.125) { match self.act(cx, (1, 2), None) { 0 => transitionTo(S2), _ => {} } }
             onExit { self.act(cx, (1, 3), None); }
-            onMessage(Note(2, serial)) { match self.act(cx, (1, 4), Some(serial)) { 0 => transitionTo(S3), 1 => transitionTo(reenter(S1)), _ => {} } }
-            onSignal(BELL.at(self.bell(cx, (1, 5)))) { self.act(cx, (1, 5), None); }
+            onEntry { self.act(cx, (1, 4), None); }
             state S2 {
-                onExit { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
-                onEntry { match self.act(cx, (2, 1), None) { 0 => transitionTo(S3), _ => {} } }
+                onExit { self.act(cx, (2, 0), None); }
+                onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S3), 1 => transitionTo(S4), _ => {} } }
+                onTimeout(0.25) { match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
             }
         }
         state S3 {
-            onMessage(Note(0, _)) => history(S1);
-            onExit { self.act(cx, (3, 1), None); }
-            onMessage(Note(1, _) if self.mind.mood == 0) => S1;
-            onEntry { self.act(cx, (3, 3), None); }
-            onTimeout(0.375) => reenter(S1);
+            onEntry { self.act(cx, (3, 0), None); }
+            onExit { match self.act(cx, (3, 1), None) { 0 => transitionTo(S1), _ => {} } }
+            onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (3, 2), None) { 0 => transitionTo(S2), _ => {} } }
+        }
+        state S4 {
+            onEntry { self.act(cx, (4, 0), None); }
         }
     }
 }
 
-statechart! {
+#[cfg(debug_assertions)] statechart! {
     #[allow(warnings)]
-    chart Chart23 for Puppet {
+    chart Chart30 for Puppet {
+        initial S6;
+        onCompletion { self.act(cx, (0, 0), None); }
+        onMessage(Note(_, serial)) { match self.act(cx, (0, 1), Some(serial)) { 0 => transitionTo(S2), 1 => transitionTo(S3), _ => {} } }
+        defer(_);
+        state S1 {
+            initial S2;
+            onEntry { self.act(cx, (1, 0), None); }
+            defer(Note(1, _));
+            onCondition(cx.world().level == 1) => S5;
+            state S2 {
+                onTimeout(1.0) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+                onEntry { self.act(cx, (2, 1), None); }
+            }
+        }
+        state S3 {
+            initial S5;
+            onMessage(Note(1, serial)) { self.act(cx, (3, 0), Some(serial)); }
+            onEntry { self.act(cx, (3, 1), None); }
+            onSignal(BELL.at(1)) { self.act(cx, (3, 2), None); }
+            onExit { self.act(cx, (3, 3), None); }
+            onSignal(BELL.at(0)) { match self.act(cx, (3, 4), None) { 0 => transitionTo(reenter(S6)), _ => {} } }
+            state S4 {
+                onSignal(BELL.at(0)) { match self.act(cx, (4, 0), None) { 0 => transitionTo(S2), 1 => transitionTo(S5), _ => {} } }
+                ignore(Note(1, _));
+                onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 1)) { self.act(cx, (4, 2), None); }
+            }
+            state S5 {
+                seize(self.claim(cx, (5, 0))) { self.act(cx, (5, 0), None); }
+                onMessage(Note(2, serial)) { self.act(cx, (5, 1), Some(serial)); }
+            }
+        }
+        state S6 {
+            onExit { self.act(cx, (6, 0), None); }
+            onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2)) { self.act(cx, (6, 1), None); }
+            seize(self.claim(cx, (6, 2))) { self.act(cx, (6, 2), None); }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart31 for Puppet {
         initial S1;
-        onSignal(BELL.at(self.bell(cx, (0, 0)))) { match self.act(cx, (0, 0), None) { 0 => transitionTo(S5), _ => {} } }
-        onMessage(Note(2, _) if isIn(S6)) => history(S1);
+        onCompletion { self.act(cx, (0, 0), None); }
+        defer(_);
+        state S1 {
+            initial S5;
+            onMessage(Note(2, serial)) { self.act(cx, (1, 0), Some(serial)); }
+            onEntry { self.act(cx, (1, 1), None); }
+            onExit { self.act(cx, (1, 2), None); }
+            state S2 {
+                initial S4;
+                seize(self.claim(cx, (2, 0))) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S3), _ => {} } }
+                onEntry { self.act(cx, (2, 1), None); }
+                onMessage(Note(1, _)) => reenter(S4);
+                state S3 {
+                    onEntry { self.act(cx, (3, 0), None); }
+                    onSignal(BELL.at(1)) => reenter(S2);
+                    onRate(if cx.world().level == self.mind.mood { 4.0 } else { 0.0 }) { self.act(cx, (3, 2), None); }
+                    ignore(Note(2, _));
+                }
+                state S4 {
+                    onEntry { self.act(cx, (4, 0), None); }
+                    defer(_);
+                }
+            }
+            state S5 {
+                onExit { match self.act(cx, (5, 0), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
+            }
+        }
+        state S6 {
+            onSignal(BELL.at(self.bell(cx, (6, 0)))) { self.act(cx, (6, 0), None); }
+            ignore(_);
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart32 for Puppet {
+        initial S1;
+        onMessage(Note(_, serial)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
+        onCompletion { self.act(cx, (0, 1), None); }
+        ignore(_);
+        state S1 {
+            onExit { match self.act(cx, (1, 0), None) { 0 => transitionTo(S2), _ => {} } }
+            onMessage(Note(2, serial)) { match self.act(cx, (1, 1), Some(serial)) { 0 => transitionTo(reenter(S4)), _ => {} } }
+        }
+        state S2 {
+            initial S7;
+            seize(self.claim(cx, (2, 0))) => S5;
+            onMessage(Note(1, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(history(S3)), _ => {} } }
+            onMessage(Note(0, serial)) { match self.act(cx, (2, 2), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
+            onExit { self.act(cx, (2, 3), None); }
+            state S3 {
+                initial S4;
+                onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (3, 0), None) { 0 => transitionTo(S2), _ => {} } }
+                every(0.875) => S2;
+                onMessage(Note(1, serial)) { match self.act(cx, (3, 2), Some(serial)) { 0 => transitionTo(S7), 1 => transitionTo(S1), _ => {} } }
+                state S4 {
+                    onExit { self.act(cx, (4, 0), None); }
+                    onMessage(Note(2, serial)) { match self.act(cx, (4, 1), Some(serial)) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                    every(1.0) => S1;
+                    every(self.period(cx, (4, 3))) { match self.act(cx, (4, 3), None) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
+                    onMessage(Note(2, serial)) { match self.act(cx, (4, 4), Some(serial)) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(S1), _ => {} } }
+                }
+            }
+            state S5 {
+                initial S6;
+                defer(Note(1, _));
+                every(0.75) { self.act(cx, (5, 1), None); }
+                state S6 {
+                    defer(Note(_, serial) if serial.is_multiple_of(2));
+                    defer(Note(2, serial) if serial.is_multiple_of(2));
+                }
+            }
+            state S7 {
+                onMessage(Note(0, serial)) { self.act(cx, (7, 0), Some(serial)); }
+                onMessage(Note(0, serial) if serial.is_multiple_of(2)) => reenter(S2);
+            }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart33 for Puppet {
+        initial S1;
+        onCompletion { self.act(cx, (0, 0), None); }
+        onSignal(BELL.at(1)) { match self.act(cx, (0, 1), None) { 0 => transitionTo(reenter(S6)), 1 => transitionTo(reenter(S2)), _ => {} } }
+        defer(Note(1, _));
+        ignore(_);
+        parallel S1 {
+            onCondition(cx.world().level == 2) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S3), 1 => transitionTo(reenter(S2)), _ => {} } }
+            onEntry { self.act(cx, (1, 1), None); }
+            onMessage(Note(2, serial) if serial.is_multiple_of(2)) { self.act(cx, (1, 2), Some(serial)); }
+            state S2 {
+                initial S4;
+                onExit { match self.act(cx, (2, 0), None) { 0 => transitionTo(S3), _ => {} } }
+                every(self.period(cx, (2, 1))) { self.act(cx, (2, 1), None); }
+                onTimeout(1.0) { self.act(cx, (2, 2), None); }
+                onMessage(Note(1, serial) if isIn(S2)) { self.act(cx, (2, 3), Some(serial)); }
+                onExit { match self.act(cx, (2, 4), None) { 0 => transitionTo(S3), _ => {} } }
+                onCondition(cx.is_in(self.peer(cx), Chart33::S2)) { match self.act(cx, (2, 5), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
+                state S3 {
+                    onTimeout(self.delay(cx, (3, 0))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(S4), _ => {} } }
+                    onSignal(BELL.at(0)) => reenter(S4);
+                    onMessage(Note(1, serial) if isIn(S5)) { self.act(cx, (3, 2), Some(serial)); }
+                    onEntry { self.act(cx, (3, 3), None); }
+                }
+                state S4 {
+                    onCondition(cx.is_in(self.peer(cx), Chart33::S6)) => S7;
+                    onSignal(BELL.at(self.bell(cx, (4, 1)))) { match self.act(cx, (4, 1), None) { 0 => transitionTo(S7), _ => {} } }
+                    onTimeout(self.delay(cx, (4, 2))) => S7;
+                }
+            }
+            state S5 {
+                initial S6;
+                defer(Note(2, _) if isIn(S6));
+                onCondition(cx.count(Chart33::S4) % 2 == 1) => S6;
+                onSignal(BELL.at(1)) { match self.act(cx, (5, 2), None) { 0 => transitionTo(S1), _ => {} } }
+                ignore(_ if self.mind.mood == 2);
+                onEntry { self.act(cx, (5, 4), None); }
+                onSignal(BELL.at(1)) { self.act(cx, (5, 5), None); }
+                every(self.period(cx, (5, 6))) { match self.act(cx, (5, 6), None) { 0 => transitionTo(S6), _ => {} } }
+                state S6 {
+                    onTimeout(1.0) { match self.act(cx, (6, 0), None) { 0 => transitionTo(S7), 1 => transitionTo(reenter(S5)), _ => {} } }
+                }
+            }
+        }
+        state S7 {
+            onSignal(BELL.at(1)) { match self.act(cx, (7, 0), None) { 0 => transitionTo(S6), 1 => transitionTo(S4), _ => {} } }
+            onExit { self.act(cx, (7, 1), None); }
+            onMessage(Note(2, _)) => reenter(S3);
+            onEntry { self.act(cx, (7, 3), None); }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart34 for Puppet {
+        initial S10;
+        onCompletion { self.act(cx, (0, 0), None); }
+        defer(_);
+        defer(_);
+        parallel S1 {
+            defer(Note(2, _));
+            state S2 {
+                initial S3;
+                onMessage(Note(1, serial)) { match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(reenter(S2)), _ => {} } }
+                onSignal(BELL.at(1)) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S9), _ => {} } }
+                onEntry { self.act(cx, (2, 2), None); }
+                state S3 {
+                    defer(Note(2, _));
+                    onEntry { self.act(cx, (3, 1), None); }
+                    onMessage(Note(0, serial) if isIn(S5)) { match self.act(cx, (3, 2), Some(serial)) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(reenter(S3)), _ => {} } }
+                }
+            }
+            state S4 {
+                onSignal(BELL.at(0)) { match self.act(cx, (4, 0), None) { 0 => transitionTo(S9), 1 => transitionTo(reenter(S10)), _ => {} } }
+                onMessage(_) => reenter(S5);
+                onEntry { self.act(cx, (4, 2), None); }
+            }
+        }
+        state S5 {
+            defer(Note(1, _));
+            onEntry { self.act(cx, (5, 1), None); }
+            onMessage(Note(1, serial)) { match self.act(cx, (5, 2), Some(serial)) { 0 => transitionTo(S9), _ => {} } }
+        }
+        state S6 {
+            initial S7;
+            onMessage(Note(2, serial)) { match self.act(cx, (6, 0), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(S5), _ => {} } }
+            state S7 {
+                onEntry { self.act(cx, (7, 0), None); }
+            }
+        }
+        state S8 {
+            initial S9;
+            onMessage(Note(_, serial) if isIn(S9)) { match self.act(cx, (8, 0), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
+            state S9 {
+                onMessage(Note(1, _)) => history(S2);
+                onMessage(Note(0, serial)) { self.act(cx, (9, 1), Some(serial)); }
+                onSignal(BELL.at(self.bell(cx, (9, 2)))) { self.act(cx, (9, 2), None); }
+            }
+        }
+        state S10 {
+            onSignal(BELL.at(self.bell(cx, (10, 0)))) { self.act(cx, (10, 0), None); }
+            onMessage(Note(2, serial) if self.mind.mood == 0) { self.act(cx, (10, 1), Some(serial)); }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart35 for Puppet {
+        initial S1;
+        onCompletion { self.act(cx, (0, 0), None); }
+        defer(_);
+        state S1 {
+            initial S2;
+            state S2 {
+                onEntry { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+                onExit { self.act(cx, (2, 1), None); }
+                onExit { self.act(cx, (2, 2), None); }
+                onCondition(self.mind.mood == 1) { match self.act(cx, (2, 3), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(S3), _ => {} } }
+                #[resume] onTimeout(0.375) { match self.act(cx, (2, 4), None) { 0 => transitionTo(S3), _ => {} } }
+            }
+            state S3 {
+                onCondition(cx.count(Chart35::S2) % 2 == 1) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
+                onSignal(BELL.at(1)) { self.act(cx, (3, 1), None); }
+            }
+        }
+        state S4 {
+            onSignal(BELL.at(self.bell(cx, (4, 0)))) { match self.act(cx, (4, 0), None) { 0 => transitionTo(deepHistory(S1)), 1 => transitionTo(deepHistory(S1)), _ => {} } }
+            onExit { match self.act(cx, (4, 1), None) { 0 => transitionTo(S2), _ => {} } }
+            onTimeout(0.25) { self.act(cx, (4, 2), None); }
+        }
+        state S5 {
+            onEntry { self.act(cx, (5, 0), None); }
+            onExit { match self.act(cx, (5, 1), None) { 0 => transitionTo(S1), _ => {} } }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart36 for Puppet {
+        initial S1;
+        ignore(Note(0, serial) if serial.is_multiple_of(2));
+        onMessage(Note(0, serial) if serial.is_multiple_of(2)) => reenter(S3);
+        defer(_);
+        state S1 {
+            initial S2;
+            onEntry { self.act(cx, (1, 0), None); }
+            onMessage(Note(0, _) if isIn(S2)) => S4;
+            onMessage(Note(0, serial) if serial.is_multiple_of(2)) => reenter(S3);
+            onSignal(BELL.at(0)) { self.act(cx, (1, 3), None); }
+            state S2 {
+                onMessage(Note(0, serial)) { match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
+                every(1.0) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S3), 1 => transitionTo(S3), _ => {} } }
+                onRate(if cx.world().level == 1 { 2.0 } else { 0.0 }) { match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+                onEntry { match self.act(cx, (2, 3), None) { 0 => transitionTo(S4), _ => {} } }
+            }
+            state S3 {
+                onRate(if cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0) { 4.0 } else { 0.0 }) { self.act(cx, (3, 0), None); }
+                onEntry { match self.act(cx, (3, 1), None) { 0 => transitionTo(S4), _ => {} } }
+                ignore(Note(1, _));
+                onMessage(Note(1, serial) if self.mind.mood == 0) { match self.act(cx, (3, 3), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
+                onRate(if cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0) { 0.5 } else { 0.0 }) { self.act(cx, (3, 4), None); }
+            }
+        }
+        final S4 {
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart37 for Puppet {
+        initial S3;
+        onSignal(BELL.at(1)) { self.act(cx, (0, 0), None); }
+        defer(_);
+        state S1 {
+            initial S2;
+            onExit { match self.act(cx, (1, 0), None) { 0 => transitionTo(S2), _ => {} } }
+            onSignal(BELL.at(0)) { match self.act(cx, (1, 1), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+            state S2 {
+                onSignal(BELL.at(self.bell(cx, (2, 0)))) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(reenter(S2)), _ => {} } }
+                onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0)) { self.act(cx, (2, 1), None); }
+                onRate(if cx.count(Chart37::S3) % 2 == 1 { 0.5 } else { 0.0 }) { self.act(cx, (2, 2), None); }
+            }
+        }
+        state S3 {
+            onRate(if cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2) { 0.5 } else { 0.0 }) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(reenter(S3)), _ => {} } }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart38 for Puppet {
+        initial S3;
+        onCompletion { self.act(cx, (0, 0), None); }
+        defer(_);
+        state S1 {
+            initial S2;
+            onExit { self.act(cx, (1, 0), None); }
+            seize(self.claim(cx, (1, 1))) { self.act(cx, (1, 1), None); }
+            onCondition(cx.is_in(self.peer(cx), Chart38::S2)) { self.act(cx, (1, 2), None); }
+            state S2 {
+                onExit { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                onEntry { self.act(cx, (2, 1), None); }
+                onTimeout(0.375) { match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
+                onExit { self.act(cx, (2, 3), None); }
+                onSignal(BELL.at(1)) { self.act(cx, (2, 4), None); }
+            }
+        }
+        state S3 {
+            initial S4;
+            onEntry { self.act(cx, (3, 0), None); }
+            onRate(if cx.world().level == self.mind.mood { 2.0 } else { 0.0 }) { match self.act(cx, (3, 1), None) { 0 => transitionTo(S2), _ => {} } }
+            onExit { self.act(cx, (3, 2), None); }
+            seize(self.claim(cx, (3, 3))) => S5;
+            state S4 {
+                onExit { self.act(cx, (4, 0), None); }
+                onSignal(BELL.at(self.bell(cx, (4, 1)))) { match self.act(cx, (4, 1), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(reenter(S4)), _ => {} } }
+                onEntry { self.act(cx, (4, 2), None); }
+            }
+            state S5 {
+                onRate(if cx.world().level == 2 { 2.0 } else { 0.0 }) { match self.act(cx, (5, 0), None) { 0 => transitionTo(S3), _ => {} } }
+                onSignal(BELL.at(0)) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S1), 1 => transitionTo(S3), _ => {} } }
+                onExit { self.act(cx, (5, 2), None); }
+            }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart39 for Puppet {
+        initial S3;
+        onCompletion { self.act(cx, (0, 0), None); }
+        defer(_);
+        state S1 {
+            initial S2;
+            onMessage(Note(0, serial)) { match self.act(cx, (1, 0), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(S2), _ => {} } }
+            onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S2), 1 => transitionTo(reenter(S3)), _ => {} } }
+            state S2 {
+                onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0)) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S4), 1 => transitionTo(S3), _ => {} } }
+                every(0.25) { self.act(cx, (2, 1), None); }
+                every(self.period(cx, (2, 2))) => S3;
+            }
+        }
+        state S3 {
+            initial S4;
+            onExit { self.act(cx, (3, 0), None); }
+            onMessage(Note(1, serial)) { self.act(cx, (3, 1), Some(serial)); }
+            every(0.875) => S2;
+            onCondition(cx.world().level == self.mind.mood) { self.act(cx, (3, 3), None); }
+            state S4 {
+                onCondition(cx.world().level == self.mind.mood) { self.act(cx, (4, 0), None); }
+                onExit { self.act(cx, (4, 1), None); }
+                onMessage(Note(2, serial)) { match self.act(cx, (4, 2), Some(serial)) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                onMessage(Note(1, _) if isIn(S1)) => S2;
+            }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart40 for Puppet {
+        initial S12;
+        onMessage(_) => S3;
+        onSignal(BELL.at(0)) { match self.act(cx, (0, 1), None) { 0 => transitionTo(history(S4)), _ => {} } }
         onCompletion { self.act(cx, (0, 2), None); }
         defer(_);
         state S1 {
             initial S2;
-            every(self.period(cx, (1, 0))) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S7), _ => {} } }
-            defer(Note(1, _));
-            onSignal(BELL.at(self.bell(cx, (1, 2)))) { self.act(cx, (1, 2), None); }
-            onMessage(Note(0, _)) => S7;
+            #[resume] onTimeout(0.375) => S6;
+            every(self.period(cx, (1, 1))) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S9), 1 => transitionTo(S10), _ => {} } }
+            defer(Note(2, _));
+            onEntry { self.act(cx, (1, 3), None); }
+            onMessage(Note(0, serial)) { match self.act(cx, (1, 4), Some(serial)) { 0 => transitionTo(deepHistory(S4)), _ => {} } }
             state S2 {
-                #[resume] onTimeout(self.delay(cx, (2, 0))) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S4), _ => {} } }
-                onMessage(Note(2, serial)) { self.act(cx, (2, 1), Some(serial)); }
+                initial S3;
+                seize(self.claim(cx, (2, 0))) { self.act(cx, (2, 0), None); }
+                onMessage(Note(1, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(S11), _ => {} } }
+                onRate(if cx.world().level == self.mind.mood { 4.0 } else { 0.0 }) { match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
+                onExit { self.act(cx, (2, 3), None); }
+                onEntry { self.act(cx, (2, 4), None); }
+                state S3 {
+                    onMessage(Note(1, serial) if isIn(S14)) { self.act(cx, (3, 0), Some(serial)); }
+                    onRate(if cx.world().level == self.mind.mood { 0.5 } else { 0.0 }) { self.act(cx, (3, 1), None); }
+                }
             }
-            final S3 {
+            parallel S4 {
+                onExit { self.act(cx, (4, 0), None); }
+                onSignal(BELL.at(1)) { match self.act(cx, (4, 1), None) { 0 => transitionTo(S2), _ => {} } }
+                #[resume] onTimeout(self.delay(cx, (4, 2))) { self.act(cx, (4, 2), None); }
+                onMessage(Note(1, serial)) { match self.act(cx, (4, 3), Some(serial)) { 0 => transitionTo(S2), 1 => transitionTo(reenter(S2)), _ => {} } }
+                state S5 {
+                    onEntry { self.act(cx, (5, 0), None); }
+                    seize(self.claim(cx, (5, 1))) { self.act(cx, (5, 1), None); }
+                    every(self.period(cx, (5, 2))) { match self.act(cx, (5, 2), None) { 0 => transitionTo(S15), 1 => transitionTo(S12), _ => {} } }
+                    #[resume] onTimeout(0.5) { match self.act(cx, (5, 3), None) { 0 => transitionTo(history(S8)), 1 => transitionTo(S13), _ => {} } }
+                    onMessage(Note(1, serial)) { self.act(cx, (5, 4), Some(serial)); }
+                }
+                state S6 {
+                    initial S7;
+                    onEntry { self.act(cx, (6, 0), None); }
+                    every(self.period(cx, (6, 1))) { match self.act(cx, (6, 1), None) { 0 => transitionTo(S4), _ => {} } }
+                    onMessage(Note(0, serial) if self.mind.mood == 1) { match self.act(cx, (6, 2), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S4)), _ => {} } }
+                    onTimeout(self.delay(cx, (6, 3))) { self.act(cx, (6, 3), None); }
+                    onMessage(Note(1, serial)) { match self.act(cx, (6, 4), Some(serial)) { 0 => transitionTo(S7), _ => {} } }
+                    onRate(if cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 2) { 2.0 } else { 0.0 }) { match self.act(cx, (6, 5), None) { 0 => transitionTo(S9), 1 => transitionTo(S9), _ => {} } }
+                    onSignal(BELL.at(1)) => reenter(S10);
+                    state S7 {
+                        onTimeout(self.delay(cx, (7, 0))) => reenter(S7);
+                        onRate(if cx.count(Chart40::S10) % 2 == 1 { 2.0 } else { 0.0 }) { match self.act(cx, (7, 1), None) { 0 => transitionTo(reenter(S7)), _ => {} } }
+                        onExit { self.act(cx, (7, 2), None); }
+                    }
+                }
             }
         }
-        state S4 {
-            initial S5;
-            onMessage(Note(2, _) if self.mind.mood == 0) => reenter(S2);
-            onTimeout(self.delay(cx, (4, 1))) => S1;
-            state S5 {
-                onSignal(BELL.at(self.bell(cx, (5, 0)))) => reenter(S7);
-                onTimeout(self.delay(cx, (5, 1))) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S6), 1 => transitionTo(S6), _ => {} } }
+        parallel S8 {
+            onEntry { self.act(cx, (8, 0), None); }
+            onMessage(Note(2, _)) => history(S4);
+            every(0.625) { match self.act(cx, (8, 2), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(S13), _ => {} } }
+            onTimeout(self.delay(cx, (8, 3))) { match self.act(cx, (8, 3), None) { 0 => transitionTo(history(S1)), _ => {} } }
+            onRate(if self.mind.mood == 2 { 2.0 } else { 0.0 }) { match self.act(cx, (8, 4), None) { 0 => transitionTo(S3), _ => {} } }
+            onRate(if isIn(S8) { 0.5 } else { 0.0 }) { match self.act(cx, (8, 5), None) { 0 => transitionTo(S6), 1 => transitionTo(S11), _ => {} } }
+            seize(self.claim(cx, (8, 6))) { self.act(cx, (8, 6), None); }
+            state S9 {
+                initial S10;
+                onSignal(BELL.at(0)) { self.act(cx, (9, 0), None); }
+                onSignal(BELL.at(0)) { match self.act(cx, (9, 1), None) { 0 => transitionTo(S13), _ => {} } }
+                defer(_);
+                every(0.625) { match self.act(cx, (9, 3), None) { 0 => transitionTo(S15), _ => {} } }
+                onEntry { self.act(cx, (9, 4), None); }
+                state S10 {
+                    #[resume] onTimeout(self.delay(cx, (10, 0))) { match self.act(cx, (10, 0), None) { 0 => transitionTo(reenter(S7)), _ => {} } }
+                    onMessage(Note(1, serial)) { match self.act(cx, (10, 1), Some(serial)) { 0 => transitionTo(reenter(S10)), 1 => transitionTo(reenter(S3)), _ => {} } }
+                    onEntry { self.act(cx, (10, 2), None); }
+                }
             }
-            state S6 {
-                onTimeout(self.delay(cx, (6, 0))) { self.act(cx, (6, 0), None); }
+            state S11 {
+                onEntry { self.act(cx, (11, 0), None); }
+                onExit { self.act(cx, (11, 1), None); }
             }
         }
-        state S7 {
-            onTimeout(0.875) => S6;
-            onMessage(Note(1, serial)) { match self.act(cx, (7, 1), Some(serial)) { 0 => transitionTo(S2), 1 => transitionTo(S3), _ => {} } }
-            onMessage(Note(0, serial) if isIn(S7)) { self.act(cx, (7, 2), Some(serial)); }
-            onExit { self.act(cx, (7, 3), None); }
+        state S12 {
+            onMessage(Note(2, serial) if serial.is_multiple_of(2)) { self.act(cx, (12, 0), Some(serial)); }
+            onEntry { self.act(cx, (12, 1), None); }
+            onTimeout(0.75) => S15;
+            onExit { self.act(cx, (12, 3), None); }
+        }
+        state S13 {
+            onExit { self.act(cx, (13, 0), None); }
+            onRate(if cx.world().level == 0 { 0.5 } else { 0.0 }) { match self.act(cx, (13, 1), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+            seize(self.claim(cx, (13, 2))) { self.act(cx, (13, 2), None); }
+            onSignal(BELL.at(self.bell(cx, (13, 3)))) { self.act(cx, (13, 3), None); }
+            onTimeout(0.75) { match self.act(cx, (13, 4), None) { 0 => transitionTo(deepHistory(S9)), _ => {} } }
+        }
+        state S14 {
+            initial S15;
+            onMessage(Note(0, serial)) { match self.act(cx, (14, 0), Some(serial)) { 0 => transitionTo(history(S9)), 1 => transitionTo(S5), _ => {} } }
+            seize(self.claim(cx, (14, 1))) { self.act(cx, (14, 1), None); }
+            onTimeout(0.25) { match self.act(cx, (14, 2), None) { 0 => transitionTo(reenter(S10)), 1 => transitionTo(reenter(S5)), _ => {} } }
+            onSignal(BELL.at(self.bell(cx, (14, 3)))) => S5;
+            onExit { self.act(cx, (14, 4), None); }
+            onMessage(Note(0, serial)) { match self.act(cx, (14, 5), Some(serial)) { 0 => transitionTo(S9), _ => {} } }
+            state S15 {
+                onMessage(Note(2, serial)) { match self.act(cx, (15, 0), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(deepHistory(S4)), _ => {} } }
+                onTimeout(self.delay(cx, (15, 1))) { match self.act(cx, (15, 1), None) { 0 => transitionTo(S12), _ => {} } }
+            }
         }
     }
 }
 
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart41 for Puppet {
+        initial S15;
+        onMessage(Note(0, serial)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(S8), _ => {} } }
+        onCompletion { self.act(cx, (0, 1), None); }
+        defer(_);
+        parallel S1 {
+            defer(Note(2, _) if isIn(S3));
+            every(self.period(cx, (1, 1))) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S15), 1 => transitionTo(S5), _ => {} } }
+            parallel S2 {
+                onMessage(Note(_, serial) if serial.is_multiple_of(2)) => S1;
+                onTimeout(self.delay(cx, (2, 1))) { match self.act(cx, (2, 1), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
+                state S3 {
+                    onTimeout(self.delay(cx, (3, 0))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(reenter(S14)), _ => {} } }
+                    onEntry { self.act(cx, (3, 1), None); }
+                    every(0.5) { match self.act(cx, (3, 2), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+                    ignore(Note(2, _));
+                }
+                state S4 {
+                    initial S5;
+                    onCondition(isIn(S3)) { match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S14)), 1 => transitionTo(reenter(S14)), _ => {} } }
+                    state S5 {
+                        onTimeout(self.delay(cx, (5, 0))) { self.act(cx, (5, 0), None); }
+                        onEntry { match self.act(cx, (5, 1), None) { 0 => transitionTo(S15), _ => {} } }
+                    }
+                }
+                state S6 {
+                    initial S7;
+                    onTimeout(0.5) { self.act(cx, (6, 0), None); }
+                    onCondition(cx.world().level == 1) { match self.act(cx, (6, 1), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S1), _ => {} } }
+                    onEntry { self.act(cx, (6, 2), None); }
+                    defer(Note(2, _));
+                    state S7 {
+                        onEntry { match self.act(cx, (7, 0), None) { 0 => transitionTo(reenter(S6)), _ => {} } }
+                        onTimeout(self.delay(cx, (7, 1))) { match self.act(cx, (7, 1), None) { 0 => transitionTo(S14), 1 => transitionTo(reenter(S1)), _ => {} } }
+                    }
+                }
+            }
+            state S8 {
+                initial S9;
+                onTimeout(self.delay(cx, (8, 0))) { match self.act(cx, (8, 0), None) { 0 => transitionTo(S1), 1 => transitionTo(reenter(S8)), _ => {} } }
+                every(self.period(cx, (8, 1))) { self.act(cx, (8, 1), None); }
+                onEntry { self.act(cx, (8, 2), None); }
+                onCondition(isIn(S15)) { self.act(cx, (8, 3), None); }
+                state S9 {
+                    onMessage(Note(2, serial) if self.mind.mood == 0) { self.act(cx, (9, 0), Some(serial)); }
+                    onMessage(Note(1, serial)) { self.act(cx, (9, 1), Some(serial)); }
+                    onEntry { match self.act(cx, (9, 2), None) { 0 => transitionTo(reenter(S9)), _ => {} } }
+                }
+            }
+            parallel S10 {
+                onTimeout(1.0) { match self.act(cx, (10, 0), None) { 0 => transitionTo(reenter(S12)), _ => {} } }
+                onCondition(self.mind.mood == 1) { match self.act(cx, (10, 1), None) { 0 => transitionTo(reenter(S15)), 1 => transitionTo(S14), _ => {} } }
+                state S11 {
+                    onTimeout(1.0) { match self.act(cx, (11, 0), None) { 0 => transitionTo(reenter(S11)), 1 => transitionTo(reenter(S14)), _ => {} } }
+                    onMessage(Note(0, serial) if self.mind.mood == 2) { match self.act(cx, (11, 1), Some(serial)) { 0 => transitionTo(reenter(S11)), _ => {} } }
+                    onEntry { match self.act(cx, (11, 2), None) { 0 => transitionTo(reenter(S10)), _ => {} } }
+                }
+                state S12 {
+                    onEntry { self.act(cx, (12, 0), None); }
+                    defer(Note(2, _) if self.mind.mood == 1);
+                    onCondition(cx.world().level == 1) => reenter(S10);
+                    onTimeout(0.25) => S15;
+                }
+            }
+            state S13 {
+                onTimeout(0.625) { match self.act(cx, (13, 0), None) { 0 => transitionTo(S15), _ => {} } }
+                defer(Note(2, serial) if serial.is_multiple_of(2));
+                onCondition(isIn(S1)) { match self.act(cx, (13, 2), None) { 0 => transitionTo(reenter(S13)), 1 => transitionTo(S15), _ => {} } }
+            }
+        }
+        state S14 {
+            onMessage(Note(_, serial)) { match self.act(cx, (14, 0), Some(serial)) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(S4), _ => {} } }
+            every(0.625) { match self.act(cx, (14, 1), None) { 0 => transitionTo(reenter(S5)), 1 => transitionTo(S11), _ => {} } }
+            onEntry { self.act(cx, (14, 2), None); }
+        }
+        state S15 {
+            onEntry { self.act(cx, (15, 0), None); }
+            onTimeout(1.0) { match self.act(cx, (15, 1), None) { 0 => transitionTo(S10), _ => {} } }
+            onMessage(Note(0, serial) if serial.is_multiple_of(2)) { match self.act(cx, (15, 2), Some(serial)) { 0 => transitionTo(reenter(S2)), _ => {} } }
+            onCondition(isIn(S10)) { match self.act(cx, (15, 3), None) { 0 => transitionTo(S8), _ => {} } }
+            onMessage(Note(0, serial)) { match self.act(cx, (15, 4), Some(serial)) { 0 => transitionTo(S3), 1 => transitionTo(S6), _ => {} } }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart42 for Puppet {
+        initial S5;
+        onMessage(Note(2, _)) => S3;
+        onMessage(Note(2, serial) if isIn(S3)) { match self.act(cx, (0, 1), Some(serial)) { 0 => transitionTo(S5), 1 => transitionTo(reenter(S1)), _ => {} } }
+        onCompletion { self.act(cx, (0, 2), None); }
+        defer(_);
+        state S1 {
+            initial S2;
+            onMessage(Note(2, serial) if isIn(S4)) { self.act(cx, (1, 0), Some(serial)); }
+            ignore(Note(1, _));
+            onTimeout(self.delay(cx, (1, 2))) => reenter(S1);
+            onRate(if cx.world().level == self.mind.mood { 0.5 } else { 0.0 }) { match self.act(cx, (1, 3), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S2), _ => {} } }
+            state S2 {
+                onSignal(BELL.at(0)) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S3), _ => {} } }
+                onTimeout(0.125) { self.act(cx, (2, 1), None); }
+                onRate(if self.mind.mood == 1 { 4.0 } else { 0.0 }) { self.act(cx, (2, 2), None); }
+                every(0.75) => reenter(S2);
+            }
+        }
+        state S3 {
+            onTimeout(self.delay(cx, (3, 0))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+            onSignal(BELL.at(0)) => S5;
+            onExit { match self.act(cx, (3, 2), None) { 0 => transitionTo(S1), _ => {} } }
+            onEntry { self.act(cx, (3, 3), None); }
+        }
+        final S4 {
+            onEntry { self.act(cx, (4, 0), None); }
+            onEntry { match self.act(cx, (4, 1), None) { 0 => transitionTo(S2), _ => {} } }
+        }
+        state S5 {
+            onTimeout(0.375) { match self.act(cx, (5, 0), None) { 0 => transitionTo(S2), 1 => transitionTo(S2), _ => {} } }
+            ignore(Note(2, _));
+            onExit { match self.act(cx, (5, 2), None) { 0 => transitionTo(S3), _ => {} } }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart43 for Puppet {
+        initial S1;
+        onCompletion { self.act(cx, (0, 0), None); }
+        onMessage(Note(2, serial)) { match self.act(cx, (0, 1), Some(serial)) { 0 => transitionTo(S3), _ => {} } }
+        defer(_);
+        state S1 {
+            initial S2;
+            onMessage(Note(1, serial)) { self.act(cx, (1, 0), Some(serial)); }
+            seize(self.claim(cx, (1, 1))) { self.act(cx, (1, 1), None); }
+            onTimeout(self.delay(cx, (1, 2))) { match self.act(cx, (1, 2), None) { 0 => transitionTo(S4), _ => {} } }
+            onEntry { self.act(cx, (1, 3), None); }
+            state S2 {
+                onMessage(_) => reenter(S2);
+                onCondition(cx.count(Chart43::S3) % 2 == 1) { match self.act(cx, (2, 1), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+            }
+        }
+        state S3 {
+            onTimeout(0.5) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+        }
+        state S4 {
+            onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0)) => S1;
+            onTimeout(1.0) => S1;
+            onMessage(Note(2, _) if self.mind.mood == 2) => reenter(S2);
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart44 for Puppet {
+        initial S1;
+        onCompletion { self.act(cx, (0, 0), None); }
+        onMessage(_) => S3;
+        ignore(_);
+        state S1 {
+            initial S3;
+            onExit { self.act(cx, (1, 0), None); }
+            seize(self.claim(cx, (1, 1))) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S2), _ => {} } }
+            onRate(if cx.count(Chart44::S4) % 2 == 1 { 0.5 } else { 0.0 }) { self.act(cx, (1, 2), None); }
+            onMessage(Note(1, serial)) { self.act(cx, (1, 3), Some(serial)); }
+            onEntry { match self.act(cx, (1, 4), None) { 0 => transitionTo(S4), _ => {} } }
+            state S2 {
+                onMessage(Note(_, serial)) { self.act(cx, (2, 0), Some(serial)); }
+                onEntry { self.act(cx, (2, 1), None); }
+                onExit { self.act(cx, (2, 2), None); }
+            }
+            state S3 {
+                onMessage(Note(2, _)) => reenter(S1);
+                onEntry { self.act(cx, (3, 1), None); }
+                onExit { self.act(cx, (3, 2), None); }
+                onRate(if cx.world().level == 1 { 0.5 } else { 0.0 }) { match self.act(cx, (3, 3), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                onSignal(BELL.at(self.bell(cx, (3, 4)))) { match self.act(cx, (3, 4), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(S4), _ => {} } }
+            }
+        }
+        state S4 {
+            onRate(if self.mind.mood == 0 { 0.5 } else { 0.0 }) { match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(reenter(S3)), _ => {} } }
+            onSignal(BELL.at(0)) { match self.act(cx, (4, 1), None) { 0 => transitionTo(S3), _ => {} } }
+            onEntry { self.act(cx, (4, 2), None); }
+            defer(Note(2, _));
+            onEntry { self.act(cx, (4, 4), None); }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart45 for Puppet {
+        initial S5;
+        onSignal(BELL.at(1)) { self.act(cx, (0, 0), None); }
+        onCompletion { self.act(cx, (0, 1), None); }
+        onSignal(BELL.at(self.bell(cx, (0, 2)))) => S4;
+        onMessage(Note(0, _)) => deepHistory(S2);
+        defer(_);
+        state S1 {
+            initial S2;
+            defer(Note(1, _));
+            onEntry { self.act(cx, (1, 1), None); }
+            state S2 {
+                initial S3;
+                ignore(Note(2, serial) if serial.is_multiple_of(2));
+                onExit { self.act(cx, (2, 1), None); }
+                onCondition(cx.is_in(self.peer(cx), Chart45::S2)) { self.act(cx, (2, 2), None); }
+                state S3 {
+                    onEntry { self.act(cx, (3, 0), None); }
+                    onMessage(Note(1, serial) if self.mind.mood == 1) { match self.act(cx, (3, 1), Some(serial)) { 0 => transitionTo(reenter(S2)), _ => {} } }
+                    onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) { self.act(cx, (3, 2), None); }
+                }
+            }
+            state S4 {
+                onMessage(Note(2, serial) if serial.is_multiple_of(2)) { self.act(cx, (4, 0), Some(serial)); }
+                onEntry { match self.act(cx, (4, 1), None) { 0 => transitionTo(S5), _ => {} } }
+            }
+        }
+        state S5 {
+            onCondition(isIn(S2)) { match self.act(cx, (5, 0), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S1), _ => {} } }
+            onExit { self.act(cx, (5, 1), None); }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart46 for Puppet {
+        initial S1;
+        onCompletion { self.act(cx, (0, 0), None); }
+        ignore(_);
+        state S1 {
+            initial S2;
+            onMessage(Note(0, serial) if self.mind.mood == 1) { match self.act(cx, (1, 0), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
+            onExit { self.act(cx, (1, 1), None); }
+            defer(Note(2, _));
+            state S2 {
+                initial S3;
+                onTimeout(self.delay(cx, (2, 0))) => S1;
+                onCondition(cx.world().level == 2) { self.act(cx, (2, 1), None); }
+                onEntry { self.act(cx, (2, 2), None); }
+                state S3 {
+                    ignore(Note(1, _));
+                    onMessage(Note(0, _) if isIn(S6)) => reenter(S5);
+                }
+            }
+            state S4 {
+                ignore(Note(0, _));
+                onMessage(Note(2, serial)) { match self.act(cx, (4, 1), Some(serial)) { 0 => transitionTo(reenter(S4)), _ => {} } }
+                onCondition(cx.is_in(self.peer(cx), Chart46::S4)) { match self.act(cx, (4, 2), None) { 0 => transitionTo(S1), 1 => transitionTo(deepHistory(S5)), _ => {} } }
+                onEntry { self.act(cx, (4, 3), None); }
+                onTimeout(0.75) { match self.act(cx, (4, 4), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(reenter(S1)), _ => {} } }
+            }
+        }
+        state S5 {
+            initial S6;
+            onEntry { self.act(cx, (5, 0), None); }
+            onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) { self.act(cx, (5, 1), None); }
+            onMessage(Note(0, serial)) { self.act(cx, (5, 2), Some(serial)); }
+            state S6 {
+                onExit { self.act(cx, (6, 0), None); }
+                onExit { self.act(cx, (6, 1), None); }
+                onEntry { self.act(cx, (6, 2), None); }
+                onMessage(Note(1, _)) => reenter(S4);
+            }
+        }
+    }
+}
+
+#[cfg(debug_assertions)] statechart! {
+    #[allow(warnings)]
+    chart Chart47 for Puppet {
+        initial S1;
+        onCompletion { self.act(cx, (0, 0), None); }
+        ignore(_);
+        state S1 {
+            onCondition(isIn(S1)) { self.act(cx, (1, 0), None); }
+            onEntry { self.act(cx, (1, 1), None); }
+        }
+        state S2 {
+            initial S3;
+            onEntry { self.act(cx, (2, 0), None); }
+            onTimeout(0.5) => reenter(S4);
+            state S3 {
+            }
+        }
+        state S4 {
+            onEntry { self.act(cx, (4, 0), None); }
+            onEntry { self.act(cx, (4, 1), None); }
+            onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) { match self.act(cx, (4, 2), None) { 0 => transitionTo(S2), 1 => transitionTo(S2), _ => {} } }
+            onTimeout(0.625) { match self.act(cx, (4, 3), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(S2), _ => {} } }
+        }
+    }
+}
+
+pub const NUMBERS: std::ops::Range<u64> = 0..48;
+
 const COMPILED: &[Compiled] = &[
-    Compiled::of::<Chart0>(0),
-    Compiled::of::<Chart1>(1),
-    Compiled::of::<Chart2>(2),
-    Compiled::of::<Chart3>(3),
-    Compiled::of::<Chart4>(4),
-    Compiled::of::<Chart5>(5),
-    Compiled::of::<Chart6>(6),
-    Compiled::of::<Chart7>(7),
-    Compiled::of::<Chart8>(8),
-    Compiled::of::<Chart9>(9),
-    Compiled::of::<Chart10>(10),
-    Compiled::of::<Chart11>(11),
-    Compiled::of::<Chart12>(12),
-    Compiled::of::<Chart13>(13),
-    Compiled::of::<Chart14>(14),
-    Compiled::of::<Chart15>(15),
-    Compiled::of::<Chart16>(16),
-    Compiled::of::<Chart17>(17),
-    Compiled::of::<Chart18>(18),
-    Compiled::of::<Chart19>(19),
-    Compiled::of::<Chart20>(20),
-    Compiled::of::<Chart21>(21),
-    Compiled::of::<Chart22>(22),
-    Compiled::of::<Chart23>(23),
+    Compiled::for_both_hosts::<Chart0>(0),
+    Compiled::for_both_hosts::<Chart1>(1),
+    Compiled::for_models::<Chart2>(2),
+    Compiled::for_models::<Chart3>(3),
+    Compiled::for_both_hosts::<Chart4>(4),
+    Compiled::for_models::<Chart5>(5),
+    Compiled::for_models::<Chart6>(6),
+    Compiled::for_models::<Chart7>(7),
+    Compiled::for_models::<Chart8>(8),
+    Compiled::for_models::<Chart9>(9),
+    Compiled::for_models::<Chart10>(10),
+    Compiled::for_both_hosts::<Chart11>(11),
+    Compiled::for_models::<Chart12>(12),
+    Compiled::for_models::<Chart13>(13),
+    Compiled::for_both_hosts::<Chart14>(14),
+    Compiled::for_both_hosts::<Chart15>(15),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart16>(16),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart17>(17),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart18>(18),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart19>(19),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart20>(20),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart21>(21),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart22>(22),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart23>(23),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart24>(24),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart25>(25),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart26>(26),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart27>(27),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart28>(28),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart29>(29),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart30>(30),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart31>(31),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart32>(32),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart33>(33),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart34>(34),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart35>(35),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart36>(36),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart37>(37),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart38>(38),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart39>(39),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart40>(40),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart41>(41),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart42>(42),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart43>(43),
+    #[cfg(debug_assertions)] Compiled::for_models::<Chart44>(44),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart45>(45),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart46>(46),
+    #[cfg(debug_assertions)] Compiled::for_both_hosts::<Chart47>(47),
 ];

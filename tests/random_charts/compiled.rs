@@ -5,79 +5,131 @@ use std::time::Duration;
 use statechart::Chart;
 use statechart::prelude::*;
 
-use crate::mind::{Deed, Note};
-use crate::puppet::{BELL, Puppet, Stage, perform};
-use crate::script::{Cue, END, Fact, Line, Script};
+use crate::mind::{Deed, Note, TOOLS};
+use crate::puppet::{BELL, Puppet, Stage, Tools, perform};
+use crate::script::{Cue, Fact, Line, Script};
 
 include!("charts.rs");
+
+/// Soon ends the scripts that loop, and is far more than any other needs.
+const STEP_LIMIT: u64 = 10_000;
+
+/// What a run has recorded, and how it ended.
+pub struct Trace {
+    pub lines: Vec<Line>,
+    pub outcome: Result<(), Error>,
+}
 
 pub struct Compiled {
     pub number: u64,
     chart: Statechart<Puppet>,
-    pub in_machine: fn(&Script) -> Result<Vec<Line>, Error>,
+    pub in_machine: Option<fn(&Script) -> Trace>,
 }
 
 impl Compiled {
     pub const ALL: &[Self] = COMPILED;
 
-    const fn of<C: Chart<Agent = Puppet> + ToString>(number: u64) -> Self {
-        Self { number, chart: Statechart::of::<C>(), in_machine: in_machine::<C> }
+    const fn for_models<C: Chart<Agent = Puppet>>(number: u64) -> Self {
+        Self { number, chart: Statechart::of::<C>(), in_machine: None }
     }
 
-    pub fn in_model(&self, script: &Script, is_observed: bool) -> Result<Vec<Line>, Error> {
-        let mut model = Model::new(Stage::default());
+    const fn for_both_hosts<C: Chart<Agent = Puppet> + ToString>(number: u64) -> Self {
+        Self { in_machine: Some(in_machine::<C>), ..Self::for_models::<C>(number) }
+    }
+
+    /// Follows a script in a model, which `configure` is given before anything is added to it.
+    pub fn in_model(&self, script: &Script, configure: impl FnOnce(&mut Model<Stage>)) -> Trace {
+        let mut model =
+            Model::with_seed(Stage { chart: Some(self.chart), ..Stage::default() }, script.seed);
+        model.set_step_limit(STEP_LIMIT);
+        configure(&mut model);
         let lines = model.world().lines.clone();
-        let add = |mind| model.add(Puppet::new(mind), self.chart);
-        let ids: Vec<_> = script.minds.iter().map(add).collect();
+        let outcome = self.set_up(&mut model, script).and_then(|()| follow(&mut model, script));
+        let lines = lines.take();
+        Trace { lines, outcome: outcome.and_then(|()| model.finish()) }
+    }
+
+    fn set_up(&self, model: &mut Model<Stage>, script: &Script) -> Result<(), Error> {
+        model.world_mut().tools = Some(model.add_resource(Tools, None, TOOLS));
+        let starts_late = script.start > 0.0;
+        let chart = Some(self.chart).filter(|_| !starts_late);
+        let add = |(number, mind)| model.add(Puppet::new(number, mind), chart);
+        let ids: Vec<_> = script.minds.iter().cloned().enumerate().map(add).collect();
         for (&id, &peer) in ids.iter().zip(ids.iter().cycle().skip(1)) {
             model.agent_mut(id).unwrap().peer = Some(peer);
         }
-        if is_observed {
-            let lines = lines.clone();
-            model.observe_all::<Puppet>(move |event| lines.borrow_mut().extend(heard(event)));
+        model.world().ids.borrow_mut().extend(&ids);
+        if starts_late {
+            model.run_until(script.start)?;
         }
         for &Cue { time, agent, deed } in &script.scheduled {
             let id = ids[agent];
-            model.schedule(time, move |cx| perform(cx, id, deed));
+            model.schedule(time, move |cx| _ = perform(cx, id, deed));
         }
-        let look = |model: &Model<Stage>, agent: usize| {
-            let id = ids[agent];
-            let found = Fact::Found {
-                active: Vec::from_iter(model.active_states(id).into_iter().map(String::from)),
-                is_running: model.is_running(id),
-                waiting: model.mailbox_len(id),
-            };
-            lines.borrow_mut().push((model.now(), agent, found));
-        };
-        for &Cue { time, agent, deed } in &script.calls {
-            model.run_until(time)?;
-            match deed {
-                Deed::SetMood(mood) => model.agent_mut(ids[agent]).unwrap().mind.mood = mood,
-                _ => model.with(|cx| perform(cx, ids[agent], deed)),
-            }
-            model.run_until(time)?;
-            look(&model, agent);
+        if starts_late {
+            model.with(|cx| ids.iter().for_each(|&id| cx.use_statechart(id, self.chart)));
         }
-        model.run_until(END)?;
-        (0..ids.len()).for_each(|agent| look(&model, agent));
-        let lines = lines.take();
-        model.finish().map(|()| lines)
+        Ok(())
     }
 }
 
-fn heard(event: &ChartEvent) -> Option<Line> {
-    let text = match event.change {
-        Change::Entered(state) => format!("entered {state}"),
-        Change::Exited(state) => format!("exited {state}"),
-        Change::Transition { from, to } => format!("{from} -> {to}"),
-        _ => return None,
+fn follow(model: &mut Model<Stage>, script: &Script) -> Result<(), Error> {
+    let ids = model.world().ids.clone();
+    let look = |model: &Model<Stage>, agent: usize| {
+        let id = ids.borrow()[agent];
+        let found = Fact::Found {
+            active: Vec::from_iter(model.active_states(id).into_iter().map(String::from)),
+            is_running: model.is_running(id),
+            waiting: model.mailbox_len(id),
+        };
+        let tools = model.resource(model.world().tools.unwrap());
+        let facts = [found, Fact::Tools(tools.busy(), tools.queue_len())];
+        model.world().lines.borrow_mut().extend(facts.map(|fact| (model.now(), agent, fact)));
     };
-    let agent = event.agent::<Puppet>()?.index();
-    Some((event.time, agent, Fact::Heard(text)))
+    for &Cue { time, agent, deed } in &script.calls {
+        model.run_until(time)?;
+        let id = ids.borrow()[agent];
+        match deed {
+            Deed::SetMood(mood) => {
+                model.agent_mut(id).into_iter().for_each(|it| it.mind.mood = mood)
+            }
+            _ => _ = model.with(|cx| perform(cx, id, deed)),
+        }
+        model.run_until(time)?;
+        look(model, agent);
+    }
+    model.run_until(script.end)?;
+    (0..ids.borrow().len()).for_each(|agent| look(model, agent));
+    Ok(())
 }
 
-fn in_machine<C: Chart<Agent = Puppet> + ToString>(script: &Script) -> Result<Vec<Line>, Error> {
-    let mut machine = Machine::<C>::new(Puppet::new(&script.minds[0]));
+/// Has a model record what an observer hears.
+pub fn observe(model: &mut Model<Stage>) {
+    let (lines, ids) = (model.world().lines.clone(), model.world().ids.clone());
+    model.observe_all::<Puppet>(move |event| {
+        let text = match event.change {
+            Change::Entered(state) => format!("entered {state}"),
+            Change::Exited(state) => format!("exited {state}"),
+            Change::Transition { from, to, .. } => format!("{from} -> {to}"),
+            _ => return,
+        };
+        let agent = ids.borrow().iter().position(|&id| Some(id) == event.agent()).unwrap();
+        lines.borrow_mut().push((event.time, agent, Fact::Heard(text)));
+    });
+}
+
+fn in_machine<C: Chart<Agent = Puppet> + ToString>(script: &Script) -> Trace {
+    let mut machine = Machine::<C>::new(Puppet::new(0, script.minds[0].clone()));
+    machine.set_seed(script.seed);
+    machine.set_step_limit(STEP_LIMIT);
+    let outcome = follow_in_machine(&mut machine, script);
+    Trace { lines: machine.world().lines.take(), outcome }
+}
+
+fn follow_in_machine<C: Chart<Agent = Puppet> + ToString>(
+    machine: &mut Machine<C>,
+    script: &Script,
+) -> Result<(), Error> {
     let advance_to = |machine: &mut Machine<C>, time| {
         machine.advance(Duration::from_secs_f64(time) - machine.now())
     };
@@ -90,9 +142,10 @@ fn in_machine<C: Chart<Agent = Puppet> + ToString>(script: &Script) -> Result<Ve
         let line = (machine.now().as_secs_f64(), 0, found);
         machine.world().lines.borrow_mut().push(line);
     };
+    advance_to(machine, script.start)?;
     machine.start()?;
     for cue in &script.calls {
-        advance_to(&mut machine, cue.time)?;
+        advance_to(machine, cue.time)?;
         match cue.deed {
             Deed::Send(note) => machine.send(note)?,
             Deed::Fire(number) => machine.fire(BELL.at(number))?,
@@ -100,14 +153,16 @@ fn in_machine<C: Chart<Agent = Puppet> + ToString>(script: &Script) -> Result<Ve
             Deed::Stop => machine.stop()?,
             Deed::SetLevel(level) => machine.world_mut().level = level,
             Deed::SetMood(mood) => machine.agent_mut().mind.mood = mood,
-            Deed::SendAfter(..) => unreachable!("a machine's caller cannot delay a message"),
+            Deed::SendAfter(..) | Deed::Spawn(_) | Deed::Despawn => {
+                unreachable!("these need a model")
+            }
         }
         if let Deed::SetLevel(_) | Deed::SetMood(_) = cue.deed {
             machine.advance(Duration::ZERO)?;
         }
-        look(&machine);
+        look(machine);
     }
-    advance_to(&mut machine, END)?;
-    look(&machine);
-    Ok(machine.world().lines.take())
+    advance_to(machine, script.end)?;
+    look(machine);
+    Ok(())
 }

@@ -3,6 +3,7 @@
 use crate::blueprint::*;
 use crate::draws::Draws;
 use crate::mind::{MOODS, SIGNALS, TOPICS};
+use crate::unrolling;
 
 /// The engine is specialised to what a chart uses, so each chart leaves some features out.
 struct Generator {
@@ -12,25 +13,36 @@ struct Generator {
     has_history: bool,
     has_entry_requests: bool,
     /// For each kind of item, the percentage of states that have one.
-    shares: [usize; 7],
+    shares: [usize; 9],
+    /// The states that seize, each with the substate that its grant leads to, if any.
+    grants: Vec<(usize, Option<usize>)>,
 }
 
 pub fn generate(number: u64) -> Blueprint {
     let mut draws = Draws::new(number);
+    let is_small = number % 8 >= 3;
+    let shares =
+        [(60, 80), (50, 80), (70, 80), (25, 80), (35, 80), (40, 80), (70, 80), (40, 45), (60, 45)];
     let mut generator = Generator {
-        has_regions: draws.percent(55),
+        has_regions: !is_small && draws.percent(85),
         has_history: draws.percent(70),
         has_entry_requests: draws.percent(70),
-        shares: [60, 50, 70, 25, 35, 40, 70].map(|share| share * usize::from(draws.percent(80))),
+        shares: shares
+            .map(|(of_states, of_charts)| of_states * usize::from(draws.percent(of_charts))),
+        grants: Vec::new(),
         chart: Blueprint { states: Vec::new() },
         draws,
     };
-    let size = generator.draws.one_of(&[3, 5, 7, 10, 13, 18]);
+    let size = generator.draws.one_of(if is_small { &[3, 4, 5, 6] } else { &[5, 7, 10, 15] });
     generator.add_state(None, size);
     generator.chart.states[ROOT].name = format!("Chart{number}");
+    generator.choose_grants();
     generator.choose_start();
     for state in 0..generator.chart.states.len() {
         generator.chart.states[state].items = generator.items(state);
+    }
+    if is_small {
+        unrolling::trim(&mut generator.chart, &mut generator.draws);
     }
     generator.mark_resumes();
     generator.chart
@@ -77,15 +89,47 @@ impl Generator {
         1 + self.draws.below(self.chart.states.len() - 1)
     }
 
+    /// No two of the states can be active together, so that nothing deadlocks.
+    fn choose_grants(&mut self) {
+        let [.., share] = self.shares;
+        for state in 1..self.chart.states.len() {
+            let chart = &self.chart;
+            let overlaps = |&(other, _): &(usize, _)| {
+                chart.contains(other, state) || chart.are_orthogonal(other, state)
+            };
+            let State { kind, initial, .. } = chart.states[state];
+            if kind != Kind::Final && !self.grants.iter().any(overlaps) && self.draws.percent(share)
+            {
+                let mut substates = chart.children(state).into_iter();
+                let working = substates.rfind(|&it| initial.is_some_and(|initial| initial != it));
+                self.grants.push((state, working));
+            }
+        }
+    }
+
+    /// Whether a transition could enter a grant's target from outside it.
+    fn bypasses_a_grant(&self, from: usize, Target { state, way }: Target) -> bool {
+        let recalls = matches!(way, Way::History | Way::DeepHistory);
+        self.grants.iter().filter_map(|grant| grant.1).any(|working| {
+            match self.chart.contains(working, state) {
+                true => !self.chart.contains(working, from),
+                false => recalls && self.chart.contains(state, working),
+            }
+        })
+    }
+
     fn choose_start(&mut self) {
         let start = self.any_state();
-        if self.chart.states[start].kind != Kind::Final && self.draws.percent(30) {
+        if self.chart.states[start].kind != Kind::Final
+            && !self.bypasses_a_grant(ROOT, Target { state: start, way: Way::Plain })
+            && self.draws.percent(30)
+        {
             self.chart.states[ROOT].initial = Some(start);
         }
     }
 
     fn items(&mut self, state: usize) -> Vec<Item> {
-        let [entry, exit, timeout, every, signal, condition, message] = self.shares;
+        let [entry, exit, timeout, every, signal, condition, message, rate, _] = self.shares;
         let mut items = Vec::new();
         let mut add = |this: &mut Self, share, make: fn(&mut Self) -> Trigger| {
             if this.draws.percent(share) {
@@ -118,7 +162,16 @@ impl Generator {
                 Trigger::Every(this.literal(|draws| draws.eighths(1)))
             });
         }
-        add(self, condition, Self::condition);
+        add(self, condition, |this| Trigger::Condition(this.test()));
+        for rarity in [1, 4] {
+            add(self, rate / rarity, |this| {
+                let test = this.draws.percent(75).then(|| this.test());
+                Trigger::Rate(this.draws.one_of(&[0.5, 2.0, 4.0]), test)
+            });
+        }
+        add(self, 100 * usize::from(self.grants.iter().any(|it| it.0 == state)), |_| {
+            Trigger::Seize
+        });
         add(self, timeout, |this| Trigger::Timeout {
             delay: this.literal(|draws| draws.eighths(1)),
             resumes: false,
@@ -150,9 +203,9 @@ impl Generator {
         })
     }
 
-    fn condition(&mut self) -> Trigger {
+    fn test(&mut self) -> Test {
         let (mood, state) = (self.draws.below(MOODS), self.any_state());
-        Trigger::Condition(self.draws.one_of(&[
+        self.draws.one_of(&[
             Test::Mood(mood),
             Test::IsIn(state),
             Test::Level(mood),
@@ -161,12 +214,21 @@ impl Generator {
             Test::PeerIsIn(state),
             Test::AnotherHasMood(mood),
             Test::OddCount(state),
-        ]))
+        ])
     }
 
     fn reaction(&mut self, state: usize, trigger: Trigger) -> Reaction {
         let (targets, roll) = match trigger {
             Trigger::Completion => return Reaction::Block(Vec::new()),
+            Trigger::Seize => {
+                let working = self.grants.iter().find(|it| it.0 == state).and_then(|it| it.1);
+                return match working.map(|state| Target { state, way: Way::Plain }) {
+                    Some(target) if self.draws.percent(60) => Reaction::Go(target),
+                    target => Reaction::Block(Vec::from_iter(target)),
+                };
+            }
+            // Only a block records that it has run, which the interpreter has to be told.
+            Trigger::Rate(..) => (self.draws.below(3), None),
             Trigger::Entry | Trigger::Exit => {
                 let requests = self.has_entry_requests && self.draws.percent(35);
                 (usize::from(requests), None)
@@ -176,13 +238,15 @@ impl Generator {
         match (trigger, roll) {
             (Trigger::Message(_), Some(0 | 1)) => Reaction::Defer,
             (Trigger::Message(_), Some(2)) => Reaction::Ignore,
-            (_, Some(8..)) => Reaction::Go(self.target(state)),
-            _ => Reaction::Block((0..targets).map(|_| self.target(state)).collect()),
+            (_, Some(8..)) => Reaction::Go(self.target(state, trigger)),
+            _ => Reaction::Block((0..targets).map(|_| self.target(state, trigger)).collect()),
         }
     }
 
-    fn target(&mut self, from: usize) -> Target {
+    fn target(&mut self, from: usize, trigger: Trigger) -> Target {
         use Way::*;
+        // An exit block has left its state by the time that its request is performed.
+        let source = if trigger == Trigger::Exit { ROOT } else { from };
         loop {
             let state = self.any_state();
             let way = (self.draws).one_of(&[Plain, Plain, Plain, Reenter, History, DeepHistory]);
@@ -195,6 +259,7 @@ impl Generator {
             // Most requests stay nearby, or regions would seldom last long enough to interact.
             let is_near = chart.contains(chart.states[from].parent.unwrap_or(ROOT), state);
             if is_allowed
+                && !self.bypasses_a_grant(source, Target { state, way })
                 && !chart.are_orthogonal(from, state)
                 && (is_near || self.draws.percent(40))
             {
@@ -204,13 +269,8 @@ impl Generator {
     }
 
     fn mark_resumes(&mut self) {
-        let items = self.chart.states.iter().flat_map(|state| &state.items);
-        let targets = items.flat_map(|item| match &item.reaction {
-            Reaction::Go(target) => vec![*target],
-            Reaction::Block(targets) => targets.clone(),
-            _ => Vec::new(),
-        });
-        let targets: Vec<_> = targets.collect();
+        let targets = self.chart.items().flat_map(|(_, item)| item.reaction.targets());
+        let targets: Vec<_> = targets.copied().collect();
         for state in 0..self.chart.states.len() {
             let is_restorable = targets.iter().any(|target| match target.way {
                 Way::History => self.chart.chain(state).take(2).any(|s| s == target.state),

@@ -5,9 +5,11 @@
 //! after a change to the generator or to try other charts, name their numbers and run twice:
 //!
 //! ```sh
-//! WRITE_CHARTS=0..24 cargo test --test random_charts compiled_charts
+//! WRITE_CHARTS=0..48 cargo test --test random_charts compiled_charts
 //! cargo test --test random_charts
 //! ```
+
+#![cfg(feature = "process")]
 
 mod blueprint;
 mod compiled;
@@ -18,41 +20,54 @@ mod mind;
 mod puppet;
 mod script;
 mod source;
+mod unrolling;
 
-use statechart::Error;
-
-use blueprint::ROOT;
-use compiled::Compiled;
+use blueprint::{Blueprint, ROOT};
+use compiled::{Compiled, Trace};
 use generator::generate;
+use interpreter::Firings;
 use script::{Fact, Line, Script};
 
-const SCRIPTS_PER_CHART: u64 = 60;
+const SCRIPTS_PER_CHART: u64 = 40;
 
 #[test]
 fn the_compiled_charts_are_those_that_the_generator_makes() {
     if let Ok(numbers) = std::env::var("WRITE_CHARTS") {
-        let (first, end) = numbers.split_once("..").expect("a range such as 0..24");
+        let (first, end) = numbers.split_once("..").expect("a range such as 0..48");
         let text = source::file(first.parse().unwrap()..end.parse().unwrap());
         return std::fs::write("tests/random_charts/charts.rs", text).unwrap();
     }
-    let first = Compiled::ALL[0].number;
-    let text = source::file(first..first + Compiled::ALL.len() as u64);
+    let text = source::file(compiled::NUMBERS);
     let is_current = text.lines().eq(include_str!("charts.rs").lines());
     assert!(is_current, "charts.rs is out of date; main.rs says how to write it");
 }
 
 #[test]
+fn most_charts_are_small_enough_to_be_unrolled() {
+    let unrolled = Compiled::ALL.iter().filter(|it| unrolling::fits(&generate(it.number)));
+    assert!(unrolled.count() > Compiled::ALL.len() / 2);
+}
+
+/// The scripts that a chart is run under.
+fn scripts(number: u64, chart: &Blueprint) -> impl Iterator<Item = Script> {
+    (0..SCRIPTS_PER_CHART).map(move |n| Script::draw(number * SCRIPTS_PER_CHART + n, chart))
+}
+
+/// What has been compared, in models or in machines.
+#[derive(Debug, Default)]
+struct Totals {
+    scripts: u64,
+    firings: Firings,
+}
+
+#[test]
 fn models_and_machines_do_what_the_interpreter_does() {
-    let (mut compared, mut in_machines, mut failures) = (0, 0, Vec::new());
+    let (mut totals, mut failures) = (<[Totals; 2]>::default(), Vec::new());
     for compiled in Compiled::ALL {
         let chart = generate(compiled.number);
-        let seeds = (0..SCRIPTS_PER_CHART).map(|n| compiled.number * SCRIPTS_PER_CHART + n);
-        let failure = seeds.into_iter().find_map(|seed| {
-            let script = Script::draw(seed);
-            let expected = interpreter::interpret(&chart, &script)?;
-            compared += 1;
-            in_machines += u64::from(script.suits_a_machine());
-            Some(format!("script {seed}, {}", check(compiled, &script, expected).err()?))
+        let failure = scripts(compiled.number, &chart).find_map(|script| {
+            let failure = check(compiled, &chart, &script, &mut totals).err()?;
+            Some(format!("script {}, {failure}", script.seed))
         });
         failures.extend(failure.map(|failure| source::level(&chart, ROOT) + &failure));
     }
@@ -61,24 +76,52 @@ fn models_and_machines_do_what_the_interpreter_does() {
         panic!("{} charts differ; the smallest is\n{failure}", failures.len());
     }
     let drawn = Compiled::ALL.len() as u64 * SCRIPTS_PER_CHART;
-    println!("compared {compared} of {drawn} scripts, {in_machines} of them in machines too");
-    assert!(compared > drawn * 3 / 4, "too many scripts loop endlessly");
-    assert!(in_machines > drawn / 3, "too few scripts suit a machine");
+    let [models, machines] = &totals;
+    println!("of {drawn} scripts, in models: {models:?}, in machines: {machines:?}");
+    assert!(models.scripts > drawn * 3 / 4, "too many scripts loop endlessly");
+    assert!(machines.scripts > drawn / 8, "too few scripts suit a machine");
+    let has_rates = models.firings.expected > 1000.0 && machines.firings.expected > 10.0;
+    assert!(has_rates, "too few rates are armed");
+    // Each firing has been found legal. That none is missing can only be told from their number.
+    for Totals { firings: Firings { count, expected }, .. } in totals {
+        assert!((count - expected).abs() < 5.0 * expected.sqrt(), "{count} firings for {expected}");
+    }
 }
 
-fn check(compiled: &Compiled, script: &Script, mut expected: Vec<Line>) -> Result<(), String> {
-    compare("an observed model", compiled.in_model(script, true), &expected)?;
-    // The engine takes short cuts when nobody listens.
-    expected.retain(|line| !matches!(line.2, Fact::Heard(_)));
-    compare("a model", compiled.in_model(script, false), &expected)?;
-    if script.suits_a_machine() {
-        compare("a machine", (compiled.in_machine)(script), &expected)?;
+fn check(
+    compiled: &Compiled,
+    chart: &Blueprint,
+    script: &Script,
+    totals: &mut [Totals; 2],
+) -> Result<(), String> {
+    let [models, machines] = totals;
+    let interpret = |real: &Trace, totals: &mut Totals| {
+        let (lines, firings) = interpreter::interpret(chart, script, &real.lines)?;
+        totals.scripts += 1;
+        totals.firings.count += firings.count;
+        totals.firings.expected += firings.expected;
+        Some(lines)
+    };
+    let observed = compiled.in_model(script, compiled::observe);
+    if let Some(mut expected) = interpret(&observed, models) {
+        compare("an observed model", observed, &expected)?;
+        // The engine takes short cuts when nobody listens.
+        expected.retain(|line| !matches!(line.2, Fact::Heard(_)));
+        compare("a model", compiled.in_model(script, |_| {}), &expected)?;
+    }
+    if script.suits_a_machine
+        && let Some(real) = compiled.in_machine.map(|run| run(script))
+        && let Some(mut expected) = interpret(&real, machines)
+    {
+        expected.retain(|line| !matches!(line.2, Fact::Heard(_) | Fact::Tools(..)));
+        compare("a machine", real, &expected)?;
     }
     Ok(())
 }
 
-fn compare(host: &str, got: Result<Vec<Line>, Error>, expected: &[Line]) -> Result<(), String> {
-    let got = got.map_err(|error| format!("in {host}: {error}"))?;
+fn compare(host: &str, real: Trace, expected: &[Line]) -> Result<(), String> {
+    real.outcome.map_err(|error| format!("in {host}: {error}"))?;
+    let got = real.lines;
     let Some(at) = (0..=got.len()).find(|&at| got.get(at) != expected.get(at)) else {
         return Ok(());
     };

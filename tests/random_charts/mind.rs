@@ -5,6 +5,10 @@ use crate::draws::Draws;
 pub const MOODS: usize = 3;
 pub const SIGNALS: usize = 2;
 pub const TOPICS: usize = 3;
+/// The capacity of the one resource.
+pub const TOOLS: u32 = 2;
+/// A run spawns no more once it has had this many agents.
+pub const MOST_AGENTS: usize = 10;
 
 /// A topic, and a serial number that tells messages apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,19 +23,24 @@ pub enum Deed {
     Stop,
     SetLevel(usize),
     SetMood(usize),
+    /// With the seed of the newcomer's mind. Its peer is the agent that the deed is aimed at.
+    Spawn(u64),
+    Despawn,
 }
 
 impl Deed {
-    pub fn draw(draws: &mut Draws) -> Self {
+    pub fn draw(draws: &mut Draws, may_spawn: bool) -> Self {
         let note = Note(draws.below(TOPICS), draws.below(1000));
-        match draws.below(40) {
+        match draws.below(if may_spawn { 44 } else { 40 }) {
             0..14 => Self::Send(note),
             14..18 => Self::SendAfter(draws.eighths(0), note),
             18..24 => Self::Fire(draws.below(SIGNALS)),
             24..28 => Self::Start,
             28 => Self::Stop,
             29..34 => Self::SetLevel(draws.below(MOODS)),
-            _ => Self::SetMood(draws.below(MOODS)),
+            34..40 => Self::SetMood(draws.below(MOODS)),
+            40..43 => Self::Spawn(draws.below(1000) as u64),
+            _ => Self::Despawn,
         }
     }
 }
@@ -50,12 +59,16 @@ pub struct Mind {
     draws: Draws,
     /// Blocks do nothing once this is used up, which ends most zero-delay loops.
     fuel: usize,
+    may_spawn: bool,
 }
 
 impl Mind {
-    pub fn new(draws: Draws) -> Self {
-        let (mood, fuel) = (0, 120);
-        Self { mood, draws, fuel }
+    pub fn new(draws: Draws, may_spawn: bool) -> Self {
+        Self { mood: 0, draws, fuel: 120, may_spawn }
+    }
+
+    pub fn of_newcomer(seed: u64) -> Self {
+        Self { fuel: 30, ..Self::new(Draws::new(seed), true) }
     }
 
     pub fn decide(&mut self) -> Decision {
@@ -67,7 +80,7 @@ impl Mind {
         self.fuel = fuel;
         decision.choice = self.draws.below(3);
         while self.draws.percent(35) {
-            match Deed::draw(&mut self.draws) {
+            match Deed::draw(&mut self.draws, self.may_spawn) {
                 Deed::SetMood(mood) => self.mood = mood,
                 deed => decision.deeds.push((deed, self.draws.percent(50))),
             }
@@ -84,6 +97,11 @@ impl Mind {
 
     pub fn period(&mut self) -> f64 {
         self.draws.eighths(1)
+    }
+
+    /// The units and the priority of a `seize`.
+    pub fn claim(&mut self) -> (u32, i32) {
+        (self.draws.one_of(&[1, 1, TOOLS]), self.draws.one_of(&[0, 0, 1]))
     }
 
     pub fn bell(&mut self) -> usize {

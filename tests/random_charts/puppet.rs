@@ -6,7 +6,7 @@ use std::rc::Rc;
 use statechart::Scope;
 use statechart::prelude::*;
 
-use crate::mind::{Deed, Mind, Note};
+use crate::mind::{Deed, MOST_AGENTS, Mind, Note};
 use crate::script::{Fact, Line, Site};
 
 pub const BELL: Signal = Signal::new("bell");
@@ -16,58 +16,93 @@ pub struct Stage {
     pub level: usize,
     /// Shared, so that recording does not count as writing the world and wake conditions.
     pub lines: Rc<RefCell<Vec<Line>>>,
+    /// All agents that there have been, in the order of their creation.
+    pub ids: Rc<RefCell<Vec<AgentId<Puppet>>>>,
+    /// What spawned agents run.
+    pub chart: Option<Statechart<Puppet>>,
+    pub tools: Option<AgentId<Tools>>,
 }
+
+#[derive(Agent)]
+pub struct Tools;
+
+impl AgentResource for Tools {}
 
 #[derive(Agent)]
 #[agent(message = Note, world = Stage)]
 pub struct Puppet {
+    number: usize,
     pub mind: Mind,
     pub peer: Option<AgentId<Puppet>>,
 }
 
+// What charts call is kept out of line, or each unrolled transition would get a copy.
 impl Puppet {
-    pub fn new(mind: &Mind) -> Self {
-        let (mind, peer) = (mind.clone(), None);
-        Self { mind, peer }
+    pub fn new(number: usize, mind: Mind) -> Self {
+        Self { number, mind, peer: None }
     }
 
     pub fn peer(&self, cx: &View<Self>) -> AgentId<Self> {
         self.peer.unwrap_or_else(|| cx.me())
     }
 
+    #[inline(never)]
     pub fn act(&mut self, cx: &mut Cx<Self>, site: Site, serial: Option<usize>) -> usize {
-        record(cx, Fact::Ran(site, serial));
+        self.record(cx, Fact::Ran(site, serial));
         let decision = self.mind.decide();
         for (deed, is_for_peer) in decision.deeds {
             let agent = self.peer.filter(|_| is_for_peer).unwrap_or(cx.me());
-            perform(cx, agent, deed);
+            self.peer = perform(cx, agent, deed).or(self.peer);
         }
         decision.choice
     }
 
+    #[inline(never)]
     pub fn delay(&mut self, cx: &Cx<Self>, site: Site) -> f64 {
-        record(cx, Fact::Evaluated(site));
+        self.record(cx, Fact::Evaluated(site));
         self.mind.delay()
     }
 
+    #[inline(never)]
     pub fn period(&mut self, cx: &Cx<Self>, site: Site) -> f64 {
-        record(cx, Fact::Evaluated(site));
+        self.record(cx, Fact::Evaluated(site));
         self.mind.period()
     }
 
+    #[inline(never)]
     pub fn bell(&mut self, cx: &Cx<Self>, site: Site) -> usize {
-        record(cx, Fact::Evaluated(site));
+        self.record(cx, Fact::Evaluated(site));
         self.mind.bell()
+    }
+
+    #[inline(never)]
+    pub fn claim(&mut self, cx: &Cx<Self>, site: Site) -> Seize<Tools> {
+        self.record(cx, Fact::Evaluated(site));
+        let (units, priority) = self.mind.claim();
+        Seize::new(cx.world().tools.unwrap(), units).priority(priority)
+    }
+
+    fn record(&self, cx: &Cx<Self>, fact: Fact) {
+        cx.world().lines.borrow_mut().push((cx.now(), self.number, fact));
     }
 }
 
-fn record(cx: &Cx<Puppet>, fact: Fact) {
-    let line = (cx.now(), cx.me().index(), fact);
-    cx.world().lines.borrow_mut().push(line);
-}
-
-pub fn perform(cx: &mut Cx<impl Scope<World = Stage>>, agent: AgentId<Puppet>, deed: Deed) {
+/// Gives the agent that it has spawned, if any.
+pub fn perform(
+    cx: &mut Cx<impl Scope<World = Stage>>,
+    agent: AgentId<Puppet>,
+    deed: Deed,
+) -> Option<AgentId<Puppet>> {
+    let number = cx.world().ids.borrow().len();
     match deed {
+        Deed::Spawn(seed) if number < MOST_AGENTS => {
+            let newcomer = Puppet { number, mind: Mind::of_newcomer(seed), peer: Some(agent) };
+            let id = cx.spawn(newcomer, cx.world().chart.unwrap());
+            cx.world().ids.borrow_mut().push(id);
+            return Some(id);
+        }
+        Deed::Spawn(_) => {}
+        Deed::Despawn => cx.despawn(agent),
         Deed::Send(note) => cx.send(agent, note),
         Deed::SendAfter(delay, note) => cx.send_after(delay, agent, note),
         Deed::Fire(number) => cx.fire(BELL.at(number)),
@@ -76,4 +111,5 @@ pub fn perform(cx: &mut Cx<impl Scope<World = Stage>>, agent: AgentId<Puppet>, d
         Deed::SetLevel(level) => cx.world_mut().level = level,
         Deed::SetMood(_) => unreachable!("a context cannot write to an agent"),
     }
+    None
 }

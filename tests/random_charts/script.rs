@@ -1,12 +1,21 @@
 //! What is done to a run from outside, and what is recorded of it.
 
+use crate::blueprint::Blueprint;
 use crate::draws::Draws;
 use crate::mind::{Deed, Mind, Note, TOPICS};
 
-pub const END: f64 = 12.0;
+const LENGTH: f64 = 12.0;
+
+/// When a chart with rates starts. They fire at any time, but from here to twice this all `f64`s
+/// are equally far apart, so adding eighths stays exact and no tie hangs on rounding.
+const LATE_START: f64 = (1 << 22) as f64;
 
 #[derive(Debug)]
 pub struct Script {
+    pub seed: u64,
+    pub start: f64,
+    pub end: f64,
+    pub suits_a_machine: bool,
     /// Each agent's peer is the next one, and the last one's is the first.
     pub minds: Vec<Mind>,
     /// Put into the calendar during set-up, so they come before timers of the same instant.
@@ -23,14 +32,16 @@ pub struct Cue {
 }
 
 impl Script {
-    /// Every other script is one that a machine can follow too.
-    pub fn draw(seed: u64) -> Self {
+    /// Every other script is one that a machine can follow too, unless the chart seizes.
+    pub fn draw(seed: u64, chart: &Blueprint) -> Self {
         let mut draws = Draws::new(seed);
-        let is_solo = seed.is_multiple_of(2);
+        let is_solo = seed.is_multiple_of(2) && !chart.seizes();
+        let start = if chart.has_rates() { LATE_START } else { 0.0 };
+        let end = start + LENGTH;
         let agents = if is_solo { 1 } else { 1 + draws.below(5) };
-        let (mut scheduled, mut calls, mut time) = (Vec::new(), Vec::new(), 0.0);
-        while time < END {
-            let (agent, deed) = (draws.below(agents), Deed::draw(&mut draws));
+        let (mut scheduled, mut calls, mut time) = (Vec::new(), Vec::new(), start);
+        while time < end {
+            let (agent, deed) = (draws.below(agents), Deed::draw(&mut draws, !is_solo));
             let cues = match deed {
                 Deed::SendAfter(..) if is_solo => continue,
                 Deed::SetMood(_) => &mut calls,
@@ -45,19 +56,15 @@ impl Script {
             }
             time += draws.eighths(0) * f64::from(draws.percent(60));
         }
-        Self { minds: (0..agents).map(|_| Mind::new(draws.fork())).collect(), scheduled, calls }
-    }
-
-    pub fn suits_a_machine(&self) -> bool {
-        let is_direct = |cue: &Cue| !matches!(cue.deed, Deed::SendAfter(..));
-        self.minds.len() == 1 && self.scheduled.is_empty() && self.calls.iter().all(is_direct)
+        let minds = (0..agents).map(|_| Mind::new(draws.fork(), !is_solo)).collect();
+        Self { seed, start, end, suits_a_machine: is_solo, minds, scheduled, calls }
     }
 }
 
 /// A state, and the position of an item in it.
 pub type Site = (usize, usize);
 
-/// The time, the agent, and what happened.
+/// The time, the agent by its order of creation, and what happened.
 pub type Line = (f64, usize, Fact);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,4 +79,6 @@ pub enum Fact {
         is_running: bool,
         waiting: usize,
     },
+    /// The resource's busy units and waiting requests, whenever a model's agent is looked at.
+    Tools(u32, usize),
 }

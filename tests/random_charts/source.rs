@@ -5,19 +5,23 @@ use std::ops::Range;
 use crate::blueprint::*;
 use crate::generator::generate;
 
+/// Unrolling a chart takes the compiler many seconds, so a release build has only the first ones.
+const CHARTS_IN_RELEASE: u64 = 16;
+
 pub fn file(numbers: Range<u64>) -> String {
     let mut text = String::from("// Generated; see main.rs for how.\n");
+    let mut list = String::new();
     for number in numbers.clone() {
-        text += &format!(
-            "\nstatechart! {{\n    #[allow(warnings)]\n{}}}\n",
-            level(&generate(number), ROOT)
-        );
+        let chart = generate(number);
+        let is_in_release = number - numbers.start < CHARTS_IN_RELEASE;
+        let cfg = if is_in_release { "" } else { "#[cfg(debug_assertions)] " };
+        text +=
+            &format!("\n{cfg}statechart! {{\n    #[allow(warnings)]\n{}}}\n", level(&chart, ROOT));
+        let hosts = if chart.seizes() { "for_models" } else { "for_both_hosts" };
+        list += &format!("    {cfg}Compiled::{hosts}::<Chart{number}>({number}),\n");
     }
-    text += "\nconst COMPILED: &[Compiled] = &[\n";
-    for number in numbers {
-        text += &format!("    Compiled::of::<Chart{number}>({number}),\n");
-    }
-    text + "];\n"
+    text += &format!("\npub const NUMBERS: std::ops::Range<u64> = {numbers:?};\n");
+    text + &format!("\nconst COMPILED: &[Compiled] = &[\n{list}];\n")
 }
 
 pub fn level(chart: &Blueprint, id: usize) -> String {
@@ -59,6 +63,11 @@ fn item(chart: &Blueprint, state: usize, position: usize) -> String {
             format!("onSignal(BELL.at({number}))")
         }
         Trigger::Condition(condition) => format!("onCondition({})", test(chart, condition)),
+        Trigger::Rate(rate, None) => format!("onRate({rate:?})"),
+        Trigger::Rate(rate, Some(switch)) => {
+            format!("onRate(if {} {{ {rate:?} }} else {{ 0.0 }})", test(chart, switch))
+        }
+        Trigger::Seize => format!("seize(self.claim({site}))"),
         Trigger::Message(filter) => {
             let pattern = pattern(chart, filter, matches!(reaction, Reaction::Block(_)));
             match reaction {
@@ -107,7 +116,9 @@ fn test(chart: &Blueprint, test: Test) -> String {
         Test::IsIn(state) => format!("isIn(S{state})"),
         Test::Level(level) => format!("cx.world().level == {level}"),
         Test::LevelIsMood => "cx.world().level == self.mind.mood".into(),
-        Test::PeerMood(mood) => format!("cx.agent(self.peer(cx)).unwrap().mind.mood == {mood}"),
+        Test::PeerMood(mood) => {
+            format!("cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == {mood})")
+        }
         Test::PeerIsIn(state) => format!("cx.is_in(self.peer(cx), {name}::S{state})"),
         Test::AnotherHasMood(mood) => {
             format!("cx.others::<Puppet>().any(|(_, other)| other.mind.mood == {mood})")

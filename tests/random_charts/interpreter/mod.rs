@@ -1,14 +1,18 @@
 //! The rules of how a chart runs, carried out to the letter and with no short cuts.
 //! This file has the calendar and the queue.
 
+mod rates;
 mod states;
+mod tools;
 mod triggers;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::blueprint::{Blueprint, ROOT, Target};
-use crate::mind::{Deed, Mind, Note};
-use crate::script::{Cue, END, Fact, Line, Script, Site};
+use crate::mind::{Deed, MOST_AGENTS, Mind, Note};
+use crate::script::{Cue, Fact, Line, Script, Site};
+pub use rates::Firings;
+use tools::Claim;
 
 /// A run that records more than this is taken to be in an endless loop.
 const MOST_LINES: usize = 5000;
@@ -20,16 +24,29 @@ struct Interpreter<'a> {
     now: f64,
     /// In the order of scheduling.
     calendar: Vec<(f64, usize, Event)>,
-    queue: VecDeque<(usize, Deed)>,
+    queue: VecDeque<(usize, Call)>,
     /// The armed signal handlers and conditions of all agents, in the order of arming.
     listeners: Vec<Listener>,
+    /// The armed rates, with their agents.
+    rates: Vec<(usize, Site)>,
+    firings: Firings,
+    /// In the order asked.
+    claims: Vec<Claim>,
     lines: Vec<Line>,
 }
 
 #[derive(Clone, Copy)]
 enum Event {
     Timer(Site),
+    /// A rate fired in the real run.
+    Rate(Site),
     Deed(Deed),
+}
+
+enum Call {
+    Deed(Deed),
+    /// A spawned agent's chart has completed.
+    Retire,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,8 +68,19 @@ struct Request {
 struct Agent {
     mind: Mind,
     mailbox: Vec<Note>,
-    has_asked_to_stop: bool,
+    peer: usize,
+    is_spawned: bool,
+    is_despawned: bool,
+    /// It has asked to stop or despawn itself.
+    is_leaving: bool,
     run: Run,
+}
+
+impl Agent {
+    fn new(mind: Mind, peer: usize, is_spawned: bool) -> Self {
+        let (mailbox, run) = (Vec::new(), Run::default());
+        Self { mind, mailbox, peer, is_spawned, is_despawned: false, is_leaving: false, run }
+    }
 }
 
 /// What a start begins afresh.
@@ -69,24 +97,30 @@ struct Run {
 }
 
 /// What must be recorded when a chart follows a script, or `None` if it loops endlessly.
-pub fn interpret(chart: &Blueprint, script: &Script) -> Option<Vec<Line>> {
-    let agent = |mind: &Mind| Agent {
-        mind: mind.clone(),
-        mailbox: Vec::new(),
-        has_asked_to_stop: false,
-        run: Run::default(),
+/// All that it takes from the `real` run is when rates fired.
+pub fn interpret(
+    chart: &Blueprint,
+    script: &Script,
+    real: &[Line],
+) -> Option<(Vec<Line>, Firings)> {
+    let agent = |(number, mind): (usize, &Mind)| {
+        Agent::new(mind.clone(), (number + 1) % script.minds.len(), false)
     };
     let event = |cue: &Cue| (cue.time, cue.agent, Event::Deed(cue.deed));
     let mut it = Interpreter {
         chart,
-        agents: script.minds.iter().map(agent).collect(),
+        agents: script.minds.iter().enumerate().map(agent).collect(),
         level: 0,
-        now: 0.0,
+        now: script.start,
         calendar: script.scheduled.iter().map(event).collect(),
         queue: VecDeque::new(),
         listeners: Vec::new(),
+        rates: Vec::new(),
+        firings: Firings::default(),
+        claims: Vec::new(),
         lines: Vec::new(),
     };
+    it.expect_firings(real);
     (0..script.minds.len()).for_each(|agent| it.start(agent));
     for cue in &script.calls {
         it.run_until(cue.time)?;
@@ -94,22 +128,24 @@ pub fn interpret(chart: &Blueprint, script: &Script) -> Option<Vec<Line>> {
         it.run_until(cue.time)?;
         it.look(cue.agent);
     }
-    it.run_until(END)?;
-    (0..script.minds.len()).for_each(|agent| it.look(agent));
-    Some(it.lines)
+    it.run_until(script.end)?;
+    (0..it.agents.len()).for_each(|agent| it.look(agent));
+    Some((it.lines, it.firings))
 }
 
 impl Interpreter<'_> {
     fn run_until(&mut self, end: f64) -> Option<()> {
         while !self.is_endless() {
             self.run_events();
-            if self.sweep() {
+            if self.sweep() || self.grant() {
                 continue;
             }
             if self.now == end {
                 break;
             }
-            self.now = self.calendar.iter().map(|e| e.0).fold(end, f64::min);
+            let next = self.calendar.iter().map(|e| e.0).fold(end, f64::min);
+            self.firings.expected += self.total_rate() * (next - self.now);
+            self.now = next;
         }
         (!self.is_endless()).then_some(())
     }
@@ -132,7 +168,8 @@ impl Interpreter<'_> {
 
     fn run_event(&mut self, agent: usize, event: Event) {
         match event {
-            Event::Deed(deed) => self.ask(agent, deed),
+            Event::Deed(deed) => _ = self.ask(agent, deed),
+            Event::Rate(site) => self.fire_rate(agent, site),
             Event::Timer(site) => self.fire_timer(agent, site),
         }
     }
@@ -141,31 +178,48 @@ impl Interpreter<'_> {
         self.calendar.push((self.now + delay, agent, event));
     }
 
-    fn ask(&mut self, agent: usize, deed: Deed) {
+    /// Gives the agent that it has spawned, if any.
+    fn ask(&mut self, agent: usize, deed: Deed) -> Option<usize> {
+        let newcomer = self.agents.len();
         match deed {
+            Deed::Spawn(seed) if newcomer < MOST_AGENTS => {
+                self.agents.push(Agent::new(Mind::of_newcomer(seed), agent, true));
+                self.queue.push_back((newcomer, Call::Deed(Deed::Start)));
+                return Some(newcomer);
+            }
+            Deed::Spawn(_) => {}
             Deed::SetLevel(level) => self.level = level,
             Deed::SendAfter(delay, note) => {
                 self.schedule(delay, agent, Event::Deed(Deed::Send(note)));
             }
-            _ => self.queue.push_back((agent, deed)),
+            _ => self.queue.push_back((agent, Call::Deed(deed))),
         }
+        None
     }
 
     fn work_off_queue(&mut self) {
-        while let Some((agent, deed)) = self.queue.pop_front() {
+        while let Some((agent, call)) = self.queue.pop_front() {
+            let Call::Deed(deed) = call else {
+                self.retire(agent);
+                continue;
+            };
             match deed {
-                Deed::Send(note) => self.deliver(agent, note),
                 Deed::Fire(signal) => self.broadcast(signal),
+                _ if self.agents[agent].is_despawned => {}
+                Deed::Send(note) => self.deliver(agent, note),
+                Deed::Despawn => self.despawn(agent),
                 Deed::Start => self.start(agent),
                 Deed::Stop => {
-                    self.agents[agent].has_asked_to_stop = false;
+                    self.agents[agent].is_leaving = false;
                     self.stop(agent);
                 }
                 Deed::SetMood(mood) => {
                     self.agents[agent].mind.mood = mood;
                     self.settle(agent);
                 }
-                Deed::SetLevel(_) | Deed::SendAfter(..) => unreachable!("these are not queued"),
+                Deed::SetLevel(_) | Deed::SendAfter(..) | Deed::Spawn(_) => {
+                    unreachable!("these are not queued")
+                }
             }
         }
     }
@@ -179,11 +233,7 @@ impl Interpreter<'_> {
     }
 
     fn is_in(&self, agent: usize, state: usize) -> bool {
-        self.agents[agent].run.active.contains(&state)
-    }
-
-    fn peer(&self, agent: usize) -> usize {
-        (agent + 1) % self.agents.len()
+        !self.agents[agent].is_despawned && self.agents[agent].run.active.contains(&state)
     }
 
     fn record(&mut self, agent: usize, fact: Fact) {
@@ -194,10 +244,19 @@ impl Interpreter<'_> {
         let Agent { run, mailbox, .. } = &self.agents[agent];
         let name = |&state: &usize| self.chart.states[state].name.clone();
         let found = Fact::Found {
-            active: run.active.range(ROOT + 1..).map(name).collect(),
+            active: run
+                .active
+                .range(ROOT + 1..)
+                .filter(|&&it| self.is_in(agent, it))
+                .map(name)
+                .collect(),
             is_running: run.is_running,
             waiting: mailbox.len(),
         };
         self.record(agent, found);
+        self.record(
+            agent,
+            Fact::Tools(self.busy_tools(), self.claims.iter().filter(|it| !it.is_granted).count()),
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! Starting, stopping, requests and transitions.
+//! Starting, stopping, despawning, requests and transitions.
 
 use std::collections::BTreeSet;
 
@@ -21,10 +21,37 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn stop(&mut self, agent: usize) {
-        self.calendar.retain(|entry| entry.1 != agent || matches!(entry.2, Event::Deed(_)));
+        self.calendar.retain(|entry| entry.1 != agent || !matches!(entry.2, Event::Timer(_)));
         self.listeners.retain(|listener| listener.agent != agent);
+        self.rates.retain(|rate| rate.0 != agent);
+        self.claims.retain(|claim| claim.agent != agent);
         let active = std::mem::take(self.run(agent)).active;
         self.run(agent).active = active;
+    }
+
+    pub(super) fn despawn(&mut self, agent: usize) {
+        if self.run(agent).is_running {
+            self.wind_up(agent);
+        }
+        self.run(agent).active.clear();
+        self.remove(agent);
+    }
+
+    /// Removes a spawned agent that has not been started again. It stays in the counts.
+    pub(super) fn retire(&mut self, agent: usize) {
+        if !self.run(agent).is_running && self.is_in_final_state(agent) {
+            self.remove(agent);
+        }
+    }
+
+    fn remove(&mut self, agent: usize) {
+        self.agents[agent].is_despawned = true;
+        self.agents[agent].mailbox.clear();
+    }
+
+    pub(super) fn is_in_final_state(&self, agent: usize) -> bool {
+        let mut active = self.agents[agent].run.active.iter();
+        active.any(|&state| self.chart.states[state].kind == Kind::Final)
     }
 
     /// Says whether the request is accepted.
@@ -153,6 +180,8 @@ impl Interpreter<'_> {
         }
         let signal = match self.item(site).trigger {
             Trigger::Timeout { .. } | Trigger::Every(_) => return self.start_timer(agent, site),
+            Trigger::Rate(..) => return self.rates.push((agent, site)),
+            Trigger::Seize => return self.claim(agent, site),
             Trigger::Signal(None) => Some(self.evaluate(agent, site).bell()),
             Trigger::Signal(literal) => literal,
             Trigger::Condition(_) => None,
@@ -176,5 +205,7 @@ impl Interpreter<'_> {
             _ => true,
         });
         self.listeners.retain(|listener| (listener.agent, listener.site.0) != (agent, state));
+        self.rates.retain(|&(owner, site)| (owner, site.0) != (agent, state));
+        self.claims.retain(|claim| (claim.agent, claim.site.0) != (agent, state));
     }
 }

@@ -1,7 +1,7 @@
 //! Settling, and each kind of trigger.
 
-use super::{Event, Interpreter, Listener};
-use crate::blueprint::{Filter, Item, Kind, ROOT, Reaction, Test, Trigger};
+use super::{Call, Event, Interpreter, Listener};
+use crate::blueprint::{Filter, Item, ROOT, Reaction, Test, Trigger};
 use crate::mind::{Deed, Mind, Note};
 use crate::script::{Fact, Site};
 
@@ -15,18 +15,16 @@ enum Answer {
 
 impl<'a> Interpreter<'a> {
     pub(super) fn settle(&mut self, agent: usize) {
-        let is_final = |state: &usize| self.chart.states[*state].kind == Kind::Final;
-        while self.run(agent).is_running
-            && !self.is_endless()
-            && !self.agents[agent].has_asked_to_stop
-        {
-            let run = self.run(agent);
-            if !run.pending.is_empty() {
+        while self.run(agent).is_running && !self.is_endless() && !self.agents[agent].is_leaving {
+            if self.is_pending(agent) {
                 self.perform_requests(agent);
-            } else if run.active.iter().any(is_final) {
+            } else if self.is_in_final_state(agent) {
                 self.wind_up(agent);
                 self.run_blocks(agent, ROOT, Trigger::Completion);
-            } else if let Some(site) = run.unarmed.pop_first() {
+                if self.agents[agent].is_spawned {
+                    self.queue.push_back((agent, Call::Retire));
+                }
+            } else if let Some(site) = self.run(agent).unarmed.pop_first() {
                 self.arm(agent, site);
             } else if !self.take_oldest_message(agent) {
                 break;
@@ -58,10 +56,12 @@ impl<'a> Interpreter<'a> {
                 self.record(agent, Fact::Ran(site, serial));
                 let decision = self.agents[agent].mind.decide();
                 for (deed, is_for_peer) in decision.deeds {
-                    let to = if is_for_peer { self.peer(agent) } else { agent };
-                    self.agents[agent].has_asked_to_stop |=
-                        to == agent && matches!(deed, Deed::Stop);
-                    self.ask(to, deed);
+                    let to = if is_for_peer { self.agents[agent].peer } else { agent };
+                    self.agents[agent].is_leaving |=
+                        to == agent && matches!(deed, Deed::Stop | Deed::Despawn);
+                    if let Some(newcomer) = self.ask(to, deed) {
+                        self.agents[agent].peer = newcomer;
+                    }
                 }
                 targets.get(decision.choice)
             }
@@ -159,7 +159,7 @@ impl<'a> Interpreter<'a> {
             audience.retain(|&agent| agent != listener.agent);
             audience.push(listener.agent);
         }
-        audience.retain(|&agent| !self.agents[agent].has_asked_to_stop);
+        audience.retain(|&agent| !self.agents[agent].is_leaving);
         for agent in audience {
             self.offer(agent, ROOT, &mut |it, state| it.answer_signal(agent, state, signal));
             self.settle(agent);
@@ -206,19 +206,25 @@ impl<'a> Interpreter<'a> {
         matches!(trigger, Trigger::Condition(test) if self.holds(listener.agent, test, 0))
     }
 
-    fn holds(&self, agent: usize, test: Test, serial: usize) -> bool {
-        let mood_of = |agent: usize| self.agents[agent].mind.mood;
+    pub(super) fn holds(&self, agent: usize, test: Test, serial: usize) -> bool {
+        let mood_of = |agent: usize| {
+            Some(&self.agents[agent]).filter(|it| !it.is_despawned).map(|it| it.mind.mood)
+        };
         let mut everyone = 0..self.agents.len();
         match test {
             Test::SerialIsEven => serial.is_multiple_of(2),
-            Test::Mood(mood) => mood_of(agent) == mood,
+            Test::Mood(mood) => mood_of(agent) == Some(mood),
             Test::IsIn(state) => self.is_in(agent, state),
             Test::Level(level) => self.level == level,
-            Test::LevelIsMood => self.level == mood_of(agent),
-            Test::PeerMood(mood) => mood_of(self.peer(agent)) == mood,
-            Test::PeerIsIn(state) => self.is_in(self.peer(agent), state),
-            Test::AnotherHasMood(mood) => everyone.any(|it| it != agent && mood_of(it) == mood),
-            Test::OddCount(state) => everyone.filter(|&it| self.is_in(it, state)).count() % 2 == 1,
+            Test::LevelIsMood => Some(self.level) == mood_of(agent),
+            Test::PeerMood(mood) => mood_of(self.agents[agent].peer) == Some(mood),
+            Test::PeerIsIn(state) => self.is_in(self.agents[agent].peer, state),
+            Test::AnotherHasMood(mood) => {
+                everyone.any(|it| it != agent && mood_of(it) == Some(mood))
+            }
+            Test::OddCount(state) => {
+                self.agents.iter().filter(|it| it.run.active.contains(&state)).count() % 2 == 1
+            }
         }
     }
 }
