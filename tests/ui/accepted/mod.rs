@@ -3,6 +3,8 @@
 #![deny(warnings, clippy::pedantic)]
 
 mod blocks;
+#[cfg(feature = "process")]
+mod grants;
 mod patterns;
 mod places;
 mod strict;
