@@ -99,7 +99,7 @@ pub mod prelude {
 #[doc = include_str!("../README.md")]
 struct Readme;
 
-#[cfg(all(doctest, feature = "cli"))]
+#[cfg(all(doctest, feature = "cli", feature = "process"))]
 #[doc = include_str!("../docs/experiments.md")]
 struct Experiments;
 

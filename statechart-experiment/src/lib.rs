@@ -1,6 +1,8 @@
 //! Replications of a model, estimates with confidence intervals, and comparisons of designs.
 
 // Each module imports only those above it.
+mod parameters;
+
 mod experiment;
 
 #[cfg(feature = "report")]
@@ -10,6 +12,7 @@ mod report;
 mod cli;
 
 pub use experiment::{
-    Comparison, Estimate, Experiment, ExperimentError, Failure, Precision, Replication, Results,
-    ScenarioResults, Settings, Statistic,
+    Best, Comparison, Estimate, Experiment, ExperimentError, Failure, Precision, Replication,
+    Results, ScenarioResults, Settings, Statistic, Verdict,
 };
+pub use parameters::Parameter;

@@ -3,18 +3,17 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValuesParser, ValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::own_arguments;
 use super::shard::Shard;
 use super::slurm::ArrayTask;
 use super::trace::Choice;
-use crate::experiment::builder::Plan;
+use super::{own_arguments, sweep_flags};
+use crate::experiment::plan::Plan;
+use crate::experiment::search::DEFAULT_MAX_REPLICATIONS;
 use crate::experiment::{Goal, Precision, Settings};
-
-const DEFAULT_MAX_REPLICATIONS: u64 = 10_000;
 
 pub(super) enum Task {
     Whole,
@@ -37,6 +36,7 @@ pub(super) struct Options {
     pub out: Option<PathBuf>,
     pub resumes: bool,
     pub mixes_builds: bool,
+    pub prints_full_table: bool,
 }
 
 impl Options {
@@ -53,6 +53,7 @@ impl Options {
             out: matches.get_one("out").or(matches.get_one("merge")).cloned(),
             resumes: matches.get_flag("resume"),
             mixes_builds: matches.get_flag("mix-builds"),
+            prints_full_table: matches.get_flag("full-table"),
         })
     }
 
@@ -101,14 +102,18 @@ fn command(plan: &Plan) -> Command {
         .value_parser(whole_number),
         option("scenario", "NAME", "Run this one; repeat it for more, the baseline first".into())
             .action(ArgAction::Append)
-            .value_parser(PossibleValuesParser::new(settings.scenarios.clone())),
+            .value_parser(match plan.sweep.fields {
+                // The names then depend on the other options.
+                Some(_) => ValueParser::string(),
+                None => PossibleValuesParser::new(settings.scenarios.clone()).into(),
+            }),
         option(
             "precision",
             "STATISTIC=HALF_WIDTH",
             "Add replications until this is reached: `wait=0.1` or `wait=1%`".into(),
         )
         .value_parser(goal),
-        option("max-replications", "N", "Where to give up on the precision".into())
+        option("max-replications", "N", "Where to give up on the precision or the search".into())
             .value_parser(whole_number),
         option("only", "NUMBER", "Run just this replication; they are numbered from 0".into())
             .value_parser(whole_number)
@@ -138,6 +143,11 @@ fn command(plan: &Plan) -> Command {
         .action(ArgAction::Append)
         .requires("trace"),
     ];
+    let of_a_run: Vec<_> = of_a_run
+        .into_iter()
+        .chain(sweep_flags::of_parameters(plan))
+        .chain(sweep_flags::of_search())
+        .collect();
     let merge = option(
         "merge",
         "DIR",
@@ -154,6 +164,8 @@ fn command(plan: &Plan) -> Command {
                 .value_parser(value_parser!(PathBuf)),
         )
         .arg(merge)
+        .arg(flag("full-table", "Print every statistic of every scenario of a sweep or a search"))
+        .after_help(sweep_flags::list_of_parameters(plan).unwrap_or_default())
         .arg(flag(
             "mix-builds",
             "Let --merge or --resume take replications from different builds of the program",
@@ -161,20 +173,28 @@ fn command(plan: &Plan) -> Command {
 }
 
 fn adjust(plan: &mut Plan, matches: &ArgMatches) -> Result<(), String> {
+    let given = |ids: &[&str]| ids.iter().any(|id| matches.contains_id(id));
     let settings = &mut plan.settings;
     let most = settings.goal.as_ref().map(|goal| goal.max_replications);
     if let Some(&count) = matches.get_one("replications") {
-        // Whoever asks for a number means that number, unless they also speak of precision.
+        // Whoever asks for a number means that number, unless they also speak of going further.
         settings.replications = count;
-        settings.goal.take_if(|_| !matches.contains_id("max-replications"));
+        settings.goal.take_if(|_| !given(&["max-replications"]));
+        settings
+            .search
+            .take_if(|_| !given(&["max-replications", "minimise", "maximise", "subject-to"]));
     }
+    sweep_flags::adjust(plan, matches)?;
+    let settings = &mut plan.settings;
     if let Some((statistic, precision)) = matches.get_one("precision").cloned() {
         let max_replications = most.unwrap_or(DEFAULT_MAX_REPLICATIONS).max(settings.replications);
         settings.goal = Some(Goal { statistic, precision, max_replications });
+        settings.search.take_if(|_| !given(&["minimise", "maximise", "subject-to"]));
     }
     if let Some(&most) = matches.get_one("max-replications") {
-        let goal = settings.goal.as_mut();
-        goal.ok_or("--max-replications needs --precision")?.max_replications = most;
+        let of_goal = settings.goal.as_mut().map(|goal| &mut goal.max_replications);
+        let limit = of_goal.or(settings.search.as_mut().map(|search| &mut search.max_replications));
+        *limit.ok_or("--max-replications needs --precision, --minimise or --maximise")? = most;
     }
     if let Some(&length) = matches.get_one("length") {
         settings.set_length(length);
@@ -217,6 +237,9 @@ fn task(plan: &Plan, matches: &ArgMatches) -> Result<Task, String> {
         }
         (Some(_), _) if plan.settings.goal.is_some() => Err(format!(
             "{origin} cannot run to a precision, which depends on all the shards; give --replications N in its place"
+        )),
+        (Some(_), _) if plan.settings.search.is_some() => Err(format!(
+            "{origin} cannot search, which depends on all the shards; give --replications N in its place"
         )),
         (Some(shard), Some(folder)) => Ok(Task::Shard(shard, folder.clone())),
     }

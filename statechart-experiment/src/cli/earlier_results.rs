@@ -11,9 +11,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::disk::{self, Draft};
+use super::header::Header;
 use super::messages::say;
 use super::output;
-use super::replication_file::{self, Contents, Header};
+use super::replication_file::{self, Contents};
 use super::shard::Shard;
 use crate::experiment::replication::Finished;
 use crate::experiment::{Results, Settings};
@@ -85,7 +86,16 @@ impl Extent {
     /// Whether this is the same study with nothing missing, so that `old` is of no more use.
     fn supersedes(&self, old: &Self) -> bool {
         fn study(one: &Settings) -> impl PartialEq {
-            (&one.name, one.seed, one.length, one.warm_up, one.only, &one.arguments)
+            (
+                &one.name,
+                one.seed,
+                one.length,
+                one.warm_up,
+                one.only,
+                &one.arguments,
+                &one.parameters,
+                &one.search,
+            )
         }
         let has_as_many = |(name, count)| self.successes.get(name).unwrap_or(&0) >= count;
         study(&self.settings) == study(&old.settings)

@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::arguments::Options;
+use super::header::Header;
 use super::messages::{cannot, say};
-use super::replication_file::{Contents, Header, Writer};
+use super::replication_file::{Contents, Writer};
 use super::shard::Shard;
 use crate::experiment::replication::Finished;
 
@@ -103,8 +104,8 @@ fn recover(
         |why: String| format!("cannot go on from {path}: {why}; delete it to start afresh");
     let mismatch = |earlier: &Header| {
         let mut earlier = earlier.clone();
-        if header.shard.is_none() {
-            // How many replications there are to be changes none of them.
+        if header.shard.is_none() && header.settings.search.is_none() {
+            // How many replications there are to be changes none of them, but it steers a search.
             earlier.settings.replications = header.settings.replications;
             earlier.settings.goal.clone_from(&header.settings.goal);
         }
@@ -125,8 +126,8 @@ fn recover(
         return Err(refuse(mismatch));
     }
     let (settings, number) = (&header.settings, last.job.replication);
-    let (flag, most) = match &settings.goal {
-        Some(goal) => ("--max-replications", goal.max_replications),
+    let (flag, most) = match settings.max_replications() {
+        Some(most) => ("--max-replications", most),
         None => ("--replications", settings.replications),
     };
     if settings.only.is_none() && number >= most {

@@ -6,9 +6,10 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use super::arguments::Options;
+use super::header::Header;
 use super::journal::UNFINISHED;
 use super::messages::cannot;
-use super::replication_file::{Contents, Header};
+use super::replication_file::Contents;
 use super::shard::Shard;
 use crate::experiment::Settings;
 use crate::experiment::replication::{Finished, Job};

@@ -4,6 +4,7 @@ mod arguments;
 mod csv_names;
 mod disk;
 mod earlier_results;
+mod header;
 mod hidden_rows;
 mod interruption;
 mod journal;
@@ -15,6 +16,7 @@ mod progress;
 mod replication_file;
 mod shard;
 mod slurm;
+mod sweep_flags;
 mod table;
 mod trace;
 mod warnings;
@@ -24,15 +26,16 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::experiment::builder::{Plan, Scenarios};
+use crate::experiment::builder::Scenarios;
+use crate::experiment::plan::Plan;
 use crate::experiment::runner::{Runner, Simulate};
 use crate::experiment::{Experiment, ExperimentError, Failure, Results, Settings};
 use arguments::{Options, Share, Task};
+use header::Header;
 use interruption::Interruption;
 use journal::Journal;
 use messages::{printable, say};
 use progress::Progress;
-use replication_file::Header;
 use trace::Traced;
 
 const FAILED: u8 = 1;
@@ -92,11 +95,12 @@ fn main<W: 'static>(plan: Plan, scenarios: &Scenarios<'_, W>, arguments: Vec<OsS
 }
 
 fn run_whole(options: &Options, scenarios: &dyn Simulate) -> Result<u8, String> {
-    let settings = &options.plan.checked()?;
+    let plan = options.plan.checked()?;
+    let settings = &plan.settings;
     let open = |folder: &Path| Journal::open(folder, &Header::new(settings.clone()), options);
     let (journal, finished) = options.out.as_deref().map(open).transpose()?.unzip();
     let interruption = Interruption::catch();
-    let runner = options.plan.runner(settings, scenarios);
+    let runner = Runner::new(&plan, scenarios);
     let run = |runner: &Runner<'_>| runner.run(finished.unwrap_or_default());
     let results = match Progress::follow(runner, journal.as_ref(), &interruption, run) {
         Ok(results) => results,
@@ -130,7 +134,8 @@ fn run_shard(
     share: Share,
     folder: &Path,
 ) -> Result<u8, String> {
-    let settings = &options.plan.checked()?;
+    let plan = options.plan.checked()?;
+    let settings = &plan.settings;
     let mut header = Header::new(settings.clone());
     let shard = match share {
         Share::Given(shard) => shard,
@@ -153,7 +158,7 @@ fn run_shard(
     }
     let (journal, mut finished) = Journal::open(folder, &header, options)?;
     let interruption = Interruption::catch();
-    let runner = options.plan.runner(settings, scenarios);
+    let runner = Runner::new(&plan, scenarios);
     let run = |runner: &Runner<'_>| runner.run_missing(shard.numbers(settings), &mut finished);
     let is_whole = match Progress::follow(runner, Some(&journal), &interruption, run) {
         Ok(is_whole) => is_whole,
@@ -204,7 +209,8 @@ fn present(results: &Results, options: &Options) -> Presented {
 }
 
 fn show(results: &Results, options: &Options) -> u8 {
-    let printed = io::stdout().lock().write_all(table::render(results).as_bytes());
+    let printed =
+        io::stdout().lock().write_all(table::render(results, options.prints_full_table).as_bytes());
     if let Some(reason) = results.why_not_precise() {
         say(format!("warning: {}", printable(&reason)));
     }
@@ -228,20 +234,27 @@ fn report_error(error: &ExperimentError, journal: Option<&Journal>) -> u8 {
 fn report_failures(failures: &[Failure], settings: &Settings, options: &Options) -> u8 {
     let kinds = Failure::by_kind(failures);
     for (failure, _) in kinds.iter().take(KINDS_SHOWN) {
-        let again = options.command(
-            settings,
-            &[
-                &format!("--scenario={}", failure.scenario),
-                "--only",
-                &failure.replication.to_string(),
-                "--seed",
-                &failure.seed.to_string(),
-                "--length",
-                &settings.length.unwrap_or(f64::INFINITY).to_string(),
-                "--warm-up",
-                &settings.warm_up.to_string(),
-            ],
-        );
+        let (scenario, number) =
+            (format!("--scenario={}", failure.scenario), failure.replication.to_string());
+        let [seed, length, warm_up] = [
+            failure.seed.to_string(),
+            settings.length.unwrap_or(f64::INFINITY).to_string(),
+            settings.warm_up.to_string(),
+        ];
+        let sweep = settings.sweep_options.iter().filter(|word| !word.starts_with("--scenario="));
+        let rest = [
+            &*scenario,
+            "--only",
+            &number,
+            "--seed",
+            &seed,
+            "--length",
+            &length,
+            "--warm-up",
+            &warm_up,
+        ];
+        let again =
+            options.command(settings, &sweep.map(String::as_str).chain(rest).collect::<Vec<_>>());
         say(format!("error: {failure}\n  to run just that one: {again}"));
     }
     if let more @ 1.. = failures.len() - kinds.len().min(KINDS_SHOWN) {

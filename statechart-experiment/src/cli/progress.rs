@@ -40,7 +40,7 @@ impl<'a> Progress<'a> {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} replications, {eta} left");
         let bar =
             ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        let warnings = Warnings::new(bar.clone(), runner.settings.scenarios.clone());
+        let warnings = Warnings::new(bar.clone(), runner.plan.settings.scenarios.clone());
         quieten_panics();
         let progress = &Self { bar, done: AtomicU64::new(0), journal, interruption };
         let outcome = thread::scope(|scope| {

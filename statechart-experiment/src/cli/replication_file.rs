@@ -1,38 +1,18 @@
 //! The JSON Lines in which a shard or an interrupted run keeps its replications.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{BuildHasher, Hasher};
+use std::hash::Hasher;
 use std::io::{self, Write};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use statechart_runtime::experiment_support::{Outline, Shape, Slot, Snapshot};
 
+use super::header::Header;
 use super::shard::Shard;
-use super::slurm::JobArray;
-use crate::experiment::Settings;
 use crate::experiment::replication::{Finished, Job, Measured};
 
-const FORMAT: &str = "statechart replications";
-/// It rises when a reader of the old form could misread the new.
-const VERSION: u32 = 1;
-
-/// The first line.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Header {
-    format: String,
-    version: u32,
-    /// Tells the programs apart that may hold different models.
-    pub build: Option<String>,
-    pub shard: Option<Shard>,
-    /// The Slurm job array that the shard is a task of.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub array: Option<JobArray>,
-    pub settings: Settings,
-}
-
-/// Any further line.
+/// Any line after the header.
 #[derive(Serialize, Deserialize)]
 struct Line {
     /// Shows up a changed digit, which nothing else would. Spacing and escapes do not affect it.
@@ -158,60 +138,6 @@ impl Entry {
         let mut hasher = fnv::FnvHasher::default();
         hasher.write(&serde_json::to_vec(self).unwrap_or_default());
         format!("{:016x}", hasher.finish())
-    }
-}
-
-impl Header {
-    pub fn new(settings: Settings) -> Self {
-        let program = std::env::current_exe().and_then(std::fs::read).ok();
-        let hash = |bytes| foldhash::quality::FixedState::default().hash_one(bytes);
-        let build = program.map(|bytes| format!("{:016x}", hash(bytes)));
-        Self { format: FORMAT.into(), version: VERSION, build, shard: None, array: None, settings }
-    }
-
-    pub fn parse(line: &str) -> Result<Self, String> {
-        let header: Value =
-            serde_json::from_str(line.trim_start_matches('\u{feff}')).unwrap_or_default();
-        if header["format"] != FORMAT {
-            return Err("it is not the header that this program writes".into());
-        }
-        if header["version"] != VERSION {
-            let version = &header["version"];
-            return Err(format!(
-                "its format has version {version}, and this program reads version {VERSION}"
-            ));
-        }
-        let header = Self::deserialize(header).map_err(|error| error.to_string())?;
-        if header.shard.is_some_and(|shard| !shard.is_valid()) {
-            return Err("there can be no such shard".into());
-        }
-        header.settings.check().map(|()| header)
-    }
-
-    /// What keeps these replications from being combined with those of `other`, if anything.
-    pub fn mismatch(&self, other: &Self, mixes_builds: bool) -> Option<String> {
-        let fields = |header: &Self| serde_json::to_value(&header.settings).unwrap_or_default();
-        let (own, others) = (fields(self), fields(other));
-        let mut differences: Vec<_> = (own.as_object().into_iter().flatten())
-            // The other may be from before a setting was stored.
-            .filter(|&(name, value)| others.get(name).is_some_and(|other| other != value))
-            .map(|(name, value)| format!("{name} is {value}, not {}", others[name]))
-            .collect();
-        let count = |header: &Self| header.shard.map_or(1, |shard| shard.of);
-        if count(self) != count(other) {
-            differences.push(format!(
-                "it is one of {} shards, not of {}",
-                count(self),
-                count(other)
-            ));
-        }
-        if self.build != other.build && !mixes_builds {
-            differences.push(
-                "another build of the program made it (if the model is the same, add --mix-builds)"
-                    .into(),
-            );
-        }
-        (!differences.is_empty()).then(|| differences.join("; "))
     }
 }
 

@@ -7,14 +7,76 @@ use comfy_table::{CellAlignment, Table, presets};
 use super::hidden_rows;
 use super::messages::printable;
 use crate::experiment::{Comparison, Estimate, Failure, Results, ScenarioResults};
+use crate::report::overview::{self, Overview};
 
+const MOST_SEARCH_ROWS: usize = 15;
+const MOST_SWEEP_ROWS: usize = 50;
 const KINDS_OF_FAILURE_SHOWN: usize = 5;
 /// Follows a waiting time that leaves out requests.
 const FOOTNOTE: &str = " *";
 
-pub(super) fn render(results: &Results) -> String {
+/// A sweep or a search gets a line for each scenario, and the rest only if `is_full`.
+pub(super) fn render(results: &Results, is_full: bool) -> String {
+    let (mut parts, overview) = (vec![heading(results)], Overview::of(results));
+    if is_full || overview.is_none() {
+        parts.extend(details(results));
+    }
+    parts.extend(overview.map(|overview| at_a_glance(results, &overview, is_full)));
+    parts.extend(
+        overview::conclusion(results).map(|lines| lines.map(|line| printable(&line)).join("\n")),
+    );
+    parts.join("\n\n") + "\n"
+}
+
+fn at_a_glance(results: &Results, overview: &Overview<'_>, is_full: bool) -> String {
+    let is_search = results.best.is_some();
+    let most = if is_full {
+        usize::MAX
+    } else if is_search {
+        MOST_SEARCH_ROWS
+    } else {
+        MOST_SWEEP_ROWS
+    };
+    let mut misleading = 0;
+    let rows = overview.rows.iter().take(most).map(|scenario| {
+        let is_misleading = scenario.left_waiting().iter().any(|queue| queue.is_misleading);
+        misleading += usize::from(is_misleading);
+        let flagged = waiting_times_with_gaps([scenario]);
+        let mut cells = vec![printable(&scenario.name) + if is_misleading { " !" } else { "" }];
+        cells.extend(overview.columns.iter().map(|&name| {
+            let estimate = scenario.estimate(name).unwrap_or_default();
+            estimate.to_string() + if flagged.contains(name) { FOOTNOTE } else { "" }
+        }));
+        cells.push(scenario.replications.len().to_string());
+        cells.extend(scenario.verdict.iter().map(|verdict| printable(&verdict.to_string())));
+        cells
+    });
+    let rows: Vec<_> = rows.collect();
+    let has_footnote =
+        rows.iter().any(|cells| cells[1..].iter().any(|cell| cell.ends_with(FOOTNOTE)));
+    let headings = ["scenario"].iter().chain(&overview.columns).chain(&["replications"]);
+    let headings: Vec<_> =
+        headings.chain(is_search.then_some(&"verdict")).map(|name| printable(name)).collect();
+    let mut text = table(&headings, overview.columns.len() + 1, rows.into_iter());
+    if has_footnote {
+        text += &format!("\n{FOOTNOTE} leaves out requests still waiting at the end");
+    }
+    if misleading > 0 {
+        text += "\n ! so many were left waiting at the end that its times are MISLEADING";
+    }
+    if let more @ 1.. = overview.rows.len().saturating_sub(most) {
+        text += &format!("\nAnd {more} more scenarios.");
+    }
+    if !is_full {
+        text +=
+            "\n--full-table prints every statistic, and the differences from the first scenario.";
+    }
+    text
+}
+
+fn details(results: &Results) -> Vec<String> {
     let (scenarios, hidden) = (&results.scenarios, hidden_rows::find(results));
-    let mut parts = vec![heading(results)];
+    let mut parts = Vec::new();
     parts.extend(scenarios.iter().map(|one| estimates(one, &hidden)));
     if !hidden.is_empty() {
         let plural = if hidden.len() == 1 { " that is" } else { "s that are" };
@@ -25,7 +87,7 @@ pub(super) fn render(results: &Results) -> String {
     }
     let later = scenarios.iter().skip(1);
     parts.extend(later.map(|one| differences(results, one, &hidden)));
-    parts.join("\n\n") + "\n"
+    parts
 }
 
 fn heading(results: &Results) -> String {
@@ -42,6 +104,12 @@ fn heading(results: &Results) -> String {
     );
     if let Some(number) = settings.only {
         heading += &format!(", only replication {number}");
+    }
+    let fixed = settings.parameters.iter().filter(|one| !one.is_varied());
+    let fixed: Vec<_> =
+        fixed.map(|one| printable(&format!("{}={}", one.name, one.value(0)))).collect();
+    if !fixed.is_empty() {
+        heading += &format!("\nwith {}", fixed.join(", "));
     }
     if results.is_interrupted {
         heading += "\nINCOMPLETE: the run was interrupted";
@@ -66,7 +134,7 @@ fn estimates(scenario: &ScenarioResults, hidden: &BTreeSet<&str>) -> String {
     let flagged = waiting_times_with_gaps([scenario]);
     let shown = scenario.statistics.iter().filter(|(name, _)| !hidden.contains(name.as_str()));
     let rows = shown.map(|(name, statistic)| row(&name, statistic.estimate, &flagged));
-    let table = table(&["statistic", "mean", "half-width", "replications"], rows);
+    let table = table(&["statistic", "mean", "half-width", "replications"], 3, rows);
     let mut text = format!("Scenario {}\n{table}", printable(&scenario.name));
     for queue in scenario.left_waiting() {
         text += &format!(
@@ -109,7 +177,7 @@ fn differences(results: &Results, scenario: &ScenarioResults, hidden: &BTreeSet<
         [row(&comparison.statistic, comparison.difference, &flagged), [verdict.into()].into()]
             .concat()
     });
-    let table = table(&["statistic", "difference", "half-width", "pairs", "verdict"], rows);
+    let table = table(&["statistic", "difference", "half-width", "pairs", "verdict"], 3, rows);
     let baseline = &results.scenarios[0].name;
     format!("Scenario {} minus {}\n{table}", printable(&scenario.name), printable(baseline))
 }
@@ -120,10 +188,18 @@ fn row(name: &str, estimate: Estimate, flagged: &BTreeSet<&str>) -> Vec<String> 
     [name, mean, half_width, estimate.replications.to_string()].into()
 }
 
-fn table(columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+/// The first column has names, and so many after it have numbers.
+fn table(
+    columns: &[impl ToString],
+    numeric: usize,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(columns).add_rows(rows);
-    for numbers in table.column_iter_mut().skip(1).take(3) {
+    table
+        .load_style(presets::NOTHING)
+        .set_header(columns.iter().map(ToString::to_string))
+        .add_rows(rows);
+    for numbers in table.column_iter_mut().skip(1).take(numeric) {
         numbers.set_cell_alignment(CellAlignment::Right);
     }
     table.trim_fmt()

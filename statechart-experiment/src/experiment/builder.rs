@@ -1,11 +1,20 @@
 //! Describing an experiment.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use statechart_runtime::Model;
 use statechart_runtime::experiment_support::Shapes;
 
+use super::plan::Plan;
 use super::replication::{Build, Hook, Measured};
 use super::runner::{Runner, Simulate};
+use super::search::{Constraint, Direction, Objective, Search};
 use super::{ExperimentError, Goal, Precision, Replication, Results, Settings};
+use crate::parameters::{Factor, Fields, Levels, MOST_SCENARIOS};
 
 /// Replications of one or more scenarios, each on a fresh model whose world is `W`.
 ///
@@ -17,17 +26,8 @@ pub struct Experiment<'a, W> {
     pub(crate) scenarios: Scenarios<'a, W>,
 }
 
-/// What a command line can change.
-#[derive(Clone)]
-pub(crate) struct Plan {
-    /// With every scenario.
-    pub settings: Settings,
-    pub selected: Option<Vec<String>>,
-    pub threads: Option<usize>,
-}
-
 pub(crate) struct Scenarios<'a, W> {
-    builders: Vec<(String, Build<'a, W>)>,
+    builders: Vec<Build<'a, W>>,
     pub hooks: Vec<Hook<'a, W>>,
 }
 
@@ -35,7 +35,7 @@ impl<'a, W: 'static> Experiment<'a, W> {
     /// An experiment of 10 replications with seed 0, which still needs a length and a scenario.
     pub fn new(name: impl Into<String>) -> Self {
         Self {
-            plan: Plan { settings: Settings::new(name.into()), selected: None, threads: None },
+            plan: Plan::new(Settings::new(name.into())),
             scenarios: Scenarios { builders: Vec::new(), hooks: Vec::new() },
         }
     }
@@ -53,9 +53,8 @@ impl<'a, W: 'static> Experiment<'a, W> {
         name: impl Into<String>,
         build: impl Fn(&Replication<'_>) -> Model<W> + Sync + 'a,
     ) -> Self {
-        let name = name.into();
-        self.plan.settings.scenarios.push(name.clone());
-        self.scenarios.builders.push((name, Box::new(build)));
+        self.plan.settings.scenarios.push(name.into());
+        self.scenarios.builders.push(Box::new(build));
         self
     }
 
@@ -126,7 +125,8 @@ impl<'a, W: 'static> Experiment<'a, W> {
         self
     }
 
-    /// Runs only these scenarios, in this order.
+    /// Runs only these scenarios, in this order. A name from [`scenario`](Self::scenario) stands for
+    /// all that come from varying its parameters.
     pub fn select(mut self, scenarios: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.plan.selected = Some(scenarios.into_iter().map(Into::into).collect());
         self
@@ -138,14 +138,116 @@ impl<'a, W: 'static> Experiment<'a, W> {
         self
     }
 
+    /// Gives the experiment a struct of parameters with these defaults, which scenarios read with
+    /// [`Replication::parameters`]. Its fields can then be set and varied by name.
+    pub fn parameters<P>(mut self, defaults: P) -> Self
+    where
+        P: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static,
+    {
+        self.plan.sweep.fields = Some(Fields::new(&defaults));
+        self
+    }
+
+    /// Changes a parameter in every scenario.
+    pub fn set(self, parameter: impl Into<String>, value: impl Display) -> Self {
+        self.with_factor(Factor::Set(parameter.into(), value.to_string()))
+    }
+
+    /// Repeats every scenario for each of these values, and so for each combination with those of
+    /// the other varied parameters.
+    pub fn vary(
+        self,
+        parameter: impl Into<String>,
+        values: impl IntoIterator<Item = impl Display>,
+    ) -> Self {
+        // One too many is enough for the refusal.
+        let values = values.into_iter().take(MOST_SCENARIOS + 1).map(|value| value.to_string());
+        self.with_factor(Factor::Vary(parameter.into(), Levels::List(values.collect())))
+    }
+
+    /// Varies a parameter over a whole range, for a [`space_filling`](Self::space_filling) sample.
+    pub fn vary_between(self, parameter: impl Into<String>, range: RangeInclusive<f64>) -> Self {
+        let (low, high) = range.into_inner();
+        let levels = Levels::Range { low, high, includes_high: true, step: None };
+        self.with_factor(Factor::Vary(parameter.into(), levels))
+    }
+
+    /// Takes this many well-spread combinations of the varied parameters, in place of all.
+    pub fn space_filling(mut self, points: usize) -> Self {
+        self.plan.sweep.sample = Some(points);
+        self
+    }
+
+    /// Repeats every scenario for each row of a CSV file, whose columns are parameters.
+    pub fn design_file(self, path: impl Into<PathBuf>) -> Self {
+        self.with_factor(Factor::DesignFile(path.into()))
+    }
+
+    fn with_factor(mut self, factor: Factor) -> Self {
+        self.plan.sweep.factors.push(factor);
+        self
+    }
+
+    /// Searches for the scenario with the lowest mean of a statistic, and drops clear losers early.
+    /// With the experiment's confidence, [`Results::best`] is the best or less than `within` from it.
+    pub fn minimise(self, statistic: impl Into<String>, within: f64) -> Self {
+        self.with_objective(statistic.into(), Direction::Low, within)
+    }
+
+    /// As [`minimise`](Self::minimise), for the highest mean.
+    pub fn maximise(self, statistic: impl Into<String>, within: f64) -> Self {
+        self.with_objective(statistic.into(), Direction::High, within)
+    }
+
+    /// Lets the search choose only a scenario in which a statistic's mean is at most `limit`.
+    /// A mean that is less than `tolerance` from the limit may be judged either way.
+    pub fn at_most(self, statistic: impl Into<String>, limit: f64, tolerance: f64) -> Self {
+        self.with_constraint(Constraint {
+            statistic: statistic.into(),
+            direction: Direction::Low,
+            limit,
+            tolerance,
+        })
+    }
+
+    /// As [`at_most`](Self::at_most), for a mean of at least `limit`.
+    pub fn at_least(self, statistic: impl Into<String>, limit: f64, tolerance: f64) -> Self {
+        self.with_constraint(Constraint {
+            statistic: statistic.into(),
+            direction: Direction::High,
+            limit,
+            tolerance,
+        })
+    }
+
+    /// Sets how many replications of a scenario the search may run. The default is 10,000.
+    pub fn search_limit(mut self, max_replications: u64) -> Self {
+        self.search().max_replications = max_replications;
+        self
+    }
+
+    fn with_objective(mut self, statistic: String, direction: Direction, within: f64) -> Self {
+        self.search().objective = Some(Objective { statistic, direction, within });
+        self
+    }
+
+    fn with_constraint(mut self, constraint: Constraint) -> Self {
+        self.search().constraints.push(constraint);
+        self
+    }
+
+    fn search(&mut self) -> &mut Search {
+        self.plan.settings.search.get_or_insert_default()
+    }
+
     /// Runs the replications, in parallel.
     ///
     /// # Errors
     /// If a setting is bad, an estimate overflows, or a replication fails or panics. In the last case
     /// the others still run, and the error holds their results.
     pub fn run(&self) -> Result<Results, ExperimentError> {
-        let settings = &self.plan.checked().map_err(ExperimentError::Setup)?;
-        let runner = self.plan.runner(settings, &self.scenarios);
+        let study = self.plan.checked().map_err(ExperimentError::Setup)?;
+        let runner = Runner::new(&study, &self.scenarios);
         match runner.run(Vec::new())? {
             results if results.failures.is_empty() => Ok(results),
             results => Err(ExperimentError::Failed(Box::new(results))),
@@ -153,39 +255,9 @@ impl<'a, W: 'static> Experiment<'a, W> {
     }
 }
 
-impl Plan {
-    pub fn runner<'a>(&self, settings: &'a Settings, scenarios: &'a dyn Simulate) -> Runner<'a> {
-        Runner { settings, scenarios, threads: self.threads, monitor: &() }
-    }
-
-    /// The settings with the selected scenarios, if they can run.
-    pub fn checked(&self) -> Result<Settings, String> {
-        self.settings.check()?;
-        if self.threads == Some(0) {
-            return Err("the number of threads is 0, but must be at least 1".into());
-        }
-        let (all, mut settings) = (&self.settings.scenarios, self.settings.clone());
-        if let Some(selected) = &self.selected {
-            if let Some(unknown) = selected.iter().find(|name| !all.contains(name)) {
-                return Err(format!(
-                    "there is no scenario `{unknown}`; there are `{}`",
-                    all.join("`, `")
-                ));
-            }
-            settings.scenarios.clone_from(selected);
-            settings.check()?;
-        }
-        Ok(settings)
-    }
-}
-
 impl<W: 'static> Scenarios<'_, W> {
     pub fn build(&self, replication: &Replication<'_>) -> Model<W> {
-        let mut builders = self.builders.iter();
-        let Some((_, build)) = builders.find(|(name, _)| name == replication.scenario()) else {
-            unreachable!("checked settings name only the experiment's scenarios")
-        };
-        build(replication)
+        self.builders[replication.variant.builder](replication)
     }
 }
 

@@ -8,6 +8,10 @@ use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 /// Two values closer than this fraction of their size differ by rounding alone.
 pub(super) const ROUNDING: f64 = 1e-12;
 
+/// Cochran's rule: Student's interval holds from this many replications times the squared skewness.
+/// For a rare event that comes to seeing it about so many times.
+const COCHRAN: f64 = 25.0;
+
 /// From here on statrs loses digits, and two terms of the series about the normal lose none.
 const MANY_DEGREES: f64 = 10_000.0;
 
@@ -115,8 +119,20 @@ pub(super) fn mean(mut values: impl Iterator<Item = f64>) -> Option<f64> {
     Some(first + sum / count)
 }
 
+/// How many values as skewed as these it takes for their mean to be near normal. `None` if they do
+/// not vary.
+pub(super) fn replications_for_skew(values: impl Iterator<Item = f64> + Clone) -> Option<f64> {
+    let (centre, count) = (mean(values.clone())?, values.clone().count() as f64);
+    let deviations = values.map(|value| value - centre);
+    let widest = deviations.clone().fold(0.0, |widest, deviation| deviation.abs().max(widest));
+    // Scaled, their cubes neither overflow nor vanish.
+    let moment =
+        |power| deviations.clone().map(|one| (one / widest).powi(power)).sum::<f64>() / count;
+    (widest > ROUNDING * centre.abs()).then(|| COCHRAN * moment(3).powi(2) / moment(2).powi(3))
+}
+
 /// The two-sided critical value of Student's t.
-fn student(confidence: f64, degrees: f64) -> f64 {
+pub(super) fn student(confidence: f64, degrees: f64) -> f64 {
     let below = 0.5 + confidence / 2.0;
     match StudentsT::new(0.0, 1.0, degrees) {
         Ok(student) if degrees < MANY_DEGREES => student.inverse_cdf(below),

@@ -7,11 +7,14 @@ mod failure;
 #[cfg(feature = "report")]
 pub(crate) mod left_waiting;
 mod memory;
+pub(crate) mod plan;
 mod precision;
 pub(crate) mod replication;
 mod results;
 pub(crate) mod runner;
-mod settings;
+pub(crate) mod search;
+mod selection;
+pub(crate) mod settings;
 mod summary;
 pub(crate) mod threads;
 
@@ -23,4 +26,5 @@ pub(crate) use precision::Goal;
 pub use precision::Precision;
 pub use replication::Replication;
 pub use results::{Comparison, Results, ScenarioResults, Statistic};
+pub use search::{Best, Verdict};
 pub use settings::Settings;

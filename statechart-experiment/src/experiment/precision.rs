@@ -3,14 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::Estimate;
-use super::estimate::ROUNDING;
+use super::estimate::replications_for_skew;
 
 /// A run goes on at least so far, since the first few replications may all miss a rare outcome and
 /// so agree closely. A hundred see one that has a chance of 3%, nineteen times in twenty.
 const FEWEST_TO_STOP: f64 = 100.0;
-/// Cochran's rule: Student's interval holds from this many replications times the squared skewness.
-/// For a rare event that comes to seeing it about so many times.
-const COCHRAN: f64 = 25.0;
 
 /// How narrow a confidence interval must be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,11 +50,11 @@ impl Goal {
 
     /// By what factor the replications must grow before the run may stop. At most 1 if it may now.
     pub(super) fn shortfall(&self, estimate: Estimate, values: &[Option<f64>]) -> f64 {
-        let Some(skewness) = skewness(estimate, values) else {
+        let Some(needed) = replications_for_skew(values.iter().flatten().copied()) else {
             // Equal values say nothing of how large a different one would be.
             return f64::INFINITY;
         };
-        let needed = (COCHRAN * skewness * skewness).max(FEWEST_TO_STOP);
+        let needed = needed.max(FEWEST_TO_STOP);
         let excess = estimate.half_width.map_or(f64::INFINITY, |half| half / self.bound(estimate));
         (excess * excess).max(needed / estimate.replications as f64)
     }
@@ -72,14 +69,14 @@ impl Goal {
             return Some("too few replications have observed it");
         };
         let (count, bound) = (estimate.replications as f64, self.bound(estimate));
-        match skewness(estimate, values) {
+        match replications_for_skew(values.iter().flatten().copied()) {
             // The rule of three bounds the chance of another outcome. That outcome is taken to
             // differ by 1, as for a share, or by the value itself.
             None if 3.0 / count * mean.abs().max(1.0) > bound => {
                 Some("it has never varied, so a rare outcome may be yet to come")
             }
             _ if half_width > bound => Some("its interval is still too wide"),
-            Some(skewness) if COCHRAN * skewness * skewness > count => {
+            Some(needed) if needed > count => {
                 Some("its interval rests on too few rare outcomes to be trusted")
             }
             _ => None,
@@ -101,12 +98,4 @@ impl Goal {
         let total = forecast.clamp(done + done.div_ceil(10), 4 * done);
         total.min(self.max_replications)
     }
-}
-
-/// `None` if the values do not vary.
-fn skewness(estimate: Estimate, values: &[Option<f64>]) -> Option<f64> {
-    let mean = estimate.mean?;
-    let std_dev = estimate.std_dev.filter(|&std_dev| std_dev > ROUNDING * mean.abs())?;
-    let scores = values.iter().flatten().map(|value| (value - mean) / std_dev);
-    Some(scores.map(|score| score * score * score).sum::<f64>() / estimate.replications as f64)
 }

@@ -3,12 +3,14 @@
 use statechart_runtime::Model;
 use statechart_runtime::experiment_support::{self, Shapes, Snapshot};
 
+use super::plan::Variant;
 use super::{Failure, Settings};
 
 /// Which run a scenario is asked to build a model for.
 #[derive(Debug)]
 pub struct Replication<'a> {
     pub(crate) settings: &'a Settings,
+    pub(crate) variant: &'a Variant,
     pub(crate) job: Job,
 }
 
@@ -65,6 +67,20 @@ impl Replication<'_> {
     /// The name of its scenario.
     pub fn scenario(&self) -> &str {
         &self.settings.scenarios[self.job.scenario]
+    }
+
+    /// Its scenario's parameters.
+    ///
+    /// # Panics
+    /// If `P` is not the type that [`Experiment::parameters`](super::Experiment::parameters) was given.
+    #[track_caller]
+    pub fn parameters<P: 'static>(&self) -> &P {
+        match self.variant.parameters.as_deref().and_then(|any| any.downcast_ref()) {
+            Some(parameters) => parameters,
+            None => {
+                panic!("`Experiment::parameters` was given no `{}`", std::any::type_name::<P>())
+            }
+        }
     }
 
     /// The experiment's settings, with whatever the command line has changed.

@@ -6,7 +6,7 @@ use statechart_runtime::experiment_support::Name;
 use statechart_runtime::stats::Statistics;
 
 use super::estimate::{Estimator, ROUNDING};
-use super::{Estimate, Failure, Settings};
+use super::{Best, Estimate, Failure, Settings, Verdict};
 
 /// The estimates of every scenario, and the differences between them.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,9 @@ pub struct Results {
     pub is_interrupted: bool,
     /// Whether the precision was reached, if one was asked for.
     pub is_precise: Option<bool>,
+    /// What the search for the best scenario has found, if there was one.
+    #[cfg_attr(feature = "cli", serde(skip_serializing_if = "Option::is_none"))]
+    pub best: Option<Best>,
     /// The replications that ended with an error or a panic. No estimate includes them.
     pub failures: Vec<Failure>,
     /// In the order of the settings.
@@ -34,6 +37,9 @@ pub struct Results {
 pub struct ScenarioResults {
     /// The scenario's name.
     pub name: String,
+    /// How it fared in the search for the best, if there was one.
+    #[cfg_attr(feature = "cli", serde(skip_serializing_if = "Option::is_none"))]
+    pub verdict: Option<Verdict>,
     /// The numbers of the replications that succeeded, in order.
     #[cfg_attr(feature = "cli", serde(skip))]
     pub replications: Vec<u64>,

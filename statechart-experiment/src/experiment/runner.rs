@@ -7,8 +7,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use statechart_runtime::experiment_support::Shapes;
 
+use super::plan::CheckedPlan;
 use super::replication::{Finished, Job, Measured};
-use super::{ExperimentError, Goal, Replication, Results, Settings, Statistic, memory, threads};
+use super::search::Search;
+use super::selection::Selection;
+use super::{ExperimentError, Goal, Replication, Results, Statistic, memory, threads};
 
 /// An experiment's scenarios, without the type of their world.
 pub(crate) trait Simulate: Sync {
@@ -39,16 +42,23 @@ pub(crate) trait Monitor: Sync {
 impl Monitor for () {}
 
 pub(crate) struct Runner<'a> {
-    pub settings: &'a Settings,
+    pub plan: &'a CheckedPlan,
     pub scenarios: &'a dyn Simulate,
-    pub threads: Option<usize>,
     pub monitor: &'a dyn Monitor,
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    pub fn new(plan: &'a CheckedPlan, scenarios: &'a dyn Simulate) -> Self {
+        Self { plan, scenarios, monitor: &() }
+    }
+
     /// Runs the whole experiment, less what an earlier run has `finished`.
     pub fn run(&self, mut finished: Vec<Finished>) -> Result<Results, ExperimentError> {
-        let (settings, mut numbers) = (self.settings, self.settings.numbers());
+        let settings = &self.plan.settings;
+        if let Some(search) = settings.search.as_ref().filter(|_| settings.only.is_none()) {
+            return self.search(search, finished);
+        }
+        let mut numbers = settings.numbers();
         loop {
             let is_whole = self.run_missing(numbers.clone(), &mut finished)?;
             // An earlier run may have got further, but each look must see what it saw then.
@@ -79,20 +89,65 @@ impl Runner<'_> {
         }
     }
 
+    /// Runs the scenarios that are still contenders, round by round, until one or none is left.
+    fn search(
+        &self,
+        search: &Search,
+        mut finished: Vec<Finished>,
+    ) -> Result<Results, ExperimentError> {
+        let settings = &self.plan.settings;
+        let mut selection = Selection::new(search, settings).map_err(ExperimentError::Setup)?;
+        let mut is_whole = true;
+        while let Some((contenders, count)) = selection.next_round() {
+            let most = finished.len() as u64 + contenders.len() as u64 * count.div_ceil(10);
+            if memory::check(most, width(&finished)).is_err() {
+                break;
+            }
+            is_whole = self.run_missing_of(&contenders, 0..count, &mut finished)?;
+            if !is_whole {
+                break;
+            }
+            finished.sort_by_key(|one| one.job);
+            selection.judge(&finished).map_err(ExperimentError::Setup)?;
+        }
+        let mut results = Results::new(settings, &mut finished)?;
+        let (best, verdicts) = selection.conclude();
+        (results.is_interrupted, results.best) = (!is_whole, Some(best));
+        for (scenario, verdict) in results.scenarios.iter_mut().zip(verdicts) {
+            scenario.verdict = Some(verdict);
+        }
+        Ok(results)
+    }
+
     /// Adds these replications of every scenario to `finished`, and says whether it got through.
     pub fn run_missing(
         &self,
         numbers: impl Iterator<Item = u64> + Clone + Sync,
         finished: &mut Vec<Finished>,
     ) -> Result<bool, ExperimentError> {
-        let (per_scenario, scenarios) = (numbers.size_hint().0, self.settings.scenarios.len());
+        self.run_missing_of(&(0..self.plan.variants.len()).collect::<Vec<_>>(), numbers, finished)
+    }
+
+    /// `chosen` has the positions of the scenarios, in order.
+    fn run_missing_of(
+        &self,
+        chosen: &[usize],
+        numbers: impl Iterator<Item = u64> + Clone + Sync,
+        finished: &mut Vec<Finished>,
+    ) -> Result<bool, ExperimentError> {
+        let (per_scenario, scenarios) = (numbers.size_hint().0, chosen.len());
         let count = (per_scenario as u64).saturating_mul(scenarios as u64);
         memory::check(count, width(finished)).map_err(ExperimentError::Setup)?;
         // The jobs are not listed, as there may be too many to be worth beginning.
         let number = |position| numbers.clone().nth(position);
-        let job = |at| Some(Job { replication: number(at / scenarios)?, scenario: at % scenarios });
+        let job = |at| {
+            Some(Job { replication: number(at / scenarios)?, scenario: chosen[at % scenarios] })
+        };
         let span = number(0)..=number(per_scenario.saturating_sub(1));
-        let known = finished.iter().map(|one| one.job);
+        let known = finished
+            .iter()
+            .map(|one| one.job)
+            .filter(|job| chosen.binary_search(&job.scenario).is_ok());
         let known: BTreeSet<_> =
             known.filter(|job| span.contains(&Some(job.replication))).collect();
         let missing = (count as usize).saturating_sub(known.len());
@@ -119,7 +174,7 @@ impl Runner<'_> {
             Ok(share)
         };
         let processors = || std::thread::available_parallelism().map_or(1, usize::from);
-        let shares = match self.threads.unwrap_or_else(processors) {
+        let shares = match self.plan.threads.unwrap_or_else(processors) {
             // This also serves the targets that have no threads.
             1 => vec![work()],
             most => {
@@ -134,7 +189,8 @@ impl Runner<'_> {
     }
 
     fn run_one(&self, job: Job, shapes: &mut Shapes) -> Finished {
-        let replication = Replication { settings: self.settings, job };
+        let (settings, variant) = (&self.plan.settings, &self.plan.variants[job.scenario]);
+        let replication = Replication { settings, variant, job };
         self.monitor.begin(job);
         let outcome =
             catch_unwind(AssertUnwindSafe(|| self.scenarios.simulate(&replication, shapes)));

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Goal;
+use super::search::Search;
+use crate::parameters::Parameter;
 
 /// Only so many replications are sampled, which bounds the time and memory that samples take.
 const SAMPLED_REPLICATIONS: u64 = 100;
@@ -40,6 +42,15 @@ pub struct Settings {
     /// without a command line, and in the files of version 0.1.0.
     #[cfg_attr(feature = "cli", serde(skip_serializing_if = "Option::is_none"))]
     pub(crate) arguments: Option<Vec<String>>,
+    /// The fields of the struct of parameters, if there is one.
+    #[cfg_attr(feature = "cli", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub parameters: Vec<Parameter>,
+    /// The options that set, varied and selected them. Other options may give the same values.
+    #[cfg_attr(feature = "cli", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub(crate) sweep_options: Vec<String>,
+    /// What the best scenario is judged by.
+    #[cfg_attr(feature = "cli", serde(skip_serializing_if = "Option::is_none"))]
+    pub(crate) search: Option<Search>,
 }
 
 impl Settings {
@@ -57,6 +68,9 @@ impl Settings {
             samples: 100,
             goal: None,
             arguments: None,
+            parameters: Vec::new(),
+            sweep_options: Vec::new(),
+            search: None,
         }
     }
 
@@ -89,12 +103,23 @@ impl Settings {
             format!("the confidence is {confidence}, but must be between 0 and 1, such as 0.95")
         } else if samples > MOST_SAMPLES {
             format!("the number of samples is {samples}, but may be {MOST_SAMPLES} at most")
+        } else if self.search.is_some() && self.goal.is_some() {
+            "an experiment cannot both search for the best scenario and run to a precision".into()
+        } else if let Some(search) = &self.search {
+            return search.check(replications.max(2)..=MOST_REPLICATIONS);
         } else {
             return self
                 .goal
                 .as_ref()
                 .map_or(Ok(()), |goal| goal.check(replications..=MOST_REPLICATIONS));
         })
+    }
+
+    /// How many replications a scenario may come to have.
+    #[cfg(feature = "cli")]
+    pub(crate) fn max_replications(&self) -> Option<u64> {
+        let of_search = self.search.as_ref().map(|search| search.max_replications);
+        self.goal.as_ref().map(|goal| goal.max_replications).or(of_search)
     }
 
     /// The numbers of the replications that each scenario begins with.

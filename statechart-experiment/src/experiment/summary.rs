@@ -30,6 +30,7 @@ impl Results {
             settings: settings.clone(),
             is_interrupted: false,
             is_precise: None,
+            best: None,
             failures: Failure::all(finished, settings),
             scenarios,
             comparisons,
@@ -81,5 +82,10 @@ fn summarise(
         Statistic { name: name.to_string(), estimate: estimator.estimate(&values), values, samples }
     });
     statistics.sample_times = times;
-    ScenarioResults { name, replications: measured.iter().map(|one| one.0).collect(), statistics }
+    ScenarioResults {
+        name,
+        verdict: None,
+        replications: measured.iter().map(|one| one.0).collect(),
+        statistics,
+    }
 }

@@ -33,7 +33,7 @@ pub(super) fn table<'a>(
                 th scope="row" { (row.name) }
                 @for ((cell, scenario), queues) in row.cells.iter().zip(&results.scenarios).zip(&queues) {
                     @let queue = queues.iter().find(|queue| queue.waiting_time == row.name);
-                    td data-scenario=(scenario.name) {
+                    td data-heading=(scenario.name) {
                         (value(*cell, unit, scenario.replications.len(), queue))
                     }
                 }
@@ -42,7 +42,7 @@ pub(super) fn table<'a>(
     }
 }
 
-fn value(
+pub(super) fn value(
     statistic: Option<&Statistic>,
     unit: Unit,
     replications: usize,

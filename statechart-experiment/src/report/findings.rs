@@ -9,6 +9,8 @@ use super::numbers::{Unit, brief, is_positive};
 use crate::experiment::{Failure, Results, ScenarioResults, Statistic};
 
 const MOST_OF_A_KIND: usize = 6;
+/// So many scenarios are named for one finding about one subject.
+const MOST_SCENARIOS: usize = 3;
 
 /// A subject's name, and what there is to say of it in one scenario.
 type Remarks<'a> = Vec<(&'a str, Markup)>;
@@ -89,7 +91,12 @@ fn list_items(results: &Results, row: &Row<'_, Markup>) -> Markup {
         @if let (true, Some(remark)) = (is_everywhere, &row.cells[0]) {
             li { b { (row.name) } ": " (remark) @if row.cells.len() > 1 { ", in every scenario" } }
         } @else {
-            @for (scenario, remark) in remarks { li { b { (row.name) } ": " (remark) ", in " i { (scenario) } } }
+            @for (scenario, remark) in remarks.clone().take(MOST_SCENARIOS) {
+                li { b { (row.name) } ": " (remark) ", in " i { (scenario) } }
+            }
+            @if let more @ 1.. = remarks.count().saturating_sub(MOST_SCENARIOS) {
+                li { b { (row.name) } ": also in " (more) " more of the scenarios" }
+            }
         }
     }
 }

@@ -7,14 +7,20 @@ mod comparisons;
 mod estimates;
 mod findings;
 mod numbers;
+pub(crate) mod overview;
 mod plot;
 mod resources;
 mod settings;
+mod sweep;
 mod trends;
 
 use maud::{DOCTYPE, PreEscaped, html};
 
 use crate::experiment::Results;
+use overview::Overview;
+
+/// So many scenarios of a sweep fit side by side.
+const MOST_DETAILED: usize = 6;
 
 impl Results {
     /// A self-contained HTML report: what needs attention, the estimates, the differences between
@@ -23,13 +29,24 @@ impl Results {
     ///
     /// Its size does not depend on the number of agents, events or replications.
     pub fn to_html(&self) -> String {
+        let overview = Overview::of(self);
+        let fewer = overview.as_ref().and_then(|overview| leading_scenarios(self, overview));
+        let detailed = fewer.as_ref().unwrap_or(self);
+        let sweep = overview.as_ref().map(|overview| html! {
+            (sweep::section(self, overview))
+            @if fewer.is_some() {
+                p.note { "The sections below show " (MOST_DETAILED) " of the " (self.scenarios.len()) " scenarios." }
+            }
+        });
         let sections = [
+            ("best", "The best scenario", sweep::conclusion(self)),
             ("findings", "Worth a look", Some(findings::section(self))),
-            ("estimates", "Estimates", estimates::section(self)),
-            ("differences", "Differences", comparisons::section(self)),
-            ("levels", "Levels over time", trends::section(self)),
-            ("charts", "Time in states", Some(charts::section(self))),
-            ("resources", "Resources and queues", resources::section(self)),
+            ("scenarios", "Scenarios", sweep),
+            ("estimates", "Estimates", estimates::section(detailed)),
+            ("differences", "Differences", comparisons::section(detailed)),
+            ("levels", "Levels over time", trends::section(detailed)),
+            ("charts", "Time in states", Some(charts::section(detailed))),
+            ("resources", "Resources and queues", resources::section(detailed)),
             ("settings", "Reproducing this run", Some(settings::section(self))),
         ];
         let sections =
@@ -63,4 +80,19 @@ impl Results {
         };
         page.into_string()
     }
+}
+
+/// The results of the baseline and of the overview's first rows, if there are too many to show all.
+fn leading_scenarios(results: &Results, overview: &Overview<'_>) -> Option<Results> {
+    if results.scenarios.len() <= MOST_DETAILED {
+        return None;
+    }
+    let baseline = &results.scenarios[0];
+    let others = overview.rows.iter().copied().filter(|one| one.name != baseline.name);
+    let scenarios: Vec<_> =
+        [baseline].into_iter().chain(others).take(MOST_DETAILED).cloned().collect();
+    let of = |name| results.comparisons.iter().filter(move |one| &one.scenario == name);
+    let comparisons = scenarios.iter().flat_map(|one| of(&one.name)).cloned().collect();
+    let (settings, failures) = (results.settings.clone(), Vec::new());
+    Some(Results { settings, best: None, failures, scenarios, comparisons, ..*results })
 }

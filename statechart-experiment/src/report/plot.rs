@@ -40,6 +40,16 @@ struct Axis {
 }
 
 impl Plot {
+    /// One of the usual size, with numbers along both axes.
+    pub fn with_scales(series: Vec<Series>) -> Self {
+        Self {
+            size: [410.0, 170.0],
+            margin: [10.0, 26.0, 38.0, 64.0],
+            has_vertical_scale: true,
+            series,
+        }
+    }
+
     pub fn draw(&self, description: &str) -> Markup {
         let ([width, height], [top, right, bottom, left]) = (self.size, self.margin);
         let points = self.series.iter().flat_map(|series| &series.points);

@@ -4,6 +4,9 @@ use maud::{Markup, html};
 
 use super::numbers::{exact, grouped};
 use crate::experiment::Results;
+use crate::experiment::search::{Direction, Search};
+
+const MOST_NAMED: usize = 20;
 
 pub(super) fn in_brief(results: &Results) -> String {
     let settings = &results.settings;
@@ -31,11 +34,17 @@ fn replications(results: &Results) -> String {
 
 pub(super) fn section(results: &Results) -> Markup {
     let settings = &results.settings;
+    let fixed = settings.parameters.iter().filter(|one| !one.is_varied());
+    let fixed: Vec<_> = fixed.map(|one| format!("{}={}", one.name, one.value(0))).collect();
     html! {
         .card {
             dl {
                 dt { "Seed" } dd { (settings.seed) }
-                dt { "Scenarios" } dd { (settings.scenarios.join(" · ")) }
+                dt { "Scenarios" } dd {
+                    @if settings.scenarios.len() > MOST_NAMED { (grouped(&settings.scenarios.len().to_string())) }
+                    @else { (settings.scenarios.join(" · ")) }
+                }
+                @if !fixed.is_empty() { dt { "Parameters" } dd { (fixed.join(" · ")) } }
                 dt { "Replications" } dd {
                     (replications(results)) " of each scenario"
                     @if let Some(only) = settings.only { ", number " (only) }
@@ -62,16 +71,37 @@ fn options(results: &Results) -> String {
     let own = settings.arguments.iter().flatten().flat_map(|word| quoter.quote(word));
     let mut words: Vec<_> = own.map(String::from).collect();
     words.push(format!("--seed {seed} --length {length} --warm-up {warm_up}"));
-    words.push(match settings.only {
-        Some(only) => format!("--only {only}"),
-        None => {
+    let quoted =
+        |flag: &str, value: &str| format!("{flag}={}", quoter.quote(value).unwrap_or_default());
+    match (settings.only, &settings.search) {
+        (Some(only), _) => words.push(format!("--only {only}")),
+        (None, Some(search)) => {
+            let (first, most) = (settings.replications, search.max_replications);
+            words.push(format!("--replications {first} --max-replications {most}"));
+            words.extend(search_options(search).map(|(flag, value)| quoted(flag, &value)));
+        }
+        (None, None) => {
             // A run to a precision has added replications to the number that was set.
             let scenarios = results.scenarios.iter();
             let counts = scenarios.filter_map(|one| Some(one.replications.last()? + 1));
-            format!("--replications {}", counts.fold(settings.replications, u64::max))
+            words.push(format!("--replications {}", counts.fold(settings.replications, u64::max)));
         }
-    });
-    let names = settings.scenarios.iter().flat_map(|name| quoter.quote(name));
-    words.extend(names.map(|name| format!("--scenario={name}")));
+    }
+    if settings.parameters.is_empty() {
+        words.extend(settings.scenarios.iter().map(|name| quoted("--scenario", name)));
+    }
+    let sweep = settings.sweep_options.iter().filter_map(|option| option.split_once('='));
+    words.extend(sweep.map(|(flag, value)| quoted(flag, value)));
     words.join(" ")
+}
+
+fn search_options(search: &Search) -> impl Iterator<Item = (&'static str, String)> {
+    let objective = search.objective.iter().map(|one| {
+        let flag = if one.direction == Direction::Low { "--minimise" } else { "--maximise" };
+        (flag, format!("{}~{}", one.statistic, one.within))
+    });
+    objective.chain(search.constraints.iter().map(|one| {
+        let sign = if one.direction == Direction::Low { "<=" } else { ">=" };
+        ("--subject-to", format!("{}{sign}{}~{}", one.statistic, one.limit, one.tolerance))
+    }))
 }

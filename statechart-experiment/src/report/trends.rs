@@ -7,7 +7,7 @@ use super::plot::{Plot, Series};
 use crate::experiment::{Results, Statistic};
 
 /// As many as the style sheet has colours for, and a reader can tell apart.
-const MOST_LINES: usize = 8;
+pub(super) const MOST_LINES: usize = 8;
 /// Samples are averaged down to between this many points and twice as many.
 const POINTS: usize = 75;
 
@@ -55,8 +55,7 @@ pub(super) fn figure(results: &Results, title: &str, lines: Vec<Line<'_>>) -> Ma
         .zip(curves)
         .map(|(colour, points)| Series { class: format!("colour{colour}"), points });
     let series = [mark].into_iter().chain(curves).collect();
-    let (size, margin) = ([410.0, 170.0], [10.0, 26.0, 38.0, 64.0]);
-    let plot = Plot { size, margin, has_vertical_scale: true, series };
+    let plot = Plot::with_scales(series);
     html! {
         figure.card.trend {
             figcaption { (title) }

@@ -68,3 +68,11 @@ fn the_report_marks_each_and_calls_out_the_one_that_misleads() {
     assert_says(&resources, "leaves out 1 still waiting");
     assert_says(&section(&page, "differences"), "waiting time leaves out requests");
 }
+
+#[test]
+fn a_search_says_so_if_the_best_only_looks_good() {
+    let search = experiment().select(["busy", "stuck"]).minimise("Desk#0: waiting time", 0.1);
+    let best = section(&search.run().unwrap().to_html(), "best");
+    assert_says(&best, "The best scenario is stuck.");
+    assert_says(&best, "But beware: its Desk#0: waiting time leaves out");
+}

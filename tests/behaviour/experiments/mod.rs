@@ -3,6 +3,8 @@
 #[cfg(all(feature = "cli", feature = "process"))]
 mod bakery;
 #[cfg(feature = "cli")]
+mod best_scenario;
+#[cfg(feature = "cli")]
 mod command_line;
 mod comparisons;
 #[cfg(feature = "cli")]
@@ -21,6 +23,8 @@ mod known_answers;
 mod left_waiting;
 #[cfg(feature = "cli")]
 mod own_arguments;
+#[cfg(feature = "cli")]
+mod parameters;
 #[cfg(feature = "cli")]
 mod program;
 mod replications;
