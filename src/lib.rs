@@ -88,11 +88,14 @@ pub mod prelude {
     #[cfg(feature = "stats")]
     pub use crate::stats::{Counter, Level, Tally};
     pub use crate::{
-        Agent, AgentId, Change, ChartEvent, Cx, Error, Machine, Model, ObserverId, Outside, Signal,
-        Statechart, View, statechart,
+        Agent, AgentId, Cx, Error, Machine, Receipt, Signal, Statechart, View, statechart,
     };
     #[cfg(feature = "process")]
     pub use crate::{AgentResource, Allocation, Arrivals, Process, Queue, Request, Seize, Winner};
+    #[cfg(feature = "alloc")]
+    pub use crate::{Change, ChartEvent, ObserverId};
+    #[cfg(feature = "model")]
+    pub use crate::{Model, Outside};
 }
 
 #[cfg(doctest)]

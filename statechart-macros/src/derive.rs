@@ -1,21 +1,20 @@
 //! `#[derive(Agent)]`.
 
-use darling::FromMeta;
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{DeriveInput, parse_quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{DeriveInput, Generics, Lifetime, Type, parse_quote};
 
-use crate::diagnostic::Diagnostics;
-use crate::options::{self, Written};
+use crate::diagnostic::{Diagnostics, Place};
+use crate::options::Settings;
+use crate::tokens::{flatten, is_word};
 
-#[derive(Default, FromMeta)]
-struct Settings {
-    message: Option<Written>,
-    world: Option<Written>,
-    #[darling(rename = "crate")]
-    krate: Option<Written>,
-}
+const SETTINGS: [&str; 6] = ["message", "world", "output", "mailbox", "outputs", "crate"];
+
+/// Beside the messages that its mailbox takes, this many calls of `cx` can be queued in a machine
+/// without an allocator.
+const SPARE_COMMANDS: usize = 4;
 
 pub fn expand(input: TokenStream) -> TokenStream {
     let input: DeriveInput = match syn::parse2(input) {
@@ -24,47 +23,183 @@ pub fn expand(input: TokenStream) -> TokenStream {
     };
     let mut diagnostics = Diagnostics::default();
     let attributes = input.attrs.iter().filter(|it| it.path().is_ident("agent"));
-    let settings = options::read(attributes, &mut diagnostics);
-    if let Some(borrowed) = input.generics.lifetimes().next() {
+    let settings = Settings::read(attributes, &SETTINGS, &mut diagnostics);
+    let lent = settings.get("message").and_then(|message| lent(message, &input.generics));
+    if let (Some(_), Some(mailbox)) = (&lent, settings.get("mailbox")) {
         diagnostics
-            .error(borrowed.lifetime.span(), "an agent cannot borrow")
-            .note("a model owns its agents for as long as it runs")
-            .help("let the agent own this data, or keep it in the world");
+            .error(
+                Place::of(mailbox, input.ident.span()),
+                "messages that borrow cannot wait in a mailbox",
+            )
+            .help("leave `mailbox` out, or give the message type its own data");
     }
     let mut output = diagnostics.errors();
-    output.extend(implement(input, settings));
+    output.extend(implement(input, &settings, lent));
     output
 }
 
-fn implement(input: DeriveInput, settings: Settings) -> TokenStream {
-    let DeriveInput { ident, mut generics, .. } = input;
-    let runtime = options::runtime_path(settings.krate);
-    let name = ident.unraw().to_string();
-    let message = settings.message.map_or_else(|| quote!(#runtime::NoMessage), |written| written.0);
-
-    if !generics.params.is_empty() {
-        let bounds = &mut generics.make_where_clause().predicates;
-        bounds.push(parse_quote!(Self: 'static));
+/// If a message type borrows, that type with `'__m` for each lifetime that is left out.
+fn lent(message: TokenStream, generics: &Generics) -> Option<TokenStream> {
+    struct Lifetimes<'a> {
+        generics: &'a Generics,
+        borrows: bool,
     }
-    let mut resident = generics.clone();
-    let (world, home) = match settings.world {
-        Some(Written(world)) => (world.clone(), world),
-        None => {
-            resident.params.push(parse_quote!(__World));
-            (quote!(#runtime::NoWorld), quote!(__World))
+
+    impl VisitMut for Lifetimes<'_> {
+        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+            reference.lifetime.get_or_insert_with(|| parse_quote!('_));
+            visit_mut::visit_type_reference_mut(self, reference);
         }
+
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            self.borrows |= self.generics.lifetimes().any(|own| own.lifetime == *lifetime);
+            if lifetime.ident == "_" {
+                (*lifetime, self.borrows) = (parse_quote!('__m), true);
+            }
+        }
+
+        // The lifetimes in `fn(&u8)` and `Fn(&u8)` are the function's own.
+        fn visit_type_mut(&mut self, of_type: &mut Type) {
+            if !matches!(of_type, Type::FnPtr(_)) {
+                visit_mut::visit_type_mut(self, of_type);
+            }
+        }
+
+        fn visit_parenthesized_generic_arguments_mut(
+            &mut self,
+            _: &mut syn::ParenthesizedGenericArguments,
+        ) {
+        }
+    }
+
+    let mut message = syn::parse2(message).ok()?;
+    let mut lifetimes = Lifetimes { generics, borrows: false };
+    lifetimes.visit_type_mut(&mut message);
+    lifetimes.borrows.then(|| message.into_token_stream())
+}
+
+/// The items of `MachineAgent` that say how many messages and outputs can wait.
+fn capacities(settings: &Settings, generics: &Generics, borrows: bool) -> TokenStream {
+    let runtime = settings.runtime_path();
+    let mailbox = if borrows { Some(quote!(0)) } else { settings.get("mailbox") };
+    let outputs = settings.get("outputs");
+    let room = |stated: &Option<TokenStream>| match stated {
+        Some(stated) if stated.to_string() != "0" => quote!(#runtime::Count<{ #stated }>),
+        _ => quote!(#runtime::Zero),
     };
+    let is_parameter = |stated: &TokenStream| {
+        flatten(stated.clone())
+            .any(|token| generics.const_params().any(|it| is_word(&token, &it.ident.to_string())))
+    };
+    // Stable Rust cannot add to a const parameter.
+    let commands = match &mailbox {
+        Some(stated) if is_parameter(stated) => stated.clone(),
+        Some(stated) => quote!((#stated) + #SPARE_COMMANDS),
+        None => quote!(#SPARE_COMMANDS),
+    };
+    let (mailbox_room, output_room) = (room(&mailbox), room(&outputs));
+    let [mailbox, outputs] = [mailbox, outputs].map(crate::emit::option);
+    quote! {
+        const MAILBOX: ::core::option::Option<::core::primitive::usize> = #mailbox;
+        const OUTPUTS: ::core::option::Option<::core::primitive::usize> = #outputs;
+        type MailboxRoom = #mailbox_room;
+        #[allow(unused_parens)]
+        type CommandRoom = #runtime::Count<{ #commands }>;
+        type OutputRoom = #output_room;
+    }
+}
+
+fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>) -> TokenStream {
+    let DeriveInput { ident, mut generics, .. } = input;
+    let runtime = settings.runtime_path();
+    let name = ident.unraw().to_string();
+    let borrows = lent.is_some();
+    let mail =
+        settings.get("message").filter(|_| !borrows).unwrap_or_else(|| quote!(#runtime::NoMessage));
+    let world = settings.get("world").unwrap_or_else(|| quote!(#runtime::NoWorld));
+    let output = settings.get("output").unwrap_or_else(|| quote!(#runtime::NoOutput));
+    let message = lent.unwrap_or_else(|| mail.clone());
+    let may_refuse = borrows || settings.get("mailbox").is_some();
+    let refusal = if may_refuse { quote!(SendError) } else { quote!(DefaultRefusal) };
+    let capacities = capacities(settings, &generics, borrows);
+    let (into_mail, from_mail, view_mail) = if borrows {
+        (quote!(Err), quote!(match mail {}), quote!(match *mail {}))
+    } else {
+        (quote!(Ok), quote!(mail), quote!(mail))
+    };
+
+    let is_generic = !generics.params.is_empty();
+    if is_generic {
+        let bounds = &mut generics.make_where_clause().predicates;
+        bounds.push(parse_quote!(#mail: 'static));
+        bounds.push(parse_quote!(#world: 'static));
+    }
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let (resident_parameters, ..) = resident.split_for_impl();
+    let mut owned = generics.clone();
+    if is_generic {
+        owned.make_where_clause().predicates.push(parse_quote!(Self: 'static));
+    }
+    let owned_bounds = owned.where_clause.clone();
+    let home = settings.get("world").unwrap_or_else(|| {
+        owned.params.push(parse_quote!(__World));
+        quote!(__World)
+    });
+    let (resident_parameters, ..) = owned.split_for_impl();
+    let keeps_mail = (!borrows).then(|| quote! {
+        #[automatically_derived]
+        impl #parameters #runtime::KeepsMail for #ident #arguments #bounds {}
+
+        #[automatically_derived]
+        impl #resident_parameters #runtime::LivesIn<#home> for #ident #arguments #owned_bounds {}
+    });
+    let as_any = (!is_generic).then(|| quote! {
+        fn as_any(&self) -> ::core::option::Option<&dyn ::core::any::Any> { ::core::option::Option::Some(self) }
+    });
+    let has_cells = |of_type| {
+        quote!({
+            #[allow(unused_imports)]
+            use #runtime::MayHaveCells as _;
+            #runtime::Cells::<#of_type>::PRESENT
+        })
+    };
+    let (has_cells, world_has_cells) =
+        (has_cells(quote!(Self)), has_cells(quote!(<Self as #runtime::MachineAgent>::Shared)));
     quote! {
         #[automatically_derived]
-        impl #parameters #runtime::Agent for #ident #arguments #bounds {
-            type Message = #message;
-            type World = #world;
-            const NAME: &'static ::core::primitive::str = #name;
+        impl #parameters #runtime::MachineAgent for #ident #arguments #bounds {
+            type Input<'__m> = #message;
+            type Mail = #mail;
+            type Shared = #world;
+            type Output = #output;
+            type Refusal<'__m> = #runtime::#refusal<<Self as #runtime::MachineAgent>::Input<'__m>>;
+            const TYPE_NAME: &'static ::core::primitive::str = #name;
+            const HAS_CELLS: ::core::primitive::bool = #has_cells;
+            const WORLD_HAS_CELLS: ::core::primitive::bool = #world_has_cells;
+            #capacities
+            #as_any
+
+            #[inline]
+            fn into_mail(message: #runtime::Input<'_, Self>) -> ::core::result::Result<#runtime::MailOf<Self>, #runtime::Input<'_, Self>> {
+                ::core::result::Result::#into_mail(message)
+            }
+
+            #[inline]
+            fn from_mail<'__m>(mail: #runtime::MailOf<Self>) -> #runtime::Input<'__m, Self> {
+                #from_mail
+            }
+
+            #[inline]
+            fn view_mail(mail: &#runtime::MailOf<Self>) -> &#runtime::Input<'_, Self> {
+                #view_mail
+            }
         }
 
         #[automatically_derived]
-        impl #resident_parameters #runtime::LivesIn<#home> for #ident #arguments #bounds {}
+        impl #parameters #runtime::Agent for #ident #arguments #owned_bounds {
+            type Message = #runtime::MailOf<Self>;
+            type World = <Self as #runtime::MachineAgent>::Shared;
+        }
+
+        #keeps_mail
     }
 }

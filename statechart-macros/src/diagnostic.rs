@@ -112,9 +112,9 @@ impl Diagnostics {
         self.errors.push_mut(Error { place: place.into(), text: text.to_string(), related: None })
     }
 
-    /// Reports what syn or darling found.
-    pub fn adopt(&mut self, errors: impl Into<syn::Error>) {
-        for error in errors.into() {
+    /// Reports what syn found.
+    pub fn adopt(&mut self, errors: syn::Error) {
+        for error in errors {
             self.error(error.span(), &error);
         }
     }

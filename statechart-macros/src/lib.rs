@@ -5,6 +5,7 @@ mod derive;
 mod diagnostic;
 mod emit;
 mod graph;
+mod inlined;
 mod lower;
 mod options;
 mod parse;
@@ -19,11 +20,11 @@ use proc_macro::TokenStream;
 
 /// Declares a statechart for an agent type.
 ///
-/// It generates an enum named after the chart, with a variant for each state and the constant
-/// `CHART`, which a model or a machine runs.
+/// It generates an enum named after the chart, with a variant for each state, the constant
+/// `CHART` for a model to run, and the function `machine`.
 ///
 /// ```text
-/// chart    = attributes visibility "chart" Name "for" Type "{" item* "}"
+/// chart    = attributes visibility "chart" Name [generics] "for" Type [where] "{" item* "}"
 /// item     = "initial" Name ";"
 ///          | attributes ("state" | "parallel" | "final") Name (";" | "{" item* "}")
 ///          | ("onEntry" | "onExit") block
@@ -52,10 +53,21 @@ pub fn statechart(input: TokenStream) -> TokenStream {
 ///
 /// | Setting | Meaning | Without it |
 /// | --- | --- | --- |
-/// | `message = Type` | what its mailbox takes | it takes no messages |
+/// | `message = Type` | what it is sent; in a machine, that may borrow | it takes no messages |
 /// | `world = Type` | the shared state that it sees | it fits any model |
+/// | `output = Type` | what `cx.emit` takes | it emits nothing |
+/// | `mailbox = 8` | how many messages can wait | any number, or none without `alloc` |
+/// | `outputs = 8` | how many outputs can wait in a machine | any number, or none without `alloc` |
 /// | `crate = path` | where the `statechart` crate is | `::statechart` |
 #[proc_macro_derive(Agent, attributes(agent))]
 pub fn derive_agent(input: TokenStream) -> TokenStream {
     derive::expand(input.into()).into()
+}
+
+/// For the runtime alone. In an optimised build, always inlines a function and the closures that it
+/// passes on, or each function of an `impl` that does not say otherwise.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn inlined(_: TokenStream, input: TokenStream) -> TokenStream {
+    inlined::expand(input.into()).into()
 }

@@ -1,99 +1,105 @@
 //! The settings in `#[agent(..)]` and `#[statechart(..)]`.
 
-use darling::FromMeta;
-use darling::ast::NestedMeta;
+use std::collections::BTreeMap;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, Ident, Meta, MetaNameValue, Token, Type};
+use syn::{Attribute, Expr, Ident, LitStr, Token, Type};
 
 use crate::diagnostic::Diagnostics;
+use crate::spelling;
 
-/// A type or path, exactly as the user wrote it.
-pub struct Written(pub TokenStream);
+/// The settings whose values are numbers. All others are types or paths.
+const CAPACITIES: [&str; 2] = ["mailbox", "outputs"];
 
-impl FromMeta for Written {
-    fn from_expr(expr: &Expr) -> darling::Result<Self> {
-        Ok(Self(expr.to_token_stream()))
+/// Each setting's value, exactly as the user wrote it.
+#[derive(Default)]
+pub struct Settings(BTreeMap<String, TokenStream>);
+
+impl Settings {
+    /// Reads the `known` settings of all `attributes`. After a mistake, the sound ones still count.
+    pub fn read<'a>(
+        attributes: impl IntoIterator<Item = &'a Attribute>,
+        known: &[&str],
+        diagnostics: &mut Diagnostics,
+    ) -> Self {
+        let mut settings = Self::default();
+        for attribute in attributes {
+            let parser = |input: ParseStream| {
+                Punctuated::<_, Token![,]>::parse_terminated_with(input, parse_setting)
+            };
+            match attribute.parse_args_with(parser) {
+                Ok(parsed) => {
+                    parsed.into_iter().for_each(|it| settings.add(it, known, diagnostics))
+                }
+                Err(error) => diagnostics.adopt(error),
+            }
+        }
+        settings
     }
-}
 
-/// The path of the hidden module that generated code goes through.
-pub fn runtime_path(krate: Option<Written>) -> TokenStream {
-    let krate = krate.map_or_else(|| quote!(::statechart), |written| written.0);
-    quote!(#krate::__private)
-}
-
-/// Reads the settings of all `attributes`. After a mistake, those that are sound still count.
-pub fn read<'a, T: FromMeta + Default>(
-    attributes: impl IntoIterator<Item = &'a Attribute>,
-    diagnostics: &mut Diagnostics,
-) -> T {
-    let mut settings = Vec::new();
-    for attribute in attributes {
-        let parser = |input: ParseStream| {
-            Punctuated::<_, Token![,]>::parse_terminated_with(input, parse_setting)
+    fn add(
+        &mut self,
+        (name, value): (Ident, Value),
+        known: &[&str],
+        diagnostics: &mut Diagnostics,
+    ) {
+        let text = name.to_string();
+        if !known.contains(&text.as_str()) {
+            let advice = match spelling::nearest(&text, known.iter().copied()) {
+                Some(nearest) => format!("did you mean `{nearest}`?"),
+                None => format!("write {}", spelling::one_of(known)),
+            };
+            diagnostics.error(&name, format!("there is no setting `{name}`")).help(advice);
+            return;
+        }
+        let value = match value {
+            Value::Plain(tokens) => tokens,
+            Value::Quoted(quoted) => {
+                diagnostics
+                    .error(quoted.span(), "this is written without quotes")
+                    .help(format!("write `{name} = {}`", quoted.value()));
+                let Ok(meant) = quoted.parse::<Type>() else { return };
+                meant.into_token_stream()
+            }
         };
-        match attribute.parse_args_with(parser) {
-            Ok(parsed) => settings.extend(parsed),
-            Err(error) => diagnostics.adopt(error),
+        if self.0.contains_key(&text) {
+            diagnostics.error(&name, format!("`{name}` is set twice")).help("keep one of them");
         }
+        self.0.entry(text).or_insert(value);
     }
-    let mut sound = Vec::new();
-    for setting in settings {
-        sound.extend(setting.into_meta(diagnostics));
-        if let Err(error) = T::from_list(&sound) {
-            diagnostics.adopt(error);
-            sound.pop();
-        }
-    }
-    T::from_list(&sound).unwrap_or_default()
-}
 
-struct Setting {
-    name: Ident,
-    equals: Token![=],
-    value: Value,
+    pub fn get(&self, name: &str) -> Option<TokenStream> {
+        self.0.get(name).cloned()
+    }
+
+    /// The path of the hidden module that generated code goes through.
+    pub fn runtime_path(&self) -> TokenStream {
+        let krate = self.get("crate").unwrap_or_else(|| quote!(::statechart));
+        quote!(#krate::__private)
+    }
 }
 
 enum Value {
-    Type(Box<Type>),
-    Quoted(syn::LitStr),
+    Plain(TokenStream),
+    Quoted(LitStr),
 }
 
-/// darling reads a value as an expression, which `Vec<u8>` is not.
-fn parse_setting(input: ParseStream) -> syn::Result<Setting> {
+fn parse_setting(input: ParseStream) -> syn::Result<(Ident, Value)> {
     let name = Ident::parse_any(input)?;
-    let equals = input.parse().map_err(|_| {
+    input.parse::<Token![=]>().map_err(|_| {
         let text = format!("`{name}` needs a value\nhelp: write `{name} = ..`");
         syn::Error::new(name.span(), text)
     })?;
-    let value = if input.peek(syn::LitStr) {
+    let value = if input.peek(LitStr) {
         Value::Quoted(input.parse()?)
+    } else if CAPACITIES.iter().any(|it| name == it) || input.peek(syn::LitInt) {
+        Value::Plain(input.parse::<Expr>()?.into_token_stream())
     } else {
-        Value::Type(input.parse()?)
+        Value::Plain(input.parse::<Type>()?.into_token_stream())
     };
-    Ok(Setting { name, equals, value })
-}
-
-impl Setting {
-    fn into_meta(self, diagnostics: &mut Diagnostics) -> Option<NestedMeta> {
-        let value =
-            match self.value {
-                Value::Type(written) => written.to_token_stream(),
-                Value::Quoted(quoted) => {
-                    diagnostics
-                        .error(quoted.span(), "this is written without quotes")
-                        .help(format!("write `{} = {}`", self.name, quoted.value()));
-                    quoted.parse::<Type>().ok()?.into_token_stream()
-                }
-            };
-        Some(NestedMeta::Meta(Meta::NameValue(MetaNameValue {
-            path: self.name.into(),
-            eq_token: self.equals,
-            value: Expr::Verbatim(value),
-        })))
-    }
+    Ok((name, value))
 }

@@ -9,22 +9,22 @@ pub use crate::stats::snapshot::{Outline, Rows, Shape, Shapes, Slot, Snapshot};
 
 /// Notes that an experiment has made this model, and so has chosen its random streams.
 pub fn mark_as_replication<W: 'static>(model: &mut Model<W>) {
-    Recorder::of_mut(&mut model.sim.core).is_replication = true;
+    model.sim.state.extensions.recorder.is_replication = true;
 }
 
 /// Whether [`mark_as_replication`] has been called on this model.
 pub fn is_replication<W: 'static>(model: &Model<W>) -> bool {
-    Recorder::of(&model.sim.core).is_replication
+    model.sim.state.extensions.recorder.is_replication
 }
 
 /// The values of all statistics now, as bare numbers.
 pub fn values<W: 'static>(model: &Model<W>, shapes: &mut Shapes) -> Result<Snapshot, String> {
-    Recorder::values(&model.sim.core, shapes)
+    Recorder::values(&model.sim.state, shapes)
 }
 
 /// The present levels of the statistics that are weighted by time.
 pub fn levels<W: 'static>(model: &Model<W>, shapes: &mut Shapes) -> Result<Snapshot, String> {
-    Recorder::sample(&model.sim.core, shapes)
+    Recorder::sample(&model.sim.state, shapes)
 }
 
 /// Shows on a timeline the agents whose names pass a test, in a model that has not begun. An agent's
@@ -35,17 +35,17 @@ pub fn trace_by_name<W: 'static>(
     timeline: &crate::Timeline,
     test: impl Fn(&[&str]) -> bool + 'static,
 ) {
-    timeline.follow_if(&mut model.sim.core, move |core, address| {
-        let kind = core.roster(address.who()).name;
-        let numbered = alloc::format!("{}", crate::sim::agent::Label { name: None, kind, address });
-        match core.name(address) {
-            Some(own) => test(&[kind, &numbered, &own]),
-            None => test(&[kind, &numbered]),
+    timeline.follow_if(&model.sim.state, move |state, id| {
+        let type_name = &*state.agents.columns(id.of_type).type_name;
+        let numbered = alloc::format!("{}", crate::agent::id::Label { name: None, type_name, id });
+        match state.agents.name(id) {
+            Some(own) => test(&[type_name, &numbered, &own]),
+            None => test(&[type_name, &numbered]),
         }
     });
 }
 
 /// The names of the types of agent that a model has had.
 pub fn agent_types<W: 'static>(model: &Model<W>) -> impl Iterator<Item = &str> {
-    model.sim.core.rosters.iter().map(|roster| roster.name)
+    model.sim.state.agents.columns.iter().map(|columns| &*columns.type_name)
 }

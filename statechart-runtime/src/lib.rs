@@ -1,38 +1,72 @@
 //! The runtime of the `statechart` crate, which is the one to depend on.
+//!
+//! `ARCHITECTURE.md` in that crate explains the folders. They are listed here from the bottom up.
 
 #![no_std]
-// The hooks that `sim` offers the layers above are unused when those are left out.
-#![cfg_attr(not(feature = "process"), allow(dead_code, unused_imports))]
+// What the lower folders offer the upper ones is unused when those are left out.
+#![cfg_attr(
+    not(all(feature = "process", feature = "experiment")),
+    allow(dead_code, unused_imports)
+)]
 
+#[cfg(any(feature = "alloc", test))]
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
 mod chart;
+
+mod storage;
+
+mod agent;
+
+mod engine;
+
+mod machine;
+
+#[cfg(feature = "model")]
+mod calendar;
+
+#[cfg(feature = "model")]
+mod conditions;
+
+#[cfg(feature = "model")]
+mod model;
+
+#[cfg(feature = "process")]
+mod resource;
+
+#[cfg(feature = "process")]
+mod process;
+
 #[cfg(feature = "diagram")]
 mod diagram;
 #[cfg(feature = "experiment")]
 #[doc(hidden)]
 pub mod experiment_support;
-#[cfg(feature = "process")]
-mod process;
-#[cfg(feature = "process")]
-mod resource;
-mod sim;
 #[cfg(feature = "stats")]
 pub mod stats;
 #[cfg(feature = "timeline")]
 mod timeline;
 
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+pub use agent::Coverage;
+pub use agent::code::RunsOn;
+pub use agent::{
+    Agent, AgentId, AnyAgent, Chart, ChartFor, Cx, Dice, Error, ErrorKind, GenericChart, LivesIn,
+    MachineAgent, NoMessage, NoOutput, NoWorld, Outside, Scope, SendError, SendFailure, Statechart,
+    View,
+};
+#[cfg(feature = "alloc")]
+pub use agent::{Change, ChartEvent, ObserverId};
 pub use chart::{Delay, IntoDelay, Signal};
+pub use machine::{IsWorld, Lent, Machine, Receipt};
+#[cfg(feature = "model")]
+pub use model::Model;
 #[cfg(feature = "process")]
 pub use process::{Allocation, Arrivals, Process, Wait, Winner, waits};
 #[cfg(feature = "process")]
 pub use resource::{AgentResource, Queue, Request, Resource, ResourceControl, Seizable, Seize};
-pub use sim::{
-    Agent, AgentId, Change, Chart, ChartEvent, ChartFor, Cx, Dice, Error, ErrorKind, LivesIn,
-    Machine, Model, NoMessage, NoWorld, ObserverId, Outside, Scope, Statechart, View,
-};
 #[cfg(feature = "timeline")]
 pub use timeline::Timeline;
 pub use {rand, rand_distr};
@@ -47,13 +81,14 @@ pub mod layout {
 /// What generated code refers to. None of it is a promise to anyone else.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::chart::{Control, Lanes, Needs, Rows};
+    pub use crate::agent::code::*;
+    pub use crate::chart::{Needs, Polling, Rows, Site};
     pub use crate::layout::*;
     #[cfg(feature = "process")]
     pub use crate::resource::seize;
-    pub use crate::sim::Claim;
-    pub use crate::sim::actions::*;
+    pub use crate::storage::{Count, Zero};
     pub use crate::{
-        Agent, Cx, Delay, IntoDelay, LivesIn, NoMessage, NoWorld, Signal, Statechart, View,
+        Agent, AnyAgent, Cx, Delay, Error, GenericChart, IntoDelay, LivesIn, Machine, MachineAgent,
+        NoMessage, NoOutput, NoWorld, SendError, Signal, Statechart, View,
     };
 }

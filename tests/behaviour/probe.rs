@@ -4,6 +4,7 @@
 //! words that blocks [`say`], and the states exited (`-`) and entered (`+`).
 
 use std::cell::RefCell;
+use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -25,11 +26,14 @@ pub struct Probe {
     pub count: u32,
 }
 
+/// Shared, so that a word does not count as writing the world and wake conditions. No condition
+/// reads it, and saying that it is no cell keeps them from being polled.
+type Words = Rc<RefCell<Vec<(f64, String)>>>;
+
 #[derive(Default)]
 pub struct Lab {
     pub level: f64,
-    /// Shared, so that a word does not count as writing the world and wake conditions.
-    words: Rc<RefCell<Vec<(f64, String)>>>,
+    words: AssertUnwindSafe<Words>,
 }
 
 impl Lab {

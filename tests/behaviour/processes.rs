@@ -143,7 +143,7 @@ fn until_is_tested_only_when_what_it_read_changes() {
             counted.set(counted.get() + 1);
             cx.world().level >= 2
         };
-        p.until(is_full).await;
+        p.until(is_full).unpolled().await;
         note(p, "full");
     });
     model.process(async move |p| {
@@ -160,16 +160,16 @@ fn until_is_tested_only_when_what_it_read_changes() {
 }
 
 #[test]
-fn until_on_a_cell_is_an_error_unless_polled() {
+fn until_on_a_cell_that_it_owns_is_polled_and_else_an_error() {
     let build = |is_polled: bool| {
         let (mut model, flag) = (model(), Rc::new(Cell::new(false)));
         let seen = flag.clone();
         model.process(async move |p| {
             let wait = p.until(move |_| seen.get());
             if is_polled {
-                wait.polled().await
-            } else {
                 wait.await
+            } else {
+                wait.unpolled().await
             }
             note(p, "seen");
         });

@@ -109,6 +109,6 @@ fn a_seed_gives_the_same_run_in_every_build() {
     model.run_until(40.0).unwrap();
     assert_eq!(
         (*model.world(), model.agents::<Carrier>().count()),
-        (18_323_919_073_896_257_218, 218)
+        (12_466_496_911_733_382_939, 204)
     );
 }

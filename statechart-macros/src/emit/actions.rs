@@ -4,17 +4,18 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::code::Rewriter;
+use super::emitter::Emitter;
 use super::expressions::{annotated, boolean, claim, delay, unit};
 use super::messages::cloner;
-use super::methods::{Access, Method, Methods};
-use super::{hidden, option};
+use super::methods::{Access, Method};
+use super::{agent, hidden, option};
 use crate::lower::{Tables, TriggerRow};
 use crate::syntax::{Completion, ROOT, Reaction, TriggerKind};
 
 /// The constant expression, and the items that it refers to.
 pub fn emit(tables: &Tables) -> (TokenStream, TokenStream) {
     let chart = tables.graph.chart;
-    let mut emitter = Emitter { tables, methods: Methods::new(chart.states.len() - 1) };
+    let mut emitter = Emitter::new(tables);
     let (expressions, reactions): (Vec<_>, Vec<_>) = (tables.triggers.iter())
         .map(|row| (emitter.expression(row), emitter.reaction(row)))
         .unzip();
@@ -23,11 +24,13 @@ pub fn emit(tables: &Tables) -> (TokenStream, TokenStream) {
     let ignored_when_stopped = option(emitter.ignored_when_stopped());
     let completions: Vec<_> = chart.completions.iter().map(|it| emitter.completion(it)).collect();
     let completion = option(completions.first());
-    let clone_message = option(tables.shares_messages.map(|it| cloner(tables.graph.name(it))));
+    let clone_message =
+        option(tables.shares_messages.map(|it| cloner(chart, tables.graph.name(it))));
+    let agent = agent::name(chart);
     let actions = quote! {
-        __statechart::Actions {
+        __statechart::Actions::<#agent> {
             expressions: &[#(__statechart::Expression::#expressions),*],
-            reactions: &[#(__statechart::Reaction::#reactions),*],
+            reactions: &[#(__statechart::Reaction::<#agent>::#reactions),*],
             selectors: &[#(#selectors),*],
             ignored_when_stopped: #ignored_when_stopped,
             completion: #completion,
@@ -37,22 +40,7 @@ pub fn emit(tables: &Tables) -> (TokenStream, TokenStream) {
     (actions, emitter.methods.into_tokens())
 }
 
-pub struct Emitter<'a> {
-    pub tables: &'a Tables<'a>,
-    pub methods: Methods,
-}
-
 impl<'a> Emitter<'a> {
-    pub fn rewriter(&self, row: &'a TriggerRow) -> Rewriter<'a> {
-        Rewriter { graph: self.tables.graph, requests: &row.requests }
-    }
-
-    pub fn lints(&self, row: &TriggerRow) -> TokenStream {
-        let mut lints = self.tables.graph.chart.lints(row.state);
-        lints.extend(row.written.lints.iter().cloned());
-        lints
-    }
-
     fn expression(&mut self, row: &'a TriggerRow) -> TokenStream {
         let written = row.written;
         let Some(code) = written.expression() else {

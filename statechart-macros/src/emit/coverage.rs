@@ -7,7 +7,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
-use super::messages::{check_arms, message_type};
+use super::messages::{check_arms, checked_message_type};
 use super::{generated_at, hidden};
 use crate::graph::{Graph, Open};
 use crate::syntax::ROOT;
@@ -28,8 +28,8 @@ pub fn emit(graph: &Graph) -> Option<(TokenStream, TokenStream)> {
     // rustc would suggest adding an arm, unless the last two come from different places.
     let foreign_arm = quote_spanned!(at=> _ if false => {});
     let arms = quote!(#(#arms)* _ if false => {} #foreign_arm);
-    let message = message_type();
-    let check = check_arms(&quote!(__in::#pair<#message>), at, arms);
+    let message = checked_message_type();
+    let check = check_arms(graph.chart, &quote!(__in::#pair<#message>), at, arms);
     Some((types, quote!(#[allow(unreachable_patterns)] #check)))
 }
 

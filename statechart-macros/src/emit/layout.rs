@@ -7,32 +7,77 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::{number, option};
-use crate::lower::{EdgeRow, Needs, StateRow, Tables, TriggerRow};
-use crate::syntax::{StateId, StateKeyword};
+use crate::lower::{EdgeRow, Needs, Site, StateRow, Tables, TriggerRow};
+use crate::syntax::{StateId, StateKeyword, TriggerKind};
 
 pub fn emit(tables: &Tables) -> TokenStream {
     let states = tables.states.iter().enumerate();
     let states = states.map(|(id, row)| state(tables, id, row));
     let triggers = tables.triggers.iter().map(trigger);
     let edges = tables.edges.iter().map(edge);
-    let needs = needs(&tables.needs);
+    let (needs, streams, completion) =
+        (needs(&tables.needs), &tables.streams, site(tables.completion));
     quote! {{
         use __statechart::{Edge, EdgeKind, Layout, Needs, Rows, State, StateId, StateKind};
-        use __statechart::{Trigger, TriggerId, TriggerKind};
+        use __statechart::{Polling, Site, Trigger, TriggerId, TriggerKind, stream_key};
         Layout {
             states: &[#(#states),*],
             triggers: &[#(#triggers),*],
             edges: &[#(#edges),*],
             needs: #needs,
+            streams: &[#(stream_key(#streams)),*],
+            completion: #completion,
         }
     }}
 }
 
-fn needs(needs: &Needs) -> TokenStream {
-    let [lanes, timers, handles] = [needs.lanes, needs.timers, needs.handles].map(number);
-    let [notes, memory] = [needs.notes, needs.memory].map(number);
+/// The items of the runtime's `Sizes`. Without tables, any will do.
+pub fn sizes(tables: Option<&Tables>) -> TokenStream {
+    let no_needs = Needs { lanes: 1, ..Needs::default() };
+    let (needs, uses) = tables.map_or((&no_needs, Default::default()), |it| (&it.needs, it.uses));
+    let has_conditions = tables
+        .is_some_and(|it| it.triggers.iter().any(|row| row.written.kind == TriggerKind::Condition));
+    let streams = tables.filter(|_| uses.draws).map_or(0, |it| it.streams.len());
+    let is_ordered = needs.timers > 1 || has_conditions || uses.commands;
+    let len = |len: usize| if len == 0 { quote!(Zero) } else { quote!(Count<#len>) };
+    let clock = if needs.timers > 0 || uses.clock { len(1) } else { quote!(IdleClock) };
+    let [timers, subscriptions, memos, history, requests, streams, order, commands] = [
+        needs.timers,
+        needs.subscriptions,
+        needs.memos,
+        needs.history,
+        needs.lanes,
+        streams,
+        is_ordered.into(),
+        uses.commands.into(),
+    ]
+    .map(len);
+    let lanes = needs.lanes;
     quote! {
-        Needs { lanes: #lanes, timers: #timers, handles: #handles, notes: #notes, memory: #memory }
+        type Leaves = [__statechart::StateId; #lanes];
+        type Timers = __statechart::#timers;
+        type Subscriptions = __statechart::#subscriptions;
+        type Memos = __statechart::#memos;
+        type History = __statechart::#history;
+        type Requests = __statechart::#requests;
+        type Streams = __statechart::#streams;
+        type Clock = __statechart::#clock;
+        type Order = __statechart::#order;
+        type Commands = __statechart::#commands;
+    }
+}
+
+fn site(site: Site) -> TokenStream {
+    let (mentions_cx, stream) = (site.mentions_cx, option(site.stream.map(number)));
+    quote!(Site { mentions_cx: #mentions_cx, stream: #stream })
+}
+
+fn needs(needs: &Needs) -> TokenStream {
+    let [lanes, timers, subscriptions] =
+        [needs.lanes, needs.timers, needs.subscriptions].map(number);
+    let [memos, history] = [needs.memos, needs.history].map(number);
+    quote! {
+        Needs { lanes: #lanes, timers: #timers, subscriptions: #subscriptions, memos: #memos, history: #history }
     }
 }
 
@@ -51,13 +96,13 @@ fn state(tables: &Tables, id: StateId, row: &StateRow) -> TokenStream {
     let initial = option(graph.initials[id].map(state_id));
     let [end, default_leaf] = [written.end, graph.default_leaf(id)].map(state_id);
     let [lane, lanes] = [row.lane, row.lanes].map(number);
-    let memory = option(row.memory.map(number));
+    let history = option(row.history.map(number));
     let [entries, exits, armed, messages] =
         [&row.entries, &row.exits, &row.armed, &row.messages].map(rows);
     quote! {
         State {
             name: #name, kind: StateKind::#kind, path: &[#(#path),*], initial: #initial, end: #end,
-            default_leaf: #default_leaf, lane: #lane, lanes: #lanes, memory: #memory,
+            default_leaf: #default_leaf, lane: #lane, lanes: #lanes, history: #history,
             entries: #entries, exits: #exits, armed: #armed, messages: #messages,
         }
     }
@@ -66,15 +111,20 @@ fn state(tables: &Tables, id: StateId, row: &StateRow) -> TokenStream {
 fn trigger(row: &TriggerRow) -> TokenStream {
     let written = row.written;
     let (kind, state, edges) = (variant(written.kind), state_id(row.state), rows(&row.edges));
-    let [timer, handle] = [row.timer, row.handle].map(number);
-    let note = option(row.note.map(number));
-    let watched = written.expression().filter(|_| written.kind.is_watched());
-    let personal = watched.is_some_and(|code| code.self_token.is_some() || !code.tested.is_empty());
-    let (text, polled) = (&written.text, written.polling == crate::syntax::Polling::Always);
+    let [timer, subscription] = [row.timer, row.subscription].map(number);
+    let memo = option(row.memo.map(number));
+    let query = written.expression().filter(|_| written.kind.is_watched()).or(written.guard());
+    let reads_self = query.is_some_and(|code| code.self_token.is_some());
+    let reads_states = query.is_some_and(|code| !code.tested.is_empty());
+    let (text, is_guarded, polling) =
+        (&written.text, written.guard().is_some(), variant(written.polling));
+    let [expression, block] = [row.expression, row.block].map(site);
     quote! {
         Trigger {
             kind: TriggerKind::#kind, state: #state, text: #text, edges: #edges, timer: #timer,
-            handle: #handle, note: #note, personal: #personal, polled: #polled,
+            subscription: #subscription, memo: #memo, expression: #expression, block: #block,
+            is_guarded: #is_guarded, reads_self: #reads_self, reads_states: #reads_states,
+            polling: Polling::#polling,
         }
     }
 }

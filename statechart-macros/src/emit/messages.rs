@@ -3,20 +3,25 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
-use super::actions::Emitter;
 use super::code::{control, group};
+use super::emitter::Emitter;
 use super::expressions::{annotated, boolean, unit};
 use super::methods::{Access, Method, Parameter, control_parameter};
-use super::{hidden, number, provided};
+use super::{agent, hidden, number, provided};
 use crate::lower::TriggerRow;
-use crate::syntax::{Code, Filter, Name, ROOT, Reaction, StateId, Trigger, TriggerKind};
+use crate::syntax::{Chart, Code, Filter, Name, ROOT, Reaction, StateId, Trigger, TriggerKind};
 
 pub fn message(at: Span) -> Ident {
     Ident::new("__message", hidden(at))
 }
 
-pub fn message_type() -> TokenStream {
-    quote!(<Self as __statechart::Agent>::Message)
+fn message_type() -> TokenStream {
+    quote!(__statechart::Input<'_, Self>)
+}
+
+/// For the checks of patterns, which never run.
+pub fn checked_message_type() -> TokenStream {
+    quote!(__statechart::Input<'static, Self>)
 }
 
 fn borrowed_message() -> Parameter {
@@ -43,6 +48,9 @@ impl<'a> Emitter<'a> {
         for (id, row, filter) in self.filters(state) {
             let id = number(id);
             let found = quote!(return ::core::option::Option::Some(__statechart::TriggerId(#id)));
+            if row.written.kind == TriggerKind::Defer {
+                tests.push(quote_spanned!(hidden(row.written.keyword)=> __statechart::keeps_mail::<Self>();));
+            }
             tests.push(match &filter.guard {
                 None => self.test(row, filter, quote!(true && #found)),
                 Some(guard) => {
@@ -162,21 +170,31 @@ pub fn if_matches(
 }
 
 /// A statement that has rustc check `arms` against `of_type`, unless some pattern has a type error.
-pub fn check_arms(of_type: &TokenStream, at: Span, arms: TokenStream) -> TokenStream {
+pub fn check_arms(
+    chart: &Chart,
+    of_type: &TokenStream,
+    at: Span,
+    arms: TokenStream,
+) -> TokenStream {
     let well_typed = quote!(<__Agent as __StatechartPatterns>::__WELL_TYPED);
-    let of_type = provided(well_typed, of_type, Span::call_site());
+    // The length of an array cannot depend on a parameter.
+    let of_type = if agent::is_generic(chart) {
+        of_type.clone()
+    } else {
+        provided(well_typed, of_type, Span::call_site())
+    };
     let scrutinee = quote_spanned!(at=> __scrutinee);
     quote!(let _ = |mut #scrutinee: #of_type| match #scrutinee { #arms };)
 }
 
 /// `Clone::clone`, with an error that says why the state `parallel` needs it.
-pub fn cloner(parallel: &Name) -> TokenStream {
+pub fn cloner(chart: &Chart, parallel: &Name) -> TokenStream {
     let label = format!(
         "two regions of `{}` have an `onMessage`, and each needs its own copy",
         parallel.text
     );
-    let message =
-        quote_spanned!(hidden(parallel.ident.span())=> <__Agent as __statechart::Agent>::Message);
+    let agent = agent::name(chart);
+    let message = quote_spanned!(hidden(parallel.ident.span())=> <#agent as __statechart::MachineAgent>::Input<'_>);
     quote!({
         #[diagnostic::on_unimplemented(
             message = "the message type `{Self}` must be `Clone`",
@@ -189,7 +207,7 @@ pub fn cloner(parallel: &Name) -> TokenStream {
             #[inline]
             fn copy(&self) -> Self { ::core::clone::Clone::clone(self) }
         }
-        <#message as __SharedByRegions>::copy
+        |message, _| <#message as __SharedByRegions>::copy(message)
     })
 }
 

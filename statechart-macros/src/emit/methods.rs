@@ -5,8 +5,9 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
+use super::agent;
 use super::code::control;
-use crate::syntax::Code;
+use crate::syntax::{Chart, Code};
 
 /// Up to this many states, the engine gains from inlining the user's code.
 const INLINED_STATES: usize = 64;
@@ -37,15 +38,21 @@ pub struct Method<'a> {
     pub body: TokenStream,
 }
 
-pub struct Methods {
+pub struct Methods<'a> {
+    chart: &'a Chart,
     states: usize,
     declarations: Vec<TokenStream>,
     definitions: Vec<TokenStream>,
 }
 
-impl Methods {
-    pub fn new(states: usize) -> Self {
-        Self { states, declarations: Vec::new(), definitions: Vec::new() }
+impl<'a> Methods<'a> {
+    pub fn new(chart: &'a Chart) -> Self {
+        Self {
+            chart,
+            states: chart.states.len() - 1,
+            declarations: Vec::new(),
+            definitions: Vec::new(),
+        }
     }
 
     /// Returns the function's path.
@@ -77,16 +84,19 @@ impl Methods {
         self.declarations.push(quote!(fn #name(#receiver #(_: #types),*) -> #output;));
         self.definitions
             .push(quote!(#inline #lints fn #name(#receiver #(#names: #types),*) -> #output #body));
-        quote!(<__Agent as __StatechartCode>::#name)
+        let agent = agent::name(self.chart);
+        quote!(<#agent as __StatechartCode>::#name)
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        let Self { declarations, definitions, .. } = self;
+        let Self { chart, declarations, definitions, .. } = self;
+        let agent = agent::name(chart);
+        let head = agent::implement(chart, quote!(__StatechartCode for #agent));
         quote! {
-            impl __StatechartCode for __Agent { #(#definitions)* }
+            #head { #(#definitions)* }
             // With one lifetime, a closure that outlives its block is one error.
             type __Control<'a> = &'a __statechart::Control<'a>;
-            trait __StatechartCode: __statechart::Agent { #(#declarations)* }
+            trait __StatechartCode: __statechart::MachineAgent { #(#declarations)* }
         }
     }
 }

@@ -1,13 +1,14 @@
 //! Tables and the user's code to tokens.
 //!
 //! Everything but the enum goes in an anonymous constant, where `__statechart` is the runtime's
-//! hidden module and `__Agent` is the agent type.
+//! hidden module and `__Agent` is the agent type, unless the chart is generic.
 
 mod actions;
 mod agent;
 mod code;
 mod coverage;
 mod docs;
+mod emitter;
 mod enumeration;
 mod expressions;
 mod layout;
@@ -29,7 +30,7 @@ pub fn chart(chart: &Chart, tables: Option<&Tables>, report: Report) -> TokenStr
     let declaration = enumeration::declare(chart, tables.map(|_| docs::outline(chart)));
     let formatting = enumeration::formatting(chart);
     let agent = agent::alias(chart);
-    let items = tables.map_or_else(|| implement(chart, 1, refused(), refused()), contents);
+    let items = tables.map_or_else(|| implement(chart, None, refused()), contents);
     let Report { lints, messages } = report;
     let runtime = &chart.runtime;
     // The user's code comes first. To complete a name, an editor expands the chart with a word
@@ -49,37 +50,38 @@ pub fn chart(chart: &Chart, tables: Option<&Tables>, report: Report) -> TokenStr
 
 fn contents(tables: &Tables) -> TokenStream {
     let (actions, methods) = actions::emit(tables);
-    let layout = layout::emit(tables);
-    let implementation = implement(tables.graph.chart, tables.needs.lanes, layout, actions);
+    let implementation = implement(tables.graph.chart, Some(tables), actions);
     let patterns = patterns::emit(tables.graph);
     let links = enumeration::links(tables.graph);
     quote!(#methods #implementation #patterns #links)
 }
 
-fn implement(
-    chart: &Chart,
-    lanes: usize,
-    layout: TokenStream,
-    actions: TokenStream,
-) -> TokenStream {
+fn implement(chart: &Chart, tables: Option<&Tables>, actions: TokenStream) -> TokenStream {
     let name = &chart.name().ident;
-    let visibility = &chart.visibility;
     let variants = enumeration::variants(chart).map(|state| generated_at(&state.name.ident));
     let position = enumeration::position(chart, quote!(self));
-    let agent = agent::associated_type(chart);
+    let (layout, sizes) = (tables.map_or_else(refused, layout::emit), layout::sizes(tables));
+    let (agent, agent_item) = (agent::name(chart), agent::associated_type(chart));
+    let entry_points = agent::entry_points(chart);
+    let runs_on = agent::implement(chart, quote!(__statechart::RunsOn<#agent> for #name));
     quote! {
-        impl #name {
-            /// The chart's static tables, to give to a model or to inspect.
-            #visibility const CHART: __statechart::Statechart<__Written> =
-                __statechart::Statechart::<__Agent>::of::<Self>();
+        #entry_points
+
+        #[automatically_derived]
+        #runs_on {
+            #[inline(always)]
+            fn actions<'__a>() -> &'__a __statechart::Actions<'__a, #agent> where #agent: '__a {
+                const { &#actions }
+            }
         }
 
         #[automatically_derived]
+        impl __statechart::Sizes for #name { #sizes }
+
+        #[automatically_derived]
         impl __statechart::Chart for #name {
-            #agent
-            type Lanes = [__statechart::StateId; #lanes];
+            #agent_item
             const LAYOUT: &'static __statechart::Layout = &#layout;
-            const ACTIONS: &'static __statechart::Actions<__Agent> = &#actions;
             const STATES: &'static [Self] = &[#(Self::#variants),*];
 
             #[inline]
@@ -114,7 +116,7 @@ fn number(value: usize) -> Literal {
     Literal::usize_unsuffixed(value)
 }
 
-fn option(value: Option<impl ToTokens>) -> TokenStream {
+pub fn option(value: Option<impl ToTokens>) -> TokenStream {
     match value {
         Some(value) => quote!(::core::option::Option::Some(#value)),
         None => quote!(::core::option::Option::None),

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::coverage;
-use super::messages::{check_arms, if_matches, message, message_type};
+use super::messages::{check_arms, checked_message_type, if_matches, message};
+use super::{agent, coverage};
 use crate::graph::Graph;
 use crate::syntax::{Chart, State, StateId};
 
@@ -22,6 +22,8 @@ pub fn emit(graph: &Graph) -> Option<TokenStream> {
     let names: Vec<_> =
         (0..checks.len()).map(|it| format_ident!("__statechart_check_{it}")).collect();
     let well_typed = well_typed(chart);
+    let agent = agent::name(chart);
+    let head = agent::implement(chart, quote!(__StatechartPatterns for #agent));
     Some(quote! {
         #types
         // Without `Sized`, rustc looks up source text for these functions that its incremental
@@ -33,7 +35,7 @@ pub fn emit(graph: &Graph) -> Option<TokenStream> {
         // The copies of these patterns that do run raise whatever lints are due.
         #[allow(unused_variables, unused_mut, deprecated, nonstandard_style)]
         #[allow(clippy::all, clippy::pedantic)]
-        impl __StatechartPatterns for __Agent {
+        #head {
             const __WELL_TYPED: ::core::primitive::usize = #well_typed;
             #(fn #names() { #checks })*
         }
@@ -47,7 +49,7 @@ fn well_typed(chart: &Chart) -> TokenStream {
     let tests = chart.triggers().filter_map(|(_, trigger)| {
         let filter = trigger.filter().filter(|it| seen.insert(it.pattern.to_string()))?;
         let test = if_matches(trigger, filter, quote!(), quote!(true && return));
-        let (message, of_type) = (message(trigger.keyword), message_type());
+        let (message, of_type) = (message(trigger.keyword), checked_message_type());
         Some(quote!(let _ = |#message: &#of_type| { #test };))
     });
     quote!({ #(#tests)* 0 })
@@ -66,7 +68,7 @@ fn order(chart: &Chart, id: StateId) -> Option<TokenStream> {
         let guard = filter.guard.as_ref().map(|_| quote!(if true && return));
         Some(quote!(#lints #(#own_lints)* #[allow(unused_variables)] #pattern #guard => {}))
     });
-    Some(check_arms(&message_type(), Span::mixed_site(), quote!(#(#arms)* _ => {})))
+    Some(check_arms(chart, &checked_message_type(), Span::mixed_site(), quote!(#(#arms)* _ => {})))
 }
 
 /// Whether there is one pattern at most, or each names another variant. Most states are so, and

@@ -1,13 +1,15 @@
 //! A checked chart to the rows of the runtime's tables.
 
 mod slots;
+mod uses;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::graph::Graph;
-use crate::syntax::{Chart, StateId, TargetKind, Trigger, TriggerKind};
+use crate::syntax::{Chart, Code, ROOT, Reaction, StateId, TargetKind, Trigger, TriggerKind};
 use slots::Slots;
+use uses::Uses;
 
 /// The runtime's `Layout`, with each row's link to the user's code.
 pub struct Tables<'a> {
@@ -16,6 +18,11 @@ pub struct Tables<'a> {
     pub triggers: Vec<TriggerRow<'a>>,
     pub edges: Vec<EdgeRow>,
     pub needs: Needs,
+    /// What each random stream is keyed by.
+    pub streams: Vec<String>,
+    pub completion: Site,
+    /// Of all the code together.
+    pub uses: Uses,
     /// A parallel state in which two regions each contain an `onMessage`.
     pub shares_messages: Option<StateId>,
 }
@@ -24,15 +31,22 @@ pub struct Tables<'a> {
 pub struct Needs {
     pub lanes: usize,
     pub timers: usize,
-    pub handles: usize,
-    pub notes: usize,
-    pub memory: usize,
+    pub subscriptions: usize,
+    pub memos: usize,
+    pub history: usize,
+}
+
+/// One block or expression.
+#[derive(Clone, Copy, Default)]
+pub struct Site {
+    pub mentions_cx: bool,
+    pub stream: Option<usize>,
 }
 
 pub struct StateRow {
     pub lane: usize,
     pub lanes: usize,
-    pub memory: Option<usize>,
+    pub history: Option<usize>,
     pub entries: Range<usize>,
     pub exits: Range<usize>,
     pub armed: Range<usize>,
@@ -46,8 +60,10 @@ pub struct TriggerRow<'a> {
     /// The edge of each of its targets as written; `None` for an unknown state.
     pub requests: Vec<Option<usize>>,
     pub timer: usize,
-    pub handle: usize,
-    pub note: Option<usize>,
+    pub subscription: usize,
+    pub memo: Option<usize>,
+    pub expression: Site,
+    pub block: Site,
 }
 
 pub struct EdgeRow {
@@ -61,7 +77,8 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
     use TriggerKind::{Condition, Entry, Every, Exit, Rate, Seize, Signal, Timeout};
     let chart = graph.chart;
     let mut timers = Slots::new(chart, |kind| matches!(kind, Timeout | Every | Rate | Seize));
-    let mut handles = Slots::new(chart, |kind| matches!(kind, Rate | Condition | Signal | Seize));
+    let mut subscriptions =
+        Slots::new(chart, |kind| matches!(kind, Rate | Condition | Signal | Seize));
     let lanes = graph.lanes();
     let first_lanes = slots::offsets(chart, &lanes, |_| 0);
     let mut tables = Tables {
@@ -72,18 +89,23 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
         needs: Needs {
             lanes: lanes[0],
             timers: timers.total,
-            handles: handles.total,
+            subscriptions: subscriptions.total,
             ..Needs::default()
         },
+        streams: Vec::new(),
+        completion: Site::default(),
+        uses: Uses::default(),
         shares_messages: shares_messages(chart),
     };
+    let completion = chart.completions.first().map(|it| &it.block);
+    tables.completion = tables.add_site(completion, false, || "/onCompletion".into());
     for (id, remembered) in graph.remembered().into_iter().enumerate() {
         let mut group = |belongs: fn(TriggerKind) -> bool| {
             let start = tables.triggers.len();
             for trigger in chart.states[id].triggers.iter().filter(|it| belongs(it.kind)) {
-                let (timer, handle) =
-                    (timers.take(id, trigger.kind), handles.take(id, trigger.kind));
-                tables.add_trigger(id, trigger, timer, handle);
+                let (timer, subscription) =
+                    (timers.take(id, trigger.kind), subscriptions.take(id, trigger.kind));
+                tables.add_trigger(id, trigger, timer, subscription);
             }
             start..tables.triggers.len()
         };
@@ -94,7 +116,7 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
             messages: group(TriggerKind::takes_messages),
             lane: first_lanes[id],
             lanes: lanes[id],
-            memory: remembered.then(|| slots::claim(&mut tables.needs.memory, lanes[id])),
+            history: remembered.then(|| slots::claim(&mut tables.needs.history, lanes[id])),
         };
         tables.states.push(row);
     }
@@ -102,7 +124,13 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    fn add_trigger(&mut self, state: StateId, written: &'a Trigger, timer: usize, handle: usize) {
+    fn add_trigger(
+        &mut self,
+        state: StateId,
+        written: &'a Trigger,
+        timer: usize,
+        subscription: usize,
+    ) {
         let first_edge = self.edges.len();
         let mut distinct = BTreeMap::new();
         let requests = written.targets().iter().map(|target| {
@@ -113,16 +141,46 @@ impl<'a> Tables<'a> {
             }))
         });
         let requests = requests.collect();
-        let keeps_note = written.kind == TriggerKind::Every || written.resume.is_some();
+        let keeps_memo = written.kind == TriggerKind::Every || written.resume.is_some();
+        // Only names and positions go into a key, so that editing code or other states keeps it.
+        let chart = self.graph.chart;
+        let key = |part: &str| {
+            let earlier =
+                chart.states[state].triggers.iter().take_while(|it| !std::ptr::eq(*it, written));
+            let position = earlier.filter(|it| it.kind == written.kind).count();
+            let name = if state == ROOT { "" } else { &chart.states[state].name.text };
+            format!("{name}/{}/{position}/{part}", written.kind)
+        };
+        let is_rate = written.kind == TriggerKind::Rate;
+        let mut expression = self.add_site(written.expression(), is_rate, || key("expression"));
+        // The request is made through `cx`.
+        expression.mentions_cx |= written.kind == TriggerKind::Seize;
+        let block = if let Reaction::Block(code) = &written.reaction { Some(code) } else { None };
+        let block = self.add_site(block, false, || key("block"));
         self.triggers.push(TriggerRow {
+            expression,
+            block,
             written,
             state,
             edges: first_edge..self.edges.len(),
             requests,
             timer,
-            handle,
-            note: keeps_note.then(|| slots::claim(&mut self.needs.notes, 1)),
+            subscription,
+            memo: keeps_memo.then(|| slots::claim(&mut self.needs.memos, 1)),
         });
+    }
+
+    /// The runtime draws the firings of a rate from the stream of its expression.
+    fn add_site(&mut self, code: Option<&Code>, is_rate: bool, key: impl Fn() -> String) -> Site {
+        let Some(code) = code else { return Site::default() };
+        let mut uses = Uses::of(code);
+        uses.draws |= is_rate;
+        self.uses = self.uses | uses;
+        let stream = (uses.draws || uses.offspring).then(|| {
+            self.streams.push(key());
+            self.streams.len() - 1
+        });
+        Site { mentions_cx: code.cx_token.is_some(), stream }
     }
 }
 

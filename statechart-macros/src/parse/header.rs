@@ -2,31 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use darling::FromMeta;
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::Generics;
 
 use super::cursor::Cursor;
 use super::{attributes, name};
 use crate::diagnostic::{Diagnostics, Place, refused};
-use crate::options::{self, Written};
+use crate::options::Settings;
 use crate::syntax::{Chart, Name, State, StateKeyword};
 use crate::tokens::{is_group, is_punct, is_word};
 
 const FORM: &str = "a chart is written `chart Name for AgentType { .. }`";
-
-#[derive(Default, FromMeta)]
-struct Settings {
-    #[darling(rename = "crate")]
-    krate: Option<Written>,
-}
 
 /// The chart without its items, and a cursor on those.
 pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<(Chart, Cursor)> {
     let mut cursor = Cursor::new(input, Span::call_site());
     let mut written = attributes::parse(&mut cursor, diagnostics);
     let settings = written.extract_if(.., |it| it.path().is_ident("statechart"));
-    let settings: Settings = options::read(&settings.collect::<Vec<_>>(), diagnostics);
+    let settings = Settings::read(&settings.collect::<Vec<_>>(), &["crate"], diagnostics);
     let attributes = attributes::of_declaration(written, diagnostics);
     let visibility = visibility(&mut cursor);
     let name = chart_name(&mut cursor, diagnostics)?;
@@ -47,7 +40,7 @@ pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<(Chart
             .help("give each chart a `statechart!` of its own, and put other items outside it");
     }
     let chart = Chart {
-        runtime: options::runtime_path(settings.krate),
+        runtime: settings.runtime_path(),
         visibility,
         generics,
         agent,

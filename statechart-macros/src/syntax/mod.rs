@@ -27,7 +27,6 @@ pub struct Chart {
     pub runtime: TokenStream,
     pub visibility: TokenStream,
     /// The parameters after the chart's name, and the `where` clause after the agent type.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub generics: syn::Generics,
     /// The agent type, or an error in its place.
     pub agent: TokenStream,

@@ -25,12 +25,12 @@ fn substates_overlap_and_regions_follow_each_other() {
         assert_eq!(lanes, [(0, 2), (0, 2), (0, 1), (0, 1), (0, 1), (1, 1), (0, 1)]);
         let timers: Vec<_> = tables.triggers.iter().map(|it| it.timer).collect();
         assert_eq!(timers, [0, 0, 1, 2, 1, 0, 3, 0]);
-        let handles: Vec<_> = tables.triggers.iter().map(|it| it.handle).collect();
-        assert_eq!(handles, [0, 0, 1, 0, 0, 2, 3, 0]);
-        let notes: Vec<_> = tables.triggers.iter().filter_map(|it| it.note).collect();
-        assert_eq!(notes, [0, 1]);
+        let subscriptions: Vec<_> = tables.triggers.iter().map(|it| it.subscription).collect();
+        assert_eq!(subscriptions, [0, 0, 1, 0, 0, 2, 3, 0]);
+        let memos: Vec<_> = tables.triggers.iter().filter_map(|it| it.memo).collect();
+        assert_eq!(memos, [0, 1]);
         let needs = &tables.needs;
-        [needs.lanes, needs.timers, needs.handles, needs.notes, needs.memory]
+        [needs.lanes, needs.timers, needs.subscriptions, needs.memos, needs.history]
     });
     assert_eq!(inspected, Some([2, 4, 4, 2, 2]));
 }

@@ -8,8 +8,12 @@ use core::time::Duration;
 pub enum Delay {
     /// In a model's unit of time, or in a machine's seconds. Infinity is never.
     Units(f64),
+    /// A whole number of those units, which a machine counts without floating point.
+    Whole(u64),
     /// In real time.
     Exact(Duration),
+    /// For ever.
+    Never,
 }
 
 /// A number, a [`Duration`], or an [`Option`] of one, where `None` is never.
@@ -24,18 +28,23 @@ pub trait IntoDelay {
 }
 
 macro_rules! numbers_are_delays {
-    ($($number:ty)*) => {$(
+    ([$($number:ty),*], |$value:ident| $delay:expr) => {$(
         #[diagnostic::do_not_recommend]
         impl IntoDelay for $number {
             #[inline]
             fn into_delay(self) -> Delay {
-                Delay::Units(self as f64)
+                let $value = self;
+                $delay
             }
         }
     )*};
 }
 
-numbers_are_delays!(f64 f32 u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+numbers_are_delays!([f64, f32], |units| Delay::Units(units as f64));
+numbers_are_delays!([u8, u16, u32, u64], |units| Delay::Whole(units as u64));
+numbers_are_delays!([u128, usize, i8, i16, i32, i64, i128, isize], |units| {
+    u64::try_from(units).map_or(Delay::Units(units as f64), Delay::Whole)
+});
 
 #[diagnostic::do_not_recommend]
 impl IntoDelay for Duration {
@@ -49,6 +58,6 @@ impl IntoDelay for Duration {
 impl<T: IntoDelay> IntoDelay for Option<T> {
     #[inline]
     fn into_delay(self) -> Delay {
-        self.map_or(Delay::Units(f64::INFINITY), T::into_delay)
+        self.map_or(Delay::Never, T::into_delay)
     }
 }

@@ -3,6 +3,8 @@
 //! `statechart!` emits them as `const` data. Hidden fields are worked out by the macro for the
 //! engine alone.
 
+use core::fmt;
+
 /// A state's position in [`Layout::states`]. States are numbered in declaration order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StateId(#[doc(hidden)] pub u16);
@@ -52,6 +54,11 @@ impl Rows {
     pub(crate) const fn len(self) -> usize {
         (self.1 - self.0) as usize
     }
+
+    #[inline]
+    pub(crate) fn triggers(self) -> impl Iterator<Item = TriggerId> {
+        (self.0..self.1).map(TriggerId)
+    }
 }
 
 /// A chart's structure, without its actions.
@@ -65,11 +72,18 @@ pub struct Layout {
     pub edges: &'static [Edge],
     #[doc(hidden)]
     pub needs: Needs,
+    /// The key of each random stream: a hash of where its code stands, by name and position.
+    #[doc(hidden)]
+    pub streams: &'static [u64],
+    /// The `onCompletion` block.
+    #[doc(hidden)]
+    pub completion: Site,
 }
 
 /// How much memory each agent needs to run a chart.
 ///
-/// A *lane* holds the innermost active state of one region. A *slot* is shared by triggers whose
+/// A *lane* holds the active leaf of one region, or the root while that region is not active.
+/// A *slot* is shared by triggers whose
 /// states are never active together: a state's slots follow its parent's, the substates of a
 /// composite overlap, and the regions of a parallel state follow each other.
 #[doc(hidden)]
@@ -79,12 +93,34 @@ pub struct Needs {
     pub lanes: u16,
     /// Slots for [`Trigger::timer`].
     pub timers: u16,
-    /// Slots for [`Trigger::handle`].
-    pub handles: u16,
-    /// One for each [`Trigger::note`]; never shared.
-    pub notes: u16,
-    /// [`State::lanes`] for each state with a [`State::memory`]; never shared.
-    pub memory: u16,
+    /// Slots for [`Trigger::subscription`].
+    pub subscriptions: u16,
+    /// One for each [`Trigger::memo`]; never shared.
+    pub memos: u16,
+    /// [`State::lanes`] for each state with a [`State::history`]; never shared.
+    pub history: u16,
+}
+
+/// What the macro has seen of one block or expression.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    /// Code that does not mention `cx` cannot end the run.
+    pub mentions_cx: bool,
+    /// Its position in [`Layout::streams`], if it may draw, spawn or emit.
+    pub stream: Option<u16>,
+}
+
+/// Whether a model evaluates a condition or rate after every instant.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Polling {
+    /// Only if it reads a type that can change behind a shared reference.
+    Unmarked,
+    /// `#[poll]`
+    Always,
+    /// `#[poll(false)]`
+    Never,
 }
 
 /// What a state may contain.
@@ -126,7 +162,7 @@ pub struct State {
     pub lanes: u16,
     /// Where its lanes are remembered, if some `history` or `deepHistory` names it.
     #[doc(hidden)]
-    pub memory: Option<u16>,
+    pub history: Option<u16>,
     /// Its `onEntry` blocks. This and the next three follow each other in [`Layout::triggers`],
     /// each in declaration order.
     #[doc(hidden)]
@@ -170,6 +206,24 @@ pub enum TriggerKind {
     Ignore,
 }
 
+impl TriggerKind {
+    pub(crate) fn keyword(self) -> &'static str {
+        match self {
+            Self::Entry => "onEntry",
+            Self::Exit => "onExit",
+            Self::Timeout => "onTimeout",
+            Self::Every => "every",
+            Self::Rate => "onRate",
+            Self::Condition => "onCondition",
+            Self::Signal => "onSignal",
+            Self::Seize => "seize",
+            Self::Message => "onMessage",
+            Self::Defer => "defer",
+            Self::Ignore => "ignore",
+        }
+    }
+}
+
 /// One block or trigger of a state.
 #[derive(Debug)]
 pub struct Trigger {
@@ -185,18 +239,38 @@ pub struct Trigger {
     /// The timer slot of `onTimeout`, `every`, `onRate` and `seize`; otherwise 0.
     #[doc(hidden)]
     pub timer: u16,
-    /// The handle slot of `onRate`, `onCondition`, `onSignal` and `seize`; otherwise 0.
+    /// The subscription slot of `onRate`, `onCondition`, `onSignal` and `seize`; otherwise 0.
     #[doc(hidden)]
-    pub handle: u16,
+    pub subscription: u16,
     /// Where `every` keeps its rounding error, and a `#[resume]` timeout the time that it had left.
     #[doc(hidden)]
-    pub note: Option<u16>,
-    /// Whether a condition or rate mentions `self` or `isIn`.
+    pub memo: Option<u16>,
+    /// What stands between its parentheses.
     #[doc(hidden)]
-    pub personal: bool,
-    /// Whether a condition or rate is marked `#[poll]`.
+    pub expression: Site,
     #[doc(hidden)]
-    pub polled: bool,
+    pub block: Site,
+    /// Whether it is a message item with a guard.
+    #[doc(hidden)]
+    pub is_guarded: bool,
+    /// Whether a condition, rate or guard mentions `self`.
+    #[doc(hidden)]
+    pub reads_self: bool,
+    /// Whether a condition, rate or guard mentions `isIn`.
+    #[doc(hidden)]
+    pub reads_states: bool,
+    #[doc(hidden)]
+    pub polling: Polling,
+}
+
+/// The keyword and what follows it in parentheses, such as `onTimeout(self.minutes)`.
+impl fmt::Display for Trigger {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind {
+            TriggerKind::Entry | TriggerKind::Exit => f.write_str(self.kind.keyword()),
+            _ => write!(f, "{}({})", self.kind.keyword(), self.text),
+        }
+    }
 }
 
 /// How a transition treats its target.

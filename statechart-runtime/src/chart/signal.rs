@@ -11,14 +11,21 @@ pub struct Signal {
     name: &'static str,
     number: usize,
     /// Worked out once, so that looking a signal up never reads its name.
-    name_hash: u32,
+    name_hash: u64,
     numbered: bool,
+}
+
+/// A signal without the text of its name, so that it can be saved and restored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SignalKey {
+    pub name_hash: u64,
+    pub number: Option<usize>,
 }
 
 impl Signal {
     /// The signal with this name.
     pub const fn new(name: &'static str) -> Self {
-        Self { name, number: 0, name_hash: hash_name(name) as u32, numbered: false }
+        Self { name, number: 0, name_hash: hash_name(name), numbered: false }
     }
 
     /// A separate signal for each number, such as one for each line or zone. None of them is
@@ -37,6 +44,11 @@ impl Signal {
     pub const fn number(self) -> Option<usize> {
         if self.numbered { Some(self.number) } else { None }
     }
+
+    #[inline]
+    pub(crate) fn key(self) -> SignalKey {
+        SignalKey { name_hash: self.name_hash, number: self.number() }
+    }
 }
 
 /// FNV-1a, which is `const` and the same on every platform.
@@ -52,9 +64,7 @@ pub(crate) const fn hash_name(name: &str) -> u64 {
 impl PartialEq for Signal {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.name_hash == other.name_hash
-            && self.number() == other.number()
-            && (core::ptr::eq(self.name, other.name) || self.name == other.name)
+        self.key() == other.key()
     }
 }
 
@@ -63,7 +73,7 @@ impl Eq for Signal {}
 impl Hash for Signal {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.name_hash, self.number).hash(state);
+        self.key().hash(state);
     }
 }
 

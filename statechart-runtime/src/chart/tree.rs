@@ -1,16 +1,18 @@
 //! Questions about a chart's tree of states.
 
+use statechart_macros::inlined;
+
 use super::{Edge, EdgeId, Layout, State, StateId, StateKind, Trigger, TriggerId, TriggerKind};
 
 impl State {
     /// The state that directly contains it; `None` for the chart's own level.
-    #[inline]
+    #[inlined]
     pub fn parent(&self) -> Option<StateId> {
         self.path.len().checked_sub(2).map(|depth| self.path[depth])
     }
 
     /// How many levels it lies below the chart's own, which has depth 0.
-    #[inline]
+    #[inlined]
     pub const fn depth(&self) -> usize {
         self.path.len() - 1
     }
@@ -23,25 +25,25 @@ impl Layout {
     }
 
     /// One row of [`states`](Self::states).
-    #[inline]
+    #[inlined]
     pub const fn state(&self, id: StateId) -> &'static State {
         &self.states[id.index()]
     }
 
     /// One row of [`triggers`](Self::triggers).
-    #[inline]
+    #[inlined]
     pub const fn trigger(&self, id: TriggerId) -> &'static Trigger {
         &self.triggers[id.index()]
     }
 
     /// One row of [`edges`](Self::edges).
-    #[inline]
+    #[inlined]
     pub const fn edge(&self, id: EdgeId) -> &'static Edge {
         &self.edges[id.index()]
     }
 
     /// Whether `inner` is `outer` or lies inside it.
-    #[inline]
+    #[inlined]
     pub const fn contains(&self, outer: StateId, inner: StateId) -> bool {
         outer.0 <= inner.0 && inner.0 < self.state(outer).end.0
     }
@@ -61,14 +63,14 @@ impl Layout {
         parent.is_some_and(|parent| self.state(parent).kind == StateKind::Parallel)
     }
 
-    #[inline]
-    pub(crate) fn is_active(&self, tips: &[StateId], state: StateId) -> bool {
+    #[inlined]
+    pub(crate) fn is_active(&self, leaves: &[StateId], state: StateId) -> bool {
         let lane = usize::from(self.state(state).lane);
-        self.contains(state, tips[lane])
+        self.contains(state, leaves[lane])
     }
 
     /// A state that is sure to be active when an edge is taken.
-    #[inline]
+    #[inlined]
     pub(crate) const fn scope_of(&self, edge: &Edge) -> StateId {
         match self.trigger(edge.trigger).kind {
             TriggerKind::Exit => StateId::ROOT,
@@ -86,28 +88,28 @@ impl Layout {
     }
 
     /// The active states of one lane, outermost first, without the chart's own level.
-    pub(crate) fn lane_states(&self, lane: usize, tip: StateId) -> impl Iterator<Item = StateId> {
-        let path = self.state(tip).path[1..].iter().copied();
+    pub(crate) fn lane_states(&self, lane: usize, leaf: StateId) -> impl Iterator<Item = StateId> {
+        let path = self.state(leaf).path[1..].iter().copied();
         path.filter(move |&state| usize::from(self.state(state).lane) == lane)
     }
 
     /// The active states in declaration order, without the chart's own level.
     pub(crate) fn active_states(
         &self,
-        tips: impl IntoIterator<Item = StateId>,
+        leaves: impl IntoIterator<Item = StateId>,
     ) -> impl Iterator<Item = StateId> {
-        let lanes = tips.into_iter().enumerate();
-        lanes.flat_map(|(lane, tip)| self.lane_states(lane, tip))
+        let lanes = leaves.into_iter().enumerate();
+        lanes.flat_map(|(lane, leaf)| self.lane_states(lane, leaf))
     }
 
     /// The active state after `state` in the order in which triggers are offered: substates before
-    /// their parent, and regions in declaration order. The order begins at `tips[0]`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn next_outwards(&self, tips: &[StateId], state: StateId) -> Option<StateId> {
+    /// their parent, and regions in declaration order. The order begins at `leaves[0]`.
+    #[inlined]
+    pub(crate) fn next_outwards(&self, leaves: &[StateId], state: StateId) -> Option<StateId> {
         let (parent, end) = (self.state(state).parent()?, self.state(state).end);
         let around = self.state(parent);
-        if tips.len() > 1 && around.kind == StateKind::Parallel && end < around.end {
-            Some(tips[usize::from(self.state(end).lane)])
+        if leaves.len() > 1 && around.kind == StateKind::Parallel && end < around.end {
+            Some(leaves[usize::from(self.state(end).lane)])
         } else {
             Some(parent)
         }

@@ -1,6 +1,7 @@
 //! The kinds of wait other than `seize`, and racing two of them.
 
 use alloc::rc::Rc;
+use core::any::{TypeId, type_name};
 use core::future::poll_fn;
 use core::pin::{Pin, pin};
 use core::task::{Context, Poll};
@@ -8,11 +9,13 @@ use core::task::{Context, Poll};
 use super::executor::{Condition, ConditionWait, Executor, Registration, SignalWait, WaitKey};
 use super::task::Task;
 use super::wait::{Cause, Registered, Wait, poll};
-use crate::chart::{Delay, Flags, IntoDelay, Occurrence, Signal, TriggerKind};
-use crate::sim::agent::Who;
-use crate::sim::model::{AWAITED, Cast, Event, Sim, WaitId};
-use crate::sim::stream::StreamCells;
-use crate::sim::{Agent, AgentId, ErrorKind, Outside, View};
+use crate::agent::event::TraceEvent;
+use crate::agent::random::Stream;
+use crate::agent::{Agent, AgentId, ErrorKind, Outside, View};
+use crate::chart::{Delay, IntoDelay, Polling, Signal};
+use crate::conditions::{Owner, Watch};
+use crate::engine::{Flags, Sequence};
+use crate::model::{AgentBorrow, Event, Listener, ProcessEvent, Simulation, WaitId, flags};
 
 /// Of [`Process::delay`](crate::Process::delay).
 pub struct Elapse {
@@ -25,11 +28,11 @@ impl Cause for Elapse {
     type Output = ();
 
     #[inline(always)]
-    fn begin(&mut self, executor: &Executor, sim: &mut Sim, wait: WaitId) -> Registered {
-        let time = sim.core.now() + sim.core.units(self.delay, TriggerKind::Timeout)?;
+    fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
+        let time = sim.state.agenda.time_after(self.delay)?;
         if time < f64::INFINITY {
-            let event = Event::Wake(wait.task.0, self.is_deadline.into());
-            sim.core.calendar.get_mut().push(event.at(time, wait.sequence));
+            let event = Event::Process(ProcessEvent::Wake(wait.task, self.is_deadline));
+            sim.state.agenda.calendar.get_mut().push(event.at(time, Sequence(wait.sequence)));
             return Ok(Registration::Delay);
         }
         core::hint::cold_path();
@@ -49,12 +52,12 @@ pub struct Hear(pub(super) Signal);
 impl Cause for Hear {
     type Output = ();
 
-    fn begin(&mut self, executor: &Executor, sim: &mut Sim, wait: WaitId) -> Registered {
+    fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut signal_waits = executor.signal_waits.borrow_mut();
-        let who = Who { kind: Who::PROCESSES, index: signal_waits.vacant_key() as u32 };
-        let subscription = sim.core.audience.get_mut().join(self.0, who);
-        signal_waits.insert(SignalWait { wait, subscription });
-        Ok(Registration::Signal(WaitKey(who.index)))
+        let key = WaitKey(signal_waits.vacant_key() as u32);
+        let listener = sim.state.signals.get_mut().listen(self.0.key(), Listener::Process(key.0));
+        signal_waits.insert(SignalWait { wait, listener });
+        Ok(Registration::Signal(key))
     }
 
     #[inline]
@@ -66,26 +69,42 @@ impl Cause for Hear {
 /// Of [`Process::until`](crate::Process::until).
 pub struct Until {
     condition: Condition,
-    is_polled: bool,
+    polling: Polling,
+    /// The closure's name, if it may reach data behind a cell that no step is seen to touch.
+    cells: Option<&'static str>,
+    /// The closure's type if it captures nothing, since all such waits then give one answer.
+    shared_as: Option<TypeId>,
 }
 
 impl Until {
-    pub(super) fn new<W: 'static>(
-        condition: impl Fn(&View<'_, Outside<W>>) -> bool + 'static,
+    pub(super) fn new<W: 'static, F: Fn(&View<'_, Outside<W>>) -> bool + 'static>(
+        condition: F,
     ) -> Self {
-        let no_draws = StreamCells::default();
+        let is_shared = size_of::<F>() == 0;
         Self {
-            condition: Rc::new(move |sim| condition(&sim.outside(&no_draws).into_view(None))),
-            is_polled: false,
+            condition: Rc::new(move |sim| {
+                condition(&sim.outside(&Stream::unused()).into_view(None))
+            }),
+            polling: Polling::Unmarked,
+            // One shared test costs little, and a closure that owns something may own an `Rc`.
+            cells: (is_shared || core::mem::needs_drop::<F>()).then(type_name::<F>),
+            shared_as: is_shared.then(TypeId::of::<F>),
         }
     }
 }
 
 impl Wait<'_, Until> {
     /// Tests the condition at every instant, as `#[poll]` does in a chart. That is needed if it
-    /// reads data behind a `Cell`, a `Mutex`, an atomic or a static.
+    /// reads a static, or an atomic or `Mutex` in an agent.
     pub fn polled(mut self) -> Self {
-        self.cause.is_polled = true;
+        self.cause.polling = Polling::Always;
+        self
+    }
+
+    /// Tests the condition only when something that it read through `cx` has been changed, as
+    /// `#[poll(false)]` does in a chart.
+    pub fn unpolled(mut self) -> Self {
+        self.cause.polling = Polling::Never;
         self
     }
 }
@@ -93,16 +112,18 @@ impl Wait<'_, Until> {
 impl Cause for Until {
     type Output = ();
 
-    fn begin(&mut self, executor: &Executor, sim: &mut Sim, wait: WaitId) -> Registered {
+    fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut condition_waits = executor.condition_waits.borrow_mut();
-        let who = Who { kind: Who::PROCESSES, index: condition_waits.vacant_key() as u32 };
-        let subscription = sim.core.watch_for_layer(who, self.is_polled);
-        condition_waits.insert(ConditionWait {
-            condition: self.condition.clone(),
-            wait,
-            subscription,
-        });
-        Ok(Registration::Condition(WaitKey(who.index)))
+        let key = WaitKey(condition_waits.vacant_key() as u32);
+        let watch =
+            Watch { polling: self.polling, cells: self.cells, ..Watch::of(Owner::Until(key.0)) };
+        let sharing = self
+            .shared_as
+            .filter(|_| !sim.state.agenda.avoids_short_cuts)
+            .map(|closure| (closure, None));
+        let watch = sim.state.arm(watch, sharing);
+        condition_waits.insert(ConditionWait { condition: self.condition.clone(), wait, watch });
+        Ok(Registration::Condition(key))
     }
 
     #[inline]
@@ -131,31 +152,34 @@ impl<A, F> Unpin for Receive<A, F> {}
 impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
     type Output = A::Message;
 
-    fn begin(&mut self, executor: &Executor, sim: &mut Sim, wait: WaitId) -> Registered {
-        let (address, who) = (self.mailbox.address, self.mailbox.address.who());
-        if !(sim.core.accepts(address) && sim.core.is_alive(address)) {
+    fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
+        let (id, slot) = (self.mailbox.raw, self.mailbox.raw.slot());
+        if !(sim.state.accepts(id) && sim.state.agents.is_alive(id)) {
             return Err(ErrorKind::Misuse("`receive` names an agent that has been despawned"));
         }
-        sim.core.status(who).raise(AWAITED);
-        executor.receivers.borrow_mut().insert((who, wait.sequence), wait.task);
-        Ok(Registration::Mailbox(who))
+        sim.state.agents.status(slot).raise(flags::AWAITED);
+        executor.receivers.borrow_mut().insert((slot, wait.sequence), wait.task);
+        Ok(Registration::Mailbox(slot))
     }
 
     fn outcome(&mut self, executor: &Executor, _: bool) -> Option<A::Message> {
-        let (address, who) = (self.mailbox.address, self.mailbox.address.who());
-        let sim = &mut *executor.model.borrow().filter(|sim| sim.check().is_ok())?;
-        sim.admit_expected();
-        let core = &sim.core;
-        if !(core.accepts(address) && core.is_alive(address) && core.status(who).has(Flags::MAIL)) {
+        let (id, slot) = (self.mailbox.raw, self.mailbox.raw.slot());
+        let sim = &mut *executor.model.borrow().filter(|sim| sim.state.failure.check().is_ok())?;
+        sim.insert_spawned();
+        let state = &sim.state;
+        if !(state.accepts(id)
+            && state.agents.is_alive(id)
+            && state.agents.status(slot).has(Flags::MAIL))
+        {
             return None;
         }
-        let mut agent = Cast::<A>::new(sim, who);
-        let mailbox = &mut agent.backlog().0.mailbox;
+        let mut agent = AgentBorrow::<A>::new(sim, slot);
+        let mailbox = &mut agent.mailbox().0.messages;
         let message = mailbox.take_wanted(&mut self.unread, &mut self.wanted)?;
         if mailbox.len() == 0 {
-            agent.core.status(who).lower(Flags::MAIL);
+            agent.state.agents.status(slot).lower(Flags::MAIL);
         }
-        agent.core.announce(who, Occurrence::Consumed);
+        agent.state.notify(slot, TraceEvent::Consumed);
         Some(message)
     }
 }

@@ -1,16 +1,17 @@
-//! Turns the model's events into steps of processes, and runs on while only processes are due.
+//! Turns the model's events into steps of processes.
 
 use alloc::boxed::Box;
-use alloc::string::String;
-use core::ops::ControlFlow::{self, Break, Continue};
+
+use statechart_macros::inlined;
 
 use super::executor::{Executor, Registration, SignalWait, WaitKey};
 use super::task::{NO_TASK, Task};
-use crate::chart::{Flow, Halt};
-use crate::sim::agent::Who;
-use crate::sim::calendar::Entry;
-use crate::sim::model::{
-    Call, Chore, Core, Event, ProcessLayer, ResourceLayer, Sim, TaskId, WaitId, Watcher,
+use super::wakers::TaskWaker;
+use crate::agent::id::AgentSlot;
+use crate::calendar::Entry;
+use crate::engine::{Halt, StepResult};
+use crate::model::{
+    EndOfInstant, Event, ModelState, Next, ProcessEvent, Simulation, TaskId, WaitId,
 };
 
 const WOKEN_FROM_OUTSIDE: &str = "it was woken from another thread, so it awaits something in real \
@@ -21,233 +22,211 @@ const UNTIL_MISSED: &str = "the condition of its `until` changed unnoticed; it r
     with `until(..).polled()`";
 
 impl Executor {
-    /// Runs one step of a process, and nothing after it.
-    fn run_alone(&self, sim: &mut Box<Sim>, task: &Task) -> Flow {
-        sim.in_batch(|sim| self.run_from(sim, task)).map(|_| ())
+    /// Gives any event that it has taken off the agenda and could not run.
+    pub fn run_event(&self, sim: &mut Box<Simulation>, entry: Entry) -> StepResult<Option<Entry>> {
+        match Event::of(&entry) {
+            Event::Process(ProcessEvent::Hear(key)) => self.hear(sim, WaitKey(key)).map(|()| None),
+            Event::Process(ProcessEvent::Mail(slot)) => self.offer_mail(sim, slot).map(|()| None),
+            _ => self.run_while_processes(sim, entry),
+        }
     }
 
-    /// Runs a step, and those of processes that follow it. Gives any calendar entry that it took
-    /// and could not run.
-    fn run_from(&self, owner: &mut Box<Sim>, first: &Task) -> Flow<Option<Entry>> {
-        let is_alone = owner.core.is_in_batch;
-        self.now.set(owner.core.now());
+    /// Runs starts, ends of delays and grants for as long as the agenda has nothing else.
+    /// Staying here saves installing the model for each step.
+    fn run_while_processes(
+        &self,
+        owner: &mut Box<Simulation>,
+        first: Entry,
+    ) -> StepResult<Option<Entry>> {
+        self.now.set(owner.state.now());
         let _installed = self.model.install(owner);
-        let (mut task, spare) = (first, &mut *self.spare_waker.borrow_mut());
+        let (mut next, spare) = (Next::Event(first), &mut *self.spare_waker.borrow_mut());
+        let mut sim = self.borrow_model();
         loop {
-            self.current.set(task.id);
-            self.step(task, spare);
-            self.epoch.update(|epoch| epoch + 1);
-            let mut sim = self.borrow_model();
-            if self.has_deferred.get() {
-                self.finish_step_with_deferred(&sim.core, task);
+            let task = match next {
+                Next::Event(entry) => match Event::of(&entry) {
+                    Event::Process(ProcessEvent::Start(task)) => Some(self.tasks.get(task)),
+                    Event::Process(ProcessEvent::Wake(task, is_deadline)) => {
+                        let wait = WaitId { task, sequence: Event::sequence(&entry).0 };
+                        self.end_delay(&sim.state, wait, entry.time, is_deadline)
+                    }
+                    _ => return Ok(Some(entry)),
+                },
+                Next::EndOfInstant(EndOfInstant::Grants) => {
+                    self.resources.serve(&mut sim)?.and_then(|wait| self.end_wait(wait))
+                }
+                _ => return Ok(None),
+            };
+            if let Some(task) = task {
+                drop(sim);
+                sim = self.take_step(task, spare)?;
             }
-            sim.core.count_step(Who::NOBODY)?;
-            self.current.set(NO_TASK);
-            sim.check()?;
-            if is_alone {
+            if sim.state.agenda.avoids_short_cuts {
                 return Ok(None);
             }
-            task = match self.next_turn(&mut sim)? {
-                Continue(task) => task,
-                Break(entry) => return Ok(entry),
-            };
+            next = sim.state.next();
         }
     }
 
-    /// What the main loop would do next, for as long as that is a start, a grant or a delay's end.
-    #[inline(always)]
-    fn next_turn(&self, sim: &mut Box<Sim>) -> Flow<ControlFlow<Option<Entry>, &Task>> {
-        loop {
-            let queue = sim.core.queue.get_mut();
-            if let Some(call) = queue.front() {
-                let &Call::Launch(task) = call else {
-                    return Ok(Break(None));
-                };
-                queue.pop_front();
-                sim.admit_expected();
-                return Ok(Continue(self.tasks.get(TaskId(task))));
-            }
-            if sim.core.chores.any() && !sim.is_due() {
-                if !sim.core.chores.has_only(Chore::Grants) {
-                    return Ok(Break(None));
-                }
-                match self.resources.serve(sim)?.and_then(|served| self.end_wait(served)) {
-                    Some(task) => return Ok(Continue(task)),
-                    None => continue,
-                }
-            }
-            if sim.core.lookahead.is_on.get() {
-                sim.core.look_ahead();
-            }
-            let horizon = sim.core.horizon;
-            match sim.core.calendar.get_mut().pop_at_hand(horizon) {
-                Some(entry) if matches!(Event::of(&entry), Event::Wake(..)) => {
-                    if let Some(task) = self.advance_to(&sim.core, entry) {
-                        return Ok(Continue(task));
-                    }
-                }
-                other => return Ok(Break(other)),
-            }
+    /// Runs one step of a process, and nothing after it.
+    fn run_one(&self, sim: &mut Box<Simulation>, task: &Task) -> StepResult {
+        sim.insert_spawned();
+        self.now.set(sim.state.now());
+        let _installed = self.model.install(sim);
+        self.take_step(task, &mut self.spare_waker.borrow_mut()).map(drop)
+    }
+
+    /// Needs the model to be installed, and gives it borrowed.
+    #[inlined]
+    fn take_step(
+        &self,
+        task: &Task,
+        spare: &mut TaskWaker,
+    ) -> StepResult<super::model_cell::Borrowed<'_>> {
+        self.current.set(task.id);
+        self.step(task, spare);
+        self.epoch.set(self.epoch.get() + 1);
+        let sim = self.borrow_model();
+        if self.has_deferred.get() {
+            self.finish_step_with_deferred(&sim.state, task);
         }
+        sim.state.count_step(None)?;
+        self.current.set(NO_TASK);
+        sim.state.failure.check()?;
+        Ok(sim)
     }
 
     /// Closes a wait whose event has happened. Gives its process, unless it had been cancelled.
-    #[inline(always)]
+    #[inlined]
     fn end_wait(&self, wait: WaitId) -> Option<&Task> {
         let task = self.tasks.get(wait.task);
         task.end_wait(wait.sequence).then_some(task)
     }
 
     /// Moves the clock to the end of a delay, unless that has been cancelled.
-    #[inline(always)]
-    fn advance_to(&self, core: &Core, entry: Entry) -> Option<&Task> {
-        let wait = WaitId::of(&entry);
-        let is_deadline = entry.extra != 0;
+    #[inlined]
+    fn end_delay(
+        &self,
+        state: &ModelState,
+        wait: WaitId,
+        time: f64,
+        is_deadline: bool,
+    ) -> Option<&Task> {
         if !is_deadline && let Some(task) = self.end_wait(wait) {
-            core.reach(entry.time);
-            self.now.set(entry.time);
+            state.agenda.advance_to(time);
+            self.now.set(time);
             return Some(task);
         }
-        self.pass_deadline_or_stale(core, wait, entry.time);
+        self.pass_deadline_or_stale(state, wait, time);
         None
     }
 
     /// A deadline is put off to the end of its instant, and the entry of a cancelled wait is dropped.
     #[inline(never)]
-    fn pass_deadline_or_stale(&self, core: &Core, wait: WaitId, time: f64) {
+    fn pass_deadline_or_stale(&self, state: &ModelState, wait: WaitId, time: f64) {
         if self.tasks.get(wait.task).is_waiting(wait.sequence) {
-            core.reach(time);
+            state.agenda.advance_to(time);
             self.now.set(time);
             self.due_deadlines.borrow_mut().push_back(wait);
-            self.chores.raise(Chore::Processes);
+            self.pending.raise(EndOfInstant::Deadlines);
         } else {
-            core.note_stranded_gone();
+            state.agenda.count_stale(-1);
         }
+    }
+
+    pub fn is_awaited(&self, entry: &Entry) -> bool {
+        self.tasks.get(TaskId(entry.index)).is_waiting(Event::sequence(entry).0)
     }
 
     /// Ends a wait and runs its process, unless the wait had been cancelled.
-    fn wake(&self, sim: &mut Box<Sim>, wait: WaitId) -> Flow {
-        self.end_wait(wait).map_or(Ok(()), |task| self.run_alone(sim, task))
+    pub fn wake(&self, sim: &mut Box<Simulation>, wait: WaitId) -> StepResult {
+        self.end_wait(wait).map_or(Ok(()), |task| self.run_one(sim, task))
     }
 
-    /// Resumes the processes whose own wakers have been woken, and says whether there were any.
-    fn resume_woken(&self, sim: &mut Box<Sim>) -> Flow<bool> {
-        let wakeups = self.own_wakers.borrow().take_wakeups();
-        let has_any = !wakeups.is_empty();
-        for wakeup in wakeups {
-            let Some(task) = self.own_wakers.borrow().task_of(&wakeup) else { continue };
-            if wakeup.is_from_another_thread {
-                self.fail_task(&sim.core, task, WOKEN_FROM_OUTSIDE);
-                return Err(Halt);
-            }
-            // It would count as a copy of the waker that is still in use.
-            drop(wakeup);
-            self.run_alone(sim, self.tasks.get(task))?;
-            sim.in_batch(Sim::work_off_queue)?;
+    pub fn expire_deadline(&self, sim: &mut Box<Simulation>) -> StepResult {
+        let due = self.due_deadlines.borrow_mut().pop_front();
+        if self.due_deadlines.borrow().is_empty() {
+            self.pending.lower(EndOfInstant::Deadlines);
         }
-        Ok(has_any)
+        due.map_or(Ok(()), |wait| self.wake(sim, wait))
     }
-}
 
-impl Watcher for Executor {
-    fn holds(&self, sim: &mut Sim, key: u32) -> Flow<bool> {
+    /// Applies what was deferred, or else resumes a process whose own waker has been woken.
+    pub fn resume_woken(&self, sim: &mut Box<Simulation>) -> StepResult {
+        if self.run_deferred(&sim.state) {
+            return sim.state.failure.check();
+        }
+        let Some(wakeup) = self.own_wakers.borrow().next_wakeup() else {
+            sim.state.agenda.mark_done(EndOfInstant::Wakeups);
+            if self.own_wakers.borrow().is_empty() {
+                self.pending.lower(EndOfInstant::Wakeups);
+            }
+            return Ok(());
+        };
+        let Some(task) = self.own_wakers.borrow().task_of(&wakeup) else { return Ok(()) };
+        if wakeup.is_from_another_thread {
+            return Err(self.fail_task(&sim.state, task, WOKEN_FROM_OUTSIDE));
+        }
+        // It would count as a copy of the waker that is still in use.
+        drop(wakeup);
+        self.run_one(sim, self.tasks.get(task))
+    }
+
+    pub fn holds(&self, sim: &mut Simulation, key: u32) -> StepResult<bool> {
         let condition = self.condition_waits.borrow()[key as usize].condition.clone();
         let holds = condition(sim);
-        sim.check().map(|()| holds)
+        sim.state.failure.check().map(|()| holds)
     }
 
-    fn fire_condition(&self, sim: &mut Box<Sim>, key: u32) -> Flow {
+    pub fn end_until(&self, sim: &mut Box<Simulation>, key: u32) -> StepResult {
         let wait = self.condition_waits.borrow()[key as usize].wait;
-        self.deregister(&sim.core, Registration::Condition(WaitKey(key)), wait.sequence);
+        self.deregister(&sim.state, Registration::Condition(WaitKey(key)), wait.sequence);
         self.wake(sim, wait)
     }
 
-    fn report_missed(&self, core: &Core, key: u32) {
+    pub fn report_missed(&self, state: &ModelState, key: u32) -> Halt {
         let wait = self.condition_waits.borrow()[key as usize].wait;
-        self.fail_task(core, wait.task, UNTIL_MISSED);
-    }
-}
-
-impl ProcessLayer for Executor {
-    fn run_streak(&self, sim: &mut Box<Sim>, entry: Entry) -> Flow<Option<Entry>> {
-        let task = self.advance_to(&sim.core, entry);
-        task.map_or(Ok(None), |task| self.run_from(sim, task))
+        self.fail_task(state, wait.task, UNTIL_MISSED)
     }
 
-    fn launch(&self, sim: &mut Box<Sim>, task: u32) -> Flow<Option<Entry>> {
-        self.run_from(sim, self.tasks.get(TaskId(task)))
-    }
-
-    fn keeps(&self, entry: &Entry) -> bool {
-        let WaitId { task, sequence } = WaitId::of(entry);
-        self.tasks.get(task).is_waiting(sequence)
-    }
-
-    fn prefetch(&self, key: u32) {
-        self.tasks.prefetch(TaskId(key));
-    }
-
-    fn receive_signal(&self, sim: &mut Box<Sim>, key: u32, fired: u64) -> Flow {
-        // An earlier receiver of this signal may have ended the wait, and a new one have its key.
-        let waiting = self.signal_waits.borrow().get(key as usize).copied();
-        if let Some(SignalWait { wait, .. }) = waiting
-            && wait.sequence < fired
-        {
-            self.deregister(&sim.core, Registration::Signal(WaitKey(key)), wait.sequence);
-            self.wake(sim, wait)?;
+    fn hear(&self, sim: &mut Box<Simulation>, key: WaitKey) -> StepResult {
+        let (fired, began) = sim.state.signals.get_mut().broadcast();
+        let waiting = self.signal_waits.borrow().get(key.0 as usize).copied();
+        // An earlier listener may have ended the wait, and a new one have its key. And a process
+        // does not hear what it fired before it listened.
+        let Some(SignalWait { wait, .. }) = waiting else { return Ok(()) };
+        if wait.sequence > if fired.by == Some(wait.task.0) { fired.at.0 } else { began.0 } {
+            return Ok(());
         }
-        Ok(())
+        self.deregister(&sim.state, Registration::Signal(key), wait.sequence);
+        self.wake(sim, wait)
     }
 
-    fn note_mail(&self, sim: &mut Box<Sim>, who: Who) -> Flow {
-        let waiting = |sim: &Sim| sim.populations[usize::from(who.kind)].mailbox_len(who.index);
-        let (before, mut unasked) = (waiting(sim), (who, 0)..(who, sim.core.ticket()));
-        while before > 0 && waiting(sim) == before {
-            let receivers = self.receivers.borrow();
-            let Some((&(_, sequence), &task)) = receivers.range(unasked.clone()).next() else {
-                break;
-            };
-            drop(receivers);
+    /// Resumes the processes that wait on a mailbox, the longest waiting first, until one takes something.
+    fn offer_mail(&self, sim: &mut Box<Simulation>, slot: AgentSlot) -> StepResult {
+        let (before, mut unasked) =
+            (sim.mailbox_len(slot), (slot, 0)..(slot, sim.state.agenda.next_sequence().0));
+        while before > 0 && sim.mailbox_len(slot) == before {
+            let first = self
+                .receivers
+                .borrow()
+                .range(unasked.clone())
+                .next()
+                .map(|(key, task)| (key.1, *task));
+            let Some((sequence, task)) = first else { break };
             unasked.start.1 = sequence + 1;
             self.tasks.get(task).wake_combinator(sequence);
-            self.run_alone(sim, self.tasks.get(task))?;
-            sim.admit_expected();
+            self.run_one(sim, self.tasks.get(task))?;
         }
         Ok(())
-    }
-
-    fn note_grant(&self, sim: &mut Box<Sim>, wait: WaitId) -> Flow {
-        self.wake(sim, wait)
-    }
-
-    fn catch_up(&self, sim: &mut Box<Sim>) -> Flow<bool> {
-        let has_acted = self.run_deferred(&sim.core) || self.resume_woken(sim)?;
-        if self.own_wakers.borrow().is_empty()
-            && self.due_deadlines.borrow().is_empty()
-            && !has_acted
-        {
-            sim.core.chores.lower(Chore::Processes);
-        }
-        sim.check().map(|()| has_acted)
-    }
-
-    fn expire_one(&self, sim: &mut Box<Sim>) -> Flow<bool> {
-        let Some(deadline) = self.due_deadlines.borrow_mut().pop_front() else {
-            return Ok(false);
-        };
-        self.wake(sim, deadline).map(|()| true)
-    }
-
-    fn acting(&self) -> Option<String> {
-        Some(self.current.get()).filter(|&task| task != NO_TASK).map(|task| self.name(task))
     }
 
     /// The model is installed, since destructors may use it, and even start more processes.
-    fn finish(&self, sim: &mut Box<Sim>) {
-        self.now.set(sim.core.now());
+    pub fn drop_all(&self, sim: &mut Box<Simulation>) {
+        self.now.set(sim.state.now());
         let installed = self.model.install(sim);
         self.tasks.drop_all();
         drop(installed);
-        self.run_deferred(&sim.core);
+        self.run_deferred(&sim.state);
     }
 }

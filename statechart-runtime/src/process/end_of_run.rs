@@ -6,17 +6,18 @@ use alloc::vec::Vec;
 
 use super::executor::{Executor, STALLED};
 use super::task::{Task, TaskState};
+use crate::model::{ModelState, Simulation, TaskId, WaitId};
 use crate::resource::WaitGraph;
-use crate::sim::model::{Core, Sim, TaskId, WaitId};
 
 /// The calendar is empty. The model may still be given more to do, so nothing is dropped.
-pub(crate) fn check_idle(core: &Core) {
-    let mut graph = WaitGraph::of(core);
-    let Some(executor) = Executor::existing(core) else {
-        return graph.check(core, |_| unreachable!("there are no processes"));
+pub(crate) fn check_idle(state: &ModelState) {
+    let mut graph = WaitGraph::of(state);
+    let Some(executor) = state.extensions.executor.get() else {
+        return graph.check(state, |_| unreachable!("there are no processes"));
     };
     if let Some(&task) = executor.stalled().first() {
-        return executor.fail_task(core, task, STALLED);
+        executor.fail_task(state, task, STALLED);
+        return;
     }
     if graph.has_no_requests() {
         return;
@@ -33,20 +34,19 @@ pub(crate) fn check_idle(core: &Core) {
             graph.add_process(&table, task.id, &held.remove(&task.id).unwrap_or_default());
         }
     }
-    graph.check(core, |task| executor.name(task));
+    graph.check(state, |task| executor.name(task));
 }
 
 /// Drops the processes at the end of a run. `graph` was taken before the charts were stopped.
 ///
 /// An `Allocation` or the end of a channel can be moved anywhere, so what a process owns only shows
 /// when it is dropped: its units come back, and those who wait on its channels are woken.
-pub(crate) fn check_finished(sim: &mut Box<Sim>, mut graph: WaitGraph) {
-    if Executor::existing(&sim.core).is_none() {
-        return graph.check(&sim.core, |_| unreachable!("there are no processes"));
-    }
-    let executor = Executor::of(&sim.core);
+pub(crate) fn check_finished(sim: &mut Box<Simulation>, mut graph: WaitGraph) {
+    let Some(executor) = sim.state.extensions.executor.get().cloned() else {
+        return graph.check(&sim.state, |_| unreachable!("there are no processes"));
+    };
     let (table, mut stalled) = (&executor.resources.table, executor.stalled());
-    executor.now.set(sim.core.now());
+    executor.now.set(sim.state.now());
     let installed = executor.model.install(sim);
     for task in executor.tasks.iter().filter(|task| !stalled.contains(&task.id)) {
         let needs_grant = executor.needs_grant(task, &graph);
@@ -57,22 +57,17 @@ pub(crate) fn check_finished(sim: &mut Box<Sim>, mut graph: WaitGraph) {
             graph.add_process(&table, task.id, &table.released_at_finish);
         }
     }
-    loop {
-        let wakes = executor.own_wakers.borrow().take_wakeups();
-        if wakes.is_empty() {
-            break;
-        }
-        for wake in wakes.into_iter().filter(|wake| !wake.is_from_another_thread) {
-            let task = executor.own_wakers.borrow().task_of(&wake);
-            if let Some(task) = task.filter(|task| stalled.remove(task)) {
-                executor.tasks.get(task).drop_body();
-            }
+    let next_wakeup = || executor.own_wakers.borrow().next_wakeup();
+    for wake in core::iter::from_fn(next_wakeup).filter(|wake| !wake.is_from_another_thread) {
+        let task = executor.own_wakers.borrow().task_of(&wake);
+        if let Some(task) = task.filter(|task| stalled.remove(task)) {
+            executor.tasks.get(task).drop_body();
         }
     }
     drop(installed);
-    graph.check(&sim.core, |task| executor.name(task));
+    graph.check(&sim.state, |task| executor.name(task));
     if let Some(&task) = stalled.first() {
-        executor.fail_task(&sim.core, task, STALLED);
+        executor.fail_task(&sim.state, task, STALLED);
     }
 }
 

@@ -5,7 +5,6 @@ use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::any::Any;
 use core::cell::{Cell, RefCell};
 use core::pin::Pin;
 use core::task::Context;
@@ -15,10 +14,14 @@ use slab::Slab;
 use super::model_cell::{Borrowed, ModelCell};
 use super::task::{NO_TASK, Task, TaskState, Tasks};
 use super::wakers::{OwnWakers, TaskWaker};
+use crate::agent::ErrorKind;
+use crate::agent::id::AgentSlot;
+use crate::conditions::WatchKey;
+use crate::engine::Halt;
+use crate::model::{
+    EndOfInstant, ListenerKey, ModelState, Pending, Simulation, TaskId, WaitId, flags,
+};
 use crate::resource::{RequestId, Resources};
-use crate::sim::ErrorKind;
-use crate::sim::agent::Who;
-use crate::sim::model::{AWAITED, Chore, Chores, Core, ResourceLayer, Sim, TaskId, WaitId};
 
 pub(super) const STALLED: &str = "it awaits a future that is not the model's and that nothing in the \
     model can wake; wait with `p.delay`, `p.seize`, `p.receive`, `p.signal` or `p.until`";
@@ -29,34 +32,34 @@ const DROPPED_AT_ONCE: &str = "an allocation was dropped before its process wait
 pub(super) const INSIDE_WITH: &str =
     "inside `p.with`, use its `cx`; only `p.now()` and draws also work there";
 
-pub(super) struct Executor {
-    pub model: ModelCell,
+pub(crate) struct Executor {
+    pub(super) model: ModelCell,
     /// A copy of the clock, which can be read while the model is borrowed.
-    pub now: Cell<f64>,
-    pub chores: Rc<Chores>,
-    pub resources: Rc<Resources>,
+    pub(super) now: Cell<f64>,
+    pub(super) pending: Rc<Pending>,
+    pub(super) resources: Rc<Resources>,
     pub tasks: Tasks,
     /// The process that is running, or that an error is about.
-    pub current: Cell<TaskId>,
+    pub(super) current: Cell<TaskId>,
     /// The address of the waker that the running process is polled with.
-    pub waker: Cell<usize>,
+    pub(super) waker: Cell<usize>,
     /// Changes whenever a process begins a wait or stops running.
-    pub epoch: Cell<u64>,
-    pub spare_waker: RefCell<TaskWaker>,
-    pub own_wakers: RefCell<OwnWakers>,
+    pub(super) epoch: Cell<u64>,
+    pub(super) spare_waker: RefCell<TaskWaker>,
+    pub(super) own_wakers: RefCell<OwnWakers>,
     /// Deadlines that have fallen due, and expire once their instant's grants are done.
-    pub due_deadlines: RefCell<VecDeque<WaitId>>,
+    pub(super) due_deadlines: RefCell<VecDeque<WaitId>>,
     /// The processes that wait on each mailbox, by the sequence numbers of their waits.
-    pub receivers: RefCell<BTreeMap<(Who, u64), TaskId>>,
-    pub signal_waits: RefCell<Slab<SignalWait>>,
-    pub condition_waits: RefCell<Slab<ConditionWait>>,
+    pub(super) receivers: RefCell<BTreeMap<(AgentSlot, u64), TaskId>>,
+    pub(super) signal_waits: RefCell<Slab<SignalWait>>,
+    pub(super) condition_waits: RefCell<Slab<ConditionWait>>,
     /// The open delays and deadlines of infinite length, which cannot end a deadlock.
-    pub endless_delays: RefCell<BTreeSet<u64>>,
+    pub(super) endless_delays: RefCell<BTreeSet<u64>>,
     /// The running process has dropped an allocation that it never held across a wait.
-    pub has_dropped_at_once: Cell<bool>,
+    pub(super) has_dropped_at_once: Cell<bool>,
     deferred: RefCell<Vec<DeferredOp>>,
     /// Also set with `has_dropped_at_once`, so that the end of a step tests one flag for both.
-    pub has_deferred: Cell<bool>,
+    pub(super) has_deferred: Cell<bool>,
 }
 
 /// What an open wait has registered with the model, which cancelling it has to remove.
@@ -70,7 +73,7 @@ pub(super) enum Registration {
     Request(RequestId),
     Signal(WaitKey),
     Condition(WaitKey),
-    Mailbox(Who),
+    Mailbox(AgentSlot),
 }
 
 /// A key of `signal_waits` or `condition_waits`, which the model calls back with.
@@ -80,17 +83,15 @@ pub(super) struct WaitKey(pub u32);
 #[derive(Clone, Copy)]
 pub(super) struct SignalWait {
     pub wait: WaitId,
-    /// Its key among the model's subscribers to signals.
-    pub subscription: u32,
+    pub listener: ListenerKey,
 }
 
-pub(super) type Condition = Rc<dyn Fn(&mut Sim) -> bool>;
+pub(super) type Condition = Rc<dyn Fn(&mut Simulation) -> bool>;
 
 pub(super) struct ConditionWait {
     pub condition: Condition,
     pub wait: WaitId,
-    /// Its key among the model's conditions.
-    pub subscription: u32,
+    pub watch: WatchKey,
 }
 
 /// A change to the model that may have to wait, because the model is borrowed or no process runs.
@@ -101,14 +102,18 @@ pub(super) enum DeferredOp {
 
 impl Executor {
     /// The executor of a model, which is created on first use.
-    pub fn of(core: &Core) -> Rc<Self> {
-        let layer = core.layers.processes.get_or_init(|| Rc::new(Self::new(core)));
-        let executor = (layer.clone() as Rc<dyn Any>).downcast();
-        executor.unwrap_or_else(|_| unreachable!("there is no other layer of processes"))
+    pub fn of(state: &ModelState) -> &Rc<Self> {
+        state.extensions.executor.get_or_init(|| Rc::new(Self::new(state)))
     }
 
-    pub fn existing(core: &Core) -> Option<&Self> {
-        (core.layers.processes.get()?.as_ref() as &dyn Any).downcast_ref()
+    /// The process that is running, or that an error is about.
+    pub fn running(&self) -> Option<TaskId> {
+        Some(self.current.get()).filter(|&task| task != NO_TASK)
+    }
+
+    /// How many processes wait for the end of the instant, or for a message.
+    pub fn backlog(&self) -> usize {
+        self.due_deadlines.borrow().len() + self.receivers.borrow().len()
     }
 
     /// How errors name a process.
@@ -118,13 +123,13 @@ impl Executor {
     }
 
     #[cold]
-    fn new(core: &Core) -> Self {
+    fn new(state: &ModelState) -> Self {
         let (own_wakers, spare_waker) = OwnWakers::with_first_spare();
         Self {
             model: ModelCell::new(),
             now: Cell::default(),
-            chores: core.chores.clone(),
-            resources: Resources::of(core),
+            pending: state.agenda.pending.clone(),
+            resources: Resources::of(state).clone(),
             tasks: Tasks::default(),
             current: Cell::new(NO_TASK),
             waker: Cell::new(spare_waker.address()),
@@ -150,25 +155,25 @@ impl Executor {
 
     /// Ends the run with an error that names this process.
     #[cold]
-    pub fn fail_task(&self, core: &Core, task: TaskId, text: &'static str) {
+    pub fn fail_task(&self, state: &ModelState, task: TaskId, text: &'static str) -> Halt {
         self.current.set(task);
-        core.fail(Who::NOBODY, ErrorKind::Misuse(text));
+        state.fail(None, ErrorKind::Misuse(text))
     }
 
     /// Applies an operation as soon as the model can be borrowed.
     #[inline(always)]
-    pub fn submit(&self, op: DeferredOp) {
+    pub(super) fn submit(&self, op: DeferredOp) {
         match self.model.borrow() {
-            Some(sim) => self.apply(&sim.core, op),
+            Some(sim) => self.apply(&sim.state, op),
             None => self.defer(op),
         }
     }
 
     #[inline(always)]
-    fn apply(&self, core: &Core, op: DeferredOp) {
+    fn apply(&self, state: &ModelState, op: DeferredOp) {
         match op {
-            DeferredOp::Deregister(what, sequence) => self.deregister(core, what, sequence),
-            DeferredOp::Fail(kind) => core.fail(Who::NOBODY, kind),
+            DeferredOp::Deregister(what, sequence) => self.deregister(state, what, sequence),
+            DeferredOp::Fail(kind) => _ = state.fail(None, kind),
         }
     }
 
@@ -176,23 +181,24 @@ impl Executor {
     fn defer(&self, op: DeferredOp) {
         self.deferred.borrow_mut().push(op);
         self.has_deferred.set(true);
-        self.chores.raise(Chore::Processes);
+        self.pending.raise(EndOfInstant::Wakeups);
     }
 
     /// Applies the deferred operations, and says whether there were any.
     #[inline(always)]
-    pub fn run_deferred(&self, core: &Core) -> bool {
-        self.has_deferred.get() && self.drain_deferred(core)
+    pub fn run_deferred(&self, state: &ModelState) -> bool {
+        self.has_deferred.get() && self.drain_deferred(state)
     }
 
     #[cold]
-    fn drain_deferred(&self, core: &Core) -> bool {
+    fn drain_deferred(&self, state: &ModelState) -> bool {
         while self.has_deferred.replace(false) {
             for op in self.deferred.take() {
-                self.apply(core, op);
+                self.apply(state, op);
             }
         }
         self.has_deferred.set(self.has_dropped_at_once.get());
+        state.agenda.mark_nothing_done();
         true
     }
 
@@ -202,26 +208,26 @@ impl Executor {
     }
 
     #[inline(always)]
-    pub fn deregister(&self, core: &Core, registration: Registration, sequence: u64) {
+    pub(super) fn deregister(&self, state: &ModelState, registration: Registration, sequence: u64) {
         match registration {
             Registration::Nothing => {}
             Registration::Endless => self.forget_endless(sequence),
-            Registration::Delay => core.stranded.update(|stranded| stranded + 1),
-            Registration::Request(key) => self.resources.withdraw(core, key.0),
+            Registration::Delay => state.agenda.count_stale(1),
+            Registration::Request(key) => self.resources.withdraw(state, key),
             Registration::Signal(key) => {
                 let waiting = self.signal_waits.borrow_mut().remove(key.0 as usize);
-                core.audience.borrow_mut().leave(waiting.subscription);
+                state.signals.borrow_mut().stop_listening(waiting.listener);
             }
             Registration::Condition(key) => {
                 // What the condition has captured is dropped only after the borrows have ended.
                 let waiting = self.condition_waits.borrow_mut().remove(key.0 as usize);
-                core.watches.borrow_mut().remove(waiting.subscription);
+                state.conditions.borrow_mut().disarm(waiting.watch);
             }
-            Registration::Mailbox(who) => {
+            Registration::Mailbox(slot) => {
                 let mut receivers = self.receivers.borrow_mut();
-                receivers.remove(&(who, sequence));
-                if receivers.range((who, 0)..(who, u64::MAX)).next().is_none() {
-                    core.status(who).lower(AWAITED);
+                receivers.remove(&(slot, sequence));
+                if receivers.range((slot, 0)..(slot, u64::MAX)).next().is_none() {
+                    state.agents.status(slot).lower(flags::AWAITED);
                 }
             }
         }
@@ -229,22 +235,22 @@ impl Executor {
 
     /// Only now is it known whether a process that dropped an allocation at once has ended.
     #[cold]
-    pub fn finish_step_with_deferred(&self, core: &Core, task: &Task) {
+    pub(super) fn finish_step_with_deferred(&self, state: &ModelState, task: &Task) {
         if self.has_dropped_at_once.take() && task.state.get() != TaskState::Ended {
-            self.fail_task(core, task.id, DROPPED_AT_ONCE);
+            self.fail_task(state, task.id, DROPPED_AT_ONCE);
         }
-        self.run_deferred(core);
+        self.run_deferred(state);
     }
 
     #[inline(always)]
-    pub fn borrow_model(&self) -> Borrowed<'_> {
+    pub(super) fn borrow_model(&self) -> Borrowed<'_> {
         let sim = self.model.borrow();
         sim.unwrap_or_else(|| unreachable!("whoever borrows the model puts it back"))
     }
 
     /// Runs a process up to its next wait.
     #[inline(always)]
-    pub fn step(&self, task: &Task, spare: &mut TaskWaker) {
+    pub(super) fn step(&self, task: &Task, spare: &mut TaskWaker) {
         debug_assert!(self.current.get() == task.id && self.model.borrow().is_some());
         if task.state.get() != TaskState::Live {
             return self.step_with_own_waker(task, spare);
@@ -263,7 +269,7 @@ impl Executor {
         if has_ended {
             self.tasks.end(task);
         } else if !task.has_waits() {
-            self.fail_task(&self.borrow_model().core, task.id, STALLED);
+            self.fail_task(&self.borrow_model().state, task.id, STALLED);
         }
     }
 
@@ -294,7 +300,7 @@ impl Executor {
             task.state.set(TaskState::Live);
             self.finish_step(task, has_ended);
         }
-        self.chores.raise(Chore::Processes);
+        self.pending.raise(EndOfInstant::Wakeups);
     }
 }
 

@@ -21,24 +21,27 @@ pub mod waits {
 
 use alloc::boxed::Box;
 use alloc::rc::Rc;
+use alloc::string::String;
 use core::marker::PhantomData;
 use core::panic::Location;
 
 use rand::distr::Distribution;
 
+use crate::model::time;
+
 pub use self::causes::Winner;
 pub(crate) use self::end_of_run::{check_finished, check_idle};
-use self::executor::{Executor, INSIDE_WITH};
+pub(crate) use self::executor::Executor;
+use self::executor::INSIDE_WITH;
 pub use self::seize::Allocation;
 use self::task::Origin;
 pub use self::wait::Wait;
 pub(crate) use self::wakers::without_tokio_budget;
+use crate::agent::random::{Stream, StreamKey};
+use crate::agent::{Agent, AgentId, Cx, Dice, ErrorKind, Outside, Scope, View};
 use crate::chart::{IntoDelay, Signal};
+use crate::model::{Event, Model, ModelState, ProcessEvent, TaskId};
 use crate::resource::{RequestId, Seizable, Seize};
-use crate::sim::context::Place;
-use crate::sim::model::{Call, Core, TaskId};
-use crate::sim::stream::{Stream, StreamCells};
-use crate::sim::{Agent, AgentId, Cx, Dice, ErrorKind, Model, Outside, Scope, View};
 
 /// What `p` is in a process, in a model whose world is `W`.
 ///
@@ -48,32 +51,31 @@ use crate::sim::{Agent, AgentId, Cx, Dice, ErrorKind, Model, Outside, Scope, Vie
 pub struct Process<W> {
     executor: Rc<Executor>,
     task: TaskId,
-    stream: StreamCells,
+    stream: Stream,
     world: PhantomData<fn() -> W>,
 }
 
 #[inline(always)]
 fn launch<W: 'static>(
     executor: &Rc<Executor>,
-    core: &Core,
-    (stream, origin): (Stream, Origin),
+    state: &ModelState,
+    (key, origin): (StreamKey, Origin),
     body: impl AsyncFnOnce(&Process<W>) + 'static,
 ) {
     let task = executor.tasks.add(
-        core,
         origin,
         #[inline(always)]
         |task| {
             let process = Process {
                 executor: executor.clone(),
                 task,
-                stream: stream.into_cells(),
+                stream: Stream::new(key),
                 world: PhantomData,
             };
             async move { body(&process).await }
         },
     );
-    core.enqueue(Call::Launch(task.0));
+    state.agenda.enqueue(Event::Process(ProcessEvent::Start(task)));
 }
 
 impl<W: 'static> Model<W> {
@@ -81,12 +83,24 @@ impl<W: 'static> Model<W> {
     /// Processes that are still suspended when the model finishes or is dropped are dropped too.
     #[track_caller]
     pub fn process(&mut self, body: impl AsyncFnOnce(&Process<W>) + 'static) {
-        let stream = self.sim.identities.next_stream("a process");
-        let core = &self.sim.core;
-        launch(&Executor::of(core), core, (stream, Location::caller()), body);
-        if self.sim.has_begun() {
-            self.sim.end_outside_step();
-        }
+        self.process_named("", body);
+    }
+
+    /// [`process`](Self::process), with a random stream that is derived from a name, and not from
+    /// how many processes were started before.
+    #[track_caller]
+    pub fn process_named(&mut self, name: &str, body: impl AsyncFnOnce(&Process<W>) + 'static) {
+        let key = self.sim.seeds.next("process", name);
+        self.launch((key, Location::caller()), body);
+    }
+
+    fn launch(
+        &mut self,
+        identity: (StreamKey, Origin),
+        body: impl AsyncFnOnce(&Process<W>) + 'static,
+    ) {
+        launch(Executor::of(&self.sim.state), &self.sim.state, identity, body);
+        self.sim.work_off_queue();
     }
 
     /// Starts a copy of `customer` as a process at each arrival.
@@ -97,13 +111,14 @@ impl<W: 'static> Model<W> {
         customer: impl AsyncFnOnce(&Process<W>) + Clone + 'static,
     ) {
         let origin = Location::caller();
-        self.process(async move |p| {
+        let key = self.sim.seeds.next("stream of arrivals", &arrivals.name);
+        self.launch((key, origin), async move |p| {
             if arrivals.last_time.is_nan() {
                 return p.executor.fail(ErrorKind::BadTime(arrivals.last_time));
             }
             for _ in 0..arrivals.count {
                 let gap = (arrivals.gap)(p.rng(), &p.executor);
-                if p.now() + gap > arrivals.last_time {
+                if time::snap(p.now() + gap, p.now()) > time::snap(arrivals.last_time, 0.0) {
                     break;
                 }
                 p.delay(gap).await;
@@ -117,12 +132,13 @@ impl<S: Scope> Cx<'_, S> {
     /// Starts a process at this instant, once this step has ended.
     #[track_caller]
     pub fn process(&self, body: impl AsyncFnOnce(&Process<S::World>) + 'static) {
-        match &self.place {
-            Place::Model(model) => {
-                let identity = (self.rng().offspring(), Location::caller());
-                launch(&Executor::of(model.core), model.core, identity, body);
-            }
-            Place::Machine(machine) => machine.fail(ErrorKind::NeedsModel("starting a process")),
+        if let Some(model) = self.backend.model_for("starting a process") {
+            launch(
+                Executor::of(model.state),
+                model.state,
+                (self.stream.offspring(), Location::caller()),
+                body,
+            );
         }
     }
 }
@@ -142,9 +158,9 @@ impl<W: 'static> Process<W> {
     #[track_caller]
     pub fn with<T>(&self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
         let Some(mut sim) = self.executor.model.borrow() else { panic!("{INSIDE_WITH}") };
-        self.note_handover(&sim.core, &action);
+        self.note_handover(&sim.state, &action);
         let result = action(&mut sim.outside(&self.stream));
-        self.executor.run_deferred(&sim.core);
+        self.executor.run_deferred(&sim.state);
         result
     }
 
@@ -158,8 +174,8 @@ impl<W: 'static> Process<W> {
     fn process_from(&self, origin: Origin, body: impl AsyncFnOnce(&Self) + 'static) {
         match self.executor.model.borrow() {
             Some(sim) => {
-                self.note_handover(&sim.core, &body);
-                launch(&self.executor, &sim.core, (self.rng().offspring(), origin), body);
+                self.note_handover(&sim.state, &body);
+                launch(&self.executor, &sim.state, (self.stream.offspring(), origin), body);
             }
             None => self.executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
@@ -168,9 +184,9 @@ impl<W: 'static> Process<W> {
     /// A closure that owns something may take an [`Allocation`] out of this process, which the
     /// search for deadlocks must then not count as this process's.
     #[inline(always)]
-    fn note_handover<F>(&self, core: &Core, _: &F) {
+    fn note_handover<F>(&self, state: &ModelState, _: &F) {
         if core::mem::needs_drop::<F>() {
-            self.executor.tasks.get(self.task).last_handover.set(core.ticket());
+            self.executor.tasks.get(self.task).last_handover.set(state.agenda.next_sequence().0);
         }
     }
 
@@ -287,6 +303,7 @@ pub struct Arrivals {
     gap: Gap,
     count: u64,
     last_time: f64,
+    name: String,
 }
 
 impl Arrivals {
@@ -303,7 +320,13 @@ impl Arrivals {
     }
 
     fn new(gap: Gap) -> Self {
-        Self { gap, count: u64::MAX, last_time: f64::INFINITY }
+        Self { gap, count: u64::MAX, last_time: f64::INFINITY, name: String::new() }
+    }
+
+    /// Derives the random streams of these arrivals and their customers from a name, and not from
+    /// how many arrivals were added before.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
     }
 
     /// Stops after this many.

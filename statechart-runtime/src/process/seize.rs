@@ -10,9 +10,9 @@ use core::task::{Context, Poll};
 use super::executor::{DeferredOp, Executor, Registration};
 use super::task::NO_WAIT;
 use super::wait::{Cause, Registered, Wait, poll};
+use crate::agent::{Agent, AgentId};
+use crate::model::{Simulation, WaitId};
 use crate::resource::{Holder, RequestId, Seize};
-use crate::sim::model::{Sim, WaitId};
-use crate::sim::{Agent, AgentId};
 
 /// An epoch that the executor never reaches.
 const NEVER: u64 = u64::MAX;
@@ -94,10 +94,10 @@ impl<R> Cause for Grant<'_, R> {
     type Output = Allocation<R>;
 
     #[inline(always)]
-    fn begin(&mut self, executor: &Executor, sim: &mut Sim, wait: WaitId) -> Registered {
+    fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
         let holder = Holder::Process(wait.task);
-        self.request = table.enqueue(&sim.core, &mut self.seize, holder, wait.sequence)?;
+        self.request = table.enqueue(&sim.state, &mut self.seize, holder, wait.sequence)?;
         Ok(Registration::Request(self.request))
     }
 

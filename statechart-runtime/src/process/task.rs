@@ -14,9 +14,10 @@ use core::task::Waker;
 
 use elsa::FrozenVec;
 
-use crate::sim::Map;
-use crate::sim::model::{Core, TaskId};
-use crate::sim::prefetch::{prefetch, prefetch_range};
+use crate::model::TaskId;
+use crate::storage::Map;
+use crate::storage::cache::prefetch;
+use crate::storage::cache::prefetch_range;
 
 pub(super) const NO_TASK: TaskId = TaskId(u32::MAX);
 
@@ -185,7 +186,7 @@ struct Footprint {
 const MOST_PREFETCHED: usize = 512;
 
 #[derive(Default)]
-pub(super) struct Tasks {
+pub(crate) struct Tasks {
     slots: FrozenVec<Box<Task>>,
     free_lists: RefCell<Vec<FreeList>>,
     footprints: RefCell<Vec<Footprint>>,
@@ -193,7 +194,7 @@ pub(super) struct Tasks {
 
 impl Tasks {
     #[inline]
-    pub fn get(&self, id: TaskId) -> &Task {
+    pub(super) fn get(&self, id: TaskId) -> &Task {
         let task = self.slots.get(id.0 as usize);
         task.unwrap_or_else(|| unreachable!("slots are never removed"))
     }
@@ -202,7 +203,6 @@ impl Tasks {
     #[inline(always)]
     pub fn add<F: Future<Output = ()> + 'static>(
         &self,
-        core: &Core,
         origin: Origin,
         make: impl FnOnce(TaskId) -> F,
     ) -> TaskId {
@@ -210,24 +210,23 @@ impl Tasks {
         let mut body = task.body.borrow_mut();
         match (&mut **body as &mut dyn Any).downcast_mut::<Pin<Box<F>>>() {
             Some(ended) => ended.set(make(task.id)),
-            None => *body = self.box_body(core, Box::pin(make(task.id))),
+            None => *body = self.box_body(Box::pin(make(task.id))),
         }
         task.id
     }
 
     /// Boxes the future of a new task, and notes its addresses for prefetching.
-    fn box_body<F: Future<Output = ()> + 'static>(
-        &self,
-        core: &Core,
-        future: Pin<Box<F>>,
-    ) -> Box<dyn Body> {
+    fn box_body<F: Future<Output = ()> + 'static>(&self, future: Pin<Box<F>>) -> Box<dyn Body> {
         let (start, body) = (from_ref(&*future).addr(), Box::new(future));
         self.footprints.borrow_mut().push(Footprint {
             body: from_ref(&*body).addr(),
             future: start..start + size_of::<F>().min(MOST_PREFETCHED),
         });
-        core.lookahead.processes.set(self.slots.len());
         body
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len()
     }
 
     pub fn prefetch(&self, id: TaskId) {
@@ -265,7 +264,7 @@ impl Tasks {
     }
 
     #[inline(always)]
-    pub fn end(&self, task: &Task) {
+    pub(super) fn end(&self, task: &Task) {
         debug_assert!(task.state.get() != TaskState::Ended, "a task joins its free list once");
         let first = &mut self.free_lists.borrow_mut()[task.type_index as usize].first;
         task.next_vacant.set(core::mem::replace(first, task.id));
@@ -278,7 +277,7 @@ impl Tasks {
         self.iter().for_each(Task::drop_body);
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Task> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Task> {
         self.slots.iter()
     }
 }

@@ -5,9 +5,8 @@ use core::task::{Context, Poll};
 
 use super::executor::{DeferredOp, Executor, INSIDE_WITH, Registration};
 use super::task::{NO_WAIT, Task};
-use crate::sim::ErrorKind;
-use crate::sim::agent::Who;
-use crate::sim::model::{Sim, WaitId};
+use crate::agent::ErrorKind;
+use crate::model::{Simulation, WaitId};
 
 pub(super) type Registered = Result<Registration, ErrorKind>;
 
@@ -16,7 +15,7 @@ pub(super) trait Cause: Unpin {
     type Output;
 
     /// Registers the wait with whatever will end it.
-    fn begin(&mut self, executor: &Executor, sim: &mut Sim, wait: WaitId) -> Registered;
+    fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered;
 
     /// The result, if there is one yet. Asked at every poll; `is_over` once the model has ended the wait.
     fn outcome(&mut self, executor: &Executor, is_over: bool) -> Option<Self::Output>;
@@ -57,12 +56,12 @@ pub(super) fn poll<C: Cause>(
             executor.fail(ErrorKind::Misuse(INSIDE_WITH));
             return Poll::Pending;
         };
-        let sequence = sim.core.ticket();
+        let sequence = sim.state.agenda.next_sequence().0;
         wait.sequence = sequence;
         task.add_wait(sequence);
         match wait.cause.begin(executor, &mut sim, WaitId { task: task.id, sequence }) {
             Ok(registration) => wait.registration = registration,
-            Err(kind) => sim.core.fail(Who::NOBODY, kind),
+            Err(kind) => _ = sim.state.fail(None, kind),
         }
     } else {
         let is_over = !task.is_waiting(wait.sequence);

@@ -3,15 +3,13 @@
 //! All processes are polled with one spare waker. Once such a future keeps or uses it, it becomes
 //! that process's own, and a new spare is made.
 
+use crate::model::TaskId;
+use crate::storage::Map;
 use alloc::sync::Arc;
 use alloc::task::Wake;
-use alloc::vec::Vec;
 use core::task::{Context, Poll, Waker};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, ThreadId};
-
-use crate::sim::Map;
-use crate::sim::model::TaskId;
 
 /// One call of `wake`. It keeps the handle alive, so the handle's address stays unique.
 pub(super) struct Wakeup {
@@ -97,8 +95,8 @@ impl OwnWakers {
         self.tasks.get(&Arc::as_ptr(&wakeup.handle)).copied()
     }
 
-    pub fn take_wakeups(&self) -> Vec<Wakeup> {
-        self.wakeups.try_iter().collect()
+    pub fn next_wakeup(&self) -> Option<Wakeup> {
+        self.wakeups.try_recv().ok()
     }
 }
 

@@ -12,10 +12,10 @@ use super::grants::{Resources, active_triggers};
 use super::queue::ServerId;
 use super::request::RequestId;
 use super::table::{Holder, Record, ResourceTable};
+use crate::agent::ErrorKind;
 use crate::chart::{Layout, StateId, StateKind, TriggerKind};
-use crate::sim::agent::Who;
-use crate::sim::model::{Core, TaskId, WaitId};
-use crate::sim::{ErrorKind, Map};
+use crate::model::{ModelState, TaskId, WaitId};
+use crate::storage::Map;
 
 /// How many holders an error describes.
 const MOST_NAMED: usize = 8;
@@ -54,9 +54,9 @@ impl Node {
 
 impl WaitGraph {
     /// The requests that wait now, and the charts that they block. Processes are added later.
-    pub fn of(core: &Core) -> Self {
+    pub fn of(state: &ModelState) -> Self {
         let (mut graph, mut agents) = (Self::default(), BTreeSet::new());
-        let Some(resources) = Resources::existing(core) else { return graph };
+        let Some(resources) = Resources::existing(state) else { return graph };
         let table = &*resources.table.borrow();
         for queue in &table.queues {
             let mut waiting: Vec<_> = queue.waiting.iter().map(|id| Node::of(table, id)).collect();
@@ -67,14 +67,14 @@ impl WaitGraph {
                     Holder::Process(task) => {
                         graph.of_processes.insert((task, record.sequence), node);
                     }
-                    Holder::State(who, _) => _ = agents.insert(who),
+                    Holder::State(slot, _) => _ = agents.insert(slot),
                 }
             }
             graph.queues.push(waiting);
         }
-        for who in agents {
-            let seizes = active_triggers(core, who).filter_map(|(_, request)| request);
-            graph.blocked.extend(seizes.filter_map(|id| blocked_state(core, table, id)));
+        for slot in agents {
+            let seizes = active_triggers(state, slot).filter_map(|(_, request)| request);
+            graph.blocked.extend(seizes.filter_map(|id| blocked_state(state, table, id)));
         }
         graph
     }
@@ -99,14 +99,14 @@ impl WaitGraph {
     }
 
     /// Ends the run if there is a deadlock.
-    pub fn check(mut self, core: &Core, name_process: impl Fn(TaskId) -> String) {
+    pub fn check(mut self, state: &ModelState, name_process: impl Fn(TaskId) -> String) {
         let holds = |blocked: &Blocked| blocked.requests.iter().any(|node| node.is_granted);
-        let resources = Resources::existing(core).filter(|_| self.blocked.iter().any(holds));
+        let resources = Resources::existing(state).filter(|_| self.blocked.iter().any(holds));
         let Some(resources) = resources else { return };
         let table = &*resources.table.borrow();
         self.reduce(table);
         if self.blocked.iter().any(holds) {
-            core.fail(Who::NOBODY, ErrorKind::Deadlock(self.describe(core, table, name_process)));
+            state.fail(None, ErrorKind::Deadlock(self.describe(state, table, name_process)));
         }
     }
 
@@ -162,14 +162,14 @@ impl WaitGraph {
 
     fn describe(
         &self,
-        core: &Core,
+        state: &ModelState,
         table: &ResourceTable,
         name_process: impl Fn(TaskId) -> String,
     ) -> String {
         let name_resource = |node: &Node| {
             let queue = &table.queues[node.server.queue.0 as usize];
             let name = match queue.servers.get(node.server.member.index()) {
-                Some(server) => core.label(server.address),
+                Some(server) => state.agents.label(server.agent),
                 None => format!("the queue `{}`", queue.name.as_deref().unwrap_or_default()),
             };
             if node.units > 1 { format!("{} units of {name}", node.units) } else { name }
@@ -178,7 +178,9 @@ impl WaitGraph {
         for blocked in self.blocked.iter().filter(|blocked| !blocked.requests.is_empty()) {
             let (key, name) = match blocked.holder {
                 Holder::Process(task) => ((None, Some(task)), name_process(task)),
-                Holder::State(who, _) => ((Some(who), None), core.label(core.address(who))),
+                Holder::State(slot, _) => {
+                    ((Some(slot), None), state.agents.label(state.agents.id(slot)))
+                }
             };
             by_owner.entry(key).or_insert((name, Vec::new())).1.extend(&blocked.requests);
         }
@@ -210,17 +212,19 @@ impl WaitGraph {
 }
 
 /// A state's request, unless something other than a grant could make its chart leave the state.
-fn blocked_state(core: &Core, table: &ResourceTable, id: RequestId) -> Option<Blocked> {
-    let holder @ Holder::State(who, seize) = table.records[id].holder else { return None };
-    let (layout, mut awaits) = (core.layout(who)?, Vec::new());
-    for (trigger, request) in active_triggers(core, who) {
+fn blocked_state(state: &ModelState, table: &ResourceTable, id: RequestId) -> Option<Blocked> {
+    let holder @ Holder::State(slot, seize) = table.records[id].holder else { return None };
+    let (layout, mut awaits) = (state.agents.layout(slot)?, Vec::new());
+    for (trigger, request) in active_triggers(state, slot) {
         let row = layout.trigger(trigger);
         if is_confined(layout, row.state, layout.trigger(seize).state) {
             continue;
         }
         awaits.extend(request.filter(|&id| !table.records[id].is_granted));
         let could_leave = match row.kind {
-            TriggerKind::Timeout | TriggerKind::Seize => core.is_timer_set(who, trigger),
+            TriggerKind::Timeout | TriggerKind::Seize => {
+                state.agents.row(slot).deadline(row.timer).is_some_and(f64::is_finite)
+            }
             _ => row.edges.len() > 0,
         };
         if could_leave {

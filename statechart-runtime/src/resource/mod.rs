@@ -26,11 +26,12 @@ pub use self::request::{AgentResource, Queue, Request, Seizable, Seize};
 use self::server::{Hooks, Server};
 pub(crate) use self::table::Holder;
 use self::table::NOT_A_RESOURCE;
+use crate::agent::MachineAgent;
+use crate::agent::backend::Backend;
+use crate::agent::code::Claim;
+use crate::agent::{Agent, AgentId, ChartFor, Cx, ErrorKind, LivesIn, Scope, View};
 use crate::chart::TriggerId;
-use crate::sim::agent::Who;
-use crate::sim::context::Place;
-use crate::sim::model::{Core, PERMANENT};
-use crate::sim::{Agent, AgentId, ChartFor, Claim, Cx, ErrorKind, LivesIn, Model, Scope, View};
+use crate::model::{Model, ModelState, flags};
 
 impl<W: 'static> Model<W> {
     /// Adds a resource with a queue of its own, during set-up. Its capacity must be positive.
@@ -60,10 +61,10 @@ impl<W: 'static> Model<W> {
     }
 
     fn new_queue<R>(&mut self, name: Option<String>) -> Queue<R> {
-        let core = &self.sim.core;
+        let state = &self.sim.state;
         Queue {
-            id: Resources::of(core).table.borrow_mut().add_queue(name, core.now()),
-            model: core.tag,
+            id: Resources::of(state).table.borrow_mut().add_queue(name, state.now()),
+            model: state.agents.tag,
             resource: PhantomData,
         }
     }
@@ -78,32 +79,32 @@ impl<W: 'static> Model<W> {
     ) -> AgentId<R> {
         if self.sim.has_begun() {
             let late = "resources are added during set-up only, before the model first runs";
-            self.sim.core.fail(Who::NOBODY, ErrorKind::Misuse(late));
+            self.sim.state.fail(None, ErrorKind::Misuse(late));
         }
         let id = self.add(agent, chart);
-        let (core, who) = (&self.sim.core, id.address.who());
+        let (state, slot) = (&self.sim.state, id.raw.slot());
         if capacity == 0 {
             let text = "a resource's capacity is 0, but must be positive";
-            core.fail(who, ErrorKind::BadArgument(text.into()));
+            state.fail(Some(slot), ErrorKind::BadArgument(text.into()));
         }
-        if queue.model == core.tag {
-            core.status(who).raise(PERMANENT);
-            let server = Server::new(id.address, capacity, Hooks::of::<R>(), core.now());
-            Resources::of(core).table.borrow_mut().add_server(queue.id, server);
+        if queue.model == state.agents.tag {
+            state.agents.status(slot).raise(flags::PERMANENT);
+            let server = Server::new(id.raw, capacity, Hooks::of::<R>(), state.now());
+            Resources::of(state).table.borrow_mut().add_server(queue.id, server);
         } else {
-            core.fail(who, ErrorKind::ForeignId);
+            state.fail(Some(slot), ErrorKind::ForeignId);
         }
         id
     }
 
     /// A resource, to read or to take off shift.
     pub fn resource<R: AgentResource>(&self, id: AgentId<R>) -> ResourceControl<'_> {
-        ResourceControl(Resource::in_model(&self.sim.core, id))
+        ResourceControl(Resource::in_model(&self.sim.state, id))
     }
 
     /// As [`Resource::queue_len`], for a shared queue.
     pub fn queue_len<R: AgentResource>(&self, queue: Queue<R>) -> usize {
-        Resource::in_model(&self.sim.core, queue).queue_len()
+        Resource::in_model(&self.sim.state, queue).queue_len()
     }
 }
 
@@ -113,7 +114,7 @@ pub struct Resource<'a>(Option<Found<'a>>);
 
 #[derive(Clone, Copy)]
 struct Found<'a> {
-    core: &'a Core,
+    state: &'a ModelState,
     resources: &'a Resources,
     server: ServerId,
     /// The condition that reads it has to be tested again when it changes.
@@ -121,29 +122,29 @@ struct Found<'a> {
 }
 
 impl<'a> Resource<'a> {
-    fn find(core: &'a Core, target: Target, is_in_condition: bool) -> Result<Self, ErrorKind> {
-        let resources = Resources::existing(core).ok_or(NOT_A_RESOURCE)?;
-        let server = resources.table.borrow().find(core, target)?;
-        Ok(Self(Some(Found { core, resources, server, is_in_condition })))
+    fn find(
+        state: &'a ModelState,
+        target: Target,
+        is_in_condition: bool,
+    ) -> Result<Self, ErrorKind> {
+        let resources = Resources::existing(state).ok_or(NOT_A_RESOURCE)?;
+        let server = resources.table.borrow().find(state, target)?;
+        Ok(Self(Some(Found { state, resources, server, is_in_condition })))
     }
 
-    fn in_model(core: &'a Core, what: impl Seizable) -> Self {
-        let found = Self::find(core, what.into_seize().target, false);
-        found.map_err(|kind| core.fail(Who::NOBODY, kind)).unwrap_or(Self(None))
+    fn in_model(state: &'a ModelState, what: impl Seizable) -> Self {
+        let found = Self::find(state, what.into_seize().target, false);
+        found.map_err(|kind| state.fail(None, kind)).unwrap_or(Self(None))
     }
 
-    fn in_context<S: 'static>(
-        place: &Place<'a, S>,
+    fn in_context<S: Scope>(
+        backend: &Backend<'a, S>,
         what: impl Seizable,
         is_in_condition: bool,
     ) -> Self {
-        let found = match place {
-            Place::Model(model) => {
-                Self::find(model.core, what.into_seize().target, is_in_condition)
-            }
-            Place::Machine(_) => Err(ErrorKind::NeedsModel("a resource")),
-        };
-        found.map_err(|kind| place.refuse(kind)).unwrap_or(Self(None))
+        let Some(model) = backend.model_for("a resource") else { return Self(None) };
+        let found = Self::find(model.state, what.into_seize().target, is_in_condition);
+        found.map_err(|kind| backend.fail(kind)).unwrap_or(Self(None))
     }
 
     fn read<T: Default>(self, value: impl FnOnce(&Server) -> T) -> T {
@@ -151,7 +152,7 @@ impl<'a> Resource<'a> {
             let table = found.resources.table.borrow();
             let server = &table.queue(found.server.queue).servers[found.server.member.index()];
             if found.is_in_condition {
-                server.note_read(found.core);
+                server.note_read(found.state);
             }
             value(server)
         })
@@ -178,7 +179,7 @@ impl<'a> Resource<'a> {
             let table = found.resources.table.borrow();
             let queue = table.queue(found.server.queue);
             if found.is_in_condition {
-                queue.note_read(found.core);
+                queue.note_read(found.state);
             }
             queue.queued
         })
@@ -211,7 +212,7 @@ impl ResourceControl<'_> {
     fn set_shift(self, is_off_shift: bool) {
         if let Some(found) = self.0.0 {
             let mut table = found.resources.table.borrow_mut();
-            table.set_shift(found.core, found.server, is_off_shift);
+            table.set_shift(found.state, found.server, is_off_shift);
         }
     }
 }
@@ -219,12 +220,12 @@ impl ResourceControl<'_> {
 impl<'a, S: Scope> Cx<'a, S> {
     /// A resource, to read or to take off shift.
     pub fn resource<R: AgentResource>(&self, id: AgentId<R>) -> ResourceControl<'a> {
-        ResourceControl(Resource::in_context(&self.place, id, false))
+        ResourceControl(Resource::in_context(&self.backend, id, false))
     }
 
     /// As [`Resource::queue_len`], for a shared queue.
     pub fn queue_len<R: AgentResource>(&self, queue: Queue<R>) -> usize {
-        Resource::in_context(&self.place, queue, false).queue_len()
+        Resource::in_context(&self.backend, queue, false).queue_len()
     }
 }
 
@@ -243,42 +244,36 @@ impl<R: AgentResource> Cx<'_, R> {
 impl<'a, S: Scope> View<'a, S> {
     /// A resource, to read.
     pub fn resource<R: AgentResource>(&self, id: AgentId<R>) -> Resource<'a> {
-        Resource::in_context(&self.place, id, true)
+        Resource::in_context(&self.backend, id, true)
     }
 
     /// As [`Resource::queue_len`], for a shared queue.
     pub fn queue_len<R: AgentResource>(&self, queue: Queue<R>) -> usize {
-        Resource::in_context(&self.place, queue, true).queue_len()
+        Resource::in_context(&self.backend, queue, true).queue_len()
     }
 }
 
 /// Makes the request of a state's `seize`. The model then tells it which trigger it belongs to.
-pub fn seize<A: Agent>(cx: &Cx<'_, A>, what: impl Seizable) -> Claim {
+pub fn seize<A: MachineAgent>(cx: &Cx<'_, A>, what: impl Seizable) -> Claim {
     let mut seize = what.into_seize();
-    let request = match &cx.place {
-        Place::Machine(_) => Err(ErrorKind::NeedsModel("`seize`")),
-        Place::Model(model) => {
-            Resources::existing(model.core).ok_or(NOT_A_RESOURCE).and_then(|all| {
-                let (core, holder) = (model.core, Holder::State(model.who, TriggerId(0)));
-                all.table.borrow_mut().enqueue(core, &mut seize, holder, core.ticket())
-            })
-        }
-    };
-    Claim(request.map(|id| id.0).map_err(|kind| cx.place.refuse(kind)).ok())
+    let Some(model) = cx.backend.model_for("`seize`") else { return Claim(None) };
+    let (state, holder) = (model.state, Holder::State(model.me().slot(), TriggerId(0)));
+    let request = Resources::existing(state).ok_or(NOT_A_RESOURCE).and_then(|all| {
+        all.table.borrow_mut().enqueue(state, &mut seize, holder, state.agenda.next_sequence().0)
+    });
+    Claim(request.map(|id| id.0).map_err(|kind| model.fail(kind)).ok())
 }
 
 impl<A: Agent> Cx<'_, A> {
     /// The resource of type `R` that the `seize` of an active state has been granted by.
     /// If several have, it is that of the state declared last, so the innermost.
     pub fn held<R: AgentResource>(&self) -> Option<AgentId<R>> {
-        let Place::Model(model) = &self.place else {
-            return None;
-        };
-        let (core, who) = (model.core, model.who);
-        let resources = Resources::existing(core)?;
+        let model = self.backend.model()?;
+        let (state, slot) = (model.state, model.slot()?);
+        let resources = Resources::existing(state)?;
         let held =
-            active_triggers(core, who).filter_map(|(_, request)| resources.granted_by(request?));
-        held.filter(|server| core.roster(server.who()).id == TypeId::of::<R>())
+            active_triggers(state, slot).filter_map(|(_, request)| resources.granted_by(request?));
+        held.filter(|server| state.agents.columns(server.of_type).type_id == TypeId::of::<R>())
             .last()
             .map(AgentId::new)
     }

@@ -7,8 +7,8 @@ use core::cell::Cell;
 use super::order::{Rank, ServiceOrder};
 use super::request::{QueueId, RequestId};
 use super::server::Server;
-use crate::sim::model::{Chore, Core};
-use crate::sim::watch::Source;
+use crate::conditions::Source;
+use crate::model::{EndOfInstant, ModelState};
 
 /// A resource's position among those that serve its queue.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +60,6 @@ pub(crate) struct WaitQueue {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct QueueUsage {
     /// When these totals began.
-    #[cfg_attr(not(feature = "stats"), expect(dead_code))]
     pub since: f64,
     /// The integral of its length over time.
     pub length: f64,
@@ -93,7 +92,7 @@ impl WaitQueue {
     #[inline(always)]
     pub(super) fn change_server<T>(
         &mut self,
-        core: &Core,
+        state: &ModelState,
         member: Member,
         change: impl FnOnce(&mut Server) -> T,
     ) -> T {
@@ -104,7 +103,7 @@ impl WaitQueue {
             let (bits, bit) = (&mut self.available[position / 64], position % 64);
             *bits = *bits & !(1 << bit) | u64::from(server.free > 0) << bit;
         }
-        server.notify_readers(core);
+        server.notify_readers(state);
         result
     }
 
@@ -131,9 +130,9 @@ impl WaitQueue {
     }
 
     /// Has the condition that is being evaluated tested again when this queue's length changes.
-    pub(super) fn note_read(&self, core: &Core) {
+    pub(super) fn note_read(&self, state: &ModelState) {
         self.is_read.set(true);
-        core.reads.note(Source::Queue(self.id.0));
+        state.reads.note(Source::Queue(self.id.0));
     }
 
     #[inline(always)]
@@ -147,28 +146,28 @@ impl WaitQueue {
 
     /// Counts out the request with this sequence number, which has been removed from `waiting`.
     #[inline(always)]
-    pub(super) fn note_departure(&mut self, core: &Core, sequence: u64) {
+    pub(super) fn note_departure(&mut self, state: &ModelState, sequence: u64) {
         if sequence <= self.passed_over {
-            self.set_queued(core, self.queued - 1);
+            self.set_queued(state, self.queued - 1);
         }
     }
 
     /// None of its requests can be served now, so all count as queued.
     #[inline(always)]
-    pub(super) fn pass_over(&mut self, core: &Core) {
+    pub(super) fn pass_over(&mut self, state: &ModelState) {
         if self.waiting.len() != self.queued {
-            self.passed_over = core.ticket();
-            self.set_queued(core, self.waiting.len());
+            self.passed_over = state.agenda.next_sequence().0;
+            self.set_queued(state, self.waiting.len());
         }
     }
 
     #[inline(always)]
-    fn set_queued(&mut self, core: &Core, queued: usize) {
-        self.usage.length = self.usage_at(core.now()).length;
-        (self.queued, self.counted_until) = (queued, core.now());
+    fn set_queued(&mut self, state: &ModelState, queued: usize) {
+        self.usage.length = self.usage_at(state.now()).length;
+        (self.queued, self.counted_until) = (queued, state.now());
         if self.is_read.get() {
             self.is_read.set(false);
-            core.note_change(Source::Queue(self.id.0));
+            state.note_change(Source::Queue(self.id.0));
         }
     }
 
@@ -202,7 +201,7 @@ impl Default for DirtyQueues {
 
 impl DirtyQueues {
     #[inline(always)]
-    pub fn push(&mut self, core: &Core, queues: &mut [WaitQueue], id: QueueId) {
+    pub fn push(&mut self, state: &ModelState, queues: &mut [WaitQueue], id: QueueId) {
         let queue = &mut queues[id.0 as usize];
         if queue.is_dirty {
             return;
@@ -210,7 +209,7 @@ impl DirtyQueues {
         (queue.is_dirty, queue.next_dirty) = (true, NO_QUEUE);
         if self.first == NO_QUEUE {
             self.first = id;
-            core.chores.raise(Chore::Grants);
+            state.agenda.pending.raise(EndOfInstant::Grants);
         } else {
             queues[self.last.0 as usize].next_dirty = id;
         }
@@ -218,11 +217,11 @@ impl DirtyQueues {
     }
 
     #[inline(always)]
-    pub fn pop(&mut self, core: &Core, first: &mut WaitQueue) {
+    pub fn pop(&mut self, state: &ModelState, first: &mut WaitQueue) {
         debug_assert!(first.id == self.first);
         (first.is_dirty, self.first) = (false, first.next_dirty);
         if self.first == NO_QUEUE {
-            core.chores.lower(Chore::Grants);
+            state.agenda.pending.lower(EndOfInstant::Grants);
         }
     }
 }

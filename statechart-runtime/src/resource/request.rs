@@ -1,13 +1,12 @@
 //! What users write to be a resource, and to ask for one.
 
+use crate::agent::id::{ModelTag, RawAgentId, TypeIndex};
+use crate::agent::{Agent, AgentId, Cx, View};
 use alloc::rc::Rc;
 use core::any::Any;
 use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
-
-use crate::sim::agent::Address;
-use crate::sim::{Agent, AgentId, Cx, View};
 
 /// An agent that can be seized, such as a forklift, a nurse or a crew. Every hook is optional.
 ///
@@ -51,7 +50,7 @@ pub(crate) struct RequestId(pub u32);
 /// A queue that several resources of type `R` share, from [`Model::add_queue`](crate::Model::add_queue).
 pub struct Queue<R> {
     pub(super) id: QueueId,
-    pub(super) model: u16,
+    pub(super) model: ModelTag,
     pub(super) resource: PhantomData<fn() -> R>,
 }
 
@@ -136,17 +135,17 @@ impl Request {
 #[repr(align(8))]
 pub(crate) struct Target {
     pub index: u32,
-    pub kind: u16,
-    pub model: u16,
+    pub of_type: TypeIndex,
+    pub model: ModelTag,
 }
 
 impl Target {
-    /// The `kind` of a queue, which no type of agent has.
-    pub const QUEUE: u16 = u16::MAX;
+    /// The type of a queue, which no type of agent has.
+    pub const QUEUE: TypeIndex = TypeIndex(u16::MAX);
 
     #[inline]
-    pub fn agent(Address { index, kind, model, .. }: Address) -> Self {
-        Self { index, kind, model }
+    pub fn agent(RawAgentId { index, of_type, model, .. }: RawAgentId) -> Self {
+        Self { index, of_type, model }
     }
 }
 
@@ -206,7 +205,7 @@ impl<R: AgentResource> Seizable for AgentId<R> {
 
     #[inline]
     fn into_seize(self) -> Seize<R> {
-        Seize::one_from(Target::agent(self.address))
+        Seize::one_from(Target::agent(self.raw))
     }
 }
 
@@ -215,7 +214,7 @@ impl<R: AgentResource> Seizable for Queue<R> {
 
     #[inline]
     fn into_seize(self) -> Seize<R> {
-        Seize::one_from(Target { index: self.id.0, kind: Target::QUEUE, model: self.model })
+        Seize::one_from(Target { index: self.id.0, of_type: Target::QUEUE, model: self.model })
     }
 }
 

@@ -4,12 +4,14 @@ use core::cell::Cell;
 
 use super::order::Rank;
 use super::request::{AgentResource, Request};
-use crate::sim::agent::{Address, Who};
-use crate::sim::model::{Cast, Core, Sim};
-use crate::sim::watch::Source;
+use crate::agent::Cx;
+use crate::agent::id::{AgentSlot, RawAgentId};
+use crate::agent::random::Stream;
+use crate::conditions::Source;
+use crate::model::{AgentBorrow, ModelState, Simulation};
 
 pub(crate) struct Server {
-    pub address: Address,
+    pub agent: RawAgentId,
     pub(super) capacity: u32,
     pub(super) busy: u32,
     /// The units that it could grant now, so none while it is off shift.
@@ -38,9 +40,9 @@ pub(crate) struct ServerUsage {
 }
 
 impl Server {
-    pub(super) fn new(address: Address, capacity: u32, hooks: Hooks, now: f64) -> Self {
+    pub(super) fn new(agent: RawAgentId, capacity: u32, hooks: Hooks, now: f64) -> Self {
         Self {
-            address,
+            agent,
             capacity,
             busy: 0,
             free: capacity,
@@ -55,16 +57,16 @@ impl Server {
     }
 
     /// Has the condition that is being evaluated tested again when this resource changes.
-    pub(super) fn note_read(&self, core: &Core) {
+    pub(super) fn note_read(&self, state: &ModelState) {
         self.is_read.set(true);
-        core.reads.note(Source::Resource(self.address.who()));
+        state.reads.note(Source::Resource(self.agent.slot()));
     }
 
     #[inline(always)]
-    pub(super) fn notify_readers(&self, core: &Core) {
+    pub(super) fn notify_readers(&self, state: &ModelState) {
         if self.is_read.get() {
             self.is_read.set(false);
-            core.note_change(Source::Resource(self.address.who()));
+            state.note_change(Source::Resource(self.agent.slot()));
         }
     }
 
@@ -114,7 +116,7 @@ impl Server {
     }
 }
 
-pub(super) type Hook<T> = Option<fn(&mut Sim, Who, &Request) -> T>;
+pub(super) type Hook<T> = Option<fn(&mut Simulation, AgentSlot, &Request) -> T>;
 
 /// The methods of an [`AgentResource`]. Each becomes `None` once a call has shown it to be the default.
 pub(super) struct Hooks {
@@ -126,23 +128,35 @@ pub(super) struct Hooks {
 impl Hooks {
     pub fn of<R: AgentResource>() -> Self {
         Self {
-            on_seize: Some(|sim, who, request| {
-                let mut borrow = Cast::<R>::new(sim, who);
-                let (agent, mut cx) = borrow.split();
-                agent.on_seize(&mut cx, request);
+            on_seize: Some(|sim, slot, request| {
+                act::<R>(sim, slot, "on_seize", |agent, cx| agent.on_seize(cx, request))
             }),
-            on_release: Some(|sim, who, request| {
-                let mut borrow = Cast::<R>::new(sim, who);
-                let (agent, mut cx) = borrow.split();
-                agent.on_release(&mut cx, request);
+            on_release: Some(|sim, slot, request| {
+                act::<R>(sim, slot, "on_release", |agent, cx| agent.on_release(cx, request))
             }),
-            should_grant: Some(|sim, who, request| {
-                sim.core.reads.clear(false);
-                sim.core.reads.note(Source::Agent(who));
-                let mut borrow = Cast::<R>::new(sim, who);
-                let (agent, cx) = borrow.split();
+            should_grant: Some(|sim, slot, request| {
+                sim.state.reads.note(Source::Agent(slot));
+                if R::HAS_CELLS {
+                    sim.state.reads.note_cells(core::any::type_name::<R>());
+                }
+                let (mut borrow, no_draws) = (AgentBorrow::<R>::new(sim, slot), Stream::unused());
+                let (agent, cx) = borrow.split(&no_draws, None);
                 agent.should_grant(&cx.into_view(Some(agent)), request)
             }),
         }
     }
+}
+
+/// Runs a hook with a random stream of its own, as a block of a chart has.
+fn act<R: AgentResource>(
+    sim: &mut Simulation,
+    slot: AgentSlot,
+    name: &str,
+    hook: impl FnOnce(&mut R, &mut Cx<'_, R>),
+) {
+    let (agents, key) = (&sim.state.agents, crate::agent::code::stream_key(name));
+    let stream = agents.row(slot).key().stream(key, agents.count_further_run(slot, key));
+    let mut borrow = AgentBorrow::<R>::new(sim, slot);
+    let (agent, mut cx) = borrow.split(&stream, None);
+    hook(agent, &mut cx);
 }

@@ -12,10 +12,11 @@ use super::order::Rank;
 use super::queue::{DirtyQueues, Member, ServerId, WaitQueue};
 use super::request::{QueueId, Request, RequestId, Seize, Tag, Target};
 use super::server::Server;
+use crate::agent::ErrorKind;
+use crate::agent::id::AgentSlot;
 use crate::chart::TriggerId;
-use crate::sim::ErrorKind;
-use crate::sim::agent::Who;
-use crate::sim::model::{Call, Core, TaskId};
+use crate::conditions::{Owner, Watch, WatchKey};
+use crate::model::{Event, ModelState, ProcessEvent, TaskId};
 
 pub(super) const NOT_A_RESOURCE: ErrorKind = ErrorKind::Misuse(
     "an agent is used as a resource that was not added as one; add it with `model.add_resource`",
@@ -25,7 +26,7 @@ pub(super) const NOT_A_RESOURCE: ErrorKind = ErrorKind::Misuse(
 #[derive(Clone, Copy)]
 pub(crate) enum Holder {
     Process(TaskId),
-    State(Who, TriggerId),
+    State(AgentSlot, TriggerId),
 }
 
 /// An open request.
@@ -73,21 +74,21 @@ impl ResourceTable {
     }
 
     pub(super) fn add_server(&mut self, queue: QueueId, server: Server) {
-        let (kind, index) = (usize::from(server.address.kind), server.address.index as usize);
+        let (of_type, index) = (usize::from(server.agent.of_type.0), server.agent.index as usize);
         let member = self.queues[queue.0 as usize].add_server(server);
-        self.server_ids.resize(self.server_ids.len().max(kind + 1), Vec::new());
-        self.server_ids[kind].resize(index, None);
-        self.server_ids[kind].push(Some(ServerId { queue, member }));
+        self.server_ids.resize(self.server_ids.len().max(of_type + 1), Vec::new());
+        self.server_ids[of_type].resize(index, None);
+        self.server_ids[of_type].push(Some(ServerId { queue, member }));
     }
 
     #[inline(always)]
-    pub(super) fn find(&self, core: &Core, target: Target) -> Result<ServerId, ErrorKind> {
-        if target.model != core.tag {
+    pub(super) fn find(&self, state: &ModelState, target: Target) -> Result<ServerId, ErrorKind> {
+        if target.model != state.agents.tag {
             return Err(ErrorKind::ForeignId);
         }
-        let server = match self.server_ids.get(usize::from(target.kind)) {
-            Some(of_kind) => of_kind.get(target.index as usize).copied().flatten(),
-            None => (target.kind == Target::QUEUE)
+        let server = match self.server_ids.get(usize::from(target.of_type.0)) {
+            Some(ids) => ids.get(target.index as usize).copied().flatten(),
+            None => (target.of_type == Target::QUEUE)
                 .then_some(ServerId { queue: QueueId(target.index), member: Member::ANY }),
         };
         // `ok_or` would build and drop the error on every call.
@@ -115,12 +116,12 @@ impl ResourceTable {
     #[inline(always)]
     pub fn enqueue<R>(
         &mut self,
-        core: &Core,
+        state: &ModelState,
         Seize { target, request, .. }: &mut Seize<R>,
         holder: Holder,
         sequence: u64,
     ) -> Result<RequestId, ErrorKind> {
-        let server = self.find(core, *target)?;
+        let server = self.find(state, *target)?;
         let queue = &mut self.queues[server.queue.0 as usize];
         let named = queue.servers.get(server.member.index());
         let most = named.map_or(queue.largest_capacity, |server| server.capacity);
@@ -130,28 +131,28 @@ impl ResourceTable {
         let (id, record) = self.records.allocate();
         (record.server, record.is_granted) = (server, false);
         (record.sequence, record.holder) = (sequence, holder);
-        record.request.take_from(request, core.now());
+        record.request.take_from(request, state.now());
         queue.join(record.rank(), id);
-        self.dirty.push(core, &mut self.queues, server.queue);
+        self.dirty.push(state, &mut self.queues, server.queue);
         Ok(id)
     }
 
     /// Cancels a request that waits, or releases one that has been granted.
     #[inline(always)]
-    pub(super) fn withdraw(&mut self, core: &Core, id: RequestId) -> Option<Tag> {
+    pub(super) fn withdraw(&mut self, state: &ModelState, id: RequestId) -> Option<Tag> {
         let Record { server, ref request, is_granted, .. } = self.records[id];
         if !is_granted {
-            self.cancel(core, id);
+            self.cancel(state, id);
             return self.records.free(id);
         }
         let queue = &mut self.queues[server.queue.0 as usize];
         let has_hook = queue.change_server(
-            core,
+            state,
             server.member,
             #[inline(always)]
             |server| {
-                server.release(core.now(), request.units);
-                if core.is_finishing {
+                server.release(state.now(), request.units);
+                if state.extensions.is_finishing {
                     core::hint::cold_path();
                     self.released_at_finish.push(id);
                 } else {
@@ -161,31 +162,31 @@ impl ResourceTable {
             },
         );
         if queue.waiting.len() > 0 {
-            self.dirty.push(core, &mut self.queues, server.queue);
+            self.dirty.push(state, &mut self.queues, server.queue);
         }
         if has_hook {
-            core.enqueue(Call::Release(id.0));
+            state.agenda.enqueue(Event::Process(ProcessEvent::Release(id.0)));
             return None;
         }
         self.records.free(id)
     }
 
     #[inline(never)]
-    fn cancel(&mut self, core: &Core, id: RequestId) {
+    fn cancel(&mut self, state: &ModelState, id: RequestId) {
         let record = &self.records[id];
         let queue = &mut self.queues[record.server.queue.0 as usize];
         queue.waiting.remove(record.rank());
-        queue.note_departure(core, record.sequence);
-        queue.usage.given_up += u64::from(!core.is_finishing);
-        self.answers.forget_all(core, id);
-        self.dirty.push(core, &mut self.queues, record.server.queue);
+        queue.note_departure(state, record.sequence);
+        queue.usage.given_up += u64::from(!state.extensions.is_finishing);
+        self.answers.forget_all(state, id);
+        self.dirty.push(state, &mut self.queues, record.server.queue);
     }
 
-    pub(super) fn set_shift(&mut self, core: &Core, id: ServerId, is_off_shift: bool) {
+    pub(super) fn set_shift(&mut self, state: &ModelState, id: ServerId, is_off_shift: bool) {
         let queue = &mut self.queues[id.queue.0 as usize];
-        queue.change_server(core, id.member, |server| server.set_shift(core.now(), is_off_shift));
+        queue.change_server(state, id.member, |server| server.set_shift(state.now(), is_off_shift));
         if queue.waiting.len() > 0 && !is_off_shift {
-            self.dirty.push(core, &mut self.queues, id.queue);
+            self.dirty.push(state, &mut self.queues, id.queue);
         }
     }
 }
@@ -198,12 +199,12 @@ impl ResourceTable {
     }
 
     /// Clears the totals of a resource, and those of its queue unless they are being recorded.
-    pub fn start_recording(&mut self, core: &Core, who: Who) {
-        if let Ok(id) = self.find(core, Target::agent(core.address(who))) {
+    pub fn start_recording(&mut self, state: &ModelState, slot: AgentSlot) {
+        if let Ok(id) = self.find(state, Target::agent(state.agents.id(slot))) {
             let queue = &mut self.queues[id.queue.0 as usize];
-            queue.servers[id.member.index()].set_usage(core.now(), Default::default());
+            queue.servers[id.member.index()].set_usage(state.now(), Default::default());
             if !core::mem::replace(&mut queue.is_recorded, true) {
-                queue.clear_usage(core.now());
+                queue.clear_usage(state.now());
             }
         }
     }
@@ -294,8 +295,7 @@ impl IndexMut<RequestId> for Records {
 pub(super) struct Answer {
     pub candidate: Candidate,
     pub grants: bool,
-    /// Its key among the model's conditions.
-    condition: u32,
+    watch: WatchKey,
 }
 
 #[derive(Default)]
@@ -310,24 +310,23 @@ impl Answers {
         self.keys.get(&candidate).map(|&key| self.by_key[key].grants)
     }
 
-    pub fn insert(&mut self, core: &Core, candidate: Candidate, grants: bool) {
-        let owner = Who { kind: Who::RESOURCES, index: self.by_key.vacant_key() as u32 };
-        let condition = core.watch_for_layer(owner, false);
-        self.keys.insert(candidate, self.by_key.insert(Answer { candidate, grants, condition }));
+    pub fn insert(&mut self, state: &ModelState, candidate: Candidate, grants: bool) {
+        let watch = state.arm(Watch::of(Owner::Answer(self.by_key.vacant_key() as u32)), None);
+        self.keys.insert(candidate, self.by_key.insert(Answer { candidate, grants, watch }));
     }
 
     #[inline]
-    pub fn forget_all(&mut self, core: &Core, request: RequestId) {
+    pub fn forget_all(&mut self, state: &ModelState, request: RequestId) {
         if !self.by_key.is_empty() {
             let of = |member| Candidate { request, member };
-            self.forget(core, of(Member(0))..=of(Member::ANY));
+            self.forget(state, of(Member(0))..=of(Member::ANY));
         }
     }
 
     #[inline(never)]
-    pub fn forget(&mut self, core: &Core, candidates: RangeInclusive<Candidate>) {
+    pub fn forget(&mut self, state: &ModelState, candidates: RangeInclusive<Candidate>) {
         for (_, key) in self.keys.extract_if(candidates, |_, _| true) {
-            core.watches.borrow_mut().remove(self.by_key.remove(key).condition);
+            state.conditions.borrow_mut().disarm(self.by_key.remove(key).watch);
         }
     }
 }

@@ -3,9 +3,9 @@
 use alloc::format;
 use core::cell::Cell;
 
+use super::agent_totals::Gauge;
 use super::tree::{MeasureKind, Text};
 use crate::ErrorKind;
-use crate::sim::model::meters::Gauge;
 
 pub(super) struct Accumulator {
     pub name: Text,

@@ -5,43 +5,43 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
 
+use super::agent_totals::{ChartTotals, Gauge, Totals};
 use super::recorder::{Recorded, RecordedAgents, Recorder};
 use super::snapshot::{Outline, Shapes, Slot, Snapshot};
 use super::tree::{
     AgentStatistics, ChartStatistics, EdgeStatistics, Measure, MeasureKind, MessageStatistics,
     StateStatistics, Text,
 };
+use crate::agent::id::RawAgentId;
 use crate::chart::{Layout, StateId, StateKind};
-use crate::sim::agent::Address;
-use crate::sim::model::Core;
-use crate::sim::model::meters::{ChartMeter, Gauge, Meter};
+use crate::model::ModelState;
 
 /// Gathers the numbers of a snapshot. A mean of nothing is 0 / 0, which marks it absent.
 struct SnapshotBuilder<'a> {
-    core: &'a Core,
+    state: &'a ModelState,
     values: Vec<f64>,
     levels: Vec<f64>,
 }
 
 impl Recorder {
     /// The values of all statistics now.
-    pub fn values(core: &Core, shapes: &mut Shapes) -> Result<Snapshot, String> {
-        let (outline, builder) = SnapshotBuilder::fill(core)?;
+    pub fn values(state: &ModelState, shapes: &mut Shapes) -> Result<Snapshot, String> {
+        let (outline, builder) = SnapshotBuilder::fill(state)?;
         Ok(Snapshot { shape: shapes.of(outline)?, numbers: builder.values })
     }
 
     /// The present levels of those that are weighted by time.
-    pub fn sample(core: &Core, shapes: &mut Shapes) -> Result<Snapshot, String> {
-        let (outline, builder) = SnapshotBuilder::fill(core)?;
+    pub fn sample(state: &ModelState, shapes: &mut Shapes) -> Result<Snapshot, String> {
+        let (outline, builder) = SnapshotBuilder::fill(state)?;
         Ok(Snapshot { shape: shapes.of(outline)?, numbers: builder.levels })
     }
 }
 
 impl<'a> SnapshotBuilder<'a> {
-    fn fill(core: &'a Core) -> Result<(Outline, Self), String> {
-        let (recorder, now) = (Recorder::of(core), core.now());
+    fn fill(state: &'a ModelState) -> Result<(Outline, Self), String> {
+        let (recorder, now) = (&state.extensions.recorder, state.now());
         let mut builder =
-            Self { core, values: Vec::with_capacity(32), levels: Vec::with_capacity(8) };
+            Self { state, values: Vec::with_capacity(32), levels: Vec::with_capacity(8) };
         if let Some(accumulator) = recorder.accumulators.iter().find(|one| one.has_overflowed(now))
         {
             return Err(format!("the total of `{}` has overflowed", accumulator.name));
@@ -56,7 +56,7 @@ impl<'a> SnapshotBuilder<'a> {
                 _ => builder.value(accumulator.value(now)),
             },
         });
-        let dead_letters = core.dead_letters.get() - recorder.earlier_dead_letters.get();
+        let dead_letters = state.agents.dead_letters.get() - recorder.earlier_dead_letters.get();
         let outline = Outline {
             measures: measures.collect(),
             #[cfg(feature = "process")]
@@ -84,61 +84,62 @@ impl<'a> SnapshotBuilder<'a> {
         self.value(count.get() as f64)
     }
 
-    /// The sum of some of a meter's gauges.
-    fn gauges(&mut self, meter: &Meter, gauges: &[&Gauge]) -> Slot {
-        let now = self.core.now();
+    /// The sum of some of the gauges.
+    fn gauges(&mut self, all: &Totals, gauges: &[&Gauge]) -> Slot {
+        let now = self.state.now();
         let area: f64 = gauges.iter().map(|gauge| gauge.area(now)).sum();
         let present = gauges.iter().map(|gauge| gauge.level()).sum();
-        self.level(area / (now - meter.since.get()), present)
+        self.level(area / (now - all.since.get()), present)
     }
 
     fn agents(&mut self, agents: &RecordedAgents) -> AgentStatistics<Slot> {
-        let (core, meter) = (self.core, agents.meter(self.core));
+        let (state, all) = (self.state, agents.totals(self.state));
         let (name, agent) = match agents.who {
-            Recorded::Kind(kind) => (core.rosters[usize::from(kind)].name.into(), None),
+            Recorded::Type(of_type) => (state.agents.columns(of_type).type_name.clone(), None),
             Recorded::Agent(index) => {
-                let address = core.meters.all[index].0;
-                let last_name = meter.last_name.get().cloned().flatten();
-                (last_name.map_or_else(|| name_of(core, address), Into::into), Some(address))
+                let id = state.extensions.totals.of_agents[index].0;
+                let last_name = all.last_name.clone();
+                (last_name.map_or_else(|| name_of(state, id), Into::into), Some(id))
             }
         };
-        // One agent's meter has room for all charts of its type, of which it may have had few.
-        let has_had = |number: u16, chart: &ChartMeter| match (chart.states.first(), agent) {
+        // One agent's totals have room for all charts of its type, of which it may have had few.
+        let has_had = |number: u16, chart: &ChartTotals| match (chart.states.first(), agent) {
             (Some(root), Some(agent)) => {
                 root.entries.get() > 0
-                    || root.living.area(core.now()) + root.retired.level() > 0.0
-                    || (core.is_alive(agent) && core.status(agent.who()).chart == number)
+                    || root.living.area(state.now()) + root.retired.level() > 0.0
+                    || (state.agents.is_alive(agent)
+                        && state.agents.status(agent.slot()).chart.0 == number)
             }
             (root, _) => root.is_some(),
         };
-        let charts = (0..).zip(meter.charts.iter().zip(&core.charts));
+        let charts = (0..).zip(all.charts.iter().zip(&state.agents.charts));
         let charts = charts.filter(|(number, (chart, _))| has_had(*number, chart));
         AgentStatistics {
             name,
             is_population: agent.is_none(),
-            mean_count: self.gauges(meter, &[&meter.agents]),
+            mean_count: self.gauges(all, &[&all.agents]),
             charts: charts
-                .map(|(_, (chart, record))| self.chart(meter, chart, record.program.layout))
+                .map(|(_, (chart, record))| self.chart(all, chart, record.handle.layout))
                 .collect(),
             messages: agents.takes_messages.then(|| MessageStatistics {
-                received: self.count(&meter.received),
-                consumed: self.count(&meter.consumed),
-                ignored: self.count(&meter.ignored),
-                discarded: self.count(&meter.discarded),
-                left_waiting: self.value(meter.mailbox.level()),
-                mailbox_length: self.gauges(meter, &[&meter.mailbox]),
+                received: self.count(&all.received),
+                consumed: self.count(&all.consumed),
+                ignored: self.count(&all.ignored),
+                discarded: self.count(&all.discarded),
+                left_waiting: self.value(all.mailbox.level()),
+                mailbox_length: self.gauges(all, &[&all.mailbox]),
             }),
         }
     }
 
     fn chart(
         &mut self,
-        meter: &Meter,
-        chart: &ChartMeter,
+        all: &Totals,
+        chart: &ChartTotals,
         layout: &Layout,
     ) -> ChartStatistics<Slot> {
-        let now = self.core.now();
-        let lifetime = meter.agents.area(now);
+        let now = self.state.now();
+        let lifetime = all.agents.area(now);
         let states = layout.states.iter().zip(&chart.states);
         let states = states.map(|(state, totals)| StateStatistics {
             name: state.name.into(),
@@ -147,7 +148,7 @@ impl<'a> SnapshotBuilder<'a> {
             is_final: state.kind == StateKind::Final,
             // The two sums are rounded differently.
             share: self.value((totals.living.area(now) / lifetime).clamp(0.0, 1.0)),
-            mean_count: self.gauges(meter, &[&totals.living, &totals.retired]),
+            mean_count: self.gauges(all, &[&totals.living, &totals.retired]),
             entries: self.count(&totals.entries),
         });
         let states = states.collect();
@@ -167,8 +168,8 @@ impl<'a> SnapshotBuilder<'a> {
 fn resources(
     builder: &mut SnapshotBuilder<'_>,
 ) -> Result<Vec<super::tree::ResourceStatistics<Slot>>, String> {
-    let core = builder.core;
-    let Some(resources) = crate::resource::Resources::existing(core) else {
+    let state = builder.state;
+    let Some(resources) = crate::resource::Resources::existing(state) else {
         return Ok(Vec::new());
     };
     let resources = resources.table.borrow();
@@ -181,28 +182,28 @@ fn resources(
         .queues
         .iter()
         .flat_map(|queue| queue.servers.iter().map(move |server| (queue, server)));
-    let recorded =
-        servers.filter(|(_, server)| core.meters_of(server.address.who()).next().is_some());
+    let recorded = servers
+        .filter(|(_, server)| state.extensions.totals.of(server.agent.slot()).next().is_some());
     let statistics = recorded.map(|(queue, server)| {
-        let (work, usage) = (server.usage_at(core.now()), queue.usage_at(core.now()));
+        let (work, usage) = (server.usage_at(state.now()), queue.usage_at(state.now()));
         let [on_shift, off_shift] = work.worked;
         super::tree::ResourceStatistics {
-            name: name_of(core, server.address),
+            name: name_of(state, server.agent),
             shared_queue: queue.name.clone().map(Into::into),
             utilisation: builder.value(on_shift / work.staffed),
             queue_length: builder
-                .level(usage.length / (core.now() - usage.since), queue.queued as f64),
+                .level(usage.length / (state.now() - usage.since), queue.queued as f64),
             waiting_time: builder.value(usage.waited / usage.granted as f64),
             served: builder.value(work.served as f64),
             given_up: builder.value(usage.given_up as f64),
             left_waiting: Some(builder.value(queue.waiting.len() as f64)),
-            oldest_wait: Some(builder.value(resources.oldest_wait(queue, core.now()))),
+            oldest_wait: Some(builder.value(resources.oldest_wait(queue, state.now()))),
             off_shift_work: builder.value(off_shift),
         }
     });
     Ok(statistics.collect())
 }
 
-fn name_of(core: &Core, agent: Address) -> Text {
-    core.name(agent).unwrap_or_else(|| core.label(agent)).into()
+fn name_of(state: &ModelState, agent: RawAgentId) -> Text {
+    state.agents.name(agent).unwrap_or_else(|| state.agents.label(agent)).into()
 }

@@ -5,8 +5,6 @@ use alloc::format;
 use super::accumulator::Accumulator;
 use super::recorder::Recorder;
 use super::tree::{MeasureKind, Text};
-use crate::sim::agent::Who;
-use crate::sim::context::Place;
 use crate::{Cx, ErrorKind, Model, Scope};
 
 /// The mean of observations, such as times in the system. [`Model::tally`] makes one.
@@ -54,18 +52,18 @@ impl<W: 'static> Model<W> {
     /// Adds one observation to the tally of this name: a fact about the whole run, such as a cost.
     /// Unlike those of [`Cx::tally`], it outlasts the warm-up.
     pub fn record_value(&mut self, name: impl Into<Text>, value: f64) {
-        let (Tally(handle), core) = (self.tally(name), &self.sim.core);
-        if let Err(bad) =
-            Recorder::of(core).accumulators[handle.accumulator as usize].observe_past_warm_up(value)
+        let (Tally(handle), state) = (self.tally(name), &self.sim.state);
+        if let Err(bad) = state.extensions.recorder.accumulators[handle.accumulator as usize]
+            .observe_past_warm_up(value)
         {
-            core.fail(Who::NOBODY, bad);
+            state.fail(None, bad);
         }
     }
 
     fn measure(&mut self, name: Text, kind: MeasureKind) -> Handle {
-        let core = &mut self.sim.core;
-        let (now, model) = (core.now(), core.tag);
-        let Recorder { accumulators, by_name, .. } = Recorder::of_mut(core);
+        let state = &mut self.sim.state;
+        let (now, model) = (state.now(), state.agents.tag.0);
+        let Recorder { accumulators, by_name, .. } = &mut state.extensions.recorder;
         let index = *by_name.entry(name).or_insert_with_key(|name| {
             accumulators.push(Accumulator::new(name.clone(), kind, now));
             accumulators.len() - 1
@@ -74,7 +72,7 @@ impl<W: 'static> Model<W> {
         if *known != kind {
             let text =
                 format!("`{name}` is already the name of a {known:?}, so a {kind:?} needs another");
-            core.fail(Who::NOBODY, ErrorKind::BadArgument(text));
+            state.fail(None, ErrorKind::BadArgument(text));
         }
         Handle { accumulator: index as u32, model }
     }
@@ -114,17 +112,12 @@ impl<S: Scope> Cx<'_, S> {
         handle: Handle,
         entry: impl FnOnce(&Accumulator) -> Result<(), ErrorKind>,
     ) {
-        let result = match &self.place {
-            Place::Model(model) => {
-                let accumulator =
-                    Recorder::of(model.core).accumulators.get(handle.accumulator as usize);
-                let accumulator = accumulator.filter(|_| handle.model == model.core.tag);
-                accumulator.ok_or_else(foreign_handle).and_then(entry)
-            }
-            Place::Machine(_) => Err(ErrorKind::NeedsModel("a tally, level or counter")),
-        };
-        if let Err(bad) = result {
-            self.place.refuse(bad);
+        let Some(model) = self.backend.model_for("a tally, level or counter") else { return };
+        let accumulator =
+            model.state.extensions.recorder.accumulators.get(handle.accumulator as usize);
+        let accumulator = accumulator.filter(|_| handle.model == model.state.agents.tag.0);
+        if let Err(bad) = accumulator.ok_or_else(foreign_handle).and_then(entry) {
+            model.fail(bad);
         }
     }
 }

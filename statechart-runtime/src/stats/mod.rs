@@ -5,6 +5,7 @@
 //! [`Model::statistics`](crate::Model::statistics) reads them all.
 
 mod accumulator;
+mod agent_totals;
 mod collect;
 mod measures;
 #[doc(hidden)]
@@ -21,5 +22,5 @@ pub use tree::{
     Reading, ResourceStatistics, StateStatistics, Statistics,
 };
 
-#[cfg(feature = "experiment")]
+pub(crate) use agent_totals::{AgentTotals, TypeTotals};
 pub(crate) use recorder::Recorder;

@@ -1,15 +1,15 @@
-//! What a model keeps for its statistics, beside the meters of its agents.
+//! What a model keeps for its statistics, beside the totals of its agents.
 
-use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
 use super::accumulator::Accumulator;
+use super::agent_totals::Totals;
 use super::snapshot::{Shapes, Snapshot};
 use super::tree::Text;
-use crate::sim::model::Core;
-use crate::sim::model::meters::Meter;
+use crate::agent::id::TypeIndex;
+use crate::model::ModelState;
 
 #[derive(Default)]
 pub(crate) struct Recorder {
@@ -33,32 +33,19 @@ pub(super) struct RecordedAgents {
 }
 
 pub(super) enum Recorded {
-    Kind(u16),
-    /// With its index among the model's own meters.
+    Type(TypeIndex),
+    /// With its index among the totals of single agents.
     Agent(usize),
 }
 
 impl RecordedAgents {
-    pub fn meter<'a>(&self, core: &'a Core) -> &'a Meter {
-        let meter = match self.who {
-            Recorded::Kind(kind) => core.rosters[usize::from(kind)].meter.as_deref(),
-            Recorded::Agent(index) => Some(&core.meters.all[index].1),
-        };
-        meter.unwrap_or_else(|| unreachable!("a recorded kind has a meter"))
-    }
-}
-
-impl Recorder {
-    #[inline]
-    pub fn of(core: &Core) -> &Self {
-        let recorder = core.layers.statistics.get_or_init(|| Box::new(Self::default()));
-        let recorder = recorder.downcast_ref();
-        recorder.unwrap_or_else(|| unreachable!("only this layer keeps a recorder"))
-    }
-
-    pub fn of_mut(core: &mut Core) -> &mut Self {
-        Self::of(core);
-        let recorder = core.layers.statistics.get_mut().and_then(|any| any.downcast_mut());
-        recorder.unwrap_or_else(|| unreachable!("the recorder has just been made"))
+    pub fn totals<'a>(&self, state: &'a ModelState) -> &'a Totals {
+        let all = &state.extensions.totals;
+        match self.who {
+            Recorded::Type(of_type) => {
+                all.of_type(of_type).unwrap_or_else(|| unreachable!("it has been recorded"))
+            }
+            Recorded::Agent(index) => &all.of_agents[index].1,
+        }
     }
 }

@@ -5,68 +5,70 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
+use super::agent_totals::AgentTotals;
 use super::recorder::{Recorded, RecordedAgents, Recorder};
 use super::snapshot::Rows;
 use super::tree::{Reading, Statistics};
-use crate::sim::agent::Who;
+use crate::agent::Clock;
+use crate::agent::id::AgentSlot;
 use crate::{Agent, AgentId, Error, ErrorKind, LivesIn, Model, NoMessage};
 
 impl<W: 'static> Model<W> {
     /// Keeps statistics of one agent from now on, whichever charts it has or is given.
     /// Doing so again, or for a despawned agent, changes nothing.
     pub fn record<A: Agent>(&mut self, id: AgentId<A>) {
-        if self.sim.core.is_local(id.address)
-            && let Some(index) = self.sim.meter_agent(id.address)
+        if self.sim.state.accepts(id.raw)
+            && let Some(slot) = self.live(id)
+            && let Some(index) = AgentTotals::begin_for_agent(&mut self.sim, id.raw)
         {
             self.add_recorded::<A>(Recorded::Agent(index));
-            self.start_resources(id.address.kind, id.address.index..id.address.index + 1);
+            self.start_resources([slot].into_iter());
         }
     }
 
     /// Keeps statistics of all agents of a type together from now on, those added or spawned later
     /// included. Doing so again changes nothing.
     pub fn record_all<A: LivesIn<W>>(&mut self) {
-        let kind = self.sim.enrol::<A>();
-        if self.sim.meter_kind(kind) {
-            self.add_recorded::<A>(Recorded::Kind(kind));
-            let slots = self.sim.core.rosters[usize::from(kind)].statuses.len() as u32;
-            self.start_resources(kind, 0..slots);
+        let of_type = self.sim.register::<A>();
+        if AgentTotals::begin_for_type(&mut self.sim, of_type) {
+            self.add_recorded::<A>(Recorded::Type(of_type));
+            self.start_resources(self.sim.state.agents.slots_of(of_type));
         }
     }
 
-    /// These agents have just been given a meter. Resources that had none start their totals now.
+    /// These agents have just been given totals. Resources that had none start theirs now.
     #[cfg_attr(not(feature = "process"), expect(unused_variables))]
-    fn start_resources(&self, kind: u16, indices: core::ops::Range<u32>) {
+    fn start_resources(&self, agents: impl Iterator<Item = AgentSlot>) {
         #[cfg(feature = "process")]
-        if let Some(resources) = crate::resource::Resources::existing(&self.sim.core) {
-            let (core, agents) = (&self.sim.core, indices.map(|index| Who { kind, index }));
-            for who in agents.filter(|&who| core.meters_of(who).count() == 1) {
-                resources.table.borrow_mut().start_recording(core, who);
+        if let Some(resources) = crate::resource::Resources::existing(&self.sim.state) {
+            let state = &self.sim.state;
+            for slot in agents.filter(|&slot| state.extensions.totals.of(slot).count() == 1) {
+                resources.table.borrow_mut().start_recording(state, slot);
             }
         }
     }
 
     fn add_recorded<A: Agent>(&mut self, who: Recorded) {
         let takes_messages = TypeId::of::<A::Message>() != TypeId::of::<NoMessage>();
-        let recorded = &mut Recorder::of_mut(&mut self.sim.core).recorded;
+        let recorded = &mut self.sim.state.extensions.recorder.recorded;
         recorded.push(RecordedAgents { who, takes_messages });
     }
 
     /// Ends the warm-up: clears every total, and keeps present levels, the samples taken and what
     /// [`record_value`](Self::record_value) was given.
     pub fn clear_statistics(&mut self) {
-        let core = &self.sim.core;
-        let recorder = Recorder::of(core);
+        let state = &self.sim.state;
+        let recorder = &state.extensions.recorder;
         for accumulator in &recorder.accumulators {
-            accumulator.clear(core.now());
+            accumulator.clear(state.now());
         }
         for agents in &recorder.recorded {
-            agents.meter(core).clear(core.now());
+            agents.totals(state).clear(state.now());
         }
-        recorder.earlier_dead_letters.set(core.dead_letters.get());
+        recorder.earlier_dead_letters.set(state.agents.dead_letters.get());
         #[cfg(feature = "process")]
-        if let Some(resources) = crate::resource::Resources::existing(core) {
-            resources.table.borrow_mut().clear_usage(core.now());
+        if let Some(resources) = crate::resource::Resources::existing(state) {
+            resources.table.borrow_mut().clear_usage(state.now());
         }
     }
 
@@ -80,17 +82,17 @@ impl<W: 'static> Model<W> {
             let text = format!(
                 "`run_sampled({time}, {period})` needs a finite time and a positive period"
             );
-            self.sim.core.fail(Who::NOBODY, ErrorKind::BadArgument(text));
+            self.sim.state.fail(None, ErrorKind::BadArgument(text));
             return self.run_until(time);
         }
         // Three periods of 0.1 are meant to end at 0.3, although their product is greater.
         let slack = period * 1e-9;
         for multiple in (self.now() / period) as u64.. {
-            let due = multiple as f64 * period;
+            let due = crate::model::time::snap(multiple as f64 * period, 0.0);
             if due > time + slack {
                 break;
             }
-            let last = Recorder::of(&self.sim.core).samples.last();
+            let last = self.sim.state.extensions.recorder.samples.last();
             if due >= self.now() && last.is_none_or(|last| due > last.0 + slack) {
                 self.run_until(due.min(time))?;
                 self.take_sample()?;
@@ -100,10 +102,10 @@ impl<W: 'static> Model<W> {
     }
 
     fn take_sample(&mut self) -> Result<(), Error> {
-        let (core, now) = (&self.sim.core, self.now());
-        let sample = Recorder::sample(core, &mut Recorder::of(core).shapes.borrow_mut());
+        let (state, now) = (&self.sim.state, self.now());
+        let sample = Recorder::sample(state, &mut state.extensions.recorder.shapes.borrow_mut());
         let sample = (now, sample.map_err(|text| self.unreadable(text))?);
-        Recorder::of_mut(&mut self.sim.core).samples.push(sample);
+        self.sim.state.extensions.recorder.samples.push(sample);
         Ok(())
     }
 
@@ -113,8 +115,8 @@ impl<W: 'static> Model<W> {
     /// If the run has ended with an error, or if two statistics have one name.
     pub fn statistics(&self) -> Result<Statistics, Error> {
         self.error().map_or(Ok(()), Err)?;
-        let recorder = Recorder::of(&self.sim.core);
-        let end = Recorder::values(&self.sim.core, &mut recorder.shapes.borrow_mut());
+        let recorder = &self.sim.state.extensions.recorder;
+        let end = Recorder::values(&self.sim.state, &mut recorder.shapes.borrow_mut());
         let end = end.map_err(|text| self.unreadable(text))?;
         let (values, samples) = (Rows::new([&end]), recorder.samples.iter());
         let levels = Rows::new(samples.clone().map(|sample| &sample.1));
@@ -127,6 +129,6 @@ impl<W: 'static> Model<W> {
     }
 
     fn unreadable(&self, text: String) -> Error {
-        Error::new(ErrorKind::BadArgument(text), self.now())
+        Error::new(ErrorKind::BadArgument(text), Clock::Units(self.now()), None, None)
     }
 }

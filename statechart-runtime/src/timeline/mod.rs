@@ -12,8 +12,9 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::sim::agent::Who;
-use crate::sim::model::Core;
+use crate::agent::event::Observed;
+use crate::agent::id::{ModelTag, RawAgentId, TypeIndex};
+use crate::model::ModelState;
 use crate::{Agent, AgentId, ChartEvent, ErrorKind, LivesIn, Model};
 use tracks::Tracks;
 
@@ -39,7 +40,7 @@ use tracks::Tracks;
 pub struct Timeline {
     tracks: Rc<RefCell<Tracks>>,
     /// The tag of the one model that it shows.
-    model: OnceCell<u16>,
+    model: OnceCell<ModelTag>,
 }
 
 impl Timeline {
@@ -70,7 +71,7 @@ impl Timeline {
     /// disturbs the run.
     pub fn finish<W: 'static>(self, model: &Model<W>) -> io::Result<()> {
         let mut tracks = self.tracks.borrow_mut();
-        tracks.advance(&model.sim.core);
+        tracks.advance(&model.sim.state);
         tracks.finish()
     }
 
@@ -78,51 +79,50 @@ impl Timeline {
     #[cfg(feature = "experiment")]
     pub(crate) fn follow_if(
         &self,
-        core: &mut Core,
-        test: impl Fn(&Core, crate::sim::agent::Address) -> bool + 'static,
+        state: &ModelState,
+        test: impl Fn(&ModelState, RawAgentId) -> bool + 'static,
     ) {
         let mut observer = self.observer();
-        core.listen_to_all(
-            None,
-            Box::new(move |event, core| {
-                if event.chart.is_some() && test(core, event.address) {
-                    observer(event, core);
+        state.observe(
+            Observed::Everyone,
+            Box::new(move |event, state| {
+                if event.chart.is_some() && test(state, event.origin.id) {
+                    observer(event, state);
                 }
             }),
         );
     }
 
     /// Whether this is the timeline's model. Any other is given an error.
-    fn check_model(&self, core: &Core) -> bool {
-        let is_own = *self.model.get_or_init(|| core.tag) == core.tag;
+    fn check_model(&self, state: &ModelState) -> bool {
+        let is_own = *self.model.get_or_init(|| state.agents.tag) == state.agents.tag;
         if !is_own {
             let text = "this timeline shows another model; give each model a timeline of its own";
-            core.fail(Who::NOBODY, ErrorKind::BadArgument(text.into()));
+            state.fail(None, ErrorKind::BadArgument(text.into()));
         }
         is_own
     }
 
     /// An observer that does nothing once the timeline is gone.
-    fn observer(&self) -> Box<impl FnMut(&ChartEvent, &Core) + use<>> {
+    fn observer(&self) -> Box<impl FnMut(&ChartEvent, &ModelState) + use<>> {
         let tracks = Rc::downgrade(&self.tracks);
-        Box::new(move |event: &ChartEvent, core: &Core| {
+        Box::new(move |event: &ChartEvent, state: &ModelState| {
             if let Some(tracks) = tracks.upgrade() {
-                tracks.borrow_mut().record(core, event.address, event.occurrence);
+                tracks.borrow_mut().record(state, event.origin.id, event.raw);
             }
         })
     }
 
-    /// Follows the agents of one kind, or of every kind.
-    fn follow_all(&self, core: &mut Core, kind: Option<u16>) {
-        if !self.check_model(core) {
+    /// Follows the agents of one type, or of every type.
+    fn follow_all(&self, state: &ModelState, only: Option<TypeIndex>) {
+        if !self.check_model(state) {
             return;
         }
-        core.listen_to_all(kind, self.observer());
-        let kinds = (0..).zip(&core.rosters);
-        for (kind, roster) in kinds.filter(|&(other, _)| kind.is_none_or(|kind| kind == other)) {
-            for index in 0..roster.statuses.len() as u32 {
-                self.tracks.borrow_mut().begin_active_states(core, Who { kind, index });
-            }
+        state.observe(only.map_or(Observed::Everyone, Observed::Type), self.observer());
+        for slot in
+            state.agents.all_slots().filter(|slot| only.is_none_or(|only| only == slot.of_type))
+        {
+            self.tracks.borrow_mut().begin_active_states(state, slot);
         }
     }
 }
@@ -143,23 +143,23 @@ impl fmt::Debug for Timeline {
 impl<W: 'static> Model<W> {
     /// Shows an agent on a timeline from now on. Choosing it again changes nothing.
     pub fn trace<A: Agent>(&mut self, id: AgentId<A>, timeline: &Timeline) {
-        if !timeline.check_model(&self.sim.core) {
+        if !timeline.check_model(&self.sim.state) {
             return;
         }
-        self.sim.core.listen_to(id.address, timeline.observer());
-        if let Some(who) = self.live(id) {
-            timeline.tracks.borrow_mut().begin_active_states(&self.sim.core, who);
+        self.sim.state.observe_agent(id.raw, timeline.observer());
+        if let Some(slot) = self.live(id) {
+            timeline.tracks.borrow_mut().begin_active_states(&self.sim.state, slot);
         }
     }
 
     /// Shows all agents of a type on a timeline, those added or spawned later included.
     pub fn trace_all<A: LivesIn<W>>(&mut self, timeline: &Timeline) {
-        let kind = self.sim.enrol::<A>();
-        timeline.follow_all(&mut self.sim.core, Some(kind));
+        let of_type = self.sim.register::<A>();
+        timeline.follow_all(&self.sim.state, Some(of_type));
     }
 
     /// Shows the agents of every type on a timeline.
     pub fn trace_everyone(&mut self, timeline: &Timeline) {
-        timeline.follow_all(&mut self.sim.core, None);
+        timeline.follow_all(&self.sim.state, None);
     }
 }

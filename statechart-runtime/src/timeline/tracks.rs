@@ -7,16 +7,18 @@ use alloc::vec::Vec;
 use std::io::{self, Write};
 
 use super::chrome::{TraceFile, Track};
-use crate::chart::{Flags, Layout, Occurrence, StateId, StateKind};
-use crate::sim::agent::{Address, Who};
-use crate::sim::model::Core;
+use crate::agent::event::TraceEvent;
+use crate::agent::id::{AgentSlot, RawAgentId, TypeIndex};
+use crate::chart::{Layout, StateId, StateKind};
+use crate::engine::Flags;
+use crate::model::ModelState;
 
 pub(super) struct Tracks {
     file: TraceFile,
     /// A group of tracks for each type of agent.
-    groups: BTreeMap<u16, u32>,
+    groups: BTreeMap<TypeIndex, u32>,
     /// The live agents that have been in a state.
-    agents: BTreeMap<Who, AgentTracks>,
+    agents: BTreeMap<AgentSlot, AgentTracks>,
     /// Groups and tracks share one series, since viewers take equal numbers for one thing.
     last_number: u32,
 }
@@ -63,67 +65,67 @@ impl Tracks {
     }
 
     /// Moves to the model's time, and says whether the file can go on.
-    pub fn advance(&mut self, core: &Core) -> bool {
-        let unit = core.time_unit.map_or(1.0, |unit| unit.as_secs_f64());
-        self.file.advance(core.now() * unit)
+    pub fn advance(&mut self, model: &ModelState) -> bool {
+        let unit = model.agenda.time_unit.map_or(1.0, |unit| unit.as_secs_f64());
+        self.file.advance(model.now() * unit)
     }
 
     /// Begins the states that an agent is in already.
-    pub fn begin_active_states(&mut self, core: &Core, who: Who) {
-        let Some(layout) = core.layout(who) else {
+    pub fn begin_active_states(&mut self, model: &ModelState, slot: AgentSlot) {
+        let Some(layout) = model.agents.layout(slot) else {
             return;
         };
-        let status = core.status(who);
-        if status.has(Flags::RUNNING) || layout.state(status.tip.get()).kind == StateKind::Final {
-            for state in layout.active_states(core.tips(who)) {
-                self.record(core, core.address(who), Occurrence::Entered(state));
+        let status = model.agents.status(slot);
+        if status.has(Flags::RUNNING) || layout.state(status.leaf.get()).kind == StateKind::Final {
+            for state in layout.active_states(model.agents.leaves(slot)) {
+                self.record(model, model.agents.id(slot), TraceEvent::Entered(state));
             }
         }
     }
 
     /// Recording the same event twice, as for an agent that was chosen twice, changes nothing.
-    pub fn record(&mut self, core: &Core, address: Address, occurrence: Occurrence) {
-        if !self.advance(core) {
+    pub fn record(&mut self, model: &ModelState, id: RawAgentId, event: TraceEvent) {
+        if !self.advance(model) {
             return;
         }
-        let (who, file) = (address.who(), &mut self.file);
-        match (occurrence, self.agents.get_mut(&who)) {
-            (Occurrence::Entered(state), _) => self.enter(core, address, state),
-            (Occurrence::Exited(state), Some(agent)) => {
+        let (slot, file) = (id.slot(), &mut self.file);
+        match (event, self.agents.get_mut(&slot)) {
+            (TraceEvent::Entered(state), _) => self.enter(model, id, state),
+            (TraceEvent::Exited(state), Some(agent)) => {
                 let slices = agent.open.extract_if(.., |slice| slice.state == state);
                 slices.for_each(|slice| slice.end(file));
             }
             // A completed chart stays in its final state, as it does in statistics.
-            (Occurrence::Stopped, Some(agent)) if agent.has_completed() => {}
-            (Occurrence::Started | Occurrence::Stopped, Some(agent)) => agent.end_all(file),
-            (Occurrence::Despawned, Some(agent)) => {
+            (TraceEvent::Stopped, Some(agent)) if agent.has_completed() => {}
+            (TraceEvent::Started | TraceEvent::Stopped, Some(agent)) => agent.end_all(file),
+            (TraceEvent::Despawned, Some(agent)) => {
                 agent.end_all(file);
-                self.agents.remove(&who);
+                self.agents.remove(&slot);
             }
             _ => {}
         }
     }
 
-    fn enter(&mut self, core: &Core, address: Address, state: StateId) {
-        let (who, file) = (address.who(), &mut self.file);
-        let agent = self.agents.entry(who).or_default();
+    fn enter(&mut self, model: &ModelState, id: RawAgentId, state: StateId) {
+        let (slot, file) = (id.slot(), &mut self.file);
+        let agent = self.agents.entry(slot).or_default();
         let is_open = agent.open.iter().any(|slice| slice.state == state);
-        let Some(layout) = core.layout(who).filter(|_| !is_open) else {
+        let Some(layout) = model.agents.layout(slot).filter(|_| !is_open) else {
             return;
         };
         let mut next_number = || {
             self.last_number += 1;
             self.last_number
         };
-        let group = *self.groups.entry(who.kind).or_insert_with(|| {
+        let group = *self.groups.entry(slot.of_type).or_insert_with(|| {
             let group = next_number();
-            file.name_group(group, core.roster(who).name);
+            file.name_group(group, &model.agents.columns(slot.of_type).type_name);
             group
         });
         let region = layout.state(state).path.iter().rfind(|&&id| layout.is_region(id));
         let region = region.map(|&id| layout.state(id).name);
         let track = *agent.tracks.entry(region).or_insert_with(|| {
-            let (number, label) = (next_number(), core.label(address));
+            let (number, label) = (next_number(), model.agents.label(id));
             let name = region.map_or(label.clone(), |region| format!("{label} / {region}"));
             let track = Track { group, number };
             file.name_track(track, &name);

@@ -1,6 +1,6 @@
 //! Replications that go wrong.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use statechart::experiment::{ExperimentError, Results};
 use statechart::prelude::*;
@@ -66,21 +66,21 @@ fn an_error_in_the_hook_is_the_replications() {
 #[test]
 fn a_missed_condition_is_the_replications_error() {
     #[derive(Agent)]
-    #[agent(world = Cell<bool>)]
+    #[agent(world = AtomicBool)]
     struct Guard;
     statechart! {
         chart Watch for Guard {
             initial Waiting;
-            state Waiting { onCondition(cx.world().get()) => Alerted; }
+            state Waiting { onCondition(cx.world().load(Relaxed)) => Alerted; }
             state Alerted;
         }
     }
     let experiment =
         Experiment::new("audit").length(2.0).replications(1).scenario("only", |replication| {
-            let mut model = replication.model(Cell::new(false));
+            let mut model = replication.model(AtomicBool::new(false));
             model.add(Guard, Watch::CHART);
             model
         });
-    let results = partial(&experiment.at_end(|model, _| model.world().set(true)));
+    let results = partial(&experiment.at_end(|model, _| model.world().store(true, Relaxed)));
     assert!(results.failures[0].message.contains("changed unnoticed"), "{results:?}");
 }

@@ -50,7 +50,7 @@ fn a_seed_gives_the_same_results_in_every_build_and_on_any_number_of_threads() {
             let values = values(&results, name).into_iter();
             values.fold(0_u64, |digest, value| digest.rotate_left(7) ^ value.unwrap().to_bits())
         });
-        assert_eq!(digests, [10_912_471_657_148_669_152, 8_692_491_923_248_994_273]);
+        assert_eq!(digests, [14_223_595_369_544_182_300, 11_963_725_818_778_424_521]);
     }
 }
 

@@ -92,7 +92,7 @@ fn a_damaged_shard_is_named_with_what_is_wrong() {
     let folder = three_shards();
     let intact = folder.read(SECOND);
     let (before_last, _) = intact.trim_end().rsplit_once('\n').unwrap();
-    folder.run("--shard 2/3 --out other --seed 1 --threads 1").succeeds();
+    folder.run("--shard 2/3 --out other --seed 2 --threads 1").succeeds();
     let other = folder.read("other/shard-2-of-3.jsonl");
     let other_seed = other.lines().last().unwrap();
     for (text, fault) in [

@@ -209,7 +209,7 @@ fn a_spawned_agent_stays_in_the_count_of_its_final_state_but_has_no_more_time_to
             ("Press: messages discarded", 1.0),
             ("Press: messages left waiting", 0.0),
             ("Press: mailbox length", 0.25),
-            ("dead letters", 1.0),
+            ("dead letters", 2.0),
         ],
     );
     model.clear_statistics();

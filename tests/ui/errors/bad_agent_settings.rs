@@ -16,7 +16,8 @@ pub struct Lathe;
 pub struct Drill;
 
 #[derive(Agent)]
-pub struct Saw<'a>(pub &'a Shop);
+#[agent(message = &str, mailbox = 2)]
+pub struct Saw;
 
 fn main() {
     Model::new(Shop).add(Press, None);

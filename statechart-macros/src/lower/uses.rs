@@ -1,0 +1,81 @@
+//! What the user's code may do with `cx`, so that a chart pays only for that.
+
+use std::ops::BitOr;
+
+use proc_macro2::TokenTree;
+
+use crate::syntax::{Code, Piece};
+use crate::tokens::{is_punct, is_word};
+
+/// Where `cx` is handed on, or its method is not known here, all of these are true.
+#[derive(Clone, Copy, Default)]
+pub struct Uses {
+    pub clock: bool,
+    pub draws: bool,
+    /// It gives something else a random stream, derived from its own.
+    pub offspring: bool,
+    /// It asks for its own id, sends, fires, starts or stops.
+    pub commands: bool,
+}
+
+const NOTHING: Uses = Uses { clock: false, draws: false, offspring: false, commands: false };
+const ANYTHING: Uses = Uses { clock: true, draws: true, offspring: true, commands: true };
+
+impl BitOr for Uses {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self {
+            clock: self.clock | other.clock,
+            draws: self.draws | other.draws,
+            offspring: self.offspring | other.offspring,
+            commands: self.commands | other.commands,
+        }
+    }
+}
+
+impl Uses {
+    pub fn of(code: &Code) -> Self {
+        in_pieces(&code.pieces)
+    }
+
+    fn of_method(name: &str) -> Self {
+        match name {
+            "world" | "world_mut" | "count" | "is_in" | "agent" | "others" | "fail"
+            | "set_name" | "despawn" | "held" | "resource" | "queue_len" | "tally"
+            | "set_level" | "change_level" | "increment" => NOTHING,
+            "now" | "time_after" => Self { clock: true, ..NOTHING },
+            "exponential" | "uniform" | "chance" | "sample" | "rng" | "pick_other" => {
+                Self { draws: true, ..NOTHING }
+            }
+            "pick" => Self { draws: true, commands: true, ..NOTHING },
+            "emit" | "spawn" | "process" => Self { offspring: true, ..NOTHING },
+            "me" | "send" | "fire" | "start" | "stop" | "use_statechart" => {
+                Self { commands: true, ..NOTHING }
+            }
+            "send_after" => Self { clock: true, commands: true, ..NOTHING },
+            _ => ANYTHING,
+        }
+    }
+}
+
+fn in_pieces(pieces: &[Piece]) -> Uses {
+    let uses = pieces.iter().map(|piece| match piece {
+        Piece::Verbatim(tokens) => in_tokens(tokens.clone().into_iter().collect()),
+        Piece::Group(_, _, inner) => in_pieces(inner),
+        Piece::Transition(..) | Piece::IsIn(..) => NOTHING,
+    });
+    uses.fold(NOTHING, Uses::bitor)
+}
+
+fn in_tokens(tokens: Vec<TokenTree>) -> Uses {
+    let uses = (0..tokens.len()).map(|at| match &tokens[at..] {
+        [TokenTree::Group(group), ..] => in_tokens(group.stream().into_iter().collect()),
+        [cx, dot, TokenTree::Ident(method), ..] if is_word(cx, "cx") && is_punct(dot, '.') => {
+            Uses::of_method(&method.to_string())
+        }
+        [cx, ..] if is_word(cx, "cx") => ANYTHING,
+        _ => NOTHING,
+    });
+    uses.fold(NOTHING, Uses::bitor)
+}

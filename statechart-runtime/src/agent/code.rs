@@ -1,0 +1,255 @@
+//! What `statechart!` implements: a chart's tables, together with the user's code.
+
+use core::cell::Cell;
+
+use statechart_macros::inlined;
+
+use super::{Agent, Cx, MachineAgent, View};
+use crate::chart::{Delay, EdgeId, Layout, Signal, StateId, TriggerId};
+use crate::storage::Len;
+
+/// The enum that `statechart!` generates. A value is one state, and the type stands for the chart.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a chart or one of its states",
+    label = "expected the enum that `statechart!` generates, as in `Duty` or `Duty::Busy`"
+)]
+pub trait Chart: Copy + Sizes + RunsOn<<Self as Chart>::Agent> + 'static {
+    /// The agent type that the chart is written for, or [`AnyAgent`](crate::AnyAgent) if the chart is generic.
+    type Agent: Agent;
+    /// The chart's structure.
+    const LAYOUT: &'static Layout;
+    /// Every state, in declaration order.
+    const STATES: &'static [Self];
+
+    /// This state's position in [`Layout::states`].
+    fn id(self) -> StateId;
+}
+
+/// A chart that is written for agents of type `A`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a chart for `{A}`",
+    label = "expected a chart declared `for {A}`, or one of its states"
+)]
+pub trait RunsOn<A: MachineAgent> {
+    #[doc(hidden)]
+    fn actions<'a>() -> &'a Actions<'a, A>
+    where
+        A: 'a;
+}
+
+/// The lengths of a machine's arrays. The first six repeat the layout's `Needs`.
+pub trait Sizes {
+    /// The active leaf of each lane.
+    type Leaves: Leaves;
+    /// Timer slots.
+    type Timers: Len;
+    /// Subscription slots.
+    type Subscriptions: Len;
+    /// Memos.
+    type Memos: Len;
+    /// Remembered leaves.
+    type History: Len;
+    /// As many as there are lanes, which is how many transitions can be pending at once.
+    type Requests: Len;
+    /// The random streams, or none if no code may draw.
+    type Streams: Len;
+    /// One if the chart has timers, or its code may read the clock.
+    type Clock: Len;
+    /// One if two things can be due or armed together, and so need an order.
+    type Order: Len;
+    /// One if its code may ask for its own id, send, fire, start or stop.
+    type Commands: Len;
+}
+
+/// The active leaf of each lane. A lane whose region is not active holds the root.
+pub trait Leaves: Copy + Send + Sync + 'static {
+    /// No state is active.
+    const NONE: Self;
+
+    /// As a slice.
+    fn lanes(&self) -> &[StateId];
+    /// As a slice, to change.
+    fn lanes_mut(&mut self) -> &mut [StateId];
+}
+
+#[inlined]
+impl<const N: usize> Leaves for [StateId; N] {
+    const NONE: Self = [StateId::ROOT; N];
+
+    fn lanes(&self) -> &[StateId] {
+        self
+    }
+
+    fn lanes_mut(&mut self) -> &mut [StateId] {
+        self
+    }
+}
+
+/// An agent whose messages can wait in a mailbox.
+#[diagnostic::on_unimplemented(
+    message = "the messages of `{Self}` borrow, so they cannot be deferred",
+    label = "a deferred message would outlive the `send` that lent it",
+    note = "handle or `ignore` it here, and copy what must wait into the agent"
+)]
+pub trait KeepsMail {}
+
+/// Stands beside each `defer`, for its bound.
+#[inline(always)]
+pub fn keeps_mail<A: KeepsMail>() {}
+
+/// The key of the random stream whose place in its chart is spelt so.
+pub const fn stream_key(place: &str) -> u64 {
+    super::random::StreamKey::from_seed(crate::chart::hash_name(place)).0
+}
+
+/// An agent's messages as they wait.
+pub type MailOf<A> = <A as MachineAgent>::Mail;
+
+/// An agent's messages as its handlers get them.
+pub type Input<'m, A> = <A as MachineAgent>::Input<'m>;
+
+/// User code that may change the agent and use the full context.
+pub type Block<A, T = ()> = fn(&mut A, &mut Cx<'_, A>, &Control<'_>) -> T;
+
+/// User code that only reads.
+pub type Query<A, T> = fn(&A, &View<'_, A>, &Control<'_>) -> T;
+
+/// Finds the first of one state's `onMessage`, `defer` and `ignore` items that matches.
+pub type Selector<A> = fn(&A, &Input<'_, A>, &Control<'_>) -> Option<TriggerId>;
+
+/// The `onCompletion` block, which is given the final state.
+pub type Completion<A> = fn(&mut A, &mut Cx<'_, A>, &Control<'_>, StateId);
+
+/// `Clone::clone` of the message type. The last parameter only names the lifetime.
+pub type Cloner<A> = for<'m> fn(&Input<'m, A>, &'m ()) -> Input<'m, A>;
+
+/// The user's code, row by row beside the [`Layout`].
+pub struct Actions<'a, A: MachineAgent> {
+    /// One for each trigger.
+    pub expressions: &'a [Expression<A>],
+    /// One for each trigger.
+    pub reactions: &'a [Reaction<A>],
+    /// One for each state; `None` where it has no message items.
+    pub selectors: &'a [Option<Selector<A>>],
+    /// Matches what the unguarded `ignore` items at the chart's own level match.
+    pub ignored_when_stopped: Option<fn(&Input<'_, A>) -> bool>,
+    /// The `onCompletion` block.
+    pub completion: Option<Completion<A>>,
+    /// Present when two regions of one parallel state each contain an `onMessage`.
+    pub clone_message: Option<Cloner<A>>,
+}
+
+/// What stands between a trigger's parentheses.
+pub enum Expression<A: MachineAgent> {
+    /// Entry and exit blocks and message items have none.
+    None,
+    /// Of `onTimeout` and `every`.
+    Delay(Block<A, Delay>),
+    /// Of `onSignal`.
+    Signal(Block<A, Signal>),
+    /// Of `seize`, which the block passes through `__private::seize(cx, expression)`.
+    Claim(Block<A, Claim>),
+    /// Of `onCondition`.
+    Condition(Query<A, bool>),
+    /// Of `onRate`.
+    Rate(Query<A, f64>),
+}
+
+/// What a trigger does when it fires.
+pub enum Reaction<A: MachineAgent> {
+    /// `defer` and `ignore` do nothing.
+    None,
+    /// `=> target;` requests the trigger's one edge.
+    Go,
+    /// A block, of any trigger but `onMessage`.
+    Block(Block<A>),
+    /// The block of an `onMessage`, which is only given messages that its selector chose it for.
+    Handler(fn(&mut A, &mut Cx<'_, A>, &Control<'_>, Input<'_, A>)),
+}
+
+/// The request that a state's `seize` has made, by its key among the model's requests.
+/// `None` if it was refused, which has ended the run.
+pub struct Claim(pub(crate) Option<u32>);
+
+/// What `transitionTo` and `isIn` are rewritten to. It is apart from `self` and `cx`, so that using
+/// it borrows neither.
+pub struct Control<'a> {
+    layout: &'static Layout,
+    leaves: &'a [StateId],
+    request: Cell<Option<EdgeId>>,
+    has_read_self: Cell<bool>,
+}
+
+#[inlined]
+impl<'a> Control<'a> {
+    pub(crate) fn new(layout: &'static Layout, leaves: &'a [StateId]) -> Self {
+        Self { layout, leaves, request: Cell::new(None), has_read_self: Cell::new(false) }
+    }
+
+    /// `transitionTo`. The first request of a block wins.
+    pub fn request(&self, edge: EdgeId) {
+        if self.request.get().is_none() {
+            self.request.set(Some(edge));
+        }
+    }
+
+    /// `isIn`.
+    pub fn is_in(&self, state: StateId) -> bool {
+        self.layout.is_active(self.leaves, state)
+    }
+
+    /// Always true. Precedes each guard that mentions `self`, whose verdict may change later.
+    pub fn reads_self(&self) -> bool {
+        self.has_read_self.set(true);
+        true
+    }
+
+    pub(crate) fn requested(&self) -> Option<EdgeId> {
+        self.request.get()
+    }
+
+    pub(crate) fn has_read_self(&self) -> bool {
+        self.has_read_self.get()
+    }
+}
+
+/// The clock of a chart that never uses time. With an allocator, the caller can still read it.
+#[cfg(feature = "alloc")]
+pub type IdleClock = crate::storage::Count<1>;
+/// The clock of a chart that never uses time. With an allocator, the caller can still read it.
+#[cfg(not(feature = "alloc"))]
+pub type IdleClock = crate::storage::Zero;
+
+/// The `Refusal` of an agent that states no capacity, and whose messages can wait.
+#[cfg(feature = "alloc")]
+pub type DefaultRefusal<M> = <M as Unused>::Error;
+/// The `Refusal` of an agent that states no capacity, and whose messages can wait.
+#[cfg(not(feature = "alloc"))]
+pub type DefaultRefusal<M> = super::SendError<M>;
+
+/// Lets a type alias have a parameter that it does not need.
+pub trait Unused {
+    /// Always the same.
+    type Error;
+}
+
+impl<M> Unused for M {
+    type Error = super::Error;
+}
+
+/// `Cells::<T>::PRESENT` tells whether `T` may change behind a shared reference. The inherent
+/// constant wins over the trait's wherever its bound is known to hold.
+pub struct Cells<T: ?Sized>(core::marker::PhantomData<T>);
+
+impl<T: core::panic::RefUnwindSafe + ?Sized> Cells<T> {
+    /// It has no `UnsafeCell`, but for those of a `Mutex` or an atomic.
+    pub const PRESENT: bool = false;
+}
+
+/// See [`Cells`].
+pub trait MayHaveCells {
+    /// Nothing is known.
+    const PRESENT: bool = true;
+}
+
+impl<T: ?Sized> MayHaveCells for Cells<T> {}

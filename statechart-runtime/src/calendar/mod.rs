@@ -1,0 +1,213 @@
+//! The event calendar: a two-level bucket queue that tunes itself.
+//!
+//! Time is cut into *ticks*, and [`SLOTS`] ticks make a *bucket*. Later buckets lie unsorted on a
+//! wheel. The bucket that falls due is spread over its slots, and only entries that share a slot
+//! are ever compared. What fits neither, being too near or too far, goes into a heap, so a badly
+//! tuned calendar is still exact and no worse than a heap.
+
+mod entry;
+mod ordered;
+mod refill;
+mod slots;
+mod tuning;
+mod wheel;
+
+use alloc::collections::BinaryHeap;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use statechart_macros::inlined;
+
+pub(crate) use entry::Entry;
+pub(crate) use ordered::Ordered;
+use slots::{SLOT_BITS, SLOTS, Slots};
+use tuning::{FIRST_TICK, Tuning};
+use wheel::Wheel;
+
+pub(crate) struct Calendar {
+    /// Every entry up to this tick is in `due` or `late`, and no later one is.
+    position: i64,
+    /// Sorted, with the earliest last.
+    due: Vec<Entry>,
+    /// When `due` has become shorter than this, more of it has to be previewed.
+    previewed_to: usize,
+    /// Pushed when their tick had already been reached.
+    late: Ordered<Entry>,
+    slots: Slots,
+    wheel: Wheel,
+    far: BinaryHeap<Reverse<Entry>>,
+    len: usize,
+    tuning: Tuning,
+}
+
+impl Default for Calendar {
+    fn default() -> Self {
+        Self {
+            position: FIRST_TICK,
+            due: Vec::new(),
+            previewed_to: 0,
+            late: Ordered::default(),
+            slots: Slots::default(),
+            wheel: Wheel::default(),
+            far: BinaryHeap::new(),
+            len: 0,
+            tuning: Tuning::default(),
+        }
+    }
+}
+
+impl Calendar {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inlined]
+    pub fn push(&mut self, entry: Entry) {
+        self.len += 1;
+        self.place(entry);
+    }
+
+    #[inlined]
+    fn place(&mut self, entry: Entry) {
+        let tick = self.tuning.tick(entry.time);
+        let ahead = ((tick >> SLOT_BITS) - (self.position >> SLOT_BITS)) as u64;
+        let is_placed = if ahead == 0 {
+            tick > self.position && self.slots.push_in_place(tick as usize, entry)
+        } else {
+            ahead < self.wheel.buckets() as u64
+                && self.wheel.push_in_place(tick >> SLOT_BITS, entry)
+        };
+        if !is_placed {
+            core::hint::cold_path();
+            self.place_slowly(entry.time, entry.order, entry.index, entry.extra);
+        }
+    }
+
+    /// Takes the entry field by field, so that callers can keep it in registers.
+    #[inline(never)]
+    fn place_slowly(&mut self, time: f64, order: u64, index: u32, extra: u32) {
+        let entry = Entry { time, order, index, extra };
+        let tick = self.tuning.tick(entry.time);
+        let ahead = (tick >> SLOT_BITS) - (self.position >> SLOT_BITS);
+        if tick <= self.position {
+            let is_in_order = self.late.push(entry);
+            self.tuning.waste(usize::from(!is_in_order));
+        } else if ahead == 0 {
+            self.slots.push(tick as usize, entry);
+        } else if ahead < self.wheel.buckets() as i64 {
+            self.wheel.push(tick >> SLOT_BITS, entry);
+        } else {
+            self.far.push(Reverse(entry));
+            self.tuning.waste(1);
+        }
+        if self.tuning.is_outgrown(self.len) {
+            self.review();
+        }
+    }
+
+    #[inlined]
+    fn has_reached_any(&self) -> bool {
+        !(self.due.is_empty() & self.late.is_empty())
+    }
+
+    /// Whether an entry is due at `now`, which is the time of the last entry popped, or the limit
+    /// of the last `pop` that gave none.
+    #[inlined]
+    pub fn is_due(&self, now: f64) -> bool {
+        let is_due = |entry: &Entry| entry.time <= now;
+        self.has_reached_any()
+            && (self.due.last().is_some_and(is_due) || self.late.first().is_some_and(is_due))
+    }
+
+    /// How many entries are [due](Self::is_due), which takes time in proportion.
+    pub fn count_due(&self, now: f64) -> usize {
+        self.due.iter().chain(self.late.iter()).filter(|entry| entry.time <= now).count()
+    }
+
+    /// Removes the first entry, unless it is later than `limit`. `preview` is shown entries shortly
+    /// before they fall due, in no particular order, so that it can bring their data into the cache.
+    #[inlined]
+    pub fn pop(&mut self, limit: f64, mut preview: impl FnMut(&[Entry])) -> Option<Entry> {
+        loop {
+            if let Some(entry) = self.pop_at_hand(limit) {
+                return Some(entry);
+            }
+            if !self.refill(limit, &mut preview) {
+                return None;
+            }
+        }
+    }
+
+    /// [`pop`](Self::pop), except that it also gives `None` where there is housekeeping to do first.
+    #[inlined]
+    pub fn pop_at_hand(&mut self, limit: f64) -> Option<Entry> {
+        let entry = if self.has_reached_any() {
+            // Many entries of one instant come straight from `due`.
+            if self.late.is_empty() && !self.needs_housekeeping() {
+                self.due.pop_if(|due| due.time <= limit)?
+            } else {
+                self.pop_reached(limit)?
+            }
+        } else {
+            let (slot, list) = self.slots.take_first()?;
+            self.position = self.position & !(SLOTS as i64 - 1) | slot as i64;
+            match self.slots.only_entry(list) {
+                Some(entry) if entry.time <= limit => entry,
+                _ => {
+                    self.make_due(list);
+                    self.pop_reached(limit)?
+                }
+            }
+        };
+        self.len -= 1;
+        self.tuning.count_pop(entry.time);
+        Some(entry)
+    }
+
+    #[inline(never)]
+    fn pop_reached(&mut self, limit: f64) -> Option<Entry> {
+        if self.needs_housekeeping() {
+            return None;
+        }
+        match (self.due.last(), self.late.first()) {
+            (Some(due), late) if late.is_none_or(|late| due < late) => {
+                self.due.pop_if(|due| due.time <= limit)
+            }
+            (_, Some(late)) if late.time <= limit => self.late.pop(),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn needs_housekeeping(&self) -> bool {
+        self.tuning.is_wasteful() || self.due.len() < self.previewed_to
+    }
+
+    /// Moves the entries of a slot into `due`, which is empty.
+    #[inline(never)]
+    fn make_due(&mut self, list: u32) {
+        self.slots.list(list).for_each(|entry| self.due.push(*entry));
+        if let [one, other] = &self.due[..] {
+            // Sorts the commonest case without a branch.
+            let earlier = usize::from(other < one);
+            self.due.swap(earlier, 1);
+        } else {
+            self.sort_due();
+        }
+    }
+
+    fn sort_due(&mut self) {
+        self.due.sort_unstable_by(|one, other| other.cmp(one));
+        self.tuning.waste(self.due.len());
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &Entry> {
+        let near = self.due.iter().chain(self.late.iter());
+        let later = self.slots.iter().chain(self.wheel.iter());
+        near.chain(later).chain(self.far.iter().map(|far| &far.0))
+    }
+}
+
+#[cfg(test)]
+mod tests;

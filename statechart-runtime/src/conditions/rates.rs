@@ -1,0 +1,222 @@
+//! Turns rates into firings.
+//!
+//! A rate sets its agent's timer, anew whenever it changes. Once the rate of a group has changed,
+//! its agents share one cumulative hazard instead: each draws the level at which it fires, so that
+//! further changes cost the same for a million agents as for one.
+
+use core::any::TypeId;
+
+use super::{Armed, Conditions, GroupKey, Owner, Reads, Test, Tests, Turn, WatchKey, WatchRef};
+use crate::agent::Dice;
+use crate::agent::id::AgentSlot;
+use crate::agent::random::Stream;
+use crate::calendar::{Calendar, Entry};
+use crate::chart::{StateId, TriggerId};
+use crate::engine::Sequence;
+
+/// What rates need of their model.
+pub(crate) trait RateTimers {
+    fn now(&self) -> f64;
+    /// The stream for a rate's next draw.
+    fn stream(&self, agent: AgentSlot, trigger: TriggerId) -> Stream;
+    fn set_timer(&self, agent: AgentSlot, trigger: TriggerId, deadline: f64);
+    /// Schedules a call of [`Conditions::sound_alarm`], in place of an earlier one if there `is_set`.
+    fn set_alarm(&self, group: GroupKey, time: f64, is_set: bool) -> Entry;
+    /// This agent's rate fires soon.
+    fn expect(&self, agent: AgentSlot);
+}
+
+/// How the members of a group are timed.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Pace {
+    #[default]
+    Unknown,
+    /// The rate has only ever been this, and each has set its own timer.
+    Steady(f64),
+    /// By the group's [`Hazard`].
+    Shared,
+}
+
+#[derive(Default)]
+pub(super) struct Hazard {
+    /// The integral of the rate up to `since`.
+    level: f64,
+    since: f64,
+    /// Entries whose `time` is a level, and whose `order` and `index` are a [`WatchRef`].
+    thresholds: Calendar,
+    /// The lowest threshold, which is not among the others.
+    lowest: Option<Entry>,
+    /// The entry in the model's calendar that is no later than the next firing.
+    alarm: Option<Entry>,
+}
+
+fn member(threshold: &Entry) -> WatchRef {
+    WatchRef { since: Sequence(threshold.order), key: WatchKey(threshold.index) }
+}
+
+fn trigger_of(armed: &Armed) -> (AgentSlot, TriggerId) {
+    let Owner::Trigger(agent, trigger) = armed.watch.owner else {
+        unreachable!("only charts have rates")
+    };
+    (agent, trigger)
+}
+
+impl Hazard {
+    fn catch_up(&mut self, now: f64, rate: f64) {
+        self.level += rate * (now - self.since);
+        self.since = now;
+    }
+
+    fn add(&mut self, threshold: Entry) {
+        match &mut self.lowest {
+            Some(lowest) if threshold < *lowest => {
+                self.thresholds.push(core::mem::replace(lowest, threshold))
+            }
+            _ => self.thresholds.push(threshold),
+        }
+    }
+}
+
+impl Tests {
+    /// When a group next fires at its present rate, and for whom.
+    fn next_firing(&mut self, timers: &impl RateTimers, group: GroupKey) -> Option<(f64, Entry)> {
+        let Self { groups, watches, .. } = self;
+        let is_live = |threshold: &Entry| member(threshold).get(watches).is_some();
+        let group = &mut groups[group.index()];
+        let (rate, members, hazard) = (group.last.rate?, group.len(), &mut group.hazard);
+        if hazard.thresholds.len() > 2 * members + 64 {
+            hazard.thresholds.retain(is_live);
+        }
+        while !hazard.lowest.as_ref().is_some_and(is_live) {
+            hazard.lowest = hazard.thresholds.pop(f64::INFINITY, |coming| {
+                for armed in coming.iter().filter_map(|threshold| member(threshold).get(watches)) {
+                    timers.expect(trigger_of(armed).0);
+                }
+            });
+            hazard.lowest?;
+        }
+        let lowest = hazard.lowest?;
+        let time = hazard.since + (lowest.time - hazard.level).max(0.0) / rate;
+        time.is_finite().then_some((time, lowest))
+    }
+
+    /// Makes sure that the model's calendar has an entry no later than a group's next firing.
+    fn set_alarm(&mut self, timers: &impl RateTimers, group: GroupKey) {
+        let Some((time, _)) = self.next_firing(timers, group) else { return };
+        let alarm = &mut self.groups[group.index()].hazard.alarm;
+        if alarm.is_none_or(|alarm| time < alarm.time) {
+            *alarm = Some(timers.set_alarm(group, time.max(timers.now()), alarm.is_some()));
+        }
+    }
+
+    /// Draws when a rate fires next.
+    fn draw(&mut self, timers: &impl RateTimers, member: WatchRef) {
+        let Some(armed) = member.get(&self.watches) else { return };
+        let (agent, trigger) = trigger_of(armed);
+        let stream = timers.stream(agent, trigger);
+        let last = armed.group.map_or(&armed.last, |group| &self.groups[group.index()].last);
+        let rate = last.rate.unwrap_or_default();
+        match armed.group {
+            Some(group) if matches!(self.groups[group.index()].pace, Pace::Shared) => {
+                let hazard = &mut self.groups[group.index()].hazard;
+                hazard.catch_up(timers.now(), rate);
+                let time = hazard.level + Dice(&stream).unit_exponential();
+                hazard.add(Entry { time, order: member.since.0, index: member.key.0, extra: 0 });
+                self.set_alarm(timers, group);
+            }
+            _ => timers.set_timer(agent, trigger, timers.now() + Dice(&stream).wait_at(rate)),
+        }
+    }
+}
+
+impl Conditions {
+    /// A rate has fired, and has to draw its next firing.
+    pub fn redraw(&mut self, key: WatchKey) {
+        self.undrawn.push(WatchRef { since: self.tests.watches[key.index()].since, key });
+    }
+
+    /// The next rate to evaluate, now that the instant is over.
+    #[inline]
+    pub fn next_rate(&mut self) -> Option<Turn> {
+        loop {
+            let test = self.tests.stale_rates.pop()?;
+            if self.tests.is_stale(test, true)
+                && let Some(member) = self.tests.member_after(test, Sequence(0))
+            {
+                return Some(self.tests.turn(test, member));
+            }
+        }
+    }
+
+    /// Takes the value of a turn's rate.
+    pub fn update_rate(
+        &mut self,
+        turn: Turn,
+        rate: f64,
+        reads: &Reads,
+        count: impl Fn(TypeId, StateId) -> usize,
+        timers: &impl RateTimers,
+    ) {
+        if !self.stands(turn, reads) {
+            return;
+        }
+        self.subscribe(turn, reads, count);
+        let old = self
+            .tests
+            .evaluation(turn.test)
+            .and_then(|last| last.rate.replace(rate))
+            .unwrap_or(rate);
+        let Test::Shared(key) = turn.test else {
+            return self.undrawn.extend((rate != old).then_some(turn.member));
+        };
+        let group = &mut self.tests.groups[key.index()];
+        match group.pace {
+            Pace::Unknown => group.pace = Pace::Steady(rate),
+            Pace::Steady(steady) if rate != steady => {
+                group.pace = Pace::Shared;
+                group.hazard.catch_up(timers.now(), 0.0);
+                for member in group.members(&self.tests.watches) {
+                    let (agent, trigger) = trigger_of(&self.tests.watches[member.key.index()]);
+                    timers.set_timer(agent, trigger, f64::INFINITY);
+                    self.undrawn.push(member);
+                }
+            }
+            Pace::Shared if rate != old => {
+                group.hazard.catch_up(timers.now(), old);
+                self.tests.set_alarm(timers, key);
+            }
+            _ => {}
+        }
+    }
+
+    /// Draws the next firing of each rate that is new, has changed or has fired.
+    #[inline]
+    pub fn draw_firings(&mut self, timers: &impl RateTimers) {
+        if self.undrawn.len() > 1 {
+            self.undrawn.sort_unstable();
+            self.undrawn.dedup();
+        }
+        for member in self.undrawn.drain(..) {
+            self.tests.draw(timers, member);
+        }
+    }
+
+    /// Whether an entry is the group's alarm, and not one that has been replaced.
+    pub fn is_alarm(&self, group: GroupKey, entry: &Entry) -> bool {
+        self.tests.groups[group.index()].hazard.alarm == Some(*entry)
+    }
+
+    /// A group's alarm has fallen due. If a member's rate fires, its timer is then due.
+    pub fn sound_alarm(&mut self, timers: &impl RateTimers, group: GroupKey, time: f64) {
+        let tests = &mut self.tests;
+        tests.groups[group.index()].hazard.alarm = None;
+        let firing = tests.next_firing(timers, group).filter(|&(next, _)| next <= time);
+        if let Some((_, threshold)) = firing {
+            let hazard = &mut tests.groups[group.index()].hazard;
+            (hazard.level, hazard.since, hazard.lowest) = (threshold.time, time, None);
+            let (agent, trigger) = trigger_of(&tests.watches[threshold.index as usize]);
+            timers.set_timer(agent, trigger, time);
+        }
+        tests.set_alarm(timers, group);
+    }
+}

@@ -1,0 +1,138 @@
+//! Arming and disarming a state's triggers.
+
+use statechart_macros::inlined;
+
+use super::code::{evaluate, expression};
+use super::host::{Flags, Host, StepResult};
+use super::specialize::{ARMED, is_kind, unroll};
+use crate::agent::code::Expression;
+use crate::chart::TriggerKind::{Every, Rate, Seize, Signal, Timeout};
+use crate::chart::{StateId, TriggerId};
+
+/// Arms a state that has just been entered, or puts that off while a request is pending.
+#[inlined]
+pub(super) fn arm_state<H: Host>(host: &mut H, state: StateId) -> StepResult {
+    let armed = H::LAYOUT.state(state).armed;
+    let must_wait = H::SHAPE.may_redirect && host.flags().any(Flags::PENDING);
+    unroll::<H, ARMED>(armed.0.into(), armed.1.into(), |trigger| {
+        let trigger = TriggerId(trigger as u16);
+        if must_wait {
+            put_off(host, trigger)
+        } else {
+            arm(host, trigger)?
+        }
+        Ok(true)
+    })
+}
+
+#[inlined]
+pub(super) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult {
+    match *expression::<H>(trigger) {
+        Expression::Delay(delay) if const { H::LAYOUT.needs.timers > 0 } => {
+            if let Some(left) = take_time_left(host, trigger) {
+                host.resume_timer(trigger, left);
+            } else {
+                let delay = evaluate(host, trigger, delay)?;
+                if let Err(bad) = host.start_timer(trigger, delay) {
+                    return Err(host.fail(H::LAYOUT.trigger(trigger).state, bad));
+                }
+            }
+        }
+        Expression::Signal(signal) if const { H::SHAPE.has(Signal) } => {
+            let signal = evaluate(host, trigger, signal)?;
+            host.listen(trigger, signal);
+        }
+        Expression::Claim(claim) if const { H::SHAPE.has(Seize) } => {
+            let claim = evaluate(host, trigger, claim)?;
+            host.hold(trigger, claim);
+        }
+        _ if const { H::SHAPE.has_watches() } => host.watch(trigger),
+        _ => {}
+    }
+    Ok(())
+}
+
+#[inlined]
+pub(super) fn disarm_state<H: Host>(host: &mut H, state: StateId) {
+    let armed = H::LAYOUT.state(state).armed;
+    let _ = unroll::<H, ARMED>(armed.0.into(), armed.1.into(), |trigger| {
+        disarm(host, TriggerId(trigger as u16));
+        Ok(true)
+    });
+}
+
+#[inlined]
+fn disarm<H: Host>(host: &mut H, trigger: TriggerId) {
+    let is = |kind| is_kind::<H>(trigger, kind);
+    if H::SHAPE.may_put_off_arming() {
+        *unarmed_slot(host, trigger) = None;
+    }
+    if has_timer::<H>(trigger) {
+        match (H::LAYOUT.trigger(trigger).memo, host.stop_timer(trigger)) {
+            (Some(memo), _) if is(Every) => host.set_memo(memo, 0),
+            // A timeout that was never armed keeps the time that an earlier exit left it.
+            (Some(memo), Some(left)) if is(Timeout) => host.set_memo(memo, left),
+            _ => {}
+        }
+    }
+    if const { H::LAYOUT.needs.subscriptions > 0 } && !is(Timeout) && !is(Every) {
+        host.unsubscribe(trigger);
+    }
+}
+
+#[inlined]
+fn has_timer<H: Host>(trigger: TriggerId) -> bool {
+    let is = |kind| is_kind::<H>(trigger, kind);
+    is(Timeout) || is(Every) || is(Rate) || is(Seize)
+}
+
+#[inlined]
+fn unarmed_slot<H: Host>(host: &mut H, trigger: TriggerId) -> &mut Option<TriggerId> {
+    let (row, scratch) = (H::LAYOUT.trigger(trigger), host.scratch());
+    if has_timer::<H>(trigger) {
+        &mut scratch.unarmed_timers[usize::from(row.timer)]
+    } else {
+        &mut scratch.unarmed_subscriptions[usize::from(row.subscription)]
+    }
+}
+
+/// Leaves a trigger to be armed when the agent settles, if its state is still active then.
+#[inlined]
+pub(super) fn put_off<H: Host>(host: &mut H, trigger: TriggerId) {
+    *unarmed_slot(host, trigger) = Some(trigger);
+    host.raise(Flags::UNARMED);
+}
+
+/// Arms what was put off, in declaration order.
+pub(super) fn arm_the_rest<H: Host>(host: &mut H) -> StepResult {
+    host.lower(Flags::UNARMED);
+    loop {
+        let scratch = host.scratch();
+        let slots =
+            scratch.unarmed_timers.iter_mut().chain(scratch.unarmed_subscriptions.iter_mut());
+        let Some(trigger) = slots.filter(|slot| slot.is_some()).min().and_then(Option::take) else {
+            return Ok(());
+        };
+        arm(host, trigger)?;
+    }
+}
+
+/// Takes the time that a `#[resume]` timeout had left when its state was last exited.
+#[inlined]
+fn take_time_left<H: Host>(host: &mut H, trigger: TriggerId) -> Option<u64> {
+    if !H::SHAPE.has_history || !is_kind::<H>(trigger, Timeout) {
+        return None;
+    }
+    let memo = H::LAYOUT.trigger(trigger).memo?;
+    let left = host.memo(memo);
+    host.set_memo(memo, 0);
+    (left != 0).then_some(left)
+}
+
+/// Makes a state's `#[resume]` timeouts start afresh.
+#[inlined]
+pub(super) fn forget_time_left<H: Host>(host: &mut H, state: StateId) {
+    for trigger in H::LAYOUT.state(state).armed.triggers() {
+        take_time_left(host, trigger);
+    }
+}

@@ -1,0 +1,87 @@
+//! Calls the user's blocks and expressions.
+
+use statechart_macros::inlined;
+
+use super::host::{Host, Input, StepResult};
+use crate::agent::ErrorKind;
+use crate::agent::code::{Actions, Block, Control, Expression, Leaves, Query, Reaction, RunsOn};
+use crate::chart::{EdgeId, StateId, TriggerId};
+
+#[inlined]
+pub(super) fn actions<'a, H: Host<Agent: 'a>>() -> &'a Actions<'a, H::Agent> {
+    <H::Chart as RunsOn<H::Agent>>::actions()
+}
+
+#[inlined]
+pub(super) fn expression<'a, H: Host<Agent: 'a>>(trigger: TriggerId) -> &'a Expression<H::Agent> {
+    &actions::<H>().expressions[trigger.index()]
+}
+
+/// Runs a trigger's reaction, and gives the transition that it asks for.
+/// An `onMessage` needs the message.
+#[inlined]
+pub(super) fn react<H: Host>(
+    host: &mut H,
+    trigger: TriggerId,
+    message: Option<Input<'_, H>>,
+) -> StepResult<Option<EdgeId>> {
+    let row = H::LAYOUT.trigger(trigger);
+    let reaction = &actions::<H>().reactions[trigger.index()];
+    if let Reaction::Go = reaction {
+        return Ok(Some(EdgeId(row.edges.0)));
+    }
+    let leaves = host.leaves();
+    let control = Control::new(H::LAYOUT, leaves.lanes());
+    host.with_cx(row.state, row.block, |agent, mut cx| match (reaction, message) {
+        (Reaction::Block(block), _) => block(agent, &mut cx, &control),
+        (Reaction::Handler(handler), Some(message)) => handler(agent, &mut cx, &control, message),
+        _ => {}
+    })?;
+    // Saying that a block without targets requests nothing spares the compiler from proving it.
+    Ok(if row.edges.len() > 0 { control.requested() } else { None })
+}
+
+/// The value of a delay, signal or `seize`, whose code is `block`.
+#[inlined]
+pub(super) fn evaluate<H: Host, T>(
+    host: &mut H,
+    trigger: TriggerId,
+    block: Block<H::Agent, T>,
+) -> StepResult<T> {
+    let (row, leaves) = (H::LAYOUT.trigger(trigger), host.leaves());
+    let control = Control::new(H::LAYOUT, leaves.lanes());
+    host.with_cx(row.state, row.expression, |agent, mut cx| block(agent, &mut cx, &control))
+}
+
+#[inlined]
+fn ask<H: Host, T>(host: &mut H, trigger: TriggerId, query: Query<H::Agent, T>) -> StepResult<T> {
+    let (row, leaves) = (H::LAYOUT.trigger(trigger), host.leaves());
+    let control = Control::new(H::LAYOUT, leaves.lanes());
+    // A rate's stream is for drawing its firings, and not for this.
+    let site = crate::chart::Site { stream: None, ..row.expression };
+    host.with_cx(row.state, site, |agent, cx| query(agent, &cx.into_view(Some(agent)), &control))
+}
+
+#[inline]
+pub(crate) fn condition_holds<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult<bool> {
+    let &Expression::Condition(query) = expression::<H>(trigger) else { unreachable!() };
+    ask(host, trigger, query)
+}
+
+#[inline]
+pub(crate) fn current_rate<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult<f64> {
+    let &Expression::Rate(query) = expression::<H>(trigger) else { unreachable!() };
+    match ask(host, trigger, query)? {
+        rate @ 0.0..f64::INFINITY => Ok(rate),
+        bad => Err(host.fail(H::LAYOUT.trigger(trigger).state, ErrorKind::BadRate(bad))),
+    }
+}
+
+pub(super) fn run_completion<H: Host>(host: &mut H, reached: StateId) -> StepResult {
+    let Some(block) = actions::<H>().completion else { return Ok(()) };
+    let leaves = host.leaves();
+    let control = Control::new(H::LAYOUT, leaves.lanes());
+    host.with_cx(reached, H::LAYOUT.completion, |agent, mut cx| {
+        block(agent, &mut cx, &control, reached)
+    })
+}

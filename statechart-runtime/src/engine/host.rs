@@ -1,0 +1,180 @@
+//! What the engine asks of whoever runs a chart for one agent.
+
+use core::ops::BitOr;
+
+use statechart_macros::inlined;
+
+use super::specialize::Shape;
+use crate::agent::code::{Claim, RunsOn, Sizes};
+use crate::agent::event::TraceEvent;
+use crate::agent::{Chart, Cx, ErrorKind, MachineAgent};
+use crate::chart::{Delay, EdgeId, Layout, Signal, Site, StateId, TriggerId};
+use crate::storage::{Blank, Mailbox, Slots};
+
+/// The run has ended with an error, which the host keeps.
+pub(crate) struct Halt;
+
+pub(crate) type StepResult<T = ()> = Result<T, Halt>;
+
+/// Orders what is armed or scheduled: a later one has a greater number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Sequence(pub u64);
+
+impl Blank for Sequence {
+    const BLANK: Self = Self(0);
+}
+
+pub(super) type LeavesOf<H> = <<H as Host>::Chart as Sizes>::Leaves;
+pub(super) type Input<'m, H> = <<H as Host>::Agent as MachineAgent>::Input<'m>;
+
+/// An agent's mailbox.
+pub(crate) type Mail<A> = Mailbox<<A as MachineAgent>::Mail, <A as MachineAgent>::MailboxRoom>;
+
+/// What an agent has outstanding, in one word, so that the common case is one test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Flags(u16);
+
+#[inlined]
+impl Flags {
+    pub const NONE: Self = Self(0);
+    pub const RUNNING: Self = Self(1);
+    /// The scratch holds a transition that has been requested, and not yet begun.
+    pub const PENDING: Self = Self(1 << 1);
+    /// A final state is active, and the chart has not completed yet.
+    pub const FINAL: Self = Self(1 << 2);
+    /// The scratch may hold triggers of active states that are not armed yet.
+    pub const UNARMED: Self = Self(1 << 3);
+    /// Messages are waiting.
+    pub const MAIL: Self = Self(1 << 4);
+    /// The agent has asked to stop or despawn itself.
+    pub const LEAVING: Self = Self(1 << 5);
+
+    /// One of nine flags that the engine leaves to its host.
+    pub const fn for_host(number: u16) -> Self {
+        Self(1 << (7 + number))
+    }
+
+    pub const fn any(self, of: Self) -> bool {
+        self.0 & of.0 != 0
+    }
+
+    #[must_use]
+    pub const fn with_if(self, condition: bool, others: Self) -> Self {
+        if condition { Self(self.0 | others.0) } else { self }
+    }
+
+    #[must_use]
+    pub const fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    /// Whether the chart is running, and none of `obstacles` is set.
+    pub fn is_running_without(self, obstacles: Self) -> bool {
+        self.0 & (Self::RUNNING.0 | obstacles.0) == Self::RUNNING.0
+    }
+
+    /// Whether a trigger may run now.
+    pub fn is_receptive(self) -> bool {
+        self.is_running_without(Self::PENDING | Self::LEAVING)
+    }
+}
+
+#[inlined]
+impl BitOr for Flags {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// What a step has put off until it settles. It is empty between steps, so agents can share one.
+pub(crate) struct Scratch<C: Sizes> {
+    /// In the order made. They are orthogonal to each other, so there is room for all.
+    pub(super) requests: Slots<Option<EdgeId>, C::Requests>,
+    /// Triggers that are not armed yet, each in the slot that it will take.
+    pub(super) unarmed_timers: Slots<Option<TriggerId>, C::Timers>,
+    pub(super) unarmed_subscriptions: Slots<Option<TriggerId>, C::Subscriptions>,
+}
+
+impl<C: Sizes> Blank for Scratch<C> {
+    const BLANK: Self = Self {
+        requests: Slots::BLANK,
+        unarmed_timers: Slots::BLANK,
+        unarmed_subscriptions: Slots::BLANK,
+    };
+}
+
+/// One agent's memory, and the clock and registers that its triggers are armed in.
+pub(crate) trait Host: Sized {
+    type Agent: MachineAgent;
+    type Chart: Chart + RunsOn<Self::Agent>;
+    const LAYOUT: &'static Layout = Self::Chart::LAYOUT;
+    const SHAPE: &'static Shape;
+
+    fn flags(&self) -> Flags;
+    fn set_flags(&mut self, flags: Flags);
+    fn scratch(&mut self) -> &mut Scratch<Self::Chart>;
+    fn leaves(&self) -> LeavesOf<Self>;
+    /// A state has become active, and is the leaf of its lane for now.
+    fn activate(&mut self, state: StateId);
+    /// A state has ceased to be active, and its lane now has this leaf.
+    fn deactivate(&mut self, state: StateId, leaf: StateId);
+    fn remembered(&self, slot: usize) -> StateId;
+    fn remember(&mut self, slot: usize, leaf: StateId);
+    fn memo(&self, slot: u16) -> u64;
+    fn set_memo(&mut self, slot: u16, value: u64);
+    /// Clears the leaves, the history and the memos of an earlier start.
+    fn clear_states(&mut self);
+
+    fn agent(&self) -> &Self::Agent;
+    fn mailbox(&mut self) -> (&mut Mail<Self::Agent>, &Self::Agent);
+    /// Runs code that is written in `state`, and halts if it has ended the run.
+    fn with_cx<T>(
+        &mut self,
+        state: StateId,
+        site: Site,
+        code: impl FnOnce(&mut Self::Agent, Cx<'_, Self::Agent>) -> T,
+    ) -> StepResult<T>;
+    /// Ends the run with an error about code in `state`.
+    fn fail(&mut self, state: StateId, kind: ErrorKind) -> Halt;
+    /// Counts towards the limit on the steps of one instant.
+    fn count_step(&mut self) -> StepResult;
+
+    /// The host checks the delay, and keeps the rounding error of an `every` in its memo.
+    fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Result<(), ErrorKind>;
+    /// If the timer was running, gives the time that it had left, in the host's own form and not 0.
+    fn stop_timer(&mut self, trigger: TriggerId) -> Option<u64>;
+    /// Starts a timer with what [`stop_timer`](Self::stop_timer) gave.
+    fn resume_timer(&mut self, trigger: TriggerId, left: u64);
+
+    fn listen(&mut self, trigger: TriggerId, signal: Signal);
+    fn listens(&self, trigger: TriggerId, signal: crate::chart::SignalKey) -> bool;
+    /// Arms a condition or a rate, or asks for the next firing of a rate that is armed.
+    fn watch(&mut self, trigger: TriggerId);
+    /// Keeps the request of a `seize`, whose timer is to fall due on the grant.
+    fn hold(&mut self, trigger: TriggerId, claim: Claim);
+    fn is_subscribed(&self, trigger: TriggerId) -> bool;
+    /// Undoes [`listen`](Self::listen), [`watch`](Self::watch) or [`hold`](Self::hold).
+    fn unsubscribe(&mut self, trigger: TriggerId);
+
+    /// Tells observers, logs and statistics.
+    fn notify(&mut self, event: TraceEvent);
+    fn warn_of_exit_request(&mut self, requested: EdgeId, in_flight: StateId);
+    /// `onCompletion` has run.
+    fn completed(&mut self);
+
+    /// Calls code that is not inlined. The host hands it a copy of itself, which lets the compiler
+    /// keep the original in registers.
+    fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T;
+
+    #[inlined]
+    fn raise(&mut self, flags: Flags) {
+        self.set_flags(self.flags() | flags);
+    }
+
+    #[inlined]
+    fn lower(&mut self, flags: Flags) {
+        self.set_flags(self.flags().without(flags));
+    }
+}

@@ -1,0 +1,65 @@
+//! Starting, stopping and completing a chart.
+
+use statechart_macros::inlined;
+
+use super::code::{react, run_completion};
+use super::host::{Flags, Host, StepResult};
+use super::{arming, transition};
+use crate::agent::code::Leaves;
+use crate::agent::event::TraceEvent;
+use crate::chart::StateId;
+use crate::storage::Blank;
+
+/// Starts a chart afresh, unless it is running. The caller then has to settle it.
+#[inlined]
+pub(crate) fn start<H: Host>(host: &mut H) -> StepResult {
+    if host.flags().any(Flags::RUNNING) {
+        return Ok(());
+    }
+    host.clear_states();
+    host.raise(Flags::RUNNING);
+    host.notify(TraceEvent::Started);
+    arming::arm_state(host, StateId::ROOT)?;
+    transition::enter_initial(host)
+}
+
+/// Stops a chart where it is, without exit blocks.
+pub(crate) fn stop<H: Host>(host: &mut H) {
+    host.lower(Flags::LEAVING);
+    if !host.flags().any(Flags::RUNNING) {
+        return;
+    }
+    let leaves = host.leaves();
+    let mut next = Some(leaves.lanes()[0]);
+    while let Some(state) = next {
+        arming::disarm_state(host, state);
+        next = H::LAYOUT.next_outwards(leaves.lanes(), state);
+    }
+    *host.scratch() = Blank::BLANK;
+    host.lower(Flags::RUNNING | Flags::PENDING | Flags::FINAL | Flags::UNARMED);
+    host.notify(TraceEvent::Stopped);
+}
+
+/// Stops a running chart and runs the exit blocks of its active states, whose requests are ignored.
+/// It goes on reporting those states.
+#[inline(never)]
+pub(crate) fn leave_states<H: Host>(host: &mut H) -> StepResult {
+    stop(host);
+    for (lane, &leaf) in host.leaves().lanes().iter().enumerate().rev() {
+        let outwards = H::LAYOUT.state(leaf).path.iter().rev().map(|&id| H::LAYOUT.state(id));
+        for state in outwards.filter(|state| usize::from(state.lane) == lane) {
+            for block in state.exits.triggers() {
+                react(host, block, None)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A final state is active.
+pub(super) fn complete<H: Host>(host: &mut H) -> StepResult {
+    leave_states(host)?;
+    run_completion(host, host.leaves().lanes()[0])?;
+    host.completed();
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! Works out which states are active after a transition, and remembers history.
+
+use statechart_macros::inlined;
+
+use super::host::Host;
+use crate::agent::code::{Leaves, Sizes};
+use crate::chart::{EdgeKind, Layout, StateId, StateKind};
+
+/// Where a transition leads.
+pub(super) struct Route<L> {
+    to: StateId,
+    kind: EdgeKind,
+    /// The leaves that history brings back, in their lanes; all the root if it brings none.
+    remembered: L,
+    /// The leaves once every descent has reached its leaf.
+    pub goal: L,
+}
+
+impl<L: Leaves> Route<L> {
+    #[inlined]
+    pub fn new<H: Host<Chart: Sizes<Leaves = L>>>(
+        host: &H,
+        leaves: &L,
+        to: StateId,
+        kind: EdgeKind,
+    ) -> Self {
+        let mut route = Self { to, kind, remembered: L::NONE, goal: *leaves };
+        let target = H::LAYOUT.state(to);
+        let recalls = matches!(kind, EdgeKind::History | EdgeKind::DeepHistory);
+        if H::SHAPE.has_history && recalls {
+            for (slot, lane) in history_slots(H::LAYOUT, to) {
+                route.remembered.lanes_mut()[lane] = host.remembered(slot);
+            }
+            route.resolve(H::LAYOUT);
+        } else if H::SHAPE.has_regions && !is_within_lane(H::LAYOUT, leaves.lanes(), to) {
+            route.resolve(H::LAYOUT);
+        } else {
+            route.goal.lanes_mut()[usize::from(target.lane)] = target.default_leaf;
+        }
+        route
+    }
+
+    /// Whether an active state stays active throughout.
+    #[inlined]
+    pub fn keeps(&self, layout: &Layout, state: StateId) -> bool {
+        let reentered = self.kind == EdgeKind::Reenter && layout.contains(self.to, state);
+        !reentered && layout.is_active(self.goal.lanes(), state)
+    }
+
+    /// Whether it is history that brings this state back.
+    #[inlined]
+    pub fn restores(&self, layout: &Layout, state: StateId) -> bool {
+        let deep_enough = self.kind == EdgeKind::DeepHistory
+            || layout.state(state).depth() <= layout.state(self.to).depth() + 1;
+        deep_enough
+            && layout.contains(self.to, state)
+            && layout.is_active(self.remembered.lanes(), state)
+    }
+
+    #[inline(never)]
+    fn resolve(&mut self, layout: &Layout) {
+        let scope = scope(layout, self.goal.lanes(), self.to);
+        let state = layout.state(scope);
+        self.goal.lanes_mut()[state.lane.into()..][..state.lanes.into()].fill(StateId::ROOT);
+        self.descend(layout, scope);
+    }
+
+    fn descend(&mut self, layout: &Layout, id: StateId) {
+        let state = layout.state(id);
+        let lane = usize::from(state.lane);
+        self.goal.lanes_mut()[lane] = id;
+        if state.kind == StateKind::Parallel {
+            return layout.substates(id).for_each(|region| self.descend(layout, region));
+        }
+        let toward = |inner: StateId| {
+            let path = layout.state(inner).path;
+            let child = path.get(state.depth() + 1).copied();
+            child.filter(|_| layout.contains(id, inner))
+        };
+        let recalled = toward(self.remembered.lanes()[lane]);
+        let recalled = recalled.filter(|&child| self.restores(layout, child));
+        if let Some(child) = toward(self.to).or(recalled).or(state.initial) {
+            self.descend(layout, child);
+        }
+    }
+}
+
+/// The innermost active state on the way to `to`. Nothing outside it changes.
+#[inline]
+fn scope(layout: &Layout, leaves: &[StateId], to: StateId) -> StateId {
+    let mut outwards = layout.state(to).path.iter().rev().copied();
+    let active = outwards.find(|&state| layout.is_active(leaves, state));
+    active.unwrap_or(StateId::ROOT)
+}
+
+/// Whether a transition to `to` changes one lane only, as most within a region do.
+#[inline]
+fn is_within_lane(layout: &Layout, leaves: &[StateId], to: StateId) -> bool {
+    layout.state(scope(layout, leaves, to)).lanes == 1
+}
+
+/// The host's slot for each lane that a state remembers, and that lane.
+#[inline]
+fn history_slots(layout: &Layout, id: StateId) -> impl Iterator<Item = (usize, usize)> + use<> {
+    let state = layout.state(id);
+    let first_slot = usize::from(state.history.unwrap_or(0));
+    let first_lane = usize::from(state.lane);
+    let lanes = state.history.map_or(0, |_| usize::from(state.lanes));
+    (0..lanes).map(move |offset| (first_slot + offset, first_lane + offset))
+}
+
+/// Remembers what was active, if anything, in a state that is being exited.
+#[inlined]
+pub(super) fn remember<H: Host>(host: &mut H, state: StateId, leaves: &[StateId]) {
+    if leaves[usize::from(H::LAYOUT.state(state).lane)] != state {
+        for (slot, lane) in history_slots(H::LAYOUT, state) {
+            host.remember(slot, leaves[lane]);
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! Requesting transitions, and their exits and entries.
+
+use statechart_macros::inlined;
+
+use super::arming;
+use super::code::react;
+use super::host::{Flags, Host, LeavesOf, StepResult};
+use super::route::{Route, remember};
+use super::specialize::{BLOCKS, CASES, Case, ROUTE, STEPS, const_dispatch, resting_leaf, unroll};
+use crate::agent::code::Leaves;
+use crate::agent::event::TraceEvent;
+use crate::chart::{EdgeId, EdgeKind, StateId, StateKind, TriggerId};
+
+/// What is left of a step once its blocks have run.
+#[must_use]
+#[derive(Clone, Copy)]
+pub(crate) enum NextAction {
+    Settle,
+    /// Perform this transition, and then settle.
+    Perform(Case),
+}
+
+/// Deals with the request of a step's last block, which is performed on the spot if it is the only one.
+#[inlined]
+pub(super) fn conclude<H: Host>(host: &mut H, last: Option<Case>) -> NextAction {
+    match last {
+        Some(case) if host.flags().is_receptive() => return NextAction::Perform(case),
+        Some(case) if const { H::SHAPE.has_regions } => _ = request(host, case.edge::<H>()),
+        _ => {}
+    }
+    NextAction::Settle
+}
+
+/// Records a request unless a pending one blocks it, and says whether it did.
+#[inlined]
+pub(super) fn request<H: Host>(host: &mut H, edge: EdgeId) -> bool {
+    let from = |edge| H::LAYOUT.edge(edge).from;
+    for slot in host.scratch().requests.iter_mut() {
+        match *slot {
+            Some(pending)
+                if H::SHAPE.has_regions && H::LAYOUT.are_orthogonal(from(pending), from(edge)) => {}
+            Some(_) => break,
+            None => {
+                *slot = Some(edge);
+                host.raise(Flags::PENDING);
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// Drops the requests written in a state that is being exited, both pending and in `round`.
+fn drop_requests<H: Host>(host: &mut H, state: StateId, round: &mut [Option<EdgeId>]) {
+    let is_dropped = |edge: &mut EdgeId| H::LAYOUT.edge(*edge).from == state;
+    for slot in round {
+        slot.take_if(is_dropped);
+    }
+    if host.flags().any(Flags::PENDING) {
+        let pending = &mut *host.scratch().requests;
+        // Pending requests are orthogonal, so at most one is written in this state.
+        if let Some(place) = pending.iter_mut().position(|slot| slot.take_if(is_dropped).is_some())
+        {
+            pending[place..].rotate_left(1);
+        }
+        if pending[0].is_none() {
+            host.lower(Flags::PENDING);
+        }
+    }
+}
+
+/// Performs a transition that is the only one of its round.
+#[inlined]
+pub(super) fn perform<H: Host>(host: &mut H, case: Case) -> StepResult {
+    let mut leaves = host.leaves();
+    if const { !H::SHAPE.unrolls(CASES) } {
+        return take_edge(host, leaves, case.edge::<H>(), &mut []);
+    }
+    const_dispatch::<H, CASES, _>(case.index(), move |case| {
+        let (edge, leaf) = H::SHAPE.edge_and_leaf(case);
+        leaves.lanes_mut()[0] = resting_leaf::<H>(leaf.index());
+        take_edge(host, leaves, edge, &mut [])
+    })
+}
+
+/// `round` holds the requests that are still to be performed in the same round.
+#[inlined]
+pub(super) fn take_edge<H: Host>(
+    host: &mut H,
+    leaves: LeavesOf<H>,
+    id: EdgeId,
+    round: &mut [Option<EdgeId>],
+) -> StepResult {
+    let edge = H::LAYOUT.edge(id);
+    travel(host, leaves, edge.to, edge.kind, round)?;
+    // With regions, it is the leaf of the target's region if that was active.
+    let left = match leaves.lanes() {
+        [only] => *only,
+        lanes => {
+            let leaf_beside = |state| lanes[usize::from(H::LAYOUT.state(state).lane)];
+            let stays_within = H::LAYOUT.are_orthogonal(edge.from, edge.to);
+            let leaf = leaf_beside(if stays_within { edge.to } else { edge.from });
+            if leaf == StateId::ROOT { lanes[0] } else { leaf }
+        }
+    };
+    host.notify(TraceEvent::Transition { edge: id, left });
+    Ok(())
+}
+
+#[inlined]
+pub(super) fn enter_initial<H: Host>(host: &mut H) -> StepResult {
+    match H::LAYOUT.state(StateId::ROOT).initial {
+        Some(initial) => travel(host, Leaves::NONE, initial, EdgeKind::Plain, &mut []),
+        None => Ok(()),
+    }
+}
+
+#[inlined]
+fn travel<H: Host>(
+    host: &mut H,
+    before: LeavesOf<H>,
+    to: StateId,
+    kind: EdgeKind,
+    round: &mut [Option<EdgeId>],
+) -> StepResult {
+    if const { H::SHAPE.unrolls(CASES) } {
+        exit_and_enter(host, before, to, kind, round)
+    } else {
+        // One copy serves all callers.
+        host.out_of_line(
+            #[inline(never)]
+            |host| exit_and_enter(host, before, to, kind, round),
+        )
+    }
+}
+
+/// Lanes are numbered in declaration order, so going through them backwards for the exits and
+/// forwards for the entries visits the states in the order that the rules ask for.
+#[inlined]
+fn exit_and_enter<H: Host>(
+    host: &mut H,
+    before: LeavesOf<H>,
+    to: StateId,
+    kind: EdgeKind,
+    round: &mut [Option<EdgeId>],
+) -> StepResult {
+    let layout = H::LAYOUT;
+    let route = Route::new(host, &before, to, kind);
+    let lanes = before.lanes().len();
+    let mut leaves = before;
+    for lane in (0..lanes).rev() {
+        let leaf = &mut leaves.lanes_mut()[lane];
+        unroll::<H, ROUTE>(0, layout.state(*leaf).depth(), |_| {
+            if *leaf == StateId::ROOT || route.keeps(layout, *leaf) {
+                return Ok(false);
+            }
+            *leaf = const_dispatch::<H, STEPS, _>(leaf.index(), |state| {
+                exit(host, StateId(state as u16), before.lanes(), to, round)
+            })?;
+            Ok(true)
+        })?;
+    }
+    let mut stopped_at = None;
+    for lane in 0..lanes {
+        let path = layout.state(route.goal.lanes()[lane]).path;
+        unroll::<H, ROUTE>(layout.state(leaves.lanes()[lane]).depth() + 1, path.len(), |depth| {
+            let state = path[depth];
+            if H::SHAPE.has_regions {
+                if usize::from(layout.state(state).lane) != lane {
+                    return Ok(true);
+                }
+                if stopped_at.is_some_and(|stopped| layout.contains(stopped, state)) {
+                    return Ok(false);
+                }
+            }
+            let goes_on = const_dispatch::<H, STEPS, _>(state.index(), |state| {
+                enter(host, StateId(state as u16), &route)
+            })?;
+            if !goes_on {
+                stopped_at = Some(state);
+            }
+            Ok(goes_on)
+        })?;
+    }
+    Ok(())
+}
+
+/// Exits one state, and gives the new leaf of its lane.
+#[inlined]
+fn exit<H: Host>(
+    host: &mut H,
+    id: StateId,
+    before: &[StateId],
+    in_flight: StateId,
+    round: &mut [Option<EdgeId>],
+) -> StepResult<StateId> {
+    let state = H::LAYOUT.state(id);
+    arming::disarm_state(host, id);
+    if H::SHAPE.has_regions {
+        drop_requests(host, id, round);
+    }
+    if H::SHAPE.has_history {
+        remember(host, id, before);
+    }
+    if state.kind == StateKind::Final {
+        host.lower(Flags::FINAL);
+    }
+    unroll::<H, BLOCKS>(state.exits.0.into(), state.exits.1.into(), |block| {
+        if let Some(edge) = react(host, TriggerId(block as u16), None)?
+            && request(host, edge)
+        {
+            host.out_of_line(|host| host.warn_of_exit_request(edge, in_flight));
+        }
+        Ok(true)
+    })?;
+    let parent = state.parent().unwrap_or(StateId::ROOT);
+    let ends_lane = H::SHAPE.has_regions && H::LAYOUT.state(parent).lane != state.lane;
+    let leaf = if ends_lane { StateId::ROOT } else { parent };
+    host.deactivate(id, leaf);
+    host.notify(TraceEvent::Exited(id));
+    Ok(leaf)
+}
+
+/// Enters one state, and says whether the descent goes on below it.
+#[inlined]
+fn enter<H: Host>(host: &mut H, id: StateId, route: &Route<LeavesOf<H>>) -> StepResult<bool> {
+    let state = H::LAYOUT.state(id);
+    host.activate(id);
+    if state.kind == StateKind::Final {
+        host.raise(Flags::FINAL);
+    }
+    if H::SHAPE.has_history && !route.restores(H::LAYOUT, id) {
+        arming::forget_time_left(host, id);
+    }
+    let mut goes_on = true;
+    unroll::<H, BLOCKS>(state.entries.0.into(), state.entries.1.into(), |block| {
+        if let Some(edge) = react(host, TriggerId(block as u16), None)? {
+            goes_on &= !request(host, edge);
+        }
+        Ok(true)
+    })?;
+    host.notify(TraceEvent::Entered(id));
+    arming::arm_state(host, id)?;
+    Ok(goes_on)
+}

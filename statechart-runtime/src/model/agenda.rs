@@ -1,0 +1,263 @@
+//! A model's clock, and what is still to happen. [`Agenda::next`] alone decides what runs next.
+
+use alloc::collections::VecDeque;
+use alloc::rc::Rc;
+use core::cell::{Cell, RefCell};
+use core::time::Duration;
+
+use statechart_macros::inlined;
+
+use super::event::Event;
+use super::time;
+use crate::agent::ErrorKind;
+use crate::calendar::{Calendar, Entry};
+use crate::chart::{Delay, TriggerKind};
+use crate::engine::{Sequence, UNCHECKED_STEPS, check_delay};
+
+/// What is left for when an instant has no more events, in the order in which it is done.
+/// After any step, that order begins again.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum EndOfInstant {
+    Conditions = 1,
+    /// Processes that a future from outside the model has woken, such as a channel.
+    Wakeups = 1 << 1,
+    Grants = 1 << 2,
+    /// The time limits of processes, which come after the grants so that those are in time.
+    Deadlines = 1 << 3,
+    Rates = 1 << 4,
+}
+
+const END_OF_INSTANT: [EndOfInstant; 5] = {
+    use EndOfInstant::*;
+    [Conditions, Wakeups, Grants, Deadlines, Rates]
+};
+const QUEUED: u8 = 1 << 5;
+const SPAWNED: u8 = 1 << 6;
+/// Between runs, nothing but the queue is worked off.
+const PAUSED: u8 = 1 << 7;
+
+/// What there is to do before the next entry of the calendar, as bits, so that the common case is
+/// one test. Whoever raises an [`EndOfInstant`] also lowers it.
+#[derive(Default)]
+pub(crate) struct Pending(Cell<u8>);
+
+#[inlined]
+impl Pending {
+    pub fn raise(&self, work: EndOfInstant) {
+        self.set(work as u8, true);
+    }
+
+    pub fn lower(&self, work: EndOfInstant) {
+        self.set(work as u8, false);
+    }
+
+    fn set(&self, bits: u8, is_on: bool) {
+        self.0.set(if is_on { self.0.get() | bits } else { self.0.get() & !bits });
+    }
+}
+
+pub(crate) enum Next {
+    /// It has been taken off the agenda, so the caller has to run it or hand it on.
+    /// The other answers change nothing.
+    Event(Entry),
+    /// The last step has spawned agents, which the next one has to see.
+    InsertSpawned,
+    EndOfInstant(EndOfInstant),
+    /// The calendar has no entry at hand, and has to be [searched](Agenda::search).
+    Search,
+    /// The model is not running, and its queue is empty.
+    Paused,
+}
+
+#[derive(Default)]
+pub(crate) struct Agenda {
+    now: Cell<f64>,
+    /// The time that the run under way goes to.
+    pub horizon: f64,
+    pub time_unit: Option<Duration>,
+    /// Set only by tests, which compare the traces with and without.
+    pub avoids_short_cuts: bool,
+    sequence: Cell<u64>,
+    /// Processes share it, to raise work even when the model is out of their reach.
+    pub pending: Rc<Pending>,
+    /// What steps have asked for, which comes before anything in the calendar.
+    queue: RefCell<VecDeque<Entry>>,
+    pub calendar: RefCell<Calendar>,
+    /// About how many entries of the calendar stand for nothing any more.
+    pub stale_entries: Cell<usize>,
+    /// The steps of all instants, how many there were when this one began, and at how many the
+    /// limit has next to be looked at.
+    steps: Cell<u64>,
+    earlier_steps: Cell<u64>,
+    next_check: Cell<u64>,
+    /// The parts of the end of the instant that found nothing to do, and after how many steps.
+    done: Cell<(u8, u64)>,
+}
+
+#[inlined]
+impl Agenda {
+    /// The order of an instant.
+    pub fn next(&self) -> Next {
+        let pending = self.pending.0.get();
+        if pending != 0 {
+            if pending & SPAWNED != 0 {
+                return Next::InsertSpawned;
+            } else if pending & QUEUED != 0 {
+                return Next::Event(self.dequeue());
+            } else if pending & PAUSED != 0 {
+                return Next::Paused;
+            }
+            let (done, after_steps) = self.done.get();
+            let left = if after_steps == self.steps.get() { pending & !done } else { pending };
+            if left != 0 && !self.calendar.borrow().is_due(self.now()) {
+                return Next::EndOfInstant(
+                    END_OF_INSTANT[left.trailing_zeros() as usize % END_OF_INSTANT.len()],
+                );
+            }
+        }
+        self.calendar.borrow_mut().pop_at_hand(self.horizon).map_or(Next::Search, Next::Event)
+    }
+
+    fn dequeue(&self) -> Entry {
+        let mut queue = self.queue.borrow_mut();
+        let Some(entry) = queue.pop_front() else { unreachable!("something has been queued") };
+        if queue.is_empty() {
+            self.pending.set(QUEUED, false);
+        }
+        entry
+    }
+
+    /// The calendar's first entry up to the horizon. `preview` is shown those that come soon.
+    #[inline]
+    pub fn search(&self, preview: impl FnMut(&[Entry])) -> Option<Entry> {
+        self.calendar.borrow_mut().pop(self.horizon, preview)
+    }
+
+    /// A part of the end of the instant has nothing more to do until another step has been taken.
+    pub fn mark_done(&self, work: EndOfInstant) {
+        let ((done, after_steps), steps) = (self.done.get(), self.steps.get());
+        self.done.set((if after_steps == steps { done } else { 0 } | work as u8, steps));
+    }
+
+    /// Something other than a step has changed what a condition reads.
+    pub fn mark_nothing_done(&self) {
+        self.done.take();
+    }
+
+    pub fn set_spawned(&self, has_spawned: bool) {
+        self.pending.set(SPAWNED, has_spawned);
+    }
+
+    pub fn has_queued(&self) -> bool {
+        self.pending.0.get() & QUEUED != 0
+    }
+
+    pub fn has_spawned(&self) -> bool {
+        self.pending.0.get() & SPAWNED != 0
+    }
+
+    /// Begins a call from outside, which may have changed anything.
+    #[inline]
+    pub fn resume(&self, is_paused: bool) {
+        self.pending.set(PAUSED, is_paused);
+        self.mark_nothing_done();
+        self.begin_instant(self.now());
+    }
+
+    pub fn now(&self) -> f64 {
+        self.now.get()
+    }
+
+    /// Moves the clock to an entry that has turned out to stand for something.
+    pub fn advance_to(&self, time: f64) {
+        if time > self.now() {
+            self.begin_instant(time);
+        }
+    }
+
+    fn begin_instant(&self, time: f64) {
+        self.now.set(time);
+        self.earlier_steps.set(self.steps.get());
+        self.next_check.set(self.steps.get() + UNCHECKED_STEPS);
+    }
+
+    /// Counts a step. If the limit has to be looked at, gives the steps that this instant has taken.
+    pub fn count_step(&self) -> Option<u64> {
+        let steps = self.steps.replace(self.steps.get() + 1);
+        if steps < self.next_check.get() { None } else { Some(steps - self.earlier_steps.get()) }
+    }
+
+    pub fn check_again_after(&self, steps: u64) {
+        self.next_check.set(self.earlier_steps.get().saturating_add(steps));
+    }
+
+    pub fn next_sequence(&self) -> Sequence {
+        self.sequence.set(self.sequence.get() + 1);
+        Sequence(self.sequence.get())
+    }
+
+    /// A checked delay in the model's unit.
+    pub fn units(&self, delay: Delay, kind: TriggerKind) -> Result<f64, ErrorKind> {
+        let units = match (delay, self.time_unit) {
+            (Delay::Units(units), _) => units,
+            (Delay::Whole(units), _) => units as f64,
+            (Delay::Never, _) => f64::INFINITY,
+            (Delay::Exact(exact), Some(unit)) => exact.div_duration_f64(unit),
+            (Delay::Exact(_), None) => return Err(ErrorKind::NoTimeUnit),
+        };
+        check_delay(units, kind, || time::rounding(self.now()))
+    }
+
+    /// When a delay that begins now ends.
+    pub fn time_after(&self, delay: Delay) -> Result<f64, ErrorKind> {
+        Ok(time::snap(self.now() + self.units(delay, TriggerKind::Timeout)?, self.now()))
+    }
+
+    /// A time that the user has named, as the calendar has it.
+    #[inline]
+    pub fn time_at(&self, time: f64) -> Result<f64, ErrorKind> {
+        let now = self.now();
+        if time >= now - time::rounding(now) {
+            Ok(if time > now { time::snap(time, now) } else { now })
+        } else {
+            Err(ErrorKind::BadTime(time))
+        }
+    }
+
+    pub fn push(&self, entry: Entry) {
+        self.calendar.borrow_mut().push(entry);
+    }
+
+    pub fn schedule(&self, time: f64, event: Event) {
+        self.push(event.at(time, self.next_sequence()));
+    }
+
+    pub fn enqueue(&self, event: Event) {
+        self.queue.borrow_mut().push_back(event.at(self.now(), Sequence(0)));
+        self.pending.set(QUEUED, true);
+    }
+
+    /// Queues an event ahead of all others, as part of the one that is being run.
+    #[inline]
+    pub fn enqueue_first(&self, event: Event) {
+        self.queue.borrow_mut().push_front(event.at(self.now(), Sequence(0)));
+        self.pending.set(QUEUED, true);
+    }
+
+    #[inline]
+    pub fn queue_len(&self) -> usize {
+        self.queue.borrow().len()
+    }
+
+    /// Takes back the events that were queued after the first `kept`.
+    #[inline]
+    pub fn take_queued_after(&self, kept: usize) -> VecDeque<Entry> {
+        self.pending.set(QUEUED, kept > 0);
+        self.queue.borrow_mut().split_off(kept)
+    }
+
+    /// An entry of the calendar has come to stand for nothing, or such an entry has been taken off.
+    pub fn count_stale(&self, change: isize) {
+        self.stale_entries.set(self.stale_entries.get().saturating_add_signed(change));
+    }
+}

@@ -1,0 +1,244 @@
+//! What a model keeps for each agent of one type, apart from the agent's own data.
+//!
+//! It is held column by column, so that a message which is ignored touches six bytes.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+use core::any::TypeId;
+use core::cell::Cell;
+
+use statechart_macros::inlined;
+
+use super::ChartIndex;
+use super::row::{BLANK, Row};
+use crate::agent::Dice;
+use crate::agent::id::Generation;
+use crate::agent::random::StreamKey;
+use crate::chart::{Layout, StateId};
+use crate::engine::Flags;
+use crate::storage::Table;
+use crate::storage::cache::Addresses;
+
+/// A model's own flags for an agent, beside the engine's.
+pub(crate) mod flags {
+    use crate::engine::Flags;
+
+    pub const ALIVE: Flags = Flags::for_host(0);
+    /// It is despawned when its chart completes.
+    pub const SPAWNED: Flags = Flags::for_host(1);
+    /// Statistics are kept for its type.
+    pub const RECORDED: Flags = Flags::for_host(2);
+    /// An observer or the log may hear of it, or it may have statistics of its own.
+    pub const OBSERVED: Flags = Flags::for_host(3);
+    /// A condition has read it since its last step.
+    pub const WATCHED: Flags = Flags::for_host(4);
+    /// It is already among those who are to hear the signal that is being broadcast.
+    pub const ADDRESSED: Flags = Flags::for_host(5);
+    /// A process waits for a message in its mailbox.
+    pub const AWAITED: Flags = Flags::for_host(6);
+    /// It is a resource, and so cannot be despawned.
+    pub const PERMANENT: Flags = Flags::for_host(7);
+    /// It has a mailbox, which it gives back once that is empty.
+    pub const HAS_MAILBOX: Flags = Flags::for_host(8);
+}
+
+pub(crate) struct Status {
+    /// Of the first lane.
+    pub leaf: Cell<StateId>,
+    pub flags: Cell<Flags>,
+    pub chart: ChartIndex,
+}
+
+#[inlined]
+impl Status {
+    pub fn has(&self, any_of: Flags) -> bool {
+        self.flags.get().any(any_of)
+    }
+
+    pub fn raise(&self, flags: Flags) {
+        self.flags.set(self.flags.get() | flags);
+    }
+
+    pub fn lower(&self, flags: Flags) {
+        self.flags.set(self.flags.get().without(flags));
+    }
+}
+
+/// What is in a subscription slot: the key of a listener, a watch or a request, or nothing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Subscription(u32);
+
+#[inlined]
+impl Subscription {
+    const IS_WATCH: u32 = 1 << 31;
+
+    pub fn new(key: u32, is_watch: bool) -> Self {
+        Self((key + 1) | if is_watch { Self::IS_WATCH } else { 0 })
+    }
+
+    pub fn key(self) -> Option<u32> {
+        (self.0 & !Self::IS_WATCH).checked_sub(1)
+    }
+
+    pub fn is_watch(self) -> bool {
+        self.0 & Self::IS_WATCH != 0
+    }
+}
+
+/// Only needed once an agent of the type has been despawned.
+struct Generations {
+    of_slots: Vec<Generation>,
+    /// The live indices in no order, so that a random pick takes constant time.
+    live: Vec<u32>,
+    /// Where each live index is in `live`.
+    places: Vec<u32>,
+}
+
+/// What an event for an agent of one type will touch, for prefetching.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Footprint {
+    pub statuses: Addresses,
+    pub rows: Addresses,
+    pub subscriptions: Addresses,
+    pub agents: Addresses,
+    pub messages: Addresses,
+}
+
+pub(crate) struct AgentColumns {
+    pub type_id: TypeId,
+    pub type_name: Cow<'static, str>,
+    pub statuses: Vec<Status>,
+    pub rows: Table<u64>,
+    pub subscriptions: Table<Subscription>,
+    pub memos: Table<u64>,
+    /// Of the lanes after the first.
+    pub further_leaves: Table<StateId>,
+    pub history: Table<StateId>,
+    generations: Option<Generations>,
+    /// The flags that every agent of the type has, because all are observed or recorded.
+    pub common_flags: Cell<Flags>,
+    /// A condition has read all the agents here.
+    pub is_watched: Cell<bool>,
+    pub footprint: Cell<Footprint>,
+}
+
+impl AgentColumns {
+    pub fn new(type_id: TypeId, type_name: Cow<'static, str>) -> Self {
+        Self {
+            type_id,
+            type_name,
+            statuses: Vec::new(),
+            rows: Table::new(Row::width((0, 0)), BLANK),
+            subscriptions: Table::new(0, Subscription::default()),
+            memos: Table::new(0, 0),
+            further_leaves: Table::new(0, StateId::ROOT),
+            history: Table::new(0, StateId::ROOT),
+            generations: None,
+            common_flags: Cell::new(Flags::NONE),
+            // A condition may have looked for agents of this type before there were any.
+            is_watched: Cell::new(true),
+            footprint: Cell::default(),
+        }
+    }
+
+    /// Makes room for a chart beside those that agents of this type already have.
+    pub fn fit(&mut self, layout: &Layout) {
+        let (rows, needs) = (self.statuses.len(), layout.needs);
+        self.rows.widen(Row::width(Row::shape(Some(layout))), rows);
+        self.subscriptions.widen(needs.subscriptions.into(), rows);
+        self.memos.widen(needs.memos.into(), rows);
+        self.further_leaves.widen(usize::from(needs.lanes) - 1, rows);
+        self.history.widen(needs.history.into(), rows);
+    }
+
+    #[inlined]
+    pub fn generation(&self, index: u32) -> Generation {
+        let Some(generations) = &self.generations else { return Generation(0) };
+        generations.of_slots.get(index as usize).copied().unwrap_or_default()
+    }
+
+    /// The index of a uniformly random live agent, other than the live one at `except`.
+    #[inlined]
+    pub fn pick(&self, except: Option<u32>, dice: Dice<'_>) -> Option<u32> {
+        let live = self.generations.as_ref().map(|generations| &generations.live[..]);
+        let count = live.map_or(self.statuses.len(), <[u32]>::len) as u32;
+        let choices = count.saturating_sub(except.is_some().into());
+        if choices == 0 {
+            return None;
+        }
+        let nth = |place: u32| live.map_or(place, |live| live[place as usize]);
+        let index = nth(dice.below(choices));
+        Some(if Some(index) == except { nth(choices) } else { index })
+    }
+
+    /// Fills an index that is either the next new one or was vacated.
+    #[inlined]
+    pub fn occupy(&mut self, index: u32, chart: ChartIndex, flags: Flags, key: StreamKey) {
+        let flags = Cell::new(flags | flags::ALIVE | self.common_flags.get());
+        let status = Status { leaf: Cell::new(StateId::ROOT), flags, chart };
+        if let Some(vacated) = self.statuses.get_mut(index as usize) {
+            *vacated = status;
+            self.head(index).clear();
+        } else {
+            debug_assert!(index as usize == self.statuses.len());
+            self.statuses.push(status);
+            self.rows.add_row();
+            self.head(index).forget_entry();
+            if self.subscriptions.width()
+                + self.memos.width()
+                + self.further_leaves.width()
+                + self.history.width()
+                > 0
+            {
+                self.add_further_rows();
+            }
+        }
+        self.head(index).set_key(key);
+        if let Some(generations) = &mut self.generations {
+            generations.of_slots.resize(self.statuses.len(), Generation(0));
+            generations.places.resize(self.statuses.len(), 0);
+            generations.places[index as usize] = generations.live.len() as u32;
+            generations.live.push(index);
+        }
+    }
+
+    /// A row as it is without a chart.
+    #[inlined]
+    fn head(&self, index: u32) -> Row<'_> {
+        Row::new(self.rows.row(index), (0, 0))
+    }
+
+    fn add_further_rows(&mut self) {
+        self.subscriptions.add_row();
+        self.memos.add_row();
+        self.further_leaves.add_row();
+        self.history.add_row();
+    }
+
+    /// Forgets an agent's states, history and memos.
+    pub fn clear_states(&self, index: u32) {
+        self.statuses[index as usize].leaf.set(StateId::ROOT);
+        self.further_leaves.clear_row(index);
+        self.history.clear_row(index);
+        self.memos.clear_row(index);
+    }
+
+    /// Empties an index, and gives the generation of its next agent.
+    pub fn vacate(&mut self, index: u32) -> Generation {
+        let len = self.statuses.len();
+        let status = &mut self.statuses[index as usize];
+        (status.chart, status.flags) = (ChartIndex::NONE, Cell::new(Flags::NONE));
+        let generations = self.generations.get_or_insert_with(|| Generations {
+            of_slots: alloc::vec![Generation(0); len],
+            live: (0..len as u32).collect(),
+            places: (0..len as u32).collect(),
+        });
+        let place = generations.places[index as usize];
+        generations.live.swap_remove(place as usize);
+        if let Some(&moved) = generations.live.get(place as usize) {
+            generations.places[moved as usize] = place;
+        }
+        generations.of_slots[index as usize].0 += 1;
+        generations.of_slots[index as usize]
+    }
+}

@@ -1,0 +1,150 @@
+//! The words that nearly every step of an agent touches, side by side in memory: its timers and its
+//! random streams.
+
+use core::cell::Cell;
+
+use statechart_macros::inlined;
+
+use crate::agent::random::StreamKey;
+use crate::calendar::Entry;
+use crate::chart::{Layout, TriggerId};
+use crate::engine::Sequence;
+use crate::model::event::TAG_BITS;
+
+/// What a row is filled with at first: timers that are off, and counts of zero.
+pub(super) const BLANK: u64 = u64::MAX;
+const NOT_SCHEDULED: u64 = f64::INFINITY.to_bits();
+
+/// Times are kept as their bits, which sort as they do.
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'a> {
+    /// The time of the calendar entry that stands for the timers.
+    scheduled_at: &'a Cell<u64>,
+    key: &'a Cell<u64>,
+    /// Each is a deadline, and its sequence number together with its trigger.
+    timers: &'a [[Cell<u64>; 2]],
+    /// How often the code of each stream has run: two counts to a word, with their bits inverted.
+    runs: &'a [Cell<u64>],
+}
+
+/// How many timers and streams a chart has.
+pub(crate) type RowShape = (usize, usize);
+
+#[inlined]
+impl<'a> Row<'a> {
+    pub const fn shape(layout: Option<&Layout>) -> RowShape {
+        match layout {
+            Some(layout) => (layout.needs.timers as usize, layout.streams.len()),
+            None => (0, 0),
+        }
+    }
+
+    pub const fn width((timers, streams): RowShape) -> usize {
+        2 + 2 * timers + streams.div_ceil(2)
+    }
+
+    pub fn new(cells: &'a [Cell<u64>], (timers, _): RowShape) -> Self {
+        let [scheduled_at, key, rest @ ..] = cells else { unreachable!("every row has a head") };
+        let (timers, runs) = rest.split_at(2 * timers);
+        Self { scheduled_at, key, timers: timers.as_chunks().0, runs }
+    }
+
+    /// Turns the timers off and sets the counts to zero.
+    pub fn clear(self) {
+        self.timers.as_flattened().iter().chain(self.runs).for_each(|cell| cell.set(BLANK));
+    }
+
+    pub fn key(self) -> StreamKey {
+        StreamKey(self.key.get())
+    }
+
+    pub fn set_key(self, key: StreamKey) {
+        self.key.set(key.0);
+    }
+
+    fn count(self, stream: u16) -> (&'a Cell<u64>, u16) {
+        (&self.runs[usize::from(stream / 2)], stream % 2 * 32)
+    }
+
+    pub fn runs(self, stream: u16) -> u32 {
+        let (word, shift) = self.count(stream);
+        !(word.get() >> shift) as u32
+    }
+
+    pub fn set_runs(self, stream: u16, runs: u32) {
+        let (word, shift) = self.count(stream);
+        word.set(word.get() ^ u64::from(self.runs(stream) ^ runs) << shift);
+    }
+
+    /// Gives the count before this run, or `None` if it is full.
+    pub fn count_run(self, stream: u16) -> Option<u64> {
+        let ((word, shift), runs) = (self.count(stream), self.runs(stream));
+        if runs == u32::MAX {
+            return None;
+        }
+        word.set(word.get() - (1 << shift));
+        Some(runs.into())
+    }
+
+    pub fn start_timer(self, slot: u16, trigger: TriggerId, deadline: f64, sequence: Sequence) {
+        let [time, order] = &self.timers[usize::from(slot)];
+        time.set(deadline.to_bits());
+        order.set(sequence.0 << TAG_BITS | u64::from(trigger.0));
+    }
+
+    /// The deadline of a timer that is on.
+    pub fn deadline(self, slot: u16) -> Option<f64> {
+        let time = self.timers[usize::from(slot)][0].get();
+        if time == BLANK { None } else { Some(f64::from_bits(time)) }
+    }
+
+    pub fn stop_timer(self, slot: u16) {
+        let [time, order] = &self.timers[usize::from(slot)];
+        time.set(BLANK);
+        order.set(BLANK);
+    }
+
+    /// Whether an entry was scheduled for a timer that is still on.
+    pub fn has_timer_of(self, entry: &Entry) -> bool {
+        let differences = self.timers.iter().map(|[_, order]| order.get() ^ entry.order);
+        differences.fold(BLANK, u64::min) >> TAG_BITS == 0
+    }
+
+    pub fn is_scheduled_at(self, time: f64) -> bool {
+        self.scheduled_at.get() == time.to_bits()
+    }
+
+    pub fn forget_entry(self) {
+        self.scheduled_at.set(NOT_SCHEDULED);
+    }
+
+    /// If the earliest timer comes before the entry in the calendar, notes that it has one and gives
+    /// it, with whether that leaves an older entry stale.
+    pub fn take_unscheduled(self) -> Option<(f64, Sequence, TriggerId, bool)> {
+        let mut earliest = u128::MAX;
+        for [time, order] in self.timers {
+            let key = u128::from(time.get()) << 64 | u128::from(order.get());
+            earliest = core::hint::select_unpredictable(key < earliest, key, earliest);
+        }
+        let (time, order) = ((earliest >> 64) as u64, earliest as u64);
+        if time >= self.scheduled_at.get() {
+            return None;
+        }
+        let replaces = self.scheduled_at.replace(time) != NOT_SCHEDULED;
+        Some((f64::from_bits(time), Sequence(order >> TAG_BITS), TriggerId(order as u16), replaces))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{BLANK, Cell, Row};
+
+    #[test]
+    fn a_full_count_stays_full_and_leaves_its_neighbour_alone() {
+        let cells = [BLANK; 3].map(Cell::new);
+        let row = Row::new(&cells, (0, 2));
+        row.set_runs(0, u32::MAX - 1);
+        let counts = [0, 1, 0, 1, 0].map(|stream| row.count_run(stream));
+        assert_eq!(counts, [Some(u64::from(u32::MAX) - 1), Some(0), None, Some(1), None]);
+    }
+}

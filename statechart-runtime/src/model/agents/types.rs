@@ -1,0 +1,200 @@
+//! A model's agent types, and what a step hands in for later: messages, outputs and new agents.
+//! A step can reach all of it through a shared reference, even for a type that is new to the model.
+
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::collections::VecDeque;
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+use core::any::{Any, TypeId, type_name};
+use core::cell::{Cell, RefCell};
+
+use statechart_macros::inlined;
+
+use crate::agent::backend::ChartHandle;
+use crate::agent::id::{AgentSlot, Generation, RawAgentId, TypeIndex};
+use crate::agent::random::StreamKey;
+use crate::agent::{Agent, MachineAgent};
+use crate::chart::hash_name;
+use crate::model::event::MOST_TYPES;
+use crate::storage::cache::Addresses;
+use crate::storage::key;
+
+use super::population::{AnyPopulation, Population};
+
+key!(
+    /// Of a message that is on its way.
+    MessageKey(u32)
+);
+
+pub(crate) struct AgentTypes {
+    seed: StreamKey,
+    pub all: Vec<AgentType>,
+    /// The spawned agents that wait to be inserted, in order. Their data waits in their [`Transit`].
+    pub spawned: VecDeque<PendingSpawn>,
+    /// The charts of the `use_statechart`s that are queued, in order.
+    pub selected: VecDeque<Option<&'static ChartHandle>>,
+}
+
+pub(crate) struct AgentType {
+    pub id: TypeId,
+    /// No other type in the model has it.
+    pub name: Cow<'static, str>,
+    /// The streams of its agents are derived from this, and from how many have been added before.
+    key: StreamKey,
+    added: u64,
+    slots: u32,
+    /// The slots of despawned agents, each with its next generation.
+    pub vacancies: Vec<(u32, Generation)>,
+    pub transit: Rc<dyn AnyTransit>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PendingSpawn {
+    pub slot: AgentSlot,
+    pub chart: Option<&'static ChartHandle>,
+    pub key: StreamKey,
+}
+
+/// What is on its way to or from the agents of one type.
+pub(crate) struct Transit<A: MachineAgent> {
+    pub messages: InFlight<A::Mail>,
+    pub spawned: RefCell<VecDeque<A>>,
+    /// Each with who has emitted it, and the stream to route it with.
+    pub outputs: RefCell<VecDeque<(RawAgentId, StreamKey, A::Output)>>,
+    pub is_routed: Cell<bool>,
+}
+
+pub(crate) trait AnyTransit: Any {
+    /// Its [`InFlight`], for a sender that knows the type of the message and not of the agent.
+    fn messages(&self) -> &dyn Any;
+    fn new_population(self: Rc<Self>) -> Box<dyn AnyPopulation>;
+}
+
+impl<A: Agent> AnyTransit for Transit<A> {
+    fn messages(&self) -> &dyn Any {
+        &self.messages
+    }
+
+    fn new_population(self: Rc<Self>) -> Box<dyn AnyPopulation> {
+        Box::new(Population::new(self))
+    }
+}
+
+impl AgentTypes {
+    pub fn new(seed: StreamKey) -> Self {
+        Self { seed, all: Vec::new(), spawned: VecDeque::new(), selected: VecDeque::new() }
+    }
+
+    /// The index of a type, which is given one if it is new.
+    #[inline]
+    pub fn register<A: Agent>(&mut self) -> TypeIndex {
+        let known = self.all.iter().position(|known| known.id == TypeId::of::<A>());
+        TypeIndex(known.unwrap_or_else(|| self.add::<A>()) as u16)
+    }
+
+    #[cold]
+    fn add<A: Agent>(&mut self) -> usize {
+        assert!(self.all.len() < MOST_TYPES, "a model takes {MOST_TYPES} agent types at most");
+        let name = self.unique_name(A::NAME, type_name::<A>());
+        self.all.push(AgentType {
+            id: TypeId::of::<A>(),
+            key: self.seed.derive(hash_name(&name)),
+            name,
+            added: 0,
+            slots: 0,
+            vacancies: Vec::new(),
+            transit: Rc::new(Transit::<A> {
+                messages: InFlight(RefCell::new((Vec::new(), MessageKey::at(0)))),
+                spawned: RefCell::default(),
+                outputs: RefCell::default(),
+                is_routed: Cell::default(),
+            }),
+        });
+        self.all.len() - 1
+    }
+
+    /// The name without paths, as in `Bin<u8>`, or with them if another type has that already.
+    fn unique_name(&self, bare: &'static str, full: &'static str) -> Cow<'static, str> {
+        let is_in_path = |letter: char| letter.is_alphanumeric() || "_:".contains(letter);
+        let paths = full.split_inclusive(|letter| !is_in_path(letter));
+        let short = match full.strip_suffix('>') {
+            Some(_) => Cow::Owned(paths.filter_map(|path| path.rsplit("::").next()).collect()),
+            None => Cow::Borrowed(bare),
+        };
+        let numbered = (2..).map(|number| Cow::Owned(alloc::format!("{full} ({number})")));
+        let mut candidates = [short, Cow::Borrowed(full)].into_iter().chain(numbered);
+        candidates.find(|name| self.all.iter().all(|other| other.name != *name)).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, of_type: TypeIndex) -> &mut AgentType {
+        &mut self.all[usize::from(of_type.0)]
+    }
+
+    #[inline]
+    pub fn transit<A: Agent>(&self, of_type: TypeIndex) -> &Transit<A> {
+        let transit = (&*self.all[usize::from(of_type.0)].transit as &dyn Any).downcast_ref();
+        transit.unwrap_or_else(|| unreachable!("each index has one agent type"))
+    }
+
+    #[inline]
+    pub fn messages<M: 'static>(&self, of_type: TypeIndex) -> &InFlight<M> {
+        let messages = self.all[usize::from(of_type.0)].transit.messages().downcast_ref();
+        messages.unwrap_or_else(|| unreachable!("each index has one agent type"))
+    }
+
+    /// Sets a slot aside for a new agent.
+    #[inline]
+    pub fn reserve<A: Agent>(&mut self) -> (AgentSlot, Generation) {
+        let of_type = self.register::<A>();
+        let AgentType { vacancies, slots, .. } = self.get_mut(of_type);
+        let (index, generation) = vacancies.pop().unwrap_or_else(|| {
+            *slots = slots.checked_add(1).expect("too many agents of one type");
+            (*slots - 1, Generation(0))
+        });
+        (AgentSlot { of_type, index }, generation)
+    }
+}
+
+impl AgentType {
+    /// For the next agent that is added from outside the run.
+    #[inline]
+    pub fn next_key(&mut self) -> StreamKey {
+        self.added += 1;
+        self.key.derive(self.added)
+    }
+}
+
+/// A message with the generation of the agent that it is meant for, or else the next vacant key.
+type Envelope<M> = (u32, Option<M>);
+
+/// Messages on their way, and the first vacant key.
+pub(crate) struct InFlight<M>(RefCell<(Vec<Envelope<M>>, MessageKey)>);
+
+#[inlined]
+impl<M> InFlight<M> {
+    pub fn put(&self, to: Generation, message: M) -> MessageKey {
+        let (envelopes, first_vacant) = &mut *self.0.borrow_mut();
+        let key = *first_vacant;
+        if key.index() == envelopes.len() {
+            envelopes.push((key.0 + 1, None));
+        }
+        let envelope = &mut envelopes[key.index()];
+        first_vacant.0 = core::mem::replace(&mut envelope.0, to.0);
+        envelope.1 = Some(message);
+        key
+    }
+
+    pub fn take(&self, key: MessageKey) -> (Generation, Option<M>) {
+        let (envelopes, first_vacant) = &mut *self.0.borrow_mut();
+        let next_vacant = core::mem::replace(first_vacant, key);
+        let (generation, message) =
+            core::mem::replace(&mut envelopes[key.index()], (next_vacant.0, None));
+        (Generation(generation), message)
+    }
+
+    pub fn addresses(&self) -> Addresses {
+        Addresses::of(&self.0.borrow().0, 1)
+    }
+}

@@ -1,0 +1,379 @@
+//! What `cx` does in a model, and the calls of `cx` that only a model has.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use core::any::{Any, TypeId, type_name};
+
+use statechart_macros::inlined;
+
+use super::agents::{AnyPopulation, InFlight, Population, Transit};
+use super::event::{Command, Event};
+use super::prefetch::Pick;
+use super::signals::Fired;
+use super::state::ModelState;
+use crate::agent::backend::Lifecycle;
+use crate::agent::event::Observed;
+use crate::agent::id::{AgentSlot, RawAgentId, TypeIndex};
+use crate::agent::random::Stream;
+use crate::agent::{
+    Agent, AgentId, ChartEvent, ChartFor, Cx, Dice, ErrorKind, LivesIn, MachineAgent, ObserverId,
+    Scope, View,
+};
+use crate::chart::{Delay, Signal, StateId};
+use crate::conditions::Source;
+
+/// All of a model but the world and the acting agent, which are borrowed apart.
+pub(crate) struct ModelCx<'a, S: Scope> {
+    pub state: &'a ModelState,
+    /// The populations before that of the acting agent, or all of them if no agent acts.
+    pub(super) earlier: &'a [Box<dyn AnyPopulation>],
+    pub(super) acting: Option<Acting<'a, S>>,
+}
+
+pub(super) struct Acting<'a, S: Scope> {
+    pub slot: AgentSlot,
+    /// The number of the code's random stream.
+    pub stream: Option<u16>,
+    pub later: &'a [Box<dyn AnyPopulation>],
+    /// The other agents of its own type.
+    pub before: &'a [Option<S>],
+    pub after: &'a [Option<S>],
+    pub transit: &'a Transit<S::Acting>,
+    pub own_type: &'a OwnType<S>,
+}
+
+/// What takes `S: 'static`, which a `Cx` cannot ask for since a machine's agent may borrow.
+pub(super) struct OwnType<S> {
+    pub id: TypeId,
+    pub as_any: fn(&S) -> &dyn Any,
+}
+
+#[inlined]
+impl<'a, S: Scope> ModelCx<'a, S> {
+    pub fn slot(&self) -> Option<AgentSlot> {
+        self.acting.as_ref().map(|acting| acting.slot)
+    }
+
+    fn acting(&self) -> &Acting<'a, S> {
+        self.acting.as_ref().unwrap_or_else(|| unreachable!("this is only called for an agent"))
+    }
+
+    pub fn fail(&self, kind: ErrorKind) {
+        self.state.fail(self.slot(), kind);
+    }
+
+    pub fn me(&self) -> RawAgentId {
+        self.state.agents.id(self.acting().slot)
+    }
+
+    fn is_me(&self, id: RawAgentId) -> bool {
+        self.slot() == Some(id.slot()) && self.state.agents.is_alive(id)
+    }
+
+    pub fn has_issued(&self, id: RawAgentId) -> bool {
+        id.model == self.state.agents.tag
+    }
+
+    pub fn now(&self) -> f64 {
+        self.state.now()
+    }
+
+    pub fn time_after(&self, delay: Delay) -> Result<f64, ErrorKind> {
+        self.state.agenda.time_after(delay)
+    }
+
+    pub fn note_world_borrowed(&self, is_mutable: bool) {
+        let reads = &self.state.reads;
+        if size_of::<S::World>() > 0 {
+            if is_mutable { &reads.is_world_written } else { &reads.is_world_borrowed }.set(true);
+        }
+    }
+
+    pub fn is_in(&self, id: RawAgentId, chart: TypeId, state: StateId) -> bool {
+        self.state.agents.is_in(id, chart, state)
+    }
+
+    pub fn count(&self, chart: TypeId, state: StateId) -> usize {
+        self.state.agents.count(chart, state)
+    }
+
+    fn deliver_event<M: 'static>(&self, to: RawAgentId, message: M) -> Event {
+        let own = self.acting.as_ref().filter(|acting| acting.slot.of_type == to.of_type);
+        let key = match own
+            .and_then(|own| (&own.transit.messages as &dyn Any).downcast_ref::<InFlight<M>>())
+        {
+            Some(messages) => messages.put(to.generation, message),
+            None => {
+                self.state.agents.types.borrow().messages(to.of_type).put(to.generation, message)
+            }
+        };
+        Event::Deliver(to.slot(), key)
+    }
+
+    pub fn send<M: 'static>(&self, to: RawAgentId, message: M) {
+        self.state.prefetcher.note_send(&self.state.agents, to.slot());
+        self.state.agenda.enqueue(self.deliver_event(to, message));
+    }
+
+    pub fn send_after<M: 'static>(
+        &self,
+        delay: Delay,
+        to: RawAgentId,
+        message: M,
+    ) -> Result<(), ErrorKind> {
+        let time = self.time_after(delay)?;
+        if time < f64::INFINITY {
+            self.state.agenda.schedule(time, self.deliver_event(to, message));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn fire(&self, signal: Signal) {
+        let (at, by) = (self.state.agenda.next_sequence(), self.state.extensions.running_process());
+        self.state.signals.borrow_mut().fire(Fired { signal: signal.key(), at, by });
+        self.state.agenda.enqueue(Event::Broadcast);
+    }
+
+    pub fn change(&self, id: RawAgentId, change: Lifecycle) {
+        self.state.change(self.slot(), id, change);
+    }
+
+    pub fn set_name(&self, id: RawAgentId, name: String) {
+        self.state.agents.set_name(id, name);
+    }
+
+    pub fn emit(&self, output: <S::Acting as MachineAgent>::Output, stream: &Stream) {
+        let Acting { slot, transit, .. } = self.acting();
+        if !transit.is_routed.get() {
+            return self.fail(ErrorKind::Unrouted);
+        }
+        transit.outputs.borrow_mut().push_back((self.me(), stream.offspring(), output));
+        self.state.agenda.enqueue(Event::Route(slot.of_type));
+    }
+
+    /// The acting agent, if it is of type `B`.
+    fn acting_as<B: Agent>(&self) -> Option<&Acting<'a, S>> {
+        self.acting.as_ref().filter(|acting| acting.own_type.id == TypeId::of::<B>())
+    }
+
+    /// The agents of a type other than the acting agent's own.
+    #[inline]
+    fn population<B: Agent>(&self, of_type: TypeIndex) -> &'a [Option<B>] {
+        let place = usize::from(of_type.0);
+        let later = || self.acting.as_ref()?.later.get(place.checked_sub(self.earlier.len() + 1)?);
+        let population = self
+            .earlier
+            .get(place)
+            .or_else(later)
+            .and_then(|any| Population::<B>::of(any.as_ref()));
+        population.map_or(&[], |population| &population.agents)
+    }
+
+    /// The data of a live agent other than the acting one.
+    #[inline]
+    fn other<B: Agent>(&self, id: RawAgentId) -> Option<&'a B> {
+        let index = self.state.agents.is_alive(id).then_some(id.index as usize)?;
+        let Some(acting) = self.acting_as::<B>() else {
+            return self.population(id.of_type).get(index)?.as_ref();
+        };
+        let agent = match index.checked_sub(acting.before.len()) {
+            None => &acting.before[index],
+            Some(further) => acting.after.get(further.checked_sub(1)?)?,
+        };
+        (acting.own_type.as_any)(agent.as_ref()?).downcast_ref()
+    }
+
+    #[inline]
+    fn others<B: Agent>(&self) -> impl Iterator<Item = (AgentId<B>, &'a B)> + use<'a, S, B> {
+        let agents = &self.state.agents;
+        let of_type = agents.type_index(TypeId::of::<B>()).unwrap_or(TypeIndex(u16::MAX));
+        let own = self.acting_as::<B>().map(|&Acting { before, after, own_type, .. }| {
+            let all = (0..).zip(before).chain((before.len() as u32 + 1..).zip(after));
+            all.filter_map(|(index, agent)| {
+                Some((index, (own_type.as_any)(agent.as_ref()?).downcast_ref()?))
+            })
+        });
+        let foreign = (0..)
+            .zip(self.population::<B>(of_type))
+            .filter_map(|(index, agent)| Some((index, agent.as_ref()?)));
+        let with_id =
+            move |(index, agent)| (AgentId::new(agents.id(AgentSlot { of_type, index })), agent);
+        own.into_iter().flatten().chain(foreign).map(with_id)
+    }
+
+    /// A uniformly random live agent of a type, which `is_of_others` is the acting agent's own.
+    fn pick(&self, of_type: TypeIndex, is_of_others: bool, stream: &Stream) -> Option<RawAgentId> {
+        let (columns, progress) = (self.state.agents.columns(of_type), stream.progress());
+        let except = self.slot().filter(|_| is_of_others).map(|slot| slot.index);
+        let picked = AgentSlot { of_type, index: columns.pick(except, Dice(stream))? };
+        self.state.prefetcher.note_pick(|| {
+            let acting = self.acting.as_ref()?;
+            Some(Pick { by: acting.slot, picked, is_of_others, stream: acting.stream?, progress })
+        });
+        Some(self.state.agents.id_of(picked, columns.generation(picked.index)))
+    }
+
+    pub fn read_world(&self) {
+        if size_of::<S::World>() > 0 {
+            self.state.reads.note_world(self.acting.is_none());
+        }
+        if <S::Acting as MachineAgent>::WORLD_HAS_CELLS {
+            self.state.reads.note_cells(type_name::<S::World>());
+        }
+    }
+
+    /// Nothing about an agent changes once it is gone.
+    pub fn read_agent(&self, id: RawAgentId) {
+        if self.state.agents.is_alive(id) {
+            self.state.reads.note(Source::Agent(id.slot()));
+        }
+    }
+
+    fn read_data_of<B: Agent>(&self) {
+        if B::HAS_CELLS {
+            self.state.reads.note_cells(type_name::<B>());
+        }
+    }
+
+    pub fn read_count(&self, chart: TypeId, state: StateId) {
+        self.state.reads.note(Source::Count(chart, state));
+    }
+
+    pub fn read_identity(&self) {
+        self.state.reads.note_identity();
+    }
+}
+
+impl<'a, S: Scope> Cx<'a, S> {
+    /// A uniformly random live agent of type `B`, which may be the caller.
+    #[inlined]
+    pub fn pick<B: Agent>(&self) -> Option<AgentId<B>> {
+        let Some(model) = self.backend.model() else {
+            return self.backend.only_agent::<B>().map(AgentId::new);
+        };
+        let of_type = match model.acting_as::<B>() {
+            Some(acting) => acting.slot.of_type,
+            None => model.state.agents.type_index(TypeId::of::<B>())?,
+        };
+        model.pick(of_type, false, self.stream).map(AgentId::new)
+    }
+
+    /// Another agent's data, or `None` if it has been despawned or was spawned in this very step.
+    /// The acting agent's data is `self`, and asking for it here is an error.
+    #[inline]
+    pub fn agent<B: Agent>(&self, id: AgentId<B>) -> Option<&'a B> {
+        match self.backend.model() {
+            _ if !self.backend.accepts(id.raw) => None,
+            Some(model) if !model.is_me(id.raw) => model.other(id.raw),
+            _ => {
+                self.backend.fail(ErrorKind::OwnData);
+                None
+            }
+        }
+    }
+
+    /// Every live agent of type `B` but the acting one, by index.
+    pub fn others<B: Agent>(&self) -> impl Iterator<Item = (AgentId<B>, &'a B)> + use<'a, S, B> {
+        self.backend.model().map(ModelCx::others).into_iter().flatten()
+    }
+
+    /// Adds a transient agent as this step ends, and starts its chart at this instant.
+    /// It is despawned when the chart completes, unless `onCompletion` selects another.
+    pub fn spawn<B: LivesIn<S::World>>(&self, agent: B, chart: impl ChartFor<B>) -> AgentId<B> {
+        let chart = chart.into_chart().map(|chart| chart.handle);
+        let spawned = self
+            .backend
+            .model_for("`spawn`")
+            .map(|model| model.state.spawn(agent, chart, self.stream.offspring()));
+        AgentId::new(spawned.unwrap_or(RawAgentId::NOBODY))
+    }
+
+    /// Runs the exit blocks of a running chart, and removes the agent. Does nothing if it is gone.
+    pub fn despawn<B: Agent>(&self, id: AgentId<B>) {
+        if let Some(model) = self.backend.model_for("`despawn`")
+            && self.backend.accepts(id.raw)
+        {
+            model.state.command(model.slot(), id.raw, Command::Despawn);
+        }
+    }
+
+    /// As [`Model::observe`](crate::Model::observe), from now on.
+    pub fn observe<B: Agent>(
+        &self,
+        id: AgentId<B>,
+        mut observer: impl FnMut(&ChartEvent) + 'static,
+    ) -> ObserverId {
+        match self.backend.model_for("`cx.observe`").filter(|_| self.backend.accepts(id.raw)) {
+            Some(model) => {
+                model.state.observe_agent(id.raw, Box::new(move |event, _| observer(event)))
+            }
+            None => ObserverId::new(Observed::Everyone),
+        }
+    }
+
+    /// As [`Model::observe_all`](crate::Model::observe_all), from now on.
+    pub fn observe_all<B: LivesIn<S::World>>(
+        &self,
+        mut observer: impl FnMut(&ChartEvent) + 'static,
+    ) -> ObserverId {
+        let Some(ModelCx { state, .. }) = self.backend.model_for("`cx.observe_all`") else {
+            return ObserverId::new(Observed::Everyone);
+        };
+        let of_type = state.agents.types.borrow_mut().register::<B>();
+        state.observe(Observed::Type(of_type), Box::new(move |event, _| observer(event)))
+    }
+
+    /// As [`Model::unobserve`](crate::Model::unobserve).
+    pub fn unobserve(&self, observer: ObserverId) -> bool {
+        self.backend
+            .model_for("`cx.unobserve`")
+            .is_some_and(|model| model.state.unobserve(observer))
+    }
+}
+
+impl<A: Agent> Cx<'_, A> {
+    /// A uniformly random live agent of the caller's type, other than the caller.
+    #[inlined]
+    pub fn pick_other(&self) -> Option<AgentId<A>> {
+        let model = self.backend.model()?;
+        model.pick(model.acting().slot.of_type, true, self.stream).map(AgentId::new)
+    }
+}
+
+impl<'a, S: Scope> View<'a, S> {
+    /// Tells a model what is being read.
+    #[inlined]
+    pub(crate) fn note(&self, read: impl FnOnce(&ModelCx<'a, S>)) {
+        self.backend.model().map(read);
+    }
+
+    /// An agent's data, or `None` if it has been despawned.
+    #[inline]
+    pub fn agent<B: Agent>(&self, id: AgentId<B>) -> Option<&'a B> {
+        if !self.backend.accepts(id.raw) {
+            return None;
+        }
+        let Some(model) = self.backend.model() else {
+            let own = self.own?.acting()?.as_any().and_then(<dyn Any>::downcast_ref);
+            return own.ok_or(ErrorKind::OwnData).map_err(|kind| self.backend.fail(kind)).ok();
+        };
+        model.read_agent(id.raw);
+        model.read_data_of::<B>();
+        if model.is_me(id.raw) {
+            (model.acting().own_type.as_any)(self.own?).downcast_ref()
+        } else {
+            model.other(id.raw)
+        }
+    }
+
+    /// Every live agent of type `B` but the one that this condition is tested for, by index.
+    pub fn others<B: Agent>(&self) -> impl Iterator<Item = (AgentId<B>, &'a B)> + use<'a, S, B> {
+        self.note(|model| {
+            model.state.reads.note(Source::Type(TypeId::of::<B>()));
+            model.read_data_of::<B>();
+            model.acting_as::<B>().inspect(|_| model.read_identity());
+        });
+        self.backend.model().map(ModelCx::others).into_iter().flatten()
+    }
+}

@@ -1,0 +1,164 @@
+//! What a model's agenda holds, and how that is packed into a calendar entry.
+
+use statechart_macros::inlined;
+
+use super::agents::MessageKey;
+use crate::agent::id::{AgentSlot, Generation, TypeIndex};
+use crate::calendar::Entry;
+use crate::chart::TriggerId;
+use crate::conditions::GroupKey;
+use crate::engine::Sequence;
+use crate::storage::key;
+
+key!(
+    /// Of a closure that has been scheduled.
+    ClosureKey(u32)
+);
+
+/// A process's slot in the executor, which a later process may use again.
+#[cfg(feature = "process")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TaskId(pub u32);
+
+/// One wait of a process.
+#[cfg(feature = "process")]
+#[derive(Clone, Copy)]
+pub(crate) struct WaitId {
+    pub task: TaskId,
+    pub sequence: u64,
+}
+
+/// An entry's `order` is its sequence number, then this many bits for a type and a variant.
+pub(super) const TAG_BITS: u32 = 16;
+const VARIANT_BITS: u32 = 5;
+pub(super) const MOST_TYPES: usize = 1 << (TAG_BITS - VARIANT_BITS);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Event {
+    /// The earliest of an agent's timers, unless that has changed since.
+    Timer(AgentSlot, TriggerId),
+    Deliver(AgentSlot, MessageKey),
+    /// The signal that is being broadcast reaches an agent.
+    Hear(AgentSlot),
+    /// Broadcasts the oldest of the signals that have been fired.
+    Broadcast,
+    /// Starts this many agents that were added one after another during set-up.
+    StartAdded(AgentSlot, u32),
+    /// Does something to an agent, unless that is gone.
+    Command(AgentSlot, Generation, Command),
+    /// Routes the oldest output of a type's agents.
+    Route(TypeIndex),
+    Closure(ClosureKey),
+    /// The next firing among agents that share a rate.
+    Alarm(GroupKey),
+    #[cfg(feature = "process")]
+    Process(ProcessEvent),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Command {
+    Start,
+    Stop,
+    /// Gives it the oldest of the charts that have been selected.
+    Select,
+    Despawn,
+    /// Despawns an agent whose chart has completed, unless it has gone on to another.
+    Retire,
+    /// Lets its guards see a change made from outside.
+    Settle,
+}
+
+/// For processes and resources, which know what the numbers are.
+#[cfg(feature = "process")]
+#[derive(Clone, Copy)]
+pub(crate) enum ProcessEvent {
+    Start(TaskId),
+    /// A delay ends, or a deadline if this is true. The entry has the wait's sequence number.
+    Wake(TaskId, bool),
+    /// The signal that is being broadcast reaches a wait.
+    Hear(u32),
+    /// A message has arrived in a mailbox that processes wait on.
+    Mail(AgentSlot),
+    /// A request has been released whose resource has an `on_release`.
+    Release(u32),
+}
+
+const COMMANDS: [Command; 6] = [
+    Command::Start,
+    Command::Stop,
+    Command::Select,
+    Command::Despawn,
+    Command::Retire,
+    Command::Settle,
+];
+const FIRST_COMMAND: u16 = 16;
+
+#[inlined]
+impl Event {
+    pub fn at(self, time: f64, sequence: Sequence) -> Entry {
+        let no_agent = |index| AgentSlot { of_type: TypeIndex(0), index };
+        let (variant, slot, extra) = match self {
+            Self::Timer(slot, trigger) => (0, slot, trigger.0.into()),
+            Self::Deliver(slot, message) => (1, slot, message.0),
+            Self::Hear(slot) => (2, slot, 0),
+            Self::Broadcast => (3, no_agent(0), 0),
+            Self::StartAdded(first, count) => (4, first, count),
+            Self::Route(of_type) => (5, AgentSlot { of_type, index: 0 }, 0),
+            Self::Closure(key) => (6, no_agent(key.0), 0),
+            Self::Alarm(group) => (7, no_agent(group.0), 0),
+            #[cfg(feature = "process")]
+            Self::Process(event) => match event {
+                ProcessEvent::Start(task) => (8, no_agent(task.0), 0),
+                ProcessEvent::Wake(task, is_deadline) => (9, no_agent(task.0), is_deadline.into()),
+                ProcessEvent::Hear(wait) => (10, no_agent(wait), 0),
+                ProcessEvent::Mail(slot) => (11, slot, 0),
+                ProcessEvent::Release(request) => (12, no_agent(request), 0),
+            },
+            Self::Command(slot, generation, command) => {
+                (FIRST_COMMAND + command as u16, slot, generation.0)
+            }
+        };
+        let tag = slot.of_type.0 << VARIANT_BITS | variant;
+        Entry { time, order: sequence.0 << TAG_BITS | u64::from(tag), index: slot.index, extra }
+    }
+
+    pub fn of(entry: &Entry) -> Self {
+        let Entry { order, index, extra, .. } = *entry;
+        let slot = AgentSlot { of_type: TypeIndex(order as u16 >> VARIANT_BITS), index };
+        match order as u16 % (1 << VARIANT_BITS) {
+            0 => Self::Timer(slot, TriggerId(extra as u16)),
+            1 => Self::Deliver(slot, MessageKey(extra)),
+            2 => Self::Hear(slot),
+            3 => Self::Broadcast,
+            4 => Self::StartAdded(slot, extra),
+            5 => Self::Route(slot.of_type),
+            6 => Self::Closure(ClosureKey(index)),
+            7 => Self::Alarm(GroupKey(index)),
+            #[cfg(feature = "process")]
+            8 => Self::Process(ProcessEvent::Start(TaskId(index))),
+            #[cfg(feature = "process")]
+            9 => Self::Process(ProcessEvent::Wake(TaskId(index), extra != 0)),
+            #[cfg(feature = "process")]
+            10 => Self::Process(ProcessEvent::Hear(index)),
+            #[cfg(feature = "process")]
+            11 => Self::Process(ProcessEvent::Mail(slot)),
+            #[cfg(feature = "process")]
+            12 => Self::Process(ProcessEvent::Release(index)),
+            command => {
+                let command = COMMANDS[usize::from(command % FIRST_COMMAND) % COMMANDS.len()];
+                Self::Command(slot, Generation(extra), command)
+            }
+        }
+    }
+
+    /// The agent whose chart an entry is a trigger for, if it is a timer, a message or a signal.
+    pub fn trigger_for(entry: &Entry) -> Option<AgentSlot> {
+        let tag = entry.order as u16;
+        let slot = AgentSlot { of_type: TypeIndex(tag >> VARIANT_BITS), index: entry.index };
+        (tag % (1 << VARIANT_BITS) <= 2).then_some(slot)
+    }
+
+    pub fn sequence(entry: &Entry) -> Sequence {
+        Sequence(entry.order >> TAG_BITS)
+    }
+}

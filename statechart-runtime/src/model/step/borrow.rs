@@ -1,0 +1,126 @@
+//! Splits a model into one agent and everything else, which is that agent's context.
+
+use alloc::boxed::Box;
+use core::any::{Any, TypeId};
+
+use statechart_macros::inlined;
+
+use crate::agent::backend::Backend;
+use crate::agent::id::AgentSlot;
+use crate::agent::random::Stream;
+use crate::agent::{Agent, Cx, NoWorld, Outside};
+use crate::model::agents::{AgentMailbox, AnyPopulation, Mailboxes, Population, Transit};
+use crate::model::context::{Acting, ModelCx, OwnType};
+use crate::model::state::{ModelState, Simulation};
+
+pub(crate) struct AgentBorrow<'a, A: Agent> {
+    pub state: &'a ModelState,
+    pub slot: AgentSlot,
+    pub(super) transit: &'a Transit<A>,
+    agents: &'a mut [Option<A>],
+    /// These two are only `None` while a [copy](Self::lend) has them.
+    mailboxes: Option<&'a mut Mailboxes<A>>,
+    world: Option<&'a mut A::World>,
+    earlier: &'a [Box<dyn AnyPopulation>],
+    later: &'a [Box<dyn AnyPopulation>],
+}
+
+#[inlined]
+impl<'a, A: Agent> AgentBorrow<'a, A> {
+    pub fn new(simulation: &'a mut Simulation, slot: AgentSlot) -> Self {
+        let (earlier, [own, later @ ..]) =
+            simulation.populations.split_at_mut(slot.of_type.0.into())
+        else {
+            unreachable!("each type has a population")
+        };
+        let Population { agents, mailboxes, transit } = Population::of_mut(own.as_mut());
+        let (mailboxes, world) = (Some(mailboxes), Some(world_of(&mut simulation.world)));
+        Self { state: &simulation.state, slot, transit, agents, mailboxes, world, earlier, later }
+    }
+
+    /// A copy, which has the mutable references until they are [taken back](Self::take_back).
+    pub(super) fn lend(&mut self) -> Self {
+        Self {
+            agents: core::mem::take(&mut self.agents),
+            mailboxes: self.mailboxes.take(),
+            world: self.world.take(),
+            ..*self
+        }
+    }
+
+    pub(super) fn take_back(&mut self, lent: Self) {
+        (self.agents, self.mailboxes, self.world) = (lent.agents, lent.mailboxes, lent.world);
+    }
+
+    pub(super) fn agent(&self) -> &A {
+        live(self.agents, self.slot)
+    }
+
+    pub fn mailbox(&mut self) -> (&mut AgentMailbox<A>, &A) {
+        let Some(mailboxes) = &mut self.mailboxes else { unreachable!() };
+        (mailboxes.of(self.slot.index), live(self.agents, self.slot))
+    }
+
+    pub(super) fn give_mailbox_back(&mut self) {
+        let Some(mailboxes) = &mut self.mailboxes else { unreachable!() };
+        mailboxes.give_back(self.slot.index);
+    }
+
+    /// `number` is that of the stream among its chart's, if it is one of those.
+    pub fn split<'b>(
+        &'b mut self,
+        stream: &'b Stream,
+        number: Option<u16>,
+    ) -> (&'b mut A, Cx<'b, A>) {
+        let (before, [Some(agent), after @ ..]) =
+            self.agents.split_at_mut(self.slot.index as usize)
+        else {
+            unreachable!("only live agents take steps")
+        };
+        let Some(world) = &mut self.world else { unreachable!() };
+        let own_type = const { &OwnType { id: TypeId::of::<A>(), as_any: |agent| agent } };
+        let acting = Acting {
+            slot: self.slot,
+            stream: number,
+            later: self.later,
+            before,
+            after,
+            transit: self.transit,
+            own_type,
+        };
+        let model = ModelCx { state: self.state, earlier: self.earlier, acting: Some(acting) };
+        (agent, Cx { world, stream, backend: Backend::Model(model) })
+    }
+}
+
+#[inlined]
+fn live<A>(agents: &[Option<A>], slot: AgentSlot) -> &A {
+    let Some(agent) = &agents[slot.index as usize] else {
+        unreachable!("only live agents take steps")
+    };
+    agent
+}
+
+impl Simulation {
+    /// The context of code outside every agent.
+    #[inline]
+    pub fn outside<'a, W: 'static>(&'a mut self, stream: &'a Stream) -> Cx<'a, Outside<W>> {
+        let model = ModelCx { state: &self.state, earlier: &self.populations, acting: None };
+        Cx { world: world_of(&mut self.world), stream, backend: Backend::Model(model) }
+    }
+}
+
+/// The world as code sees it whose world is `W`, which is the model's or [`NoWorld`].
+#[inlined]
+pub(crate) fn world_of<W: 'static>(world: &mut Box<dyn Any>) -> &mut W {
+    // `NoWorld` has no size, so nothing is allocated or leaked.
+    let world = if TypeId::of::<W>() == TypeId::of::<NoWorld>() {
+        Box::leak(Box::new(NoWorld))
+    } else {
+        world.as_mut()
+    };
+    let Some(world) = world.downcast_mut() else {
+        unreachable!("`LivesIn` admits only agents of this world")
+    };
+    world
+}

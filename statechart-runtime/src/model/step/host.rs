@@ -1,0 +1,411 @@
+//! How the engine reads and changes one agent of a model during a step.
+
+use core::any::{TypeId, type_name};
+use core::cell::Cell;
+
+use statechart_macros::inlined;
+
+use super::borrow::AgentBorrow;
+use crate::agent::code::{Claim, Leaves, RunsOn};
+use crate::agent::event::TraceEvent;
+use crate::agent::id::AgentSlot;
+use crate::agent::random::Stream;
+use crate::agent::{Agent, Chart, Cx, ErrorKind};
+use crate::calendar::Entry;
+use crate::chart::{
+    Delay, EdgeId, Polling, Signal, SignalKey, Site, StateId, TriggerId, TriggerKind,
+};
+use crate::conditions::{Owner, Watch, WatchKey};
+use crate::engine::{Flags, Halt, Host, Mail, Scratch, Shape, StepResult};
+use crate::model::agents::{
+    AgentColumns, ChartIndex, MessageKey, Row, Status, Subscription, flags,
+};
+use crate::model::event::Command;
+use crate::model::extensions::TypeTotals;
+use crate::model::signals::{Listener, ListenerKey};
+use crate::model::state::{ModelState, Simulation};
+use crate::model::time;
+use crate::storage::Blank;
+
+pub(super) struct ModelHost<'a, C: Chart, A: Agent> {
+    agent: AgentBorrow<'a, A>,
+    columns: &'a AgentColumns,
+    status: &'a Status,
+    row: &'a [Cell<u64>],
+    /// The agents that it can [switch](Self::switch_agent) to have this chart.
+    chart: Option<ChartIndex>,
+    counts: &'a [Cell<usize>],
+    totals: Option<TypeTotals<'a>>,
+    /// Agents with one of these flags have something to do when a step ends. All are `ALIVE`.
+    ends_slowly: Flags,
+    scratch: Scratch<C>,
+    has_set_timers: bool,
+}
+
+#[inlined]
+impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
+    const ROW: (usize, usize) = Row::shape(Some(C::LAYOUT));
+
+    pub fn new(simulation: &'a mut Simulation, slot: AgentSlot) -> Self {
+        let agent = AgentBorrow::new(simulation, slot);
+        let (state, columns) = (agent.state, agent.state.agents.columns(slot.of_type));
+        let status = &columns.statuses[slot.index as usize];
+        Self {
+            agent,
+            columns,
+            status,
+            row: columns.rows.row_start(slot.index, Row::width(Self::ROW)),
+            chart: (!state.agenda.avoids_short_cuts).then_some(status.chart),
+            counts: &state.agents.charts[status.chart.index()].counts[..C::LAYOUT.states.len()],
+            totals: state.extensions.type_totals(slot.of_type, status.chart),
+            ends_slowly: (flags::WATCHED | flags::HAS_MAILBOX)
+                .with_if(columns.is_watched.get(), flags::ALIVE),
+            scratch: Blank::BLANK,
+            has_set_timers: false,
+        }
+    }
+
+    /// Becomes the host of another agent, if that has the same chart.
+    pub fn switch_agent(&mut self, slot: AgentSlot) -> bool {
+        if slot.of_type != self.agent.slot.of_type {
+            return false;
+        }
+        let status = &self.columns.statuses[slot.index as usize];
+        if Some(status.chart) != self.chart {
+            return false;
+        }
+        (self.agent.slot.index, self.status) = (slot.index, status);
+        self.row = self.columns.rows.row_start(slot.index, Row::width(Self::ROW));
+        true
+    }
+
+    pub fn state(&self) -> &'a ModelState {
+        self.agent.state
+    }
+
+    pub fn slot(&self) -> AgentSlot {
+        self.agent.slot
+    }
+
+    fn row(&self) -> Row<'a> {
+        Row::new(&self.row[..Row::width(Self::ROW)], Self::ROW)
+    }
+
+    /// Whether an entry that has fallen due is a timer that is on. It is then the earliest.
+    pub fn take_entry(&mut self, entry: &Entry) -> bool {
+        let is_current = self.row().has_timer_of(entry);
+        if is_current {
+            self.row().forget_entry();
+            self.has_set_timers = true;
+        }
+        is_current
+    }
+
+    /// A message that was on its way, unless the agent that it was meant for is gone.
+    pub fn receive(&self, key: MessageKey) -> Option<A::Message> {
+        let (generation, message) = self.agent.transit.messages.take(key);
+        if generation == self.columns.generation(self.slot().index) {
+            return message;
+        }
+        let agents = &self.state().agents;
+        agents.note_dead_letter(agents.id_of(self.slot(), generation), self.state().now());
+        None
+    }
+
+    /// Brings the calendar and the conditions up to date with the step that has been taken.
+    pub fn end_step(&mut self) {
+        let (state, slot) = (self.state(), self.slot());
+        if const { C::LAYOUT.needs.timers > 0 } && core::mem::take(&mut self.has_set_timers) {
+            state.schedule_timers(slot, self.row());
+        }
+        if const { Self::SHAPE.has_own_watches } {
+            for subscription in self.columns.subscriptions.row(slot.index).iter().map(Cell::get) {
+                if let Some(key) = subscription.key().filter(|_| subscription.is_watch()) {
+                    state.conditions.borrow_mut().note_own_step(WatchKey(key));
+                }
+            }
+        }
+        if self.status.has(self.ends_slowly) {
+            core::hint::cold_path();
+            state.note_step(slot);
+            if self.status.has(flags::HAS_MAILBOX) {
+                self.out_of_line(Self::tidy_mailbox);
+            }
+        }
+    }
+
+    /// Watches the guards while messages wait, and gives the mailbox back when none does.
+    #[inline(never)]
+    fn tidy_mailbox(&mut self) {
+        let (state, slot, has_mail) = (self.state(), self.slot(), self.status.has(Flags::MAIL));
+        match &mut self.agent.mailbox().0.watch {
+            watch @ None if Self::SHAPE.has_guards && has_mail => {
+                let reads_self =
+                    C::LAYOUT.triggers.iter().any(|item| item.is_guarded && item.reads_self);
+                let cells = (A::HAS_CELLS && reads_self).then(type_name::<A>);
+                *watch = Some(state.arm(Watch { cells, ..Watch::of(Owner::Guards(slot)) }, None));
+            }
+            watch if !has_mail => {
+                watch.take().into_iter().for_each(|key| state.conditions.borrow_mut().disarm(key))
+            }
+            _ => {}
+        }
+        // A process that waits on the mailbox remembers how far it has read.
+        if !has_mail && !self.status.has(flags::AWAITED) {
+            self.status.lower(flags::HAS_MAILBOX);
+            self.agent.give_mailbox_back();
+        }
+    }
+
+    fn set_timer(&mut self, trigger: TriggerId, deadline: f64) {
+        let sequence = self.state().agenda.next_sequence();
+        self.row().start_timer(C::LAYOUT.trigger(trigger).timer, trigger, deadline, sequence);
+        self.has_set_timers = true;
+    }
+
+    fn subscription(&self, trigger: TriggerId) -> &'a Cell<Subscription> {
+        self.columns
+            .subscriptions
+            .cell(self.slot().index, C::LAYOUT.trigger(trigger).subscription.into())
+    }
+
+    fn leaf_cell(&self, state: StateId) -> &'a Cell<StateId> {
+        match C::LAYOUT.state(state).lane.checked_sub(1).filter(|_| Self::SHAPE.has_regions) {
+            Some(further) => self.columns.further_leaves.cell(self.slot().index, further.into()),
+            None => &self.status.leaf,
+        }
+    }
+
+    #[inline(never)]
+    fn arm_watch(state: &ModelState, slot: AgentSlot, trigger: TriggerId) -> WatchKey {
+        let row = C::LAYOUT.trigger(trigger);
+        let (is_rate, reads_own) =
+            (row.kind == TriggerKind::Rate, row.reads_self || row.reads_states);
+        // Without short cuts, a condition is tested for each agent at every instant.
+        let is_plain = state.agenda.avoids_short_cuts && !is_rate;
+        let polling = if is_plain { Polling::Always } else { row.polling };
+        let cells = (A::HAS_CELLS && row.reads_self).then(type_name::<A>);
+        let sharing =
+            (!reads_own && !is_plain).then_some((TypeId::of::<C>(), Some((slot.of_type, trigger))));
+        state.arm(
+            Watch { owner: Owner::Trigger(slot, trigger), is_rate, reads_own, polling, cells },
+            sharing,
+        )
+    }
+}
+
+#[inlined]
+impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
+    type Agent = A;
+    type Chart = C;
+    const SHAPE: &'static Shape = &Shape::unrolled(C::LAYOUT);
+
+    fn flags(&self) -> Flags {
+        self.status.flags.get()
+    }
+
+    fn set_flags(&mut self, flags: Flags) {
+        self.status.flags.set(flags);
+    }
+
+    fn scratch(&mut self) -> &mut Scratch<C> {
+        &mut self.scratch
+    }
+
+    fn leaves(&self) -> C::Leaves {
+        let mut leaves = C::Leaves::NONE;
+        if let [first, further @ ..] = leaves.lanes_mut() {
+            *first = self.status.leaf.get();
+            for (lane, leaf) in further.iter_mut().enumerate() {
+                *leaf = self.columns.further_leaves.cell(self.slot().index, lane).get();
+            }
+        }
+        leaves
+    }
+
+    fn activate(&mut self, state: StateId) {
+        self.leaf_cell(state).set(state);
+        self.counts[state.index()].update(|count| count + 1);
+    }
+
+    fn deactivate(&mut self, state: StateId, leaf: StateId) {
+        self.leaf_cell(state).set(leaf);
+        self.counts[state.index()].update(|count| count - 1);
+    }
+
+    fn remembered(&self, slot: usize) -> StateId {
+        self.columns.history.cell(self.slot().index, slot).get()
+    }
+
+    fn remember(&mut self, slot: usize, leaf: StateId) {
+        self.columns.history.cell(self.slot().index, slot).set(leaf);
+    }
+
+    fn memo(&self, slot: u16) -> u64 {
+        self.columns.memos.cell(self.slot().index, slot.into()).get()
+    }
+
+    fn set_memo(&mut self, slot: u16, value: u64) {
+        self.columns.memos.cell(self.slot().index, slot.into()).set(value);
+    }
+
+    fn clear_states(&mut self) {
+        if self.status.leaf.get() != StateId::ROOT {
+            self.state().clear_states(self.slot(), false);
+        }
+    }
+
+    fn agent(&self) -> &A {
+        self.agent.agent()
+    }
+
+    fn mailbox(&mut self) -> (&mut Mail<A>, &A) {
+        self.status.raise(flags::HAS_MAILBOX);
+        let (mailbox, agent) = self.agent.mailbox();
+        (&mut mailbox.messages, agent)
+    }
+
+    fn with_cx<T>(
+        &mut self,
+        written_in: StateId,
+        site: Site,
+        code: impl FnOnce(&mut A, Cx<'_, A>) -> T,
+    ) -> StepResult<T> {
+        let state = self.state();
+        let stream = match site.stream {
+            Some(number) if const { Self::ROW.1 > 0 } => {
+                state.agents.next_stream(self.slot(), self.row(), C::LAYOUT, number)
+            }
+            _ => Stream::unused(),
+        };
+        let (agent, cx) = self.agent.split(&stream, site.stream);
+        let result = code(agent, cx);
+        if site.mentions_cx && state.failure.check().is_err() {
+            return Err(state.failure.set_state(written_in));
+        }
+        Ok(result)
+    }
+
+    fn fail(&mut self, written_in: StateId, kind: ErrorKind) -> Halt {
+        self.state().fail(Some(self.slot()), kind);
+        self.state().failure.set_state(written_in)
+    }
+
+    fn count_step(&mut self) -> StepResult {
+        self.state().count_step(Some(self.slot()))
+    }
+
+    fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Result<(), ErrorKind> {
+        let (row, agenda) = (C::LAYOUT.trigger(trigger), &self.state().agenda);
+        let deadline = match row.memo {
+            Some(memo)
+                if const { Self::SHAPE.has(TriggerKind::Every) }
+                    && row.kind == TriggerKind::Every =>
+            {
+                let mut carry = f64::from_bits(self.memo(memo));
+                let deadline =
+                    time::after_period(agenda.now(), agenda.units(delay, row.kind)?, &mut carry);
+                self.set_memo(memo, carry.to_bits());
+                deadline
+            }
+            _ => agenda.time_after(delay)?,
+        };
+        self.set_timer(trigger, deadline);
+        Ok(())
+    }
+
+    fn stop_timer(&mut self, trigger: TriggerId) -> Option<u64> {
+        let slot = C::LAYOUT.trigger(trigger).timer;
+        let deadline = self.row().deadline(slot);
+        self.row().stop_timer(slot);
+        Some((deadline? - self.state().now()).to_bits() + 1)
+    }
+
+    fn resume_timer(&mut self, trigger: TriggerId, left: u64) {
+        let now = self.state().now();
+        self.set_timer(trigger, time::snap(now + f64::from_bits(left - 1), now));
+    }
+
+    fn listen(&mut self, trigger: TriggerId, signal: Signal) {
+        let key =
+            self.state().signals.borrow_mut().listen(signal.key(), Listener::Agent(self.slot()));
+        self.subscription(trigger).set(Subscription::new(key.0, false));
+    }
+
+    fn listens(&self, trigger: TriggerId, signal: SignalKey) -> bool {
+        let key = self.subscription(trigger).get().key();
+        key.is_some_and(|key| self.state().signals.borrow().signal_of(ListenerKey(key)) == signal)
+    }
+
+    fn watch(&mut self, trigger: TriggerId) {
+        let subscription = self.subscription(trigger);
+        match subscription.get().key() {
+            Some(key) => self.state().conditions.borrow_mut().redraw(WatchKey(key)),
+            None => subscription.set(Subscription::new(
+                Self::arm_watch(self.state(), self.slot(), trigger).0,
+                true,
+            )),
+        }
+    }
+
+    fn hold(&mut self, _trigger: TriggerId, _claim: Claim) {
+        #[cfg(feature = "process")]
+        if let Some(request) = _claim.0 {
+            self.state().extensions.hold(request, self.slot(), _trigger);
+            self.subscription(_trigger).set(Subscription::new(request, false));
+        }
+    }
+
+    fn is_subscribed(&self, trigger: TriggerId) -> bool {
+        self.subscription(trigger).get().key().is_some()
+    }
+
+    fn unsubscribe(&mut self, trigger: TriggerId) {
+        let (state, Some(key)) = (self.state(), self.subscription(trigger).take().key()) else {
+            return;
+        };
+        match C::LAYOUT.trigger(trigger).kind {
+            TriggerKind::Signal => state.signals.borrow_mut().stop_listening(ListenerKey(key)),
+            #[cfg(feature = "process")]
+            TriggerKind::Seize => crate::model::extensions::withdraw(state, key),
+            _ => state.conditions.borrow_mut().disarm(WatchKey(key)),
+        }
+    }
+
+    fn notify(&mut self, event: TraceEvent) {
+        if self.status.has(flags::OBSERVED | flags::RECORDED) {
+            core::hint::cold_path();
+            match self.totals {
+                Some(totals) if !self.status.has(flags::OBSERVED) => {
+                    totals.record(self.state().now(), event)
+                }
+                _ => self.state().notify_all(self.slot(), event),
+            }
+        }
+    }
+
+    #[cold]
+    fn warn_of_exit_request(&mut self, _requested: EdgeId, _in_flight: StateId) {
+        #[cfg(feature = "tracing")]
+        {
+            let (agents, time) = (&self.state().agents, self.state().now());
+            let agent = agents.label(agents.id(self.slot()));
+            crate::agent::log::exit_request(time, &agent, C::LAYOUT, _requested, _in_flight);
+        }
+    }
+
+    fn completed(&mut self) {
+        if self.status.has(flags::SPAWNED) {
+            self.state().command(None, self.state().agents.id(self.slot()), Command::Retire);
+        }
+    }
+
+    fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
+        let scratch = core::mem::replace(&mut self.scratch, Blank::BLANK);
+        let mut copy = Self { agent: self.agent.lend(), scratch, ..*self };
+        let result = code(&mut copy);
+        (self.scratch, self.has_set_timers) = (copy.scratch, copy.has_set_timers);
+        self.agent.take_back(copy.agent);
+        result
+    }
+}
