@@ -53,6 +53,13 @@ fn inline_arguments<'a>(arguments: impl Iterator<Item = &'a mut Expr>) {
 }
 
 impl VisitMut for Closures {
+    fn visit_local_init_mut(&mut self, init: &mut syn::LocalInit) {
+        if let Expr::Closure(closure) = &*init.expr {
+            *init.expr = parse_quote!(::core::convert::identity(#closure));
+        }
+        visit_mut::visit_local_init_mut(self, init);
+    }
+
     fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
         inline_arguments(call.args.iter_mut());
         visit_mut::visit_expr_call_mut(self, call);

@@ -64,8 +64,8 @@ pub fn derive_agent(input: TokenStream) -> TokenStream {
     derive::expand(input.into()).into()
 }
 
-/// For the runtime alone. In an optimised build, always inlines a function and the closures that it
-/// passes on, or each function of an `impl` that does not say otherwise.
+/// For the runtime alone. In an optimised build, always inlines a function and its closures,
+/// or each function of an `impl` that does not say otherwise.
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn inlined(_: TokenStream, input: TokenStream) -> TokenStream {

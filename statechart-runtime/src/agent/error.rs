@@ -20,10 +20,11 @@ use crate::chart::{Layout, StateId};
 #[non_exhaustive]
 pub struct Error(Boxed<Details>);
 
+/// Keeps what is rare out of the way, where there is an allocator.
 #[cfg(feature = "alloc")]
-type Boxed<T> = Box<T>;
+pub(crate) type Boxed<T> = Box<T>;
 #[cfg(not(feature = "alloc"))]
-type Boxed<T> = T;
+pub(crate) type Boxed<T> = T;
 
 /// How an error names an agent. Without an allocator, it has only the name of the type.
 #[cfg(feature = "alloc")]

@@ -19,7 +19,7 @@ pub use code::Chart;
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
 pub use coverage::Coverage;
 pub use cx::{Cx, View};
-pub(crate) use error::{Clock, Location};
+pub(crate) use error::{Boxed, Clock, Location};
 pub use error::{Error, ErrorKind, SendError, SendFailure};
 #[cfg(feature = "alloc")]
 pub use event::{Change, ChartEvent, ObserverId};

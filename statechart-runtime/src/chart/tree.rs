@@ -8,7 +8,7 @@ impl State {
     /// The state that directly contains it; `None` for the chart's own level.
     #[inlined]
     pub fn parent(&self) -> Option<StateId> {
-        self.path.len().checked_sub(2).map(|depth| self.path[depth])
+        if let [.., parent, _] = self.path { Some(*parent) } else { None }
     }
 
     /// How many levels it lies below the chart's own, which has depth 0.

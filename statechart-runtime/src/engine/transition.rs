@@ -6,7 +6,7 @@ use super::arming;
 use super::code::react;
 use super::host::{Flags, Host, LeavesOf, StepResult};
 use super::route::{Route, remember};
-use super::specialize::{BLOCKS, CASES, Case, ROUTE, STEPS, const_dispatch, resting_leaf, unroll};
+use super::specialize::{BLOCKS, CASES, Case, LANES, ROUTE, STEPS, const_dispatch, resting_leaf, unroll};
 use crate::agent::code::Leaves;
 use crate::agent::event::TraceEvent;
 use crate::chart::{EdgeId, EdgeKind, StateId, StateKind, TriggerId};
@@ -148,8 +148,8 @@ fn exit_and_enter<H: Host>(
     let route = Route::new(host, &before, to, kind);
     let lanes = before.lanes().len();
     let mut leaves = before;
-    for lane in (0..lanes).rev() {
-        let leaf = &mut leaves.lanes_mut()[lane];
+    unroll::<H, LANES>(0, lanes, |from_last| {
+        let leaf = &mut leaves.lanes_mut()[lanes - 1 - from_last];
         unroll::<H, ROUTE>(0, layout.state(*leaf).depth(), |_| {
             if *leaf == StateId::ROOT || route.keeps(layout, *leaf) {
                 return Ok(false);
@@ -159,9 +159,10 @@ fn exit_and_enter<H: Host>(
             })?;
             Ok(true)
         })?;
-    }
+        Ok(true)
+    })?;
     let mut stopped_at = None;
-    for lane in 0..lanes {
+    unroll::<H, LANES>(0, lanes, |lane| {
         let path = layout.state(route.goal.lanes()[lane]).path;
         unroll::<H, ROUTE>(layout.state(leaves.lanes()[lane]).depth() + 1, path.len(), |depth| {
             let state = path[depth];
@@ -181,8 +182,8 @@ fn exit_and_enter<H: Host>(
             }
             Ok(goes_on)
         })?;
-    }
-    Ok(())
+        Ok(true)
+    })
 }
 
 /// Exits one state, and gives the new leaf of its lane.

@@ -14,7 +14,7 @@ use crate::agent::event::TraceEvent;
 #[cfg(feature = "tracing")]
 use crate::agent::log;
 use crate::agent::random::{Stream, StreamKey};
-use crate::agent::{Chart, Cx, Error, ErrorKind, MachineAgent};
+use crate::agent::{Boxed, Chart, Cx, ErrorKind, MachineAgent};
 use crate::chart::{Delay, EdgeId, Signal, SignalKey, Site, StateId, TriggerId, TriggerKind};
 use crate::engine::{
     Flags, Halt, Host, Mail, SMALL_CODE, Scratch, Shape, StepResult, UNCHECKED_STEPS,
@@ -29,8 +29,9 @@ pub(super) struct MachineHost<'a, C: Chart, A: MachineAgent, const NOTIFIES: boo
     scratch: Scratch<C>,
     /// Of the present instant, with how many it may take before the limit is looked at.
     pub steps: (u64, u64),
-    /// Why the call has halted.
-    pub error: Option<Error>,
+    /// Why the call has halted, and in which state's code. Making an `Error` of that is left to the
+    /// caller, so that a program which ignores it needs none of the chart's names.
+    pub failure: Option<Boxed<(StateId, ErrorKind)>>,
 }
 
 #[inlined]
@@ -44,7 +45,7 @@ impl<'a, C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool>
             borrowed: Some((state, world)),
             scratch: Blank::BLANK,
             steps: Self::NO_STEPS,
-            error: None,
+            failure: None,
         }
     }
 
@@ -228,7 +229,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
 
     fn fail(&mut self, state: StateId, kind: ErrorKind) -> Halt {
         core::hint::cold_path();
-        self.error = Some(self.state().error(state, kind));
+        self.failure = Some(From::from((state, kind)));
         Halt
     }
 
@@ -319,7 +320,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
         }
         let scratch = core::mem::replace(&mut self.scratch, Blank::BLANK);
         let mut copy =
-            Self { borrowed: self.borrowed.take(), scratch, steps: self.steps, error: None };
+            Self { borrowed: self.borrowed.take(), scratch, steps: self.steps, failure: None };
         let result = code(&mut copy);
         *self = copy;
         result

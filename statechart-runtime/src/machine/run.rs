@@ -115,13 +115,16 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
         let guard = FailOnDrop(self);
         let mut host = MachineHost::<C, A, NOTIFIES>::new(guard.0, world);
         let Ok(taken) = host.run_steps::<IS_INLINE>(call) else {
-            let Some(error) = host.error.take() else { unreachable!() };
+            let Some(failure) = host.failure.take() else { unreachable!() };
             drop(host);
+            #[cfg(feature = "alloc")]
+            let failure = *failure;
+            let error = guard.0.error(failure.0, failure.1);
             #[cfg(feature = "alloc")]
             guard.0.keep_error(&error);
             return Err((error, None));
         };
-        // It has no error to drop, which the compiler cannot always tell.
+        // It has no failure to drop, which the compiler cannot always tell.
         core::mem::forget(host);
         core::mem::forget(guard);
         taken.map_err(|message| (self.error(StateId::ROOT, ErrorKind::MailboxFull), Some(message)))

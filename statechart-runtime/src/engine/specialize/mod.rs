@@ -15,7 +15,7 @@ use statechart_macros::inlined;
 use super::host::{Host, StepResult};
 use crate::agent::code::Leaves;
 use crate::chart::{EdgeId, StateId, TriggerId, TriggerKind};
-pub(super) use shape::{ARMED, BLOCKS, CASES, LEVELS, ROUTE, STATES, STEPS, TRIGGERS};
+pub(super) use shape::{ARMED, BLOCKS, CASES, LANES, LEVELS, ROUTE, STATES, STEPS, TRIGGERS};
 pub(crate) use shape::{SMALL_CODE, Shape};
 
 /// A transition that is about to be performed: one of [`CASES`] if there are any, and else an edge.

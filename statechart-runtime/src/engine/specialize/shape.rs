@@ -34,6 +34,7 @@ pub(crate) const LEVELS: usize = 4;
 pub(crate) const ROUTE: usize = 5;
 pub(crate) const BLOCKS: usize = 6;
 pub(crate) const ARMED: usize = 7;
+pub(crate) const LANES: usize = 8;
 
 /// Facts about a whole chart, with which unused features compile to nothing.
 #[derive(Clone, Copy)]
@@ -52,7 +53,7 @@ pub(crate) struct Shape {
     pub inlines_handlers: bool,
     kinds: u16,
     /// For each thing that is ranged over, how many there are at most, if it is unrolled.
-    bounds: [Option<usize>; 8],
+    bounds: [Option<usize>; 9],
     /// For each edge, its first case and the state that this is for.
     first_cases: [(u8, u8); MOST_CASES],
     is_from_leaf: [bool; MOST_CASES],
@@ -91,7 +92,7 @@ impl Shape {
             may_leave_every: false,
             inlines_handlers: false,
             kinds: 0,
-            bounds: [None; 8],
+            bounds: [None; 9],
             first_cases: [(0, 0); MOST_CASES],
             is_from_leaf: [false; MOST_CASES],
             case_edges: [0; MOST_CASES],
@@ -138,6 +139,7 @@ impl Shape {
         }
         (self.bounds[STATES], self.bounds[TRIGGERS]) = (Some(states), Some(triggers));
         self.inlines_handlers = triggers <= MOST_INLINED && !self.has_regions;
+        self.bounds[LANES] = if self.has_regions { None } else { Some(1) };
         self.bounds[LEVELS] = if_few(levels);
         (self.bounds[BLOCKS], self.bounds[ARMED]) = (if_few(blocks), if_few(armed));
     }
