@@ -25,7 +25,7 @@ impl Subscriber for Recorder {
     }
 
     fn enabled(&self, metadata: &Metadata) -> bool {
-        metadata.target() == "statechart" && *metadata.level() <= LEVEL.get()
+        metadata.is_event() && metadata.target() == "statechart" && *metadata.level() <= LEVEL.get()
     }
 
     fn event(&self, event: &Event) {
@@ -132,4 +132,23 @@ fn a_message_to_a_despawned_agent_is_a_warning() {
         logged(Level::WARN, || model.run()),
         ["WARN a message to a despawned agent was dropped: time=2.0 agent=Lamp#0"]
     );
+}
+
+#[test]
+fn much_polling_is_reported_once_with_the_type_that_causes_it() {
+    #[derive(Agent)]
+    struct Sensor(Cell<bool>);
+    statechart! { chart Sense for Sensor {
+        initial Quiet;
+        state Quiet { onCondition(self.0.get()) {} }
+    } }
+    let run = |sensors| {
+        let mut model = Model::new(());
+        (0..sensors).for_each(|_| _ = model.add(Sensor(Cell::new(false)), Sense::CHART));
+        (0..1100).for_each(|time| model.schedule(time.into(), |_| {}));
+        logged(Level::WARN, || model.run())
+    };
+    assert_eq!(run(3), [""; 0]);
+    let lines = run(100);
+    assert!(lines.len() == 1 && lines[0].ends_with("::Sensor"), "{lines:?}");
 }

@@ -142,3 +142,25 @@ fn a_timeout_of_never_resumes_as_never() {
     let trace = play::<Endless>(&[(0.0, Send(Back)), (10.0, Send(Go))]);
     assert_eq!(trace[1..], [BACK_AT_10]);
 }
+
+#[test]
+fn time_left_outlasts_an_entry_that_turns_back() {
+    statechart! {
+        chart Wash for Probe {
+            initial On;
+            ignore(_);
+            state On {
+                initial Spinning;
+                onSignal(BELL) => Waiting;
+                state Spinning {
+                    onEntry { if cx.world().level > 0.0 { transitionTo(Waiting); } }
+                    #[resume] onTimeout(8.0) => Clean;
+                }
+            }
+            state Waiting { onTimeout(1.0) => history(On); }
+            state Clean;
+        }
+    }
+    let trace = play::<Wash>(&[(5.0, SetLevel(1.0)), (5.0, Fire(BELL)), (7.5, SetLevel(0.0))]);
+    assert_eq!(trace.last().unwrap(), "11: -Spinning -On +Clean");
+}

@@ -252,3 +252,40 @@ fn a_final_state_that_is_left_by_an_exit_request_does_not_complete_the_chart() {
     }
     assert_eq!(play::<Reprieve>(&[])[1..], ["1: -Working +Done -Done +Spared", "2: running"]);
 }
+
+#[test]
+fn an_agent_can_be_left_without_a_chart() {
+    statechart! {
+        chart Idle for Probe {
+            initial On;
+            ignore(_);
+            state On { every(1.0) { say(cx, "tick"); } }
+        }
+    }
+    let (mut model, [id]) = crowd(Idle::CHART);
+    model.schedule(1.5, move |cx| {
+        cx.stop(id);
+        cx.use_statechart(id, None);
+        cx.start(id);
+        cx.send(id, Go);
+    });
+    assert_eq!(trace_until(&mut model, 9.0), ["1: tick"]);
+    assert!(model.layout(id).is_none());
+    assert_eq!((model.count(Idle::On), model.mailbox_len(id)), (0, 1));
+}
+
+#[test]
+fn mail_that_is_left_at_a_despawn_is_dead_letters() {
+    statechart! {
+        chart Hoard for Probe {
+            initial On;
+            state On { defer(_); }
+        }
+    }
+    let (mut model, [id]) = crowd(Hoard::CHART);
+    let chartless = model.add(Probe::default(), None);
+    model.with(|cx| [id, id, chartless].into_iter().for_each(|to| cx.send(to, Go)));
+    model.schedule(1.0, move |cx| [id, chartless].into_iter().for_each(|it| cx.despawn(it)));
+    model.run().unwrap();
+    assert_eq!(model.dead_letters(), 3);
+}

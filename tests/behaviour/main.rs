@@ -1,8 +1,10 @@
 //! What the library does, seen through its public API. Each module is one topic, and they share a
 //! binary so that they link once.
 
+mod cells;
 mod conditions;
 mod context;
+mod decimal_time;
 #[cfg(feature = "diagram")]
 mod diagrams;
 mod errors;

@@ -127,3 +127,46 @@ fn deliveries_to_an_agent_without_a_chart_are_heard() {
     model.run().unwrap();
     assert_eq!(ear.changes(), [Change::Delivered]);
 }
+
+statechart! {
+    chart Flip for Probe {
+        initial Up;
+        ignore(_);
+        state Up {
+            initial High;
+            onTimeout(1.0) => Down;
+            state High;
+        }
+        state Down { onTimeout(1.0) => Up; }
+    }
+}
+
+#[test]
+fn observers_come_and_go_during_a_run_and_hear_which_leaf_was_left() {
+    let (mut model, [one, other]) = crowd(Flip::CHART);
+    let heard = Rc::new(RefCell::new(Vec::new()));
+    let note = |who: &'static str| {
+        let heard = heard.clone();
+        move |event: &ChartEvent| {
+            if let (Change::Transition { from, .. }, Some(left)) = (event.change, event.left) {
+                heard.borrow_mut().push(format!("{who} {} {from} {left}", event.time));
+            }
+        }
+    };
+    let (of_one, of_all, of_new) = (note("one"), note("all"), note("new"));
+    model.process(async move |p| {
+        p.delay(1.5).await;
+        let first = p.with(|cx| cx.observe(one, of_one));
+        p.delay(1).await;
+        let second = p.with(|cx| cx.observe_all::<Probe>(of_all));
+        p.delay(1).await;
+        p.with(|cx| assert!(cx.unobserve(first) && cx.unobserve(second) && !cx.unobserve(first)));
+        p.with(|cx| cx.observe(cx.spawn(Probe::default(), Flip::CHART), of_new));
+    });
+    model.run_until(3.0).unwrap();
+    assert_eq!([one, other].map(|id| model.observers_of(id)), [2, 1]);
+    model.run_until(5.0).unwrap();
+    let expected =
+        ["one 2 Down Down", "one 3 Up High", "all 3 Up High", "all 3 Up High", "new 4.5 Up High"];
+    assert_eq!(*heard.borrow(), expected);
+}

@@ -390,3 +390,56 @@ fn a_machine_cannot_start_a_process() {
     machine.start().unwrap();
     assert!(machine.send(0).unwrap_err().to_string().contains("needs a `Model`"));
 }
+
+#[test]
+fn a_process_hears_only_what_is_fired_once_it_listens_or_by_another() {
+    let mut model = model();
+    model.process(async |p| {
+        p.process(async |p| {
+            p.signal(BELL).await;
+            note(p, "the other hears it");
+        });
+        p.fire(BELL);
+        p.signal(BELL).await;
+        note(p, "it hears the second");
+    });
+    model.schedule(2.0, |cx| cx.fire(BELL));
+    assert_eq!(lines(model), ["0 the other hears it", "2 it hears the second"]);
+}
+
+#[test]
+fn a_chart_has_its_turn_at_a_message_in_the_state_that_the_one_before_leads_to() {
+    statechart! {
+        chart Shop for Inbox {
+            initial Shut;
+            defer(_);
+            state Shut { onMessage(1) => Open; }
+            state Open { onMessage(2) { cx.world_mut().lines.push("chart".into()); } }
+        }
+    }
+    let mut model = model();
+    let inbox = model.add(Inbox, Shop::CHART);
+    model.process(async move |p| note(p, p.receive(inbox, |&number| number > 1).await));
+    model.schedule(1.0, move |cx| [1, 2, 3].into_iter().for_each(|number| cx.send(inbox, number)));
+    assert_eq!(lines(model), ["chart", "1 3"]);
+}
+
+#[test]
+fn untils_that_capture_nothing_share_one_test_and_end_in_order() {
+    thread_local!(static TESTS: Cell<u32> = const { Cell::new(0) });
+    let mut model = model();
+    for number in 0..500 {
+        model.process(async move |p| {
+            let has_stock = |cx: &View<Outside<Diary>>| {
+                TESTS.set(TESTS.get() + 1);
+                cx.world().level > 0
+            };
+            p.until(has_stock).await;
+            p.with(|cx| cx.world_mut().level -= 1);
+            note(p, number);
+        });
+        model.schedule(f64::from(number), |cx| cx.world_mut().level += 1);
+    }
+    assert_eq!(lines(model), Vec::from_iter((0..500).map(|number| format!("{number} {number}"))));
+    assert!(TESTS.get() < 500 * 5, "{} tests", TESTS.get());
+}

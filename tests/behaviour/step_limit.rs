@@ -259,3 +259,46 @@ fn a_finite_cascade_of_conditions_may_take_more_tests_than_the_limit() {
     model.run().unwrap();
     assert_eq!(*model.world(), 200);
 }
+
+/// Each of these takes more steps in one instant than the default limit begins with.
+#[test]
+#[cfg_attr(debug_assertions, ignore = "too slow without optimisation")]
+fn an_instant_that_works_off_a_backlog_is_no_loop() {
+    statechart! {
+        chart Chatter for Probe {
+            initial On;
+            ignore(_);
+            state On { onTimeout(1.0) { cx.fire(BELL); } onSignal(BELL) { self.count += 1; } }
+        }
+    }
+    let mut model = Model::new(Lab::default());
+    let ids = Vec::from_iter((0..4000).map(|_| model.add(Probe::default(), Chatter::CHART)));
+    model.run().unwrap();
+    assert!(ids.iter().all(|&id| model.agent(id).unwrap().count == 4000));
+
+    let mut model = Model::new(0);
+    model.with(|cx| {
+        (0..6_000_000).for_each(|_| cx.process(async |p| p.with(|cx| *cx.world_mut() += 1)))
+    });
+    model.run().unwrap();
+    assert_eq!(*model.world(), 6_000_000);
+
+    #[derive(Agent)]
+    struct Counter;
+    impl AgentResource for Counter {}
+    let mut model = Model::new(0);
+    let counter = model.add_resource(Counter, None, 1);
+    model.resource(counter).go_off_shift();
+    for _ in 0..1_000_000 {
+        model.process(async move |p| {
+            let _held = p.seize(counter, 1).await;
+            for _ in 0..10 {
+                p.delay(0).await;
+            }
+            p.with(|cx| *cx.world_mut() += 1);
+        });
+    }
+    model.schedule(1.0, move |cx| cx.resource(counter).go_on_shift());
+    model.run().unwrap();
+    assert_eq!(*model.world(), 1_000_000);
+}

@@ -1,4 +1,4 @@
-//! Every agent draws from a random stream of its own.
+//! Every block and expression of every agent draws from a random stream of its own.
 
 use statechart::prelude::*;
 
@@ -78,6 +78,134 @@ fn a_machines_draws_follow_its_seed() {
     };
     assert_eq!(run(7), run(7));
     assert_ne!(run(7), run(8));
+}
+
+#[derive(Agent)]
+#[agent(world = Vec<f64>)]
+struct Lathe {
+    cycle: f64,
+}
+
+statechart! {
+    chart Plain for Lathe {
+        initial Up;
+        state Up {
+            initial Cutting;
+            onTimeout(cx.exponential(50.0)) => Down;
+            state Cutting { onTimeout(cx.exponential(self.cycle)) => reenter(Cutting); }
+        }
+        state Down {
+            onEntry { let noted = cx.now() + cx.uniform(0.0, 1.0); cx.world_mut().push(noted); }
+            onTimeout(5.0) => Up;
+        }
+    }
+}
+
+// Other states, other triggers, other text, and a block that draws a varying number of times.
+statechart! {
+    chart Edited for Lathe {
+        initial Up;
+        state Spare;
+        state Down {
+            onExit { while cx.chance(0.5) {} }
+            onEntry { let noted = cx.uniform(0.0, 1.0) + cx.now(); cx.world_mut().push(noted); }
+            onTimeout(5.0) => Up;
+        }
+        state Up {
+            onRate(1e-12) => Spare;
+            every(cx.uniform(1.0, 2.0)) {}
+            onTimeout(cx.exponential(25.0 + 25.0)) { while cx.chance(0.5) {} transitionTo(Down); }
+        }
+    }
+}
+
+#[test]
+fn changing_one_part_of_a_chart_leaves_the_draws_of_the_others_alone() {
+    let failures = |cycle, chart| {
+        let mut model = Model::with_seed(Vec::new(), 3);
+        model.add(Lathe { cycle }, chart);
+        model.run_until(1000.0).unwrap();
+        model.world().clone()
+    };
+    let expected = failures(1.0, Plain::CHART);
+    assert!(expected.len() > 8);
+    assert_eq!(
+        [failures(0.7, Plain::CHART), failures(1.0, Edited::CHART)],
+        [expected.clone(), expected]
+    );
+}
+
+#[test]
+fn draws_go_on_after_a_restart_and_after_a_time_in_another_chart() {
+    statechart! { chart Draw for Gambler {
+        initial Drawing;
+        state Drawing { onEntry { self.draws.push(cx.uniform(0.0, 1.0)); } every(1.0) => reenter(Drawing); }
+    } }
+    let run = |detours: &[Statechart<Gambler>]| {
+        let mut model = Model::new(());
+        let id = model.add(Gambler::default(), Draw::CHART);
+        model.run_until(1.0).unwrap();
+        for &chart in detours {
+            model.with(|cx| {
+                cx.stop(id);
+                cx.use_statechart(id, chart);
+            });
+        }
+        model.run_until(9.0).unwrap();
+        model.agent(id).unwrap().draws[..8].to_vec()
+    };
+    assert_eq!(run(&[Draw::CHART]), run(&[]));
+    assert_eq!(run(&[Gamble::CHART, Draw::CHART]), run(&[]));
+}
+
+#[test]
+fn processes_and_arrivals_are_numbered_apart_and_a_name_fixes_the_stream() {
+    let run = |more_processes, more_arrivals| {
+        let mut model = Model::new([0.0; 3]);
+        (0..more_processes).for_each(|_| model.process(async |_| {}));
+        let note = |place: usize| {
+            async move |p: &Process<[f64; 3]>| {
+                p.with(|cx| cx.world_mut()[place] = p.now() + p.uniform(0.0, 1.0));
+            }
+        };
+        model.arrivals(Arrivals::exponential(1.0).limit(5), note(0));
+        (0..more_arrivals)
+            .for_each(|_| model.arrivals(Arrivals::exponential(1.0).limit(1), async |_| {}));
+        model.arrivals(Arrivals::exponential(1.0).limit(5).named("walk-ins"), note(1));
+        model.process_named("manager", note(2));
+        model.run().unwrap();
+        *model.world()
+    };
+    let draws = run(0, 0);
+    assert!(draws[0] != draws[1] && draws[2] > 0.0);
+    assert_eq!(run(2, 2), draws);
+}
+
+#[test]
+fn types_of_one_bare_name_share_neither_streams_nor_a_name() {
+    #[derive(Agent, Default)]
+    struct Bin<T>(f64, T);
+    statechart! { chart Fill<T> for Bin<T> {
+        initial On;
+        state On { onEntry { self.0 = cx.uniform(0.0, 1.0); } }
+    } }
+    let run = |small_bins| {
+        let mut model = Model::new(());
+        (0..small_bins).for_each(|_| _ = model.add(Bin::<u8>::default(), Fill::CHART));
+        let large = model.add(Bin::<Vec<u16>>::default(), Fill::CHART);
+        model.record_all::<Bin<u8>>();
+        model.record_all::<Bin<Vec<u16>>>();
+        model.run_until(1.0).unwrap();
+        let count = |name| model.statistics().unwrap().value(&format!("{name}: mean count"));
+        assert_eq!(
+            [count("Bin<u8>"), count("Bin<Vec<u16>>")],
+            [Some(small_bins.into()), Some(1.0)]
+        );
+        assert_eq!(model.count(Fill::On), usize::from(small_bins) + 1);
+        assert!(model.agents::<Bin<u8>>().all(|small| small.1.0 != model.agent(large).unwrap().0));
+        model.agent(large).unwrap().0
+    };
+    assert_eq!(run(0_u8), run(2));
 }
 
 /// A change here changes every user's results for a given seed, so it must be a deliberate one.

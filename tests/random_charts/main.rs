@@ -108,6 +108,8 @@ fn check(
         // The engine takes short cuts when nobody listens.
         expected.retain(|line| !matches!(line.2, Fact::Heard(_)));
         compare("a model", compiled.in_model(script, |_| {}), &expected)?;
+        let plain = compiled.in_model(script, statechart::Model::avoid_short_cuts);
+        compare("a model without short cuts", plain, &expected)?;
     }
     if script.suits_a_machine
         && let Some(real) = compiled.in_machine.map(|run| run(script))

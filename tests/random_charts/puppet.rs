@@ -1,6 +1,7 @@
 //! The agent that the compiled charts are written for.
 
 use std::cell::RefCell;
+use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 
 use statechart::Scope;
@@ -15,9 +16,9 @@ pub const BELL: Signal = Signal::new("bell");
 pub struct Stage {
     pub level: usize,
     /// Shared, so that recording does not count as writing the world and wake conditions.
-    pub lines: Rc<RefCell<Vec<Line>>>,
+    pub lines: Shared<Vec<Line>>,
     /// All agents that there have been, in the order of their creation.
-    pub ids: Rc<RefCell<Vec<AgentId<Puppet>>>>,
+    pub ids: Shared<Vec<AgentId<Puppet>>>,
     /// What spawned agents run.
     pub chart: Option<Statechart<Puppet>>,
     pub tools: Option<AgentId<Tools>>,
@@ -113,3 +114,6 @@ pub fn perform(
     }
     None
 }
+
+/// Saying that it is no cell keeps conditions from being polled, which would hide a missed change.
+type Shared<T> = AssertUnwindSafe<Rc<RefCell<T>>>;

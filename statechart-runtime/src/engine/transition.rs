@@ -6,7 +6,9 @@ use super::arming;
 use super::code::react;
 use super::host::{Flags, Host, LeavesOf, StepResult};
 use super::route::{Route, remember};
-use super::specialize::{BLOCKS, CASES, Case, LANES, ROUTE, STEPS, const_dispatch, resting_leaf, unroll};
+use super::specialize::{
+    BLOCKS, CASES, Case, LANES, ROUTE, STEPS, const_dispatch, resting_leaf, unroll,
+};
 use crate::agent::code::Leaves;
 use crate::agent::event::TraceEvent;
 use crate::chart::{EdgeId, EdgeKind, StateId, StateKind, TriggerId};

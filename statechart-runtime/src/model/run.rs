@@ -5,9 +5,9 @@ use alloc::boxed::Box;
 use super::agenda::{EndOfInstant, Next};
 use super::agents::{Posted, flags};
 use super::event::Event;
+use super::extensions;
 use super::signals::Listener;
 use super::state::Simulation;
-use super::{extensions, time};
 use crate::agent::event::TraceEvent;
 use crate::agent::id::AgentSlot;
 use crate::agent::{Error, ErrorKind};
@@ -140,7 +140,7 @@ impl Simulation {
             extensions::check_idle(&self.state)?;
         }
         if end.is_finite() {
-            self.state.agenda.advance_to(time::snap(end, self.state.now()));
+            self.state.agenda.advance_to(end);
         }
         Ok(())
     }
