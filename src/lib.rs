@@ -88,7 +88,7 @@ pub mod prelude {
     #[cfg(feature = "stats")]
     pub use crate::stats::{Counter, Level, Tally};
     pub use crate::{
-        Agent, AgentId, Cx, Error, Machine, Receipt, Signal, Statechart, View, statechart,
+        Agent, AgentId, Cx, Error, Machine, NoWorld, Receipt, Signal, Statechart, View, statechart,
     };
     #[cfg(feature = "process")]
     pub use crate::{AgentResource, Allocation, Arrivals, Process, Queue, Request, Seize, Winner};

@@ -60,6 +60,8 @@ pub use agent::{
 #[cfg(feature = "alloc")]
 pub use agent::{Change, ChartEvent, ObserverId};
 pub use chart::{Delay, IntoDelay, Signal};
+#[cfg(feature = "serde")]
+pub use machine::Snapshot;
 pub use machine::{IsWorld, Lent, Machine, Receipt};
 #[cfg(feature = "model")]
 pub use model::Model;

@@ -8,11 +8,12 @@ use statechart::prelude::*;
 use crate::mind::{Deed, Note, TOOLS};
 use crate::puppet::{BELL, Puppet, Stage, Tools, perform};
 use crate::script::{Cue, Fact, Line, Script};
+use crate::snapshots::Durable;
 
 include!("charts.rs");
 
 /// Soon ends the scripts that loop, and is far more than any other needs.
-const STEP_LIMIT: u64 = 10_000;
+pub const STEP_LIMIT: u64 = 10_000;
 
 /// What a run has recorded, and how it ended.
 pub struct Trace {
@@ -24,17 +25,22 @@ pub struct Compiled {
     pub number: u64,
     chart: Statechart<Puppet>,
     pub in_machine: Option<fn(&Script) -> Trace>,
+    pub durable: Option<Durable>,
 }
 
 impl Compiled {
     pub const ALL: &[Self] = COMPILED;
 
     const fn for_models<C: Chart<Agent = Puppet>>(number: u64) -> Self {
-        Self { number, chart: Statechart::of::<C>(), in_machine: None }
+        Self { number, chart: Statechart::of::<C>(), in_machine: None, durable: None }
     }
 
     const fn for_both_hosts<C: Chart<Agent = Puppet> + ToString>(number: u64) -> Self {
-        Self { in_machine: Some(in_machine::<C>), ..Self::for_models::<C>(number) }
+        Self {
+            in_machine: Some(in_machine::<C>),
+            durable: Some(Durable::of::<C>()),
+            ..Self::for_models::<C>(number)
+        }
     }
 
     /// Follows a script in a model, which `configure` is given before anything is added to it.
@@ -118,17 +124,24 @@ pub fn observe(model: &mut Model<Stage>) {
     });
 }
 
-fn in_machine<C: Chart<Agent = Puppet> + ToString>(script: &Script) -> Trace {
+pub fn new_machine<C: Chart<Agent = Puppet>>(script: &Script) -> Machine<C> {
     let mut machine = Machine::<C>::new(Puppet::new(0, script.minds[0].clone()));
     machine.set_seed(script.seed);
     machine.set_step_limit(STEP_LIMIT);
-    let outcome = follow_in_machine(&mut machine, script);
+    machine
+}
+
+fn in_machine<C: Chart<Agent = Puppet> + ToString>(script: &Script) -> Trace {
+    let mut machine = new_machine::<C>(script);
+    let outcome = follow_in_machine(&mut machine, script, &mut |_| {});
     Trace { lines: machine.world().lines.take(), outcome }
 }
 
-fn follow_in_machine<C: Chart<Agent = Puppet> + ToString>(
+/// `between_calls` is given the machine at each moment at which it is at rest.
+pub fn follow_in_machine<C: Chart<Agent = Puppet> + ToString>(
     machine: &mut Machine<C>,
     script: &Script,
+    between_calls: &mut dyn FnMut(&mut Machine<C>),
 ) -> Result<(), Error> {
     let advance_to = |machine: &mut Machine<C>, time| {
         machine.advance(Duration::from_secs_f64(time) - machine.now())
@@ -143,9 +156,11 @@ fn follow_in_machine<C: Chart<Agent = Puppet> + ToString>(
         machine.world().lines.borrow_mut().push(line);
     };
     advance_to(machine, script.start)?;
+    between_calls(machine);
     machine.start()?;
     for cue in &script.calls {
         advance_to(machine, cue.time)?;
+        between_calls(machine);
         match cue.deed {
             Deed::Send(note) => machine.send(note)?,
             Deed::Fire(number) => machine.fire(BELL.at(number))?,
@@ -157,6 +172,7 @@ fn follow_in_machine<C: Chart<Agent = Puppet> + ToString>(
                 unreachable!("these need a model")
             }
         }
+        between_calls(machine);
         if let Deed::SetLevel(_) | Deed::SetMood(_) = cue.deed {
             machine.advance(Duration::ZERO)?;
         }

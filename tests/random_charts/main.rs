@@ -9,7 +9,7 @@
 //! cargo test --test random_charts
 //! ```
 
-#![cfg(feature = "process")]
+#![cfg(all(feature = "process", feature = "serde"))]
 
 mod blueprint;
 mod compiled;
@@ -19,6 +19,7 @@ mod interpreter;
 mod mind;
 mod puppet;
 mod script;
+mod snapshots;
 mod source;
 mod unrolling;
 

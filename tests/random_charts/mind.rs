@@ -11,7 +11,7 @@ pub const TOOLS: u32 = 2;
 pub const MOST_AGENTS: usize = 10;
 
 /// A topic, and a serial number that tells messages apart.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Note(pub usize, pub usize);
 
 #[derive(Clone, Copy, Debug)]

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use statechart::Scope;
 use statechart::prelude::*;
 
+use crate::draws::Draws;
 use crate::mind::{Deed, MOST_AGENTS, Mind, Note};
 use crate::script::{Fact, Line, Site};
 
@@ -29,12 +30,18 @@ pub struct Tools;
 
 impl AgentResource for Tools {}
 
-#[derive(Agent)]
+#[derive(Agent, serde::Serialize, serde::Deserialize)]
 #[agent(message = Note, world = Stage)]
 pub struct Puppet {
     number: usize,
+    /// Its generator cannot be saved, so a test that needs the same one hands it on.
+    #[serde(skip, default = "stranger")]
     pub mind: Mind,
     pub peer: Option<AgentId<Puppet>>,
+}
+
+fn stranger() -> Mind {
+    Mind::new(Draws::new(0), false)
 }
 
 // What charts call is kept out of line, or each unrolled transition would get a copy.

@@ -89,6 +89,9 @@ pub enum ErrorKind {
     /// Processes or charts wait for resources that only they could release. The text names them.
     #[cfg(feature = "alloc")]
     Deadlock(String),
+    /// A snapshot is damaged, or does not fit the chart. The text says where.
+    #[cfg(feature = "serde")]
+    BadSnapshot(String),
     /// A message had to wait, and there was no room for it.
     MailboxFull,
     /// `emit` was called when a machine had no room for another output.
@@ -235,6 +238,8 @@ impl fmt::Display for ErrorKind {
             Self::BadTime(time) => write!(f, "the time {time} is in the past"),
             #[cfg(feature = "alloc")]
             Self::BadArgument(text) | Self::Deadlock(text) => f.write_str(text),
+            #[cfg(feature = "serde")]
+            Self::BadSnapshot(text) => f.write_str(text),
             Self::MailboxFull => f.write_str(
                 "a message has to wait, and there is no room for it; give it more with \
                  `#[agent(mailbox = ..)]`, unless the message borrows and so can never wait",

@@ -147,6 +147,24 @@ impl<A: MachineAgent> fmt::Debug for AgentId<A> {
     }
 }
 
+#[cfg(feature = "serde")]
+impl<A> serde::Serialize for AgentId<A> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.raw.of_type.0, self.raw.index, self.raw.generation.0).serialize(serializer)
+    }
+}
+
+/// It equals the id that was written, and a machine's id works in the restored machine. A model
+/// cannot tell whether it gave the id out, so to every model it is foreign.
+#[cfg(feature = "serde")]
+impl<'de, A> serde::Deserialize<'de> for AgentId<A> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (of_type, index, generation) = serde::Deserialize::deserialize(deserializer)?;
+        let (of_type, generation) = (TypeIndex(of_type), Generation(generation));
+        Ok(Self::new(RawAgentId { index, generation, of_type, model: ModelTag::MACHINE }))
+    }
+}
+
 /// How errors and logs speak of an agent: `Press#3`, or `left press (Press#3)`.
 pub(crate) struct Label<'a> {
     pub name: Option<&'a str>,

@@ -26,7 +26,7 @@ pub(super) fn arm_state<H: Host>(host: &mut H, state: StateId) -> StepResult {
 }
 
 #[inlined]
-pub(super) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult {
+pub(crate) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult {
     match *expression::<H>(trigger) {
         Expression::Delay(delay) if const { H::LAYOUT.needs.timers > 0 } => {
             if let Some(left) = take_time_left(host, trigger) {

@@ -16,6 +16,8 @@ mod step_limit;
 mod transition;
 mod triggers;
 
+#[cfg(feature = "serde")]
+pub(crate) use arming::arm;
 pub(crate) use code::{condition_holds, current_rate};
 pub(crate) use host::{Flags, Halt, Host, Mail, Scratch, Sequence, StepResult};
 pub(crate) use lifecycle::{leave_states, start, stop};

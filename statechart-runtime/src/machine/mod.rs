@@ -4,6 +4,8 @@ mod clock;
 mod context;
 mod host;
 mod run;
+#[cfg(feature = "serde")]
+mod snapshot;
 mod state;
 
 #[cfg(feature = "alloc")]
@@ -16,6 +18,8 @@ use statechart_macros::inlined;
 pub(crate) use self::context::MachineCx;
 use self::run::Call;
 pub use self::run::Receipt;
+#[cfg(feature = "serde")]
+pub use self::snapshot::Snapshot;
 use self::state::{FAILED, MachineState};
 use crate::agent::code::{Leaves, RunsOn};
 use crate::agent::random::StreamKey;

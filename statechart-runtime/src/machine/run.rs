@@ -130,7 +130,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
         taken.map_err(|message| (self.error(StateId::ROOT, ErrorKind::MailboxFull), Some(message)))
     }
 
-    fn earlier_error(&self) -> Error {
+    pub fn earlier_error(&self) -> Error {
         #[cfg(feature = "alloc")]
         if let Some(error) = self.extras.as_ref().and_then(|extras| extras.error.clone()) {
             return error;

@@ -40,6 +40,11 @@ mod growing {
         pub fn pop(&mut self) -> Option<T> {
             self.0.pop_front()
         }
+
+        #[cfg(feature = "serde")]
+        pub fn iter(&self) -> impl Iterator<Item = &T> {
+            self.0.iter()
+        }
     }
 
     /// The least item first.
@@ -70,6 +75,12 @@ mod growing {
 
         pub fn pop(&mut self) -> Option<T> {
             self.0.pop().map(|first| first.0)
+        }
+
+        /// In no particular order.
+        #[cfg(feature = "serde")]
+        pub fn iter(&self) -> impl Iterator<Item = &T> {
+            self.0.iter().map(|item| &item.0)
         }
     }
 }

@@ -1,5 +1,8 @@
 //! What is particular to a `Machine`. The other modules play their scenarios in one as well.
 
+#[cfg(feature = "serde")]
+mod snapshots;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 

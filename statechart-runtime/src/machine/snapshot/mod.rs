@@ -1,0 +1,72 @@
+//! Saving a machine between two calls, and restoring it, perhaps into a later chart.
+//!
+//! `format` is what is stored. `save` and `restore` go between that and a machine's memory, and
+//! `names` finds the states and triggers of a chart by what is stored of them.
+
+mod format;
+mod names;
+mod restore;
+mod save;
+
+use core::marker::PhantomData;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use self::format::Record;
+use super::Machine;
+use super::state::FAILED;
+use crate::agent::code::RunsOn;
+use crate::agent::{Chart, Error, MachineAgent, NoWorld};
+
+/// What [`Machine::snapshot`] has written, read back for [`Machine::restore`].
+pub struct Snapshot<C: Chart, A: MachineAgent = <C as Chart>::Agent> {
+    record: Record<A, A::Mail, A::Output>,
+    chart: PhantomData<C>,
+}
+
+impl<'de, C: Chart, A> Deserialize<'de> for Snapshot<C, A>
+where
+    A: MachineAgent<Mail: Deserialize<'de>, Output: Deserialize<'de>> + Deserialize<'de>,
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self { record: Record::deserialize(deserializer)?, chart: PhantomData })
+    }
+}
+
+impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
+    /// All that the machine needs to go on, for any serde format to write. It reads back as a
+    /// [`Snapshot`]. The world, the observers and the step limit are left out.
+    ///
+    /// A machine that has failed gives its error, since it may be in the middle of a step.
+    pub fn snapshot(&self) -> Result<impl Serialize, Error>
+    where
+        A: Serialize + MachineAgent<Mail: Serialize, Output: Serialize>,
+    {
+        if self.state.flags.any(FAILED) {
+            return Err(self.state.earlier_error());
+        }
+        Ok(self.state.save())
+    }
+}
+
+impl<C: Chart + RunsOn<A>, A: MachineAgent> Machine<C, A> {
+    /// The machine as it was saved, with its id and its clock. If the chart is unchanged, none of its
+    /// code runs.
+    ///
+    /// If it has changed, the new triggers of the active states are armed, and the machine runs
+    /// until the instant is quiet, so that it may handle a message that was waiting.
+    ///
+    /// It fails with [`BadSnapshot`](crate::ErrorKind::BadSnapshot) if a state is gone, if the states
+    /// can no longer be active together, or if what was waiting no longer fits.
+    pub fn restore(snapshot: Snapshot<C, A>, mut world: A::Shared) -> Result<Self, Error> {
+        Ok(Self::restore_lent(snapshot, &mut world)?.owning(world))
+    }
+
+    /// [`restore`](Self::restore), for a machine that is [lent](Self::lend) its world.
+    pub fn restore_lent(
+        snapshot: Snapshot<C, A>,
+        world: &mut A::Shared,
+    ) -> Result<Machine<C, A, NoWorld>, Error> {
+        Ok(Machine { state: restore::machine(snapshot.record, world)?, world: NoWorld })
+    }
+}
