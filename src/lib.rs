@@ -114,7 +114,7 @@ struct DiagramsAndReports;
 #[doc = include_str!("../docs/tutorial.md")]
 struct Tutorial;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "process"))]
 #[doc = include_str!("../docs/language.md")]
 struct Language;
 

@@ -26,11 +26,13 @@ use proc_macro::TokenStream;
 /// ```text
 /// chart    = attributes visibility "chart" Name [generics] "for" Type [where] "{" item* "}"
 /// item     = "initial" Name ";"
-///          | attributes ("state" | "parallel" | "final") Name (";" | "{" item* "}")
+///          | attributes ("state" | "parallel" | "final" | "done") Name (";" | "{" item* "}")
 ///          | ("onEntry" | "onExit") block
 ///          | ["#[resume]"] "onTimeout" "(" expression ")" reaction
 ///          | ["#[poll]" | "#[poll(false)]"] ("onCondition" | "onRate") "(" expression ")" reaction
 ///          | ("onSignal" | "every" | "seize") "(" expression ")" reaction
+///          | ["#[local]"] "onAwait" "(" [pattern "="] expression ")" reaction
+///          | "onDone" ["(" Name ")"] reaction
 ///          | "onMessage" "(" pattern ["if" guard] ")" reaction
 ///          | ("defer" | "ignore") "(" pattern ["if" guard] ")" ";"
 ///          | "onCompletion" ["(" name ")"] block

@@ -84,8 +84,11 @@ pub mod layout {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::agent::code::*;
+    pub use crate::agent::future::*;
     pub use crate::chart::{Needs, Polling, Rows, Site};
     pub use crate::layout::*;
+    #[cfg(feature = "process")]
+    pub use crate::process::await_process;
     #[cfg(feature = "process")]
     pub use crate::resource::seize;
     pub use crate::storage::{Count, Zero};

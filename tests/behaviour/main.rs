@@ -1,12 +1,14 @@
 //! What the library does, seen through its public API. Each module is one topic, and they share a
 //! binary so that they link once.
 
+mod awaiting;
 mod cells;
 mod conditions;
 mod context;
 mod decimal_time;
 #[cfg(feature = "diagram")]
 mod diagrams;
+mod done;
 mod errors;
 #[cfg(feature = "experiment")]
 mod experiments;

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use super::outcomes;
 use crate::graph::{Graph, Open};
 use crate::syntax::{ROOT, StateId};
 
@@ -23,6 +24,7 @@ fn open<'a>(graph: &Graph<'a>, id: StateId) -> Option<Open<'a>> {
     let unguarded = filters.filter(|it| it.guard.is_none());
     let is_duplicate = id != ROOT && graph.find(&state.name) != Some(id);
     if state.is_final()
+        || outcomes::is_left_at_once(graph, id)
         || state.damaged
         || is_duplicate
         || unguarded.clone().any(|it| it.matches_all())

@@ -2,7 +2,7 @@
 
 use proc_macro2::Span;
 
-use super::{reachable, requests};
+use super::{outcomes, reachable, requests};
 use crate::diagnostic::Diagnostics;
 use crate::graph::{Graph, Transition};
 use crate::syntax::{Alternative, Reaction, StateId, TargetKind, Trigger, TriggerKind};
@@ -13,6 +13,7 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
     let mut warnings = Warnings { graph, diagnostics };
     if is_whole {
         warnings.unreachable_states();
+        (1..graph.chart.states.len()).for_each(|state| warnings.unhandled_outcome(state));
         graph.transitions.iter().for_each(|it| warnings.idle_transition(it));
         for (state, trigger) in graph.chart.triggers() {
             warnings.unreachable_handler(state, trigger);
@@ -59,6 +60,20 @@ impl Warnings<'_, '_> {
                 );
                 self.warn((id, None), state.name.ident.span(), "unreachable_state", text);
             }
+        }
+    }
+
+    fn unhandled_outcome(&mut self, id: StateId) {
+        let state = &self.graph.chart.states[id];
+        if let Some(parent) = state.parent.filter(|_| state.is_done())
+            && !outcomes::is_handled(self.graph, id)
+        {
+            let (name, parent) = (&state.name, self.graph.name(parent));
+            let text = format!(
+                "nothing handles the outcome `{name}`\n\
+                 help: add `onDone({name})` to `{parent}`, or write `state {name}`"
+            );
+            self.warn((id, None), name.ident.span(), "unhandled_outcome", text);
         }
     }
 

@@ -7,6 +7,7 @@ mod dead_code;
 mod history;
 mod limits;
 mod names;
+mod outcomes;
 mod reachable;
 mod requests;
 mod seize;
@@ -27,6 +28,7 @@ pub fn chart<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Option<Grap
     states::check(&graph, diagnostics);
     triggers::check(chart, diagnostics);
     transitions::check(&graph, diagnostics);
+    outcomes::check(&graph, diagnostics);
     history::check(&graph, diagnostics);
     seize::check(&graph, diagnostics);
     dead_code::check(&graph, diagnostics);

@@ -34,6 +34,9 @@ pub fn resolve<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Graph<'a>
     for name in chart.code().flat_map(|code| &code.tested) {
         resolver.find(name);
     }
+    for name in chart.triggers().filter_map(|(_, trigger)| trigger.outcome()) {
+        resolver.find(name);
+    }
     resolver.graph
 }
 

@@ -93,8 +93,9 @@ fn final_in_region(chart: &Chart, id: StateId, diagnostics: &mut Diagnostics) {
         diagnostics
             .error(&name.ident, text)
             .note("it would end the whole chart, and not only its region")
-            .help(format!("write `state {name}`, and let `{parallel}` wait for its regions"))
-            .continued(format!("with `onCondition(isIn({name}) && isIn(..)) => ..;`"));
+            .help(format!(
+                "write `done {name}`, and join the regions with `onDone` in `{parallel}`"
+            ));
     }
 }
 

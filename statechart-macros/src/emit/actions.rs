@@ -8,7 +8,7 @@ use super::emitter::Emitter;
 use super::expressions::{annotated, boolean, claim, delay, unit};
 use super::messages::cloner;
 use super::methods::{Access, Method};
-use super::{agent, hidden, option};
+use super::{agent, hidden, number, option};
 use crate::lower::{Tables, TriggerRow};
 use crate::syntax::{Completion, ROOT, Reaction, TriggerKind};
 
@@ -43,6 +43,13 @@ pub fn emit(tables: &Tables) -> (TokenStream, TokenStream) {
 impl<'a> Emitter<'a> {
     fn expression(&mut self, row: &'a TriggerRow) -> TokenStream {
         let written = row.written;
+        if let Some(future) = written.future() {
+            let path = self.awaiter(row, future);
+            return quote!(Await(#path));
+        } else if let Some(outcome) = written.outcome() {
+            let id = number(self.tables.graph.find(outcome).unwrap_or_default());
+            return quote!(Outcome(__statechart::StateId(#id)));
+        }
         let Some(code) = written.expression() else {
             return quote!(None);
         };
@@ -63,7 +70,11 @@ impl<'a> Emitter<'a> {
         };
         let path = self.methods.add(Method {
             lints: self.lints(row),
-            access: if written.kind.is_watched() { Access::Watch(code) } else { Access::Act(code) },
+            access: if written.kind.is_watched() {
+                Access::Watch(code.into())
+            } else {
+                Access::Act(code.into())
+            },
             parameters: Vec::new(),
             output,
             body,
@@ -74,6 +85,7 @@ impl<'a> Emitter<'a> {
     fn reaction(&mut self, row: &'a TriggerRow) -> TokenStream {
         match (&row.written.reaction, row.written.filter()) {
             (Reaction::None, _) => quote!(None),
+            _ if row.written.kind == TriggerKind::Await => quote!(None),
             (Reaction::Go(_), _) => quote!(Go),
             (Reaction::Block(code), Some(filter)) => {
                 let path = self.handler(row, filter, code);
@@ -84,7 +96,7 @@ impl<'a> Emitter<'a> {
             (Reaction::Block(code), None) => {
                 let method = Method {
                     lints: self.lints(row),
-                    access: Access::Act(code),
+                    access: Access::Act(code.into()),
                     parameters: Vec::new(),
                     output: unit(row.written.keyword),
                     body: self.rewriter(row).rewrite(code),
@@ -108,7 +120,7 @@ impl<'a> Emitter<'a> {
         lints.extend(completion.lints.iter().cloned());
         self.methods.add(Method {
             lints,
-            access: Access::Act(&completion.block),
+            access: Access::Act((&completion.block).into()),
             parameters: vec![(quote!(#reached), quote!(__statechart::StateId))],
             output: unit(completion.keyword),
             body: quote!({

@@ -31,13 +31,17 @@ impl Rewriter<'_> {
             Piece::Group(delimiter, span, inner) => {
                 group(*delimiter, *span, self.pieces(code, inner))
             }
-            Piece::Transition(place, at) => call(*place, "request", "EdgeId", self.requests[*at]),
+            Piece::Transition(place, at) => request(*place, self.requests[*at]),
             Piece::IsIn(place, at) => {
                 call(*place, "is_in", "StateId", self.graph.find(&code.tested[*at]))
             }
         };
         pieces.iter().map(rewrite).collect()
     }
+}
+
+pub fn request(place: Place, edge: Option<usize>) -> TokenStream {
+    call(place, "request", "EdgeId", edge)
 }
 
 /// Its ends have the user's spans, so that errors in a larger expression point at it.

@@ -57,7 +57,8 @@ pub fn links(graph: &Graph) -> TokenStream {
     let initials = chart.states.iter().flat_map(|it| &it.initials).map(|it| &it.name);
     let targets = graph.transitions.iter().map(|it| &it.target.name);
     let tested = chart.code().flat_map(|code| &code.tested);
-    let names = initials.chain(targets).chain(tested);
+    let outcomes = chart.triggers().filter_map(|(_, trigger)| trigger.outcome());
+    let names = initials.chain(targets).chain(tested).chain(outcomes);
     let known =
         names.filter(|it| graph.find(it).is_some() && it.text != "CHART").map(|it| &it.ident);
     let name = generated_at(&chart.name().ident);

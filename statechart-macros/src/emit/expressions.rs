@@ -41,6 +41,6 @@ pub fn delay(code: &Code, mut value: TokenStream, keyword: Span) -> TokenStream 
 /// The request is evaluated first, because it may need `cx` itself.
 pub fn claim(code: &Code, value: TokenStream, keyword: Span) -> TokenStream {
     let request = Ident::new("__request", hidden(Place::of(&value, keyword).last));
-    let (cx, end) = (context(code), semicolon(code));
+    let (cx, end) = (context(code.into()), semicolon(code));
     quote_spanned!(keyword=> { let #request = #value #end __statechart::seize(#cx, #request) })
 }

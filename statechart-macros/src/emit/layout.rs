@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 
 use super::{number, option};
 use crate::lower::{EdgeRow, Needs, Site, StateRow, Tables, TriggerRow};
-use crate::syntax::{StateId, StateKeyword, TriggerKind};
+use crate::syntax::{FutureKind, StateId, StateKeyword, TriggerKind};
 
 pub fn emit(tables: &Tables) -> TokenStream {
     let states = tables.states.iter().enumerate();
@@ -35,10 +35,16 @@ pub fn emit(tables: &Tables) -> TokenStream {
 pub fn sizes(tables: Option<&Tables>) -> TokenStream {
     let no_needs = Needs { lanes: 1, ..Needs::default() };
     let (needs, uses) = tables.map_or((&no_needs, Default::default()), |it| (&it.needs, it.uses));
-    let has_conditions = tables
-        .is_some_and(|it| it.triggers.iter().any(|row| row.written.kind == TriggerKind::Condition));
+    let triggers = || tables.iter().flat_map(|it| &it.triggers).map(|row| row.written);
+    let has = |kind| triggers().any(|it| it.kind == kind);
+    let awaits = |kind| triggers().any(|it| it.future().is_some_and(|it| it.kind == kind));
+    let future = match (awaits(FutureKind::Local), awaits(FutureKind::Send)) {
+        (true, _) => quote!(LocalFuture),
+        (false, true) => quote!(SendFuture),
+        (false, false) => quote!(NoFuture),
+    };
     let streams = tables.filter(|_| uses.draws).map_or(0, |it| it.streams.len());
-    let is_ordered = needs.timers > 1 || has_conditions || uses.commands;
+    let is_ordered = needs.timers > 1 || has(TriggerKind::Condition) || uses.commands;
     let len = |len: usize| if len == 0 { quote!(Zero) } else { quote!(Count<#len>) };
     let clock = if needs.timers > 0 || uses.clock { len(1) } else { quote!(IdleClock) };
     let [timers, subscriptions, memos, history, requests, streams, order, commands] = [
@@ -53,6 +59,7 @@ pub fn sizes(tables: Option<&Tables>) -> TokenStream {
     ]
     .map(len);
     let lanes = needs.lanes;
+    let finished = len(if has(TriggerKind::Done) { lanes } else { 0 });
     quote! {
         type Leaves = [__statechart::StateId; #lanes];
         type Timers = __statechart::#timers;
@@ -64,6 +71,8 @@ pub fn sizes(tables: Option<&Tables>) -> TokenStream {
         type Clock = __statechart::#clock;
         type Order = __statechart::#order;
         type Commands = __statechart::#commands;
+        type Finished = __statechart::#finished;
+        type Future = __statechart::#future;
     }
 }
 
@@ -88,6 +97,7 @@ fn state(tables: &Tables, id: StateId, row: &StateRow) -> TokenStream {
     let kind = match written.keyword {
         StateKeyword::Parallel => quote!(Parallel),
         StateKeyword::Final => quote!(Final),
+        StateKeyword::Done => quote!(Done),
         StateKeyword::State if written.is_leaf() => quote!(Leaf),
         StateKeyword::State => quote!(Composite),
     };

@@ -82,7 +82,7 @@ impl<'a> Emitter<'a> {
         let test = self.test(row, filter, quote!(#reads_self #holds && return true));
         self.methods.add(Method {
             lints: TokenStream::new(),
-            access: Access::Guard(guard),
+            access: Access::Guard(guard.into()),
             parameters: vec![borrowed_message(), control_parameter(guard.delimiters.open())],
             output: boolean(Span::call_site()),
             body: quote!({ #test false }),
@@ -117,7 +117,7 @@ impl<'a> Emitter<'a> {
         let (body, of_type) = (self.rewriter(row).rewrite(block), message_type());
         self.methods.add_with_few_callers(Method {
             lints: self.lints(row),
-            access: Access::Act(block),
+            access: Access::Act(block.into()),
             parameters: vec![(quote!(mut #message), of_type)],
             output: unit(row.written.keyword),
             body: quote!({

@@ -7,7 +7,7 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::agent;
 use super::code::control;
-use crate::syntax::{Chart, Code};
+use crate::syntax::{Chart, Names};
 
 /// Up to this many states, the engine gains from inlining the user's code.
 const INLINED_STATES: usize = 64;
@@ -18,20 +18,20 @@ const ALWAYS_INLINED_STATES: usize = 16;
 pub type Parameter = (TokenStream, TokenStream);
 
 /// What a function takes before its own parameters.
-pub enum Access<'a> {
+pub enum Access {
     /// `&mut self`, the full context and the control.
-    Act(&'a Code),
+    Act(Names),
     /// `&self`, the view and the control.
-    Watch(&'a Code),
+    Watch(Names),
     /// `&self` if the guard mentions it.
-    Guard(&'a Code),
+    Guard(Names),
     /// None of the user's code runs in it.
     Nothing,
 }
 
-pub struct Method<'a> {
+pub struct Method {
     pub lints: TokenStream,
-    pub access: Access<'a>,
+    pub access: Access,
     pub parameters: Vec<Parameter>,
     pub output: TokenStream,
     /// With its braces.
@@ -101,25 +101,25 @@ impl<'a> Methods<'a> {
     }
 }
 
-impl Access<'_> {
+impl Access {
     /// `self` and `cx` take the spans of the user's own, which makes them visible to the code
     /// whichever macro it came through.
     fn parameters(&self) -> (TokenStream, Vec<Parameter>) {
-        let with_context = |code: &Code, of_type| {
+        let with_context = |code: Names, of_type| {
             let cx = context(code);
             vec![
                 (quote!(#[allow(unused_variables)] #cx), of_type),
-                control_parameter(code.delimiters.open()),
+                control_parameter(code.otherwise),
             ]
         };
         // Code that seems not to read its agent is not given it, so that it cannot do so unseen.
-        let reader = |code: &Code| match code.self_token {
+        let reader = |code: Names| match code.self_token {
             Some(span) => quote_spanned!(span=> &self,),
             None => quote!(_: &Self,),
         };
         match *self {
             Self::Act(code) => (
-                quote_spanned!(code.self_token.unwrap_or(code.delimiters.open())=> &mut self,),
+                quote_spanned!(code.self_token.unwrap_or(code.otherwise)=> &mut self,),
                 with_context(code, quote!(&mut __statechart::Cx<'_, Self>)),
             ),
             Self::Watch(code) => {
@@ -131,8 +131,8 @@ impl Access<'_> {
     }
 }
 
-pub fn context(code: &Code) -> Ident {
-    Ident::new("cx", code.cx_token.unwrap_or(code.delimiters.open()))
+pub fn context(code: Names) -> Ident {
+    Ident::new("cx", code.cx_token.unwrap_or(code.otherwise))
 }
 
 pub fn control_parameter(at: Span) -> Parameter {

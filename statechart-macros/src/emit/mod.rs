@@ -11,6 +11,7 @@ mod docs;
 mod emitter;
 mod enumeration;
 mod expressions;
+mod futures;
 mod layout;
 mod messages;
 mod methods;

@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::graph::Graph;
-use crate::syntax::{Chart, Code, ROOT, Reaction, StateId, TargetKind, Trigger, TriggerKind};
+use crate::syntax::{
+    Chart, Code, FutureKind, ROOT, Reaction, StateId, TargetKind, Trigger, TriggerKind,
+};
 use slots::Slots;
 use uses::Uses;
 
@@ -74,11 +76,12 @@ pub struct EdgeRow {
 }
 
 pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
-    use TriggerKind::{Condition, Entry, Every, Exit, Rate, Seize, Signal, Timeout};
+    use TriggerKind::{Await, Condition, Done, Entry, Every, Exit, Rate, Seize, Signal, Timeout};
     let chart = graph.chart;
-    let mut timers = Slots::new(chart, |kind| matches!(kind, Timeout | Every | Rate | Seize));
+    let mut timers =
+        Slots::new(chart, |kind| matches!(kind, Timeout | Every | Rate | Seize | Await));
     let mut subscriptions =
-        Slots::new(chart, |kind| matches!(kind, Rate | Condition | Signal | Seize));
+        Slots::new(chart, |kind| matches!(kind, Rate | Condition | Signal | Seize | Await));
     let lanes = graph.lanes();
     let first_lanes = slots::offsets(chart, &lanes, |_| 0);
     let mut tables = Tables {
@@ -98,7 +101,7 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
         shares_messages: shares_messages(chart),
     };
     let completion = chart.completions.first().map(|it| &it.block);
-    tables.completion = tables.add_site(completion, false, || "/onCompletion".into());
+    tables.completion = tables.add_site(completion, Uses::default(), || "/onCompletion".into());
     for (id, remembered) in graph.remembered().into_iter().enumerate() {
         let mut group = |belongs: fn(TriggerKind) -> bool| {
             let start = tables.triggers.len();
@@ -109,10 +112,13 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
             }
             start..tables.triggers.len()
         };
+        let (entries, exits) = (group(|kind| kind == Entry), group(|kind| kind == Exit));
+        let armed = group(|kind| !matches!(kind, Entry | Exit | Done) && !kind.takes_messages());
+        group(|kind| kind == Done);
         let row = StateRow {
-            entries: group(|kind| kind == Entry),
-            exits: group(|kind| kind == Exit),
-            armed: group(|kind| !matches!(kind, Entry | Exit) && !kind.takes_messages()),
+            entries,
+            exits,
+            armed,
             messages: group(TriggerKind::takes_messages),
             lane: first_lanes[id],
             lanes: lanes[id],
@@ -151,12 +157,17 @@ impl<'a> Tables<'a> {
             let name = if state == ROOT { "" } else { &chart.states[state].name.text };
             format!("{name}/{}/{position}/{part}", written.kind)
         };
-        let is_rate = written.kind == TriggerKind::Rate;
-        let mut expression = self.add_site(written.expression(), is_rate, || key("expression"));
-        // The request is made through `cx`.
-        expression.mentions_cx |= written.kind == TriggerKind::Seize;
+        // The runtime draws the firings of a rate from the stream of its expression.
+        let implied = Uses {
+            draws: written.kind == TriggerKind::Rate,
+            offspring: written.future().is_some_and(|it| it.kind == FutureKind::Process),
+            ..Uses::default()
+        };
+        let mut expression = self.add_site(written.expression(), implied, || key("expression"));
+        // A request is made, and a process started, through `cx`.
+        expression.mentions_cx |= written.kind == TriggerKind::Seize || implied.offspring;
         let block = if let Reaction::Block(code) = &written.reaction { Some(code) } else { None };
-        let block = self.add_site(block, false, || key("block"));
+        let block = self.add_site(block, Uses::default(), || key("block"));
         self.triggers.push(TriggerRow {
             expression,
             block,
@@ -170,11 +181,9 @@ impl<'a> Tables<'a> {
         });
     }
 
-    /// The runtime draws the firings of a rate from the stream of its expression.
-    fn add_site(&mut self, code: Option<&Code>, is_rate: bool, key: impl Fn() -> String) -> Site {
+    fn add_site(&mut self, code: Option<&Code>, implied: Uses, key: impl Fn() -> String) -> Site {
         let Some(code) = code else { return Site::default() };
-        let mut uses = Uses::of(code);
-        uses.draws |= is_rate;
+        let uses = Uses::of(code) | implied;
         self.uses = self.uses | uses;
         let stream = (uses.draws || uses.offspring).then(|| {
             self.streams.push(key());

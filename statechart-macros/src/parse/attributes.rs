@@ -76,7 +76,7 @@ pub fn of_declaration(written: Vec<Attribute>, diagnostics: &mut Diagnostics) ->
             continue;
         }
         match name(&attribute).as_str() {
-            "cfg" | "resume" | "poll" | "statechart" => refuse(&attribute, diagnostics),
+            "cfg" | "resume" | "poll" | "local" | "statechart" => refuse(&attribute, diagnostics),
             "derive" => sorted.forwarded.extend(further_derives(&attribute)),
             other => {
                 sorted.documented |= other == "doc";
@@ -105,6 +105,7 @@ pub struct Marks {
     pub allows_dead_code: bool,
     pub resume: Option<Place>,
     pub polling: Polling,
+    pub is_local: bool,
 }
 
 pub fn of_item(written: Vec<Attribute>, keyword: Keyword, diagnostics: &mut Diagnostics) -> Marks {
@@ -117,6 +118,7 @@ pub fn of_item(written: Vec<Attribute>, keyword: Keyword, diagnostics: &mut Diag
             ("resume", Keyword::Trigger(TriggerKind::Timeout)) if bare => {
                 marks.resume = Some(place(&attribute));
             }
+            ("local", Keyword::Trigger(TriggerKind::Await)) if bare => marks.is_local = true,
             ("poll", Keyword::Trigger(kind)) if kind.is_watched() => {
                 marks.polling = polling(&attribute, marks.polling, diagnostics);
             }
@@ -160,15 +162,13 @@ fn refuse(attribute: &Attribute, diagnostics: &mut Diagnostics) {
         "poll" => {
             (misplaced, "write `#[poll]` directly before an `onCondition` or an `onRate`".into())
         }
+        "local" => (misplaced, "write `#[local]` directly before an `onAwait`".into()),
         "statechart" => (misplaced, "write it before `chart`".into()),
         _ => (
             "unknown attribute".into(),
-            match spelling::nearest(&name, ["resume", "poll"]) {
+            match spelling::nearest(&name, ["resume", "poll", "local"]) {
                 Some(nearest) => format!("did you mean `#[{nearest}]`?"),
-                None => {
-                    "a trigger takes `#[resume]`, `#[poll]` and lint levels such as `#[allow(..)]`"
-                        .into()
-                }
+                None => "a trigger takes `#[resume]`, `#[poll]`, `#[local]` and lint levels".into(),
             },
         ),
     };

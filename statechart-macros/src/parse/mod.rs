@@ -5,6 +5,7 @@ mod code;
 mod cursor;
 mod demands;
 mod filter;
+mod future;
 mod header;
 mod item;
 mod name;

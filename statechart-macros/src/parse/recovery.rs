@@ -19,7 +19,7 @@ const SYNONYMS: [(&str, &str); 14] = [
     ("when", "onCondition"),
     ("on", "onMessage"),
     ("onEvent", "onMessage"),
-    ("onDone", "onCompletion"),
+    ("await", "onAwait"),
     ("init", "initial"),
     ("region", "state"),
     ("finalState", "final"),

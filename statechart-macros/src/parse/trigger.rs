@@ -9,7 +9,7 @@ use super::code;
 use super::role::Role;
 use super::{Parser, attributes, filter, name};
 use crate::diagnostic::Place;
-use crate::syntax::{Argument, Keyword, Reaction, Trigger, TriggerKind};
+use crate::syntax::{Argument, Keyword, Name, Reaction, Trigger, TriggerKind};
 use crate::tokens::{is_punct, is_word};
 
 impl Parser<'_> {
@@ -18,7 +18,7 @@ impl Parser<'_> {
         let parentheses = self.cursor.group(Delimiter::Parenthesis);
         let takes_none = matches!(kind, TriggerKind::Entry | TriggerKind::Exit);
         let argument = match &parentheses {
-            None if takes_none => Argument::None,
+            None if takes_none || kind == TriggerKind::Done => Argument::None,
             None => return self.expected("parentheses", Keyword::Trigger(kind)),
             Some(parentheses) if takes_none => {
                 self.diagnostics
@@ -26,7 +26,7 @@ impl Parser<'_> {
                     .help(format!("write `{kind} {{ .. }}`"));
                 Argument::None
             }
-            Some(parentheses) => self.argument(kind, parentheses),
+            Some(parentheses) => self.argument(kind, parentheses, marks.is_local),
         };
         self.misplaced_guard(kind);
         let reaction = self.reaction(kind);
@@ -43,15 +43,25 @@ impl Parser<'_> {
         });
     }
 
-    fn argument(&mut self, kind: TriggerKind, parentheses: &Group) -> Argument {
+    fn argument(&mut self, kind: TriggerKind, parentheses: &Group, is_local: bool) -> Argument {
         let delimiters = parentheses.delim_span();
         let mut tokens: Vec<_> = parentheses.stream().into_iter().collect();
         tokens.pop_if(|it| is_punct(it, ','));
         let wanted = if kind.takes_messages() { "pattern" } else { "expression" };
-        if tokens.is_empty() || !kind.takes_messages() && is_list(&tokens) {
+        if kind == TriggerKind::Done {
+            let form = |name: &Name| format!("onDone({name})");
+            if let Some(outcome) = name::enclosed(parentheses, self.diagnostics, &form) {
+                return Argument::Outcome(outcome);
+            }
+            self.diagnostics
+                .error(parentheses.span(), "`onDone` takes the name of one `done` state")
+                .help("write `onDone(Paid)` for one outcome, or `onDone` for all the others");
+        } else if tokens.is_empty() || !kind.takes_messages() && is_list(&tokens) {
             self.diagnostics
                 .error(parentheses.span(), format!("`{kind}` takes one {wanted}"))
                 .help(format!("write it as in `{}`", Keyword::Trigger(kind).example()));
+        } else if kind == TriggerKind::Await {
+            return Argument::Future(self.future(&tokens, delimiters, is_local));
         } else if !kind.takes_messages() {
             let role = if kind.is_watched() { Role::Watched(kind) } else { Role::Arming(kind) };
             let tokens = tokens.into_iter().collect();

@@ -24,6 +24,32 @@ pub struct Code {
     pub tested: Vec<Name>,
 }
 
+/// Where the parameters of a function have to be declared for its code to see them.
+#[derive(Clone, Copy)]
+pub struct Names {
+    pub self_token: Option<Span>,
+    pub cx_token: Option<Span>,
+    /// For those that the code does not mention.
+    pub otherwise: Span,
+}
+
+impl Names {
+    pub fn of<'a>(all: impl IntoIterator<Item = &'a Code>) -> Self {
+        let all: Vec<_> = all.into_iter().collect();
+        Self {
+            self_token: all.iter().find_map(|it| it.self_token),
+            cx_token: all.iter().find_map(|it| it.cx_token),
+            otherwise: all.first().map_or(Span::call_site(), |it| it.delimiters.open()),
+        }
+    }
+}
+
+impl From<&Code> for Names {
+    fn from(code: &Code) -> Self {
+        Self::of([code])
+    }
+}
+
 pub enum Piece {
     Verbatim(TokenStream),
     /// A group with something to rewrite in it.

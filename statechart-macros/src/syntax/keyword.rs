@@ -15,6 +15,7 @@ pub enum StateKeyword {
     State,
     Parallel,
     Final,
+    Done,
 }
 
 /// The variants are named as the runtime's are.
@@ -31,6 +32,8 @@ pub enum TriggerKind {
     Message,
     Defer,
     Ignore,
+    Await,
+    Done,
 }
 
 impl TriggerKind {
@@ -47,11 +50,12 @@ impl TriggerKind {
 impl Keyword {
     /// Each keyword, with its spelling and an example of its use.
     #[rustfmt::skip]
-    pub const ALL: [(Self, &str, &str); 16] = [
+    pub const ALL: [(Self, &str, &str); 19] = [
         (Self::Initial, "initial", "initial Idle;"),
         (Self::State(StateKeyword::State), "state", "state Idle { .. }"),
         (Self::State(StateKeyword::Parallel), "parallel", "parallel Working { .. }"),
         (Self::State(StateKeyword::Final), "final", "final Done;"),
+        (Self::State(StateKeyword::Done), "done", "done Paid;"),
         (Self::Trigger(TriggerKind::Entry), "onEntry", "onEntry { .. }"),
         (Self::Trigger(TriggerKind::Exit), "onExit", "onExit { .. }"),
         (Self::Trigger(TriggerKind::Timeout), "onTimeout", "onTimeout(5.0) => Target;"),
@@ -60,6 +64,8 @@ impl Keyword {
         (Self::Trigger(TriggerKind::Condition), "onCondition", "onCondition(self.full) => Target;"),
         (Self::Trigger(TriggerKind::Signal), "onSignal", "onSignal(ALARM) => Target;"),
         (Self::Trigger(TriggerKind::Seize), "seize", "seize(self.crew) => Target;"),
+        (Self::Trigger(TriggerKind::Await), "onAwait", "onAwait(reply = self.call()) { .. }"),
+        (Self::Trigger(TriggerKind::Done), "onDone", "onDone => Target;"),
         (Self::Trigger(TriggerKind::Message), "onMessage", "onMessage(Order::Start) => Target;"),
         (Self::Trigger(TriggerKind::Defer), "defer", "defer(Order::Start);"),
         (Self::Trigger(TriggerKind::Ignore), "ignore", "ignore(Order::Start);"),

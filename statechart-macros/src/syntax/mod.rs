@@ -12,7 +12,7 @@ use syn::ext::IdentExt;
 
 use crate::diagnostic::Place;
 use crate::spelling;
-pub use code::{Code, Piece, Target, TargetKind};
+pub use code::{Code, Names, Piece, Target, TargetKind};
 pub use filter::{Alternative, Demand, Demands, Filter};
 pub use keyword::{Keyword, StateKeyword, TriggerKind};
 
@@ -167,6 +167,10 @@ impl State {
         self.keyword == StateKeyword::Final
     }
 
+    pub fn is_done(&self) -> bool {
+        self.keyword == StateKeyword::Done
+    }
+
     pub fn is_leaf(&self) -> bool {
         self.children.is_empty()
     }
@@ -195,7 +199,22 @@ pub struct Trigger {
 impl Trigger {
     pub fn expression(&self) -> Option<&Code> {
         match &self.argument {
-            Argument::Expression(code) => Some(code),
+            Argument::Expression(code) | Argument::Future(Future { code, .. }) => Some(code),
+            _ => None,
+        }
+    }
+
+    /// The `done` state that an `onDone` names.
+    pub fn outcome(&self) -> Option<&Name> {
+        match &self.argument {
+            Argument::Outcome(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn future(&self) -> Option<&Future> {
+        match &self.argument {
+            Argument::Future(future) => Some(future),
             _ => None,
         }
     }
@@ -246,6 +265,24 @@ pub enum Argument {
     None,
     Expression(Code),
     Filter(Filter),
+    Future(Future),
+    Outcome(Name),
+}
+
+/// `pattern = future`
+pub struct Future {
+    pub pattern: TokenStream,
+    pub code: Code,
+    pub kind: FutureKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FutureKind {
+    Send,
+    /// `#[local]`
+    Local,
+    /// The code gives an async closure, which a model runs as a process.
+    Process,
 }
 
 pub enum Reaction {

@@ -4,6 +4,9 @@ use core::cell::Cell;
 
 use statechart_macros::inlined;
 
+#[cfg(feature = "alloc")]
+use super::future::Phase;
+use super::future::StoredFuture;
 use super::{Agent, Cx, MachineAgent, View};
 use crate::chart::{Delay, EdgeId, Layout, Signal, StateId, TriggerId};
 use crate::storage::Len;
@@ -59,6 +62,10 @@ pub trait Sizes {
     type Order: Len;
     /// One if its code may ask for its own id, send, fire, start or stop.
     type Commands: Len;
+    /// As many as there are lanes if the chart has an `onDone`.
+    type Finished: Len;
+    /// What a subscription slot keeps for an `onAwait`.
+    type Future: StoredFuture;
 }
 
 /// The active leaf of each lane. A lane whose region is not active holds the root.
@@ -153,11 +160,16 @@ pub enum Expression<A: MachineAgent> {
     Condition(Query<A, bool>),
     /// Of `onRate`.
     Rate(Query<A, f64>),
+    /// Of `onAwait`, together with its block.
+    #[cfg(feature = "alloc")]
+    Await(fn(&mut A, &mut Cx<'_, A>, &Control<'_>, &mut Phase)),
+    /// Of an `onDone` that names its outcome.
+    Outcome(StateId),
 }
 
 /// What a trigger does when it fires.
 pub enum Reaction<A: MachineAgent> {
-    /// `defer` and `ignore` do nothing.
+    /// `defer` and `ignore` do nothing, and the block of an `onAwait` is part of its expression.
     None,
     /// `=> target;` requests the trigger's one edge.
     Go,

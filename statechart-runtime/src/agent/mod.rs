@@ -7,6 +7,7 @@ mod coverage;
 mod cx;
 mod error;
 pub(crate) mod event;
+pub(crate) mod future;
 pub(crate) mod id;
 #[cfg(feature = "tracing")]
 pub(crate) mod log;

@@ -135,6 +135,8 @@ pub enum StateKind {
     Parallel,
     /// A state that ends the chart.
     Final,
+    /// A state that finishes its parent.
+    Done,
 }
 
 /// One state of a chart.
@@ -164,13 +166,13 @@ pub struct State {
     #[doc(hidden)]
     pub history: Option<u16>,
     /// Its `onEntry` blocks. This and the next three follow each other in [`Layout::triggers`],
-    /// each in declaration order.
+    /// each in declaration order, with its `onDone` triggers between the last two.
     #[doc(hidden)]
     pub entries: Rows,
     /// Its `onExit` blocks.
     #[doc(hidden)]
     pub exits: Rows,
-    /// Its `onTimeout`, `every`, `onRate`, `onCondition`, `onSignal` and `seize` triggers.
+    /// Its `onTimeout`, `every`, `onRate`, `onCondition`, `onSignal`, `seize` and `onAwait` triggers.
     #[doc(hidden)]
     pub armed: Rows,
     /// Its `onMessage`, `defer` and `ignore` items.
@@ -204,6 +206,10 @@ pub enum TriggerKind {
     Defer,
     /// `ignore`
     Ignore,
+    /// `onAwait`
+    Await,
+    /// `onDone`
+    Done,
 }
 
 impl TriggerKind {
@@ -220,6 +226,8 @@ impl TriggerKind {
             Self::Message => "onMessage",
             Self::Defer => "defer",
             Self::Ignore => "ignore",
+            Self::Await => "onAwait",
+            Self::Done => "onDone",
         }
     }
 }
@@ -231,15 +239,16 @@ pub struct Trigger {
     pub kind: TriggerKind,
     /// The state that it is written in.
     pub state: StateId,
-    /// What stands between its parentheses, on one line; empty for `onEntry` and `onExit`.
+    /// What stands between its parentheses, on one line; empty if it has none.
     pub text: &'static str,
     /// The transitions that it can request, as rows of [`Layout::edges`].
     #[doc(hidden)]
     pub edges: Rows,
-    /// The timer slot of `onTimeout`, `every`, `onRate` and `seize`; otherwise 0.
+    /// The timer slot of `onTimeout`, `every`, `onRate`, `seize` and `onAwait`; otherwise 0.
     #[doc(hidden)]
     pub timer: u16,
-    /// The subscription slot of `onRate`, `onCondition`, `onSignal` and `seize`; otherwise 0.
+    /// The subscription slot of `onRate`, `onCondition`, `onSignal`, `seize` and `onAwait`;
+    /// otherwise 0.
     #[doc(hidden)]
     pub subscription: u16,
     /// Where `every` keeps its rounding error, and a `#[resume]` timeout the time that it had left.
@@ -266,9 +275,9 @@ pub struct Trigger {
 /// The keyword and what follows it in parentheses, such as `onTimeout(self.minutes)`.
 impl fmt::Display for Trigger {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.kind {
-            TriggerKind::Entry | TriggerKind::Exit => f.write_str(self.kind.keyword()),
-            _ => write!(f, "{}({})", self.kind.keyword(), self.text),
+        match self.text {
+            "" => f.write_str(self.kind.keyword()),
+            text => write!(f, "{}({text})", self.kind.keyword()),
         }
     }
 }

@@ -94,6 +94,9 @@ impl Dot<'_> {
             Role::State if self.0.layout.state(node.state).kind == StateKind::Final => {
                 ", peripheries=2"
             }
+            Role::State if self.0.layout.state(node.state).kind == StateKind::Done => {
+                ", peripheries=2, fillcolor=white"
+            }
             Role::State => "",
             Role::History | Role::DeepHistory => {
                 ", shape=circle, fixedsize=true, width=0.4, fillcolor=white"

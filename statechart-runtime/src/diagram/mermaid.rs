@@ -55,7 +55,11 @@ impl Mermaid<'_> {
         }
         if state.kind != StateKind::Parallel {
             let mut nodes = layout.substates(id).map(Node::from).chain(self.0.markers_in(id));
-            return nodes.try_for_each(|node| self.node(f, &indent, node));
+            nodes.try_for_each(|node| self.node(f, &indent, node))?;
+            let mut outcomes =
+                layout.substates(id).filter(|&it| layout.state(it).kind == StateKind::Done);
+            return outcomes
+                .try_for_each(|it| writeln!(f, "{indent}{} --> [*]", self.id(it.into())));
         }
         // All that stands between two dividers is drawn as a region, so a marker joins the region
         // that it belongs to, or the first.

@@ -6,7 +6,7 @@ use super::code::{evaluate, expression};
 use super::host::{Flags, Host, StepResult};
 use super::specialize::{ARMED, is_kind, unroll};
 use crate::agent::code::Expression;
-use crate::chart::TriggerKind::{Every, Rate, Seize, Signal, Timeout};
+use crate::chart::TriggerKind::{Await, Every, Rate, Seize, Signal, Timeout};
 use crate::chart::{StateId, TriggerId};
 
 /// Arms a state that has just been entered, or puts that off while a request is pending.
@@ -46,6 +46,10 @@ pub(crate) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult {
             let claim = evaluate(host, trigger, claim)?;
             host.hold(trigger, claim);
         }
+        #[cfg(feature = "alloc")]
+        Expression::Await(_) if const { H::SHAPE.has(Await) } => {
+            host.out_of_line(|host| super::awaiting::arm(host, trigger))?;
+        }
         _ if const { H::SHAPE.has_watches() } => host.watch(trigger),
         _ => {}
     }
@@ -83,7 +87,7 @@ fn disarm<H: Host>(host: &mut H, trigger: TriggerId) {
 #[inlined]
 fn has_timer<H: Host>(trigger: TriggerId) -> bool {
     let is = |kind| is_kind::<H>(trigger, kind);
-    is(Timeout) || is(Every) || is(Rate) || is(Seize)
+    is(Timeout) || is(Every) || is(Rate) || is(Seize) || is(Await)
 }
 
 #[inlined]

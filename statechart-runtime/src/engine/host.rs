@@ -1,5 +1,9 @@
 //! What the engine asks of whoever runs a chart for one agent.
 
+#[cfg(feature = "alloc")]
+use alloc::boxed::Box;
+#[cfg(feature = "alloc")]
+use core::any::Any;
 use core::ops::BitOr;
 
 use statechart_macros::inlined;
@@ -7,6 +11,8 @@ use statechart_macros::inlined;
 use super::specialize::Shape;
 use crate::agent::code::{Claim, RunsOn, Sizes};
 use crate::agent::event::TraceEvent;
+#[cfg(feature = "alloc")]
+use crate::agent::future::Awaited;
 use crate::agent::{Chart, Cx, ErrorKind, MachineAgent};
 use crate::chart::{Delay, EdgeId, Layout, Signal, Site, StateId, TriggerId};
 use crate::storage::{Blank, Mailbox, Slots};
@@ -48,6 +54,8 @@ impl Flags {
     pub const MAIL: Self = Self(1 << 4);
     /// The agent has asked to stop or despawn itself.
     pub const LEAVING: Self = Self(1 << 5);
+    /// The scratch may hold states whose `onDone` is to run.
+    pub const DONE: Self = Self(1 << 6);
 
     /// One of nine flags that the engine leaves to its host.
     pub const fn for_host(number: u16) -> Self {
@@ -95,6 +103,8 @@ pub(crate) struct Scratch<C: Sizes> {
     /// Triggers that are not armed yet, each in the slot that it will take.
     pub(super) unarmed_timers: Slots<Option<TriggerId>, C::Timers>,
     pub(super) unarmed_subscriptions: Slots<Option<TriggerId>, C::Subscriptions>,
+    /// For each lane, a state that may have just finished.
+    pub(super) finished: Slots<Option<StateId>, C::Finished>,
 }
 
 impl<C: Sizes> Blank for Scratch<C> {
@@ -102,6 +112,7 @@ impl<C: Sizes> Blank for Scratch<C> {
         requests: Slots::BLANK,
         unarmed_timers: Slots::BLANK,
         unarmed_subscriptions: Slots::BLANK,
+        finished: Slots::BLANK,
     };
 }
 
@@ -154,8 +165,14 @@ pub(crate) trait Host: Sized {
     fn watch(&mut self, trigger: TriggerId);
     /// Keeps the request of a `seize`, whose timer is to fall due on the grant.
     fn hold(&mut self, trigger: TriggerId, claim: Claim);
+    /// Keeps what an `onAwait` waits for, whose timer is to fall due with the result.
+    #[cfg(feature = "alloc")]
+    fn begin_await(&mut self, trigger: TriggerId, awaited: Awaited) -> Result<(), ErrorKind>;
+    /// Ends the subscription of an `onAwait`.
+    #[cfg(feature = "alloc")]
+    fn take_result(&mut self, trigger: TriggerId) -> Option<Box<dyn Any>>;
     fn is_subscribed(&self, trigger: TriggerId) -> bool;
-    /// Undoes [`listen`](Self::listen), [`watch`](Self::watch) or [`hold`](Self::hold).
+    /// Undoes `listen`, `watch`, `hold` or `begin_await`.
     fn unsubscribe(&mut self, trigger: TriggerId);
 
     /// Tells observers, logs and statistics.

@@ -36,7 +36,7 @@ pub(crate) fn stop<H: Host>(host: &mut H) {
         next = H::LAYOUT.next_outwards(leaves.lanes(), state);
     }
     *host.scratch() = Blank::BLANK;
-    host.lower(Flags::RUNNING | Flags::PENDING | Flags::FINAL | Flags::UNARMED);
+    host.lower(Flags::RUNNING | Flags::PENDING | Flags::FINAL | Flags::UNARMED | Flags::DONE);
     host.notify(TraceEvent::Stopped);
 }
 

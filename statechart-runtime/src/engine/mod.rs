@@ -5,7 +5,10 @@
 //! only one inlined copy of the transitions.
 
 mod arming;
+#[cfg(feature = "alloc")]
+mod awaiting;
 mod code;
+mod done;
 mod host;
 mod lifecycle;
 mod messages;

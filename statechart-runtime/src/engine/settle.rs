@@ -5,8 +5,9 @@ use statechart_macros::inlined;
 use super::host::{Flags, Host, StepResult};
 use super::specialize::{Case, SMALL_CODE};
 use super::transition::{self, NextAction};
-use super::{arming, lifecycle, messages};
+use super::{arming, done, lifecycle, messages};
 use crate::agent::{MachineAgent, capacity};
+use crate::chart::TriggerKind;
 use crate::storage::Blank;
 
 /// The kinds of work that settling can find in this chart, so that the others cost nothing.
@@ -15,6 +16,7 @@ const fn possible_work<H: Host>() -> Flags {
         .with_if(H::SHAPE.may_queue_requests(), Flags::PENDING)
         .with_if(H::SHAPE.has_final, Flags::FINAL)
         .with_if(H::SHAPE.may_put_off_arming(), Flags::UNARMED)
+        .with_if(H::SHAPE.has(TriggerKind::Done), Flags::DONE)
         .with_if(capacity(H::Agent::MAILBOX) > 0, Flags::MAIL)
 }
 
@@ -49,7 +51,7 @@ pub(crate) fn settle<H: Host>(host: &mut H, mut next: NextAction) -> StepResult 
         if !host.flags().is_running_without(Flags::LEAVING) {
             // It is about to be stopped, and the scratch does not outlast this step.
             *host.scratch() = Blank::BLANK;
-            host.lower(Flags::PENDING | Flags::UNARMED);
+            host.lower(Flags::PENDING | Flags::UNARMED | Flags::DONE);
             return Ok(());
         } else if has(host, Flags::PENDING) {
             host.count_step()?;
@@ -58,6 +60,8 @@ pub(crate) fn settle<H: Host>(host: &mut H, mut next: NextAction) -> StepResult 
             lifecycle::complete(host)?;
         } else if has(host, Flags::UNARMED) {
             arming::arm_the_rest(host)?;
+        } else if const { H::SHAPE.has(TriggerKind::Done) } && has(host, Flags::DONE) {
+            next = done::run_next(host)?;
         } else if has(host, Flags::MAIL)
             && let Some(action) = messages::take_waiting(host)?
         {

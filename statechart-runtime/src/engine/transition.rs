@@ -2,13 +2,13 @@
 
 use statechart_macros::inlined;
 
-use super::arming;
 use super::code::react;
 use super::host::{Flags, Host, LeavesOf, StepResult};
 use super::route::{Route, remember};
 use super::specialize::{
     BLOCKS, CASES, Case, LANES, ROUTE, STEPS, const_dispatch, resting_leaf, unroll,
 };
+use super::{arming, done};
 use crate::agent::code::Leaves;
 use crate::agent::event::TraceEvent;
 use crate::chart::{EdgeId, EdgeKind, StateId, StateKind, TriggerId};
@@ -208,6 +208,7 @@ fn exit<H: Host>(
     if state.kind == StateKind::Final {
         host.lower(Flags::FINAL);
     }
+    done::note(host, id, false);
     unroll::<H, BLOCKS>(state.exits.0.into(), state.exits.1.into(), |block| {
         if let Some(edge) = react(host, TriggerId(block as u16), None)?
             && request(host, edge)
@@ -232,6 +233,7 @@ fn enter<H: Host>(host: &mut H, id: StateId, route: &Route<LeavesOf<H>>) -> Step
     if state.kind == StateKind::Final {
         host.raise(Flags::FINAL);
     }
+    done::note(host, id, true);
     if H::SHAPE.has_history && !route.restores(H::LAYOUT, id) {
         arming::forget_time_left(host, id);
     }

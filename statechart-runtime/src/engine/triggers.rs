@@ -9,7 +9,7 @@ use super::specialize::{Case, TRIGGERS, assert_shape, const_dispatch, is_kind};
 use super::transition::{NextAction, conclude, request};
 use crate::agent::ErrorKind;
 use crate::agent::code::Leaves;
-use crate::chart::TriggerKind::{self, Condition, Every, Rate, Seize, Signal, Timeout};
+use crate::chart::TriggerKind::{self, Await, Condition, Every, Rate, Seize, Signal, Timeout};
 use crate::chart::{SignalKey, StateId, TriggerId};
 
 /// Refuses a negative or NaN delay, and for an `every` also zero. A delay that is negative by no
@@ -37,8 +37,13 @@ pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> StepResul
     let last = const_dispatch::<H, TRIGGERS, _>(trigger.index(), |trigger| {
         let trigger = TriggerId(trigger as u16);
         let is = |kind| is_kind::<H>(trigger, kind);
-        assert_shape(is(Timeout) || is(Every) || is(Rate) || is(Seize));
+        assert_shape(is(Timeout) || is(Every) || is(Rate) || is(Seize) || is(Await));
         host.stop_timer(trigger);
+        #[cfg(feature = "alloc")]
+        if const { H::SHAPE.has(Await) } && is(Await) {
+            let last = host.out_of_line(|host| super::awaiting::fire(host, trigger))?;
+            return Ok(Case::of(host, last));
+        }
         let last = react(host, trigger, None)?;
         if is(Every) && last.is_some() {
             // The next period is only asked for if the state outlives the transition.

@@ -1,5 +1,9 @@
 //! How the engine reads and changes a machine during one call.
 
+#[cfg(feature = "alloc")]
+use alloc::boxed::Box;
+#[cfg(feature = "alloc")]
+use core::any::Any;
 use core::any::TypeId;
 use core::cell::RefCell;
 
@@ -11,6 +15,8 @@ use super::state::{Awaited, MachineState, Subscription, next_sequence};
 use crate::agent::backend::Backend;
 use crate::agent::code::{Claim, Leaves, RunsOn};
 use crate::agent::event::TraceEvent;
+#[cfg(feature = "alloc")]
+use crate::agent::future::{self, StoredFuture};
 #[cfg(feature = "tracing")]
 use crate::agent::log;
 use crate::agent::random::{Stream, StreamKey};
@@ -289,12 +295,30 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
     /// `seize` has already failed, since a machine has no resources.
     fn hold(&mut self, _: TriggerId, _: Claim) {}
 
+    #[cfg(feature = "alloc")]
+    fn begin_await(&mut self, trigger: TriggerId, it: future::Awaited) -> Result<(), ErrorKind> {
+        let slot = usize::from(C::LAYOUT.trigger(trigger).subscription);
+        self.state_mut().futures[slot] = C::Future::store(it);
+        self.subscribe(trigger, Awaited::Future);
+        Ok(())
+    }
+
+    #[cfg(feature = "alloc")]
+    fn take_result(&mut self, trigger: TriggerId) -> Option<Box<dyn Any>> {
+        let slot = usize::from(C::LAYOUT.trigger(trigger).subscription);
+        let result = self.state_mut().futures[slot].as_mut()?.task().take_result();
+        self.unsubscribe(trigger);
+        result
+    }
+
     fn is_subscribed(&self, trigger: TriggerId) -> bool {
         self.subscription(trigger).is_some()
     }
 
     fn unsubscribe(&mut self, trigger: TriggerId) {
-        self.state_mut().subscriptions[usize::from(C::LAYOUT.trigger(trigger).subscription)] = None;
+        let (state, slot) = (self.state_mut(), C::LAYOUT.trigger(trigger).subscription);
+        state.subscriptions[usize::from(slot)] = None;
+        state.futures[usize::from(slot)] = None;
     }
 
     fn notify(&mut self, _event: TraceEvent) {

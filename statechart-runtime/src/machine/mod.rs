@@ -2,6 +2,8 @@
 
 mod clock;
 mod context;
+#[cfg(feature = "alloc")]
+mod futures;
 mod host;
 mod run;
 #[cfg(feature = "serde")]
@@ -348,7 +350,7 @@ impl<C: Chart, A: MachineAgent, W> Machine<C, A, W> {
     }
 }
 
-impl<C: Chart, A: MachineAgent<Mail: Clone, Output: Clone> + Clone, W: Clone> Clone
+impl<C: Chart<Future: Clone>, A: MachineAgent<Mail: Clone, Output: Clone> + Clone, W: Clone> Clone
     for Machine<C, A, W>
 {
     fn clone(&self) -> Self {

@@ -38,6 +38,8 @@ pub(super) struct MachineState<C: Chart, A: MachineAgent> {
     pub sequence: Slots<Sequence, C::Order>,
     pub timers: Slots<Timer<C::Order>, C::Timers>,
     pub subscriptions: Slots<Option<Subscription>, C::Subscriptions>,
+    /// Beside the subscriptions of `onAwait`s.
+    pub futures: Slots<Option<C::Future>, C::Subscriptions>,
     pub key: Slots<Option<StreamKey>, <C::Streams as Len>::AtMostOne>,
     /// How often the code of each stream has run.
     pub runs: Slots<u64, C::Streams>,
@@ -83,6 +85,8 @@ pub(super) enum Awaited {
     Condition(Sequence),
     /// With the rate that its timer was drawn for, unless that has yet to be drawn.
     Rate(Option<f64>),
+    #[cfg(feature = "alloc")]
+    Future,
 }
 
 /// What a chart does to its own agent through `cx`.
@@ -172,6 +176,7 @@ impl<C: Chart, A: MachineAgent> MachineState<C, A> {
             sequence: Blank::BLANK,
             timers: Blank::BLANK,
             subscriptions: Blank::BLANK,
+            futures: Blank::BLANK,
             key: Blank::BLANK,
             runs: Blank::BLANK,
             mailbox: Blank::BLANK,
@@ -188,6 +193,7 @@ impl<C: Chart, A: MachineAgent> MachineState<C, A> {
         self.leaves = Leaves::NONE;
         (self.timers, self.subscriptions, self.mailbox) =
             (Blank::BLANK, Blank::BLANK, Blank::BLANK);
+        self.futures = Blank::BLANK;
         for commands in self.commands.iter_mut() {
             *commands = Commands { me: commands.me, ..Blank::BLANK };
         }
@@ -299,7 +305,9 @@ fn entropy() -> Option<u64> {
     None
 }
 
-impl<C: Chart, A: MachineAgent<Mail: Clone, Output: Clone> + Clone> Clone for MachineState<C, A> {
+impl<C: Chart<Future: Clone>, A: MachineAgent<Mail: Clone, Output: Clone> + Clone> Clone
+    for MachineState<C, A>
+{
     fn clone(&self) -> Self {
         Self {
             agent: self.agent.clone(),
@@ -311,6 +319,7 @@ impl<C: Chart, A: MachineAgent<Mail: Clone, Output: Clone> + Clone> Clone for Ma
             sequence: self.sequence.clone(),
             timers: self.timers.clone(),
             subscriptions: self.subscriptions.clone(),
+            futures: self.futures.clone(),
             key: self.key.clone(),
             runs: self.runs.clone(),
             mailbox: self.mailbox.clone(),

@@ -11,6 +11,7 @@
 use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::string::String;
+use core::any::Any;
 use core::cell::OnceCell;
 
 use statechart_macros::inlined;
@@ -188,6 +189,21 @@ pub(super) fn note_mail(state: &ModelState, slot: AgentSlot) {
 #[cfg(feature = "process")]
 pub(super) fn withdraw(state: &ModelState, request: u32) {
     in_place(&state.extensions.resources).withdraw(state, RequestId(request));
+}
+
+/// Says whose `onAwait` has started a process.
+pub(super) fn assign_awaited(state: &ModelState, key: u32, agent: AgentSlot, trigger: TriggerId) {
+    #[cfg(feature = "process")]
+    in_place(&state.extensions.executor).awaited.assign(key, agent, trigger);
+}
+
+pub(super) fn take_result(state: &ModelState, key: u32) -> Option<Box<dyn Any>> {
+    if_feature!("process", in_place(&state.extensions.executor).awaited.take_result(key), None)
+}
+
+pub(super) fn cancel_awaited(state: &ModelState, key: u32) {
+    #[cfg(feature = "process")]
+    in_place(&state.extensions.executor).awaited.cancel(state, key);
 }
 
 #[cfg(feature = "process")]

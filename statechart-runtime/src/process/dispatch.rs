@@ -226,6 +226,7 @@ impl Executor {
         self.now.set(sim.state.now());
         let installed = self.model.install(sim);
         self.tasks.drop_all();
+        self.awaited.clear();
         drop(installed);
         self.run_deferred(&sim.state);
     }

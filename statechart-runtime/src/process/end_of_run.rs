@@ -46,10 +46,13 @@ pub(crate) fn check_finished(sim: &mut Box<Simulation>, mut graph: WaitGraph) {
         return graph.check(&sim.state, |_| unreachable!("there are no processes"));
     };
     let (table, mut stalled) = (&executor.resources.table, executor.stalled());
+    // Their charts might have cancelled them later, so they are not known to be stuck.
+    let awaited = executor.awaited.cancelled();
+    stalled.retain(|task| !awaited.contains(task));
     executor.now.set(sim.state.now());
     let installed = executor.model.install(sim);
     for task in executor.tasks.iter().filter(|task| !stalled.contains(&task.id)) {
-        let needs_grant = executor.needs_grant(task, &graph);
+        let needs_grant = executor.needs_grant(task, &graph) && !awaited.contains(&task.id);
         table.borrow_mut().released_at_finish.clear();
         task.drop_body();
         if needs_grant {

@@ -11,6 +11,7 @@ use core::task::Context;
 
 use slab::Slab;
 
+use super::awaited::AwaitedProcesses;
 use super::model_cell::{Borrowed, ModelCell};
 use super::task::{NO_TASK, Task, TaskState, Tasks};
 use super::wakers::{OwnWakers, TaskWaker};
@@ -39,6 +40,7 @@ pub(crate) struct Executor {
     pub(super) pending: Rc<Pending>,
     pub(super) resources: Rc<Resources>,
     pub tasks: Tasks,
+    pub awaited: AwaitedProcesses,
     /// The process that is running, or that an error is about.
     pub(super) current: Cell<TaskId>,
     /// The address of the waker that the running process is polled with.
@@ -131,6 +133,7 @@ impl Executor {
             pending: state.agenda.pending.clone(),
             resources: Resources::of(state).clone(),
             tasks: Tasks::default(),
+            awaited: AwaitedProcesses::default(),
             current: Cell::new(NO_TASK),
             waker: Cell::new(spare_waker.address()),
             epoch: Cell::default(),

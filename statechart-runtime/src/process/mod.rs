@@ -3,6 +3,7 @@
 //! This file has what users call. A `wait` registers its cause with the model, `dispatch` hears of
 //! the event, and the `executor` polls the process's `task`.
 
+mod awaited;
 mod causes;
 mod dispatch;
 mod end_of_run;
@@ -29,6 +30,7 @@ use rand::distr::Distribution;
 
 use crate::model::time;
 
+pub use self::awaited::await_process;
 pub use self::causes::Winner;
 pub(crate) use self::end_of_run::{check_finished, check_idle};
 pub(crate) use self::executor::Executor;

@@ -1,6 +1,7 @@
 //! How the engine reads and changes one agent of a model during a step.
 
-use core::any::{TypeId, type_name};
+use alloc::boxed::Box;
+use core::any::{Any, TypeId, type_name};
 use core::cell::Cell;
 
 use statechart_macros::inlined;
@@ -8,6 +9,7 @@ use statechart_macros::inlined;
 use super::borrow::AgentBorrow;
 use crate::agent::code::{Claim, Leaves, RunsOn};
 use crate::agent::event::TraceEvent;
+use crate::agent::future::Awaited;
 use crate::agent::id::AgentSlot;
 use crate::agent::random::Stream;
 use crate::agent::{Agent, Chart, Cx, ErrorKind};
@@ -21,11 +23,14 @@ use crate::model::agents::{
     AgentColumns, ChartIndex, MessageKey, Row, Status, Subscription, flags,
 };
 use crate::model::event::Command;
-use crate::model::extensions::TypeTotals;
+use crate::model::extensions::{self, TypeTotals};
 use crate::model::signals::{Listener, ListenerKey};
 use crate::model::state::{ModelState, Simulation};
 use crate::model::time;
 use crate::storage::Blank;
+
+const FOREIGN_FUTURE: &str = "`onAwait` was given a future that is not the model's, which has no \
+    place in simulated time; await a process, as in `onAwait(x = async move |p| { .. })`";
 
 pub(super) struct ModelHost<'a, C: Chart, A: Agent> {
     agent: AgentBorrow<'a, A>,
@@ -356,6 +361,17 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
         }
     }
 
+    fn begin_await(&mut self, trigger: TriggerId, awaited: Awaited) -> Result<(), ErrorKind> {
+        let Awaited::Process(key) = awaited else { return Err(ErrorKind::Misuse(FOREIGN_FUTURE)) };
+        extensions::assign_awaited(self.state(), key, self.slot(), trigger);
+        self.subscription(trigger).set(Subscription::new(key, false));
+        Ok(())
+    }
+
+    fn take_result(&mut self, trigger: TriggerId) -> Option<Box<dyn Any>> {
+        extensions::take_result(self.state(), self.subscription(trigger).take().key()?)
+    }
+
     fn is_subscribed(&self, trigger: TriggerId) -> bool {
         self.subscription(trigger).get().key().is_some()
     }
@@ -367,7 +383,10 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
         match C::LAYOUT.trigger(trigger).kind {
             TriggerKind::Signal => state.signals.borrow_mut().stop_listening(ListenerKey(key)),
             #[cfg(feature = "process")]
-            TriggerKind::Seize => crate::model::extensions::withdraw(state, key),
+            TriggerKind::Seize => extensions::withdraw(state, key),
+            TriggerKind::Await if const { Self::SHAPE.has(TriggerKind::Await) } => {
+                extensions::cancel_awaited(state, key);
+            }
             _ => state.conditions.borrow_mut().disarm(WatchKey(key)),
         }
     }

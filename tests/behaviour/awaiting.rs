@@ -1,0 +1,166 @@
+//! `onAwait`, of futures in a machine and of processes in a model.
+
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+
+use statechart::prelude::*;
+use tokio::sync::oneshot;
+
+use crate::probe::*;
+
+#[derive(Agent, Default)]
+struct Caller {
+    lines: Vec<oneshot::Sender<u32>>,
+    answers: Vec<u32>,
+}
+
+impl Caller {
+    fn call(&mut self) -> oneshot::Receiver<u32> {
+        let (line, reply) = oneshot::channel();
+        self.lines.push(line);
+        reply
+    }
+}
+
+statechart! {
+    chart Call for Caller {
+        initial Asking;
+        state Asking {
+            onAwait(reply = self.call()) {
+                self.answers.extend(reply.ok());
+                transitionTo(Answered);
+            }
+            onTimeout(5) => reenter(Asking);
+        }
+        final Answered;
+    }
+}
+
+fn poll<C: statechart::Chart>(machine: &mut Machine<C>) -> Poll<()> {
+    machine.poll(&mut Context::from_waker(Waker::noop())).map(Result::unwrap)
+}
+
+#[test]
+fn a_future_is_dropped_with_its_state_so_that_no_late_reply_arrives() {
+    let mut call = Machine::<Call>::new(Caller::default());
+    call.start().unwrap();
+    assert_eq!(poll(&mut call), Poll::Pending);
+    call.advance(Duration::from_secs(5)).unwrap();
+    assert_eq!(call.agent_mut().lines.remove(0).send(1), Err(1));
+    call.agent_mut().lines.remove(0).send(2).unwrap();
+    assert!(call.is_awaiting());
+    let mut call = std::thread::spawn(move || call).join().unwrap();
+    assert_eq!(poll(&mut call), Poll::Ready(()));
+    assert_eq!((call.state(), &call.agent().answers[..]), (Some(Call::Answered), &[2][..]));
+    assert!(!call.is_awaiting());
+}
+
+#[test]
+fn of_two_futures_that_end_together_the_second_is_dropped_if_the_first_leaves() {
+    statechart! {
+        chart Race for Probe {
+            initial Racing;
+            ignore(_);
+            state Racing {
+                #[local]
+                onAwait(one = async { Rc::new(1) }) { self.count += *one; transitionTo(Resting); }
+                onAwait((ten, _) = async { (10, ()) }) { self.count += ten; }
+            }
+            state Resting { onAwait(async {}) => Over; }
+            final Over;
+        }
+    }
+    let mut race = Machine::<Race>::new(Probe::default());
+    race.start().unwrap();
+    assert_eq!((poll(&mut race), race.agent().count), (Poll::Ready(()), 1));
+    assert_eq!((poll(&mut race), race.state()), (Poll::Ready(()), Some(Race::Over)));
+    assert_eq!(poll(&mut race), Poll::Pending);
+}
+
+#[test]
+fn a_model_refuses_a_future_that_is_not_its_own() {
+    let mut model = Model::new(());
+    model.add(Caller::default(), Call::CHART);
+    let error = model.run_until(1.0).unwrap_err();
+    assert!(error.to_string().contains("Call::Asking: `onAwait` was given a future"), "{error}");
+}
+
+#[cfg(feature = "process")]
+mod processes {
+    use super::*;
+
+    struct Farewell<'p>(&'p Process<Lab>);
+
+    impl Drop for Farewell<'_> {
+        fn drop(&mut self) {
+            self.0.with(|cx| say(cx, "dropped"));
+        }
+    }
+
+    statechart! {
+        chart Errand for Probe {
+            initial Away;
+            ignore(_);
+            state Away {
+                onEntry { self.count += 1; }
+                onAwait(arrived = {
+                    let length = 10.0 * f64::from(self.count);
+                    async move |p| {
+                        let _farewell = Farewell(p);
+                        p.delay(length).await;
+                        p.now()
+                    }
+                }) {
+                    say(cx, arrived.round());
+                    transitionTo(Home);
+                }
+                onMessage(Go) => reenter(Away);
+                onMessage(Back) => Home;
+            }
+            state Home;
+        }
+    }
+
+    #[test]
+    fn a_process_gives_its_result_and_is_cancelled_with_its_state() {
+        let (mut model, id) = solo(Errand::CHART);
+        model.schedule(4.0, move |cx| cx.send(id, Go));
+        let trace = trace_until(&mut model, 100.0);
+        assert_eq!(trace, ["0: +Away", "4: -Away +Away dropped", "24: dropped 24 -Away +Home"]);
+    }
+
+    #[test]
+    fn a_process_is_cancelled_before_its_start_by_a_stop_a_despawn_and_the_finish() {
+        let (mut model, [early, stopped, despawned, _]) = crowd(Errand::CHART);
+        model.schedule(1.0, move |cx| [Go, Back].into_iter().for_each(|it| cx.send(early, it)));
+        model.schedule(2.0, move |cx| cx.stop(stopped));
+        model.schedule(3.0, move |cx| cx.despawn(despawned));
+        model.run_until(4.0).unwrap();
+        model.finish().unwrap();
+        assert_eq!(model.world().trace(), ["1: dropped", "2: dropped", "3: dropped", "4: dropped"]);
+    }
+
+    #[test]
+    fn a_machine_refuses_a_process() {
+        let error = Machine::<Errand>::new(Probe::default()).start().unwrap_err();
+        assert!(error.to_string().contains("awaiting a process needs a `Model`"), "{error}");
+    }
+
+    #[test]
+    fn a_process_waits_for_a_signal_and_may_be_written_with_cx() {
+        statechart! {
+            chart Listen for Probe {
+                initial Listening;
+                ignore(_);
+                state Listening {
+                    onAwait(cx.process(async |p| p.signal(BELL).await)) => Heard;
+                }
+                state Heard;
+            }
+        }
+        let (mut model, _) = solo(Listen::CHART);
+        model.schedule(3.0, |cx| cx.fire(BELL));
+        assert_eq!(trace_until(&mut model, 9.0), ["0: +Listening", "3: -Listening +Heard"]);
+    }
+}
