@@ -68,7 +68,7 @@ impl<'a> Emitter<'a> {
             TriggerKind::Timeout | TriggerKind::Every => delay(code, value, keyword),
             _ => annotated(code, value, &output),
         };
-        let path = self.methods.add(Method {
+        let path = self.methods.add_with_few_callers(Method {
             lints: self.lints(row),
             access: if written.kind.is_watched() {
                 Access::Watch(code.into())

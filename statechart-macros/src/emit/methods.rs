@@ -61,7 +61,7 @@ impl<'a> Methods<'a> {
         self.define(method, inline)
     }
 
-    /// [`add`](Self::add), for a reaction that the engine calls from one or two places only.
+    /// [`add`](Self::add), for code that the engine calls from few places, or that is mostly short.
     pub fn add_with_few_callers(&mut self, method: Method) -> TokenStream {
         if self.states <= ALWAYS_INLINED_STATES {
             self.define(method, Some(quote!(#[inline(always)])))

@@ -92,13 +92,9 @@ impl Stream {
         StreamKey(mix(self.offspring.get()))
     }
 
-    /// How far it has got, for [`skip`](Self::skip).
+    /// How far it has got. A stream that begins so much later goes on from here.
     pub fn progress(&self) -> u64 {
         self.position.get().wrapping_sub(self.start)
-    }
-
-    pub fn skip(&self, progress: u64) {
-        self.position.update(|position| position.wrapping_add(progress));
     }
 }
 

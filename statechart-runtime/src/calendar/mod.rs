@@ -25,8 +25,9 @@ use tuning::{FIRST_TICK, Tuning};
 use wheel::Wheel;
 
 pub(crate) struct Calendar {
-    /// Every entry up to this tick is in `due` or `late`, and no later one is.
-    position: i64,
+    /// Every entry up to this slot of this bucket is in `due` or `late`, and no later one is.
+    bucket: i64,
+    slot: usize,
     /// Sorted, with the earliest last.
     due: Vec<Entry>,
     /// When `due` has become shorter than this, more of it has to be previewed.
@@ -36,21 +37,25 @@ pub(crate) struct Calendar {
     slots: Slots,
     wheel: Wheel,
     far: BinaryHeap<Reverse<Entry>>,
-    len: usize,
+    /// Of all entries ever, those that have been popped, and those that have not been dropped.
+    popped: usize,
+    pushed: usize,
     tuning: Tuning,
 }
 
 impl Default for Calendar {
     fn default() -> Self {
         Self {
-            position: FIRST_TICK,
+            bucket: FIRST_TICK >> SLOT_BITS,
+            slot: 0,
             due: Vec::new(),
             previewed_to: 0,
             late: Ordered::default(),
             slots: Slots::default(),
             wheel: Wheel::default(),
             far: BinaryHeap::new(),
-            len: 0,
+            popped: 0,
+            pushed: 0,
             tuning: Tuning::default(),
         }
     }
@@ -59,21 +64,30 @@ impl Default for Calendar {
 impl Calendar {
     #[inline]
     pub fn len(&self) -> usize {
-        self.len
+        self.pushed.wrapping_sub(self.popped)
+    }
+
+    /// The last tick that has been reached.
+    fn position(&self) -> i64 {
+        self.bucket << SLOT_BITS | self.slot as i64
+    }
+
+    fn move_to(&mut self, tick: i64) {
+        (self.bucket, self.slot) = (tick >> SLOT_BITS, tick as usize % SLOTS);
     }
 
     #[inlined]
     pub fn push(&mut self, entry: Entry) {
-        self.len += 1;
+        self.pushed = self.pushed.wrapping_add(1);
         self.place(entry);
     }
 
     #[inlined]
     fn place(&mut self, entry: Entry) {
         let tick = self.tuning.tick(entry.time);
-        let ahead = ((tick >> SLOT_BITS) - (self.position >> SLOT_BITS)) as u64;
+        let ahead = ((tick >> SLOT_BITS) - self.bucket) as u64;
         let is_placed = if ahead == 0 {
-            tick > self.position && self.slots.push_in_place(tick as usize, entry)
+            tick as usize % SLOTS > self.slot && self.slots.push_in_place(tick as usize, entry)
         } else {
             ahead < self.wheel.buckets() as u64
                 && self.wheel.push_in_place(tick >> SLOT_BITS, entry)
@@ -89,8 +103,8 @@ impl Calendar {
     fn place_slowly(&mut self, time: f64, order: u64, index: u32, extra: u32) {
         let entry = Entry { time, order, index, extra };
         let tick = self.tuning.tick(entry.time);
-        let ahead = (tick >> SLOT_BITS) - (self.position >> SLOT_BITS);
-        if tick <= self.position {
+        let ahead = (tick >> SLOT_BITS) - self.bucket;
+        if tick <= self.position() {
             let is_in_order = self.late.push(entry);
             self.tuning.waste(usize::from(!is_in_order));
         } else if ahead == 0 {
@@ -101,7 +115,7 @@ impl Calendar {
             self.far.push(Reverse(entry));
             self.tuning.waste(1);
         }
-        if self.tuning.is_outgrown(self.len) {
+        if self.tuning.is_outgrown(self.len()) {
             self.review();
         }
     }
@@ -151,7 +165,7 @@ impl Calendar {
             }
         } else {
             let (slot, list) = self.slots.take_first()?;
-            self.position = self.position & !(SLOTS as i64 - 1) | slot as i64;
+            self.slot = slot;
             match self.slots.only_entry(list) {
                 Some(entry) if entry.time <= limit => entry,
                 _ => {
@@ -160,8 +174,8 @@ impl Calendar {
                 }
             }
         };
-        self.len -= 1;
-        self.tuning.count_pop(entry.time);
+        self.popped = self.popped.wrapping_add(1);
+        self.tuning.note_pop(entry.time);
         Some(entry)
     }
 

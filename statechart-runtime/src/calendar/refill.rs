@@ -28,7 +28,7 @@ impl Calendar {
             let last_tick = self.tuning.tick(limit.min(f64::MAX));
             let Some(bucket) = self.next_bucket(last_tick >> SLOT_BITS) else {
                 if limit.is_finite() {
-                    self.position = self.position.max(last_tick);
+                    self.move_to(self.position().max(last_tick));
                 }
                 return false;
             };
@@ -43,7 +43,7 @@ impl Calendar {
 
     /// The first bucket up to `last` that has entries.
     fn next_bucket(&mut self, last: i64) -> Option<i64> {
-        let current = self.position >> SLOT_BITS;
+        let current = self.bucket;
         let mut bucket = self.first_far_bucket().unwrap_or(i64::MAX).min(last + 1);
         if !self.wheel.is_empty() {
             bucket =
@@ -55,7 +55,7 @@ impl Calendar {
 
     fn open(&mut self, bucket: i64, preview: &mut dyn FnMut(&[Entry])) {
         self.tuning.waste(4);
-        self.position = bucket << SLOT_BITS;
+        self.move_to(bucket << SLOT_BITS);
         let next = self.wheel.chunks(self.wheel.end_of(bucket + 1));
         next.take(CROWDED / CHUNK).for_each(preview);
         while self.first_far_bucket() == Some(bucket) {
@@ -68,23 +68,20 @@ impl Calendar {
             }
             self.sort_due();
             self.previewed_to = self.due.len() + 1;
-            self.position += SLOTS as i64 - 1;
+            self.slot = SLOTS - 1;
             return;
         }
 
         self.slots.reset();
         let Self { slots, tuning, wheel, due, .. } = self;
-        let mut spread = |entries: &[Entry]| {
-            entries.iter().for_each(|entry| slots.push(tuning.tick(entry.time) as usize, *entry));
-        };
-        spread(due);
+        slots.spread(due, tuning);
         due.clear();
         while let Some(chunk) = wheel.free_chunk(&mut end) {
-            spread(chunk);
+            slots.spread(chunk, tuning);
         }
         // The bucket's first tick has now been reached, so its slot must not stay occupied.
         if let Some((slot, list)) = self.slots.take_first() {
-            self.position += slot as i64;
+            self.slot = slot;
             self.make_due(list);
         }
     }
@@ -99,13 +96,13 @@ impl Calendar {
         let tuning = self.tuning.clone();
         let (due, late, far) = (take(&mut self.due), take(&mut self.late), take(&mut self.far));
         let (slots, ends) = (take(&mut self.slots), self.wheel.detach_all(buckets));
-        self.len = 0;
+        self.pushed = self.popped;
         let mut put_back = |calendar: &mut Self, entry: &Entry| {
             if !keep(entry) {
                 return;
             }
-            if tuning.tick(entry.time) <= calendar.position {
-                calendar.len += 1;
+            if tuning.tick(entry.time) <= calendar.position() {
+                calendar.pushed = calendar.pushed.wrapping_add(1);
                 calendar.due.push(*entry);
             } else {
                 calendar.push(*entry);

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::Entry;
+use super::tuning::Tuning;
 
 pub(super) const SLOT_BITS: u32 = 12;
 pub(super) const SLOTS: usize = 1 << SLOT_BITS;
@@ -25,6 +26,22 @@ struct Index {
     heads: [u32; SLOTS],
 }
 
+impl Index {
+    #[cold]
+    fn new() -> Box<Self> {
+        Box::new(Self { occupied: [0; SLOTS / 64], heads: [END; SLOTS] })
+    }
+
+    /// The node that is to be put at `place`, as the new head of a slot.
+    #[inline(always)]
+    fn link(&mut self, summary: &mut u64, tick: usize, place: usize, entry: Entry) -> Node {
+        let slot = tick % SLOTS;
+        self.occupied[slot / 64] |= 1 << (slot % 64);
+        *summary |= 1 << (slot / 64);
+        Node { entry, next: core::mem::replace(&mut self.heads[slot], place as u32) }
+    }
+}
+
 struct Node {
     entry: Entry,
     next: u32,
@@ -41,35 +58,42 @@ impl Slots {
     /// Says false where it would have to allocate. With no call in it, callers spill no registers.
     #[inline(always)]
     pub fn push_in_place(&mut self, slot: usize, entry: Entry) -> bool {
-        let (slot, place) = (slot % SLOTS, self.nodes.len());
+        let place = self.nodes.len();
         let Some(index) = self.index.as_deref_mut().filter(|_| place != self.nodes.capacity())
         else {
             return false;
         };
-        self.nodes.push(Node { entry, next: index.heads[slot] });
-        index.heads[slot] = place as u32;
-        index.occupied[slot / 64] |= 1 << (slot % 64);
-        self.summary |= 1 << (slot / 64);
+        self.nodes.push(index.link(&mut self.summary, slot, place, entry));
         true
     }
 
     #[cold]
     fn make_room(&mut self) {
-        self.index.get_or_insert_with(|| {
-            Box::new(Index { occupied: [0; SLOTS / 64], heads: [END; SLOTS] })
-        });
+        self.index.get_or_insert_with(Index::new);
         self.nodes.reserve(1);
+    }
+
+    /// Puts each entry into the slot of its tick.
+    #[inline(always)]
+    pub fn spread(&mut self, entries: &[Entry], tuning: &Tuning) {
+        let (index, tuning) = (self.index.get_or_insert_with(Index::new), tuning.clone());
+        let (mut summary, first) = (self.summary, self.nodes.len());
+        self.nodes.extend(entries.iter().enumerate().map(|(place, entry)| {
+            index.link(&mut summary, tuning.tick(entry.time) as usize, first + place, *entry)
+        }));
+        self.summary = summary;
     }
 
     /// Empties the first occupied slot, and gives its number and its list.
     #[inline(always)]
     pub fn take_first(&mut self) -> Option<(usize, u32)> {
-        let index = self.index.as_deref_mut().filter(|_| self.summary != 0)?;
-        let word = self.summary.trailing_zeros() as usize % (SLOTS / 64);
+        let summary = self.summary;
+        let index = self.index.as_deref_mut().filter(|_| summary != 0)?;
+        let word = summary.trailing_zeros() as usize % (SLOTS / 64);
         let bits = &mut index.occupied[word];
         let slot = (word * 64 + bits.trailing_zeros() as usize) % SLOTS;
         *bits &= bits.wrapping_sub(1);
-        self.summary &= !(u64::from(*bits == 0) << word);
+        self.summary = summary & summary.wrapping_sub((*bits == 0).into());
         Some((slot, core::mem::replace(&mut index.heads[slot], END)))
     }
 

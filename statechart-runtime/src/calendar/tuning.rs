@@ -29,8 +29,8 @@ pub(super) struct Tuning {
     patience: isize,
     /// The number of entries that brings on a review.
     room: usize,
-    /// Since the last review.
-    pops: u64,
+    /// How many entries had been popped at the last review, and the time of the last of them.
+    earlier_pops: usize,
     first_pop: f64,
     last_pop: f64,
 }
@@ -42,7 +42,7 @@ impl Default for Tuning {
             ticks_per_unit: 0.0,
             patience: LEAST_PATIENCE as isize,
             room: 2 * LEAST_PATIENCE,
-            pops: 0,
+            earlier_pops: 0,
             first_pop: 0.0,
             last_pop: 0.0,
         }
@@ -62,8 +62,7 @@ impl Tuning {
     }
 
     #[inline]
-    pub fn count_pop(&mut self, time: f64) {
-        self.pops += 1;
+    pub fn note_pop(&mut self, time: f64) {
         self.last_pop = time;
     }
 
@@ -83,43 +82,44 @@ impl Calendar {
     pub(super) fn review(&mut self) {
         let rate = self.observed_rate().or_else(|| self.expected_rate());
         let wanted =
-            rate.map_or(0.0, |rate| rate * SLOTS as f64 / entries_per_bucket(self.len) as f64);
-        let buckets = (self.len / 32 + 16).next_power_of_two();
+            rate.map_or(0.0, |rate| rate * SLOTS as f64 / entries_per_bucket(self.len()) as f64);
+        let buckets = (self.len() / 32 + 16).next_power_of_two();
 
-        let tuning = &mut self.tuning;
-        tuning.patience = (2 * self.len + LEAST_PATIENCE) as isize;
-        tuning.room = 4 * self.len + 2 * LEAST_PATIENCE;
-        (tuning.pops, tuning.first_pop) = (0, tuning.last_pop);
+        let (len, position, tuning) = (self.len(), self.position(), &mut self.tuning);
+        tuning.patience = (2 * len + LEAST_PATIENCE) as isize;
+        tuning.room = 4 * len + 2 * LEAST_PATIENCE;
+        (tuning.earlier_pops, tuning.first_pop) = (self.popped, tuning.last_pop);
 
         let now = tuning.ticks_per_unit;
         let is_close = wanted <= 1.5 * now && now <= 1.5 * wanted;
         // A look ahead can leave the position far beyond the clock, and all new entries late.
-        let is_adrift = self.position.saturating_sub(tuning.tick(tuning.last_pop)) > SLOTS as i64
-            || self.position - FIRST_TICK > 1 << 50;
+        let is_adrift = position.saturating_sub(tuning.tick(tuning.last_pop)) > SLOTS as i64
+            || position - FIRST_TICK > 1 << 50;
         if is_close && !is_adrift && (wanted == 0.0 || 2 * self.wheel.buckets() >= buckets) {
             return;
         }
         let earliest = self.iter().map(|entry| entry.time).reduce(f64::min);
         self.tuning.origin = earliest.unwrap_or(self.tuning.last_pop);
         self.tuning.ticks_per_unit = wanted;
-        self.position = FIRST_TICK;
+        self.move_to(FIRST_TICK);
         self.rebuild(buckets, |_| true);
     }
 
     /// Entries per unit of time, if enough have been popped to tell.
     fn observed_rate(&self) -> Option<f64> {
         let tuning = &self.tuning;
-        let rate = tuning.pops as f64 / (tuning.last_pop - tuning.first_pop);
-        let is_telling = tuning.pops > (self.len / 4).max(16) as u64;
-        (is_telling && self.len >= FEWEST_WORTH_TUNING && is_usable(rate)).then_some(rate)
+        let pops = self.popped.wrapping_sub(tuning.earlier_pops);
+        let rate = pops as f64 / (tuning.last_pop - tuning.first_pop);
+        let is_telling = pops > (self.len() / 4).max(16);
+        (is_telling && self.len() >= FEWEST_WORTH_TUNING && is_usable(rate)).then_some(rate)
     }
 
     /// Entries per unit of time among the earliest quarter, which far outliers do not affect.
     fn expected_rate(&self) -> Option<f64> {
-        if self.len < FEWEST_WORTH_TUNING {
+        if self.len() < FEWEST_WORTH_TUNING {
             return None;
         }
-        let step = self.len.div_ceil(SAMPLES);
+        let step = self.len().div_ceil(SAMPLES);
         let mut times: Vec<f64> = self.iter().step_by(step).map(|entry| entry.time).collect();
         times.sort_unstable_by(f64::total_cmp);
         let rates = times.iter().enumerate().skip(times.len() / 4);

@@ -14,47 +14,36 @@ use crate::agent::{MachineAgent, capacity};
 use crate::chart::{StateId, TriggerId, TriggerKind};
 use crate::storage::Verdict;
 
-/// What became of a message.
-pub(crate) enum Offered<M> {
-    Handled(NextAction),
+/// What the active states make of a message.
+#[derive(Clone, Copy)]
+pub(crate) enum Offer {
+    /// The caller has to [`handle`] it. With regions, this is the first handler.
+    Taken(TriggerId),
     Ignored,
-    /// No active state wants it now, so it is for [`keep`].
-    Unwanted(M),
+    /// No active state wants it now, so the caller has to [`keep`] it.
+    Unwanted,
 }
 
 /// The first handler that would run, or `None` to ignore the message.
 type Handler = Option<TriggerId>;
 
 /// A message arrives. The agent is settled, so it wants none of those that are already waiting.
+/// Callers that are not worth a copy of the chart's patterns and handlers say false to `INLINE`.
 #[inlined]
-pub(crate) fn offer<'m, H: Host>(
-    host: &mut H,
-    message: Input<'m, H>,
-) -> StepResult<Offered<Input<'m, H>>> {
+pub(crate) fn offer<H: Host, const INLINE: bool>(host: &mut H, message: &Input<'_, H>) -> Offer {
+    let judge = if INLINE { judge::<H> } else { judge_out_of_line::<H> };
     if host.flags().is_receptive()
-        && let Verdict::Take(handler) = judge::<H>(host.agent(), host.leaves(), &message)
+        && let Verdict::Take(handler) = judge(host.agent(), host.leaves(), message)
     {
         host.notify(TraceEvent::Delivered);
-        return consume(host, message, handler, H::SHAPE.inlines_handlers);
+        let Some(handler) = handler else {
+            host.notify(TraceEvent::Ignored);
+            return Offer::Ignored;
+        };
+        return Offer::Taken(handler);
     }
     core::hint::cold_path();
-    Ok(Offered::Unwanted(message))
-}
-
-/// [`offer`], for callers that are not worth a copy of the handlers.
-#[inline(never)]
-pub(crate) fn offer_out_of_line<'m, H: Host>(
-    host: &mut H,
-    message: Input<'m, H>,
-) -> StepResult<Offered<Input<'m, H>>> {
-    if host.flags().is_receptive()
-        && let Verdict::Take(handler) =
-            judge_out_of_line::<H>(host.agent(), host.leaves(), &message)
-    {
-        host.notify(TraceEvent::Delivered);
-        return consume(host, message, handler, false);
-    }
-    Ok(Offered::Unwanted(message))
+    Offer::Unwanted
 }
 
 /// Puts an unwanted message in the mailbox, and says whether it did: a chart that has stopped drops
@@ -89,10 +78,11 @@ pub(super) fn take_waiting<H: Host>(host: &mut H) -> StepResult<Option<NextActio
     if mailbox.len() == 0 {
         host.lower(Flags::MAIL);
     }
-    Ok(Some(match consume(host, H::Agent::from_mail(mail), handler, false)? {
-        Offered::Handled(next) => next,
-        _ => NextAction::Settle,
-    }))
+    let Some(handler) = handler else {
+        host.notify(TraceEvent::Ignored);
+        return Ok(Some(NextAction::Settle));
+    };
+    handle::<H, false>(host, handler, H::Agent::from_mail(mail)).map(Some)
 }
 
 /// Whether the active states would now take one of the oldest `most` waiting messages.
@@ -220,31 +210,27 @@ fn next_item<H: Host>(
     None
 }
 
+/// Runs the handlers of a message that has been [taken](Offer::Taken).
 #[inlined]
-fn consume<'m, H: Host>(
+pub(crate) fn handle<H: Host, const INLINE: bool>(
     host: &mut H,
-    message: Input<'m, H>,
-    handler: Handler,
-    is_inlined: bool,
-) -> StepResult<Offered<Input<'m, H>>> {
-    let Some(handler) = handler else {
-        host.notify(TraceEvent::Ignored);
-        return Ok(Offered::Ignored);
-    };
+    handler: TriggerId,
+    message: Input<'_, H>,
+) -> StepResult<NextAction> {
     host.notify(TraceEvent::Consumed);
-    Ok(Offered::Handled(if const { H::SHAPE.has_regions } {
-        host.out_of_line(|host| handle_in_regions(host, handler, message))?
-    } else if is_inlined {
-        handle(host, handler, message, |host, request| conclude(host, request))?
+    if const { H::SHAPE.has_regions } {
+        host.out_of_line(|host| handle_in_regions(host, handler, message))
+    } else if const { INLINE && H::SHAPE.inlines_handlers } {
+        run_handler(host, handler, message, |host, request| conclude(host, request))
     } else {
         let request = host.out_of_line(|host| handle_out_of_line(host, handler, message))?;
-        conclude(host, request)
-    }))
+        Ok(conclude(host, request))
+    }
 }
 
 /// Runs one handler. `then` gets its request while the compiler still knows which that is.
 #[inlined]
-fn handle<H: Host, T>(
+fn run_handler<H: Host, T>(
     host: &mut H,
     handler: TriggerId,
     message: Input<'_, H>,
@@ -264,7 +250,7 @@ fn handle_out_of_line<H: Host>(
     handler: TriggerId,
     message: Input<'_, H>,
 ) -> StepResult<Option<Case>> {
-    handle(host, handler, message, |_, request| request)
+    run_handler(host, handler, message, |_, request| request)
 }
 
 fn handle_in_regions<H: Host>(

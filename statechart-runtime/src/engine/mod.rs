@@ -26,7 +26,7 @@ pub(crate) use host::{Flags, Halt, Host, Mail, Scratch, Sequence, StepResult};
 pub(crate) use lifecycle::{leave_states, start, stop};
 #[cfg(feature = "model")]
 pub(crate) use messages::would_take;
-pub(crate) use messages::{Offered, keep, offer, offer_out_of_line};
+pub(crate) use messages::{Offer, handle, keep, offer};
 pub(crate) use settle::{finish, settle};
 pub(crate) use specialize::{SMALL_CODE, Shape};
 #[cfg(feature = "alloc")]

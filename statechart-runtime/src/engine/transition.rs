@@ -26,7 +26,9 @@ pub(crate) enum NextAction {
 #[inlined]
 pub(super) fn conclude<H: Host>(host: &mut H, last: Option<Case>) -> NextAction {
     match last {
-        Some(case) if host.flags().is_receptive() => return NextAction::Perform(case),
+        Some(case) if !host.flags().any(Flags::PENDING | Flags::LEAVING) => {
+            return NextAction::Perform(case);
+        }
         Some(case) if const { H::SHAPE.has_regions } => _ = request(host, case.edge::<H>()),
         _ => {}
     }

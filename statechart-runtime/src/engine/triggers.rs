@@ -34,7 +34,7 @@ pub(crate) fn check_delay(
 /// A timer has fallen due.
 #[inlined]
 pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult<NextAction> {
-    let last = const_dispatch::<H, TRIGGERS, _>(trigger.index(), |trigger| {
+    const_dispatch::<H, TRIGGERS, _>(trigger.index(), |trigger| {
         let trigger = TriggerId(trigger as u16);
         let is = |kind| is_kind::<H>(trigger, kind);
         assert_shape(is(Timeout) || is(Every) || is(Rate) || is(Seize) || is(Await));
@@ -42,7 +42,7 @@ pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> StepResul
         #[cfg(feature = "alloc")]
         if const { H::SHAPE.has(Await) } && is(Await) {
             let last = host.out_of_line(|host| super::awaiting::fire(host, trigger))?;
-            return Ok(Case::of(host, last));
+            return Ok(conclude(host, Case::of(host, last)));
         }
         let last = react(host, trigger, None)?;
         if is(Every) && last.is_some() {
@@ -51,9 +51,8 @@ pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> StepResul
         } else if const { H::SHAPE.has(Every) || H::SHAPE.has(Rate) } && (is(Every) || is(Rate)) {
             arming::arm(host, trigger)?;
         }
-        Ok(Case::of(host, last))
-    })?;
-    Ok(conclude(host, last))
+        Ok(conclude(host, Case::of(host, last)))
+    })
 }
 
 fn armed_of_kind<H: Host>(state: StateId, kind: TriggerKind) -> impl Iterator<Item = TriggerId> {

@@ -12,7 +12,7 @@ use super::state::{
 use crate::agent::code::RunsOn;
 use crate::agent::{Chart, Dice, Error, ErrorKind, MachineAgent};
 use crate::chart::{Delay, SignalKey, StateId, TriggerId, TriggerKind};
-use crate::engine::{self, Flags, Host, NextAction, Offered, SMALL_CODE, StepResult, Sweep};
+use crate::engine::{self, Flags, Host, NextAction, Offer, SMALL_CODE, StepResult, Sweep};
 use crate::storage::Len;
 
 /// What became of a message at the moment that a machine was given it.
@@ -54,15 +54,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
         world: &mut A::Shared,
         call: Call<A::Input<'m>>,
     ) -> CallResult<A::Input<'m>> {
-        let obstacles = FAILED
-            | OBSERVED
-            | QUEUED
-            | Flags::MAIL
-            | Flags::LEAVING
-            | Flags::PENDING
-            | Flags::FINAL
-            | Flags::UNARMED;
-        if !SMALL_CODE && self.flags.is_running_without(obstacles) && !has_audience(self.flags) {
+        if !SMALL_CODE && self.flags == Flags::RUNNING && !has_audience(self.flags) {
             return self.run::<false, true>(world, call);
         }
         core::hint::cold_path();
@@ -170,11 +162,16 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> MachineHost<'_
             {
                 return Ok(Ok(Receipt::Ignored));
             }
-            Call::Send(message) if IS_INLINE || SMALL_CODE => match engine::offer(self, message)? {
-                Offered::Handled(next) => engine::finish(self, next)?,
-                Offered::Ignored => taken = Ok(Receipt::Ignored),
-                Offered::Unwanted(message) => taken = self.out_of_line(|host| host.keep(message)),
-            },
+            Call::Send(message) if IS_INLINE || SMALL_CODE => {
+                match engine::offer::<_, true>(self, &message) {
+                    Offer::Taken(handler) => {
+                        let next = engine::handle::<_, true>(self, handler, message)?;
+                        engine::finish(self, next)?;
+                    }
+                    Offer::Ignored => taken = Ok(Receipt::Ignored),
+                    Offer::Unwanted => taken = self.out_of_line(|host| host.keep(message)),
+                }
+            }
             Call::Send(message) => taken = self.deliver(message)?,
             Call::Fire(signal) => self.execute(Command::Fire(signal))?,
             Call::Start => {
@@ -195,10 +192,13 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> MachineHost<'_
 
     #[inline(never)]
     fn deliver<'m>(&mut self, message: A::Input<'m>) -> StepResult<Result<Receipt, A::Input<'m>>> {
-        Ok(match engine::offer_out_of_line(self, message)? {
-            Offered::Handled(next) => engine::settle(self, next).map(|()| Ok(Receipt::Handled))?,
-            Offered::Ignored => Ok(Receipt::Ignored),
-            Offered::Unwanted(message) => self.keep(message),
+        Ok(match engine::offer::<_, false>(self, &message) {
+            Offer::Taken(handler) => {
+                let next = engine::handle::<_, false>(self, handler, message)?;
+                engine::settle(self, next).map(|()| Ok(Receipt::Handled))?
+            }
+            Offer::Ignored => Ok(Receipt::Ignored),
+            Offer::Unwanted => self.keep(message),
         })
     }
 

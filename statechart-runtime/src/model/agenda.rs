@@ -31,6 +31,7 @@ const END_OF_INSTANT: [EndOfInstant; 5] = {
     use EndOfInstant::*;
     [Conditions, Wakeups, Grants, Deadlines, Rates]
 };
+/// The queue has a head.
 const QUEUED: u8 = 1 << 5;
 const SPAWNED: u8 = 1 << 6;
 /// Between runs, nothing but the queue is worked off.
@@ -69,6 +70,9 @@ pub(crate) enum Next {
     Paused,
 }
 
+/// The time and the steps left, which tell whether a step has been taken since.
+type Moment = (f64, u64);
+
 #[derive(Default)]
 pub(crate) struct Agenda {
     now: Cell<f64>,
@@ -80,18 +84,20 @@ pub(crate) struct Agenda {
     sequence: Cell<u64>,
     /// Processes share it, to raise work even when the model is out of their reach.
     pub pending: Rc<Pending>,
-    /// What steps have asked for, which comes before anything in the calendar.
-    queue: RefCell<VecDeque<Entry>>,
+    /// What steps have asked for, which comes before anything in the calendar. Mostly there is one
+    /// such event at most, so the first has a place of its own.
+    queue_head: Cell<Entry>,
+    queue_tail: RefCell<VecDeque<Entry>>,
+    has_queue_tail: Cell<bool>,
     pub calendar: RefCell<Calendar>,
     /// About how many entries of the calendar stand for nothing any more.
     pub stale_entries: Cell<usize>,
-    /// The steps of all instants, how many there were when this one began, and at how many the
-    /// limit has next to be looked at.
-    steps: Cell<u64>,
-    earlier_steps: Cell<u64>,
-    next_check: Cell<u64>,
-    /// The parts of the end of the instant that found nothing to do, and after how many steps.
-    done: Cell<(u8, u64)>,
+    /// How many more steps this instant may take before the limit is looked at.
+    steps_left: Cell<u64>,
+    /// The last instant in which it was, and after how many steps it was due again.
+    last_check: Cell<Option<(f64, u64)>>,
+    /// The parts of the end of the instant that found nothing to do, and when that was.
+    done: Cell<(u8, Moment)>,
 }
 
 #[inlined]
@@ -107,8 +113,7 @@ impl Agenda {
             } else if pending & PAUSED != 0 {
                 return Next::Paused;
             }
-            let (done, after_steps) = self.done.get();
-            let left = if after_steps == self.steps.get() { pending & !done } else { pending };
+            let left = pending & !self.done();
             if left != 0 && !self.calendar.borrow().is_due(self.now()) {
                 return Next::EndOfInstant(
                     END_OF_INSTANT[left.trailing_zeros() as usize % END_OF_INSTANT.len()],
@@ -119,12 +124,20 @@ impl Agenda {
     }
 
     fn dequeue(&self) -> Entry {
-        let mut queue = self.queue.borrow_mut();
-        let Some(entry) = queue.pop_front() else { unreachable!("something has been queued") };
-        if queue.is_empty() {
+        let head = self.queue_head.get();
+        if self.has_queue_tail.get() {
+            self.move_up();
+        } else {
             self.pending.set(QUEUED, false);
         }
-        entry
+        head
+    }
+
+    #[inline(never)]
+    fn move_up(&self) {
+        let mut tail = self.queue_tail.borrow_mut();
+        self.queue_head.set(tail.pop_front().unwrap_or_default());
+        self.has_queue_tail.set(!tail.is_empty());
     }
 
     /// The calendar's first entry up to the horizon. `preview` is shown those that come soon.
@@ -135,8 +148,16 @@ impl Agenda {
 
     /// A part of the end of the instant has nothing more to do until another step has been taken.
     pub fn mark_done(&self, work: EndOfInstant) {
-        let ((done, after_steps), steps) = (self.done.get(), self.steps.get());
-        self.done.set((if after_steps == steps { done } else { 0 } | work as u8, steps));
+        self.done.set((self.done() | work as u8, self.moment()));
+    }
+
+    fn moment(&self) -> Moment {
+        (self.now(), self.steps_left.get())
+    }
+
+    fn done(&self) -> u8 {
+        let (done, when) = self.done.get();
+        if done != 0 && when == self.moment() { done } else { 0 }
     }
 
     /// Something other than a step has changed what a condition reads.
@@ -162,6 +183,7 @@ impl Agenda {
         self.pending.set(PAUSED, is_paused);
         self.mark_nothing_done();
         self.begin_instant(self.now());
+        self.last_check.set(None);
     }
 
     pub fn now(&self) -> f64 {
@@ -177,18 +199,24 @@ impl Agenda {
 
     fn begin_instant(&self, time: f64) {
         self.now.set(time);
-        self.earlier_steps.set(self.steps.get());
-        self.next_check.set(self.steps.get() + UNCHECKED_STEPS);
+        self.steps_left.set(UNCHECKED_STEPS);
     }
 
-    /// Counts a step. If the limit has to be looked at, gives the steps that this instant has taken.
-    pub fn count_step(&self) -> Option<u64> {
-        let steps = self.steps.replace(self.steps.get() + 1);
-        if steps < self.next_check.get() { None } else { Some(steps - self.earlier_steps.get()) }
+    /// Counts a step. Says false if the limit has to be [looked at](Self::check_steps) instead.
+    pub fn count_step(&self) -> bool {
+        self.steps_left.replace(self.steps_left.get().wrapping_sub(1)) != 0
     }
 
-    pub fn check_again_after(&self, steps: u64) {
-        self.next_check.set(self.earlier_steps.get().saturating_add(steps));
+    /// `check` is given the steps that this instant has taken, and says after how many to ask again.
+    #[inline]
+    pub fn check_steps<E>(&self, check: impl FnOnce(u64) -> Result<u64, E>) -> Result<(), E> {
+        let in_this_instant = self.last_check.get().filter(|&(time, _)| time == self.now());
+        let taken = in_this_instant.map_or(UNCHECKED_STEPS, |(_, due)| due);
+        let due = check(taken)?;
+        self.last_check.set(Some((self.now(), due)));
+        self.steps_left.set(due - taken - 1);
+        self.mark_nothing_done();
+        Ok(())
     }
 
     pub fn next_sequence(&self) -> Sequence {
@@ -233,27 +261,48 @@ impl Agenda {
     }
 
     pub fn enqueue(&self, event: Event) {
-        self.queue.borrow_mut().push_back(event.at(self.now(), Sequence(0)));
-        self.pending.set(QUEUED, true);
+        let Entry { time, order, index, extra } = event.at(self.now(), Sequence(0));
+        if self.has_queued() {
+            self.join_tail(order, index, extra);
+        } else {
+            self.queue_head.set(Entry { time, order, index, extra });
+            self.pending.set(QUEUED, true);
+        }
+    }
+
+    /// Takes the entry field by field, so that callers can keep it in registers.
+    #[inline(never)]
+    fn join_tail(&self, order: u64, index: u32, extra: u32) {
+        self.queue_tail.borrow_mut().push_back(Entry { time: self.now(), order, index, extra });
+        self.has_queue_tail.set(true);
     }
 
     /// Queues an event ahead of all others, as part of the one that is being run.
     #[inline]
     pub fn enqueue_first(&self, event: Event) {
-        self.queue.borrow_mut().push_front(event.at(self.now(), Sequence(0)));
+        let second = self.queue_head.replace(event.at(self.now(), Sequence(0)));
+        if self.has_queued() {
+            self.queue_tail.borrow_mut().push_front(second);
+            self.has_queue_tail.set(true);
+        }
         self.pending.set(QUEUED, true);
     }
 
     #[inline]
     pub fn queue_len(&self) -> usize {
-        self.queue.borrow().len()
+        usize::from(self.has_queued()) + self.queue_tail.borrow().len()
     }
 
     /// Takes back the events that were queued after the first `kept`.
     #[inline]
     pub fn take_queued_after(&self, kept: usize) -> VecDeque<Entry> {
+        let mut taken = self.queue_tail.borrow_mut().split_off(kept.saturating_sub(1));
+        if kept == 0 && self.has_queued() {
+            taken.push_front(self.queue_head.get());
+        }
         self.pending.set(QUEUED, kept > 0);
-        self.queue.borrow_mut().split_off(kept)
+        self.has_queue_tail.set(kept > 1);
+        taken
     }
 
     /// An entry of the calendar has come to stand for nothing, or such an entry has been taken off.

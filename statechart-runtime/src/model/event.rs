@@ -126,9 +126,7 @@ impl Event {
         let Entry { order, index, extra, .. } = *entry;
         let slot = AgentSlot { of_type: TypeIndex(order as u16 >> VARIANT_BITS), index };
         match order as u16 % (1 << VARIANT_BITS) {
-            0 => Self::Timer(slot, TriggerId(extra as u16)),
-            1 => Self::Deliver(slot, MessageKey(extra)),
-            2 => Self::Hear(slot),
+            0..=2 => Self::of_trigger(entry, slot),
             3 => Self::Broadcast,
             4 => Self::StartAdded(slot, extra),
             5 => Self::Route(slot.of_type),
@@ -156,6 +154,20 @@ impl Event {
         let tag = entry.order as u16;
         let slot = AgentSlot { of_type: TypeIndex(tag >> VARIANT_BITS), index: entry.index };
         (tag % (1 << VARIANT_BITS) <= 2).then_some(slot)
+    }
+
+    /// Whether [`trigger_for`](Self::trigger_for) gives an agent of this type.
+    pub fn is_trigger_for(entry: &Entry, of_type: TypeIndex) -> bool {
+        (entry.order as u16).wrapping_sub(of_type.0 << VARIANT_BITS) <= 2
+    }
+
+    /// [`of`](Self::of), for an entry that is known to be a trigger for this agent.
+    pub fn of_trigger(entry: &Entry, slot: AgentSlot) -> Self {
+        match entry.order % 4 {
+            0 => Self::Timer(slot, TriggerId(entry.extra as u16)),
+            1 => Self::Deliver(slot, MessageKey(entry.extra)),
+            _ => Self::Hear(slot),
+        }
     }
 
     pub fn sequence(entry: &Entry) -> Sequence {

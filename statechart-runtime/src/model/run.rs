@@ -49,7 +49,7 @@ impl Simulation {
             return (chart.vtable.run)(self, slot, entry);
         }
         match Event::of(&entry) {
-            Event::Timer(slot, _) => state.reschedule(slot, entry.time),
+            Event::Timer(slot, _) => state.reschedule(slot, state.agents.row(slot), entry.time),
             Event::Deliver(slot, message) => {
                 state.agenda.advance_to(entry.time);
                 state.count_step(Some(slot))?;

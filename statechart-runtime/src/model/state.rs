@@ -178,15 +178,12 @@ impl ModelState {
 
     /// Counts a step against the instant's limit.
     #[inlined]
-    pub fn count_step(&self, agent: Option<AgentSlot>) -> StepResult {
-        match self.agenda.count_step() {
-            None => Ok(()),
-            Some(taken) => self.check_steps(agent, taken),
-        }
+    pub fn count_step(&self, agent: impl Into<Option<AgentSlot>>) -> StepResult {
+        if self.agenda.count_step() { Ok(()) } else { self.check_steps(agent.into()) }
     }
 
     #[cold]
-    fn check_steps(&self, agent: Option<AgentSlot>, taken: u64) -> StepResult {
+    fn check_steps(&self, agent: Option<AgentSlot>) -> StepResult {
         let (agenda, calendar) = (&self.agenda, self.agenda.calendar.borrow());
         let (queued, watches) = (agenda.queue_len(), self.conditions.borrow().len());
         let size = self.agents.slots + calendar.len() + queued + watches;
@@ -196,7 +193,7 @@ impl ModelState {
         };
         let states =
             agent.and_then(|slot| Some((self.agents.layout(slot)?, self.agents.leaves(slot))));
-        let checked = self.step_limit.borrow_mut().check(taken, size, backlog, states);
-        checked.map(|steps| agenda.check_again_after(steps)).map_err(|kind| self.fail(agent, kind))
+        let check = |taken| self.step_limit.borrow_mut().check(taken, size, backlog, states);
+        agenda.check_steps(check).map_err(|kind| self.fail(agent, kind))
     }
 }

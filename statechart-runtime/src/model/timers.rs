@@ -41,9 +41,8 @@ impl ModelState {
     }
 
     /// An entry for an agent's timers has fallen due, and its timer is no longer on.
-    #[inline(never)]
-    pub(super) fn reschedule(&self, slot: AgentSlot, time: f64) {
-        let row = self.agents.row(slot);
+    #[inlined]
+    pub(super) fn reschedule(&self, slot: AgentSlot, row: Row<'_>, time: f64) {
         if row.is_scheduled_at(time) {
             row.forget_entry();
             self.schedule_timers(slot, row);

@@ -44,6 +44,14 @@ impl Addresses {
         Self { start: items.as_ptr().addr(), stride: size_of::<T>() * width }
     }
 
+    /// Prefetches some of the items, unless they take no memory.
+    #[inline(always)]
+    pub fn fetch(self, indices: impl IntoIterator<Item = u32>) {
+        if self.stride != 0 {
+            indices.into_iter().for_each(|index| prefetch(self.at(index)));
+        }
+    }
+
     #[inline(always)]
     pub fn at(self, index: u32) -> usize {
         self.start.wrapping_add(self.stride.wrapping_mul(index as usize))

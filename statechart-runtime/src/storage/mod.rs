@@ -13,7 +13,7 @@ pub(crate) use queue::{PriorityQueue, Queue};
 pub(crate) use slots::Slots;
 pub use slots::{Blank, Count, Len, Zero};
 #[cfg(feature = "model")]
-pub(crate) use table::Table;
+pub(crate) use table::{Rows, Table};
 
 /// Its hasher is fixed, so nothing about it differs from run to run.
 #[cfg(feature = "model")]

@@ -13,26 +13,41 @@ pub(crate) struct Table<T> {
     blank: T,
 }
 
+/// A table's rows, for a caller that looks up many.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a, T: Copy> {
+    cells: &'a [Cell<T>],
+    width: u32,
+}
+
+impl<'a, T: Copy> Rows<'a, T> {
+    /// The first cells of a row, for a caller that knows how many as a constant.
+    #[inline(always)]
+    pub fn start_of(self, index: u32, cells: usize) -> &'a [Cell<T>] {
+        self.get(index, cells).unwrap_or_else(|| unreachable!("each agent has a row"))
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: u32, cells: usize) -> Option<&'a [Cell<T>]> {
+        let first = index as usize * self.width as usize;
+        self.cells.get(first..first + cells)
+    }
+}
+
 impl<T: Copy> Table<T> {
     pub fn new(width: usize, blank: T) -> Self {
         Self { cells: Vec::new(), padding: 0, width, blank }
     }
 
-    #[inline]
-    pub fn width(&self) -> usize {
-        self.width
+    #[inline(always)]
+    pub fn rows(&self) -> Rows<'_, T> {
+        Rows { cells: &self.cells[self.padding..], width: self.width as u32 }
     }
 
     #[inline(always)]
     pub fn row(&self, index: u32) -> &[Cell<T>] {
-        self.row_start(index, self.width)
-    }
-
-    /// The first cells of a row, for a caller that knows how many as a constant.
-    #[inline(always)]
-    pub fn row_start(&self, index: u32, width: usize) -> &[Cell<T>] {
         let first = self.padding + index as usize * self.width;
-        &self.cells[first..first + width]
+        &self.cells[first..first + self.width]
     }
 
     #[inline]
@@ -49,17 +64,18 @@ impl<T: Copy> Table<T> {
         Addresses::of(&self.cells[self.padding..], self.width)
     }
 
-    #[inline(always)]
-    pub fn add_row(&mut self) {
-        if self.cells.len() + self.width > self.cells.capacity() {
-            self.grow();
+    /// Adds blank rows.
+    pub fn add_rows(&mut self, rows: usize) {
+        let more = rows * self.width;
+        if self.cells.len() + more > self.cells.capacity() {
+            self.grow(more);
         }
-        self.cells.resize(self.cells.len() + self.width, Cell::new(self.blank));
+        self.cells.resize(self.cells.len() + more, Cell::new(self.blank));
     }
 
     #[cold]
-    fn grow(&mut self) {
-        self.cells.reserve(self.width + CACHE_LINE / size_of::<T>());
+    fn grow(&mut self, more: usize) {
+        self.cells.reserve(more + CACHE_LINE / size_of::<T>());
         let padding = self.cells.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
         let old = core::mem::replace(&mut self.padding, padding);
         self.cells.splice(..old, core::iter::repeat_n(Cell::new(self.blank), padding));
@@ -68,8 +84,8 @@ impl<T: Copy> Table<T> {
     pub fn widen(&mut self, width: usize, rows: usize) {
         if width > self.width {
             let narrow = core::mem::replace(self, Self::new(width, self.blank));
+            self.add_rows(rows);
             for index in 0..rows as u32 {
-                self.add_row();
                 let cells = self.row(index).iter().zip(narrow.row(index));
                 cells.for_each(|(new, old)| new.set(old.get()));
             }

@@ -3,6 +3,7 @@
 //! It is held column by column, so that a message which is ignored touches six bytes.
 
 use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cell::Cell;
@@ -17,7 +18,10 @@ use crate::agent::random::StreamKey;
 use crate::chart::{Layout, StateId};
 use crate::engine::Flags;
 use crate::storage::Table;
-use crate::storage::cache::Addresses;
+use crate::storage::cache::{Addresses, prefetch};
+
+/// The tables grow by this many blank rows, so that most new agents find theirs.
+const ROWS_AT_A_TIME: usize = 32;
 
 /// A model's own flags for an agent, beside the engine's.
 pub(crate) mod flags {
@@ -104,6 +108,19 @@ pub(crate) struct Footprint {
     pub messages: Addresses,
 }
 
+#[inlined]
+impl Footprint {
+    pub fn fetch<const N: usize>(&self, indices: [u32; N]) {
+        for row in indices.map(|index| self.rows.at(index)) {
+            prefetch(row);
+            prefetch(row.wrapping_add(self.rows.stride).wrapping_sub(1));
+        }
+        self.statuses.fetch(indices);
+        self.subscriptions.fetch(indices);
+        self.agents.fetch(indices);
+    }
+}
+
 pub(crate) struct AgentColumns {
     pub type_id: TypeId,
     pub type_name: Cow<'static, str>,
@@ -114,7 +131,7 @@ pub(crate) struct AgentColumns {
     /// Of the lanes after the first.
     pub further_leaves: Table<StateId>,
     pub history: Table<StateId>,
-    generations: Option<Generations>,
+    generations: Option<Box<Generations>>,
     /// The flags that every agent of the type has, because all are observed or recorded.
     pub common_flags: Cell<Flags>,
     /// A condition has read all the agents here.
@@ -143,7 +160,7 @@ impl AgentColumns {
 
     /// Makes room for a chart beside those that agents of this type already have.
     pub fn fit(&mut self, layout: &Layout) {
-        let (rows, needs) = (self.statuses.len(), layout.needs);
+        let (rows, needs) = (self.statuses.len().next_multiple_of(ROWS_AT_A_TIME), layout.needs);
         self.rows.widen(Row::width(Row::shape(Some(layout))), rows);
         self.subscriptions.widen(needs.subscriptions.into(), rows);
         self.memos.widen(needs.memos.into(), rows);
@@ -176,24 +193,22 @@ impl AgentColumns {
     pub fn occupy(&mut self, index: u32, chart: ChartIndex, flags: Flags, key: StreamKey) {
         let flags = Cell::new(flags | flags::ALIVE | self.common_flags.get());
         let status = Status { leaf: Cell::new(StateId::ROOT), flags, chart };
-        if let Some(vacated) = self.statuses.get_mut(index as usize) {
-            *vacated = status;
+        let is_new = index as usize >= self.statuses.len();
+        if !is_new {
+            self.statuses[index as usize] = status;
             self.head(index).clear();
         } else {
             debug_assert!(index as usize == self.statuses.len());
-            self.statuses.push(status);
-            self.rows.add_row();
-            self.head(index).forget_entry();
-            if self.subscriptions.width()
-                + self.memos.width()
-                + self.further_leaves.width()
-                + self.history.width()
-                > 0
-            {
-                self.add_further_rows();
+            if self.statuses.len().is_multiple_of(ROWS_AT_A_TIME) {
+                self.add_rows();
             }
+            self.statuses.push(status);
         }
-        self.head(index).set_key(key);
+        let head = self.head(index);
+        head.set_key(key);
+        if is_new {
+            head.forget_entry();
+        }
         if let Some(generations) = &mut self.generations {
             generations.of_slots.resize(self.statuses.len(), Generation(0));
             generations.places.resize(self.statuses.len(), 0);
@@ -208,11 +223,12 @@ impl AgentColumns {
         Row::new(self.rows.row(index), (0, 0))
     }
 
-    fn add_further_rows(&mut self) {
-        self.subscriptions.add_row();
-        self.memos.add_row();
-        self.further_leaves.add_row();
-        self.history.add_row();
+    fn add_rows(&mut self) {
+        self.rows.add_rows(ROWS_AT_A_TIME);
+        self.subscriptions.add_rows(ROWS_AT_A_TIME);
+        self.memos.add_rows(ROWS_AT_A_TIME);
+        self.further_leaves.add_rows(ROWS_AT_A_TIME);
+        self.history.add_rows(ROWS_AT_A_TIME);
     }
 
     /// Forgets an agent's states, history and memos.
@@ -228,10 +244,12 @@ impl AgentColumns {
         let len = self.statuses.len();
         let status = &mut self.statuses[index as usize];
         (status.chart, status.flags) = (ChartIndex::NONE, Cell::new(Flags::NONE));
-        let generations = self.generations.get_or_insert_with(|| Generations {
-            of_slots: alloc::vec![Generation(0); len],
-            live: (0..len as u32).collect(),
-            places: (0..len as u32).collect(),
+        let generations = self.generations.get_or_insert_with(|| {
+            Box::new(Generations {
+                of_slots: alloc::vec![Generation(0); len],
+                live: (0..len as u32).collect(),
+                places: (0..len as u32).collect(),
+            })
         });
         let place = generations.places[index as usize];
         generations.live.swap_remove(place as usize);

@@ -33,6 +33,8 @@ key!(
 impl ChartIndex {
     /// Of an agent without a chart.
     pub const NONE: Self = Self(u16::MAX);
+    /// No agent has this.
+    pub const UNUSED: Self = Self(u16::MAX - 1);
 }
 
 /// A chart that some agent has been given.

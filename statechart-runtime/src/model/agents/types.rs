@@ -105,7 +105,10 @@ impl AgentTypes {
             slots: 0,
             vacancies: Vec::new(),
             transit: Rc::new(Transit::<A> {
-                messages: InFlight(RefCell::new((Vec::new(), MessageKey::at(0)))),
+                messages: InFlight {
+                    envelopes: RefCell::new((Vec::new(), MessageKey::at(0))),
+                    empty: RefCell::default(),
+                },
                 spawned: RefCell::default(),
                 outputs: RefCell::default(),
                 is_routed: Cell::default(),
@@ -169,13 +172,22 @@ impl AgentType {
 /// A message with the generation of the agent that it is meant for, or else the next vacant key.
 type Envelope<M> = (u32, Option<M>);
 
-/// Messages on their way, and the first vacant key.
-pub(crate) struct InFlight<M>(RefCell<(Vec<Envelope<M>>, MessageKey)>);
+/// Messages on their way.
+pub(crate) struct InFlight<M> {
+    /// With the first vacant key.
+    envelopes: RefCell<(Vec<Envelope<M>>, MessageKey)>,
+    /// Messages without data are all alike, so this only counts them, and the key is the generation.
+    empty: RefCell<Vec<M>>,
+}
 
 #[inlined]
 impl<M> InFlight<M> {
     pub fn put(&self, to: Generation, message: M) -> MessageKey {
-        let (envelopes, first_vacant) = &mut *self.0.borrow_mut();
+        if size_of::<M>() == 0 {
+            self.empty.borrow_mut().push(message);
+            return MessageKey(to.0);
+        }
+        let (envelopes, first_vacant) = &mut *self.envelopes.borrow_mut();
         let key = *first_vacant;
         if key.index() == envelopes.len() {
             envelopes.push((key.0 + 1, None));
@@ -187,7 +199,10 @@ impl<M> InFlight<M> {
     }
 
     pub fn take(&self, key: MessageKey) -> (Generation, Option<M>) {
-        let (envelopes, first_vacant) = &mut *self.0.borrow_mut();
+        if size_of::<M>() == 0 {
+            return (Generation(key.0), self.empty.borrow_mut().pop());
+        }
+        let (envelopes, first_vacant) = &mut *self.envelopes.borrow_mut();
         let next_vacant = core::mem::replace(first_vacant, key);
         let (generation, message) =
             core::mem::replace(&mut envelopes[key.index()], (next_vacant.0, None));
@@ -195,6 +210,6 @@ impl<M> InFlight<M> {
     }
 
     pub fn addresses(&self) -> Addresses {
-        Addresses::of(&self.0.borrow().0, 1)
+        Addresses::of(&self.envelopes.borrow().0, size_of::<M>().min(1))
     }
 }

@@ -49,7 +49,9 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
     }
 
     pub(super) fn take_back(&mut self, lent: Self) {
-        (self.agents, self.mailboxes, self.world) = (lent.agents, lent.mailboxes, lent.world);
+        // Saying so here spares each block its own test.
+        let Some(world) = lent.world else { unreachable!() };
+        (self.agents, self.mailboxes, self.world) = (lent.agents, lent.mailboxes, Some(world));
     }
 
     pub(super) fn agent(&self) -> &A {
@@ -72,9 +74,9 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
         stream: &'b Stream,
         number: Option<u16>,
     ) -> (&'b mut A, Cx<'b, A>) {
-        let (before, [Some(agent), after @ ..]) =
-            self.agents.split_at_mut(self.slot.index as usize)
-        else {
+        let index = self.slot.index as usize;
+        assert!(index < self.agents.len());
+        let (before, [Some(agent), after @ ..]) = self.agents.split_at_mut(index) else {
             unreachable!("only live agents take steps")
         };
         let Some(world) = &mut self.world else { unreachable!() };

@@ -27,7 +27,7 @@ use crate::model::extensions::{self, TypeTotals};
 use crate::model::signals::{Listener, ListenerKey};
 use crate::model::state::{ModelState, Simulation};
 use crate::model::time;
-use crate::storage::Blank;
+use crate::storage::{Blank, Rows};
 
 const FOREIGN_FUTURE: &str = "`onAwait` was given a future that is not the model's, which has no \
     place in simulated time; await a process, as in `onAwait(x = async move |p| { .. })`";
@@ -37,8 +37,11 @@ pub(super) struct ModelHost<'a, C: Chart, A: Agent> {
     columns: &'a AgentColumns,
     status: &'a Status,
     row: &'a [Cell<u64>],
+    /// Two of the columns, at hand for a [switch](Self::switch_agent).
+    statuses: &'a [Status],
+    rows: Rows<'a, u64>,
     /// The agents that it can [switch](Self::switch_agent) to have this chart.
-    chart: Option<ChartIndex>,
+    chart: ChartIndex,
     counts: &'a [Cell<usize>],
     totals: Option<TypeTotals<'a>>,
     /// Agents with one of these flags have something to do when a step ends. All are `ALIVE`.
@@ -59,8 +62,10 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             agent,
             columns,
             status,
-            row: columns.rows.row_start(slot.index, Row::width(Self::ROW)),
-            chart: (!state.agenda.avoids_short_cuts).then_some(status.chart),
+            row: columns.rows.rows().start_of(slot.index, Row::width(Self::ROW)),
+            statuses: &columns.statuses,
+            rows: columns.rows.rows(),
+            chart: if state.agenda.avoids_short_cuts { ChartIndex::UNUSED } else { status.chart },
             counts: &state.agents.charts[status.chart.index()].counts[..C::LAYOUT.states.len()],
             totals: state.extensions.type_totals(slot.of_type, status.chart),
             ends_slowly: (flags::WATCHED | flags::HAS_MAILBOX)
@@ -70,17 +75,14 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
         }
     }
 
-    /// Becomes the host of another agent, if that has the same chart.
-    pub fn switch_agent(&mut self, slot: AgentSlot) -> bool {
-        if slot.of_type != self.agent.slot.of_type {
+    /// Becomes the host of another agent of its type, if that has the same chart.
+    pub fn switch_agent(&mut self, index: u32) -> bool {
+        let status = &self.statuses[index as usize];
+        if status.chart != self.chart {
             return false;
         }
-        let status = &self.columns.statuses[slot.index as usize];
-        if Some(status.chart) != self.chart {
-            return false;
-        }
-        (self.agent.slot.index, self.status) = (slot.index, status);
-        self.row = self.columns.rows.row_start(slot.index, Row::width(Self::ROW));
+        (self.agent.slot.index, self.status) = (index, status);
+        self.row = self.rows.start_of(index, Row::width(Self::ROW));
         true
     }
 
@@ -104,6 +106,11 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             self.has_set_timers = true;
         }
         is_current
+    }
+
+    /// An entry that has fallen due at this time is no timer that is on.
+    pub fn pass_over(&self, time: f64) {
+        self.state().reschedule(self.slot(), self.row(), time);
     }
 
     /// A message that was on its way, unless the agent that it was meant for is gone.
@@ -297,7 +304,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     }
 
     fn count_step(&mut self) -> StepResult {
-        self.state().count_step(Some(self.slot()))
+        self.state().count_step(self.slot())
     }
 
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Result<(), ErrorKind> {

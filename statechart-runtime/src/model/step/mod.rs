@@ -17,7 +17,7 @@ use crate::agent::id::AgentSlot;
 use crate::agent::{Agent, Chart, ErrorKind};
 use crate::calendar::Entry;
 use crate::chart::{StateId, TriggerId, TriggerKind};
-use crate::engine::{self, Host, NextAction, Offered, StepResult};
+use crate::engine::{self, Host, NextAction, Offer, StepResult};
 
 type Call<Input, Output = ()> = fn(&mut Simulation, AgentSlot, Input) -> StepResult<Output>;
 
@@ -147,12 +147,7 @@ fn start_while_same_chart<C: Chart + RunsOn<A>, A: Agent>(
         engine::finish(host, NextAction::Settle)?;
         host.end_step();
         started += 1;
-        let next = AgentSlot { index: first.index + started, ..first };
-        if started == count
-            || agenda.has_spawned()
-            || agenda.avoids_short_cuts
-            || !host.switch_agent(next)
-        {
+        if started == count || agenda.has_spawned() || !host.switch_agent(first.index + started) {
             return Ok(started);
         }
     }
@@ -162,17 +157,18 @@ fn start_while_same_chart<C: Chart + RunsOn<A>, A: Agent>(
 fn run_while_same_chart<C: Chart + RunsOn<A>, A: Agent>(
     simulation: &mut Simulation,
     slot: AgentSlot,
-    mut entry: Entry,
+    Entry { mut time, mut order, mut extra, .. }: Entry,
 ) -> StepResult<Option<Entry>> {
     let host = &mut ModelHost::<C, A>::new(simulation, slot);
     let state = host.state();
     loop {
-        run_trigger(host, entry)?;
+        // Field by field, the entry stays in registers.
+        run_trigger(host, Entry { time, order, extra, index: host.slot().index })?;
         let Next::Event(next) = state.next() else { return Ok(None) };
-        if !Event::trigger_for(&next).is_some_and(|slot| host.switch_agent(slot)) {
+        if !(Event::is_trigger_for(&next, slot.of_type) && host.switch_agent(next.index)) {
             return Ok(Some(next));
         }
-        entry = next;
+        Entry { time, order, extra, .. } = next;
     }
 }
 
@@ -184,9 +180,9 @@ fn run_trigger<C: Chart + RunsOn<A>, A: Agent>(
     let (state, slot) = (host.state(), host.slot());
     let begin_step = || {
         state.agenda.advance_to(entry.time);
-        state.count_step(Some(slot))
+        state.count_step(slot)
     };
-    let next = match Event::of(&entry) {
+    let next = match Event::of_trigger(&entry, slot) {
         Event::Timer(_, trigger)
             if const { C::LAYOUT.needs.timers > 0 } && host.take_entry(&entry) =>
         {
@@ -194,16 +190,16 @@ fn run_trigger<C: Chart + RunsOn<A>, A: Agent>(
             engine::fire_timer(host, trigger)?
         }
         Event::Timer(..) => {
-            state.reschedule(slot, entry.time);
+            host.pass_over(entry.time);
             return Ok(());
         }
         Event::Deliver(_, key) => {
             begin_step()?;
-            let Some(message) = host.receive(key) else { return Ok(()) };
-            match engine::offer(host, A::from_mail(message))? {
-                Offered::Handled(next) => next,
-                Offered::Ignored => return Ok(()),
-                Offered::Unwanted(message) => return host.out_of_line(|host| keep(host, message)),
+            let Some(message) = host.receive(key).map(A::from_mail) else { return Ok(()) };
+            match engine::offer::<_, true>(host, &message) {
+                Offer::Taken(handler) => engine::handle::<_, true>(host, handler, message)?,
+                Offer::Ignored => return Ok(()),
+                Offer::Unwanted => return host.out_of_line(|host| keep(host, message)),
             }
         }
         _ if const { ModelHost::<C, A>::SHAPE.has(TriggerKind::Signal) } => {
