@@ -4,17 +4,13 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{DeriveInput, Generics, Lifetime, Type, parse_quote};
+use syn::{DeriveInput, Generics, Ident, Lifetime, Type, parse_quote};
 
 use crate::diagnostic::{Diagnostics, Place};
 use crate::options::Settings;
 use crate::tokens::{flatten, is_word};
 
 const SETTINGS: [&str; 6] = ["message", "world", "output", "mailbox", "outputs", "crate"];
-
-/// Beside the messages that its mailbox takes, this many calls of `cx` can be queued in a machine
-/// without an allocator.
-const SPARE_COMMANDS: usize = 4;
 
 pub fn expand(input: TokenStream) -> TokenStream {
     let input: DeriveInput = match syn::parse2(input) {
@@ -79,7 +75,7 @@ fn lent(message: TokenStream, generics: &Generics) -> Option<TokenStream> {
 }
 
 /// The items of `MachineAgent` that say how many messages and outputs can wait.
-fn capacities(settings: &Settings, generics: &Generics, borrows: bool) -> TokenStream {
+fn capacities(settings: &Settings, borrows: bool) -> TokenStream {
     let runtime = settings.runtime_path();
     let mailbox = if borrows { Some(quote!(0)) } else { settings.get("mailbox") };
     let outputs = settings.get("outputs");
@@ -87,24 +83,12 @@ fn capacities(settings: &Settings, generics: &Generics, borrows: bool) -> TokenS
         Some(stated) if stated.to_string() != "0" => quote!(#runtime::Count<{ #stated }>),
         _ => quote!(#runtime::Zero),
     };
-    let is_parameter = |stated: &TokenStream| {
-        flatten(stated.clone())
-            .any(|token| generics.const_params().any(|it| is_word(&token, &it.ident.to_string())))
-    };
-    // Stable Rust cannot add to a const parameter.
-    let commands = match &mailbox {
-        Some(stated) if is_parameter(stated) => stated.clone(),
-        Some(stated) => quote!((#stated) + #SPARE_COMMANDS),
-        None => quote!(#SPARE_COMMANDS),
-    };
     let (mailbox_room, output_room) = (room(&mailbox), room(&outputs));
     let [mailbox, outputs] = [mailbox, outputs].map(crate::emit::option);
     quote! {
         const MAILBOX: ::core::option::Option<::core::primitive::usize> = #mailbox;
         const OUTPUTS: ::core::option::Option<::core::primitive::usize> = #outputs;
         type MailboxRoom = #mailbox_room;
-        #[allow(unused_parens)]
-        type CommandRoom = #runtime::Count<{ #commands }>;
         type OutputRoom = #output_room;
     }
 }
@@ -118,10 +102,10 @@ fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>)
         settings.get("message").filter(|_| !borrows).unwrap_or_else(|| quote!(#runtime::NoMessage));
     let world = settings.get("world").unwrap_or_else(|| quote!(#runtime::NoWorld));
     let output = settings.get("output").unwrap_or_else(|| quote!(#runtime::NoOutput));
-    let message = lent.unwrap_or_else(|| mail.clone());
+    let message = lent.clone().unwrap_or_else(|| quote!(#runtime::MailOf<Self>));
     let may_refuse = borrows || settings.get("mailbox").is_some();
     let refusal = if may_refuse { quote!(SendError) } else { quote!(DefaultRefusal) };
-    let capacities = capacities(settings, &generics, borrows);
+    let capacities = capacities(settings, borrows);
     let (into_mail, from_mail, view_mail) = if borrows {
         (quote!(Err), quote!(match mail {}), quote!(match *mail {}))
     } else {
@@ -130,7 +114,16 @@ fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>)
 
     let is_generic = !generics.params.is_empty();
     if is_generic {
+        // A message can be lent for any lifetime, so the types in it have to outlive them all.
+        let is_lent = |name: &Ident| {
+            flatten(lent.clone().unwrap_or_default()).any(|it| is_word(&it, &name.to_string()))
+        };
+        let parameters = generics.type_params().map(|it| it.ident.clone());
+        let lent_parameters: Vec<_> = parameters.filter(is_lent).collect();
         let bounds = &mut generics.make_where_clause().predicates;
+        for parameter in lent_parameters {
+            bounds.push(parse_quote!(#parameter: 'static));
+        }
         bounds.push(parse_quote!(#mail: 'static));
         bounds.push(parse_quote!(#world: 'static));
     }

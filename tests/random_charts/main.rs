@@ -96,15 +96,15 @@ fn check(
     totals: &mut [Totals; 2],
 ) -> Result<(), String> {
     let [models, machines] = totals;
-    let interpret = |real: &Trace, totals: &mut Totals| {
-        let (lines, firings) = interpreter::interpret(chart, script, &real.lines)?;
+    let interpret = |real: &Trace, totals: &mut Totals, is_machine| {
+        let (lines, firings) = interpreter::interpret(chart, script, &real.lines, is_machine)?;
         totals.scripts += 1;
         totals.firings.count += firings.count;
         totals.firings.expected += firings.expected;
         Some(lines)
     };
     let observed = compiled.in_model(script, compiled::observe);
-    if let Some(mut expected) = interpret(&observed, models) {
+    if let Some(mut expected) = interpret(&observed, models, false) {
         compare("an observed model", observed, &expected)?;
         // The engine takes short cuts when nobody listens.
         expected.retain(|line| !matches!(line.2, Fact::Heard(_)));
@@ -114,7 +114,7 @@ fn check(
     }
     if script.suits_a_machine
         && let Some(real) = compiled.in_machine.map(|run| run(script))
-        && let Some(mut expected) = interpret(&real, machines)
+        && let Some(mut expected) = interpret(&real, machines, true)
     {
         expected.retain(|line| !matches!(line.2, Fact::Heard(_) | Fact::Tools(..)));
         compare("a machine", real, &expected)?;

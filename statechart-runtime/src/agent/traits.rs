@@ -44,8 +44,6 @@ pub trait MachineAgent: Sized {
     #[doc(hidden)]
     type MailboxRoom: Len;
     #[doc(hidden)]
-    type CommandRoom: Len;
-    #[doc(hidden)]
     type OutputRoom: Len;
 
     /// Gives the message back if it borrows.
@@ -158,7 +156,6 @@ impl MachineAgent for AnyAgent {
     const HAS_CELLS: bool = false;
     const WORLD_HAS_CELLS: bool = false;
     type MailboxRoom = Zero;
-    type CommandRoom = Zero;
     type OutputRoom = Zero;
 
     fn into_mail(message: Self::Input<'_>) -> Result<NoMessage, Self::Input<'_>> {

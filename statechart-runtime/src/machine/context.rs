@@ -17,7 +17,7 @@ use crate::agent::random::Stream;
 use crate::agent::{ErrorKind, MachineAgent, capacity};
 use crate::chart::{Delay, Layout, Signal, StateId, TriggerKind};
 use crate::engine::{Flags, Sequence};
-use crate::storage::{Len, Queue};
+use crate::storage::Queue;
 
 /// The parts of a machine that one block can change. They are behind a shared reference only while
 /// the block runs, so that the machine itself has no cells, and is `Sync`.
@@ -108,7 +108,7 @@ impl<A: MachineAgent> MachineCx<'_, A> {
     fn queue(&self, command: Result<Command<A::Mail>, ErrorKind>) {
         self.edit(|outbox| {
             let queue = &mut outbox.commands[0].queue;
-            if !cfg!(feature = "alloc") && queue.len() == A::CommandRoom::LEN {
+            if queue.is_full() {
                 return Err(ErrorKind::MailboxFull);
             }
             let command = command?;

@@ -38,8 +38,8 @@ use crate::storage::Len;
 /// seconds. Each call runs until the instant is quiet, and tests every armed condition.
 ///
 /// `A` has to be named only for a generic chart. `W` is the agent's world, or [`NoWorld`] in a
-/// machine that is [lent](Self::lend) one for each call. A machine is `Send`, `Sync`, `Clone` and
-/// `Debug` when its parts are, and allocates nothing in a steady state.
+/// machine that is [lent](Self::lend) one for each call. A machine is `Send`, `Sync`, `Clone`,
+/// `Debug` and `Default` when its parts are, and allocates nothing in a steady state.
 pub struct Machine<C: Chart, A: MachineAgent = <C as Chart>::Agent, W = <A as MachineAgent>::Shared>
 {
     state: MachineState<C, A>,
@@ -347,6 +347,12 @@ impl<C: Chart, A: MachineAgent, W> Machine<C, A, W> {
     /// How many observers are attached.
     pub fn observer_count(&self) -> usize {
         self.state.extras.as_ref().map_or(0, |extras| extras.observers.len())
+    }
+}
+
+impl<C: Chart + RunsOn<A>, A: MachineAgent + Default, W: Default> Default for Machine<C, A, W> {
+    fn default() -> Self {
+        Self { state: MachineState::new(A::default()), world: W::default() }
     }
 }
 

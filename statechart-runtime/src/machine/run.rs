@@ -301,6 +301,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> MachineHost<'_
             }
             _ if const { C::Commands::LEN == 0 } => {}
             Command::Fire(_) => {}
+            Command::Deliver(_) if Self::SHAPE.has_final && self.state().stays_completed() => {}
             Command::Deliver(message) => {
                 if self.deliver(A::from_mail(message))?.is_err() {
                     return Err(self.fail(StateId::ROOT, ErrorKind::MailboxFull));

@@ -18,7 +18,7 @@ use crate::chart::{SignalKey, StateId, TriggerId};
 #[cfg(feature = "alloc")]
 use crate::engine::StepLimit;
 use crate::engine::{Flags, Mail, Sequence};
-use crate::storage::{Blank, Len, PriorityQueue, Queue, Slots};
+use crate::storage::{Blank, Len, PriorityQueue, Queue, Slots, SpareQueue};
 
 /// A call has failed or panicked.
 pub(super) const FAILED: Flags = Flags::for_host(0);
@@ -93,7 +93,7 @@ pub(super) enum Awaited {
 pub(super) struct Commands<A: MachineAgent> {
     /// Given at the first start.
     pub me: RawAgentId,
-    pub queue: Queue<Command<A::Mail>, A::CommandRoom>,
+    pub queue: SpareQueue<Command<A::Mail>, A::MailboxRoom>,
     pub delayed: PriorityQueue<Delayed<A::Mail>, A::MailboxRoom>,
 }
 
@@ -234,6 +234,13 @@ impl<C: Chart, A: MachineAgent> MachineState<C, A> {
     pub fn has_completed(&self) -> bool {
         let leaf = C::LAYOUT.state(self.leaves.lanes()[0]);
         !self.flags.any(Flags::RUNNING) && leaf.kind == crate::chart::StateKind::Final
+    }
+
+    /// Whether it has completed, and has not asked to start again.
+    #[inline]
+    pub fn stays_completed(&self) -> bool {
+        let mut queued = self.commands.iter().flat_map(|commands| commands.queue.iter());
+        self.has_completed() && !queued.any(|it| matches!(it, Command::Start | Command::Select))
     }
 
     /// The earliest timer or delayed message, and its time.

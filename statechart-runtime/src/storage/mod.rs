@@ -9,7 +9,7 @@ mod slots;
 mod table;
 
 pub(crate) use mailbox::{Mailbox, Verdict};
-pub(crate) use queue::{PriorityQueue, Queue};
+pub(crate) use queue::{PriorityQueue, Queue, SpareQueue};
 pub(crate) use slots::Slots;
 pub use slots::{Blank, Count, Len, Zero};
 #[cfg(feature = "model")]

@@ -3,9 +3,9 @@
 //! Neither refuses an item: the caller knows the capacity that the user has stated, and asks first.
 
 #[cfg(feature = "alloc")]
-pub(crate) use growing::{PriorityQueue, Queue};
+pub(crate) use growing::{PriorityQueue, Queue, Queue as SpareQueue};
 #[cfg(not(feature = "alloc"))]
-pub(crate) use in_place::{PriorityQueue, Queue};
+pub(crate) use in_place::{PriorityQueue, Queue, SpareQueue};
 
 #[cfg(feature = "alloc")]
 mod growing {
@@ -33,6 +33,11 @@ mod growing {
             self.0.len()
         }
 
+        #[inline]
+        pub fn is_full(&self) -> bool {
+            false
+        }
+
         pub fn push(&mut self, item: T) {
             self.0.push_back(item);
         }
@@ -41,7 +46,6 @@ mod growing {
             self.0.pop_front()
         }
 
-        #[cfg(feature = "serde")]
         pub fn iter(&self) -> impl Iterator<Item = &T> {
             self.0.iter()
         }
@@ -89,7 +93,7 @@ mod growing {
 mod in_place {
     use statechart_macros::inlined;
 
-    use crate::storage::{Blank, Len, Slots};
+    use crate::storage::{Blank, Count, Len, Slots};
 
     #[derive(Clone, Copy)]
     struct Span {
@@ -156,6 +160,47 @@ mod in_place {
 
         pub fn iter(&self) -> impl Iterator<Item = &T> {
             (0..self.len()).filter_map(|position| self.items[self.place(position)].as_ref())
+        }
+    }
+
+    const SPARE: usize = 4;
+
+    /// A [`Queue`] with a few places more than `N`. It is in two parts, since stable Rust cannot add
+    /// to a length that is a parameter. The back is empty until the front is full.
+    pub(crate) struct SpareQueue<T, N: Len> {
+        front: Queue<T, Count<SPARE>>,
+        back: Queue<T, N>,
+    }
+
+    impl<T, N: Len> Blank for SpareQueue<T, N> {
+        const BLANK: Self = Self { front: Queue::BLANK, back: Queue::BLANK };
+    }
+
+    impl<T: Clone, N: Len> Clone for SpareQueue<T, N> {
+        fn clone(&self) -> Self {
+            Self { front: self.front.clone(), back: self.back.clone() }
+        }
+    }
+
+    impl<T, N: Len> SpareQueue<T, N> {
+        pub fn is_full(&self) -> bool {
+            self.front.len() + self.back.len() == SPARE + N::LEN
+        }
+
+        pub fn push(&mut self, item: T) {
+            if self.front.len() < SPARE { self.front.push(item) } else { self.back.push(item) }
+        }
+
+        pub fn pop(&mut self) -> Option<T> {
+            let first = self.front.pop();
+            if let Some(next) = self.back.pop() {
+                self.front.push(next);
+            }
+            first
+        }
+
+        pub fn iter(&self) -> impl Iterator<Item = &T> {
+            self.front.iter().chain(self.back.iter())
         }
     }
 

@@ -1,5 +1,11 @@
 //! What is particular to a `Machine`. The other modules play their scenarios in one as well.
 
+mod borrowing;
+mod capacities;
+mod endings;
+mod generics;
+mod models;
+mod observers;
 #[cfg(feature = "serde")]
 mod snapshots;
 
@@ -163,4 +169,22 @@ fn after_a_panic_it_refuses_to_run_on() {
 fn advancing_past_what_the_clock_can_count_is_an_error() {
     let error = started().advance(Duration::MAX).unwrap_err();
     assert!(matches!(error.kind(), ErrorKind::BadArgument(_)));
+}
+
+#[test]
+fn machines_without_a_seed_are_not_in_step_even_as_clones_of_one_that_has_not_started() {
+    #[derive(Agent, Clone)]
+    struct Client;
+
+    statechart! {
+        chart BackOff for Client {
+            initial Waiting;
+            state Waiting { onTimeout(cx.uniform(0.0, 1e6)) => reenter(Waiting); }
+        }
+    }
+    let [one, other] = std::array::repeat(BackOff::machine(Client)).map(|mut client| {
+        client.start().unwrap();
+        client.next_deadline().unwrap()
+    });
+    assert_ne!(one, other);
 }

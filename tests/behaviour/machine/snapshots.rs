@@ -178,6 +178,26 @@ fn the_random_streams_go_on_even_if_the_system_gave_the_seed() {
 }
 
 #[test]
+fn a_future_that_was_awaited_is_made_again_and_one_that_has_ended_is_not() {
+    statechart! {
+        chart Weigh for Washer {
+            initial Weighing;
+            ignore(_);
+            state Weighing {
+                onAwait(kilos = std::future::ready(*cx.world())) { cx.emit(format!("{kilos} kg")); }
+            }
+        }
+    }
+    let mut machine = Machine::<Weigh>::default();
+    machine.start().unwrap();
+    for (kilos, expected) in [(4, "4 kg"), (5, "")] {
+        machine = Machine::restore(serde_json::from_str(&json(&machine)).unwrap(), kilos).unwrap();
+        _ = machine.poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
+        assert_eq!(outputs_until(&mut machine, 0), expected);
+    }
+}
+
+#[test]
 fn a_later_chart_keeps_the_old_timers_and_arms_its_new_triggers_afresh() {
     statechart! {
         chart Later for Washer {

@@ -19,6 +19,7 @@ const MOST_LINES: usize = 5000;
 
 struct Interpreter<'a> {
     chart: &'a Blueprint,
+    is_machine: bool,
     agents: Vec<Agent>,
     level: usize,
     now: f64,
@@ -102,6 +103,7 @@ pub fn interpret(
     chart: &Blueprint,
     script: &Script,
     real: &[Line],
+    is_machine: bool,
 ) -> Option<(Vec<Line>, Firings)> {
     let agent = |(number, mind): (usize, &Mind)| {
         Agent::new(mind.clone(), (number + 1) % script.minds.len(), false)
@@ -109,6 +111,7 @@ pub fn interpret(
     let event = |cue: &Cue| (cue.time, cue.agent, Event::Deed(cue.deed));
     let mut it = Interpreter {
         chart,
+        is_machine,
         agents: script.minds.iter().enumerate().map(agent).collect(),
         level: 0,
         now: script.start,
@@ -197,6 +200,11 @@ impl Interpreter<'_> {
         None
     }
 
+    fn stays_completed(&mut self, agent: usize) -> bool {
+        let will_start = self.queue.iter().any(|it| matches!(it.1, Call::Deed(Deed::Start)));
+        !self.run(agent).is_running && self.is_in_final_state(agent) && !will_start
+    }
+
     fn work_off_queue(&mut self) {
         while let Some((agent, call)) = self.queue.pop_front() {
             let Call::Deed(deed) = call else {
@@ -206,6 +214,7 @@ impl Interpreter<'_> {
             match deed {
                 Deed::Fire(signal) => self.broadcast(signal),
                 _ if self.agents[agent].is_despawned => {}
+                Deed::Send(_) if self.is_machine && self.stays_completed(agent) => {}
                 Deed::Send(note) => self.deliver(agent, note),
                 Deed::Despawn => self.despawn(agent),
                 Deed::Start => self.start(agent),

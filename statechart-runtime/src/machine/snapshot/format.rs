@@ -99,6 +99,8 @@ pub(super) enum Status {
         name_hash: Bits,
         number: Option<Bits>,
     },
+    /// An `onAwait` whose future has not ended. That cannot be stored, and is made again.
+    Awaiting,
 }
 
 #[derive(Serialize, Deserialize)]

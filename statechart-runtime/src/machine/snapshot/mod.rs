@@ -50,11 +50,11 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
 }
 
 impl<C: Chart + RunsOn<A>, A: MachineAgent> Machine<C, A> {
-    /// The machine as it was saved, with its id and its clock. If the chart is unchanged, none of its
-    /// code runs.
+    /// The machine as it was saved, with its id and its clock. No entry block runs.
     ///
-    /// If it has changed, the new triggers of the active states are armed, and the machine runs
-    /// until the instant is quiet, so that it may handle a message that was waiting.
+    /// The new triggers of a later chart's active states are armed, and so is each `onAwait` that
+    /// was waiting. After that, or any other change to the chart, the machine runs until the instant
+    /// is quiet, so that it may handle a message that was waiting.
     ///
     /// It fails with [`BadSnapshot`](crate::ErrorKind::BadSnapshot) if a state is gone, if the states
     /// can no longer be active together, or if what was waiting no longer fits.

@@ -31,9 +31,8 @@ pub(super) fn machine<C: Chart + RunsOn<A>, A: MachineAgent>(
         let kind = ErrorKind::BadSnapshot(format!("the snapshot {misfit}"));
         Error::new(kind, Clock::Nanos(state.now()), Some(state.label()), None)
     })?;
-    let has_changed =
-        progress.fingerprint != names::fingerprint(C::LAYOUT) || !new_triggers.is_empty();
-    if progress.is_running && has_changed {
+    let has_changed = progress.fingerprint != names::fingerprint(C::LAYOUT);
+    if progress.is_running && (has_changed || !new_triggers.is_empty()) {
         state.identify();
         let mut host = MachineHost::<C, A, false>::new(&mut state, world);
         let _ = new_triggers.into_iter().try_for_each(|trigger| engine::arm(&mut host, trigger));
@@ -47,7 +46,7 @@ pub(super) fn machine<C: Chart + RunsOn<A>, A: MachineAgent>(
 }
 
 impl<C: Chart, A: MachineAgent> MachineState<C, A> {
-    /// Gives the triggers of active states that the snapshot does not have.
+    /// Gives the triggers of active states that have to be armed afresh.
     fn load(&mut self, saved: &Progress) -> Result<Vec<TriggerId>, Misfit> {
         let (layout, now) = (C::LAYOUT, clock::nanos(saved.now));
         if now == NEVER {
@@ -77,7 +76,7 @@ impl<C: Chart, A: MachineAgent> MachineState<C, A> {
         let mut new_triggers = Vec::new();
         for (trigger, status) in statuses(layout, &saved.triggers)? {
             let is_active = layout.is_active(self.leaves.lanes(), layout.trigger(trigger).state);
-            match status {
+            match status.filter(|status| !matches!(status, Status::Awaiting)) {
                 Some(status) => self.load_trigger(trigger, is_active, status).ok_or_else(|| {
                     let row = layout.trigger(trigger);
                     format!("is damaged at `{row}` in `{}`", layout.state(row.state).name)
@@ -91,7 +90,7 @@ impl<C: Chart, A: MachineAgent> MachineState<C, A> {
 
     /// `None` if such a trigger cannot have that status.
     fn load_trigger(&mut self, trigger: TriggerId, is_active: bool, status: Status) -> Option<()> {
-        use TriggerKind::{Condition, Every, Rate, Signal, Timeout};
+        use TriggerKind::{Await, Condition, Every, Rate, Signal, Timeout};
         let row = C::LAYOUT.trigger(trigger);
         let (mut timer, mut awaited, mut memo) = (None, None, 0);
         match (row.kind, status) {
@@ -100,7 +99,7 @@ impl<C: Chart, A: MachineAgent> MachineState<C, A> {
                 memo = left.map_or(NEVER, clock::nanos).saturating_add(1);
             }
             _ if !is_active => return None,
-            (Timeout | Condition, Status::Off) => {}
+            (Timeout | Condition | Await, Status::Off) => {}
             (Timeout, Status::Timeout { left, order }) => timer = Some((left, order)),
             (Every, Status::Every { left, order, carry })
                 if f64::from_bits(carry.0).abs() <= 0.5 =>

@@ -69,6 +69,7 @@ impl<C: Chart, A: MachineAgent> MachineState<C, A> {
         });
         let subscription = self.subscriptions.iter().flatten().find(|it| it.trigger == trigger);
         match (timer, subscription.map(|it| it.awaited)) {
+            (_, Some(Awaited::Future)) => Status::Awaiting,
             (Some((left, order)), Some(Awaited::Rate(Some(rate)))) => {
                 Status::Rate { left, order, rate: Bits(rate.to_bits()) }
             }
