@@ -58,15 +58,19 @@
 //!
 //! # Features
 //!
-//! All are on by default. With none, the crate needs only `core` and `alloc`.
+//! All are on by default. With none, there are charts and [`Machine`], on `core` alone.
 //!
 //! | Feature | Adds | Turns on |
 //! | --- | --- | --- |
-//! | `std` | the standard library, for `tracing` and the features below | |
-//! | `diagram` | `Statechart::to_mermaid` and `to_dot` | |
-//! | `stats` | `Model::record`, tallies, levels and counters | |
-//! | `process` | `Process`, `AgentResource` and `seize` | `std` |
-//! | `timeline` | `Timeline`, a trace of a run | `std` |
+//! | `alloc` | mailboxes and outputs that grow, observers, names and `onAwait` | |
+//! | `std` | the standard library, and a seed from the system for each machine | `alloc` |
+//! | `tracing` | logs of states and transitions | `alloc` |
+//! | `serde` | `Machine::snapshot` and `restore` | `alloc` |
+//! | `diagram` | `Statechart::to_mermaid` and `to_dot` | `alloc` |
+//! | `model` | `Model` | `alloc` |
+//! | `stats` | `Model::record`, tallies, levels and counters | `model` |
+//! | `process` | `Process`, `AgentResource` and `seize` | `model`, `std` |
+//! | `timeline` | `Timeline`, a trace of a run | `model`, `std` |
 //! | `experiment` | `Experiment`: replications, intervals and comparisons | `std`, `stats` |
 //! | `report` | `Results::to_html` | `experiment` |
 //! | `cli` | `Experiment::main`: flags, result files and shards | `report`, `timeline` |
@@ -130,7 +134,7 @@ struct Agents;
 #[doc = include_str!("../docs/processes-and-resources.md")]
 struct ProcessesAndResources;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "model", feature = "serde"))]
 #[doc = include_str!("../docs/machine.md")]
 struct MachinePage;
 
