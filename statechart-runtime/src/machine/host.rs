@@ -233,6 +233,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
         }
     }
 
+    #[cfg_attr(not(feature = "alloc"), expect(clippy::useless_conversion))]
     fn fail(&mut self, state: StateId, kind: ErrorKind) -> Halt {
         core::hint::cold_path();
         self.failure = Some(From::from((state, kind)));
