@@ -1,13 +1,14 @@
 //! Customers queue for one pharmacist: an M/M/1 queue, with each customer a process.
 //!
-//! Queueing theory gives a time in system of 6 minutes, a queue length of 0.5 and a utilisation
-//! of 0.5.
+//! Queueing theory gives a time in system of 6 minutes with a 90th percentile of 13.82, a queue
+//! length of 0.5 and a utilisation of 0.5.
 //!
 //! ```sh
 //! cargo run --release --example pharmacy -- --precision 'time in system=1%'
 //! ```
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use statechart::prelude::*;
 
@@ -21,7 +22,11 @@ impl AgentResource for Pharmacist {}
 
 fn pharmacy(replication: &Replication) -> Model<()> {
     let mut model = replication.model(());
+    model.set_time_unit(Duration::from_mins(1));
     let time_in_system = model.tally("time in system");
+    model.percentiles(time_in_system, [90.0]);
+    model.share_below(time_in_system, 10.0);
+    model.histogram(time_in_system, 0.0..30.0, 15);
     let pharmacist = model.add_single_resource(Pharmacist, None);
     model.set_name(pharmacist, "pharmacist");
     model.record(pharmacist);

@@ -1,6 +1,8 @@
 //! Replications of a model, estimates with confidence intervals, and comparisons of designs.
 
 // Each module imports only those above it.
+pub mod input;
+
 mod parameters;
 
 mod experiment;

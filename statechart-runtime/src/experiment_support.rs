@@ -5,7 +5,8 @@ use alloc::string::String;
 use crate::Model;
 use crate::stats::Recorder;
 pub use crate::stats::names::Name;
-pub use crate::stats::snapshot::{Outline, Rows, Shape, Shapes, Slot, Snapshot};
+pub use crate::stats::sketch::Sketch;
+pub use crate::stats::snapshot::{Contribution, Outline, Rows, Shape, Shapes, Slot, Snapshot};
 
 /// Notes that an experiment has made this model, and so has chosen its random streams.
 pub fn mark_as_replication<W: 'static>(model: &mut Model<W>) {

@@ -307,3 +307,118 @@ fn a_plot_puts_its_line_against_round_ticks() {
     assert_says(&section(&page, "levels"), "x over time 0 2 4 6 8 10 12 0 20 40 60 80 100 a");
     assert_says(&page, "M0.0,170.0 205.0,127.5 410.0,0.0");
 }
+
+#[test]
+fn times_are_in_the_models_unit() {
+    let page = html(trial().length(40_320.0 + 60.0).warm_up(60.0).scenario("a", |run| {
+        let mut model = shop(run, 500.0);
+        model.set_time_unit(std::time::Duration::from_mins(1));
+        model
+    }));
+    assert_says(&page, "Each covers 40,320 minutes (4 weeks), after a warm-up.");
+    assert_says(&section(&page, "settings"), "Warm-up 60 minutes (1 hour)");
+    assert_says(&section(&page, "resources"), " min Till#0: given up");
+}
+
+#[test]
+fn distributions_are_listed_and_plotted() {
+    let page = html(trial().scenario("a", |run| {
+        let mut model = run.model(());
+        model.set_time_unit(std::time::Duration::from_hours(1));
+        let x = model.tally("x");
+        model.share_below(x, 1.0);
+        model.histogram(x, 0.0..2.0, 2);
+        model.by_period(x, 1.0, 24);
+        for (time, value) in [(0.0, 0.5), (1.0, 1.5), (25.0, 1.5), (3.0, 7.0)] {
+            model.schedule(time, move |cx| cx.tally(x, value));
+        }
+        model
+    }));
+    assert_says(&section(&page, "estimates"), "x share below 1 25% Minima and maxima");
+    let plots = section(&page, "distributions");
+    assert_says(&plots, "a (and 25% from 2 up) x by hour of the day");
+    assert_says(&page, "M0.0,85.0 205.0,85.0 205.0,0.0 410.0,0.0");
+}
+
+#[test]
+fn the_gain_from_sharing_random_numbers_is_given() {
+    // The variances are 1 and 4 apart, and 1 in pairs.
+    let scaled =
+        |factor: f64| move |run: &Replication| with_value(run, "x", factor * run.number() as f64);
+    let page = html(trial().replications(3).scenario("a", scaled(1.0)).scenario("b", scaled(2.0)));
+    assert_says(&section(&page, "differences"), "was worth 5.0 times the replications");
+}
+
+#[test]
+fn a_short_warm_up_is_called_out_and_a_daily_cycle_is_not() {
+    let findings = |warm_up, level_at: fn(f64) -> f64| {
+        let page = html(trial().length(1_000.0).warm_up(warm_up).scenario("a", move |run| {
+            let mut model = run.model(());
+            let level = model.level("x");
+            for time in (0..1_000).map(f64::from) {
+                model.schedule(time, move |cx| cx.set_level(level, level_at(time)));
+            }
+            model
+        }));
+        section(&page, "findings")
+    };
+    let filling = |time: f64| 10.0 - 10.0 * (-time / 60.0).exp();
+    assert_says(&findings(10.0, filling), "The warm-up looks too short");
+    assert_says(&findings(300.0, filling), "Nothing stands out");
+    assert_says(&findings(10.0, |time| time % 24.0), "Nothing stands out");
+}
+
+#[test]
+fn a_resource_that_is_recorded_by_itself_is_shown_without_its_chart() {
+    statechart! {
+        chart Shift for Till {
+            initial Open;
+            state Open;
+        }
+    }
+    let page = html(trial().scenario("a", |run| {
+        let mut model = run.model(());
+        let till = model.add_single_resource(Till, Shift::CHART);
+        model.record(till);
+        model
+    }));
+    assert!(page.contains("Till#0: utilisation") && !page.contains("Shift"));
+}
+
+#[test]
+fn a_large_sweep_is_a_heat_map_with_grouped_findings_and_folded_details() {
+    #[derive(serde::Serialize, serde::Deserialize, PartialEq)]
+    struct Plan {
+        ovens: usize,
+        gap: f64,
+    }
+    let sweep = trial()
+        .length(20.0)
+        .parameters(Plan { ovens: 1, gap: 1.0 })
+        .vary("ovens", 1..=5)
+        .vary("gap", [0.25, 0.5, 2.0, 3.0, 4.0]);
+    let page = html(
+        sweep
+            .scenario("a", |run| {
+                let &Plan { ovens, gap } = run.parameters();
+                let mut model = bakery(run, 1, gap);
+                model.record_value("loaves", ovens as f64 * 12.0 / gap);
+                model
+            })
+            .maximise("loaves", 0.1)
+            .at_most("Oven#0: messages left waiting", 1.0, 0.5),
+    );
+    assert_says(
+        &section(&page, "scenarios"),
+        "ovens 1 2 3 4 5 gap=0.25 48 96 144 192 240 gap=0.5 24",
+    );
+    assert_says(
+        &section(&page, "findings"),
+        "Oven#0 : in 10 of the 25 scenarios, such as ovens=1, gap=0.25",
+    );
+    assert_says(
+        &section(&page, "best"),
+        "in 9 of the scenarios. The nearest is ovens=2, gap=0.5 , with loaves 48",
+    );
+    assert_says(&page, "<section id=\"charts\"><details>");
+}

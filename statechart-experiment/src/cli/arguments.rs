@@ -164,7 +164,7 @@ fn command(plan: &Plan) -> Command {
                 .value_parser(value_parser!(PathBuf)),
         )
         .arg(merge)
-        .arg(flag("full-table", "Print every statistic of every scenario of a sweep or a search"))
+        .arg(flag("full-table", "Print every statistic of every scenario, and not just one screen"))
         .after_help(sweep_flags::list_of_parameters(plan).unwrap_or_default())
         .arg(flag(
             "mix-builds",

@@ -95,6 +95,8 @@ impl Extent {
                 &one.arguments,
                 &one.parameters,
                 &one.search,
+                one.reseed_at,
+                one.checksums(),
             )
         }
         let has_as_many = |(name, count)| self.successes.get(name).unwrap_or(&0) >= count;
@@ -104,7 +106,8 @@ impl Extent {
     }
 }
 
-pub(super) fn save_results(results: &Results, folder: &Path) -> Result<(), String> {
+/// Gives the folder that they have gone into.
+pub(super) fn save_results(results: &Results, folder: &Path) -> Result<PathBuf, String> {
     // All are written before any is replaced, so that a full disk costs nothing.
     let drafts = output::draft(results, folder)?;
     let new = Extent::of_results(results);
@@ -120,7 +123,7 @@ pub(super) fn save_results(results: &Results, folder: &Path) -> Result<(), Strin
             && !Extent::of_saved_results(folder).is_some_and(|old| is_single(&old))
     };
     let place = make_room(folder, &names, can_replace, gives_way)?;
-    drafts.into_iter().try_for_each(|draft| draft.publish(&place))
+    drafts.into_iter().try_for_each(|draft| draft.publish(&place)).map(|()| place)
 }
 
 /// Gives the path of the shard's file.

@@ -67,7 +67,7 @@ impl Header {
             // Older files do not have them.
             "arguments" => !own[name].is_null() && !others[name].is_null(),
             // Only the values matter, and those are compared one by one.
-            "sweep_options" | "parameters" => false,
+            "sweep_options" | "parameters" | "inputs" => false,
             _ => true,
         };
         let differing = names.into_iter().filter(|name| counts(name) && own[name] != others[name]);
@@ -77,6 +77,13 @@ impl Header {
             })
             .collect();
         differences.extend(differing_parameter(&self.settings, &other.settings));
+        if self.settings.checksums() != other.settings.checksums() {
+            let mut pairs = self.settings.inputs.iter().zip(&other.settings.inputs);
+            differences.push(match pairs.find(|(a, b)| a.checksum != b.checksum) {
+                Some((file, _)) => format!("it has read other contents from {}", file.path),
+                None => "it has read other input files".into(),
+            });
+        }
         let count = |header: &Self| header.shard.map_or(1, |shard| shard.of);
         if count(self) != count(other) {
             differences.push(format!(

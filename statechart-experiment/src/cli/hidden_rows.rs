@@ -1,8 +1,8 @@
-//! The statistics that the table leaves out, because they say nothing and would bury the others.
+//! The statistics that the table leaves out, because they would bury the others.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statechart_runtime::stats::Statistics;
+use statechart_runtime::stats::{PartKind, Statistics};
 
 use crate::experiment::{Results, Statistic};
 
@@ -17,8 +17,37 @@ enum Trivial {
     Everything,
 }
 
+/// How much the table shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    /// The modeller's own statistics, the percentiles and shares, and resources.
+    Results,
+    /// Also what agents other than resources did.
+    WithAgents,
+    All,
+}
+
+/// The names of those that are more detail than this.
+pub(super) fn beyond(results: &Results, detail: Detail) -> BTreeSet<&str> {
+    let mut names = BTreeSet::new();
+    for scenario in results.scenarios.iter().filter(|_| detail != Detail::All) {
+        let all = &scenario.statistics;
+        let parts = all.distributions.iter().flat_map(|one| &one.parts);
+        let parts = parts
+            .filter(|one| !matches!(one.kind, PartKind::Percentile(_) | PartKind::ShareBelow(_)));
+        names.extend(parts.map(|part| &*part.value.name));
+        let has_results = !(all.measures.is_empty() && all.resources.is_empty());
+        for (agents, is_resource) in scenario.agents() {
+            if is_resource || detail == Detail::Results && has_results {
+                agents.map(&mut |_, one| names.insert(&*one.name));
+            }
+        }
+    }
+    names
+}
+
 /// The names of those that are trivial in the same way in every scenario that has them.
-pub(super) fn find(results: &Results) -> BTreeSet<&str> {
+pub(super) fn trivial(results: &Results) -> BTreeSet<&str> {
     let mut verdicts = BTreeMap::new();
     for scenario in &results.scenarios {
         for (name, verdict) in judge(&scenario.statistics) {
@@ -47,7 +76,8 @@ fn judge(all: &Statistics<Statistic>) -> BTreeMap<&str, Option<Trivial>> {
     }
     verdicts.extend(everything.iter().map(|one| (&*one.name, Some(Trivial::Everything))));
     // The modeller has asked for these by name, and an idle resource is news.
-    let measures = all.measures.iter().map(|measure| &measure.value);
+    let parts = all.distributions.iter().flat_map(|one| &one.parts).map(|part| &part.value);
+    let measures = all.measures.iter().map(|measure| &measure.value).chain(parts);
     let utilisations = all.resources.iter().map(|resource| &resource.utilisation);
     // A waiting time of 0, or none at all, needs its footnote if requests are stuck in the queue.
     let is_stuck = |left: &Statistic| left.estimate.mean > Some(0.0);

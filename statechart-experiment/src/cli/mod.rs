@@ -23,7 +23,7 @@ mod warnings;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::experiment::builder::Scenarios;
@@ -71,6 +71,17 @@ impl<W: 'static> Experiment<'_, W> {
     pub fn own_arguments(mut self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.plan.settings.arguments = Some(words.into_iter().map(Into::into).collect());
         self
+    }
+}
+
+impl Results {
+    /// Writes the files that `--out` does, and keeps earlier results in the same way.
+    /// Gives the folder that they are in: this one, or for partial results perhaps one inside it.
+    ///
+    /// # Errors
+    /// If a file cannot be written. The message names it.
+    pub fn save(&self, folder: impl AsRef<Path>) -> io::Result<PathBuf> {
+        earlier_results::save_results(self, folder.as_ref()).map_err(io::Error::other)
     }
 }
 
@@ -202,7 +213,7 @@ fn present(results: &Results, options: &Options) -> Presented {
     let saved = options
         .out
         .as_deref()
-        .map_or(Ok(()), |folder| earlier_results::save_results(results, folder));
+        .map_or(Ok(()), |folder| earlier_results::save_results(results, folder).map(drop));
     let status = show(results, options);
     let is_saved = saved.map_err(|text| say(format!("error: {text}"))).is_ok();
     Presented { is_saved, status: if is_saved { status } else { FAILED } }

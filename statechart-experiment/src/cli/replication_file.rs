@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use statechart_runtime::experiment_support::{Outline, Shape, Slot, Snapshot};
+use statechart_runtime::experiment_support::{Outline, Shape, Sketch, Slot, Snapshot};
 
 use super::header::Header;
 use super::shard::Shard;
@@ -46,6 +46,8 @@ enum Entry {
 struct Numbers {
     outline: usize,
     values: Vec<Option<f64>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    sketches: Vec<Sketch>,
 }
 
 pub(super) struct Contents {
@@ -105,7 +107,7 @@ impl Writer {
 
     /// Also writes the snapshot's outline, if that is new.
     fn numbers(&mut self, snapshot: &Snapshot, file: &mut dyn Write) -> io::Result<Numbers> {
-        let Snapshot { shape, numbers } = snapshot;
+        let Snapshot { shape, numbers, sketches } = snapshot;
         let outline = match self.shapes.iter().rfind(|(_, known)| Arc::ptr_eq(known, shape)) {
             Some((&number, _)) => number,
             None => {
@@ -117,7 +119,7 @@ impl Writer {
             }
         };
         let values = numbers.iter().map(|&value| (!value.is_nan()).then_some(value));
-        Ok(Numbers { outline, values: values.collect() })
+        Ok(Numbers { outline, values: values.collect(), sketches: sketches.to_vec() })
     }
 }
 
@@ -230,14 +232,15 @@ impl Contents {
     fn measured(&self, replication: u64, end: Numbers, samples: Vec<Numbers>) -> Option<Measured> {
         let snapshot = |numbers: Numbers, index: fn(&Slot) -> Option<u32>| {
             let shape = self.shapes.get(&numbers.outline)?.clone();
+            let sketches = numbers.sketches.into();
             let numbers: Vec<_> =
                 numbers.values.iter().map(|value| value.unwrap_or(f64::NAN)).collect();
-            (numbers.len() == shape.width(index)).then_some(Snapshot { shape, numbers })
+            (numbers.len() == shape.width(index)).then_some(Snapshot { shape, numbers, sketches })
         };
         let expected = self.header.settings.sample_times_of(replication).len();
         let samples = (samples.len() == expected).then_some(samples)?.into_iter();
         Some(Measured {
-            end: snapshot(end, |slot| Some(slot.value))?,
+            end: snapshot(end, |slot| Some(slot.last_value()))?,
             samples: samples
                 .map(|sample| snapshot(sample, |slot| slot.level))
                 .collect::<Option<_>>()?,

@@ -4,22 +4,29 @@ use std::collections::BTreeSet;
 
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::hidden_rows;
+use super::hidden_rows::{self, Detail};
 use super::messages::printable;
 use crate::experiment::{Comparison, Estimate, Failure, Results, ScenarioResults};
 use crate::report::overview::{self, Overview};
+use crate::report::time::TimeUnit;
 
 const MOST_SEARCH_ROWS: usize = 15;
-const MOST_SWEEP_ROWS: usize = 50;
+const MOST_SWEEP_ROWS: usize = 30;
+/// The lines that the tables of the scenarios and their differences may take together.
+const SCREEN: usize = 40;
+const SCREEN_WIDTH: usize = 120;
 const KINDS_OF_FAILURE_SHOWN: usize = 5;
 /// Follows a waiting time that leaves out requests.
 const FOOTNOTE: &str = " *";
 
-/// A sweep or a search gets a line for each scenario, and the rest only if `is_full`.
+/// Unless `is_full`, it has as much as fits a screen. For a sweep or a search that is always a line
+/// for each scenario.
 pub(super) fn render(results: &Results, is_full: bool) -> String {
     let (mut parts, overview) = (vec![heading(results)], Overview::of(results));
-    if is_full || overview.is_none() {
-        parts.extend(details(results));
+    if is_full {
+        parts.extend(details(results, Detail::All));
+    } else if overview.is_none() {
+        parts.extend(one_screen(results));
     }
     parts.extend(overview.map(|overview| at_a_glance(results, &overview, is_full)));
     parts.extend(
@@ -28,7 +35,42 @@ pub(super) fn render(results: &Results, is_full: bool) -> String {
     parts.join("\n\n") + "\n"
 }
 
+/// The first of several ever shorter forms that fits, or else the shortest.
+fn one_screen(results: &Results) -> Vec<String> {
+    let fits = |parts: &Vec<String>| {
+        parts.iter().map(|part| part.lines().count() + 1).sum::<usize>() <= SCREEN
+    };
+    let mut forms = vec![details(results, Detail::WithAgents), details(results, Detail::Results)];
+    let overview = Overview::of_any(results);
+    if results.scenarios.len() > 1 && !overview.columns.is_empty() {
+        let (glance, hidden) =
+            (at_a_glance(results, &overview, false), hidden_rows::beyond(results, Detail::Results));
+        let later = results
+            .scenarios
+            .iter()
+            .skip(1)
+            .take(SCREEN)
+            .map(|one| differences(results, one, &hidden));
+        forms.extend([[glance.clone()].into_iter().chain(later).collect(), vec![glance]]);
+    }
+    forms.swap_remove(forms.iter().position(fits).unwrap_or(forms.len() - 1))
+}
+
+/// Unless `is_full`, it has the search's columns and as many more as fit.
 fn at_a_glance(results: &Results, overview: &Overview<'_>, is_full: bool) -> String {
+    let fewest = if is_full { usize::MAX } else { overview.searched.max(2) };
+    let with = |count| rows_of_scenarios(results, overview, &overview.columns[..count], is_full);
+    let fits = |text: &String| text.lines().all(|line| line.chars().count() <= SCREEN_WIDTH);
+    let most = overview.columns.len();
+    (fewest..=most).rev().map(with).find(fits).unwrap_or_else(|| with(fewest.min(most)))
+}
+
+fn rows_of_scenarios(
+    results: &Results,
+    overview: &Overview<'_>,
+    columns: &[&str],
+    is_full: bool,
+) -> String {
     let is_search = results.best.is_some();
     let most = if is_full {
         usize::MAX
@@ -43,7 +85,7 @@ fn at_a_glance(results: &Results, overview: &Overview<'_>, is_full: bool) -> Str
         misleading += usize::from(is_misleading);
         let flagged = waiting_times_with_gaps([scenario]);
         let mut cells = vec![printable(&scenario.name) + if is_misleading { " !" } else { "" }];
-        cells.extend(overview.columns.iter().map(|&name| {
+        cells.extend(columns.iter().map(|&name| {
             let estimate = scenario.estimate(name).unwrap_or_default();
             estimate.to_string() + if flagged.contains(name) { FOOTNOTE } else { "" }
         }));
@@ -54,10 +96,10 @@ fn at_a_glance(results: &Results, overview: &Overview<'_>, is_full: bool) -> Str
     let rows: Vec<_> = rows.collect();
     let has_footnote =
         rows.iter().any(|cells| cells[1..].iter().any(|cell| cell.ends_with(FOOTNOTE)));
-    let headings = ["scenario"].iter().chain(&overview.columns).chain(&["replications"]);
+    let headings = ["scenario"].iter().chain(columns).chain(&["replications"]);
     let headings: Vec<_> =
         headings.chain(is_search.then_some(&"verdict")).map(|name| printable(name)).collect();
-    let mut text = table(&headings, overview.columns.len() + 1, rows.into_iter());
+    let mut text = table(&headings, columns.len() + 1, rows.into_iter());
     if has_footnote {
         text += &format!("\n{FOOTNOTE} leaves out requests still waiting at the end");
     }
@@ -68,25 +110,31 @@ fn at_a_glance(results: &Results, overview: &Overview<'_>, is_full: bool) -> Str
         text += &format!("\nAnd {more} more scenarios.");
     }
     if !is_full {
-        text +=
-            "\n--full-table prints every statistic, and the differences from the first scenario.";
+        text += "\n--full-table prints every statistic of every scenario.";
     }
     text
 }
 
-fn details(results: &Results) -> Vec<String> {
-    let (scenarios, hidden) = (&results.scenarios, hidden_rows::find(results));
+fn details(results: &Results, detail: Detail) -> Vec<String> {
+    let (scenarios, trivial) = (&results.scenarios, hidden_rows::trivial(results));
+    let hidden = &trivial | &hidden_rows::beyond(results, detail);
     let mut parts = Vec::new();
     parts.extend(scenarios.iter().map(|one| estimates(one, &hidden)));
-    if !hidden.is_empty() {
-        let plural = if hidden.len() == 1 { " that is" } else { "s that are" };
+    if detail == Detail::All && !trivial.is_empty() {
+        let plural = if trivial.len() == 1 { " that is" } else { "s that are" };
         parts.push(format!(
             "Left out: {} statistic{plural} always 0 or always 100%. --out writes them all.",
-            hidden.len()
+            trivial.len()
         ));
     }
     let later = scenarios.iter().skip(1);
     parts.extend(later.map(|one| differences(results, one, &hidden)));
+    if detail != Detail::All && !hidden.is_empty() {
+        parts.push(format!(
+            "Left out: {} of the statistics. --full-table prints more, and --out writes them all.",
+            hidden.len()
+        ));
+    }
     parts
 }
 
@@ -102,6 +150,9 @@ fn heading(results: &Results) -> String {
         settings.seed,
         (settings.confidence * 1e8).round() / 1e6,
     );
+    if let Some(unit) = TimeUnit::of(results) {
+        heading += &format!(", time in {}", unit.plural());
+    }
     if let Some(number) = settings.only {
         heading += &format!(", only replication {number}");
     }
@@ -126,6 +177,19 @@ fn heading(results: &Results) -> String {
     }
     if let Some(reason) = results.why_not_precise() {
         heading += &format!("\nIMPRECISE: {}", printable(&reason));
+    }
+    let warm_up = settings.warm_up;
+    let mut unsettled = results
+        .scenarios
+        .iter()
+        .filter_map(|one| Some((one.unsettled(warm_up).first()?.name, one)));
+    if let Some((name, scenario)) = unsettled.next() {
+        let more = match unsettled.count() {
+            0 => String::new(),
+            more => format!(", and {more} more of the scenarios"),
+        };
+        let [name, scenario] = [name, &scenario.name].map(printable);
+        heading += &format!("\nThe warm-up looks too short for `{name}` in `{scenario}`{more}.");
     }
     heading
 }
@@ -156,8 +220,7 @@ fn waiting_times_with_gaps<const N: usize>(scenarios: [&ScenarioResults; N]) -> 
 
 /// Those of the user's own statistics if there are any, as the design is judged by them.
 fn differences(results: &Results, scenario: &ScenarioResults, hidden: &BTreeSet<&str>) -> String {
-    let measures = scenario.statistics.measures.iter();
-    let measures: BTreeSet<_> = measures.map(|measure| &*measure.name).collect();
+    let measures: BTreeSet<_> = scenario.asked_for().into_iter().map(|one| &*one.name).collect();
     let is_shown = |comparison: &&Comparison| {
         let name = comparison.statistic.as_str();
         // A state may be paired with that of another chart, which goes by another name.

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,11 +11,12 @@ use statechart_runtime::Model;
 use statechart_runtime::experiment_support::Shapes;
 
 use super::plan::Plan;
-use super::replication::{Build, Hook, Measured};
+use super::replication::{Build, Hook, Measured, downcast};
 use super::runner::{Runner, Simulate};
 use super::search::{Constraint, Direction, Objective, Search};
 use super::{ExperimentError, Goal, Precision, Replication, Results, Settings};
-use crate::parameters::{Factor, Fields, Levels, MOST_SCENARIOS};
+use crate::input::InputError;
+use crate::parameters::{Factor, Fields, Levels, MOST_SCENARIOS, Shared};
 
 /// Replications of one or more scenarios, each on a fresh model whose world is `W`.
 ///
@@ -89,6 +91,13 @@ impl<'a, W: 'static> Experiment<'a, W> {
         self
     }
 
+    /// Gives all replications one past, that of replication 0, and [reseeds](Model::reseed) each after
+    /// the events of this time. The estimates are then those of the futures of that past.
+    pub fn reseed_at(mut self, time: f64) -> Self {
+        self.plan.settings.reseed_at = Some(time);
+        self
+    }
+
     /// Sets the confidence of the intervals. The default is 0.95.
     pub fn confidence(mut self, probability: f64) -> Self {
         self.plan.settings.confidence = probability;
@@ -145,6 +154,18 @@ impl<'a, W: 'static> Experiment<'a, W> {
         P: Serialize + DeserializeOwned + PartialEq + Send + Sync + 'static,
     {
         self.plan.sweep.fields = Some(Fields::new(&defaults));
+        self
+    }
+
+    /// Reads the [files](crate::input) that the parameters name, once for each scenario and before
+    /// any runs. [`Replication::inputs`] gives what `read` has returned.
+    pub fn inputs<P: 'static, T: Send + Sync + 'static>(
+        mut self,
+        read: impl Fn(&P) -> Result<T, InputError> + Send + Sync + 'static,
+    ) -> Self {
+        self.plan.read_inputs = Some(Arc::new(move |parameters: Option<&Shared>| {
+            Ok(Arc::new(read(downcast(parameters, "parameters")?)?) as Shared)
+        }));
         self
     }
 

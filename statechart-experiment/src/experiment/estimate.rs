@@ -16,6 +16,8 @@ const COCHRAN: f64 = 25.0;
 const MANY_DEGREES: f64 = 10_000.0;
 
 /// The mean of a statistic over replications, with its confidence interval.
+///
+/// For a percentile, a share, a bin or a period, it is that of all their observations together.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -24,7 +26,8 @@ pub struct Estimate {
     pub replications: u64,
     /// `None` if none did.
     pub mean: Option<f64>,
-    /// Half the width of the interval around the mean. `None` if fewer than two did.
+    /// Half the width of the interval around the mean. `None` if fewer than two did, or if a
+    /// percentile has too few observations beyond it.
     pub half_width: Option<f64>,
     /// The sample standard deviation between replications. `None` if fewer than two did.
     pub std_dev: Option<f64>,
@@ -35,6 +38,12 @@ impl Estimate {
     pub fn covers(&self, value: f64) -> bool {
         let interval = self.mean.zip(self.half_width);
         interval.is_some_and(|(mean, half_width)| (value - mean).abs() <= half_width)
+    }
+
+    /// With an error that more replications would not lessen. An infinite one leaves no interval.
+    pub(super) fn widened(self, error: f64) -> Self {
+        let half_width = self.half_width.filter(|_| error.is_finite()).map(|half| half + error);
+        Self { half_width, ..self }
     }
 
     pub(super) fn is_finite(&self) -> bool {
@@ -75,7 +84,7 @@ impl fmt::Display for Estimate {
 }
 
 /// Makes estimates at one level of confidence.
-pub(super) struct Estimator {
+pub(crate) struct Estimator {
     confidence: f64,
     /// By number of replications.
     quantiles: BTreeMap<u64, f64>,
@@ -84,6 +93,11 @@ pub(super) struct Estimator {
 impl Estimator {
     pub fn new(confidence: f64) -> Self {
         Self { confidence, quantiles: BTreeMap::new() }
+    }
+
+    /// The chance that an interval misses the truth.
+    pub fn risk(&self) -> f64 {
+        1.0 - self.confidence
     }
 
     pub fn estimate(&mut self, values: &[Option<f64>]) -> Estimate {

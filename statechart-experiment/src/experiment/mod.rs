@@ -8,6 +8,7 @@ mod failure;
 pub(crate) mod left_waiting;
 mod memory;
 pub(crate) mod plan;
+mod pooled;
 mod precision;
 pub(crate) mod replication;
 mod results;
@@ -17,6 +18,8 @@ mod selection;
 pub(crate) mod settings;
 mod summary;
 pub(crate) mod threads;
+#[cfg(feature = "report")]
+mod warm_up;
 
 pub use builder::Experiment;
 pub use error::ExperimentError;

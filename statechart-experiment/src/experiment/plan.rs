@@ -1,12 +1,17 @@
 //! An experiment as it was described, and the checked list of scenarios that follows from that.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::Settings;
+use crate::input::log;
 use crate::parameters::{Shared, Sweep};
 
 /// More names than this would bury the message that lists them.
 const MOST_NAMED: usize = 20;
+
+/// Reads the files that a scenario's parameters name.
+pub(crate) type ReadInputs = Arc<dyn Fn(Option<&Shared>) -> Result<Shared, String> + Send + Sync>;
 
 /// What a command line can change.
 #[derive(Clone)]
@@ -14,6 +19,7 @@ pub(crate) struct Plan {
     /// With the scenarios as they were added, before any is varied or selected.
     pub settings: Settings,
     pub sweep: Sweep,
+    pub read_inputs: Option<ReadInputs>,
     pub selected: Option<Vec<String>>,
     pub threads: Option<usize>,
 }
@@ -32,11 +38,12 @@ pub(crate) struct Variant {
     /// A position among the scenarios as they were added.
     pub builder: usize,
     pub parameters: Option<Shared>,
+    pub inputs: Option<Shared>,
 }
 
 impl Plan {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, sweep: Sweep::default(), selected: None, threads: None }
+        Self { settings, sweep: Sweep::default(), read_inputs: None, selected: None, threads: None }
     }
 
     pub fn checked(&self) -> Result<CheckedPlan, String> {
@@ -68,13 +75,14 @@ impl Plan {
             self.sweep.parameters(&chosen.iter().map(|one| one.2).collect::<Vec<_>>());
         settings.check()?;
         let variants = chosen.iter().map(|&&(_, builder, design)| {
-            Ok(Variant { builder, parameters: self.sweep.build(design)? })
+            let parameters = self.sweep.build(design)?;
+            let inputs =
+                self.read_inputs.as_ref().map(|read| read(parameters.as_ref())).transpose()?;
+            Ok(Variant { builder, parameters, inputs })
         });
-        Ok(CheckedPlan {
-            settings,
-            variants: variants.collect::<Result<_, String>>()?,
-            threads: self.threads,
-        })
+        let (variants, files) = log::with_files(|| variants.collect::<Result<_, String>>());
+        settings.inputs = files;
+        Ok(CheckedPlan { settings, variants: variants?, threads: self.threads })
     }
 
     /// The positions of the selected scenarios. Each has its own name, and the one it was added by.

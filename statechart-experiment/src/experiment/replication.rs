@@ -1,10 +1,11 @@
 //! One run of one scenario, from a fresh model to its numbers.
 
 use statechart_runtime::Model;
-use statechart_runtime::experiment_support::{self, Shapes, Snapshot};
+use statechart_runtime::experiment_support::{self, Shapes, Sketch, Snapshot};
 
 use super::plan::Variant;
 use super::{Failure, Settings};
+use crate::parameters::Shared;
 
 /// Which run a scenario is asked to build a model for.
 #[derive(Debug)]
@@ -47,6 +48,16 @@ pub(crate) struct Measured {
     pub samples: Vec<Snapshot>,
 }
 
+impl Measured {
+    /// How many numbers it has at its end.
+    pub(super) fn width(&self) -> usize {
+        self.end.numbers.len() + self.end.sketches.iter().map(Sketch::size).sum::<usize>()
+    }
+}
+
+/// The statistic that has the time at which a model has ended its own run.
+pub(crate) const END_OF_RUN: &str = "run ended at";
+
 pub(super) type Build<'a, W> = Box<dyn Fn(&Replication<'_>) -> Model<W> + Sync + 'a>;
 pub(crate) type Hook<'a, W> = Box<dyn Fn(&mut Model<W>, &Replication<'_>) + Sync + 'a>;
 
@@ -54,7 +65,8 @@ impl Replication<'_> {
     /// An empty model with this replication's random streams, which every scenario shares.
     /// A scenario must return a model made by this call.
     pub fn model<W: 'static>(&self, world: W) -> Model<W> {
-        let mut model = Model::with_replication(world, self.settings.seed, self.number());
+        let past = if self.settings.reseed_at.is_some() { 0 } else { self.number() };
+        let mut model = Model::with_replication(world, self.settings.seed, past);
         experiment_support::mark_as_replication(&mut model);
         model
     }
@@ -75,11 +87,21 @@ impl Replication<'_> {
     /// If `P` is not the type that [`Experiment::parameters`](super::Experiment::parameters) was given.
     #[track_caller]
     pub fn parameters<P: 'static>(&self) -> &P {
-        match self.variant.parameters.as_deref().and_then(|any| any.downcast_ref()) {
-            Some(parameters) => parameters,
-            None => {
-                panic!("`Experiment::parameters` was given no `{}`", std::any::type_name::<P>())
-            }
+        match downcast(self.variant.parameters.as_ref(), "parameters") {
+            Ok(parameters) => parameters,
+            Err(why) => panic!("{why}"),
+        }
+    }
+
+    /// What has been read from files for its scenario.
+    ///
+    /// # Panics
+    /// If `T` is not the type that the closure of [`Experiment::inputs`](super::Experiment::inputs) gives.
+    #[track_caller]
+    pub fn inputs<T: 'static>(&self) -> &T {
+        match downcast(self.variant.inputs.as_ref(), "inputs") {
+            Ok(inputs) => inputs,
+            Err(why) => panic!("{why}"),
         }
     }
 
@@ -108,6 +130,9 @@ impl Replication<'_> {
             ));
         }
         let samples = self.run_to_end(model, shapes)?;
+        if model.has_ended() {
+            model.record_value(END_OF_RUN, model.now());
+        }
         for hook in hooks {
             hook(model, self);
         }
@@ -124,21 +149,54 @@ impl Replication<'_> {
     ) -> Result<Vec<Snapshot>, String> {
         let settings = self.settings;
         let mut warm_up = Some(settings.warm_up).filter(|&time| time > 0.0);
-        let mut advance = |model: &mut Model<W>, time: f64| {
-            if let Some(warm_up) = warm_up.take_if(|warm_up| *warm_up <= time) {
-                model.run_until(warm_up).map_err(|error| error.to_string())?;
+        let mut reseeding = settings.reseed_at;
+        let mut advance = |model: &mut Model<W>, time: f64| loop {
+            let next = [warm_up, reseeding].into_iter().flatten().fold(time, f64::min);
+            // A reseeding at 0 leaves only the set-up in the past.
+            if reseeding.take_if(|at| *at == 0.0).is_some() {
+                model.reseed(self.number());
+                continue;
+            }
+            model.run_until(next).map_err(|error| error.to_string())?;
+            if reseeding.take_if(|at| *at == next).is_some() {
+                model.reseed(self.number());
+            }
+            if warm_up.take_if(|at| *at == next).is_some() {
+                if model.has_ended() {
+                    let now = model.now();
+                    return Err(format!(
+                        "the model ended its run at time {now}, within the warm-up of {next}"
+                    ));
+                }
                 model.clear_statistics();
             }
-            model.run_until(time).map_err(|error| error.to_string())
+            if next == time {
+                return Ok(());
+            }
         };
         let mut samples = Vec::new();
         for time in settings.sample_times_of(self.number()) {
             advance(model, time)?;
-            samples.push(experiment_support::levels(model, shapes)?);
+            let mut sample = experiment_support::levels(model, shapes)?;
+            if model.has_ended() && model.now() < time {
+                sample.numbers.fill(f64::NAN);
+            }
+            samples.push(sample);
         }
         advance(model, settings.length.unwrap_or(f64::INFINITY))?;
         Ok(samples)
     }
+}
+
+/// The value that the method of `Experiment` of this name has stored.
+pub(super) fn downcast<'a, T: 'static>(
+    value: Option<&'a Shared>,
+    method: &str,
+) -> Result<&'a T, String> {
+    let value = value.and_then(|any| any.downcast_ref());
+    value.ok_or_else(|| {
+        format!("`Experiment::{method}` was given no `{}`", std::any::type_name::<T>())
+    })
 }
 
 /// A sum of finite observations can still overflow.

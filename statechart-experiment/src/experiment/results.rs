@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use statechart_runtime::experiment_support::Name;
 use statechart_runtime::stats::Statistics;
+#[cfg(feature = "report")]
+use statechart_runtime::stats::{AgentStatistics, Distribution, PartKind};
 
 use super::estimate::{Estimator, ROUNDING};
+use super::pooled::Pooled;
 use super::{Best, Estimate, Failure, Settings, Verdict};
 
 /// The estimates of every scenario, and the differences between them.
@@ -64,6 +67,19 @@ pub struct Statistic {
     /// the first hundred replications.
     #[cfg_attr(feature = "cli", serde(skip_serializing_if = "Vec::is_empty"))]
     pub samples: Vec<Option<f64>>,
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub(crate) pooled: Option<Box<Pooled>>,
+}
+
+impl Statistic {
+    /// Those whose mean is the estimate, by replication.
+    pub(super) fn terms(&self) -> &[Option<f64>] {
+        self.pooled.as_ref().map_or(&self.values, |pooled| &pooled.values)
+    }
+
+    fn error(&self) -> f64 {
+        self.pooled.as_ref().map_or(0.0, |pooled| pooled.error)
+    }
 }
 
 /// How one statistic differs between two scenarios.
@@ -113,7 +129,7 @@ impl Results {
         let goal = self.settings.goal.as_ref().filter(|_| self.is_precise == Some(false))?;
         let reason = self.scenarios.iter().find_map(|scenario| {
             let statistic = scenario.statistics.get(&goal.statistic)?;
-            let reason = goal.obstacle(statistic.estimate, &statistic.values)?;
+            let reason = goal.obstacle(statistic.estimate, statistic.terms())?;
             Some(format!(": in scenario `{}` {reason}", scenario.name))
         });
         Some(format!(
@@ -130,7 +146,44 @@ impl ScenarioResults {
         Some(self.statistics.get(statistic)?.estimate)
     }
 
-    pub(super) fn compare(
+    /// The modeller's own measures, each followed by its percentiles and shares, and then those of queues.
+    #[cfg(feature = "report")]
+    pub(crate) fn asked_for(&self) -> Vec<&Statistic> {
+        fn headlines(of: &Distribution<Statistic>) -> impl Iterator<Item = &Statistic> {
+            let parts = of.parts.iter();
+            let parts = parts.filter(|one| {
+                matches!(one.kind, PartKind::Percentile(_) | PartKind::ShareBelow(_))
+            });
+            parts.map(|part| &part.value)
+        }
+        let distributions = &self.statistics.distributions;
+        let mut by_name: BTreeMap<_, _> =
+            distributions.iter().map(|one| (&one.name, one)).collect();
+        let mut all = Vec::new();
+        for measure in &self.statistics.measures {
+            all.push(&measure.value);
+            all.extend(by_name.remove(&measure.name).into_iter().flat_map(headlines));
+        }
+        all.extend(by_name.into_values().flat_map(headlines));
+        all
+    }
+
+    /// The recorded agents and types, and whether each is a resource that was recorded by itself,
+    /// for the sake of its queue rather than its chart.
+    #[cfg(feature = "report")]
+    pub(crate) fn agents(&self) -> impl Iterator<Item = (&AgentStatistics<Statistic>, bool)> {
+        let resources: std::collections::BTreeSet<_> =
+            self.statistics.resources.iter().map(|one| &one.name).collect();
+        let agents = self.statistics.agents.iter();
+        agents.map(move |one| (one, !one.is_population && resources.contains(&one.name)))
+    }
+
+    pub(crate) fn compare_with_first(all: &[Self], confidence: f64) -> Vec<Comparison> {
+        let mut estimator = Estimator::new(confidence);
+        all.iter().skip(1).flat_map(|one| one.compare(&all[0], &mut estimator, |_| true)).collect()
+    }
+
+    fn compare(
         &self,
         baseline: &Self,
         estimator: &mut Estimator,
@@ -152,14 +205,16 @@ impl ScenarioResults {
             let Some(counterpart) = counterparts.get(&format!("{counterpart}")) else {
                 return;
             };
-            let pairs = statistic.values.iter().zip(&partners);
+            let pairs = statistic.terms().iter().zip(&partners);
             let differences = pairs
-                .map(|(&value, &partner)| Some(difference(value?, counterpart.values[partner?]?)));
+                .map(|(&value, &partner)| Some(difference(value?, counterpart.terms()[partner?]?)));
             comparisons.push(Comparison {
                 statistic: statistic.name.clone(),
                 scenario: self.name.clone(),
                 baseline: baseline.name.clone(),
-                difference: estimator.estimate(&differences.collect::<Vec<_>>()),
+                difference: estimator
+                    .estimate(&differences.collect::<Vec<_>>())
+                    .widened(statistic.error() + counterpart.error()),
             });
         });
         comparisons

@@ -12,6 +12,7 @@ use super::replication::{Finished, Job, Measured};
 use super::search::Search;
 use super::selection::Selection;
 use super::{ExperimentError, Goal, Replication, Results, Statistic, memory, threads};
+use crate::input::log;
 
 /// An experiment's scenarios, without the type of their world.
 pub(crate) trait Simulate: Sync {
@@ -71,7 +72,7 @@ impl<'a> Runner<'a> {
             };
             let judged = judged_statistics(goal, &results)?;
             let done = numbers.end() + 1;
-            let shortfalls = judged.iter().map(|one| goal.shortfall(one.estimate, &one.values));
+            let shortfalls = judged.iter().map(|one| goal.shortfall(one.estimate, one.terms()));
             let wanted = match shortfalls.fold(0.0, f64::max) {
                 shortfall if shortfall > 1.0 && results.failures.is_empty() => {
                     goal.next_total(done, shortfall)
@@ -81,7 +82,7 @@ impl<'a> Runner<'a> {
             };
             let jobs = wanted * settings.scenarios.len() as u64;
             if !is_whole || wanted <= done || memory::check(jobs, width(&finished)).is_err() {
-                let is_met = |one: &&Statistic| goal.obstacle(one.estimate, &one.values).is_none();
+                let is_met = |one: &&Statistic| goal.obstacle(one.estimate, one.terms()).is_none();
                 results.is_precise = Some(!judged.is_empty() && judged.iter().all(is_met));
                 return Ok(results);
             }
@@ -165,8 +166,8 @@ impl<'a> Runner<'a> {
                 }
                 let one = self.run_one(job, &mut shapes);
                 // Only the first result shows how many statistics there are to store.
-                if let Ok(Measured { end, .. }) = &one.outcome {
-                    fits.get_or_init(|| memory::check(count, end.numbers.len())).clone()?;
+                if let Ok(measured) = &one.outcome {
+                    fits.get_or_init(|| memory::check(count, measured.width())).clone()?;
                 }
                 self.monitor.keep(&one);
                 share.push(one);
@@ -192,8 +193,8 @@ impl<'a> Runner<'a> {
         let (settings, variant) = (&self.plan.settings, &self.plan.variants[job.scenario]);
         let replication = Replication { settings, variant, job };
         self.monitor.begin(job);
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| self.scenarios.simulate(&replication, shapes)));
+        let simulate = AssertUnwindSafe(|| self.scenarios.simulate(&replication, shapes));
+        let outcome = log::without_files(|| catch_unwind(simulate));
         let mut outcome = outcome.unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             Err(match text.or(panic.downcast_ref::<&str>().copied()) {
@@ -206,10 +207,10 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// How many statistics a replication has, or 0 if none has shown that yet.
+/// How many numbers a replication has, or 0 if none has shown that yet.
 fn width(finished: &[Finished]) -> usize {
     let first = finished.iter().find_map(|one| one.outcome.as_ref().ok());
-    first.map_or(0, |measured| measured.end.numbers.len())
+    first.map_or(0, Measured::width)
 }
 
 /// The goal's statistic in each scenario that has it.

@@ -7,7 +7,8 @@
 
 use statechart_runtime::experiment_support::Rows;
 
-use super::estimate::{mean, replications_for_skew, student};
+use super::estimate::{Estimator, mean, replications_for_skew, student};
+use super::pooled::Pooled;
 use super::replication::{Finished, Measured};
 use super::search::{Constraint, Objective, Search};
 use super::{Best, Settings, Verdict};
@@ -25,6 +26,7 @@ pub(super) struct Selection<'a> {
     search: &'a Search,
     objective: &'a Objective,
     names: &'a [String],
+    confidence: f64,
     bands: Bands,
     /// How many replications the contenders have in the next round. `None` once they have had all.
     round: Option<u64>,
@@ -58,6 +60,8 @@ struct Sample {
     variance: f64,
     /// Whether every value is 0 or 1.
     is_event: bool,
+    /// How far the mean may be off, however many values there are.
+    error: f64,
 }
 
 impl<'a> Selection<'a> {
@@ -79,7 +83,8 @@ impl<'a> Selection<'a> {
             is_beaten_by: vec![false; names.len()],
         };
         let (bands, entrants) = (Bands::new(first_round, risk), vec![entrant; names.len()]);
-        Ok(Self { search, objective, names, bands, round: Some(first_round), entrants })
+        let confidence = settings.confidence;
+        Ok(Self { search, objective, names, confidence, bands, round: Some(first_round), entrants })
     }
 
     /// The positions of the contenders, and how many replications each is to have by the round's end.
@@ -130,13 +135,20 @@ impl<'a> Selection<'a> {
         let rows = Rows::new(ends.collect::<Option<Vec<_>>>().ok_or(Verdict::Failed)?);
         let outline = rows.union();
         let samples = self.search.statistics().map(|wanted| {
-            let mut values = None;
-            outline.map(&mut |name, _| {
+            let mut sample = None;
+            outline.map(&mut |name, slot| {
                 if name.to_string() == wanted {
-                    values = rows.values(name).into_iter().collect();
+                    let pooled =
+                        Pooled::of(&rows, name, slot, &mut Estimator::new(self.confidence));
+                    let (values, error) = pooled
+                        .map_or_else(|| (rows.values(name), 0.0), |one| (one.values, one.error));
+                    sample = values
+                        .into_iter()
+                        .collect::<Option<_>>()
+                        .map(|all| Sample::new(all, error));
                 }
             });
-            values.map(Sample::new).ok_or_else(|| Verdict::Lacks(wanted.into()))
+            sample.ok_or_else(|| Verdict::Lacks(wanted.into()))
         });
         samples.collect()
     }
@@ -176,7 +188,7 @@ impl<'a> Selection<'a> {
             let excess = constraint.direction.orient(sample.mean - constraint.limit);
             let Constraint { limit, tolerance, .. } = *constraint;
             let least = sample.least_variance(0.5_f64.clamp(limit - tolerance, limit + tolerance));
-            let band = self.bands.half_width(&sample.values, least, tolerance);
+            let band = self.bands.half_width(&sample.values, least, tolerance - sample.error);
             *is_met = excess <= -band;
             if excess > band {
                 *verdict = Verdict::Breaks(constraint.statistic.clone());
@@ -202,7 +214,11 @@ impl<'a> Selection<'a> {
                 differences.clear();
                 differences.extend(sample.values.iter().zip(&other.values).map(|(a, b)| a - b));
                 let [own, others] = [sample, other].map(|one| one.least_variance(within.min(0.5)));
-                let band = self.bands.half_width(&differences, own.max(others), within);
+                let band = self.bands.half_width(
+                    &differences,
+                    own.max(others),
+                    within - sample.error - other.error,
+                );
                 self.entrants[worse].is_beaten_by[better] =
                     (sample.mean - other.mean).abs() >= band;
             }
@@ -258,6 +274,10 @@ impl Bands {
         let first = variance(&differences[..self.first_round as usize]);
         let variance = first.max(cautious_variance(differences)).max(least_variance);
         let count = differences.len() as f64;
+        if indifference <= 0.0 {
+            // A sketch's error has used it up, so only a difference beyond that error can be told.
+            return self.critical_value * (variance / count).sqrt() - indifference;
+        }
         let sequential = self.scale * variance / (2.0 * indifference * count) - indifference / 2.0;
         let of_t_test = self.critical_value * (variance / count).sqrt() - indifference / 2.0;
         // Until their tail has shown itself, skewed values must pass the far stricter test.
@@ -268,10 +288,10 @@ impl Bands {
 }
 
 impl Sample {
-    fn new(values: Vec<f64>) -> Self {
+    fn new(values: Vec<f64>, error: f64) -> Self {
         let is_event = values.iter().all(|&value| value == 0.0 || value == 1.0);
         let (mean, variance) = (mean(values.iter().copied()).unwrap_or(0.0), variance(&values));
-        Self { values, mean, variance, is_event }
+        Self { values, mean, variance, is_event, error }
     }
 
     /// Keeps what has yet to happen from looking impossible. An event is given the variance that it

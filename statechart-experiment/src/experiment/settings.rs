@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Goal;
 use super::search::Search;
+use crate::input::log::InputFile;
 use crate::parameters::Parameter;
 
 /// Only so many replications are sampled, which bounds the time and memory that samples take.
@@ -51,6 +52,12 @@ pub struct Settings {
     /// What the best scenario is judged by.
     #[cfg_attr(feature = "cli", serde(skip_serializing_if = "Option::is_none"))]
     pub(crate) search: Option<Search>,
+    /// The files that the model's data has come from.
+    #[cfg_attr(feature = "cli", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub(crate) inputs: Vec<InputFile>,
+    /// Up to when all replications have the same random numbers.
+    #[cfg_attr(feature = "cli", serde(skip_serializing_if = "Option::is_none"))]
+    pub reseed_at: Option<f64>,
 }
 
 impl Settings {
@@ -71,6 +78,8 @@ impl Settings {
             parameters: Vec::new(),
             sweep_options: Vec::new(),
             search: None,
+            inputs: Vec::new(),
+            reseed_at: None,
         }
     }
 
@@ -95,6 +104,8 @@ impl Settings {
             format!(
                 "the warm-up is {warm_up}, but must be at least 0 and less than the length, {length}, which includes it"
             )
+        } else if let Some(time) = self.reseed_at.filter(|time| !(0.0..length).contains(time)) {
+            format!("the reseeding is at {time}, but must be from 0 to before the length, {length}")
         } else if !(1..=MOST_REPLICATIONS).contains(&replications) {
             format!(
                 "the number of replications is {replications}, but must be from 1 to {MOST_REPLICATIONS}"
@@ -113,6 +124,12 @@ impl Settings {
                 .as_ref()
                 .map_or(Ok(()), |goal| goal.check(replications..=MOST_REPLICATIONS));
         })
+    }
+
+    /// Those of the input files. Their paths may differ between machines.
+    #[cfg(feature = "cli")]
+    pub(crate) fn checksums(&self) -> Vec<&str> {
+        self.inputs.iter().map(|file| &*file.checksum).collect()
     }
 
     /// How many replications a scenario may come to have.

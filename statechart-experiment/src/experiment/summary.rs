@@ -3,8 +3,9 @@
 use statechart_runtime::experiment_support::Rows;
 
 use super::estimate::{Estimator, mean};
+use super::pooled::Pooled;
 use super::replication::{Finished, Measured};
-use super::{ExperimentError, Failure, Results, ScenarioResults, Settings, Statistic};
+use super::{Estimate, ExperimentError, Failure, Results, ScenarioResults, Settings, Statistic};
 
 impl Results {
     /// Sums are taken in the order of the replications' numbers, so they never differ by a bit.
@@ -23,9 +24,7 @@ impl Results {
         let scenarios: Vec<_> = (settings.scenarios.iter().zip(measured))
             .map(|(name, measured)| summarise(name.clone(), &measured, settings, &mut estimator))
             .collect();
-        let comparisons = (scenarios.iter().skip(1))
-            .flat_map(|scenario| scenario.compare(&scenarios[0], &mut estimator, |_| true))
-            .collect();
+        let comparisons = ScenarioResults::compare_with_first(&scenarios, settings.confidence);
         let results = Self {
             settings: settings.clone(),
             is_interrupted: false,
@@ -79,7 +78,14 @@ fn summarise(
             let at = |time| levels.iter().skip(time).step_by(times.len());
             (0..times.len()).map(|time| mean(at(time).flatten().copied())).collect()
         });
-        Statistic { name: name.to_string(), estimate: estimator.estimate(&values), values, samples }
+        let pooled = Pooled::of(&ends, name, slot, estimator).map(Box::new);
+        let estimate = match pooled.as_deref() {
+            Some(Pooled { whole, values, error }) => {
+                Estimate { mean: *whole, ..estimator.estimate(values).widened(*error) }
+            }
+            None => estimator.estimate(&values),
+        };
+        Statistic { name: name.to_string(), estimate, values, samples, pooled }
     });
     statistics.sample_times = times;
     ScenarioResults {

@@ -10,6 +10,8 @@ use ciborium::value::Error::Custom;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::input::table::plain_name;
+
 /// The user's struct, without its type.
 pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
 
@@ -149,10 +151,6 @@ impl Fields {
     pub fn defaults(&self) -> impl Iterator<Item = (&str, String)> {
         self.leaves.iter().map(|leaf| (&*leaf.name, text_of(&leaf.default)))
     }
-}
-
-pub(super) fn plain_name(name: &str) -> String {
-    name.trim().to_lowercase().replace(|c: char| c == '-' || c.is_whitespace(), "_")
 }
 
 /// A value as it would be typed.

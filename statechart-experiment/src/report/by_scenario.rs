@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use maud::{Markup, html};
-use statechart_runtime::stats::{AgentStatistics, ResourceStatistics};
+use statechart_runtime::stats::{AgentStatistics, Distribution, PartKind, ResourceStatistics};
 
 use crate::experiment::{Results, ScenarioResults, Statistic};
 
@@ -74,7 +74,30 @@ impl<'a, T> ByScenario<'a, T> {
 
 pub(super) fn measures(results: &Results) -> ByScenario<'_, &Statistic> {
     ByScenario::of(results, MOST_MEASURES, |scenario| {
-        scenario.statistics.measures.iter().map(|one| (&*one.name, &one.value))
+        scenario.asked_for().into_iter().map(|one| (&*one.name, one))
+    })
+}
+
+/// Those with a histogram or periods.
+pub(super) fn distributions(results: &Results) -> ByScenario<'_, &Distribution<Statistic>> {
+    ByScenario::of(results, MOST_SUBJECTS, |scenario| {
+        let is_plotted = |kind| matches!(kind, PartKind::Bin { .. } | PartKind::Period { .. });
+        let all = scenario.statistics.distributions.iter();
+        let plotted = all.filter(move |one| one.parts.iter().any(|part| is_plotted(part.kind)));
+        plotted.map(|one| (&*one.name, one))
+    })
+}
+
+/// The minimum and the maximum of each distribution in which they differ.
+pub(super) fn extremes(results: &Results) -> ByScenario<'_, &Statistic> {
+    ByScenario::of(results, 2 * MOST_MEASURES, |scenario| {
+        let all = scenario.statistics.distributions.iter().map(|one| {
+            let parts =
+                one.parts.iter().filter(|part| matches!(part.kind, PartKind::Min | PartKind::Max));
+            parts.map(|part| &part.value).collect::<Vec<_>>()
+        });
+        let varied = all.filter(|both| both.iter().any(|one| one.values != both[0].values));
+        varied.flatten().map(|one| (&*one.name, one))
     })
 }
 
@@ -98,9 +121,8 @@ pub(super) fn of_resources<'a, const N: usize, S: Into<Option<&'a Statistic>>>(
 pub(super) fn agents(results: &Results) -> ByScenario<'_, &AgentStatistics<Statistic>> {
     ByScenario::of(results, MOST_SUBJECTS, |scenario| {
         let shown = scenario
-            .statistics
-            .agents
-            .iter()
+            .agents()
+            .filter_map(|(one, is_resource)| (!is_resource).then_some(one))
             .filter(|one| !one.charts.is_empty() || one.messages.is_some());
         let (populations, singles): (Vec<_>, Vec<_>) = shown.partition(|one| one.is_population);
         populations.into_iter().chain(singles).map(|one| (&*one.name, one))

@@ -6,32 +6,29 @@ use maud::{Markup, html};
 use statechart_runtime::stats::{AgentStatistics, ChartStatistics};
 
 use super::by_scenario::{self, Row};
-use super::numbers::{Unit, is_positive};
+use super::numbers::is_positive;
 use super::trends::{self, Line, peak};
 use super::{boxes, estimates};
 use crate::experiment::{Results, Statistic};
 
 type Agents = AgentStatistics<Statistic>;
 
-pub(super) fn section(results: &Results) -> Markup {
+pub(super) fn section(results: &Results) -> Option<Markup> {
     let subjects = by_scenario::agents(results);
-    html! {
-        p.note {
-            @if subjects.rows.is_empty() {
-                "No agent with a chart was recorded. " code { "model.record_all::<A>()" }
-                " records all agents of a type."
-            } @else {
+    (!subjects.rows.is_empty()).then(|| {
+        html! {
+            p.note {
                 "The darker a state, the greater its share of the agents' time. Entries and "
                 "transitions (×) are means per replication, over all the agents."
             }
+            @for (number, subject) in subjects.rows.iter().enumerate() {
+                h3 { (subject.name) }
+                (tabs(results, number, subject))
+                (messages(results, subject))
+            }
+            (subjects.remainder())
         }
-        @for (number, subject) in subjects.rows.iter().enumerate() {
-            h3 { (subject.name) }
-            (tabs(results, number, subject))
-            (messages(results, subject))
-        }
-        (subjects.remainder())
-    }
+    })
 }
 
 /// Radio buttons and the style sheet switch between scenarios, so that no script is needed.
@@ -107,7 +104,7 @@ fn messages(results: &Results, subject: &Row<'_, &Agents>) -> Markup {
         @if all.present().next().is_some() {
             details open[is_waiting] {
                 summary { "Messages to " (subject.name) }
-                .card { (estimates::table(results, rows.into_iter().map(|row| (row, Unit::Plain)))) }
+                .card { (estimates::table(results, rows.into_iter())) }
                 .grid { (trends::compare_scenarios(results, &mailbox)) }
             }
         }

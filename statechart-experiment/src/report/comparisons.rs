@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
 
-use super::by_scenario::{self, ByScenario};
+use super::by_scenario::{self, ByScenario, Row};
 use super::numbers::{Unit, exact};
 use super::plot::{GAP, Plot, Series};
 use crate::experiment::{Comparison, Results, ScenarioResults, Statistic};
@@ -22,22 +22,31 @@ pub(super) fn section(results: &Results) -> Option<Markup> {
     }
     let queues = results.scenarios.iter().flat_map(ScenarioResults::left_waiting);
     let waiting_times_with_gaps: BTreeSet<_> = queues.map(|queue| queue.waiting_time).collect();
-    let figures = |table: &ByScenario<'_, &Statistic>, unit| -> Vec<Markup> {
+    let figures = |table: &ByScenario<'_, &Statistic>, unit: Option<Unit>| -> Vec<Markup> {
         let figures = table.rows.iter().filter_map(|row| {
             let base = row.cells[0].and_then(|statistic| statistic.estimate.mean);
             let has_gaps = waiting_times_with_gaps.contains(row.name);
-            Some(figure(row.name, by_name.get(row.name)?, base, unit, has_gaps))
+            let unit = unit.unwrap_or_else(|| Unit::of(results, row.name).of_difference());
+            let comparisons = by_name.get(row.name)?;
+            Some(figure(
+                row.name,
+                comparisons,
+                base,
+                unit,
+                has_gaps,
+                gain(results, row, comparisons),
+            ))
         });
         figures.collect()
     };
     let main = [
-        figures(&by_scenario::measures(results), Unit::Plain),
-        figures(&by_scenario::of_resources(results, |one| [&one.waiting_time]), Unit::Plain),
+        figures(&by_scenario::measures(results), None),
+        figures(&by_scenario::of_resources(results, |one| [&one.waiting_time]), None),
     ]
     .concat();
     let shares = leaf_shares(results);
     let utilisation = by_scenario::of_resources(results, |one| [&one.utilisation]);
-    let of_time = [figures(&utilisation, Unit::Points), figures(&shares, Unit::Points)].concat();
+    let of_time = [figures(&utilisation, None), figures(&shares, Some(Unit::Points))].concat();
     if main.is_empty() && of_time.is_empty() {
         return None;
     }
@@ -61,10 +70,36 @@ pub(super) fn section(results: &Results) -> Option<Markup> {
 
 fn leaf_shares(results: &Results) -> ByScenario<'_, &Statistic> {
     ByScenario::of(results, MOST_SHARES, |scenario| {
-        let charts = scenario.statistics.agents.iter().flat_map(|agents| &agents.charts);
+        let agents = scenario.agents().filter(|(_, is_resource)| !is_resource);
+        let charts = agents.flat_map(|(agents, _)| &agents.charts);
         let leaves =
             charts.flat_map(|chart| super::boxes::leaves(chart).map(|id| &chart.states[id]));
         leaves.map(|state| (&*state.share.name, &state.share))
+    })
+}
+
+/// What sharing random numbers was worth: the variance that a difference would have without it, over
+/// the one that it has. `None` if there was no noise to remove.
+fn gain(
+    results: &Results,
+    row: &Row<'_, &Statistic>,
+    comparisons: &[&Comparison],
+) -> Option<String> {
+    let gains = comparisons.iter().filter_map(|comparison| {
+        let own = results.scenarios.iter().position(|one| one.name == comparison.scenario)?;
+        let apart = row.cells[own]?.estimate.std_dev?.hypot(row.cells[0]?.estimate.std_dev?);
+        (apart > 0.0).then_some((apart / comparison.difference.std_dev?).powi(2))
+    });
+    let (least, most) = (gains.clone().reduce(f64::min)?, gains.reduce(f64::max)?);
+    let [from, to] = [least, most].map(|gain| match gain {
+        ..10.0 => format!("{gain:.1}"),
+        ..1_000.0 => format!("{gain:.0}"),
+        _ => "over 1,000".into(),
+    });
+    Some(match (most < 1.2, from == to) {
+        (true, _) => "Sharing random numbers gained little or nothing.".into(),
+        (_, true) => format!("Sharing random numbers was worth {to} times the replications."),
+        _ => format!("Sharing random numbers was worth {from} to {to} times the replications."),
     })
 }
 
@@ -74,6 +109,7 @@ fn figure(
     base: Option<f64>,
     unit: Unit,
     has_gaps: bool,
+    gain: Option<String>,
 ) -> Markup {
     html! {
         figure.card.difference {
@@ -88,6 +124,7 @@ fn figure(
                     (verdict(comparison, base, unit))
                 } } }
             }
+            @if let Some(gain) = gain { small.partial { (gain) } }
         }
     }
 }
@@ -106,7 +143,7 @@ fn verdict(comparison: &Comparison, base: Option<f64>, unit: Unit) -> Markup {
         .mean
         .zip(base.filter(|&base| base > 0.0))
         .map(|(change, base)| (change / base).abs() * 100.0);
-    let ratio = ratio.filter(|ratio| (1.0..1000.0).contains(ratio) && unit == Unit::Plain);
+    let ratio = ratio.filter(|ratio| (1.0..1000.0).contains(ratio) && unit != Unit::Points);
     html! {
         span {
             (unit.show(difference)) " "

@@ -7,20 +7,28 @@ use super::numbers::{Unit, brief};
 use crate::experiment::left_waiting::LeftWaiting;
 use crate::experiment::{Results, ScenarioResults, Statistic};
 
-/// The modeller's own measures.
+/// The modeller's own measures, and the percentiles and shares that were asked for.
 pub(super) fn section(results: &Results) -> Option<Markup> {
-    let measures = by_scenario::measures(results);
+    let (measures, extremes) = (by_scenario::measures(results), by_scenario::extremes(results));
     (!measures.rows.is_empty()).then(|| {
         html! {
-            .card { (table(results, measures.rows.iter().map(|row| (row, Unit::Plain)))) }
+            .card { (table(results, measures.rows.iter())) }
             (measures.remainder())
+            @if !extremes.rows.is_empty() {
+                details {
+                    summary { "Minima and maxima" }
+                    p.note { "Each is that of one replication, on average." }
+                    .card { (table(results, extremes.rows.iter())) }
+                    (extremes.remainder())
+                }
+            }
         }
     })
 }
 
 pub(super) fn table<'a>(
     results: &Results,
-    rows: impl Iterator<Item = (&'a Row<'a, &'a Statistic>, Unit)>,
+    rows: impl Iterator<Item = &'a Row<'a, &'a Statistic>>,
 ) -> Markup {
     let queues: Vec<_> = results.scenarios.iter().map(ScenarioResults::left_waiting).collect();
     html! {
@@ -29,7 +37,8 @@ pub(super) fn table<'a>(
                 td {}
                 @for scenario in &results.scenarios { th scope="col" { (scenario.name) } }
             } }
-            tbody { @for (row, unit) in rows { tr {
+            tbody { @for row in rows { tr {
+                @let unit = Unit::of(results, row.name);
                 th scope="row" { (row.name) }
                 @for ((cell, scenario), queues) in row.cells.iter().zip(&results.scenarios).zip(&queues) {
                     @let queue = queues.iter().find(|queue| queue.waiting_time == row.name);

@@ -6,11 +6,12 @@ use statechart_runtime::stats::MessageStatistics;
 use super::boxes::is_unvisited;
 use super::by_scenario::{ByScenario, Row};
 use super::numbers::{Unit, brief, is_positive};
-use crate::experiment::{Failure, Results, ScenarioResults, Statistic};
+use super::time::TimeUnit;
+use crate::experiment::{Estimate, Failure, Results, ScenarioResults, Statistic};
 
 const MOST_OF_A_KIND: usize = 6;
-/// So many scenarios are named for one finding about one subject.
-const MOST_SCENARIOS: usize = 3;
+/// A finding about one subject in more scenarios than this gets one line, with an example.
+const MOST_SCENARIOS: usize = 2;
 
 /// A subject's name, and what there is to say of it in one scenario.
 type Remarks<'a> = Vec<(&'a str, Markup)>;
@@ -18,10 +19,10 @@ type Remarks<'a> = Vec<(&'a str, Markup)>;
 struct Check {
     title: &'static str,
     meaning: &'static str,
-    remarks: fn(&ScenarioResults) -> Remarks<'_>,
+    remarks: for<'a> fn(&'a ScenarioResults, &Results) -> Remarks<'a>,
 }
 
-const CHECKS: [Check; 5] = [
+const CHECKS: [Check; 6] = [
     Check {
         title: "A waiting time leaves out long waits",
         meaning: "It covers the requests that were granted, and these were still waiting when the run ended. Your own times, such as a time in system, may miss them too.",
@@ -31,6 +32,11 @@ const CHECKS: [Check; 5] = [
         title: "A queue or mailbox keeps growing",
         meaning: "Work arrives faster than it is done, so the estimates depend on the length of the run.",
         remarks: growing,
+    },
+    Check {
+        title: "The warm-up looks too short",
+        meaning: "These were still far from their later level when the counting began, which biases the estimates unless the start is part of what you study.",
+        remarks: unsettled,
     },
     Check {
         title: "Messages were left waiting",
@@ -52,7 +58,7 @@ const CHECKS: [Check; 5] = [
 pub(super) fn section(results: &Results) -> Markup {
     let mut findings = about_the_run(results);
     for check in CHECKS {
-        let found = ByScenario::of(results, MOST_OF_A_KIND, check.remarks);
+        let found = ByScenario::of(results, MOST_OF_A_KIND, |one| (check.remarks)(one, results));
         if !found.rows.is_empty() {
             findings.push(finding(
                 check.title,
@@ -87,16 +93,17 @@ fn list_items(results: &Results, row: &Row<'_, Markup>) -> Markup {
     let is_everywhere = row.cells.iter().all(|cell| text(cell) == text(&row.cells[0]));
     let scenarios = results.scenarios.iter().zip(&row.cells);
     let remarks = scenarios.filter_map(|(scenario, cell)| Some((&scenario.name, cell.as_ref()?)));
+    let count = remarks.clone().count();
     html! {
         @if let (true, Some(remark)) = (is_everywhere, &row.cells[0]) {
             li { b { (row.name) } ": " (remark) @if row.cells.len() > 1 { ", in every scenario" } }
+        } @else if let (true, Some((scenario, remark))) = (count > MOST_SCENARIOS, remarks.clone().next()) {
+            li {
+                b { (row.name) } ": in " (count) " of the " (row.cells.len()) " scenarios, such as "
+                i { (scenario) } " (" (remark) ")"
+            }
         } @else {
-            @for (scenario, remark) in remarks.clone().take(MOST_SCENARIOS) {
-                li { b { (row.name) } ": " (remark) ", in " i { (scenario) } }
-            }
-            @if let more @ 1.. = remarks.count().saturating_sub(MOST_SCENARIOS) {
-                li { b { (row.name) } ": also in " (more) " more of the scenarios" }
-            }
+            @for (scenario, remark) in remarks { li { b { (row.name) } ": " (remark) ", in " i { (scenario) } } }
         }
     }
 }
@@ -157,45 +164,59 @@ fn per_replication<'a>(counts: impl Iterator<Item = (&'a str, &'a Statistic)>) -
         .collect()
 }
 
-fn misleading_waiting_times(scenario: &ScenarioResults) -> Remarks<'_> {
-    let queues = scenario.left_waiting().into_iter().filter(|queue| queue.is_misleading);
-    let remarks = queues.map(|queue| {
-        let [requests, oldest] = [queue.requests, queue.oldest_wait].map(brief);
-        (queue.waiting_time, html! { (requests) " per replication, the oldest for " (oldest) })
+fn unsettled<'a>(scenario: &'a ScenarioResults, results: &Results) -> Remarks<'a> {
+    let remarks = scenario.unsettled(results.settings.warm_up).into_iter().map(|level| {
+        let [early, late] = [level.early, level.late]
+            .map(|mean| brief(Estimate { mean: Some(mean), ..Estimate::default() }));
+        (level.name, html! { "about " (early) " at first and " (late) " later" })
     });
     remarks.collect()
 }
 
-fn left_waiting(scenario: &ScenarioResults) -> Remarks<'_> {
+fn misleading_waiting_times<'a>(scenario: &'a ScenarioResults, results: &Results) -> Remarks<'a> {
+    let unit = TimeUnit::of(results).map(|unit| format!(" {}", unit.plural())).unwrap_or_default();
+    let queues = scenario.left_waiting().into_iter().filter(|queue| queue.is_misleading);
+    let remarks = queues.map(|queue| {
+        let [requests, oldest] = [queue.requests, queue.oldest_wait].map(brief);
+        (
+            queue.waiting_time,
+            html! { (requests) " per replication, the oldest for " (oldest) (unit) },
+        )
+    });
+    remarks.collect()
+}
+
+fn left_waiting<'a>(scenario: &'a ScenarioResults, _: &Results) -> Remarks<'a> {
     per_replication(mailboxes(scenario).map(|(name, messages)| (name, &messages.left_waiting)))
 }
 
-fn undelivered(scenario: &ScenarioResults) -> Remarks<'_> {
+fn undelivered<'a>(scenario: &'a ScenarioResults, _: &Results) -> Remarks<'a> {
     let discarded = mailboxes(scenario).map(|(_, messages)| &messages.discarded);
     let counts = [&scenario.statistics.dead_letters].into_iter().chain(discarded);
     per_replication(counts.map(|count| (&*count.name, count)))
 }
 
 /// Only the outermost, since a state's substates cannot be entered without it.
-fn unvisited(scenario: &ScenarioResults) -> Remarks<'_> {
-    let remarks = scenario.statistics.agents.iter().filter_map(|agents| {
-        let names = agents.charts.iter().flat_map(|chart| {
-            let outermost = chart.states.iter().filter(|state| {
-                is_unvisited(state)
-                    && state.parent.is_none_or(|parent| !is_unvisited(&chart.states[parent]))
+fn unvisited<'a>(scenario: &'a ScenarioResults, _: &Results) -> Remarks<'a> {
+    let remarks =
+        scenario.agents().filter(|(_, is_resource)| !is_resource).filter_map(|(agents, _)| {
+            let names = agents.charts.iter().flat_map(|chart| {
+                let outermost = chart.states.iter().filter(|state| {
+                    is_unvisited(state)
+                        && state.parent.is_none_or(|parent| !is_unvisited(&chart.states[parent]))
+                });
+                outermost.map(|state| match state.parent {
+                    Some(_) => format!("{}.{}", chart.name, state.name),
+                    None => format!("all of {}", chart.name),
+                })
             });
-            outermost.map(|state| match state.parent {
-                Some(_) => format!("{}.{}", chart.name, state.name),
-                None => format!("all of {}", chart.name),
-            })
+            let names: Vec<String> = names.collect();
+            (!names.is_empty()).then(|| (&*agents.name, html! { (names.join(", ")) }))
         });
-        let names: Vec<String> = names.collect();
-        (!names.is_empty()).then(|| (&*agents.name, html! { (names.join(", ")) }))
-    });
     remarks.collect()
 }
 
-fn growing(scenario: &ScenarioResults) -> Remarks<'_> {
+fn growing<'a>(scenario: &'a ScenarioResults, _: &Results) -> Remarks<'a> {
     let queues = scenario.statistics.resources.iter().map(|resource| &resource.queue_length);
     let levels = queues.chain(mailboxes(scenario).map(|(_, messages)| &messages.mailbox_length));
     let remarks = levels.filter_map(|level| {

@@ -4,23 +4,26 @@ mod boxes;
 mod by_scenario;
 mod charts;
 mod comparisons;
+mod distributions;
 mod estimates;
 mod findings;
+mod heat_map;
 mod numbers;
 pub(crate) mod overview;
 mod plot;
 mod resources;
 mod settings;
 mod sweep;
+pub(crate) mod time;
 mod trends;
 
 use maud::{DOCTYPE, PreEscaped, html};
 
-use crate::experiment::Results;
+use crate::experiment::{Results, ScenarioResults};
 use overview::Overview;
 
 /// So many scenarios of a sweep fit side by side.
-const MOST_DETAILED: usize = 6;
+const MOST_DETAILED: usize = 4;
 
 impl Results {
     /// A self-contained HTML report: what needs attention, the estimates, the differences between
@@ -43,14 +46,18 @@ impl Results {
             ("findings", "Worth a look", Some(findings::section(self))),
             ("scenarios", "Scenarios", sweep),
             ("estimates", "Estimates", estimates::section(detailed)),
+            ("distributions", "Distributions", distributions::section(detailed)),
             ("differences", "Differences", comparisons::section(detailed)),
             ("levels", "Levels over time", trends::section(detailed)),
-            ("charts", "Time in states", Some(charts::section(detailed))),
             ("resources", "Resources and queues", resources::section(detailed)),
+            ("charts", "Time in states", charts::section(detailed)),
             ("settings", "Reproducing this run", Some(settings::section(self))),
         ];
         let sections =
             sections.iter().filter_map(|(id, title, body)| Some((id, title, body.as_ref()?)));
+        // What is for the modeller folds away, unless there is nothing else to read.
+        let has_results = sections.clone().any(|(id, ..)| matches!(*id, "estimates" | "resources"));
+        let is_folded = |id| id == "settings" || id == "charts" && has_results;
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -73,7 +80,12 @@ impl Results {
                         }
                     }
                     main {
-                        @for (id, title, body) in sections { section id=(id) { h2 { (title) } (body) } }
+                        @for (id, title, body) in sections {
+                            section id=(id) {
+                                @if is_folded(*id) { details { summary { h2 { (title) } } (body) } }
+                                @else { h2 { (title) } (body) }
+                            }
+                        }
                     }
                 }
             }
@@ -82,17 +94,14 @@ impl Results {
     }
 }
 
-/// The results of the baseline and of the overview's first rows, if there are too many to show all.
+/// The results of the overview's first rows, if there are too many to show all. In a search those are
+/// the best and its nearest rivals, which are then compared with it.
 fn leading_scenarios(results: &Results, overview: &Overview<'_>) -> Option<Results> {
     if results.scenarios.len() <= MOST_DETAILED {
         return None;
     }
-    let baseline = &results.scenarios[0];
-    let others = overview.rows.iter().copied().filter(|one| one.name != baseline.name);
-    let scenarios: Vec<_> =
-        [baseline].into_iter().chain(others).take(MOST_DETAILED).cloned().collect();
-    let of = |name| results.comparisons.iter().filter(move |one| &one.scenario == name);
-    let comparisons = scenarios.iter().flat_map(|one| of(&one.name)).cloned().collect();
+    let scenarios: Vec<_> = overview.rows.iter().copied().take(MOST_DETAILED).cloned().collect();
+    let comparisons = ScenarioResults::compare_with_first(&scenarios, results.settings.confidence);
     let (settings, failures) = (results.settings.clone(), Vec::new());
     Some(Results { settings, best: None, failures, scenarios, comparisons, ..*results })
 }

@@ -1,8 +1,10 @@
 //! Estimates as text.
 
 use maud::{Markup, html};
+use statechart_runtime::stats::{MeasureKind, PartKind};
 
-use crate::experiment::Estimate;
+use super::time::TimeUnit;
+use crate::experiment::{Estimate, Results};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unit {
@@ -11,11 +13,46 @@ pub(super) enum Unit {
     Percent,
     /// A difference of fractions.
     Points,
+    /// A time, with the symbol of the model's unit.
+    Time(&'static str),
 }
 
 impl Unit {
+    /// That of the statistic of this name. What the modeller's own measures are in is not known.
+    pub fn of(results: &Results, name: &str) -> Self {
+        let Some(all) =
+            results.scenarios.iter().map(|one| &one.statistics).find(|all| all.get(name).is_some())
+        else {
+            return Self::Plain;
+        };
+        let time = TimeUnit::of(results).and_then(TimeUnit::symbol).map_or(Self::Plain, Self::Time);
+        for distribution in &all.distributions {
+            let is_own = || all.measures.iter().any(|one| one.name == distribution.name);
+            match distribution
+                .parts
+                .iter()
+                .find(|part| part.value.name == name)
+                .map(|part| part.kind)
+            {
+                Some(PartKind::ShareBelow(_) | PartKind::Bin { .. }) => return Self::Percent,
+                Some(_) if distribution.kind == MeasureKind::Tally && !is_own() => return time,
+                _ => {}
+            }
+        }
+        let units = all.resources.iter().flat_map(|one| {
+            let waits = [&one.waiting_time].into_iter().chain(&one.oldest_wait);
+            waits.map(|wait| (wait, time)).chain([(&one.utilisation, Self::Percent)])
+        });
+        units.into_iter().find(|(one, _)| one.name == name).map_or(Self::Plain, |(_, unit)| unit)
+    }
+
+    /// That of a difference between two of these.
+    pub fn of_difference(self) -> Self {
+        if self == Self::Percent { Self::Points } else { self }
+    }
+
     pub fn scale(self, mut estimate: Estimate) -> Estimate {
-        if self != Self::Plain {
+        if matches!(self, Self::Percent | Self::Points) {
             estimate.mean = estimate.mean.map(|mean| mean * 100.0);
             estimate.half_width = estimate.half_width.map(|half| half * 100.0);
         }
@@ -36,7 +73,7 @@ impl Unit {
         }
         let sign = match self {
             _ if estimate.mean.is_none() => "",
-            Self::Plain => "",
+            Self::Plain | Self::Time(_) => "",
             Self::Percent => "%",
             Self::Points => " points",
         };
@@ -44,6 +81,7 @@ impl Unit {
             span.estimate {
                 (grouped(&mean)) (sign)
                 @if !matches!(&*half_width, "" | "0") { small { " ± " (grouped(&half_width)) } }
+                @if let (Self::Time(symbol), Some(_)) = (self, estimate.mean) { small { " " (symbol) } }
             }
         }
     }

@@ -9,7 +9,9 @@ const MOST_COLUMNS: usize = 5;
 pub(crate) struct Overview<'a> {
     /// The search's statistics, then the modeller's own, then those of resources.
     pub columns: Vec<&'a str>,
-    /// In a search, the chosen and the undecided come first, and the others follow by the objective.
+    /// How many of those are the search's.
+    pub searched: usize,
+    /// In a search, the chosen and the undecided come first, and then those whose objective is nearest.
     pub rows: Vec<&'a ScenarioResults>,
 }
 
@@ -17,11 +19,15 @@ impl<'a> Overview<'a> {
     /// `None` for an experiment that neither varies a parameter nor searches.
     pub fn of(results: &'a Results) -> Option<Self> {
         let search = results.settings.search.as_ref().filter(|_| results.best.is_some());
-        if search.is_none() && !results.settings.parameters.iter().any(|one| one.is_varied()) {
-            return None;
-        }
+        let is_sweep = results.settings.parameters.iter().any(|one| one.is_varied());
+        (search.is_some() || is_sweep).then(|| Self::of_any(results))
+    }
+
+    pub fn of_any(results: &'a Results) -> Self {
+        let search = results.settings.search.as_ref().filter(|_| results.best.is_some());
         let all = results.scenarios.iter().map(|scenario| &scenario.statistics);
-        let measures = all.clone().flat_map(|one| &one.measures).map(|measure| &*measure.name);
+        let measures =
+            results.scenarios.iter().flat_map(ScenarioResults::asked_for).map(|one| &*one.name);
         let resources = all.flat_map(|one| &one.resources);
         let resources = resources.flat_map(|one| [&*one.waiting_time.name, &*one.utilisation.name]);
         let searched = || search.into_iter().flat_map(Search::statistics);
@@ -40,9 +46,16 @@ impl<'a> Overview<'a> {
             };
             let mut ranked: Vec<_> = rows.iter().map(|&one| (rank(one), one)).collect();
             ranked.sort_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+            let lead = ranked.first().filter(|(rank, _)| !rank.0).map(|(rank, _)| rank.1);
+            if let Some(lead) = lead {
+                let distance =
+                    |(is_out, mean): (bool, f64)| if is_out { (mean - lead).abs() } else { -1.0 };
+                ranked.sort_by(|(a, _), (b, _)| distance(*a).total_cmp(&distance(*b)));
+            }
             rows = ranked.into_iter().map(|(_, one)| one).collect();
         }
-        Some(Self { columns, rows })
+        let searched = columns.iter().filter(|&&name| searched().any(|one| one == name)).count();
+        Self { columns, searched, rows }
     }
 }
 

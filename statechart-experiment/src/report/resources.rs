@@ -2,7 +2,6 @@
 
 use maud::{Markup, html};
 
-use super::numbers::Unit::{Percent, Plain};
 use super::{by_scenario, estimates, trends};
 use crate::experiment::Results;
 
@@ -13,13 +12,12 @@ pub(super) fn section(results: &Results) -> Option<Markup> {
         let (left, oldest) = (one.left_waiting.as_ref(), one.oldest_wait.as_ref());
         [Some(&one.queue_length), Some(&one.waiting_time), Some(&one.given_up), left, oldest]
     });
-    let shares = utilisation.rows.iter().map(|row| (row, Percent));
-    let of_work = shares.chain(work.rows.iter().map(|row| (row, Plain)));
+    let of_work = utilisation.rows.iter().chain(&work.rows);
     (!utilisation.rows.is_empty()).then(|| html! {
         p.note { "Utilisation is busy time over staffed time. Counts and off-shift work are totals per replication." }
         .card { (estimates::table(results, of_work)) }
         (utilisation.remainder())
-        .card { (estimates::table(results, queues.rows.iter().map(|row| (row, Plain)))) }
+        .card { (estimates::table(results, queues.rows.iter())) }
         .grid { @for row in &queues.rows { (trends::compare_scenarios(results, row)) } }
     })
 }

@@ -3,13 +3,16 @@
 use maud::{Markup, html};
 
 use super::numbers::{exact, grouped};
+use super::time::TimeUnit;
 use crate::experiment::Results;
+use crate::experiment::replication::END_OF_RUN;
 use crate::experiment::search::{Direction, Search};
 
 const MOST_NAMED: usize = 20;
 
 pub(super) fn in_brief(results: &Results) -> String {
     let settings = &results.settings;
+    let unit = TimeUnit::of(results);
     let confidence = exact(settings.confidence * 100.0);
     let mut text = match &*replications(results) {
         "1" => "One replication, so the figures have no confidence intervals.".into(),
@@ -18,8 +21,20 @@ pub(super) fn in_brief(results: &Results) -> String {
         ),
     };
     if let Some(length) = settings.length {
-        text += &format!(" They cover {} units of time", exact(length - settings.warm_up));
-        text += if settings.warm_up > 0.0 { " after a warm-up." } else { "." };
+        let ends_early = results.scenarios.iter().any(|one| one.estimate(END_OF_RUN).is_some());
+        let (at_most, warm_up) = (if ends_early { "at most " } else { "" }, settings.warm_up);
+        text += &match (unit, TimeUnit::span(unit, length - warm_up)) {
+            (None, _) => format!(
+                " Each covers {at_most}the time from {} to {}.",
+                exact(warm_up),
+                exact(length)
+            ),
+            (_, span) if warm_up > 0.0 => format!(" Each covers {at_most}{span}, after a warm-up."),
+            (_, span) => format!(" Each covers {at_most}{span}."),
+        };
+    }
+    if let Some(time) = settings.reseed_at {
+        text += &format!(" All have the same past, up to {}.", TimeUnit::span(unit, time));
     }
     text
 }
@@ -34,6 +49,7 @@ fn replications(results: &Results) -> String {
 
 pub(super) fn section(results: &Results) -> Markup {
     let settings = &results.settings;
+    let span = |time| TimeUnit::span(TimeUnit::of(results), time);
     let fixed = settings.parameters.iter().filter(|one| !one.is_varied());
     let fixed: Vec<_> = fixed.map(|one| format!("{}={}", one.name, one.value(0))).collect();
     html! {
@@ -45,13 +61,16 @@ pub(super) fn section(results: &Results) -> Markup {
                     @else { (settings.scenarios.join(" · ")) }
                 }
                 @if !fixed.is_empty() { dt { "Parameters" } dd { (fixed.join(" · ")) } }
+                @if !settings.inputs.is_empty() {
+                    dt { "Input files" } dd { @for file in &settings.inputs { div { (file.path) " " small { "checksum " (file.checksum) } } } }
+                }
                 dt { "Replications" } dd {
                     (replications(results)) " of each scenario"
                     @if let Some(only) = settings.only { ", number " (only) }
                 }
-                dt { "Length" } dd { (settings.length.map_or("until no event is left".into(), exact)) }
+                dt { "Length" } dd { (settings.length.map_or("until no event is left".into(), span)) }
                 dt { "Warm-up" } dd {
-                    (exact(settings.warm_up))
+                    (span(settings.warm_up))
                     @if settings.warm_up > 0.0 { ", which only the plots over time include" }
                 }
                 dt { "Confidence" } dd { (exact(settings.confidence * 100.0)) "%, Student's t" }

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 
 use super::by_scenario::{self, Row};
 use super::plot::{Plot, Series};
+use super::time::TimeUnit;
 use crate::experiment::{Results, Statistic};
 
 /// As many as the style sheet has colours for, and a reader can tell apart.
@@ -63,6 +64,7 @@ pub(super) fn figure(results: &Results, title: &str, lines: Vec<Line<'_>>) -> Ma
             ul.legend {
                 @for (colour, line) in (1..).zip(&lines) { li class={ "colour" (colour) } { (line.name) } }
                 @if warm_up > 0.0 { li.warm-up { "end of warm-up" } }
+                @if let Some(unit) = TimeUnit::of(results) { li.unit { "time in " (unit.plural()) } }
             }
             @if peaks.len() > lines.len() {
                 p.note { "The " (lines.len()) " highest of " (peaks.len()) " lines." }

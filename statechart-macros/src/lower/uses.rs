@@ -43,7 +43,7 @@ impl Uses {
         match name {
             "world" | "world_mut" | "count" | "is_in" | "agent" | "others" | "fail"
             | "set_name" | "despawn" | "held" | "resource" | "queue_len" | "tally"
-            | "set_level" | "change_level" | "increment" => NOTHING,
+            | "set_level" | "change_level" | "increment" | "end_run" => NOTHING,
             "now" | "time_after" => Self { clock: true, ..NOTHING },
             "exponential" | "uniform" | "chance" | "sample" | "rng" | "pick_other" => {
                 Self { draws: true, ..NOTHING }

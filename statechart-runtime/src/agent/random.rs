@@ -92,6 +92,12 @@ impl Stream {
         StreamKey(mix(self.offspring.get()))
     }
 
+    /// Goes on from somewhere else, which depends on the salt.
+    pub fn reseed(&self, salt: StreamKey) {
+        self.position.update(|position| salt.derive(position).0);
+        self.offspring.update(|position| salt.derive(!position).0);
+    }
+
     /// How far it has got. A stream that begins so much later goes on from here.
     pub fn progress(&self) -> u64 {
         self.position.get().wrapping_sub(self.start)

@@ -77,7 +77,9 @@ type Moment = (f64, u64);
 pub(crate) struct Agenda {
     now: Cell<f64>,
     /// The time that the run under way goes to.
-    pub horizon: f64,
+    horizon: Cell<f64>,
+    /// The model has ended its run, so the horizon stays at this instant.
+    pub has_ended: Cell<bool>,
     pub time_unit: Option<Duration>,
     /// Set only by tests, which compare the traces with and without.
     pub avoids_short_cuts: bool,
@@ -120,7 +122,7 @@ impl Agenda {
                 );
             }
         }
-        self.calendar.borrow_mut().pop_at_hand(self.horizon).map_or(Next::Search, Next::Event)
+        self.calendar.borrow_mut().pop_at_hand(self.horizon.get()).map_or(Next::Search, Next::Event)
     }
 
     fn dequeue(&self) -> Entry {
@@ -143,7 +145,7 @@ impl Agenda {
     /// The calendar's first entry up to the horizon. `preview` is shown those that come soon.
     #[inline]
     pub fn search(&self, preview: impl FnMut(&[Entry])) -> Option<Entry> {
-        self.calendar.borrow_mut().pop(self.horizon, preview)
+        self.calendar.borrow_mut().pop(self.horizon.get(), preview)
     }
 
     /// A part of the end of the instant has nothing more to do until another step has been taken.
@@ -175,6 +177,16 @@ impl Agenda {
 
     pub fn has_spawned(&self) -> bool {
         self.pending.0.get() & SPAWNED != 0
+    }
+
+    pub fn set_horizon(&self, time: f64) {
+        self.horizon.set(if self.has_ended.get() { self.now() } else { time });
+    }
+
+    /// Lets nothing happen after this instant.
+    pub fn end_run(&self) {
+        self.has_ended.set(true);
+        self.horizon.set(self.now());
     }
 
     /// Begins a call from outside, which may have changed anything.

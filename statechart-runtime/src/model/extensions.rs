@@ -24,6 +24,7 @@ use super::event::ProcessEvent;
 use super::state::{ModelState, Simulation};
 use crate::agent::event::TraceEvent;
 use crate::agent::id::{AgentSlot, TypeIndex};
+use crate::agent::random::StreamKey;
 use crate::calendar::Entry;
 use crate::chart::{Layout, TriggerId};
 use crate::conditions::Owner;
@@ -234,6 +235,13 @@ pub(super) fn report_missed(state: &ModelState, owner: Owner) -> Halt {
         Owner::Until(wait) => in_place(&state.extensions.executor).report_missed(state, wait),
         Owner::Answer(answer) => in_place(&state.extensions.resources).report_missed(state, answer),
         _ => unreachable!("the others belong to charts"),
+    }
+}
+
+pub(super) fn reseed(state: &ModelState, salt: StreamKey) {
+    #[cfg(feature = "process")]
+    if let Some(executor) = state.extensions.executor.get() {
+        executor.salt.set(salt.0);
     }
 }
 

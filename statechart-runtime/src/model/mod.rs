@@ -3,6 +3,7 @@
 mod agenda;
 mod agents;
 mod context;
+mod ending;
 mod event;
 mod extensions;
 mod inspect;
@@ -144,8 +145,10 @@ impl<W: 'static> Model<W> {
             Err(bad) => _ = self.sim.state.fail(None, bad),
             Ok(f64::INFINITY) => {}
             Ok(time) => {
-                let closure =
-                    move |simulation: &mut Simulation| action(&mut simulation.outside(&stream));
+                let closure = move |simulation: &mut Simulation| {
+                    simulation.seeds.salt.inspect(|&salt| stream.reseed(salt));
+                    action(&mut simulation.outside(&stream))
+                };
                 let key = ClosureKey::at(self.sim.closures.insert(Box::new(closure)));
                 self.sim.state.agenda.schedule(time, Event::Closure(key));
             }

@@ -131,7 +131,7 @@ impl Simulation {
     pub(super) fn run_until(self: &mut Box<Self>, end: f64) -> StepResult {
         let on_calendar =
             self.state.agenda.time_at(end).map_err(|bad| self.state.fail(None, bad))?;
-        self.state.agenda.horizon = on_calendar.max(end);
+        self.state.agenda.set_horizon(on_calendar.max(end));
         for (first, count) in self.unstarted.take().into_iter().flatten().rev() {
             self.state.agenda.enqueue_first(Event::StartAdded(first, count));
         }
@@ -139,7 +139,7 @@ impl Simulation {
         if self.state.agenda.calendar.get_mut().len() == 0 {
             extensions::check_idle(&self.state)?;
         }
-        if end.is_finite() {
+        if end.is_finite() && !self.state.agenda.has_ended.get() {
             self.state.agenda.advance_to(end);
         }
         Ok(())

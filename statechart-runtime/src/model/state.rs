@@ -68,6 +68,8 @@ pub(crate) struct StreamSeeds {
     seed: StreamKey,
     /// How often each name has been used.
     uses: Map<u64, u64>,
+    /// What the last reseeding mixes into the streams that were made before it.
+    pub salt: Option<StreamKey>,
 }
 
 impl StreamSeeds {
@@ -77,6 +79,12 @@ impl StreamSeeds {
         let uses = self.uses.entry(named.0).or_default();
         *uses += 1;
         named.derive(*uses)
+    }
+
+    /// Gives the new salt.
+    pub fn reseed(&mut self, future: u64) -> StreamKey {
+        self.seed = self.seed.derive(hash_name("future")).derive(future);
+        *self.salt.insert(self.seed)
     }
 }
 
@@ -98,7 +106,7 @@ impl Simulation {
             state,
             populations: Vec::new(),
             world,
-            seeds: StreamSeeds { seed, uses: Map::default() },
+            seeds: StreamSeeds { seed, uses: Map::default(), salt: None },
             closures: Slab::new(),
             routes: Vec::new(),
             unstarted: Some(Vec::new()),

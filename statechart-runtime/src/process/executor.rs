@@ -37,6 +37,8 @@ pub(crate) struct Executor {
     pub(super) model: ModelCell,
     /// A copy of the clock, which can be read while the model is borrowed.
     pub(super) now: Cell<f64>,
+    /// That of the model's last reseeding, or 0. A process takes it up when it next draws.
+    pub salt: Cell<u64>,
     pub(super) pending: Rc<Pending>,
     pub(super) resources: Rc<Resources>,
     pub tasks: Tasks,
@@ -136,6 +138,7 @@ impl Executor {
             awaited: AwaitedProcesses::default(),
             current: Cell::new(NO_TASK),
             waker: Cell::new(spare_waker.address()),
+            salt: Cell::default(),
             epoch: Cell::default(),
             spare_waker: RefCell::new(spare_waker),
             own_wakers: RefCell::new(own_wakers),

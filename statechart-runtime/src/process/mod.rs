@@ -23,6 +23,7 @@ pub mod waits {
 use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::string::String;
+use core::cell::Cell;
 use core::marker::PhantomData;
 use core::panic::Location;
 
@@ -54,6 +55,8 @@ pub struct Process<W> {
     executor: Rc<Executor>,
     task: TaskId,
     stream: Stream,
+    /// The executor's salt, as the stream last had it.
+    salt: Cell<u64>,
     world: PhantomData<fn() -> W>,
 }
 
@@ -72,6 +75,7 @@ fn launch<W: 'static>(
                 executor: executor.clone(),
                 task,
                 stream: Stream::new(key),
+                salt: Cell::new(0),
                 world: PhantomData,
             };
             async move { body(&process).await }
@@ -152,6 +156,18 @@ impl<W: 'static> Process<W> {
         self.executor.now.get()
     }
 
+    /// The stream lives in the process's future, where a reseeding cannot reach it.
+    #[inline(always)]
+    fn stream(&self) -> &Stream {
+        let salt = self.executor.salt.get();
+        if self.salt.get() != salt {
+            core::hint::cold_path();
+            self.salt.set(salt);
+            self.stream.reseed(StreamKey(salt));
+        }
+        &self.stream
+    }
+
     /// Runs a closure with the full context, through which it reaches the world and the agents.
     ///
     /// # Panics
@@ -161,7 +177,7 @@ impl<W: 'static> Process<W> {
     pub fn with<T>(&self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
         let Some(mut sim) = self.executor.model.borrow() else { panic!("{INSIDE_WITH}") };
         self.note_handover(&sim.state, &action);
-        let result = action(&mut sim.outside(&self.stream));
+        let result = action(&mut sim.outside(self.stream()));
         self.executor.run_deferred(&sim.state);
         result
     }
@@ -177,7 +193,7 @@ impl<W: 'static> Process<W> {
         match self.executor.model.borrow() {
             Some(sim) => {
                 self.note_handover(&sim.state, &body);
-                launch(&self.executor, &sim.state, (self.stream.offspring(), origin), body);
+                launch(&self.executor, &sim.state, (self.stream().offspring(), origin), body);
             }
             None => self.executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
@@ -231,7 +247,7 @@ impl<W: 'static> Process<W> {
     /// The process's own random stream, which all its draws come from, as a `rand` generator.
     #[inline]
     pub fn rng(&self) -> Dice<'_> {
-        Dice(&self.stream)
+        Dice(self.stream())
     }
 
     #[inline(always)]

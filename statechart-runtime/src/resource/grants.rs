@@ -238,6 +238,10 @@ fn grant(
     (record.server.member, record.is_granted) = (member, true);
     queue.usage.granted += 1;
     queue.usage.waited += state.now() - record.request.made_at;
+    #[cfg(feature = "stats")]
+    if let Some(waiting_times) = queue.waiting_times {
+        waiting_times.feed(state, state.now() - record.request.made_at);
+    }
     let has_hook = queue.change_server(
         state,
         member,

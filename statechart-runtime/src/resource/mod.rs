@@ -106,6 +106,17 @@ impl<W: 'static> Model<W> {
     pub fn queue_len<R: AgentResource>(&self, queue: Queue<R>) -> usize {
         Resource::in_model(&self.sim.state, queue).queue_len()
     }
+
+    /// Changes the queue that serves a request. If there is none, the run ends with an error.
+    #[cfg(feature = "stats")]
+    pub(crate) fn with_queue<T>(
+        &self,
+        what: impl Seizable,
+        change: impl FnOnce(&mut queue::WaitQueue) -> T,
+    ) -> Option<T> {
+        let Found { resources, server, .. } = Resource::in_model(&self.sim.state, what).0?;
+        Some(change(&mut resources.table.borrow_mut().queues[server.queue.0 as usize]))
+    }
 }
 
 /// A resource's present state. Asking about an agent that is not a resource ends the run.

@@ -55,6 +55,11 @@ pub(crate) struct WaitQueue {
     counted_until: f64,
     #[cfg(feature = "stats")]
     pub(super) is_recorded: bool,
+    /// Where the distributions of its waits and its length are kept, if they have been asked for.
+    #[cfg(feature = "stats")]
+    pub waiting_times: Option<crate::stats::QueueMeasure>,
+    #[cfg(feature = "stats")]
+    pub lengths: Option<crate::stats::QueueMeasure>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -165,6 +170,10 @@ impl WaitQueue {
     fn set_queued(&mut self, state: &ModelState, queued: usize) {
         self.usage.length = self.usage_at(state.now()).length;
         (self.queued, self.counted_until) = (queued, state.now());
+        #[cfg(feature = "stats")]
+        if let Some(lengths) = self.lengths {
+            lengths.feed(state, queued as f64);
+        }
         if self.is_read.get() {
             self.is_read.set(false);
             state.note_change(Source::Queue(self.id.0));

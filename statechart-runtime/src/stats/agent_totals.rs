@@ -28,6 +28,12 @@ impl Gauge {
         self.level.get()
     }
 
+    /// When the level was last set or cleared.
+    #[inline]
+    pub fn since(&self) -> f64 {
+        self.since.get()
+    }
+
     #[inline]
     pub fn area(&self, now: f64) -> f64 {
         self.area.get() + self.level() * (now - self.since.get())

@@ -4,13 +4,16 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
+use core::ops::Bound;
 
+use super::accumulator::Accumulator;
 use super::agent_totals::{ChartTotals, Gauge, Totals};
 use super::recorder::{Recorded, RecordedAgents, Recorder};
-use super::snapshot::{Outline, Shapes, Slot, Snapshot};
+use super::sketch::Sketch;
+use super::snapshot::{Outline, Pool, Shapes, Slot, Snapshot};
 use super::tree::{
-    AgentStatistics, ChartStatistics, EdgeStatistics, Measure, MeasureKind, MessageStatistics,
-    StateStatistics, Text,
+    AgentStatistics, ChartStatistics, Distribution, EdgeStatistics, Measure, MeasureKind,
+    MessageStatistics, Part, PartKind, StateStatistics, Text,
 };
 use crate::agent::id::RawAgentId;
 use crate::chart::{Layout, StateId, StateKind};
@@ -21,32 +24,36 @@ struct SnapshotBuilder<'a> {
     state: &'a ModelState,
     values: Vec<f64>,
     levels: Vec<f64>,
+    sketches: Vec<Sketch>,
 }
 
 impl Recorder {
     /// The values of all statistics now.
     pub fn values(state: &ModelState, shapes: &mut Shapes) -> Result<Snapshot, String> {
-        let (outline, builder) = SnapshotBuilder::fill(state)?;
-        Ok(Snapshot { shape: shapes.of(outline)?, numbers: builder.values })
+        let (mut outline, mut builder) = SnapshotBuilder::fill(state)?;
+        outline.distributions = builder.distributions();
+        let (numbers, sketches) = (builder.values, builder.sketches.into());
+        Ok(Snapshot { shape: shapes.of(outline)?, numbers, sketches })
     }
 
     /// The present levels of those that are weighted by time.
     pub fn sample(state: &ModelState, shapes: &mut Shapes) -> Result<Snapshot, String> {
         let (outline, builder) = SnapshotBuilder::fill(state)?;
-        Ok(Snapshot { shape: shapes.of(outline)?, numbers: builder.levels })
+        Ok(Snapshot { shape: shapes.of(outline)?, numbers: builder.levels, sketches: [].into() })
     }
 }
 
 impl<'a> SnapshotBuilder<'a> {
     fn fill(state: &'a ModelState) -> Result<(Outline, Self), String> {
         let (recorder, now) = (&state.extensions.recorder, state.now());
-        let mut builder =
-            Self { state, values: Vec::with_capacity(32), levels: Vec::with_capacity(8) };
+        let (values, levels) = (Vec::with_capacity(32), Vec::with_capacity(8));
+        let mut builder = Self { state, values, levels, sketches: Vec::new() };
         if let Some(accumulator) = recorder.accumulators.iter().find(|one| one.has_overflowed(now))
         {
             return Err(format!("the total of `{}` has overflowed", accumulator.name));
         }
-        let measures = recorder.accumulators.iter().map(|accumulator| Measure {
+        let own = recorder.accumulators.iter().filter(|one| !one.is_of_queue);
+        let measures = own.map(|accumulator| Measure {
             name: accumulator.name.clone(),
             kind: accumulator.kind,
             value: match accumulator.kind {
@@ -59,6 +66,7 @@ impl<'a> SnapshotBuilder<'a> {
         let dead_letters = state.agents.dead_letters.get() - recorder.earlier_dead_letters.get();
         let outline = Outline {
             measures: measures.collect(),
+            distributions: Vec::new(),
             #[cfg(feature = "process")]
             resources: resources(&mut builder)?,
             #[cfg(not(feature = "process"))]
@@ -66,13 +74,76 @@ impl<'a> SnapshotBuilder<'a> {
             agents: recorder.recorded.iter().map(|one| builder.agents(one)).collect(),
             dead_letters: builder.value(dead_letters as f64),
             sample_times: Vec::new(),
+            time_unit: state.agenda.time_unit.map(|unit| unit.as_secs_f64()),
         };
         Ok((outline, builder))
     }
 
+    fn distributions(&mut self) -> Vec<Distribution<Slot>> {
+        let state = self.state;
+        let all = state.extensions.recorder.accumulators.iter();
+        let own = all.filter(|one| !one.is_of_queue && one.kind != MeasureKind::Counter);
+        let named = own.map(|one| (one.name.clone(), one));
+        #[cfg(feature = "process")]
+        let named = named.chain(
+            super::queues::accumulators(state).into_iter().map(|(name, one)| (name.into(), one)),
+        );
+        named.map(|(name, one)| self.distribution(name, one)).collect()
+    }
+
+    fn distribution(&mut self, name: Text, accumulator: &Accumulator) -> Distribution<Slot> {
+        let (extremes, all) = accumulator.distribution(self.state.now());
+        let (least, greatest) = extremes.unwrap_or((f64::NAN, f64::NAN));
+        // A program may well have a measure of its own that is called `wait max`.
+        let taken = &self.state.extensions.recorder.by_name;
+        let after = (Bound::Excluded(&*name), Bound::Unbounded);
+        let may_clash =
+            taken.range::<str, _>(after).next().is_some_and(|next| next.0.starts_with(&*name));
+        let mut parts = Vec::with_capacity(2);
+        let mut add = |kind, numbers: &[f64], pool| {
+            if !(may_clash && taken.contains_key(&*format!("{name} {kind}"))) {
+                parts.push(Part {
+                    kind,
+                    value: Slot { pool, ..Slot::at(self.values.len() as u32) },
+                });
+                self.values.extend(numbers);
+            }
+        };
+        add(PartKind::Min, &[least], None);
+        add(PartKind::Max, &[greatest], None);
+        if !all.percents.is_empty() {
+            let (sketch, pool) =
+                (all.sketch.build(extremes), Pool::Quantile(self.sketches.len() as u32));
+            for &percent in &all.percents {
+                let share = percent / 100.0;
+                let value = sketch.quantile(share).unwrap_or(f64::NAN);
+                add(PartKind::Percentile(percent), &[value, share], Some(pool));
+            }
+            self.sketches.push(sketch);
+        }
+        let mut add_ratio =
+            |kind, sum, weight| add(kind, &[sum / weight, sum, weight], Some(Pool::Ratio));
+        for &(limit, below) in &all.limits {
+            add_ratio(PartKind::ShareBelow(limit), below, all.weight);
+        }
+        if let Some(histogram) = &all.histogram {
+            let edge = |at: usize| histogram.edges.get(at).copied();
+            for (at, &weight) in histogram.weights.iter().enumerate() {
+                let kind = PartKind::Bin { from: at.checked_sub(1).and_then(edge), to: edge(at) };
+                add_ratio(kind, weight, all.weight);
+            }
+        }
+        if let Some(periods) = &all.periods {
+            for (number, &(sum, weight)) in (0..).zip(&periods.totals) {
+                add_ratio(PartKind::Period { number, length: periods.length }, sum, weight);
+            }
+        }
+        Distribution { name, kind: accumulator.kind, parts }
+    }
+
     fn value(&mut self, value: f64) -> Slot {
         self.values.push(value);
-        Slot { value: self.values.len() as u32 - 1, level: None }
+        Slot::at(self.values.len() as u32 - 1)
     }
 
     fn level(&mut self, mean: f64, present: f64) -> Slot {
@@ -160,7 +231,9 @@ impl<'a> SnapshotBuilder<'a> {
             trigger: layout.trigger(edge.trigger).text.into(),
             transitions: self.count(count),
         });
-        ChartStatistics { name: layout.name().into(), states, edges: edges.collect() }
+        let edges = edges.collect();
+        let transitions = Some(self.value(chart.edges.iter().map(Cell::get).sum::<u64>() as f64));
+        ChartStatistics { name: layout.name().into(), states, edges, transitions }
     }
 }
 
@@ -204,6 +277,6 @@ fn resources(
     Ok(statistics.collect())
 }
 
-fn name_of(state: &ModelState, agent: RawAgentId) -> Text {
+pub(super) fn name_of(state: &ModelState, agent: RawAgentId) -> Text {
     state.agents.name(agent).unwrap_or_else(|| state.agents.label(agent)).into()
 }

@@ -5,19 +5,20 @@ use alloc::format;
 use super::accumulator::Accumulator;
 use super::recorder::Recorder;
 use super::tree::{MeasureKind, Text};
+use crate::model::ModelState;
 use crate::{Cx, ErrorKind, Model, Scope};
 
-/// The mean of observations, such as times in the system. [`Model::tally`] makes one.
+/// The mean, minimum and maximum of observations, such as times in the system. [`Model::tally`] makes one.
 ///
 /// The default value is a placeholder for a field that is set later, and using it is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally(Handle);
+pub struct Tally(pub(super) Handle);
 
-/// The mean over time of a quantity, such as a stock. [`Model::level`] makes one.
+/// The mean over time, minimum and maximum of a quantity, such as a stock. [`Model::level`] makes one.
 ///
 /// The default value is a placeholder, as for a [`Tally`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Level(Handle);
+pub struct Level(pub(super) Handle);
 
 /// How often something happened, such as a lost sale. [`Model::counter`] makes one.
 ///
@@ -26,10 +27,40 @@ pub struct Level(Handle);
 pub struct Counter(Handle);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Handle {
+pub struct Handle {
     accumulator: u32,
     /// No model's tag is 0.
     model: u16,
+}
+
+impl Handle {
+    pub(super) fn new(state: &ModelState, accumulator: usize) -> Self {
+        Self { accumulator: accumulator as u32, model: state.agents.tag.0 }
+    }
+
+    /// That of its accumulator, if it comes from this model.
+    #[inline]
+    pub(super) fn position_in(self, state: &ModelState) -> Option<usize> {
+        (self.model == state.agents.tag.0).then_some(self.accumulator as usize)
+    }
+}
+
+/// A [`Tally`] or a [`Level`], whose values have a distribution.
+pub trait Distributed: Copy {
+    #[doc(hidden)]
+    fn handle(self) -> Handle;
+}
+
+impl Distributed for Tally {
+    fn handle(self) -> Handle {
+        self.0
+    }
+}
+
+impl Distributed for Level {
+    fn handle(self) -> Handle {
+        self.0
+    }
 }
 
 impl<W: 'static> Model<W> {
@@ -54,7 +85,7 @@ impl<W: 'static> Model<W> {
     pub fn record_value(&mut self, name: impl Into<Text>, value: f64) {
         let (Tally(handle), state) = (self.tally(name), &self.sim.state);
         if let Err(bad) = state.extensions.recorder.accumulators[handle.accumulator as usize]
-            .observe_past_warm_up(value)
+            .observe_past_warm_up(state.now(), value)
         {
             state.fail(None, bad);
         }
@@ -62,7 +93,7 @@ impl<W: 'static> Model<W> {
 
     fn measure(&mut self, name: Text, kind: MeasureKind) -> Handle {
         let state = &mut self.sim.state;
-        let (now, model) = (state.now(), state.agents.tag.0);
+        let now = state.now();
         let Recorder { accumulators, by_name, .. } = &mut state.extensions.recorder;
         let index = *by_name.entry(name).or_insert_with_key(|name| {
             accumulators.push(Accumulator::new(name.clone(), kind, now));
@@ -74,7 +105,7 @@ impl<W: 'static> Model<W> {
                 format!("`{name}` is already the name of a {known:?}, so a {kind:?} needs another");
             state.fail(None, ErrorKind::BadArgument(text));
         }
-        Handle { accumulator: index as u32, model }
+        Handle::new(state, index)
     }
 }
 
@@ -83,7 +114,7 @@ impl<S: Scope> Cx<'_, S> {
     /// Adds an observation to a tally. It must be finite.
     #[inline]
     pub fn tally(&self, tally: Tally, value: f64) {
-        self.update_measure(tally.0, |accumulator| accumulator.observe(value));
+        self.update_measure(tally.0, |accumulator| accumulator.observe(self.now(), value));
     }
 
     /// Sets a level from now on. It must be finite.
@@ -113,9 +144,8 @@ impl<S: Scope> Cx<'_, S> {
         entry: impl FnOnce(&Accumulator) -> Result<(), ErrorKind>,
     ) {
         let Some(model) = self.backend.model_for("a tally, level or counter") else { return };
-        let accumulator =
-            model.state.extensions.recorder.accumulators.get(handle.accumulator as usize);
-        let accumulator = accumulator.filter(|_| handle.model == model.state.agents.tag.0);
+        let accumulators = &model.state.extensions.recorder.accumulators;
+        let accumulator = handle.position_in(model.state).and_then(|at| accumulators.get(at));
         if let Err(bad) = accumulator.ok_or_else(foreign_handle).and_then(entry) {
             model.fail(bad);
         }
@@ -123,7 +153,7 @@ impl<S: Scope> Cx<'_, S> {
 }
 
 #[cold]
-fn foreign_handle() -> ErrorKind {
+pub(super) fn foreign_handle() -> ErrorKind {
     ErrorKind::BadArgument(
         "a tally, level or counter is a default value or comes from another model; \
          make it with this model's `tally`, `level` or `counter`"

@@ -6,21 +6,29 @@
 
 mod accumulator;
 mod agent_totals;
+mod breakdown;
 mod collect;
+mod distributions;
 mod measures;
 #[doc(hidden)]
 pub(crate) mod names;
+#[cfg(feature = "process")]
+mod queues;
 mod recorder;
 mod recording;
+#[doc(hidden)]
+pub(crate) mod sketch;
 #[doc(hidden)]
 pub(crate) mod snapshot;
 mod tree;
 
-pub use measures::{Counter, Level, Tally};
+pub use measures::{Counter, Distributed, Level, Tally};
 pub use tree::{
-    AgentStatistics, ChartStatistics, EdgeStatistics, Measure, MeasureKind, MessageStatistics,
-    Reading, ResourceStatistics, StateStatistics, Statistics,
+    AgentStatistics, ChartStatistics, Distribution, EdgeStatistics, Measure, MeasureKind,
+    MessageStatistics, Part, PartKind, Reading, ResourceStatistics, StateStatistics, Statistics,
 };
 
 pub(crate) use agent_totals::{AgentTotals, TypeTotals};
+#[cfg(feature = "process")]
+pub(crate) use queues::QueueMeasure;
 pub(crate) use recorder::Recorder;

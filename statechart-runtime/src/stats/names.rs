@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::tree::{
-    AgentStatistics, ChartStatistics, EdgeStatistics, Measure, MessageStatistics,
-    ResourceStatistics, StateStatistics, Statistics,
+    AgentStatistics, ChartStatistics, Distribution, EdgeStatistics, Measure, MessageStatistics,
+    Part, PartKind, ResourceStatistics, StateStatistics, Statistics,
 };
 
 /// What a statistic is called: `time in system`, `Desk#0: served` or `Press: Duty.Busy share`.
@@ -43,6 +43,23 @@ impl fmt::Display for Name<'_> {
     }
 }
 
+impl fmt::Display for PartKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Min => f.write_str("min"),
+            Self::Max => f.write_str("max"),
+            Self::Percentile(percent) => write!(f, "p{percent}"),
+            Self::ShareBelow(limit) => write!(f, "share below {limit}"),
+            Self::Bin { from: Some(from), to: Some(to) } => write!(f, "histogram {from} to {to}"),
+            Self::Bin { from: Some(from), to: None } => write!(f, "histogram from {from}"),
+            Self::Bin { from: None, to } => {
+                write!(f, "histogram below {}", to.unwrap_or(f64::INFINITY))
+            }
+            Self::Period { number, .. } => write!(f, "in period {number}"),
+        }
+    }
+}
+
 type Visit<'v, 'a, V, U> = &'v mut dyn FnMut(Name<'_>, &'a V) -> U;
 
 impl Statistics {
@@ -59,7 +76,7 @@ impl<V> Statistics<V> {
         self.iter().find(|named| named.0 == name).map(|named| named.1)
     }
 
-    /// Every statistic with its name: your own, then those of resources, then those of agents.
+    /// Every statistic with its name: your own, then those of distributions, resources and agents.
     pub fn iter(&self) -> impl Iterator<Item = (String, &V)> {
         let mut all = Vec::new();
         self.map(&mut |name, value| {
@@ -81,11 +98,23 @@ impl<V> Statistics<V> {
         let mut queues = BTreeSet::new();
         Statistics {
             measures: measures.collect(),
+            distributions: self.distributions.iter().map(|one| one.map(visit)).collect(),
             resources: self.resources.iter().map(|one| one.map(&mut queues, visit)).collect(),
             agents: self.agents.iter().map(|one| one.map(visit)).collect(),
             dead_letters: visit(Name::new(None, "dead letters"), &self.dead_letters),
             sample_times: self.sample_times.clone(),
+            time_unit: self.time_unit,
         }
+    }
+}
+
+impl<V> Distribution<V> {
+    fn map<'a, U>(&'a self, visit: Visit<'_, 'a, V, U>) -> Distribution<U> {
+        let parts = self.parts.iter().map(|Part { kind, value }| Part {
+            kind: *kind,
+            value: visit(Name::new(None, &format!("{} {kind}", self.name)), value),
+        });
+        Distribution { name: self.name.clone(), kind: self.kind, parts: parts.collect() }
     }
 }
 
@@ -115,7 +144,9 @@ impl<V> ResourceStatistics<V> {
 }
 
 impl<V> AgentStatistics<V> {
-    fn map<'a, U>(&'a self, visit: Visit<'_, 'a, V, U>) -> AgentStatistics<U> {
+    /// As [`Statistics::map`].
+    #[doc(hidden)]
+    pub fn map<'a, U>(&'a self, visit: Visit<'_, 'a, V, U>) -> AgentStatistics<U> {
         let (name, charts) = (&*self.name, self.charts.iter());
         AgentStatistics {
             name: self.name.clone(),
@@ -184,6 +215,8 @@ impl<V> ChartStatistics<V> {
                 transitions: visit(&ends, "transitions", &edge.transitions),
             }
         });
-        ChartStatistics { name: self.name.clone(), states, edges: edges.collect() }
+        let edges = edges.collect();
+        let transitions = self.transitions.as_ref().map(|total| visit("", "transitions", total));
+        ChartStatistics { name: self.name.clone(), states, edges, transitions }
     }
 }

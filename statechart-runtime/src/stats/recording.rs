@@ -57,11 +57,12 @@ impl<W: 'static> Model<W> {
     /// Ends the warm-up: clears every total, and keeps present levels, the samples taken and what
     /// [`record_value`](Self::record_value) was given.
     pub fn clear_statistics(&mut self) {
+        let now = self.now();
+        for accumulator in &mut self.sim.state.extensions.recorder.accumulators {
+            accumulator.clear(now);
+        }
         let state = &self.sim.state;
         let recorder = &state.extensions.recorder;
-        for accumulator in &recorder.accumulators {
-            accumulator.clear(state.now());
-        }
         for agents in &recorder.recorded {
             agents.totals(state).clear(state.now());
         }
@@ -95,6 +96,10 @@ impl<W: 'static> Model<W> {
             let last = self.sim.state.extensions.recorder.samples.last();
             if due >= self.now() && last.is_none_or(|last| due > last.0 + slack) {
                 self.run_until(due.min(time))?;
+                if self.now() < due - slack {
+                    // The model has ended its run.
+                    break;
+                }
                 self.take_sample()?;
             }
         }

@@ -16,6 +16,12 @@ pub(crate) type Text = Cow<'static, str>;
 pub struct Statistics<V = Reading> {
     /// Your tallies, levels and counters, in the order made.
     pub measures: Vec<Measure<V>>,
+    /// More of each tally and level than its mean, and of each queue for which that was asked.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")
+    )]
+    pub distributions: Vec<Distribution<V>>,
     /// The recorded agents that are resources.
     pub resources: Vec<ResourceStatistics<V>>,
     /// The recorded agents and types of agent.
@@ -24,6 +30,9 @@ pub struct Statistics<V = Reading> {
     pub dead_letters: V,
     /// The times of the samples that time-weighted statistics have.
     pub sample_times: Vec<f64>,
+    /// How many seconds the model's unit of time lasts, if it has said so.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub time_unit: Option<f64>,
 }
 
 /// One statistic of one run.
@@ -62,6 +71,61 @@ pub enum MeasureKind {
     Level,
     /// A [`Counter`](super::Counter).
     Counter,
+}
+
+/// How the values of a tally, a level or a queue are spread.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Distribution<V = Reading> {
+    /// The name of their mean.
+    pub name: Text,
+    /// Whether they are counted, as for a tally, or weighted by time, as for a level.
+    pub kind: MeasureKind,
+    /// The minimum and the maximum, and then what has been asked for. One whose name is that of a
+    /// measure of your own is left out.
+    pub parts: Vec<Part<V>>,
+}
+
+/// One statistic of a distribution.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Part<V = Reading> {
+    /// What it is.
+    pub kind: PartKind,
+    /// Absent if there was no value.
+    pub value: V,
+}
+
+/// The statistics of a distribution. As text, each is what follows the distribution's name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum PartKind {
+    /// The least value. A level that lasts no time does not count.
+    Min,
+    /// The greatest.
+    Max,
+    /// The least value with this percentage of all at or below it.
+    Percentile(f64),
+    /// The share that is less than this limit.
+    ShareBelow(f64),
+    /// The share in one bin of a histogram.
+    Bin {
+        /// Its lower edge, which it includes. The first bin has none.
+        from: Option<f64>,
+        /// Its upper edge. The last bin has none.
+        to: Option<f64>,
+    },
+    /// The mean in one period and its repeats.
+    Period {
+        /// From 0.
+        number: u32,
+        /// How long each period lasts.
+        length: f64,
+    },
 }
 
 /// How one resource was used since the warm-up, or since it was recorded if that is later.
@@ -123,6 +187,9 @@ pub struct ChartStatistics<V = Reading> {
     pub states: Vec<StateStatistics<V>>,
     /// Every edge, as in its `Layout`.
     pub edges: Vec<EdgeStatistics<V>>,
+    /// How often they were taken in all. `None` only in results that version 0.1.0 stored.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub transitions: Option<V>,
 }
 
 /// One state, or a chart's own level.

@@ -174,7 +174,7 @@ fn a_killed_run_keeps_its_replications_and_nothing_overwrites_them() {
 #[test]
 fn the_table_leaves_out_trivial_rows_and_the_files_keep_them() {
     let folder = Folder::new();
-    let table = folder.run("--out out").succeeds().printed;
+    let table = folder.run("--out out --full-table").succeeds().printed;
     let summary = folder.read("out/summary.csv");
     for name in ["Wear share", "Wear mean count", "Wear entries", "dead letters"] {
         assert!(summary.contains(name) && !table.contains(name), "{name}");
@@ -184,6 +184,13 @@ fn the_table_leaves_out_trivial_rows_and_the_files_keep_them() {
         row(&table, "Left out: "),
         "4 statistics that are always 0 or always 100%. --out writes them all."
     );
+}
+
+#[test]
+fn the_table_fits_a_screen_unless_the_full_one_is_asked_for() {
+    let [short, full] = ["", "--full-table"].map(|flag| Folder::new().run(flag).succeeds().printed);
+    assert!(short.lines().count() < 46 && short.contains("Scenario fast minus slow"), "{short}");
+    assert!(!short.contains("=1+1 max") && full.contains("=1+1 max"), "{full}");
 }
 
 #[test]

@@ -105,7 +105,7 @@ fn a_precision_for_an_unknown_statistic_lists_the_known() {
     let error = uniform().until_precise("y", Precision::HalfWidth(0.1), 25).run().unwrap_err();
     assert_eq!(
         error.to_string(),
-        "no scenario has a statistic `y` to make precise; the first has:\n  x\n  dead letters"
+        "no scenario has a statistic `y` to make precise; the first has:\n  x\n  x min\n  x max\n  dead letters"
     );
 }
 

@@ -37,6 +37,8 @@ fn pharmacy() {
     let results = pharmacy::experiment().run().unwrap();
     let estimate = |statistic| results.estimate("one pharmacist", statistic);
     assert_agrees(estimate("time in system"), 6.0, 0.2);
+    assert_agrees(estimate("time in system p90"), 6.0 * 10_f64.ln(), 0.7);
+    assert_agrees(estimate("time in system share below 10"), 1.0 - (-10.0_f64 / 6.0).exp(), 0.015);
     assert_agrees(estimate("pharmacist: queue length"), 0.5, 0.04);
     assert_agrees(estimate("pharmacist: waiting time"), 3.0, 0.2);
     assert_agrees(estimate("pharmacist: utilisation"), 0.5, 0.01);

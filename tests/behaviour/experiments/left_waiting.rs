@@ -42,7 +42,7 @@ fn main() {
 
 #[test]
 fn the_table_has_a_footnote() {
-    let table = Folder::for_program("left_waiting").run("").succeeds().printed;
+    let table = Folder::for_program("left_waiting").run("--full-table").succeeds().printed;
     let parts: Vec<_> = table.split("Scenario ").collect();
     let note = "* Desk#0: waiting time leaves out";
     assert!(!parts[1].contains('*'), "{table}");

@@ -13,8 +13,12 @@ mod csv_names;
 mod earlier_results;
 mod estimates;
 mod failures;
+#[cfg(all(feature = "cli", feature = "process"))]
+mod from_code;
 #[cfg(feature = "cli")]
 mod host_program;
+#[cfg(feature = "cli")]
+mod input_files;
 #[cfg(feature = "cli")]
 mod job_arrays;
 #[cfg(all(feature = "cli", feature = "process"))]
@@ -25,6 +29,8 @@ mod left_waiting;
 mod own_arguments;
 #[cfg(feature = "cli")]
 mod parameters;
+#[cfg(feature = "cli")]
+mod pooling;
 #[cfg(feature = "cli")]
 mod program;
 mod replications;

@@ -235,9 +235,9 @@ fn a_fault_in_a_design_file_is_named_with_its_place() {
         ("doctors,wait\n1,\n", "line 2, column 2"),
         ("doctors,wait\n1,2,5\n", "column 3: `5` has no heading"),
         ("doctors;wait\n1;1.250\n", "could be 1250 or a fraction"),
-        ("scenario,wait\na,1\nTotal,1\n", "line 3, column 1: a total is not a design"),
+        ("scenario,wait\na,1\nTotal,1\n", "line 3, column 1: a total is not data"),
         ("wait,wait\n1,2\n", "is there twice"),
-        ("doctors\n", "has no design"),
+        ("doctors\n", "no row below the header"),
         ("\n", "is empty"),
     ] {
         let error = designs(text).err().unwrap();
@@ -278,9 +278,16 @@ fn the_commands_that_repeat_a_run_include_them() {
 fn a_sweep_is_shown_with_a_row_for_each_scenario() {
     let folder = folder();
     let table = folder.run("--vary doctors=1..=9 --vary wait=1..=5 --out out").succeeds().printed;
-    assert!(table.lines().count() < 56 && table.contains("doctors=9, wait=5  905 ± 0"), "{table}");
+    assert!(
+        table.lines().count() < 42 && table.contains("605 ± 0             2\nAnd 15 more"),
+        "{table}"
+    );
     let report = folder.read("out/report.html");
-    assert!(report.contains("cost by doctors") && report.contains("show 6 of the 45 scenarios"));
+    assert!(
+        report.contains("<table class=\"heat\">") && report.contains("show 4 of the 45 scenarios")
+    );
     let full = folder.run("--vary doctors=1,2 --full-table").succeeds().printed;
     assert!(full.contains("Scenario doctors=2 minus doctors=1"), "{full}");
+    folder.run("--vary doctors=1..=3 --vary wait=1,2 --out few").succeeds();
+    assert!(folder.read("few/report.html").contains("cost by doctors"));
 }

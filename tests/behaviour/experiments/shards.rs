@@ -90,6 +90,8 @@ fn a_shard_from_another_build_is_taken_only_on_request() {
 #[test]
 fn a_damaged_shard_is_named_with_what_is_wrong() {
     let folder = three_shards();
+    // Each thread numbers its own outlines, and a line of the other run has to fit these.
+    folder.run("--shard 2/3 --out out --threads 1").succeeds();
     let intact = folder.read(SECOND);
     let (before_last, _) = intact.trim_end().rsplit_once('\n').unwrap();
     folder.run("--shard 2/3 --out other --seed 2 --threads 1").succeeds();

@@ -95,3 +95,20 @@ fn stored_results_are_kept() {
     folder.run("--out out --only 0").exits(0, "out keeps its earlier results");
     assert_eq!(folder.read("out/results.json"), RESULTS.1);
 }
+
+#[test]
+fn stored_shards_get_the_totals_of_transitions_from_their_edges() {
+    let total = |files, runs: &[&str]| {
+        let folder = folder_with(files);
+        runs.iter().for_each(|arguments| drop(folder.run(arguments)));
+        let summary = folder.read("out/summary.csv");
+        summary
+            .lines()
+            .find(|line| line.starts_with("slow,Oven: Bake transitions,4,5.0,"))
+            .map(String::from)
+    };
+    let new = total(&[], &["--out out"]);
+    assert!(new.is_some());
+    assert_eq!(total(&SHARDS, &["--merge out"]), new);
+    assert_eq!(total(&SHARDS[1..], &["--shard 1/2 --out out", "--merge out --mix-builds"]), new);
+}

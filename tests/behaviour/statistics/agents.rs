@@ -341,3 +341,17 @@ fn two_statistics_of_one_name_are_an_error() {
     let error = model.statistics().unwrap_err().to_string();
     assert!(error.contains("both called `Press: mean count`"), "{error}");
 }
+
+#[test]
+fn a_chart_has_the_total_of_its_transitions() {
+    let mut model = Model::new(());
+    let presses = [0, 1].map(|_| model.add(Press::default(), Duty::CHART));
+    model.record_all::<Press>();
+    model.record(presses[1]);
+    for press in presses {
+        send_at(&mut model, 1.0, press, Order::Job(2.0));
+    }
+    send_at(&mut model, 5.0, presses[1], Order::Scrap);
+    model.run().unwrap();
+    assert_values(&model, &[("Press: Duty transitions", 5.0), ("Press#1: Duty transitions", 3.0)]);
+}

@@ -1,6 +1,7 @@
 //! The statistics of one run, with values worked out by hand.
 
 mod agents;
+mod distributions;
 mod measures;
 #[cfg(feature = "process")]
 mod resources;

@@ -86,6 +86,12 @@ impl AgentTypes {
         Self { seed, all: Vec::new(), spawned: VecDeque::new(), selected: VecDeque::new() }
     }
 
+    /// Changes the streams of the agents that are yet to be added.
+    pub fn reseed(&mut self, salt: StreamKey) {
+        self.seed = self.seed.derive(salt.0);
+        self.all.iter_mut().for_each(|one| one.key = one.key.derive(salt.0));
+    }
+
     /// The index of a type, which is given one if it is new.
     #[inline]
     pub fn register<A: Agent>(&mut self) -> TypeIndex {
