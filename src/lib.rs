@@ -58,7 +58,7 @@
 //!
 //! # Features
 //!
-//! All are on by default. With none, there are charts and [`Machine`], on `core` alone.
+//! All but `check` are on by default. With none, there are charts and [`Machine`], on `core` alone.
 //!
 //! | Feature | Adds | Turns on |
 //! | --- | --- | --- |
@@ -71,6 +71,7 @@
 //! | `stats` | `Model::record`, tallies, levels and counters | `model` |
 //! | `process` | `Process`, `AgentResource` and `seize` | `model`, `std` |
 //! | `timeline` | `Timeline`, a trace of a run | `model`, `std` |
+//! | `check` | `check::Check`, which visits every state; for a dev-dependency | `diagram`, `model`, `std` |
 //! | `experiment` | `Experiment`: replications, intervals and comparisons | `std`, `stats` |
 //! | `report` | `Results::to_html` | `experiment` |
 //! | `cli` | `Experiment::main`: flags, result files and shards | `report`, `timeline` |
@@ -141,3 +142,7 @@ struct MachinePage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/recipes.md")]
 struct Recipes;
+
+#[cfg(all(doctest, feature = "check"))]
+#[doc = include_str!("../docs/check.md")]
+struct CheckPage;

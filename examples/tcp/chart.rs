@@ -118,6 +118,8 @@ statechart! {
                 onMessage(Arrived(FinAck)) { cx.emit(AckOfFin); transitionTo(TimeWait); }
             }
             state FinWait2 {
+                // The diagram waits for ever, but the other end may have given up.
+                onTimeout(2 * SEGMENT_LIFETIME) => Closed;
                 onMessage(Arrived(Fin | FinAck)) { cx.emit(AckOfFin); transitionTo(TimeWait); }
             }
             state Closing {

@@ -82,6 +82,7 @@ fn main() -> Result<(), Error> {
 #[cfg(test)]
 mod tests {
     use statechart::Coverage;
+    use statechart::check::{Check, Link, Times};
 
     use super::*;
 
@@ -106,6 +107,24 @@ mod tests {
         client.advance(SECOND).unwrap();
         assert_eq!(client.state(), Some(Tcp::Closed));
         assert!(client.outputs().eq([Segment::Syn; 6]));
+    }
+
+    #[test]
+    fn both_ends_can_close_from_every_state() {
+        let mut check = Check::new((), Link::in_order(1).with_loss());
+        let ends = [(); 2].map(|()| check.add::<Tcp>(Endpoint::default()));
+        check.route::<Endpoint>(move |cx, from, segment| {
+            cx.send(ends[usize::from(from == ends[0])], Input::Arrived(segment));
+        });
+        for end in ends {
+            check.may_send(end, Input::Listen, Times::Once);
+            check.may_send(end, Input::Connect, Times::Once);
+            check.may_send(end, Input::Close, Times::Forever);
+        }
+        check.can_always_reach("both ends closed", |state| state.count(Tcp::Closed) == 2);
+        check.accept_end(|state| state.count(Tcp::Closed) == 2);
+        let pass = check.run().unwrap();
+        assert!(pass.coverage()[0].is_complete(), "{pass}");
     }
 
     #[test]

@@ -39,6 +39,8 @@ mod resource;
 #[cfg(feature = "process")]
 mod process;
 
+#[cfg(feature = "check")]
+pub mod check;
 #[cfg(feature = "diagram")]
 mod diagram;
 #[cfg(feature = "experiment")]

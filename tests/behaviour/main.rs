@@ -3,6 +3,7 @@
 
 mod awaiting;
 mod cells;
+mod check;
 mod conditions;
 mod context;
 mod decimal_time;

@@ -44,12 +44,17 @@ impl Coverage {
     /// An observer that adds to this coverage, and passes over the events of other charts.
     pub fn observer(&self) -> impl FnMut(&ChartEvent) + Send + Sync + use<> {
         let coverage = self.clone();
-        move |event| match event.raw {
-            _ if event.origin.chart_id != Some(coverage.chart) => {}
-            TraceEvent::Entered(state) => coverage.states[state.index()].store(true, Relaxed),
-            TraceEvent::Transition { edge, .. } => {
-                coverage.edges[edge.index()].store(true, Relaxed)
+        move |event| {
+            if event.origin.chart_id == Some(coverage.chart) {
+                coverage.note(event.raw);
             }
+        }
+    }
+
+    pub(crate) fn note(&self, event: TraceEvent) {
+        match event {
+            TraceEvent::Entered(state) => self.states[state.index()].store(true, Relaxed),
+            TraceEvent::Transition { edge, .. } => self.edges[edge.index()].store(true, Relaxed),
             _ => {}
         }
     }

@@ -9,7 +9,7 @@ use core::any::TypeId;
 use rand::distr::Distribution;
 use statechart_macros::inlined;
 
-use super::backend::{Backend, Lifecycle, on_backend};
+use super::backend::{Backend, Lifecycle, on_backend, return_in_check};
 use super::code::RunsOn;
 use super::random::Stream;
 use super::{Agent, AgentId, Chart, ChartFor, Dice, ErrorKind, MachineAgent, Scope};
@@ -70,6 +70,7 @@ impl<'a, S: Scope> Cx<'a, S> {
 
     /// True with this probability, which must be from 0 to 1.
     pub fn chance(&self, probability: f64) -> bool {
+        return_in_check!(self.backend, check => check.chance(probability));
         self.rng().chance(probability, |bad| self.backend.fail(bad))
     }
 
@@ -80,6 +81,7 @@ impl<'a, S: Scope> Cx<'a, S> {
 
     /// This code's own random stream, which all its draws come from, as a `rand` generator.
     pub fn rng(&self) -> Dice<'a> {
+        return_in_check!(self.backend, check => check.dice(self.stream));
         Dice(self.stream)
     }
 
@@ -194,6 +196,8 @@ pub struct View<'a, S: Scope> {
 impl<'a, S: Scope> View<'a, S> {
     /// The shared state.
     pub fn world(&self) -> &'a S::World {
+        #[cfg(feature = "check")]
+        self.backend.check().inspect(|check| check.note_world_borrowed(false));
         #[cfg(feature = "model")]
         self.note(|model| model.read_world());
         self.world

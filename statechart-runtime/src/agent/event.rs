@@ -3,7 +3,7 @@
 use crate::chart::{EdgeId, StateId};
 
 /// Something that an agent's chart has done, by ids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TraceEvent {
     Started,
     Entered(StateId),

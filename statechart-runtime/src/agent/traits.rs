@@ -89,17 +89,17 @@ pub trait Agent:
 pub trait LivesIn<W>: Agent {}
 
 /// The message type of an agent that takes no messages. It has no values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum NoMessage {}
 
 /// The output type of an agent that emits nothing. It has no values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum NoOutput {}
 
 /// The world of an agent that names none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NoWorld;
 
 /// Whose code a [`Cx`](crate::Cx) or a [`View`](crate::View) is given to: an agent's, or code

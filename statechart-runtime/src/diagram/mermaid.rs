@@ -123,7 +123,7 @@ fn lines(texts: &[String]) -> String {
 
 /// A label passes through Mermaid's grammar, Markdown and HTML, so only what none of them reads
 /// is left as it is.
-fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for (at, character) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);

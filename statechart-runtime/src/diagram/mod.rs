@@ -1,7 +1,7 @@
 //! Draws a chart from its tables, as text for Mermaid or Graphviz.
 
 mod dot;
-mod mermaid;
+pub(crate) mod mermaid;
 mod picture;
 
 use alloc::string::{String, ToString};

@@ -37,7 +37,7 @@ pub(super) type Input<'m, H> = <<H as Host>::Agent as MachineAgent>::Input<'m>;
 pub(crate) type Mail<A> = Mailbox<<A as MachineAgent>::Mail, <A as MachineAgent>::MailboxRoom>;
 
 /// What an agent has outstanding, in one word, so that the common case is one test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Flags(u16);
 
 #[inlined]

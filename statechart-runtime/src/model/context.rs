@@ -11,7 +11,7 @@ use super::event::{Command, Event};
 use super::prefetch::Pick;
 use super::signals::Fired;
 use super::state::ModelState;
-use crate::agent::backend::Lifecycle;
+use crate::agent::backend::{Lifecycle, return_in_check};
 use crate::agent::event::Observed;
 use crate::agent::id::{AgentSlot, RawAgentId, TypeIndex};
 use crate::agent::random::Stream;
@@ -185,7 +185,7 @@ impl<'a, S: Scope> ModelCx<'a, S> {
     }
 
     #[inline]
-    fn others<B: Agent>(&self) -> impl Iterator<Item = (AgentId<B>, &'a B)> + use<'a, S, B> {
+    pub fn others<B: Agent>(&self) -> impl Iterator<Item = (AgentId<B>, &'a B)> + use<'a, S, B> {
         let agents = &self.state.agents;
         let of_type = agents.type_index(TypeId::of::<B>()).unwrap_or(TypeIndex(u16::MAX));
         let own = self.acting_as::<B>().map(|&Acting { before, after, own_type, .. }| {
@@ -249,6 +249,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     /// A uniformly random live agent of type `B`, which may be the caller.
     #[inlined]
     pub fn pick<B: Agent>(&self) -> Option<AgentId<B>> {
+        return_in_check!(self.backend, check => check.pick(true));
         let Some(model) = self.backend.model() else {
             return self.backend.only_agent::<B>().map(AgentId::new);
         };
@@ -263,6 +264,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     /// The acting agent's data is `self`, and asking for it here is an error.
     #[inline]
     pub fn agent<B: Agent>(&self, id: AgentId<B>) -> Option<&'a B> {
+        return_in_check!(self.backend, check => check.agent(id, None));
         match self.backend.model() {
             _ if !self.backend.accepts(id.raw) => None,
             Some(model) if !model.is_me(id.raw) => model.other(id.raw),
@@ -275,7 +277,7 @@ impl<'a, S: Scope> Cx<'a, S> {
 
     /// Every live agent of type `B` but the acting one, by index.
     pub fn others<B: Agent>(&self) -> impl Iterator<Item = (AgentId<B>, &'a B)> + use<'a, S, B> {
-        self.backend.model().map(ModelCx::others).into_iter().flatten()
+        self.backend.others()
     }
 
     /// Adds a transient agent as this step ends, and starts its chart at this instant.
@@ -336,6 +338,7 @@ impl<A: Agent> Cx<'_, A> {
     /// A uniformly random live agent of the caller's type, other than the caller.
     #[inlined]
     pub fn pick_other(&self) -> Option<AgentId<A>> {
+        return_in_check!(self.backend, check => check.pick(false));
         let model = self.backend.model()?;
         model.pick(model.acting().slot.of_type, true, self.stream).map(AgentId::new)
     }
@@ -345,12 +348,14 @@ impl<'a, S: Scope> View<'a, S> {
     /// Tells a model what is being read.
     #[inlined]
     pub(crate) fn note(&self, read: impl FnOnce(&ModelCx<'a, S>)) {
+        return_in_check!(self.backend, _);
         self.backend.model().map(read);
     }
 
     /// An agent's data, or `None` if it has been despawned.
     #[inline]
     pub fn agent<B: Agent>(&self, id: AgentId<B>) -> Option<&'a B> {
+        return_in_check!(self.backend, check => check.agent(id, self.own));
         if !self.backend.accepts(id.raw) {
             return None;
         }
@@ -374,6 +379,6 @@ impl<'a, S: Scope> View<'a, S> {
             model.read_data_of::<B>();
             model.acting_as::<B>().inspect(|_| model.read_identity());
         });
-        self.backend.model().map(ModelCx::others).into_iter().flatten()
+        self.backend.others()
     }
 }

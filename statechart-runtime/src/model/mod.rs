@@ -44,6 +44,8 @@ pub(crate) use self::state::Simulation;
 #[cfg(feature = "process")]
 pub(crate) use self::step::AgentBorrow;
 pub(crate) use self::step::ChartVTable;
+#[cfg(feature = "check")]
+pub(crate) use self::step::world_of;
 use crate::agent::event::Observed;
 use crate::agent::random::{Stream, StreamKey};
 use crate::agent::{

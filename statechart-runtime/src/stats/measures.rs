@@ -11,22 +11,22 @@ use crate::{Cx, ErrorKind, Model, Scope};
 /// The mean, minimum and maximum of observations, such as times in the system. [`Model::tally`] makes one.
 ///
 /// The default value is a placeholder for a field that is set later, and using it is an error.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Tally(pub(super) Handle);
 
 /// The mean over time, minimum and maximum of a quantity, such as a stock. [`Model::level`] makes one.
 ///
 /// The default value is a placeholder, as for a [`Tally`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Level(pub(super) Handle);
 
 /// How often something happened, such as a lost sale. [`Model::counter`] makes one.
 ///
 /// The default value is a placeholder, as for a [`Tally`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Counter(Handle);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Handle {
     accumulator: u32,
     /// No model's tag is 0.
@@ -143,6 +143,8 @@ impl<S: Scope> Cx<'_, S> {
         handle: Handle,
         entry: impl FnOnce(&Accumulator) -> Result<(), ErrorKind>,
     ) {
+        // No chart can read a measure, so a check leaves them out.
+        crate::agent::backend::return_in_check!(self.backend, _);
         let Some(model) = self.backend.model_for("a tally, level or counter") else { return };
         let accumulators = &model.state.extensions.recorder.accumulators;
         let accumulator = handle.position_in(model.state).and_then(|at| accumulators.get(at));

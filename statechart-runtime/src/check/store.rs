@@ -1,0 +1,151 @@
+//! Global states as a few packed numbers, and the set of those that have been found.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use hashbrown::hash_table::{Entry, HashTable};
+
+/// One number of a state: that of an agent's local state, of the world, of what a link holds, or
+/// how often an input has been given.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Part(pub u32);
+
+/// A number does not fit its part, which has to be [widened](Store::widen) first.
+pub(super) struct TooNarrow(pub Part);
+
+/// Where a part's bits are. A new part has none, and so is 0 in every state.
+#[derive(Clone, Copy, Default)]
+struct Field {
+    word: usize,
+    shift: u32,
+    mask: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Packing(Vec<Field>);
+
+impl Packing {
+    pub fn add_part(&mut self) -> Part {
+        self.0.push(Field::default());
+        Part(self.0.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub fn get(&self, state: &[u64], part: Part) -> u32 {
+        let Field { word, shift, mask } = self.0[part.0 as usize];
+        (state[word] >> shift & mask) as u32
+    }
+
+    #[inline]
+    pub fn set(&self, state: &mut [u64], part: Part, number: u32) -> Result<(), TooNarrow> {
+        let Field { word, shift, mask } = self.0[part.0 as usize];
+        if u64::from(number) > mask {
+            return Err(TooNarrow(part));
+        }
+        state[word] = state[word] & !(mask << shift) | u64::from(number) << shift;
+        Ok(())
+    }
+
+    fn bits_used(&self, word: usize) -> u32 {
+        let fields = self.0.iter().filter(|field| field.word == word);
+        fields.map(|field| field.mask.count_ones()).sum()
+    }
+}
+
+/// A state's position in the order found.
+pub(super) type StateIndex = u32;
+
+/// The state before any chart has started, which is not counted and has no properties to hold.
+pub(super) const UNSTARTED: StateIndex = 0;
+
+pub(super) struct Store {
+    /// How many words a state has.
+    pub width: usize,
+    words: Vec<u64>,
+    /// The state that each was first reached from.
+    pub parents: Vec<StateIndex>,
+    table: HashTable<StateIndex>,
+}
+
+#[inline]
+fn hash(state: &[u64]) -> u64 {
+    state.iter().fold(0, |hash, word| {
+        let product = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    })
+}
+
+/// For a word or two, this is faster than the library call that `==` makes.
+#[inline]
+pub(super) fn are_equal(one: &[u64], other: &[u64]) -> bool {
+    one.iter().zip(other).all(|(one, other)| one == other)
+}
+
+impl Store {
+    pub fn new() -> Self {
+        Self { width: 1, words: vec![0], parents: vec![UNSTARTED], table: HashTable::new() }
+    }
+
+    pub fn len(&self) -> StateIndex {
+        self.parents.len() as StateIndex
+    }
+
+    #[inline]
+    pub fn get(&self, index: StateIndex) -> &[u64] {
+        &self.words[index as usize * self.width..][..self.width]
+    }
+
+    /// Adds a state unless it is known.
+    #[inline]
+    pub fn insert(&mut self, state: &[u64], parent: StateIndex) -> StateIndex {
+        let (words, width, next) = (&self.words, self.width, self.len());
+        let known = |&index: &StateIndex| &words[index as usize * width..][..width];
+        let is_equal = |index: &_| are_equal(known(index), state);
+        match self.table.entry(hash(state), is_equal, |index| hash(known(index))) {
+            Entry::Occupied(entry) => return *entry.get(),
+            Entry::Vacant(entry) => entry.insert(next),
+        };
+        self.words.extend_from_slice(state);
+        self.parents.push(parent);
+        next
+    }
+
+    /// Gives a part one more bit, by moving it to the top of the first word that has room.
+    #[cold]
+    pub fn widen(&mut self, packing: &mut Packing, part: Part) {
+        let old = core::mem::take(&mut packing.0[part.0 as usize]);
+        let bits = old.mask.count_ones();
+        for field in packing.0.iter_mut().filter(|it| it.word == old.word && it.shift > old.shift) {
+            field.shift -= bits;
+        }
+        let word = (0..self.width).find(|&word| packing.bits_used(word) + bits < u64::BITS);
+        let word = word.unwrap_or_else(|| self.add_word());
+        let new = Field { word, shift: packing.bits_used(word), mask: old.mask << 1 | 1 };
+        packing.0[part.0 as usize] = new;
+        if bits > 0 {
+            let below = (1 << old.shift) - 1;
+            for state in self.words.chunks_exact_mut(self.width) {
+                let before = state[old.word];
+                state[old.word] = before & below | before >> bits & !below;
+                state[new.word] |= (before >> old.shift & old.mask) << new.shift;
+            }
+        }
+        self.table.clear();
+        let hash_of =
+            |&index: &StateIndex| hash(&self.words[index as usize * self.width..][..self.width]);
+        for index in 1..self.len() {
+            self.table.insert_unique(hash_of(&index), index, hash_of);
+        }
+    }
+
+    fn add_word(&mut self) -> usize {
+        let states = self.words.chunks_exact(self.width);
+        self.words = states.flat_map(|state| state.iter().chain(&[0])).copied().collect();
+        self.width += 1;
+        self.width - 1
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.words[..]) + size_of_val(&self.parents[..]) + self.table.allocation_size()
+    }
+}

@@ -1,0 +1,89 @@
+//! What cannot be explored is an error, and never a pass.
+
+use statechart::check::{FailureKind, Times};
+use statechart::prelude::*;
+use statechart::rand::RngExt;
+
+use super::{check, failure};
+
+#[derive(Agent, Clone, Debug, PartialEq, Eq, Hash)]
+#[agent(message = &'static str)]
+struct Subject(bool);
+
+impl AgentResource for Subject {}
+
+statechart! {
+    chart Trying for Subject {
+        initial Ready;
+        ignore(_);
+        state Ready {
+            onMessage("clock") { self.0 = cx.now() > 1e12; }
+            onMessage("rare") { self.0 = cx.exponential(1.0) > 1e9; }
+            onMessage("rng") { self.0 = cx.rng().random(); }
+            onMessage("rare loss") {
+                if cx.uniform(0.0, 1.0) > 1e-9 { cx.send_after(cx.exponential(1.0), cx.me(), ""); }
+            }
+            onMessage("kept delay") {
+                let delay = cx.exponential(1.0);
+                self.0 = delay > 7.0;
+                cx.send_after(delay, cx.me(), "");
+            }
+            onMessage("kept timeout") => Remembering;
+            onMessage("loop") { while cx.chance(0.5) {} }
+            onMessage("many ways") { for _ in 0..17 { cx.chance(0.5); } }
+            onMessage("spawn") { cx.spawn(Subject(false), None); }
+            onMessage("despawn") { cx.despawn(cx.me()); }
+            onMessage("chart") { cx.use_statechart(cx.me(), None); }
+            onMessage("process") { cx.process(async |_| {}); }
+            onMessage("held") { self.0 = cx.held::<Subject>().is_some(); }
+            onMessage("resource") { cx.go_off_shift(); }
+            onMessage("seize") => Seizing;
+            onMessage("await") => Awaiting;
+        }
+        state Remembering { onTimeout({ self.0 = cx.now() > 100.0; 1.0 }) => Ready; }
+        state Seizing { seize(cx.me()) { self.0 = true; } }
+        state Awaiting { onAwait(() = std::future::ready(())) => Ready; }
+    }
+}
+
+#[test]
+fn each_call_that_cannot_be_explored_is_refused_with_the_way_to_it() {
+    let draw = "a draw other than `chance` and `pick`";
+    for (attempt, named) in [
+        ("clock", "Ready: the clock"),
+        ("rare", draw),
+        ("rng", draw),
+        ("rare loss", draw),
+        ("kept delay", draw),
+        ("kept timeout", "Remembering: the clock"),
+        ("loop", "a loop that draws"),
+        ("many ways", "more than 65,536 ways"),
+        ("spawn", "`spawn`"),
+        ("despawn", "`despawn`"),
+        ("chart", "`use_statechart`"),
+        ("process", "a process"),
+        ("held", "resource"),
+        ("resource", "resource"),
+        ("seize", "`seize`"),
+        ("await", "`onAwait`"),
+    ] {
+        let mut check = check();
+        let subject = check.add::<Trying>(Subject(false));
+        check.may_send(subject, attempt, Times::Once);
+        let (kind, message, moves) = failure(&check);
+        assert_eq!((kind, moves), (FailureKind::Unexplorable, Some(1)), "{attempt}: {message}");
+        assert!(message.contains(named) && message.ends_with("cannot be explored"), "{message}");
+    }
+}
+
+#[test]
+fn a_check_without_agents_does_not_pass() {
+    assert_eq!(failure(&check()).0, FailureKind::Deadlock);
+}
+
+#[test]
+#[should_panic = "an agent id from another check"]
+fn an_id_from_another_check_is_refused() {
+    let stranger = check().add::<Trying>(Subject(false));
+    check().may_send(stranger, "", Times::Once);
+}
