@@ -36,7 +36,7 @@ fn pharmacy(replication: &Replication) -> Model<()> {
         let held = p.seize(pharmacist, 1).await;
         p.delay(p.exponential(MEAN_SERVICE)).await;
         held.release();
-        p.with(|cx| cx.tally(time_in_system, cx.now() - arrived));
+        p.tally(time_in_system, p.now() - arrived);
     });
     model
 }

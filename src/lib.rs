@@ -96,7 +96,10 @@ pub mod prelude {
         Agent, AgentId, Cx, Error, Machine, NoWorld, Receipt, Signal, Statechart, View, statechart,
     };
     #[cfg(feature = "process")]
-    pub use crate::{AgentResource, Allocation, Arrivals, Process, Queue, Request, Seize, Winner};
+    pub use crate::{
+        AgentResource, Allocation, Arrivals, CapacityRule, Process, Queue, Request, Room, Schedule,
+        Seize, Store, Tank, Winner,
+    };
     #[cfg(feature = "alloc")]
     pub use crate::{Change, ChartEvent, ObserverId};
     #[cfg(feature = "model")]

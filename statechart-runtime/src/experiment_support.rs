@@ -29,14 +29,16 @@ pub fn levels<W: 'static>(model: &Model<W>, shapes: &mut Shapes) -> Result<Snaps
 }
 
 /// Shows on a timeline the agents whose names pass a test, in a model that has not begun. An agent's
-/// names are that of its type, its type and number as in `Pump#3`, and any from `set_name`.
+/// names are that of its type, its type and number as in `Pump#3`, and any from `set_name`. Shared
+/// queues, stores and tanks go by their own names, and processes by `processes`.
 #[cfg(feature = "timeline")]
 pub fn trace_by_name<W: 'static>(
     model: &mut Model<W>,
     timeline: &crate::Timeline,
     test: impl Fn(&[&str]) -> bool + 'static,
 ) {
-    timeline.follow_if(&model.sim.state, move |state, id| {
+    timeline.follow_if(&model.sim.state, move |state, subject| {
+        let Ok(id) = subject else { return subject.is_err_and(|name| test(&[name])) };
         let type_name = &*state.agents.columns(id.of_type).type_name;
         let numbered = alloc::format!("{}", crate::agent::id::Label { name: None, type_name, id });
         match state.agents.name(id) {

@@ -68,9 +68,12 @@ pub use machine::{IsWorld, Lent, Machine, Receipt};
 #[cfg(feature = "model")]
 pub use model::Model;
 #[cfg(feature = "process")]
-pub use process::{Allocation, Arrivals, Process, Wait, Winner, waits};
+pub use process::{Allocation, Arrivals, Process, Room, SeizableTogether, Wait, Winner, waits};
 #[cfg(feature = "process")]
-pub use resource::{AgentResource, Queue, Request, Resource, ResourceControl, Seizable, Seize};
+pub use resource::{
+    AgentResource, CapacityRule, Queue, Request, Resource, ResourceControl, Schedule, Seizable,
+    SeizableParts, Seize, Store, StoreControl, StoreView, Tank, TankControl, TankView,
+};
 #[cfg(feature = "timeline")]
 pub use timeline::Timeline;
 pub use {rand, rand_distr};

@@ -241,3 +241,47 @@ fn a_file_that_cannot_be_created_is_named() {
     let error = Timeline::create("no such folder/run.json").unwrap_err();
     assert!(error.to_string().contains("no such folder/run.json"));
 }
+
+#[test]
+fn processes_grants_queue_lengths_and_stores_are_shown() {
+    #[derive(Agent)]
+    struct Till;
+    impl AgentResource for Till {}
+
+    let (mut model, file) = (Model::new(()), File::default());
+    let (till, bags) = (model.add_resource(Till, None, 1), model.add_store("a \"bag\"", None));
+    for priority in [0, 1] {
+        model.process(async move |p| {
+            p.delay(priority).await;
+            let _held = p.seize(till, 1).priority(priority).preempting().await;
+            p.delay(2.0).await;
+            p.put(bags, ()).await;
+        });
+    }
+    let timeline = Timeline::new(file.clone());
+    model.trace_everyone(&timeline);
+    model.trace_processes(&timeline);
+    model.run().unwrap();
+    timeline.finish(&model).unwrap();
+
+    let events: Vec<Value> = serde_json::from_slice(&file.0.borrow()).unwrap();
+    let shown = |phase: &str, name: &str| -> Vec<String> {
+        let is_wanted =
+            |one: &&Value| one["ph"] == phase && one["name"].as_str().unwrap().contains(name);
+        let line = |one: &Value| {
+            let what = if phase == "C" { &one["args"]["value"] } else { &one["name"] };
+            format!("{} {what}", one["ts"].as_f64().unwrap() / 1e6).replace('"', "")
+        };
+        events.iter().filter(is_wanted).map(line).collect()
+    };
+    let victim = ["0 waits for", "0 holds", "1 pre-empted from", "3 holds"];
+    assert_eq!(
+        shown("b", "process 0"),
+        victim.map(|one| one.replacen(' ', " process 0 ", 1) + " Till#0")
+    );
+    assert_eq!(shown("b", "").len(), shown("e", "").len());
+    assert_eq!(shown("C", "queue length"), ["1 1.0", "3 0.0"]);
+    assert_eq!(shown("C", "contents"), ["3 1.0", "4 2.0"]);
+    let ends: Vec<_> = shown("E", "timeline.rs").iter().map(|line| line[..1].to_owned()).collect();
+    assert_eq!((shown("B", "timeline.rs").len(), ends.join(" ")), (2, "3 4".into()));
+}

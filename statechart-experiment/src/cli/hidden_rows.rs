@@ -78,7 +78,8 @@ fn judge(all: &Statistics<Statistic>) -> BTreeMap<&str, Option<Trivial>> {
     // The modeller has asked for these by name, and an idle resource is news.
     let parts = all.distributions.iter().flat_map(|one| &one.parts).map(|part| &part.value);
     let measures = all.measures.iter().map(|measure| &measure.value).chain(parts);
-    let utilisations = all.resources.iter().map(|resource| &resource.utilisation);
+    let utilisations =
+        all.resources.iter().flat_map(|one| one.queue_utilisation.iter().chain([&one.utilisation]));
     // A waiting time of 0, or none at all, needs its footnote if requests are stuck in the queue.
     let is_stuck = |left: &Statistic| left.estimate.mean > Some(0.0);
     let queues = all.resources.iter().filter(|one| one.left_waiting.as_ref().is_some_and(is_stuck));

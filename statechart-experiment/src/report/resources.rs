@@ -6,8 +6,12 @@ use super::{by_scenario, estimates, trends};
 use crate::experiment::Results;
 
 pub(super) fn section(results: &Results) -> Option<Markup> {
-    let utilisation = by_scenario::of_resources(results, |one| [&one.utilisation]);
-    let work = by_scenario::of_resources(results, |one| [&one.served, &one.off_shift_work]);
+    let utilisation = by_scenario::of_resources(results, |one| {
+        [one.queue_utilisation.as_ref(), Some(&one.utilisation)]
+    });
+    let work = by_scenario::of_resources(results, |one| {
+        [Some(&one.served), Some(&one.off_shift_work), one.preempted.as_ref()]
+    });
     let queues = by_scenario::of_resources(results, |one| {
         let (left, oldest) = (one.left_waiting.as_ref(), one.oldest_wait.as_ref());
         [Some(&one.queue_length), Some(&one.waiting_time), Some(&one.given_up), left, oldest]

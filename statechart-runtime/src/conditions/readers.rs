@@ -23,6 +23,12 @@ pub(crate) enum Source {
     /// The length of a queue for resources, by its position among the model's.
     #[cfg(feature = "process")]
     Queue(u32),
+    /// A store or tank, by its position among the model's.
+    #[cfg(feature = "process")]
+    Stock(u32),
+    /// The coming of a time, by its bits, at which a schedule takes a step.
+    #[cfg(feature = "process")]
+    Time(u64),
 }
 
 /// What the evaluation under way has read, and what steps have done to the world.

@@ -81,6 +81,23 @@ pub(crate) enum ProcessEvent {
     Mail(AgentSlot),
     /// A request has been released whose resource has an `on_release`.
     Release(u32),
+    Notice(Notice),
+}
+
+/// The rarer events of resources, which share one variant of an entry.
+#[cfg(feature = "process")]
+#[derive(Clone, Copy)]
+pub(crate) enum Notice {
+    /// A process has lost units to pre-emption, or no longer waits to have them back.
+    Preemption(TaskId),
+    /// A store or tank has changed, so a waiter may be able to go on.
+    Offer(u32),
+    /// A flowing tank reaches a level that is awaited.
+    Alarm(u32),
+    /// A schedule that a condition or rate has read takes a step.
+    Step,
+    /// A resource has been spawned.
+    Joined(AgentSlot),
 }
 
 const COMMANDS: [Command; 6] = [
@@ -113,6 +130,13 @@ impl Event {
                 ProcessEvent::Hear(wait) => (10, no_agent(wait), 0),
                 ProcessEvent::Mail(slot) => (11, slot, 0),
                 ProcessEvent::Release(request) => (12, no_agent(request), 0),
+                ProcessEvent::Notice(notice) => match notice {
+                    Notice::Preemption(task) => (15, no_agent(task.0), 0),
+                    Notice::Offer(stock) => (15, no_agent(stock), 1),
+                    Notice::Alarm(stock) => (15, no_agent(stock), 2),
+                    Notice::Step => (15, no_agent(0), 3),
+                    Notice::Joined(slot) => (15, slot, 4),
+                },
             },
             Self::Command(slot, generation, command) => {
                 (FIRST_COMMAND + command as u16, slot, generation.0)
@@ -142,6 +166,14 @@ impl Event {
             11 => Self::Process(ProcessEvent::Mail(slot)),
             #[cfg(feature = "process")]
             12 => Self::Process(ProcessEvent::Release(index)),
+            #[cfg(feature = "process")]
+            15 => Self::Process(ProcessEvent::Notice(match extra {
+                0 => Notice::Preemption(TaskId(index)),
+                1 => Notice::Offer(index),
+                2 => Notice::Alarm(index),
+                3 => Notice::Step,
+                _ => Notice::Joined(slot),
+            })),
             command => {
                 let command = COMMANDS[usize::from(command % FIRST_COMMAND) % COMMANDS.len()];
                 Self::Command(slot, Generation(extra), command)

@@ -20,7 +20,7 @@ use super::agenda::EndOfInstant;
 use super::agents::{ChartIndex, flags};
 use super::event::Event;
 #[cfg(feature = "process")]
-use super::event::ProcessEvent;
+use super::event::{Notice, ProcessEvent};
 use super::state::{ModelState, Simulation};
 use crate::agent::event::TraceEvent;
 use crate::agent::id::{AgentSlot, TypeIndex};
@@ -32,7 +32,7 @@ use crate::engine::{Halt, StepResult};
 #[cfg(feature = "process")]
 use crate::process::{self, Executor};
 #[cfg(feature = "process")]
-use crate::resource::{RequestId, Resources, WaitGraph};
+use crate::resource::{self, RequestId, Resources, Stocks, WaitGraph};
 #[cfg(feature = "stats")]
 pub(super) use crate::stats::TypeTotals;
 #[cfg(feature = "stats")]
@@ -44,6 +44,8 @@ pub(crate) struct Extensions {
     pub executor: OnceCell<Rc<Executor>>,
     #[cfg(feature = "process")]
     pub resources: OnceCell<Rc<Resources>>,
+    #[cfg(feature = "process")]
+    pub stocks: Stocks,
     /// What is cancelled or released now is cut short by the end of the run.
     #[cfg(feature = "process")]
     pub is_finishing: bool,
@@ -94,7 +96,7 @@ impl Extensions {
         if_feature!(
             "process",
             [
-                self.resources.get().map_or(0, |all| all.waiting()),
+                self.resources.get().map_or(0, |all| all.waiting()) + self.stocks.waiters(),
                 self.executor.get().map_or(0, |executor| executor.backlog())
             ],
             [0; 2]
@@ -117,9 +119,15 @@ impl Extensions {
         self.executor.get().inspect(|executor| executor.tasks.prefetch(task));
     }
 
-    /// Whether the entry of a delay or deadline still stands for a wait.
+    /// Whether an entry of processes or resources still stands for something.
     pub(super) fn is_awaited(&self, entry: &Entry) -> bool {
-        in_place(&self.executor).is_awaited(entry)
+        match Event::of(entry) {
+            Event::Process(ProcessEvent::Notice(Notice::Alarm(stock))) => {
+                self.stocks.all[stock as usize].is_alarm(entry)
+            }
+            Event::Process(ProcessEvent::Notice(_)) => true,
+            _ => in_place(&self.executor).is_awaited(entry),
+        }
     }
 
     pub(super) fn hold(&self, request: u32, agent: AgentSlot, trigger: TriggerId) {
@@ -155,8 +163,24 @@ pub(super) fn run_event(
         Event::Process(ProcessEvent::Release(request)) => {
             resources(simulation).run_on_release(simulation, RequestId(request)).map(|()| None)
         }
+        Event::Process(ProcessEvent::Notice(notice)) => {
+            run_notice(simulation, notice, &entry).map(|()| None)
+        }
         _ => executor(simulation).run_event(simulation, entry),
     }
+}
+
+#[cfg(feature = "process")]
+fn run_notice(simulation: &mut Box<Simulation>, notice: Notice, entry: &Entry) -> StepResult {
+    let state = &simulation.state;
+    match notice {
+        Notice::Preemption(task) => return executor(simulation).update_pause(simulation, task),
+        Notice::Offer(stock) => return executor(simulation).offer_turn(simulation, stock),
+        Notice::Alarm(stock) => Stocks::sound_alarm(state, stock, entry),
+        Notice::Step => resource::take_step(state, entry.time),
+        Notice::Joined(slot) => resource::make_permanent(state, slot),
+    }
+    Ok(())
 }
 
 pub(super) fn end_instant(

@@ -29,13 +29,15 @@ pub(crate) use self::agenda::{EndOfInstant, Next, Pending};
 #[cfg(feature = "stats")]
 pub(crate) use self::agents::ChartIndex;
 use self::agents::Population;
+#[cfg(feature = "process")]
+pub(crate) use self::agents::Subscription;
 #[cfg(any(feature = "process", feature = "stats"))]
 pub(crate) use self::agents::flags;
 pub(crate) use self::context::ModelCx;
 pub(crate) use self::event::Event;
 use self::event::{ClosureKey, Command};
 #[cfg(feature = "process")]
-pub(crate) use self::event::{ProcessEvent, TaskId, WaitId};
+pub(crate) use self::event::{Notice, ProcessEvent, TaskId, WaitId};
 #[cfg(feature = "process")]
 pub(crate) use self::signals::{Listener, ListenerKey};
 #[cfg(any(feature = "process", feature = "stats", feature = "timeline"))]

@@ -47,7 +47,7 @@ pub(super) fn rounding(now: f64) -> f64 {
 /// The end of a period that begins `now`. What each sum rounds off is carried over to the next, so
 /// that a period which is not on the grid does not drift either.
 #[inline]
-pub(super) fn after_period(now: f64, period: f64, carry: &mut f64) -> f64 {
+pub(crate) fn after_period(now: f64, period: f64, carry: &mut f64) -> f64 {
     let sum = now + period;
     if !sum.is_finite() || point_near(period).and(point_near(now)).is_some() {
         *carry = 0.0;

@@ -29,6 +29,16 @@ impl ModelState {
         }
     }
 
+    /// Has a trigger fire ahead of all else, even the agent's timers that are due.
+    #[cfg(feature = "process")]
+    pub fn fire_next(&self, slot: AgentSlot, trigger: TriggerId) {
+        if let Some(layout) = self.agents.layout(slot) {
+            let (timer, queued) = (layout.trigger(trigger).timer, crate::engine::Sequence(0));
+            self.agents.row(slot).start_timer(timer, trigger, self.now(), queued);
+            self.agenda.enqueue_first(Event::Timer(slot, trigger));
+        }
+    }
+
     /// Makes sure that the calendar has an entry no later than the agent's earliest timer.
     #[inlined]
     pub(super) fn schedule_timers(&self, slot: AgentSlot, row: Row<'_>) {

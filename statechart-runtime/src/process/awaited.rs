@@ -61,7 +61,8 @@ pub fn await_process<A: MachineAgent, T: 'static>(
             step.await
         };
         if let Some(result) = result {
-            all.end(&p.executor.borrow_model().state, key, Box::new(result));
+            let has_goods = p.executor.has_just_moved_goods();
+            all.end(&p.executor.borrow_model().state, key, Box::new(result), has_goods);
         }
     });
     *phase = Phase::Arming(Some(Awaited::Process(key as u32)));
@@ -83,11 +84,14 @@ impl AwaitedProcesses {
         true
     }
 
-    fn end(&self, state: &ModelState, key: usize, result: Box<dyn Any>) {
+    /// If its last wait was at a store or tank, the state must not be left before it has the result.
+    fn end(&self, state: &ModelState, key: usize, result: Box<dyn Any>, has_goods: bool) {
         let record = &mut self.0.borrow_mut()[key];
         record.stage = Stage::Ended(result);
-        if let Some((agent, trigger)) = record.waiter {
-            state.set_timer(agent, trigger, state.now());
+        match record.waiter {
+            Some((agent, trigger)) if has_goods => state.fire_next(agent, trigger),
+            Some((agent, trigger)) => state.set_timer(agent, trigger, state.now()),
+            None => {}
         }
     }
 

@@ -19,9 +19,36 @@ use crate::model::{AgentBorrow, Event, Listener, ProcessEvent, Simulation, WaitI
 
 /// Of [`Process::delay`](crate::Process::delay).
 pub struct Elapse {
-    pub(super) delay: Delay,
+    delay: Delay,
     /// It is only over when nothing else is left to happen in its instant.
-    pub(super) is_deadline: bool,
+    is_deadline: bool,
+    /// Set when it begins.
+    ends_at: f64,
+}
+
+impl Elapse {
+    #[inline]
+    pub(super) fn new(delay: Delay) -> Self {
+        Self { delay, is_deadline: false, ends_at: 0.0 }
+    }
+}
+
+#[inline(always)]
+fn wake_at(
+    executor: &Executor,
+    sim: &mut Simulation,
+    wait: WaitId,
+    time: f64,
+    is_deadline: bool,
+) -> Registration {
+    if time < f64::INFINITY {
+        let event = Event::Process(ProcessEvent::Wake(wait.task, is_deadline));
+        sim.state.agenda.calendar.get_mut().push(event.at(time, Sequence(wait.sequence)));
+        return Registration::Delay;
+    }
+    core::hint::cold_path();
+    executor.endless_delays.borrow_mut().insert(wait.sequence);
+    Registration::Endless
 }
 
 impl Cause for Elapse {
@@ -29,15 +56,36 @@ impl Cause for Elapse {
 
     #[inline(always)]
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
-        let time = sim.state.agenda.time_after(self.delay)?;
-        if time < f64::INFINITY {
-            let event = Event::Process(ProcessEvent::Wake(wait.task, self.is_deadline));
-            sim.state.agenda.calendar.get_mut().push(event.at(time, Sequence(wait.sequence)));
-            return Ok(Registration::Delay);
+        self.ends_at = sim.state.agenda.time_after(self.delay)?;
+        Ok(wake_at(executor, sim, wait, self.ends_at, self.is_deadline))
+    }
+
+    #[inline(always)]
+    fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<()> {
+        is_over.then_some(())
+    }
+
+    fn runs_on(&self) -> bool {
+        self.is_deadline
+    }
+
+    fn pause(&mut self, now: f64, restarts: bool) -> bool {
+        if !restarts {
+            self.delay = Delay::Units(self.ends_at - now);
         }
-        core::hint::cold_path();
-        executor.endless_delays.borrow_mut().insert(wait.sequence);
-        Ok(Registration::Endless)
+        true
+    }
+}
+
+/// Waits until a time, which must not be in the past.
+pub(super) struct Reach(pub f64);
+
+impl Cause for Reach {
+    type Output = ();
+
+    #[inline(always)]
+    fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
+        Ok(wake_at(executor, sim, wait, self.0, false))
     }
 
     #[inline(always)]
@@ -126,6 +174,11 @@ impl Cause for Until {
         Ok(Registration::Condition(key))
     }
 
+    /// What holds during a pause may no longer hold after it.
+    fn pause(&mut self, _: f64, _: bool) -> bool {
+        true
+    }
+
     #[inline]
     fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<()> {
         is_over.then_some(())
@@ -197,7 +250,7 @@ macro_rules! waits_without_outcome {
     )*};
 }
 
-waits_without_outcome!(Elapse Hear Until);
+waits_without_outcome!(Elapse Reach Hear Until);
 
 impl<A: Agent, F: FnMut(&A::Message) -> bool> Future for Wait<'_, Receive<A, F>> {
     type Output = A::Message;
@@ -233,7 +286,7 @@ pub(super) async fn within<F: Future>(
     limit: Delay,
     wait: F,
 ) -> Option<F::Output> {
-    let deadline = Elapse { delay: limit, is_deadline: true };
+    let deadline = Elapse { is_deadline: true, ..Elapse::new(limit) };
     match race(wait, Wait::new(executor, task, deadline)).await {
         Winner::First(outcome) => Some(outcome),
         Winner::Second(()) => None,

@@ -69,7 +69,7 @@ impl Executor {
     }
 
     /// Runs one step of a process, and nothing after it.
-    fn run_one(&self, sim: &mut Box<Simulation>, task: &Task) -> StepResult {
+    pub(super) fn run_one(&self, sim: &mut Box<Simulation>, task: &Task) -> StepResult {
         sim.insert_spawned();
         self.now.set(sim.state.now());
         let _installed = self.model.install(sim);

@@ -13,6 +13,7 @@ use slab::Slab;
 
 use super::awaited::AwaitedProcesses;
 use super::model_cell::{Borrowed, ModelCell};
+use super::pauses::Pause;
 use super::task::{NO_TASK, Task, TaskState, Tasks};
 use super::wakers::{OwnWakers, TaskWaker};
 use crate::agent::ErrorKind;
@@ -23,6 +24,7 @@ use crate::model::{
     EndOfInstant, ListenerKey, ModelState, Pending, Simulation, TaskId, WaitId, flags,
 };
 use crate::resource::{RequestId, Resources};
+use crate::storage::Map;
 
 pub(super) const STALLED: &str = "it awaits a future that is not the model's and that nothing in the \
     model can wake; wait with `p.delay`, `p.seize`, `p.receive`, `p.signal` or `p.until`";
@@ -59,6 +61,11 @@ pub(crate) struct Executor {
     pub(super) condition_waits: RefCell<Slab<ConditionWait>>,
     /// The open delays and deadlines of infinite length, which cannot end a deadlock.
     pub(super) endless_delays: RefCell<BTreeSet<u64>>,
+    /// The epoch in which a process last had its turn at a store or tank.
+    pub(super) moved_goods_in: Cell<u64>,
+    pub(super) pauses: RefCell<Map<TaskId, Pause>>,
+    /// A timeline shows when processes start and end.
+    pub is_traced: Cell<bool>,
     /// The running process has dropped an allocation that it never held across a wait.
     pub(super) has_dropped_at_once: Cell<bool>,
     deferred: RefCell<Vec<DeferredOp>>,
@@ -78,6 +85,8 @@ pub(super) enum Registration {
     Signal(WaitKey),
     Condition(WaitKey),
     Mailbox(AgentSlot),
+    /// A store or tank that has been changed, and has yet to tell the model.
+    Stock(u32),
 }
 
 /// A key of `signal_waits` or `condition_waits`, which the model calls back with.
@@ -120,10 +129,21 @@ impl Executor {
         self.due_deadlines.borrow().len() + self.receivers.borrow().len()
     }
 
+    /// The processes that have not ended.
+    #[cfg(feature = "timeline")]
+    pub fn live(&self) -> impl Iterator<Item = TaskId> {
+        self.tasks.iter().filter(|task| task.state.get() != TaskState::Ended).map(|task| task.id)
+    }
+
+    /// Where a process was started.
+    pub fn origin(&self, task: TaskId) -> String {
+        let origin = self.tasks.get(task).origin.get();
+        format!("{}:{}", origin.file(), origin.line())
+    }
+
     /// How errors name a process.
     pub fn name(&self, task: TaskId) -> String {
-        let origin = self.tasks.get(task).origin.get();
-        format!("the process started at {}:{}", origin.file(), origin.line())
+        format!("the process started at {}", self.origin(task))
     }
 
     #[cold]
@@ -147,6 +167,9 @@ impl Executor {
             signal_waits: RefCell::default(),
             condition_waits: RefCell::default(),
             endless_delays: RefCell::default(),
+            moved_goods_in: Cell::new(u64::MAX),
+            pauses: RefCell::default(),
+            is_traced: Cell::default(),
             has_dropped_at_once: Cell::default(),
             deferred: RefCell::default(),
             has_deferred: Cell::default(),
@@ -220,6 +243,9 @@ impl Executor {
             Registration::Endless => self.forget_endless(sequence),
             Registration::Delay => state.agenda.count_stale(1),
             Registration::Request(key) => self.resources.withdraw(state, key),
+            Registration::Stock(index) => {
+                state.extensions.stocks.all[index as usize].changed(state)
+            }
             Registration::Signal(key) => {
                 let waiting = self.signal_waits.borrow_mut().remove(key.0 as usize);
                 state.signals.borrow_mut().stop_listening(waiting.listener);

@@ -3,40 +3,47 @@
 //! This file has what users call. A `wait` registers its cause with the model, `dispatch` hears of
 //! the event, and the `executor` polls the process's `task`.
 
+mod arrivals;
 mod awaited;
 mod causes;
 mod dispatch;
 mod end_of_run;
 mod executor;
 mod model_cell;
+mod pauses;
+mod rosters;
 mod seize;
+mod stores;
+mod tanks;
 mod task;
+mod turns;
 mod wait;
 mod wakers;
 
 /// The things that a [`Wait`] can be for. Processes make them, and there is no need to name them.
 pub mod waits {
     pub use super::causes::{Elapse, Hear, Receive, Until};
-    pub use super::seize::Grant;
+    pub use super::seize::{Grant, JointGrant};
+    pub use super::stores::{Get, Put, Reserve};
+    pub use super::tanks::Amount;
+    pub use super::turns::Turn;
 }
 
-use alloc::boxed::Box;
 use alloc::rc::Rc;
-use alloc::string::String;
 use core::cell::Cell;
 use core::marker::PhantomData;
 use core::panic::Location;
 
 use rand::distr::Distribution;
 
-use crate::model::time;
-
+pub use self::arrivals::Arrivals;
 pub use self::awaited::await_process;
 pub use self::causes::Winner;
 pub(crate) use self::end_of_run::{check_finished, check_idle};
 pub(crate) use self::executor::Executor;
 use self::executor::INSIDE_WITH;
-pub use self::seize::Allocation;
+pub use self::seize::{Allocation, SeizableTogether};
+pub use self::stores::Room;
 use self::task::Origin;
 pub use self::wait::Wait;
 pub(crate) use self::wakers::without_tokio_budget;
@@ -44,7 +51,7 @@ use crate::agent::random::{Stream, StreamKey};
 use crate::agent::{Agent, AgentId, Cx, Dice, ErrorKind, Outside, Scope, View};
 use crate::chart::{IntoDelay, Signal};
 use crate::model::{Event, Model, ModelState, ProcessEvent, TaskId};
-use crate::resource::{RequestId, Seizable, Seize};
+use crate::resource::{Activity, RequestId, Seizable, Seize, report};
 
 /// What `p` is in a process, in a model whose world is `W`.
 ///
@@ -81,7 +88,22 @@ fn launch<W: 'static>(
             async move { body(&process).await }
         },
     );
+    executor.tasks.get(task).born.set(state.agenda.next_sequence().0);
+    if executor.is_traced.get() {
+        report(state, Activity::Started(task));
+    }
     state.agenda.enqueue(Event::Process(ProcessEvent::Start(task)));
+}
+
+impl<W> Drop for Process<W> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.executor.is_traced.get()
+            && let Some(sim) = self.executor.model.borrow()
+        {
+            report(&sim.state, Activity::Ended(self.task));
+        }
+    }
 }
 
 impl<W: 'static> Model<W> {
@@ -107,30 +129,6 @@ impl<W: 'static> Model<W> {
     ) {
         launch(Executor::of(&self.sim.state), &self.sim.state, identity, body);
         self.sim.work_off_queue();
-    }
-
-    /// Starts a copy of `customer` as a process at each arrival.
-    #[track_caller]
-    pub fn arrivals(
-        &mut self,
-        arrivals: Arrivals,
-        customer: impl AsyncFnOnce(&Process<W>) + Clone + 'static,
-    ) {
-        let origin = Location::caller();
-        let key = self.sim.seeds.next("stream of arrivals", &arrivals.name);
-        self.launch((key, origin), async move |p| {
-            if arrivals.last_time.is_nan() {
-                return p.executor.fail(ErrorKind::BadTime(arrivals.last_time));
-            }
-            for _ in 0..arrivals.count {
-                let gap = (arrivals.gap)(p.rng(), &p.executor);
-                if time::snap(p.now() + gap, p.now()) > time::snap(arrivals.last_time, 0.0) {
-                    break;
-                }
-                p.delay(gap).await;
-                p.process_from(origin, customer.clone());
-            }
-        });
     }
 }
 
@@ -266,11 +264,23 @@ impl<W: 'static> Process<W> {
         self.wait(waits::Grant { executor: &self.executor, seize, request })
     }
 
+    /// Waits for several resources, and takes all at once or none: `p.seize_all((bed, nurse))`.
+    /// Each part is an id, a queue or a [`Seize`], and gives an [`Allocation`] of its own.
+    pub fn seize_all<S: SeizableTogether>(&self, parts: S) -> Wait<'_, waits::JointGrant<'_, S>> {
+        let (parts, request) = (parts.into_parts(), RequestId::default());
+        self.wait(waits::JointGrant { executor: &self.executor, parts, request })
+    }
+
+    /// Makes this the process that pauses if an allocation is pre-empted, in place of the one that
+    /// has seized it.
+    pub fn adopt<R>(&self, held: &Allocation<R>) {
+        held.pass_to(&self.executor, self.task);
+    }
+
     /// Waits for a length of time.
     #[inline]
     pub fn delay(&self, delay: impl IntoDelay) -> Wait<'_, waits::Elapse> {
-        let (delay, is_deadline) = (delay.into_delay(), false);
-        self.wait(waits::Elapse { delay, is_deadline })
+        self.wait(waits::Elapse::new(delay.into_delay()))
     }
 
     /// Waits until a signal is next fired.
@@ -313,47 +323,29 @@ impl<W: 'static> Process<W> {
     }
 }
 
-type Gap = Box<dyn Fn(Dice<'_>, &Executor) -> f64>;
-
-/// When customers arrive, for [`Model::arrivals`]. The first comes one gap after the start.
-#[must_use = "nobody arrives until this is given to `Model::arrivals`"]
-pub struct Arrivals {
-    gap: Gap,
-    count: u64,
-    last_time: f64,
-    name: String,
-}
-
-impl Arrivals {
-    /// Exponential gaps with this mean, which is a Poisson process.
-    pub fn exponential(mean_gap: f64) -> Self {
-        Self::new(Box::new(move |dice, executor| {
-            dice.exponential(mean_gap, |bad| executor.fail(bad))
-        }))
+#[cfg(feature = "stats")]
+impl<W: 'static> Process<W> {
+    /// As [`Cx::tally`].
+    #[track_caller]
+    pub fn tally(&self, tally: crate::stats::Tally, value: f64) {
+        self.with(|cx| cx.tally(tally, value));
     }
 
-    /// Gaps from any `rand_distr` distribution.
-    pub fn with_gaps(gaps: impl Distribution<f64> + 'static) -> Self {
-        Self::new(Box::new(move |mut dice, _| gaps.sample(&mut dice)))
+    /// As [`Cx::set_level`].
+    #[track_caller]
+    pub fn set_level(&self, level: crate::stats::Level, value: f64) {
+        self.with(|cx| cx.set_level(level, value));
     }
 
-    fn new(gap: Gap) -> Self {
-        Self { gap, count: u64::MAX, last_time: f64::INFINITY, name: String::new() }
+    /// As [`Cx::change_level`].
+    #[track_caller]
+    pub fn change_level(&self, level: crate::stats::Level, change: f64) {
+        self.with(|cx| cx.change_level(level, change));
     }
 
-    /// Derives the random streams of these arrivals and their customers from a name, and not from
-    /// how many arrivals were added before.
-    pub fn named(self, name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..self }
-    }
-
-    /// Stops after this many.
-    pub fn limit(self, count: u64) -> Self {
-        Self { count, ..self }
-    }
-
-    /// Lets none arrive after this time.
-    pub fn until(self, last_time: f64) -> Self {
-        Self { last_time, ..self }
+    /// As [`Cx::increment`].
+    #[track_caller]
+    pub fn increment(&self, counter: crate::stats::Counter, by: u64) {
+        self.with(|cx| cx.increment(counter, by));
     }
 }

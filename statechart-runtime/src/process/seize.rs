@@ -7,12 +7,14 @@ use core::marker::PhantomData;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
-use super::executor::{DeferredOp, Executor, Registration};
+use super::executor::{DeferredOp, Executor, INSIDE_WITH, Registration};
 use super::task::NO_WAIT;
 use super::wait::{Cause, Registered, Wait, poll};
-use crate::agent::{Agent, AgentId};
-use crate::model::{Simulation, WaitId};
-use crate::resource::{Holder, RequestId, Seize};
+use crate::agent::{Agent, AgentId, ErrorKind, View};
+use crate::model::{Simulation, TaskId, WaitId};
+use crate::resource::{
+    AgentResource, Demand, Holder, RequestId, Seizable, SeizableParts, Seize, for_each_tuple,
+};
 
 /// An epoch that the executor never reaches.
 const NEVER: u64 = u64::MAX;
@@ -31,10 +33,40 @@ pub struct Allocation<R> {
 }
 
 impl<R> Allocation<R> {
-    /// The resource that has granted the units.
+    /// The resource that has granted the units, which after a pre-emption may be another member.
     pub fn resource(&self) -> AgentId<R> {
-        let server = self.executor.resources.granted_by(self.request);
+        let server = self.executor.resources.table.borrow().granted_by(self.request);
         AgentId::new(server.unwrap_or_else(|| unreachable!("an allocation has been granted")))
+    }
+
+    #[inline(always)]
+    fn new(executor: &Rc<Executor>, request: RequestId) -> Self {
+        let granted_in = executor.epoch.get();
+        Self { executor: executor.clone(), request, granted_in, resource: PhantomData }
+    }
+
+    /// Whether its units have been taken by pre-emption, and not yet given back.
+    pub fn is_preempted(&self) -> bool {
+        self.executor.resources.table.borrow().is_preempted(self.request)
+    }
+
+    /// Waits until its units are pre-empted. Race this against the work, and release the allocation
+    /// to do something else: for as long as it waits for its units, other waits are paused.
+    pub async fn preempted(&self) {
+        let Some(task) = self.executor.running() else { return core::future::pending().await };
+        self.pass_to(&self.executor, task);
+        Wait::new(&self.executor, self.executor.tasks.get(task), Preempted(self.request)).await
+    }
+
+    pub(super) fn pass_to(&self, executor: &Rc<Executor>, task: TaskId) {
+        match executor.model.borrow() {
+            _ if !Rc::ptr_eq(executor, &self.executor) => executor.fail(ErrorKind::ForeignId),
+            Some(sim) => {
+                let born = executor.tasks.get(task).born.get();
+                executor.resources.table.borrow_mut().adopt(&sim.state, self.request, task, born)
+            }
+            None => executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
+        }
     }
 
     /// Gives the units back.
@@ -76,16 +108,48 @@ pub struct Grant<'p, R> {
     pub(super) request: RequestId,
 }
 
-impl<R> Wait<'_, Grant<'_, R>> {
-    /// As [`Seize::priority`].
-    pub fn priority(mut self, priority: i32) -> Self {
-        self.cause.seize.request.priority = priority;
-        self
-    }
+/// The settings of a [`Seize`], for each demand of a wait.
+macro_rules! settings {
+    () => {
+        /// As [`Seize::priority`].
+        #[inline]
+        pub fn priority(self, priority: i32) -> Self {
+            self.with_each(|demand| demand.set_priority(priority))
+        }
+
+        /// As [`Seize::preempting`].
+        pub fn preempting(self) -> Self {
+            self.with_each(|demand| demand.options().preempts = true)
+        }
+
+        /// As [`Seize::protected`].
+        pub fn protected(self) -> Self {
+            self.with_each(|demand| demand.options().is_protected = true)
+        }
+
+        /// As [`Seize::restarting`]: a delay that is interrupted starts again in full.
+        pub fn restarting(self) -> Self {
+            self.with_each(|demand| demand.options().restarts = true)
+        }
+    };
+}
+
+impl<R: AgentResource> Wait<'_, Grant<'_, R>> {
+    settings!();
 
     /// As [`Seize::tag`].
-    pub fn tag(mut self, tag: impl Any) -> Self {
-        self.cause.seize.request.set_tag(tag);
+    pub fn tag(self, tag: impl Any) -> Self {
+        self.with_each(|demand| demand.set_tag(tag))
+    }
+
+    /// As [`Seize::by_key`].
+    pub fn by_key(self, key: impl Fn(&R, &View<'_, R>) -> f64 + 'static) -> Self {
+        self.with_each(|demand| demand.set_key(key))
+    }
+
+    #[inline]
+    fn with_each(mut self, change: impl FnOnce(&mut Demand)) -> Self {
+        change(&mut self.cause.seize.demand);
         self
     }
 }
@@ -97,18 +161,13 @@ impl<R> Cause for Grant<'_, R> {
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
         let holder = Holder::Process(wait.task);
-        self.request = table.enqueue(&sim.state, &mut self.seize, holder, wait.sequence)?;
+        self.request = table.enqueue(&sim.state, &mut self.seize.demand, holder, wait.sequence)?;
         Ok(Registration::Request(self.request))
     }
 
     #[inline(always)]
-    fn outcome(&mut self, executor: &Executor, is_over: bool) -> Option<Allocation<R>> {
-        is_over.then(|| Allocation {
-            request: self.request,
-            executor: self.executor.clone(),
-            granted_in: executor.epoch.get(),
-            resource: PhantomData,
-        })
+    fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<Allocation<R>> {
+        is_over.then(|| Allocation::new(self.executor, self.request))
     }
 }
 
@@ -117,6 +176,101 @@ impl<R> Future for Wait<'_, Grant<'_, R>> {
 
     #[inline(always)]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Allocation<R>> {
+        poll(self, context)
+    }
+}
+
+/// Of [`Allocation::preempted`].
+struct Preempted(RequestId);
+
+impl Cause for Preempted {
+    type Output = ();
+
+    /// A process is polled whenever it is pre-empted.
+    fn begin(&mut self, _: &Executor, _: &mut Simulation, _: WaitId) -> Registered {
+        Ok(Registration::Nothing)
+    }
+
+    fn outcome(&mut self, executor: &Executor, _: bool) -> Option<()> {
+        executor.resources.table.borrow().is_preempted(self.0).then_some(())
+    }
+
+    fn runs_on(&self) -> bool {
+        true
+    }
+}
+
+impl Future for Wait<'_, Preempted> {
+    type Output = ();
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
+        poll(self, context)
+    }
+}
+
+/// A tuple of two to six [`Seizable`]s, for [`Process::seize_all`](crate::Process::seize_all).
+pub trait SeizableTogether: SeizableParts {
+    /// An [`Allocation`] for each part.
+    type Allocations;
+
+    #[doc(hidden)]
+    fn allocations(parts: GrantedParts<'_>) -> Self::Allocations;
+}
+
+#[doc(hidden)]
+pub struct GrantedParts<'a>(&'a Rc<Executor>, &'a [RequestId]);
+
+macro_rules! tuple_has_allocations {
+    ($len:literal: $($part:ident $index:tt),*) => {
+        impl<$($part: Seizable),*> SeizableTogether for ($($part,)*) {
+            type Allocations = ($(Allocation<$part::Resource>,)*);
+
+            fn allocations(GrantedParts(executor, parts): GrantedParts<'_>) -> Self::Allocations {
+                ($(Allocation::new(executor, parts[$index]),)*)
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuple_has_allocations);
+
+/// Of [`Process::seize_all`](crate::Process::seize_all).
+pub struct JointGrant<'p, S: SeizableTogether> {
+    pub(super) executor: &'p Rc<Executor>,
+    pub(super) parts: S::Parts,
+    /// That of the first part, which is set when the wait begins.
+    pub(super) request: RequestId,
+}
+
+impl<S: SeizableTogether> Wait<'_, JointGrant<'_, S>> {
+    settings!();
+
+    fn with_each(mut self, change: impl FnMut(&mut Demand)) -> Self {
+        self.cause.parts.as_mut().iter_mut().for_each(change);
+        self
+    }
+}
+
+impl<S: SeizableTogether> Cause for JointGrant<'_, S> {
+    type Output = S::Allocations;
+
+    fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
+        let (mut table, holder) =
+            (executor.resources.table.borrow_mut(), Holder::Process(wait.task));
+        self.request = table.enqueue_all(&sim.state, self.parts.as_mut(), holder, wait.sequence)?;
+        Ok(Registration::Request(self.request))
+    }
+
+    fn outcome(&mut self, executor: &Executor, is_over: bool) -> Option<S::Allocations> {
+        let parts = is_over.then(|| executor.resources.table.borrow_mut().split(self.request))?;
+        Some(S::allocations(GrantedParts(self.executor, &parts.collect::<alloc::vec::Vec<_>>())))
+    }
+}
+
+impl<S: SeizableTogether> Future for Wait<'_, JointGrant<'_, S>> {
+    type Output = S::Allocations;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<S::Allocations> {
         poll(self, context)
     }
 }

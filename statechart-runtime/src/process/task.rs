@@ -60,6 +60,10 @@ pub(super) struct Task {
     next_vacant: Cell<TaskId>,
     /// Allocations that were requested before this sequence number may have been given away.
     pub last_handover: Cell<u64>,
+    /// A sequence number before all those of this process, and after those of earlier ones in its slot.
+    pub born: Cell<u64>,
+    /// It may lack units that it held, so its waits have to ask whether they are held back.
+    pub is_paused: Cell<bool>,
 }
 
 impl Task {
@@ -75,6 +79,8 @@ impl Task {
             type_index,
             next_vacant: Cell::new(NO_TASK),
             last_handover: Cell::default(),
+            born: Cell::default(),
+            is_paused: Cell::default(),
         }
     }
 

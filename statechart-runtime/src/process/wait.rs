@@ -19,6 +19,16 @@ pub(super) trait Cause: Unpin {
 
     /// The result, if there is one yet. Asked at every poll; `is_over` once the model has ended the wait.
     fn outcome(&mut self, executor: &Executor, is_over: bool) -> Option<Self::Output>;
+
+    /// Whether it can end while its process is paused by pre-emption.
+    fn runs_on(&self) -> bool {
+        false
+    }
+
+    /// Its process is paused. Says whether to cancel it now, and begin it again after the pause.
+    fn pause(&mut self, _now: f64, _restarts: bool) -> bool {
+        false
+    }
 }
 
 /// Something that a process can `.await`. It begins when first awaited, and dropping it cancels it.
@@ -47,6 +57,9 @@ pub(super) fn poll<C: Cause>(
 ) -> Poll<C::Output> {
     let wait = wait.get_mut();
     let (executor, task) = (wait.executor, wait.task);
+    if task.is_paused.get() && is_held_back(wait, context) {
+        return Poll::Pending;
+    }
     if wait.sequence == NO_WAIT {
         executor.epoch.update(|epoch| epoch + 1);
         if let Some(outcome) = wait.cause.outcome(executor, false) {
@@ -77,6 +90,20 @@ pub(super) fn poll<C: Cause>(
         task.keep_waker(wait.sequence, context.waker());
     }
     Poll::Pending
+}
+
+#[cold]
+fn is_held_back<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> bool {
+    let (executor, task) = (wait.executor, wait.task);
+    let Some(restarts) = executor.pause_of(task).filter(|_| !wait.cause.runs_on()) else {
+        return false;
+    };
+    let is_open = wait.sequence != NO_WAIT && task.is_waiting(wait.sequence);
+    if is_open && wait.cause.pause(executor.now.get(), restarts) {
+        executor.cancel(task, core::mem::replace(&mut wait.sequence, NO_WAIT), wait.registration);
+    }
+    executor.wake_after_pause(task, context.waker());
+    true
 }
 
 impl<C> Drop for Wait<'_, C> {

@@ -4,14 +4,17 @@
 //! then be granted are struck out, with all that their owners hold, and what remains is a deadlock.
 
 use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
+use super::activity::Holder;
 use super::grants::{Resources, active_triggers};
-use super::queue::ServerId;
+use super::records::{Record, ServerId};
 use super::request::RequestId;
-use super::table::{Holder, Record, ResourceTable};
+use super::server::CapacityRule;
+use super::table::ResourceTable;
 use crate::agent::ErrorKind;
 use crate::chart::{Layout, StateId, StateKind, TriggerKind};
 use crate::model::{ModelState, TaskId, WaitId};
@@ -27,6 +30,20 @@ struct Node {
     server: ServerId,
     units: u32,
     is_granted: bool,
+    priority: i32,
+    preempts: bool,
+    is_protected: bool,
+    /// Its requester holds units, so no joint request blocks it.
+    is_exempt: bool,
+}
+
+/// Whether a request that cannot be granted holds up those behind it at a server.
+#[derive(Clone, Copy, PartialEq)]
+enum HeldUp {
+    Nobody,
+    /// By this part of a joint request, which its other parts and those who hold units may pass.
+    AllButExempt(RequestId),
+    All,
 }
 
 /// Requests that stay as they are until one of those in `awaits` is granted or withdrawn.
@@ -42,13 +59,24 @@ pub(crate) struct WaitGraph {
     queues: Vec<Vec<Node>>,
     /// The waiting requests of processes, by process and sequence number.
     of_processes: BTreeMap<(TaskId, u64), Node>,
+    /// The parts of the joint request that each waiting part belongs to.
+    joints: Map<RequestId, Rc<[RequestId]>>,
     blocked: Vec<Blocked>,
 }
 
 impl Node {
     fn of(table: &ResourceTable, id: RequestId) -> Self {
-        let Record { server, is_granted, ref request, .. } = table.records[id];
-        Self { id, server, units: request.units, is_granted }
+        let record @ Record { server, request, holder, .. } = &table.records[id];
+        Self {
+            id,
+            server: *server,
+            units: request.units,
+            is_granted: record.is_granted(),
+            priority: request.priority,
+            preempts: request.has(|options| options.preempts),
+            is_protected: request.has(|options| options.is_protected),
+            is_exempt: table.holdings.as_ref().is_some_and(|all| all.holds_units((*holder).into())),
+        }
     }
 }
 
@@ -63,6 +91,7 @@ impl WaitGraph {
             waiting.sort_by_key(|node| table.records[node.id].rank());
             for &node in &waiting {
                 let record = &table.records[node.id];
+                graph.joints.extend(table.waiting_joint(node.id).map(|all| (node.id, all.clone())));
                 match record.holder {
                     Holder::Process(task) => {
                         graph.of_processes.insert((task, record.sequence), node);
@@ -94,7 +123,12 @@ impl WaitGraph {
         self.blocked.push(Blocked {
             holder: Holder::Process(task),
             awaits: waiting.clone().map(|node| node.id).collect(),
-            requests: held.iter().map(|&id| Node::of(table, id)).chain(waiting).collect(),
+            // At the end of a run they have just been released.
+            requests: held
+                .iter()
+                .map(|&id| Node { is_granted: true, ..Node::of(table, id) })
+                .chain(waiting)
+                .collect(),
         });
     }
 
@@ -110,16 +144,23 @@ impl WaitGraph {
         }
     }
 
-    /// Strikes out every request that could end. Shifts play no part, since they may change.
+    /// Strikes out every request that could end. Shifts and today's capacities play no part, since they
+    /// may change.
     fn reduce(&mut self, table: &ResourceTable) {
-        let capacities = table.queues.iter().map(|queue| queue.servers.iter().map(|s| s.capacity));
+        let capacities = table.queues.iter().map(|queue| queue.servers.iter().map(|s| s.largest));
         let mut obtainable: Vec<Vec<_>> = capacities.map(Iterator::collect).collect();
         let (mut stuck, mut awaited_by) = (BTreeSet::new(), Map::<_, Vec<_>>::default());
+        let (mut lowest_victim, mut could_fit) = (Map::default(), BTreeSet::new());
         for (index, blocked) in self.blocked.iter().enumerate() {
             blocked.awaits.iter().for_each(|&id| awaited_by.entry(id).or_default().push(index));
             stuck.extend(blocked.requests.iter().map(|node| node.id));
             for node in blocked.requests.iter().filter(|node| node.is_granted) {
                 obtainable[node.server.queue.0 as usize][node.server.member.index()] -= node.units;
+                if !node.is_protected {
+                    let key = (node.server.queue.0 as usize, node.server.member.index());
+                    let lowest = lowest_victim.entry(key).or_insert(node.priority);
+                    *lowest = node.priority.min(*lowest);
+                }
             }
         }
         let mut ended: Vec<_> =
@@ -142,19 +183,42 @@ impl WaitGraph {
             }
             let Some(queue) = changed.pop_first() else { return };
             let servers = &table.queues[queue].servers;
-            let mut is_held_up = vec![false; servers.len()];
+            let mut held_up = vec![HeldUp::Nobody; servers.len()];
             self.queues[queue].retain(|node| stuck.contains(&node.id));
             for node in &self.queues[queue] {
                 let named = node.server.member.index();
                 let members =
                     if named < servers.len() { named..named + 1 } else { 0..servers.len() };
-                for member in members.filter(|&member| node.units <= servers[member].capacity) {
-                    if node.units <= obtainable[queue][member] && !is_held_up[member] {
-                        ended.push(node.id);
-                        break;
+                let joint = self.joints.get(&node.id);
+                for member in members.filter(|&member| node.units <= servers[member].largest) {
+                    let server = &servers[member];
+                    let could_preempt = (node.preempts || server.rule == CapacityRule::Preempt)
+                        && lowest_victim
+                            .get(&(queue, member))
+                            .is_some_and(|&low| low < node.priority);
+                    let has_turn = match held_up[member] {
+                        HeldUp::Nobody => true,
+                        HeldUp::AllButExempt(first) => {
+                            node.is_exempt || joint.is_some_and(|parts| parts.contains(&first))
+                        }
+                        HeldUp::All => false,
+                    };
+                    if has_turn && (node.units <= obtainable[queue][member] || could_preempt) {
+                        could_fit.insert(node.id);
+                        let parts = joint.map_or(core::slice::from_ref(&node.id), |parts| parts);
+                        if parts.iter().all(|part| could_fit.contains(part)) {
+                            ended.extend(parts);
+                            break;
+                        }
                     }
                     // With a `should_grant` it may yet be refused, and would then hold up nobody.
-                    is_held_up[member] |= servers[member].hooks.should_grant.is_none();
+                    if has_turn && table.queues[queue].should_grant.is_none() {
+                        held_up[member] = match (joint, held_up[member]) {
+                            (None, _) => HeldUp::All,
+                            (Some(_), HeldUp::Nobody) => HeldUp::AllButExempt(node.id),
+                            (Some(_), before) => before,
+                        };
+                    }
                 }
             }
         }
@@ -220,7 +284,8 @@ fn blocked_state(state: &ModelState, table: &ResourceTable, id: RequestId) -> Op
         if is_confined(layout, row.state, layout.trigger(seize).state) {
             continue;
         }
-        awaits.extend(request.filter(|&id| !table.records[id].is_granted));
+        let parts = request.into_iter().flat_map(|id| table.parts(id));
+        awaits.extend(parts.filter(|&id| !table.records[id].is_granted()));
         let could_leave = match row.kind {
             TriggerKind::Timeout | TriggerKind::Seize => {
                 state.agents.row(slot).deadline(row.timer).is_some_and(f64::is_finite)
@@ -231,7 +296,8 @@ fn blocked_state(state: &ModelState, table: &ResourceTable, id: RequestId) -> Op
             return None;
         }
     }
-    (!awaits.is_empty()).then(|| Blocked { holder, requests: vec![Node::of(table, id)], awaits })
+    let requests = table.parts(id).map(|part| Node::of(table, part)).collect();
+    (!awaits.is_empty()).then_some(Blocked { holder, requests, awaits })
 }
 
 /// Whether `state` lies in another region than `other`, and no transition leads out of that region.

@@ -1,35 +1,41 @@
 //! Chooses the next request to grant when an instant is quiet, and calls the resources' hooks.
 
+use alloc::collections::BTreeSet;
 use alloc::rc::Rc;
-use core::cell::RefCell;
+use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
 
-use super::order::Rank;
-use super::queue::{DirtyQueues, Member, WaitQueue};
-use super::request::RequestId;
-use super::server::{Hook, Hooks};
-use super::table::{Answers, Candidate, Holder, Record, Records, ResourceTable};
+use super::activity::{Holder, Tracer};
+use super::answers::Candidate;
+use super::members::Member;
+use super::queue::WaitQueue;
+use super::records::{Record, Records, ServerId, Stage};
+use super::request::{QueueId, RequestId};
+use super::search::{Plan, Search};
+use super::server::{CapacityRule, Hook, Hooks};
+use super::table::ResourceTable;
 use crate::agent::ErrorKind;
 use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::chart::{StateId, TriggerId, TriggerKind};
 use crate::engine::{Halt, StepResult};
-use crate::model::{ModelState, Simulation, WaitId};
+use crate::model::{ModelState, Simulation, Subscription, WaitId};
 use crate::storage::cache::prefetch_range;
 
 const ANSWER_MISSED: &str = "its `should_grant` changed its answer unnoticed; it reads data behind \
     a `Cell`, `Mutex`, atomic or static, so move that data into the resource or the world as a plain field";
 
+const STATE_PREEMPTED: &str = "the units of its `seize` are pre-empted; say what its state then does \
+    with `onPreempted => Waiting;`, or make it immune with `Seize::new(..).protected()`";
+
 /// A model's resources. The table is never borrowed while user code runs.
 #[derive(Default)]
 pub(crate) struct Resources {
     pub table: RefCell<ResourceTable>,
-}
-
-/// A grant that is in the table, and that its holder has yet to learn of.
-struct Granted {
-    candidate: Candidate,
-    holder: Holder,
-    sequence: u64,
-    has_hook: bool,
+    /// Kept between searches for its memory.
+    plan: Cell<Plan>,
+    /// The times, as bits, at which the calendar has the step of a schedule that has been read.
+    pub(super) awaited_steps: RefCell<BTreeSet<u64>>,
+    pub tracers: RefCell<Vec<Tracer>>,
 }
 
 impl Resources {
@@ -48,85 +54,130 @@ impl Resources {
         self.table.borrow().queues.iter().map(|queue| queue.waiting.len()).sum()
     }
 
-    /// The resource that has granted a request, if one has.
-    pub fn granted_by(&self, request: RequestId) -> Option<RawAgentId> {
-        let Record { server, is_granted, .. } = self.table.borrow().records[request];
-        is_granted.then(|| self.agent_of(Candidate { request, member: server.member }))
-    }
-
     fn agent_of(&self, candidate: Candidate) -> RawAgentId {
         self.table.borrow_mut().server(candidate).agent
     }
 
-    /// Serves the first dirty queue by the general rule, asking `should_grant` where need be.
+    /// Serves the first dirty queue by the general rule.
     #[inline(never)]
     fn serve_by_search(&self, sim: &mut Simulation) -> StepResult<Option<WaitId>> {
-        let mut search = Search::default();
-        loop {
-            let mut table = self.table.borrow_mut();
-            let ResourceTable { queues, records, answers, dirty, .. } = &mut *table;
-            let queue = &mut queues[dirty.first.0 as usize];
-            let Err(unasked) = search.resume(queue, records, answers) else {
-                let chosen = search.best.map(|(rank, candidate)| {
-                    queue.waiting.remove(rank);
-                    answers.forget_all(&sim.state, candidate.request);
-                    candidate
-                });
-                let granted = grant(&sim.state, queue, records, dirty, chosen);
-                drop(table);
-                return self.notify_holder(sim, granted);
-            };
-            drop(table);
-            let grants = self.should_grant(sim, unasked)?;
-            let table = &mut *self.table.borrow_mut();
-            if table.server(unasked).hooks.should_grant.is_some() {
-                table.answers.insert(&sim.state, unasked, grants);
-            }
-        }
+        let (id, mut plan) = (self.table.borrow().dirty.first, self.plan.take());
+        let has_plan = self.plan_for_capacity(id, &mut plan)
+            || Search { resources: self, sim, plan: &mut plan }.run(id)?;
+        let ended = if has_plan {
+            self.carry_out(sim, id, &plan)
+        } else {
+            let ResourceTable { queues, dirty, .. } = &mut *self.table.borrow_mut();
+            dirty.pop(&sim.state, &mut queues[id.0 as usize]);
+            queues[id.0 as usize].pass_over(&sim.state);
+            Ok(None)
+        };
+        self.plan.set(plan);
+        ended
     }
 
-    /// Runs `on_seize`. Then makes a state's trigger due, or gives the wait of a process to end.
-    #[inline(always)]
-    fn notify_holder(
+    /// Plans to pre-empt for a capacity that has fallen, and says whether that is needed. It is left
+    /// to the end of the instant, so that work which ends at that very time is not cut short.
+    fn plan_for_capacity(&self, id: QueueId, plan: &mut Plan) -> bool {
+        let ResourceTable { queues, records, holdings, .. } = &mut *self.table.borrow_mut();
+        let queue = &mut queues[id.0 as usize];
+        plan.grants.clear();
+        plan.victims.clear();
+        while plan.victims.is_empty()
+            && let (Some(member), Some(holdings)) = (queue.overfull.pop(), &holdings)
+        {
+            let server = &queue.servers[member.index()];
+            let mut excess = if server.rule == CapacityRule::Preempt { server.excess() } else { 0 };
+            for (_, request) in holdings.victims(ServerId { queue: id, member }, None) {
+                if excess == 0 {
+                    break;
+                }
+                excess = excess.saturating_sub(records[request].request.units);
+                plan.victims.push(Candidate { request, member });
+            }
+        }
+        !plan.victims.is_empty()
+    }
+
+    /// Changes the table in one go, and only then runs the hooks and tells the holders.
+    fn carry_out(
         &self,
         sim: &mut Simulation,
-        granted: Option<Granted>,
+        id: QueueId,
+        Plan { grants, victims }: &Plan,
     ) -> StepResult<Option<WaitId>> {
-        let Some(granted) = granted else { return Ok(None) };
-        if granted.has_hook {
-            self.run_hook_step(sim, granted.candidate, |hooks| &mut hooks.on_seize)?;
-        }
-        match granted.holder {
-            Holder::Process(task) => Ok(Some(WaitId { task, sequence: granted.sequence })),
-            Holder::State(slot, trigger) => {
-                sim.state.set_timer(slot, trigger, sim.state.now());
-                Ok(None)
+        let (mut table, state) = (self.table.borrow_mut(), &sim.state);
+        for victim in victims {
+            table.preempt(state, victim.request);
+            if let Holder::State(slot, _) = table.records[victim.request].holder {
+                return Err(state.fail(Some(slot), ErrorKind::Misuse(STATE_PREEMPTED)));
             }
         }
+        let first = grants.iter().map(|part| &table.records[part.request]);
+        let first = first.min_by_key(|record| record.sequence);
+        let granted = first.map(|record| (record.holder, record.sequence, record.stage));
+        grants.iter().for_each(|part| table.leave(state, part.request));
+        for &part in grants {
+            table.allocate(state, part);
+            let ResourceTable { queues, records, dirty, .. } = &mut *table;
+            dirty.push(state, queues, records[part.request].server.queue);
+        }
+        let ResourceTable { queues, records, dirty, .. } = &mut *table;
+        let queue = &mut queues[id.0 as usize];
+        if state.prefetcher.is_on.get() {
+            prefetch_upcoming(state, queue, records);
+        }
+        if queue.is_settled() && queue.overfull.is_empty() {
+            dirty.pop(state, queue);
+        }
+        drop(table);
+        for &victim in victims {
+            self.run_any_hook(sim, victim, |hooks| &mut hooks.on_release)?;
+        }
+        for &part in grants {
+            self.run_any_hook(sim, part, |hooks| &mut hooks.on_seize)?;
+        }
+        Ok(match granted {
+            // A process that gets its units back has been told by the table.
+            None | Some((Holder::Process(_), _, Stage::Preempted)) => None,
+            Some((holder, sequence, _)) => notify_holder(&sim.state, holder, sequence),
+        })
     }
 
-    /// Calls a hook, unless it is known to be the default.
+    fn run_any_hook(
+        &self,
+        sim: &mut Simulation,
+        candidate: Candidate,
+        which: impl Fn(&mut Hooks) -> &mut Hook<()>,
+    ) -> StepResult {
+        let has_hook = which(&mut self.table.borrow_mut().server(candidate).hooks).is_some();
+        if has_hook { self.run_hook_step(sim, candidate, which) } else { Ok(()) }
+    }
+
+    /// Calls a hook. Gives its result, and whether it has turned out to be the default.
     fn call_hook<T>(
         &self,
         sim: &mut Simulation,
         candidate: Candidate,
-        which: impl Fn(&mut Hooks) -> &mut Hook<T>,
-    ) -> Option<T> {
-        let mut table = self.table.borrow_mut();
-        let server = table.server(candidate);
-        let (hook, slot) = ((*which(&mut server.hooks))?, server.agent.slot());
-        let request = table.records[candidate.request].request.clone();
-        drop(table);
-        let result = hook(sim, slot, &request);
-        if request.met_default_hook.get() {
-            *which(&mut self.table.borrow_mut().server(candidate).hooks) = None;
-        }
-        Some(result)
+        hook: Hook<T>,
+    ) -> Option<(T, bool)> {
+        let request = self.table.borrow().records[candidate.request].request.clone();
+        let result = hook?(sim, self.agent_of(candidate).slot(), &request);
+        Some((result, request.met_default_hook.get()))
     }
 
-    fn should_grant(&self, sim: &mut Simulation, candidate: Candidate) -> StepResult<bool> {
-        let grants = self.call_hook(sim, candidate, |hooks| &mut hooks.should_grant);
-        sim.state.failure.check().map(|()| grants.unwrap_or(true))
+    pub(super) fn should_grant(
+        &self,
+        sim: &mut Simulation,
+        candidate: Candidate,
+    ) -> StepResult<bool> {
+        let queue = self.table.borrow().records[candidate.request].server.queue;
+        let hook = self.table.borrow().queue(queue).should_grant;
+        let (grants, is_default) = self.call_hook(sim, candidate, hook).unwrap_or((true, false));
+        if is_default {
+            self.table.borrow_mut().queues[queue.0 as usize].refuse_nobody();
+        }
+        sim.state.failure.check().map(|()| grants)
     }
 
     /// Runs `on_seize` or `on_release`, as a step of the resource's agent.
@@ -139,7 +190,10 @@ impl Resources {
     ) -> StepResult {
         let agent = self.agent_of(candidate);
         sim.state.count_step(Some(agent.slot()))?;
-        self.call_hook(sim, candidate, which);
+        let hook = *which(&mut self.table.borrow_mut().server(candidate).hooks);
+        if let Some(((), true)) = self.call_hook(sim, candidate, hook) {
+            *which(&mut self.table.borrow_mut().server(candidate).hooks) = None;
+        }
         sim.state.failure.check()?;
         sim.state.note_step(agent.slot());
         sim.settle(agent.slot())?;
@@ -157,37 +211,68 @@ impl Resources {
         let mut table = self.table.borrow_mut();
         let ResourceTable { queues, records, dirty, .. } = &mut *table;
         let queue = &mut queues[dirty.first.0 as usize];
-        // A sole server that refuses nobody needs no search.
-        let free = match &queue.servers[..] {
-            [sole] if sole.hooks.should_grant.is_none() && queue.waiting.is_in_order() => sole.free,
+        let free = match queue.servers.first() {
+            Some(sole) if queue.is_plain && queue.waiting.is_in_order() => sole.free,
             _ => {
                 drop(table);
                 return self.serve_by_search(sim);
             }
         };
         let fits = |request| records[request].request.units <= free;
-        let first = if free > 0 { queue.waiting.pop_if(fits) } else { None };
-        let chosen = first.map(|request| Candidate { request, member: Member(0) });
-        let granted = grant(&sim.state, queue, records, dirty, chosen);
+        let Some(request) = (if free > 0 { queue.waiting.pop_if(fits) } else { None }) else {
+            dirty.pop(&sim.state, queue);
+            queue.pass_over(&sim.state);
+            return Ok(None);
+        };
+        if sim.state.prefetcher.is_on.get() {
+            prefetch_upcoming(&sim.state, queue, records);
+        }
+        let (record, member) = (&mut records[request], Member(0));
+        let has_hook = queue.allocate(&sim.state, record, member);
+        let (holder, sequence) = (record.holder, record.sequence);
+        queue.note_departure(&sim.state, sequence);
+        if queue.is_settled() {
+            dirty.pop(&sim.state, queue);
+        }
         drop(table);
-        self.notify_holder(sim, granted)
+        if has_hook {
+            self.run_hook_step(sim, Candidate { request, member }, |hooks| &mut hooks.on_seize)?;
+        }
+        Ok(notify_holder(&sim.state, holder, sequence))
     }
 
     /// Says which trigger is to fall due when a state's request is granted.
     pub fn hold(&self, request: RequestId, slot: AgentSlot, trigger: TriggerId) {
-        self.table.borrow_mut().records[request].holder = Holder::State(slot, trigger);
+        let mut table = self.table.borrow_mut();
+        for part in table.parts(request) {
+            table.records[part].holder = Holder::State(slot, trigger);
+        }
     }
 
-    /// Cancels a request that waits, or releases one that has been granted.
+    /// Cancels a request that waits, or releases one that has been granted, with all its parts.
     #[inline(always)]
     pub fn withdraw(&self, state: &ModelState, request: RequestId) {
-        let _tag = self.table.borrow_mut().withdraw(state, request);
+        let mut table = self.table.borrow_mut();
+        if table.records[request].stage != Stage::Held {
+            drop(table);
+            return self.close_all(state, request);
+        }
+        let _options = table.release(state, request);
+        drop(table);
+    }
+
+    #[inline(never)]
+    fn close_all(&self, state: &ModelState, request: RequestId) {
+        let mut table = self.table.borrow_mut();
+        table.parts(request).for_each(|part| table.close(state, part));
+        let _options = core::mem::take(&mut table.closed);
+        drop(table);
     }
 
     pub fn run_on_release(&self, sim: &mut Simulation, request: RequestId) -> StepResult {
         let member = self.table.borrow().records[request].server.member;
         self.run_hook_step(sim, Candidate { request, member }, |hooks| &mut hooks.on_release)?;
-        let _tag = self.table.borrow_mut().records.free(request);
+        let _options = self.table.borrow_mut().records.free(request);
         Ok(())
     }
 }
@@ -216,46 +301,16 @@ impl Resources {
     }
 }
 
-/// Grants the request that has been taken out of the first dirty queue, or notes that none could be.
+/// Makes a state's trigger due, or gives the wait of a process to end.
 #[inline(always)]
-fn grant(
-    state: &ModelState,
-    queue: &mut WaitQueue,
-    records: &mut Records,
-    dirty: &mut DirtyQueues,
-    chosen: Option<Candidate>,
-) -> Option<Granted> {
-    let Some(candidate @ Candidate { request, member }) = chosen else {
-        dirty.pop(state, queue);
-        queue.pass_over(state);
-        return None;
-    };
-    if state.prefetcher.is_on.get() {
-        prefetch_upcoming(state, queue, records);
+fn notify_holder(state: &ModelState, holder: Holder, sequence: u64) -> Option<WaitId> {
+    match holder {
+        Holder::Process(task) => Some(WaitId { task, sequence }),
+        Holder::State(slot, trigger) => {
+            state.set_timer(slot, trigger, state.now());
+            None
+        }
     }
-    let record = &mut records[request];
-    debug_assert!(!record.is_granted);
-    (record.server.member, record.is_granted) = (member, true);
-    queue.usage.granted += 1;
-    queue.usage.waited += state.now() - record.request.made_at;
-    #[cfg(feature = "stats")]
-    if let Some(waiting_times) = queue.waiting_times {
-        waiting_times.feed(state, state.now() - record.request.made_at);
-    }
-    let has_hook = queue.change_server(
-        state,
-        member,
-        #[inline(always)]
-        |server| {
-            server.allocate(state.now(), record.request.units);
-            server.hooks.on_seize.is_some()
-        },
-    );
-    queue.note_departure(state, record.sequence);
-    if queue.is_settled() {
-        dirty.pop(state, queue);
-    }
-    Some(Granted { candidate, holder: record.holder, sequence: record.sequence, has_hook })
 }
 
 /// Prefetches the record of a coming request, and the process of a nearer one, whose record is in cache.
@@ -272,59 +327,6 @@ fn prefetch_upcoming(state: &ModelState, queue: &WaitQueue, records: &Records) {
     }
 }
 
-/// The search for the first request that some server can grant, and the first such server.
-#[derive(Default)]
-struct Search {
-    next: Member,
-    best: Option<(Rank, Candidate)>,
-}
-
-impl Search {
-    /// Searches on. Stops short with a candidate that `should_grant` has to be asked about.
-    #[inline]
-    fn resume(
-        &mut self,
-        queue: &mut WaitQueue,
-        records: &Records,
-        answers: &Answers,
-    ) -> Result<(), Candidate> {
-        let Some((front, _)) = queue.waiting.first_from(Rank::FRONT) else { return Ok(()) };
-        while self.best.is_none_or(|(rank, _)| rank != front)
-            && let Some(member) = queue.available_from(self.next)
-        {
-            self.next = member;
-            let server = &mut queue.servers[member.index()];
-            while server.free > 0 {
-                let found = queue.waiting.first_from(server.search_from);
-                if server.search_from != Rank::FRONT {
-                    // The gaps that withdrawn requests have left are then not gone through again.
-                    server.search_from = found.map_or(Rank::BACK, |(rank, _)| rank);
-                }
-                let Some((rank, request)) = found else { break };
-                let (candidate, record) = (Candidate { request, member }, &records[request]);
-                let is_willing = record.request.units <= server.capacity
-                    && [member, Member::ANY].contains(&record.server.member)
-                    && (server.hooks.should_grant.is_none()
-                        || answers.grants(candidate).ok_or(candidate)?);
-                if is_willing {
-                    // If it does not fit, it blocks the requests behind it at this server.
-                    if record.request.units <= server.free
-                        && self.best.is_none_or(|best| rank < best.0)
-                    {
-                        self.best = Some((rank, candidate));
-                    }
-                    break;
-                }
-                if core::mem::replace(&mut server.search_from, rank.next()) == Rank::FRONT {
-                    queue.selective.push(member);
-                }
-            }
-            self.next.0 += 1;
-        }
-        Ok(())
-    }
-}
-
 /// The triggers and message handlers of an agent's active states, each `seize` with its request.
 pub(super) fn active_triggers(
     state: &ModelState,
@@ -335,12 +337,20 @@ pub(super) fn active_triggers(
         let states = [StateId::ROOT].into_iter().chain(agents.active_states(slot));
         let rows = states.flat_map(|id| layout.state(id).armed.0..layout.state(id).messages.1);
         rows.map(TriggerId).map(move |id| {
-            let seize = Some(layout.trigger(id)).filter(|row| row.kind == TriggerKind::Seize);
-            let subscriptions = &agents.columns(slot.of_type).subscriptions;
-            let request = seize.and_then(|row| {
-                subscriptions.cell(slot.index, row.subscription.into()).get().key()
-            });
-            (id, request.map(RequestId))
+            let key = subscription(state, slot, id).and_then(|cell| cell.get().key());
+            (id, key.map(RequestId))
         })
     })
+}
+
+/// Where an agent keeps the request of a trigger, if that is a `seize`.
+pub(super) fn subscription(
+    state: &ModelState,
+    slot: AgentSlot,
+    trigger: TriggerId,
+) -> Option<&Cell<Subscription>> {
+    let row = state.agents.layout(slot)?.trigger(trigger);
+    let subscriptions = &state.agents.columns(slot.of_type).subscriptions;
+    (row.kind == TriggerKind::Seize)
+        .then(|| subscriptions.cell(slot.index, row.subscription.into()))
 }

@@ -1,40 +1,61 @@
 //! Resources: agents with a capacity, which processes and charts seize.
 //!
 //! This file has the calls on a model and a context. A request waits in a `queue` of the `table`
-//! until `grants` finds it a `server`.
+//! until `grants` finds it a `server`, by a `search` unless the queue is plain. Stores and tanks,
+//! whose goods are not given back, are two kinds of `stock`.
 
+mod activity;
+mod answers;
 mod deadlock;
 mod grants;
+mod holdings;
+mod members;
 mod order;
 mod queue;
+mod records;
 mod request;
+mod schedule;
+mod search;
 mod server;
+mod stock;
+mod store;
 mod table;
+mod tank;
 
 use alloc::string::String;
 use core::any::TypeId;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
+pub(crate) use self::activity::{Activity, Holder, Subject, report};
 pub(crate) use self::deadlock::WaitGraph;
 pub(crate) use self::grants::Resources;
-use self::grants::active_triggers;
-use self::queue::ServerId;
-pub(crate) use self::request::RequestId;
+use self::grants::{active_triggers, subscription};
+pub(crate) use self::order::Rank;
+use self::records::ServerId;
 use self::request::Target;
-pub use self::request::{AgentResource, Queue, Request, Seizable, Seize};
+pub use self::request::{AgentResource, Queue, Request, Seizable, SeizableParts, Seize};
+pub(crate) use self::request::{Demand, RequestId, for_each_tuple};
+pub use self::schedule::Schedule;
+pub(crate) use self::schedule::take_step;
+pub use self::server::CapacityRule;
 use self::server::{Hooks, Server};
-pub(crate) use self::table::Holder;
+pub(crate) use self::stock::{AnyStock, Contents, Place, Side, Stock, StockId, Stocks};
+pub(crate) use self::store::{Filter, Items, Need};
+pub use self::store::{Store, StoreControl, StoreView};
 use self::table::NOT_A_RESOURCE;
+pub(crate) use self::tank::Fluid;
+pub use self::tank::{Tank, TankControl, TankView};
 use crate::agent::MachineAgent;
 use crate::agent::backend::Backend;
 use crate::agent::code::Claim;
+use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::agent::{Agent, AgentId, ChartFor, Cx, ErrorKind, LivesIn, Scope, View};
 use crate::chart::TriggerId;
-use crate::model::{Model, ModelState, flags};
+use crate::model::{Event, Model, ModelState, Notice, ProcessEvent, Subscription, flags};
 
 impl<W: 'static> Model<W> {
-    /// Adds a resource with a queue of its own, during set-up. Its capacity must be positive.
+    /// Adds a resource with a queue of its own. Its capacity must be positive.
     pub fn add_resource<R: AgentResource + LivesIn<W>>(
         &mut self,
         agent: R,
@@ -60,16 +81,20 @@ impl<W: 'static> Model<W> {
         self.new_queue(Some(name.into()))
     }
 
-    fn new_queue<R>(&mut self, name: Option<String>) -> Queue<R> {
+    fn new_queue<R: AgentResource>(&mut self, name: Option<String>) -> Queue<R> {
         let state = &self.sim.state;
         Queue {
-            id: Resources::of(state).table.borrow_mut().add_queue(name, state.now()),
+            id: Resources::of(state).table.borrow_mut().add_queue(
+                state,
+                name,
+                Hooks::should_grant::<R>(),
+            ),
             model: state.agents.tag,
             resource: PhantomData,
         }
     }
 
-    /// Adds a resource that serves a shared queue, during set-up. Its capacity must be positive.
+    /// Adds a resource that serves a shared queue. Its capacity must be positive.
     pub fn add_resource_to<R: AgentResource + LivesIn<W>>(
         &mut self,
         queue: Queue<R>,
@@ -78,28 +103,25 @@ impl<W: 'static> Model<W> {
         capacity: u32,
     ) -> AgentId<R> {
         if self.sim.has_begun() {
-            let late = "resources are added during set-up only, before the model first runs";
-            self.sim.state.fail(None, ErrorKind::Misuse(late));
+            // Its chart starts at once, and so it has to be a resource by then.
+            return self.with(|cx| cx.spawn_resource(queue, agent, chart, capacity));
         }
         let id = self.add(agent, chart);
-        let (state, slot) = (&self.sim.state, id.raw.slot());
-        if capacity == 0 {
-            let text = "a resource's capacity is 0, but must be positive";
-            state.fail(Some(slot), ErrorKind::BadArgument(text.into()));
-        }
-        if queue.model == state.agents.tag {
-            state.agents.status(slot).raise(flags::PERMANENT);
-            let server = Server::new(id.raw, capacity, Hooks::of::<R>(), state.now());
-            Resources::of(state).table.borrow_mut().add_server(queue.id, server);
-        } else {
-            state.fail(Some(slot), ErrorKind::ForeignId);
-        }
+        join_queue(&self.sim.state, queue, id.raw, capacity);
+        make_permanent(&self.sim.state, id.raw.slot());
         id
     }
 
     /// A resource, to read or to take off shift.
     pub fn resource<R: AgentResource>(&self, id: AgentId<R>) -> ResourceControl<'_> {
         ResourceControl(Resource::in_model(&self.sim.state, id))
+    }
+
+    /// The resources that serve a shared queue, in the order in which they joined it.
+    pub fn members<R: AgentResource>(&self, queue: Queue<R>) -> alloc::vec::Vec<AgentId<R>> {
+        let Some(found) = Resource::in_model(&self.sim.state, queue).0 else { return [].into() };
+        let table = found.resources.table.borrow();
+        table.queue(queue.id).servers.iter().map(|server| AgentId::new(server.agent)).collect()
     }
 
     /// As [`Resource::queue_len`], for a shared queue.
@@ -117,6 +139,31 @@ impl<W: 'static> Model<W> {
         let Found { resources, server, .. } = Resource::in_model(&self.sim.state, what).0?;
         Some(change(&mut resources.table.borrow_mut().queues[server.queue.0 as usize]))
     }
+}
+
+fn join_queue<R: AgentResource>(
+    state: &ModelState,
+    queue: Queue<R>,
+    id: RawAgentId,
+    capacity: u32,
+) {
+    let bad = if queue.model != state.agents.tag {
+        ErrorKind::ForeignId
+    } else {
+        let server = Server::new(id, capacity, Hooks::of::<R>(), state.now());
+        Resources::of(state).table.borrow_mut().add_server(state, queue.id, server);
+        if capacity > 0 {
+            return;
+        }
+        ErrorKind::BadArgument("a resource's capacity is 0, but must be positive".into())
+    };
+    state.fail(Some(id.slot()).filter(|_| state.agents.is_alive(id)), bad);
+}
+
+/// A resource can neither be despawned, nor goes when its chart completes.
+pub(crate) fn make_permanent(state: &ModelState, slot: AgentSlot) {
+    state.agents.status(slot).raise(flags::PERMANENT);
+    state.agents.status(slot).lower(flags::SPAWNED);
 }
 
 /// A resource's present state. Asking about an agent that is not a resource ends the run.
@@ -144,7 +191,7 @@ impl<'a> Resource<'a> {
     }
 
     fn in_model(state: &'a ModelState, what: impl Seizable) -> Self {
-        let found = Self::find(state, what.into_seize().target, false);
+        let found = Self::find(state, what.into_seize().demand.target, false);
         found.map_err(|kind| state.fail(None, kind)).unwrap_or(Self(None))
     }
 
@@ -154,7 +201,7 @@ impl<'a> Resource<'a> {
         is_in_condition: bool,
     ) -> Self {
         let Some(model) = backend.model_for("a resource") else { return Self(None) };
-        let found = Self::find(model.state, what.into_seize().target, is_in_condition);
+        let found = Self::find(model.state, what.into_seize().demand.target, is_in_condition);
         found.map_err(|kind| backend.fail(kind)).unwrap_or(Self(None))
     }
 
@@ -179,7 +226,12 @@ impl<'a> Resource<'a> {
         self.read(|server| server.capacity)
     }
 
-    /// How many of its units are held.
+    /// What becomes of work in hand when its capacity falls.
+    pub fn rule(self) -> CapacityRule {
+        self.read(|server| server.rule)
+    }
+
+    /// How many of its units are held, which is more than its capacity while work outlasts a cut.
     pub fn busy(self) -> u32 {
         self.read(|server| server.busy)
     }
@@ -197,7 +249,7 @@ impl<'a> Resource<'a> {
     }
 }
 
-/// A [`Resource`] whose shift can also be changed.
+/// A [`Resource`] whose shift and capacity can also be changed.
 #[derive(Clone, Copy)]
 pub struct ResourceControl<'a>(Resource<'a>);
 
@@ -210,20 +262,35 @@ impl<'a> Deref for ResourceControl<'a> {
 }
 
 impl ResourceControl<'_> {
-    /// From now on it grants nothing. Requests wait, and the units in use finish normally.
+    /// From now on it grants nothing. Requests wait, and work in hand follows its [`CapacityRule`].
     pub fn go_off_shift(self) {
-        self.set_shift(true);
+        self.restaff(|server| server.is_off_shift = true);
     }
 
     /// It has its capacity again.
     pub fn go_on_shift(self) {
-        self.set_shift(false);
+        self.restaff(|server| server.is_off_shift = false);
     }
 
-    fn set_shift(self, is_off_shift: bool) {
+    /// Gives it this many units from now on, which may be none. Work in hand beyond that follows its
+    /// [`CapacityRule`].
+    pub fn set_capacity(self, capacity: u32) {
+        self.restaff(|server| server.capacity = capacity);
+    }
+
+    /// Says what becomes of work in hand when its capacity falls or it goes off shift.
+    pub fn set_rule(self, rule: CapacityRule) {
+        self.restaff(|server| server.rule = rule);
+    }
+
+    /// Its capacity is going to be this, so a request of that size is no error.
+    pub(crate) fn expect_capacity(self, capacity: u32) {
+        self.restaff(|server| server.largest = server.largest.max(capacity));
+    }
+
+    fn restaff(self, change: impl FnOnce(&mut Server)) {
         if let Some(found) = self.0.0 {
-            let mut table = found.resources.table.borrow_mut();
-            table.set_shift(found.state, found.server, is_off_shift);
+            found.resources.table.borrow_mut().restaff(found.state, found.server, change);
         }
     }
 }
@@ -237,6 +304,23 @@ impl<'a, S: Scope> Cx<'a, S> {
     /// As [`Resource::queue_len`], for a shared queue.
     pub fn queue_len<R: AgentResource>(&self, queue: Queue<R>) -> usize {
         Resource::in_context(&self.backend, queue, false).queue_len()
+    }
+
+    /// [Spawns](Self::spawn) a resource that serves a shared queue. Its capacity must be positive.
+    pub fn spawn_resource<R: AgentResource + LivesIn<S::World>>(
+        &self,
+        queue: Queue<R>,
+        agent: R,
+        chart: impl ChartFor<R>,
+        capacity: u32,
+    ) -> AgentId<R> {
+        let id = self.spawn(agent, chart);
+        if let Some(model) = self.backend.model() {
+            join_queue(model.state, queue, id.raw, capacity);
+            let notice = Notice::Joined(id.raw.slot());
+            model.state.agenda.enqueue_first(Event::Process(ProcessEvent::Notice(notice)));
+        }
+        id
     }
 }
 
@@ -265,12 +349,16 @@ impl<'a, S: Scope> View<'a, S> {
 }
 
 /// Makes the request of a state's `seize`. The model then tells it which trigger it belongs to.
-pub fn seize<A: MachineAgent>(cx: &Cx<'_, A>, what: impl Seizable) -> Claim {
-    let mut seize = what.into_seize();
+pub fn seize<A: MachineAgent>(cx: &Cx<'_, A>, what: impl SeizableParts) -> Claim {
+    let mut parts = what.into_parts();
     let Some(model) = cx.backend.model_for("`seize`") else { return Claim(None) };
     let (state, holder) = (model.state, Holder::State(model.me().slot(), TriggerId(0)));
     let request = Resources::existing(state).ok_or(NOT_A_RESOURCE).and_then(|all| {
-        all.table.borrow_mut().enqueue(state, &mut seize, holder, state.agenda.next_sequence().0)
+        let (mut table, sequence) = (all.table.borrow_mut(), state.agenda.next_sequence().0);
+        match parts.as_mut() {
+            [sole] => table.enqueue(state, sole, holder, sequence),
+            parts => table.enqueue_all(state, parts, holder, sequence),
+        }
     });
     Claim(request.map(|id| id.0).map_err(|kind| model.fail(kind)).ok())
 }
@@ -280,12 +368,46 @@ impl<A: Agent> Cx<'_, A> {
     /// If several have, it is that of the state declared last, so the innermost.
     pub fn held<R: AgentResource>(&self) -> Option<AgentId<R>> {
         let model = self.backend.model()?;
-        let (state, slot) = (model.state, model.slot()?);
-        let resources = Resources::existing(state)?;
-        let held =
-            active_triggers(state, slot).filter_map(|(_, request)| resources.granted_by(request?));
-        held.filter(|server| state.agents.columns(server.of_type).type_id == TypeId::of::<R>())
-            .last()
-            .map(AgentId::new)
+        let of_type = |id: RawAgentId| model.state.agents.columns(id.of_type).type_id;
+        let held = held_by(model.state, model.slot()?, |id| of_type(id) == TypeId::of::<R>());
+        held.map(|(_, _, id)| AgentId::new(id))
     }
+
+    /// Releases one part of what an active state has seized together, as `seize((bed, nurse))` does.
+    /// The last part is released by leaving the state.
+    pub fn release<R: AgentResource>(&self, resource: AgentId<R>) {
+        let Some(model) = self.backend.model_for("`release`") else { return };
+        let (state, slot) = (model.state, model.me().slot());
+        let Some((trigger, part, _)) = held_by(state, slot, |id| id == resource.raw) else {
+            return model
+                .fail(ErrorKind::Misuse("`release` names a resource that no active state holds"));
+        };
+        let resources = Resources::of(state);
+        let mut table = resources.table.borrow_mut();
+        let rest: alloc::rc::Rc<[_]> = table.parts(part).filter(|&other| other != part).collect();
+        let (Some(first), Some(cell)) = (rest.first(), subscription(state, slot, trigger)) else {
+            return model.fail(ErrorKind::Misuse(
+                "`release` names all that a state holds; leave the state to release that",
+            ));
+        };
+        cell.set(Subscription::new(first.0, false));
+        table.track().details_mut(part).joint = None;
+        rest.iter().for_each(|&id| table.track().details_mut(id).joint = Some(rest.clone()));
+        drop(table);
+        resources.withdraw(state, part);
+    }
+}
+
+/// The innermost of an agent's granted requests whose resource is `wanted`, with its trigger.
+fn held_by(
+    state: &ModelState,
+    slot: AgentSlot,
+    wanted: impl Fn(RawAgentId) -> bool,
+) -> Option<(TriggerId, RequestId, RawAgentId)> {
+    let table = &*Resources::existing(state)?.table.borrow();
+    let requests = active_triggers(state, slot).filter_map(|(trigger, id)| Some((trigger, id?)));
+    let parts = requests.flat_map(|(trigger, id)| table.parts(id).map(move |part| (trigger, part)));
+    let held = parts.filter(|&(_, part)| table.records[part].is_granted());
+    let held = held.filter_map(|(trigger, part)| Some((trigger, part, table.granted_by(part)?)));
+    held.filter(|held| wanted(held.2)).last()
 }

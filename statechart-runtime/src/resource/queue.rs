@@ -1,33 +1,25 @@
 //! One queue with the resources that serve it, and the running totals that statistics read.
 
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
 
+use super::activity::{Activity, Subject, report};
+use super::members::{FreeUnits, Lane, Lanes, Member};
 use super::order::{Rank, ServiceOrder};
+use super::records::{Record, Records, Stage};
 use super::request::{QueueId, RequestId};
-use super::server::Server;
+use super::server::{Server, ShouldGrant};
 use crate::conditions::Source;
 use crate::model::{EndOfInstant, ModelState};
 
-/// A resource's position among those that serve its queue.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Member(pub u32);
-
-impl Member {
-    /// In a request to a shared queue, whichever can serve it.
-    pub const ANY: Self = Self(u32::MAX);
-
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct ServerId {
-    pub queue: QueueId,
-    pub member: Member,
+/// The waiting requests of those who hold units, which a joint request does not block.
+#[derive(Default)]
+pub(super) struct Exempt {
+    pub single: Lanes,
+    pub joint: BTreeMap<Rank, RequestId>,
 }
 
 #[derive(Default)]
@@ -36,25 +28,41 @@ pub(crate) struct WaitQueue {
     /// Only a shared queue has one.
     pub name: Option<String>,
     pub servers: Vec<Server>,
-    /// A bit for each server that has a free unit. That of a sole server stays set.
-    available: Vec<u64>,
-    pub(super) largest_capacity: u32,
+    /// It is one resource's own, that refuses nobody, and the table keeps no holdings. Its first
+    /// request is then granted if it fits, and only `waiting` has to know of a request.
+    pub(super) is_plain: bool,
+    /// It is shared, or has `exempt`, so something has to follow the free units of its servers.
+    is_indexed: bool,
+    pub(super) should_grant: ShouldGrant,
+    free: FreeUnits,
+    /// Bounds on the largest capacities of its servers.
+    largest_capacity: u32,
+    pub(super) smallest_capacity: u32,
     pub waiting: ServiceOrder,
+    /// Kept from the first request to a shared queue that some member might not be able to serve.
+    pub(super) lanes: Option<Box<Lanes>>,
+    /// Kept while the table keeps holdings.
+    pub(super) exempt: Option<Box<Exempt>>,
+    /// How many of its waiting requests may pre-empt.
+    pub(super) preempting: usize,
+    /// The servers whose capacity has fallen, and that have yet to pre-empt their holders for it.
+    pub(super) overfull: Vec<Member>,
     /// The requests up to this sequence number have been passed over, and count as `queued`.
     passed_over: u64,
     pub queued: usize,
     /// The servers whose `search_from` has moved past some request.
-    pub(super) selective: Vec<Member>,
+    selective: Vec<Member>,
     /// Its links in [`DirtyQueues`].
     is_dirty: bool,
     next_dirty: QueueId,
-    /// A condition has read its length.
+    /// A condition has read its length, or it is traced.
     is_read: Cell<bool>,
+    is_traced: bool,
     pub(super) usage: QueueUsage,
     /// The time up to which `usage.length` has been summed.
     counted_until: f64,
     #[cfg(feature = "stats")]
-    pub(super) is_recorded: bool,
+    is_recorded: bool,
     /// Where the distributions of its waits and its length are kept, if they have been asked for.
     #[cfg(feature = "stats")]
     pub waiting_times: Option<crate::stats::QueueMeasure>,
@@ -71,29 +79,65 @@ pub(crate) struct QueueUsage {
     pub granted: u64,
     /// The sum of the waits of the granted requests.
     pub waited: f64,
-    /// Requests that were withdrawn before a grant.
+    /// Requests that were withdrawn while they waited.
     pub given_up: u64,
+    /// The work on shift and the staffed time that were cleared from members as they were recorded.
+    pub earlier: (f64, f64),
 }
 
 impl WaitQueue {
-    pub(super) fn new(id: QueueId, name: Option<String>, now: f64) -> Self {
-        let mut queue = Self { id, name, ..Self::default() };
+    pub(super) fn new(
+        id: QueueId,
+        name: Option<String>,
+        should_grant: ShouldGrant,
+        now: f64,
+    ) -> Self {
+        let (is_indexed, smallest_capacity) = (name.is_some(), u32::MAX);
+        let mut queue =
+            Self { id, name, is_indexed, should_grant, smallest_capacity, ..Self::default() };
         queue.clear_usage(now);
         queue
     }
 
     pub(super) fn add_server(&mut self, server: Server) -> Member {
-        let position = self.servers.len();
-        self.available.resize(position / 64 + 1, 0);
-        self.available[position / 64] |= 1 << (position % 64);
-        self.largest_capacity = self.largest_capacity.max(server.capacity);
+        let member = Member(self.servers.len() as u32);
+        self.largest_capacity = self.largest_capacity.max(server.largest);
+        self.smallest_capacity = self.smallest_capacity.min(server.largest);
         // Most queues have one server.
-        self.servers.reserve_exact(usize::from(position == 0));
+        self.servers.reserve_exact(usize::from(self.servers.is_empty()));
         self.servers.push(server);
-        Member(position as u32)
+        self.reindex(member);
+        member
     }
 
-    /// The one way to change a server's busy units or its shift, since `available` has to follow.
+    /// `should_grant` has turned out to be the default.
+    pub(super) fn refuse_nobody(&mut self) {
+        (self.should_grant, self.is_plain) = (None, !self.is_indexed);
+    }
+
+    /// The table keeps holdings from now on.
+    pub(super) fn track(&mut self) {
+        (self.exempt, self.is_indexed, self.is_plain) = (Some(Box::default()), true, false);
+    }
+
+    /// Reports its length and a member's units, now and whenever they change.
+    pub(super) fn trace(&mut self, state: &ModelState, member: Member) {
+        self.servers[member.index()].trace(state);
+        self.is_traced = true;
+        self.tell_readers(state);
+    }
+
+    pub(super) fn subject(&self) -> Subject<'_> {
+        self.name.as_deref().map_or_else(|| Subject::Agent(self.servers[0].agent), Subject::Named)
+    }
+
+    /// The most that a member, or any member, could ever grant.
+    #[inline(always)]
+    pub(super) fn largest(&self, member: Member) -> u32 {
+        self.servers.get(member.index()).map_or(self.largest_capacity, |server| server.largest)
+    }
+
+    /// The one way to change a server's free units, since the indexes have to follow.
     #[inline(always)]
     pub(super) fn change_server<T>(
         &mut self,
@@ -101,37 +145,93 @@ impl WaitQueue {
         member: Member,
         change: impl FnOnce(&mut Server) -> T,
     ) -> T {
-        let (position, is_shared) = (member.index(), self.servers.len() > 1);
-        let server = &mut self.servers[position];
+        let server = &mut self.servers[member.index()];
         let result = change(server);
-        if is_shared {
-            let (bits, bit) = (&mut self.available[position / 64], position % 64);
-            *bits = *bits & !(1 << bit) | u64::from(server.free > 0) << bit;
-        }
         server.notify_readers(state);
+        if self.is_indexed {
+            self.reindex(member);
+        }
         result
     }
 
-    /// The first server from `first` on that may have a free unit.
-    #[inline]
-    pub(super) fn available_from(&self, Member(first): Member) -> Option<Member> {
-        let mut word = first / 64;
-        let mut bits = self.available.get(word as usize)? & u64::MAX << (first % 64);
-        while bits == 0 {
-            word += 1;
-            bits = *self.available.get(word as usize)?;
+    #[inline(never)]
+    fn reindex(&mut self, member: Member) {
+        let Some(&Server { free, .. }) = self.servers.get(member.index()) else { return };
+        if self.name.is_some() {
+            self.free.set(member, free);
         }
-        Some(Member(64 * word + bits.trailing_zeros()))
+        self.lanes.iter_mut().for_each(|lanes| lanes.refit(member, free));
+        self.exempt.iter_mut().for_each(|exempt| exempt.single.refit(member, free));
+    }
+
+    /// Changes a server's capacity, shift or rule. Says whether that may allow a grant.
+    pub(super) fn restaff(
+        &mut self,
+        state: &ModelState,
+        member: Member,
+        change: impl FnOnce(&mut Server),
+    ) -> bool {
+        let Server { staffed, largest, .. } = self.servers[member.index()];
+        self.change_server(state, member, |server| server.restaff(state.now(), change));
+        let server = &mut self.servers[member.index()];
+        if server.largest > largest {
+            self.largest_capacity = self.largest_capacity.max(server.largest);
+            server.search_from = server.search_from.min(Rank::FRONT.next());
+        }
+        server.staffed > staffed
+    }
+
+    /// Grants a request that has been taken out of this queue. Says whether `on_seize` has to run.
+    #[inline(always)]
+    pub(super) fn allocate(
+        &mut self,
+        state: &ModelState,
+        record: &mut Record,
+        member: Member,
+    ) -> bool {
+        debug_assert!(!record.is_granted());
+        if record.stage == Stage::Waiting {
+            self.usage.granted += 1;
+            self.usage.waited += state.now() - record.request.made_at;
+            #[cfg(feature = "stats")]
+            if let Some(waiting_times) = self.waiting_times {
+                waiting_times.feed(state, state.now() - record.request.made_at);
+            }
+        }
+        (record.server.member, record.stage) = (member, Stage::Held);
+        self.change_server(
+            state,
+            member,
+            #[inline(always)]
+            |server| {
+                server.allocate(state.now(), record.request.units);
+                server.hooks.on_seize.is_some()
+            },
+        )
+    }
+
+    /// The first server from `first` on with at least this many free units.
+    pub(super) fn first_with(&self, units: u32, first: Member) -> Option<Member> {
+        match self.servers.get(first.index())? {
+            server if server.free >= units => Some(first),
+            _ => self.free.first_with(units, first),
+        }
+    }
+
+    /// Whether it can grant nothing, whatever the request.
+    #[inline(always)]
+    pub(super) fn is_full(&self) -> bool {
+        match &self.servers[..] {
+            [sole] if self.is_plain => sole.free == 0,
+            [sole] => sole.free == 0 && self.preempting == 0,
+            _ => self.free.most() == 0 && self.preempting == 0,
+        }
     }
 
     /// Whether it has neither a request to serve nor one to pass over, as far as is quick to tell.
     #[inline(always)]
     pub(super) fn is_settled(&self) -> bool {
-        let is_full = match &self.servers[..] {
-            [sole] => sole.free == 0,
-            _ => self.available_from(Member(0)).is_none(),
-        };
-        (self.waiting.len() == self.queued) & ((self.queued == 0) | is_full)
+        self.waiting.len() == self.queued && (self.queued == 0 || self.is_full())
     }
 
     /// Has the condition that is being evaluated tested again when this queue's length changes.
@@ -140,12 +240,77 @@ impl WaitQueue {
         state.reads.note(Source::Queue(self.id.0));
     }
 
-    #[inline(always)]
-    pub(super) fn join(&mut self, rank: Rank, request: RequestId) {
-        self.waiting.insert(rank, request);
-        for member in &self.selective {
+    pub(super) fn join(&mut self, state: &ModelState, id: RequestId, records: &Records) {
+        let record = &records[id];
+        let (rank, member) = (record.rank(), record.server.member);
+        if self.name.is_some() && self.lanes.is_none() && record.lane() != Lane::Any(1) {
+            let lanes = self.lanes.insert(Box::default());
+            self.waiting.iter().for_each(|other| index(lanes, other, &records[other]));
+        }
+        self.waiting.insert_any(rank, id);
+        if let Some(lanes) = &mut self.lanes {
+            index(lanes, id, record);
+            self.reindex(member);
+        }
+        self.preempting += usize::from(record.request.has(|options| options.preempts));
+        let askers = if member == Member::ANY { &self.selective[..] } else { &[member] };
+        for member in askers {
             let server = &mut self.servers[member.index()];
             server.search_from = rank.min(server.search_from);
+        }
+        if record.sequence <= self.passed_over {
+            self.set_queued(state, self.queued + 1);
+        }
+    }
+
+    pub(super) fn leave(&mut self, state: &ModelState, record: &Record) {
+        self.waiting.remove(record.rank());
+        if let Some(lanes) = &mut self.lanes {
+            lanes.remove(record.lane(), record.rank());
+            self.reindex(record.server.member);
+        }
+        self.preempting -= usize::from(record.request.has(|options| options.preempts));
+        self.note_departure(state, record.sequence);
+    }
+
+    /// Says whether a waiting request is exempt from being blocked by joint ones.
+    pub(super) fn exempt(
+        &mut self,
+        id: RequestId,
+        record: &Record,
+        is_joint: bool,
+        is_exempt: bool,
+    ) {
+        let Some(exempt) = &mut self.exempt else { return };
+        exempt.joint.remove(&record.rank());
+        exempt.single.remove(record.lane(), record.rank());
+        match (is_exempt, is_joint) {
+            (true, true) => _ = exempt.joint.insert(record.rank(), id),
+            (true, false) => index(&mut exempt.single, id, record),
+            (false, _) => {}
+        }
+        self.reindex(record.server.member);
+    }
+
+    /// The first request that a member could ever serve, and is not known to refuse.
+    pub(super) fn first_for(&mut self, member: Member) -> Option<(Rank, RequestId)> {
+        let server = &mut self.servers[member.index()];
+        let found = match &self.lanes {
+            Some(lanes) => lanes.first_for(member, server.largest, server.search_from),
+            None => self.waiting.first_from(server.search_from),
+        };
+        if server.search_from != Rank::FRONT {
+            // The gaps that withdrawn requests have left are then not gone through again.
+            server.search_from = found.map_or(Rank::BACK, |(rank, _)| rank);
+        }
+        found
+    }
+
+    /// A member refuses its first request, which has this rank.
+    pub(super) fn skip(&mut self, member: Member, rank: Rank) {
+        let search_from = &mut self.servers[member.index()].search_from;
+        if core::mem::replace(search_from, rank.next()) == Rank::FRONT {
+            self.selective.push(member);
         }
     }
 
@@ -175,8 +340,16 @@ impl WaitQueue {
             lengths.feed(state, queued as f64);
         }
         if self.is_read.get() {
-            self.is_read.set(false);
-            state.note_change(Source::Queue(self.id.0));
+            self.tell_readers(state);
+        }
+    }
+
+    #[inline(never)]
+    fn tell_readers(&self, state: &ModelState) {
+        self.is_read.set(self.is_traced);
+        state.note_change(Source::Queue(self.id.0));
+        if self.is_traced {
+            report(state, Activity::Quantity(self.subject(), "queue length", self.queued as f64));
         }
     }
 
@@ -190,13 +363,42 @@ impl WaitQueue {
     pub(super) fn clear_usage(&mut self, now: f64) {
         (self.usage, self.counted_until) =
             (QueueUsage { since: now, ..QueueUsage::default() }, now);
+        self.servers.iter_mut().for_each(|server| server.set_usage(now, Default::default()));
     }
+}
+
+#[cfg(feature = "stats")]
+impl WaitQueue {
+    /// Clears a member's totals, and all others unless the queue is being recorded.
+    pub(super) fn start_recording(&mut self, now: f64, member: Member) {
+        if !core::mem::replace(&mut self.is_recorded, true) {
+            self.clear_usage(now);
+        }
+        let (server, (worked, staffed)) = (&mut self.servers[member.index()], self.usage.earlier);
+        let usage = server.usage_at(now);
+        self.usage.earlier = (worked + usage.worked[0], staffed + usage.staffed);
+        server.set_usage(now, Default::default());
+    }
+
+    /// Busy time on shift over staffed time, of all its members.
+    pub fn utilisation(&self, now: f64) -> f64 {
+        let all = self.servers.iter().map(|server| server.usage_at(now));
+        let (worked, staffed) =
+            all.fold(self.usage.earlier, |sum, one| (sum.0 + one.worked[0], sum.1 + one.staffed));
+        worked / staffed
+    }
+}
+
+fn index(lanes: &mut Lanes, id: RequestId, record: &Record) {
+    let request = &record.request;
+    let needed = if request.has(|options| options.preempts) { 0 } else { request.units };
+    lanes.insert(record.lane(), record.rank(), id, needed);
 }
 
 const NO_QUEUE: QueueId = QueueId(u32::MAX);
 
 /// A linked list of the queues in which a change may allow a grant, in the order of those changes.
-/// [`Chore::Grants`] is raised exactly while it is not empty.
+/// [`EndOfInstant::Grants`] is raised exactly while it is not empty.
 pub(super) struct DirtyQueues {
     pub first: QueueId,
     last: QueueId,

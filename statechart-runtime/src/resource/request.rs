@@ -1,7 +1,11 @@
 //! What users write to be a resource, and to ask for one.
 
+use super::order::Rank;
+use super::server::look_at;
+use crate::agent::id::AgentSlot;
 use crate::agent::id::{ModelTag, RawAgentId, TypeIndex};
 use crate::agent::{Agent, AgentId, Cx, View};
+use crate::model::Simulation;
 use alloc::rc::Rc;
 use core::any::Any;
 use core::cell::Cell;
@@ -24,7 +28,8 @@ pub trait AgentResource: Agent {
         request.met_default_hook.set(true);
     }
 
-    /// A step of this agent, taken when a request has given its units back.
+    /// A step of this agent, taken when a request has given its units back, or lost them to
+    /// pre-emption.
     fn on_release(&mut self, cx: &mut Cx<'_, Self>, request: &Request) {
         let _ = cx;
         request.met_default_hook.set(true);
@@ -76,7 +81,20 @@ impl<R> fmt::Debug for Queue<R> {
     }
 }
 
-pub(crate) type Tag = Rc<dyn Any>;
+/// What few requests have.
+#[derive(Clone, Default)]
+pub(crate) struct Options {
+    tag: Option<Rc<dyn Any>>,
+    pub key: Option<Key>,
+    pub preempts: bool,
+    pub is_protected: bool,
+    pub restarts: bool,
+    /// It asks one member of a shared queue, which it goes back to if it is pre-empted.
+    pub names_member: bool,
+}
+
+pub(super) type SharedOptions = Rc<Options>;
+type Key = Rc<dyn Fn(&mut Simulation, AgentSlot) -> f64>;
 
 /// A request as the hooks of an [`AgentResource`] see it.
 #[derive(Clone)]
@@ -84,7 +102,7 @@ pub struct Request {
     pub(super) units: u32,
     pub(crate) priority: i32,
     pub(super) made_at: f64,
-    pub(super) tag: Option<Tag>,
+    pub(super) options: Option<SharedOptions>,
     /// Lets a hook that was not overridden say so, and be skipped from then on.
     pub(super) met_default_hook: Cell<bool>,
 }
@@ -107,26 +125,38 @@ impl Request {
 
     /// The value that it was tagged with, if that is a `T`.
     pub fn tag<T: Any>(&self) -> Option<&T> {
-        self.tag.as_deref()?.downcast_ref()
+        self.options.as_ref()?.tag.as_deref()?.downcast_ref()
     }
 
     #[inline]
     pub(super) fn for_one_unit() -> Self {
-        Self { units: 1, priority: 0, made_at: 0.0, tag: None, met_default_hook: Cell::new(false) }
-    }
-
-    pub(crate) fn set_tag(&mut self, tag: impl Any) {
-        self.tag = Some(Rc::new(tag));
-    }
-
-    /// Overwrites this request with one that is made now, and takes over its tag.
-    #[inline(always)]
-    pub(super) fn take_from(&mut self, other: &mut Self, now: f64) {
-        debug_assert!(self.tag.is_none(), "a tag is dropped when its request is closed");
-        (self.units, self.priority, self.made_at) = (other.units, other.priority, now);
-        if other.tag.is_some() {
-            core::mem::swap(&mut self.tag, &mut other.tag);
+        Self {
+            units: 1,
+            priority: 0,
+            made_at: 0.0,
+            options: None,
+            met_default_hook: Cell::new(false),
         }
+    }
+
+    #[inline]
+    pub(super) fn rank(&self, sequence: u64) -> Rank {
+        Rank::new(self.priority, sequence)
+    }
+
+    pub(super) fn has(&self, option: impl FnOnce(&Options) -> bool) -> bool {
+        self.options.as_deref().is_some_and(option)
+    }
+
+    pub(super) fn options_mut(&mut self) -> &mut Options {
+        Rc::make_mut(self.options.get_or_insert_default())
+    }
+
+    /// Overwrites this request with one that is made now, but for its options.
+    #[inline(always)]
+    pub(super) fn copy_from(&mut self, other: &Self, now: f64) {
+        debug_assert!(self.options.is_none(), "options are dropped when their request is closed");
+        (self.units, self.priority, self.made_at) = (other.units, other.priority, now);
     }
 }
 
@@ -149,12 +179,38 @@ impl Target {
     }
 }
 
+/// A request that has yet to be made, without the type of its resource.
+pub struct Demand {
+    pub(super) target: Target,
+    pub(super) request: Request,
+}
+
+impl Demand {
+    pub(crate) fn set_priority(&mut self, priority: i32) {
+        self.request.priority = priority;
+    }
+
+    pub(crate) fn options(&mut self) -> &mut Options {
+        self.request.options_mut()
+    }
+
+    pub(crate) fn set_tag(&mut self, tag: impl Any) {
+        self.options().tag = Some(Rc::new(tag));
+    }
+
+    pub(crate) fn set_key<R: AgentResource>(
+        &mut self,
+        key: impl Fn(&R, &View<'_, R>) -> f64 + 'static,
+    ) {
+        self.options().key = Some(Rc::new(move |sim, slot| look_at(sim, slot, &key)));
+    }
+}
+
 /// A request for a state's `seize(..)` that says more than which resource:
 /// `seize(Seize::new(self.crews, 2).priority(1))`.
 #[must_use = "a request is only made by `seize`"]
 pub struct Seize<R> {
-    pub(crate) target: Target,
-    pub(crate) request: Request,
+    pub(crate) demand: Demand,
     resource: PhantomData<fn() -> R>,
 }
 
@@ -163,25 +219,54 @@ impl<R> Seize<R> {
     #[inline]
     pub fn new(from: impl Seizable<Resource = R>, units: u32) -> Self {
         let mut seize = from.into_seize();
-        seize.request.units = units;
+        seize.demand.request.units = units;
         seize
     }
 
     #[inline]
     fn one_from(target: Target) -> Self {
         let request = Request::for_one_unit();
-        Self { target, request, resource: PhantomData }
+        Self { demand: Demand { target, request }, resource: PhantomData }
     }
 
     /// The highest priority is served first. The default is 0.
     pub fn priority(mut self, priority: i32) -> Self {
-        self.request.priority = priority;
+        self.demand.set_priority(priority);
         self
     }
 
     /// Attaches a value for the resource's hooks to read with [`Request::tag`].
     pub fn tag(mut self, tag: impl Any) -> Self {
-        self.request.set_tag(tag);
+        self.demand.set_tag(tag);
+        self
+    }
+
+    /// If too few units are free, takes them from holders of lower priority: the lowest first, and
+    /// among equals the one served last. They go back to the head of their priority.
+    pub fn preempting(mut self) -> Self {
+        self.demand.options().preempts = true;
+        self
+    }
+
+    /// Its units are never taken by pre-emption.
+    pub fn protected(mut self) -> Self {
+        self.demand.options().is_protected = true;
+        self
+    }
+
+    /// After a pre-emption, the work starts again from its beginning, and not where it stopped.
+    pub fn restarting(mut self) -> Self {
+        self.demand.options().restarts = true;
+        self
+    }
+
+    /// Of the members of a shared queue that could serve it, takes the one with the least key, such
+    /// as its distance. The key is given each member, and the context of that member.
+    pub fn by_key(mut self, key: impl Fn(&R, &View<'_, R>) -> f64 + 'static) -> Self
+    where
+        R: AgentResource,
+    {
+        self.demand.set_key(key);
         self
     }
 }
@@ -225,3 +310,56 @@ impl<R: AgentResource> Seizable for Seize<R> {
         self
     }
 }
+
+/// What a state's `seize(..)` takes: one [`Seizable`], or a tuple of up to six that are granted
+/// all at once.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be seized",
+    label = "expected a resource's id, a `Queue`, or a `Seize`",
+    note = "an agent type becomes a resource with `impl AgentResource for .. {{}}`"
+)]
+pub trait SeizableParts {
+    #[doc(hidden)]
+    type Parts: AsMut<[Demand]> + Unpin;
+
+    #[doc(hidden)]
+    fn into_parts(self) -> Self::Parts;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Seizable> SeizableParts for S {
+    type Parts = [Demand; 1];
+
+    #[inline]
+    fn into_parts(self) -> Self::Parts {
+        [self.into_seize().demand]
+    }
+}
+
+/// Calls a macro with the size, and the name and index of each part, of every joint request.
+macro_rules! for_each_tuple {
+    ($implement:ident) => {
+        $implement!(2: A 0, B 1);
+        $implement!(3: A 0, B 1, C 2);
+        $implement!(4: A 0, B 1, C 2, D 3);
+        $implement!(5: A 0, B 1, C 2, D 3, E 4);
+        $implement!(6: A 0, B 1, C 2, D 3, E 4, F 5);
+    };
+}
+
+pub(crate) use for_each_tuple;
+
+macro_rules! tuple_has_parts {
+    ($len:literal: $($part:ident $index:tt),*) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($part: Seizable),*> SeizableParts for ($($part,)*) {
+            type Parts = [Demand; $len];
+
+            fn into_parts(self) -> Self::Parts {
+                [$(self.$index.into_seize().demand),*]
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuple_has_parts);

@@ -2,26 +2,46 @@
 
 use core::cell::Cell;
 
+use super::activity::{Activity, Subject, report};
 use super::order::Rank;
 use super::request::{AgentResource, Request};
-use crate::agent::Cx;
 use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::agent::random::Stream;
+use crate::agent::{Cx, View};
 use crate::conditions::Source;
 use crate::model::{AgentBorrow, ModelState, Simulation};
+
+/// What becomes of work in hand when a resource's capacity falls below its busy units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CapacityRule {
+    /// The work finishes off shift, and so shortens the break.
+    #[default]
+    Finish,
+    /// The work finishes on shift. A scheduled break starts then, and keeps its length.
+    Wait,
+    /// Holders that are not protected are pre-empted, the lowest first.
+    Preempt,
+}
 
 pub(crate) struct Server {
     pub agent: RawAgentId,
     pub(super) capacity: u32,
-    pub(super) busy: u32,
-    /// The units that it could grant now, so none while it is off shift.
-    pub(super) free: u32,
+    /// The most that its capacity has been, or is scheduled to be.
+    pub(super) largest: u32,
     pub(super) is_off_shift: bool,
+    pub(super) rule: CapacityRule,
+    /// Its capacity, or 0 while it is off shift.
+    pub(super) staffed: u32,
+    pub(super) busy: u32,
+    /// The units that it could grant now.
+    pub(super) free: u32,
     /// It cannot or will not serve any request before this rank.
     pub(super) search_from: Rank,
     pub(super) hooks: Hooks,
-    /// A condition has read its busy units or its shift.
+    /// A condition has read its units or its shift, or it is traced.
     is_read: Cell<bool>,
+    is_traced: bool,
     pub(super) usage: ServerUsage,
     /// The times up to which `usage.worked` and `usage.staffed` have been summed.
     worked_until: f64,
@@ -37,6 +57,7 @@ pub(crate) struct ServerUsage {
     pub worked: [f64; 2],
     /// Requests that have given their units back.
     pub served: u64,
+    pub preempted: u64,
 }
 
 impl Server {
@@ -44,6 +65,10 @@ impl Server {
         Self {
             agent,
             capacity,
+            largest: capacity,
+            rule: CapacityRule::default(),
+            staffed: capacity,
+            is_traced: false,
             busy: 0,
             free: capacity,
             is_off_shift: false,
@@ -65,50 +90,73 @@ impl Server {
     #[inline(always)]
     pub(super) fn notify_readers(&self, state: &ModelState) {
         if self.is_read.get() {
-            self.is_read.set(false);
-            state.note_change(Source::Resource(self.agent.slot()));
+            self.tell_readers(state);
         }
+    }
+
+    #[inline(never)]
+    fn tell_readers(&self, state: &ModelState) {
+        self.is_read.set(self.is_traced);
+        state.note_change(Source::Resource(self.agent.slot()));
+        if self.is_traced {
+            for (what, units) in [("busy", self.busy), ("capacity", self.staffed)] {
+                report(state, Activity::Quantity(Subject::Agent(self.agent), what, units.into()));
+            }
+        }
+    }
+
+    pub(super) fn trace(&mut self, state: &ModelState) {
+        self.is_traced = true;
+        self.tell_readers(state);
+    }
+
+    /// The busy units beyond what is staffed.
+    pub(super) fn excess(&self) -> u32 {
+        self.busy.saturating_sub(self.staffed)
     }
 
     #[inline(always)]
     pub(super) fn allocate(&mut self, now: f64, units: u32) {
-        debug_assert!(units <= self.free, "only free units are granted");
         self.count_work(now);
-        (self.busy, self.free) = (self.busy + units, self.free - units);
+        (self.busy, self.free) = (self.busy + units, self.free.saturating_sub(units));
     }
 
     #[inline(always)]
     pub(super) fn release(&mut self, now: f64, units: u32) {
         self.count_work(now);
         self.busy -= units;
-        self.free += units * u32::from(!self.is_off_shift);
+        self.free = self.staffed.saturating_sub(self.busy);
     }
 
-    pub(super) fn set_shift(&mut self, now: f64, is_off_shift: bool) {
+    /// Changes its capacity, shift or rule.
+    pub(super) fn restaff(&mut self, now: f64, change: impl FnOnce(&mut Self)) {
         self.set_usage(now, self.usage_at(now));
-        self.is_off_shift = is_off_shift;
-        self.free = (self.capacity - self.busy) * u32::from(!is_off_shift);
+        change(self);
+        self.largest = self.largest.max(self.capacity);
+        self.staffed = if self.is_off_shift { 0 } else { self.capacity };
+        self.free = self.staffed.saturating_sub(self.busy);
     }
 
     #[inline]
     fn count_work(&mut self, now: f64) {
-        self.usage.worked[usize::from(self.is_off_shift)] += self.uncounted_work(now);
+        self.usage.worked = self.worked_at(now);
         self.worked_until = now;
     }
 
     #[inline]
-    fn uncounted_work(&self, now: f64) -> f64 {
-        f64::from(self.busy) * (now - self.worked_until)
+    fn worked_at(&self, now: f64) -> [f64; 2] {
+        let ([on_shift, off_shift], time) = (self.usage.worked, now - self.worked_until);
+        if self.busy <= self.staffed {
+            return [on_shift + f64::from(self.busy) * time, off_shift];
+        }
+        core::hint::cold_path();
+        [on_shift + f64::from(self.staffed) * time, off_shift + f64::from(self.excess()) * time]
     }
 
     /// The totals up to `now`. Reading them must not change how later ones are rounded.
     pub fn usage_at(&self, now: f64) -> ServerUsage {
-        let mut usage = self.usage;
-        usage.worked[usize::from(self.is_off_shift)] += self.uncounted_work(now);
-        if !self.is_off_shift {
-            usage.staffed += f64::from(self.capacity) * (now - self.staffed_until);
-        }
-        usage
+        let staffed = self.usage.staffed + f64::from(self.staffed) * (now - self.staffed_until);
+        ServerUsage { staffed, worked: self.worked_at(now), ..self.usage }
     }
 
     pub(super) fn set_usage(&mut self, now: f64, usage: ServerUsage) {
@@ -118,11 +166,13 @@ impl Server {
 
 pub(super) type Hook<T> = Option<fn(&mut Simulation, AgentSlot, &Request) -> T>;
 
+/// The members of a queue are of one type, so the queue has this hook for them all.
+pub(super) type ShouldGrant = Hook<bool>;
+
 /// The methods of an [`AgentResource`]. Each becomes `None` once a call has shown it to be the default.
 pub(super) struct Hooks {
     pub on_seize: Hook<()>,
     pub on_release: Hook<()>,
-    pub should_grant: Hook<bool>,
 }
 
 impl Hooks {
@@ -134,17 +184,29 @@ impl Hooks {
             on_release: Some(|sim, slot, request| {
                 act::<R>(sim, slot, "on_release", |agent, cx| agent.on_release(cx, request))
             }),
-            should_grant: Some(|sim, slot, request| {
-                sim.state.reads.note(Source::Agent(slot));
-                if R::HAS_CELLS {
-                    sim.state.reads.note_cells(core::any::type_name::<R>());
-                }
-                let (mut borrow, no_draws) = (AgentBorrow::<R>::new(sim, slot), Stream::unused());
-                let (agent, cx) = borrow.split(&no_draws, None);
-                agent.should_grant(&cx.into_view(Some(agent)), request)
-            }),
         }
     }
+
+    pub fn should_grant<R: AgentResource>() -> ShouldGrant {
+        Some(|sim, slot, request| {
+            look_at(sim, slot, |agent: &R, cx| agent.should_grant(cx, request))
+        })
+    }
+}
+
+/// Runs code that reads a resource's agent, as a condition does.
+pub(super) fn look_at<R: AgentResource, T>(
+    sim: &mut Simulation,
+    slot: AgentSlot,
+    read: impl FnOnce(&R, &View<'_, R>) -> T,
+) -> T {
+    sim.state.reads.note(Source::Agent(slot));
+    if R::HAS_CELLS {
+        sim.state.reads.note_cells(core::any::type_name::<R>());
+    }
+    let (mut borrow, no_draws) = (AgentBorrow::<R>::new(sim, slot), Stream::unused());
+    let (agent, cx) = borrow.split(&no_draws, None);
+    read(agent, &cx.into_view(Some(agent)))
 }
 
 /// Runs a hook with a random stream of its own, as a block of a chart has.

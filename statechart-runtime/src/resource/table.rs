@@ -1,58 +1,26 @@
 //! Who holds and who waits for what. Nothing here runs user code.
 
-use alloc::collections::BTreeMap;
+use alloc::boxed::Box;
 use alloc::format;
+use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::ops::{Index, IndexMut, RangeInclusive};
 
-use slab::Slab;
-
-use super::order::Rank;
-use super::queue::{DirtyQueues, Member, ServerId, WaitQueue};
-use super::request::{QueueId, Request, RequestId, Seize, Tag, Target};
-use super::server::Server;
+use super::activity::{Activity, Holder, Subject, report};
+use super::answers::{Answers, Candidate};
+use super::holdings::{Holdings, Requester, requests_of};
+use super::members::Member;
+use super::queue::{DirtyQueues, WaitQueue};
+use super::records::{Record, Records, ServerId, Stage};
+use super::request::{Demand, QueueId, RequestId, SharedOptions, Target};
+use super::server::{CapacityRule, Server, ShouldGrant};
 use crate::agent::ErrorKind;
-use crate::agent::id::AgentSlot;
-use crate::chart::TriggerId;
-use crate::conditions::{Owner, Watch, WatchKey};
-use crate::model::{Event, ModelState, ProcessEvent, TaskId};
+use crate::agent::id::{AgentSlot, RawAgentId};
+use crate::model::{Event, ModelState, Notice, ProcessEvent, TaskId};
 
 pub(super) const NOT_A_RESOURCE: ErrorKind = ErrorKind::Misuse(
     "an agent is used as a resource that was not added as one; add it with `model.add_resource`",
 );
-
-/// Who made a request.
-#[derive(Clone, Copy)]
-pub(crate) enum Holder {
-    Process(TaskId),
-    State(AgentSlot, TriggerId),
-}
-
-/// An open request.
-pub(super) struct Record {
-    pub request: Request,
-    /// Orders requests by when they were made. The wait of a process has the same one.
-    pub sequence: u64,
-    /// The resource that it asks, and then the one that has granted it.
-    pub server: ServerId,
-    pub is_granted: bool,
-    pub holder: Holder,
-}
-
-impl Record {
-    #[inline]
-    pub fn rank(&self) -> Rank {
-        Rank::new(self.request.priority, self.sequence)
-    }
-}
-
-/// A request, and a server of its queue that may grant it or has.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Candidate {
-    pub request: RequestId,
-    pub member: Member,
-}
 
 #[derive(Default)]
 pub(crate) struct ResourceTable {
@@ -62,23 +30,43 @@ pub(crate) struct ResourceTable {
     pub(super) records: Records,
     pub(super) answers: Answers,
     pub(super) dirty: DirtyQueues,
+    pub(super) holdings: Option<Box<Holdings>>,
+    pub is_traced: bool,
     /// What the end of the run has released, which does not count as served.
     pub released_at_finish: Vec<RequestId>,
+    /// The options of closed requests, to be dropped once the table is not borrowed.
+    pub(super) closed: Vec<SharedOptions>,
 }
 
+/// Resources and queues.
 impl ResourceTable {
-    pub(super) fn add_queue(&mut self, name: Option<String>, now: f64) -> QueueId {
+    pub(super) fn add_queue(
+        &mut self,
+        state: &ModelState,
+        name: Option<String>,
+        should_grant: ShouldGrant,
+    ) -> QueueId {
         let id = QueueId(self.queues.len() as u32);
-        self.queues.push(WaitQueue::new(id, name, now));
+        let mut queue = WaitQueue::new(id, name, should_grant, state.now());
+        if self.holdings.is_some() {
+            queue.track();
+        }
+        self.queues.push(queue);
         id
     }
 
-    pub(super) fn add_server(&mut self, queue: QueueId, server: Server) {
+    pub(super) fn add_server(&mut self, state: &ModelState, id: QueueId, server: Server) {
         let (of_type, index) = (usize::from(server.agent.of_type.0), server.agent.index as usize);
-        let member = self.queues[queue.0 as usize].add_server(server);
+        let queue = &mut self.queues[id.0 as usize];
+        let member = queue.add_server(server);
+        if self.is_traced {
+            queue.trace(state, member);
+        }
         self.server_ids.resize(self.server_ids.len().max(of_type + 1), Vec::new());
-        self.server_ids[of_type].resize(index, None);
-        self.server_ids[of_type].push(Some(ServerId { queue, member }));
+        let ids = &mut self.server_ids[of_type];
+        ids.resize(ids.len().max(index + 1), None);
+        ids[index] = Some(ServerId { queue: id, member });
+        self.reconsider(state, id);
     }
 
     #[inline(always)]
@@ -104,49 +92,335 @@ impl ResourceTable {
         &mut self.queues[self.records[request].server.queue.0 as usize].servers[member.index()]
     }
 
-    /// Each granted request of a process, with that process and the request's sequence number.
-    pub fn granted_to_processes(&self) -> impl Iterator<Item = (RequestId, TaskId, u64)> {
-        self.records.iter().filter_map(|(id, record)| match record.holder {
-            Holder::Process(task) if record.is_granted => Some((id, task, record.sequence)),
-            _ => None,
-        })
+    /// Something has changed that may allow a grant.
+    #[inline(always)]
+    fn reconsider(&mut self, state: &ModelState, id: QueueId) {
+        if self.queue(id).waiting.len() > 0 {
+            self.dirty.push(state, &mut self.queues, id);
+        }
+    }
+
+    /// Changes a resource's capacity, shift or rule.
+    pub(super) fn restaff(
+        &mut self,
+        state: &ModelState,
+        id: ServerId,
+        change: impl FnOnce(&mut Server),
+    ) {
+        let queue = &mut self.queues[id.queue.0 as usize];
+        let has_risen = queue.restaff(state, id.member, change);
+        let server = &queue.servers[id.member.index()];
+        if server.rule == CapacityRule::Preempt && server.excess() > 0 {
+            queue.overfull.push(id.member);
+            self.track();
+            self.dirty.push(state, &mut self.queues, id.queue);
+        } else if has_risen {
+            self.reconsider(state, id.queue);
+        }
+    }
+
+    /// Begins to keep `holdings`, if it does not yet.
+    pub(super) fn track(&mut self) -> &mut Holdings {
+        if self.holdings.is_none() {
+            let mut holdings = Box::<Holdings>::default();
+            self.queues.iter_mut().for_each(WaitQueue::track);
+            let open: Vec<_> = self.records.iter().map(|(id, _)| id).collect();
+            for &id in &open {
+                let record = &mut self.records[id];
+                holdings.open(id);
+                match record.stage {
+                    // Those of one priority were served in the order in which they asked.
+                    Stage::Held => {
+                        record.stage = Stage::Tracked;
+                        holdings.insert(id, record, Some(record.sequence));
+                    }
+                    Stage::Waiting => _ = holdings.waiting.insert((record.holder.into(), id)),
+                    _ => {}
+                }
+            }
+            for &(_, id) in holdings.waiting.iter().filter(|one| holdings.holds_units(one.0)) {
+                let record = &self.records[id];
+                let queue = &mut self.queues[record.server.queue.0 as usize];
+                queue.exempt(id, record, false, true);
+            }
+            self.holdings = Some(holdings);
+        }
+        self.holdings.get_or_insert_default()
+    }
+
+    /// Reports all that happens from now on, and how things stand.
+    #[cfg(feature = "timeline")]
+    pub fn trace(&mut self, state: &ModelState) {
+        self.is_traced = true;
+        self.track();
+        for queue in &mut self.queues {
+            (0..queue.servers.len() as u32).for_each(|member| queue.trace(state, Member(member)));
+        }
+        self.records.iter().for_each(|(id, _)| self.report_request(state, id));
+    }
+
+    fn report_request(&self, state: &ModelState, id: RequestId) {
+        if self.is_traced {
+            let Record { server, stage, holder, .. } = self.records[id];
+            let verb = match stage {
+                Stage::Waiting => "waits for",
+                Stage::Preempted => "pre-empted from",
+                Stage::Held | Stage::Tracked => "holds",
+                Stage::Released => return report(state, Activity::RequestEnded(id)),
+            };
+            let queue = self.queue(server.queue);
+            let named = queue.servers.get(server.member.index());
+            let subject = named.map_or(queue.subject(), |server| Subject::Agent(server.agent));
+            report(state, Activity::Request(id, holder, verb, subject));
+        }
+    }
+}
+
+/// The life of a request.
+impl ResourceTable {
+    #[inline(always)]
+    fn check(&self, state: &ModelState, demand: &Demand) -> Result<ServerId, ErrorKind> {
+        let server = self.find(state, demand.target)?;
+        let (units, most) = (demand.request.units, self.queue(server.queue).largest(server.member));
+        if units.wrapping_sub(1) >= most {
+            return Err(bad_units(units, most));
+        }
+        Ok(server)
+    }
+
+    #[inline(always)]
+    fn open(
+        &mut self,
+        state: &ModelState,
+        (demand, server): (&Demand, ServerId),
+        holder: Holder,
+        sequence: u64,
+    ) -> RequestId {
+        let (id, record) = self.records.allocate();
+        (record.server, record.stage) = (server, Stage::Waiting);
+        (record.sequence, record.holder) = (sequence, holder);
+        record.request.copy_from(&demand.request, state.now());
+        id
     }
 
     /// Puts a request in its queue.
     #[inline(always)]
-    pub fn enqueue<R>(
+    pub fn enqueue(
         &mut self,
         state: &ModelState,
-        Seize { target, request, .. }: &mut Seize<R>,
+        demand: &mut Demand,
         holder: Holder,
         sequence: u64,
     ) -> Result<RequestId, ErrorKind> {
-        let server = self.find(state, *target)?;
+        let server = self.check(state, demand)?;
+        let id = self.open(state, (demand, server), holder, sequence);
         let queue = &mut self.queues[server.queue.0 as usize];
-        let named = queue.servers.get(server.member.index());
-        let most = named.map_or(queue.largest_capacity, |server| server.capacity);
-        if request.units.wrapping_sub(1) >= most {
-            return Err(bad_units(request.units, most));
+        if queue.is_plain && demand.request.options.is_none() {
+            queue.waiting.insert(demand.request.rank(sequence), id);
+            self.dirty.push(state, &mut self.queues, server.queue);
+        } else {
+            self.admit(state, id, demand, None);
         }
-        let (id, record) = self.records.allocate();
-        (record.server, record.is_granted) = (server, false);
-        (record.sequence, record.holder) = (sequence, holder);
-        record.request.take_from(request, state.now());
-        queue.join(record.rank(), id);
-        self.dirty.push(state, &mut self.queues, server.queue);
         Ok(id)
     }
 
-    /// Cancels a request that waits, or releases one that has been granted.
-    #[inline(always)]
-    pub(super) fn withdraw(&mut self, state: &ModelState, id: RequestId) -> Option<Tag> {
-        let Record { server, ref request, is_granted, .. } = self.records[id];
-        if !is_granted {
-            self.cancel(state, id);
-            return self.records.free(id);
+    /// Puts the parts of a joint request in their queues, with the highest priority of any.
+    /// The first part has this sequence number, and stands for them all.
+    pub fn enqueue_all(
+        &mut self,
+        state: &ModelState,
+        parts: &mut [Demand],
+        holder: Holder,
+        sequence: u64,
+    ) -> Result<RequestId, ErrorKind> {
+        let servers = parts.iter().map(|part| self.check(state, part));
+        let servers = servers.collect::<Result<Vec<_>, _>>()?;
+        for &server in &servers {
+            self.check_together(server, parts, &servers)?;
         }
-        let queue = &mut self.queues[server.queue.0 as usize];
-        let has_hook = queue.change_server(
+        self.track();
+        let priority = parts.iter().map(|part| part.request.priority).max().unwrap_or(0);
+        let later = core::iter::repeat_with(|| state.agenda.next_sequence().0);
+        let each = parts.iter_mut().zip(servers).zip([sequence].into_iter().chain(later));
+        let ids = each.map(|((part, server), sequence)| {
+            part.request.priority = priority;
+            self.open(state, (part, server), holder, sequence)
+        });
+        let ids: Rc<[_]> = ids.collect();
+        for (&id, part) in ids.iter().zip(parts) {
+            self.admit(state, id, part, Some(ids.clone()));
+        }
+        Ok(ids[0])
+    }
+
+    /// Refuses parts that ask one resource, or one shared queue, for more than it could ever give.
+    fn check_together(
+        &self,
+        server: ServerId,
+        parts: &[Demand],
+        servers: &[ServerId],
+    ) -> Result<(), ErrorKind> {
+        let is_within = |other: ServerId| {
+            other == server || other.queue == server.queue && server.member == Member::ANY
+        };
+        let within = parts.iter().zip(servers).filter(|(_, other)| is_within(**other));
+        let units: u64 = within.map(|(part, _)| u64::from(part.request.units)).sum();
+        let queue = self.queue(server.queue);
+        let named = queue.servers.get(server.member.index());
+        let members = named.map_or(&queue.servers[..], core::slice::from_ref);
+        let mut most = 0;
+        for member in members {
+            most += u64::from(member.largest);
+            if most >= units {
+                return Ok(());
+            }
+        }
+        Err(bad_units(units, most))
+    }
+
+    /// Puts a new request in a queue that is not plain, or one with options in any queue.
+    #[inline(never)]
+    fn admit(
+        &mut self,
+        state: &ModelState,
+        id: RequestId,
+        demand: &mut Demand,
+        joint: Option<Rc<[RequestId]>>,
+    ) {
+        let record = &mut self.records[id];
+        record.request.options = demand.request.options.take();
+        if record.server.member != Member::ANY
+            && self.queues[record.server.queue.0 as usize].name.is_some()
+        {
+            record.request.options_mut().names_member = true;
+        }
+        if record.request.has(|options| options.preempts) && self.holdings.is_none() {
+            // It is in no queue yet, so it is kept out of what is gathered from them.
+            record.stage = Stage::Released;
+            self.track();
+            self.records[id].stage = Stage::Waiting;
+        }
+        if let Some(holdings) = &mut self.holdings {
+            holdings.open(id);
+            holdings.details_mut(id).joint = joint;
+        }
+        self.join(state, id);
+    }
+
+    /// The parts of the joint request that a request belongs to.
+    pub(super) fn joint(&self, id: RequestId) -> Option<&Rc<[RequestId]>> {
+        self.holdings.as_ref()?.details(id).joint.as_ref()
+    }
+
+    /// The same while it waits for its first grant. After that each part goes its own way.
+    pub(super) fn waiting_joint(&self, id: RequestId) -> Option<&Rc<[RequestId]>> {
+        self.joint(id).filter(|_| self.records[id].stage == Stage::Waiting)
+    }
+
+    /// A request, or all the parts of the joint one that it belongs to.
+    pub(super) fn parts(&self, id: RequestId) -> impl Iterator<Item = RequestId> + use<> {
+        let joint = self.joint(id).cloned();
+        (0..joint.as_ref().map_or(1, |parts| parts.len()))
+            .map(move |index| joint.as_ref().map_or(id, |parts| parts[index]))
+    }
+
+    /// Makes the parts of a joint request into requests of their own, and gives them.
+    pub fn split(&mut self, id: RequestId) -> impl Iterator<Item = RequestId> + use<> {
+        let parts = self.parts(id);
+        self.parts(id).for_each(|part| self.track().details_mut(part).joint = None);
+        parts
+    }
+
+    fn join(&mut self, state: &ModelState, id: RequestId) {
+        let (record, is_joint) = (&self.records[id], self.waiting_joint(id).is_some());
+        let (queue, who) = (&mut self.queues[record.server.queue.0 as usize], record.holder.into());
+        queue.join(state, id, &self.records);
+        if let Some(holdings) = &mut self.holdings {
+            holdings.waiting.insert((who, id));
+            if holdings.holds_units(who) {
+                queue.exempt(id, record, is_joint, true);
+            }
+        }
+        self.dirty.push(state, &mut self.queues, record.server.queue);
+        self.report_request(state, id);
+    }
+
+    /// Takes a request out of its queue, to be granted or cancelled.
+    pub(super) fn leave(&mut self, state: &ModelState, id: RequestId) {
+        let record = &self.records[id];
+        let (queue, who) = (&mut self.queues[record.server.queue.0 as usize], record.holder.into());
+        queue.leave(state, record);
+        self.answers.forget_all(state, id);
+        if let Some(holdings) = &mut self.holdings {
+            holdings.waiting.remove(&(who, id));
+            queue.exempt(id, record, false, false);
+            if holdings.preempted.remove(&(who, id)) {
+                tell_process(state, record.holder);
+            }
+        }
+    }
+
+    /// Grants a request that has left its queue.
+    pub(super) fn allocate(
+        &mut self,
+        state: &ModelState,
+        Candidate { request, member }: Candidate,
+    ) {
+        let record = &mut self.records[request];
+        let queue = &mut self.queues[record.server.queue.0 as usize];
+        queue.allocate(state, record, member);
+        if let Some(holdings) = &mut self.holdings {
+            record.stage = Stage::Tracked;
+            if holdings.insert(request, record, Some(state.agenda.next_sequence().0)) {
+                let who = record.holder.into();
+                self.update_exemptions(state, who);
+            }
+            self.report_request(state, request);
+        }
+    }
+
+    /// A requester has come to hold units, or ceased to, which decides whether joint requests block it.
+    fn update_exemptions(&mut self, state: &ModelState, who: Requester) {
+        let Some(holdings) = &self.holdings else { return };
+        for id in requests_of(&holdings.waiting, who) {
+            let (record, is_joint) = (&self.records[id], self.waiting_joint(id).is_some());
+            let queue = record.server.queue;
+            self.queues[queue.0 as usize].exempt(id, record, is_joint, holdings.holds_units(who));
+            self.dirty.push(state, &mut self.queues, queue);
+        }
+    }
+
+    fn untrack(&mut self, state: &ModelState, id: RequestId) {
+        let record = &self.records[id];
+        if self.holdings.as_mut().is_some_and(|holdings| holdings.remove(id, record)) {
+            self.update_exemptions(state, record.holder.into());
+        }
+    }
+
+    /// Takes a request's units from it, and puts it back in its queue with the rank that it had.
+    pub(super) fn preempt(&mut self, state: &ModelState, id: RequestId) {
+        self.untrack(state, id);
+        let record = &mut self.records[id];
+        let queue = &mut self.queues[record.server.queue.0 as usize];
+        queue.change_server(state, record.server.member, |server| {
+            server.release(state.now(), record.request.units);
+            server.usage.preempted += 1;
+        });
+        if queue.name.is_some() && !record.request.has(|options| options.names_member) {
+            record.server.member = Member::ANY;
+        }
+        record.stage = Stage::Preempted;
+        let holder = record.holder;
+        self.track().preempted.insert((holder.into(), id));
+        self.join(state, id);
+        tell_process(state, holder);
+    }
+
+    /// Releases a request that is [`Stage::Held`]. Gives its options, as `Records::free` does.
+    #[inline(always)]
+    pub(super) fn release(&mut self, state: &ModelState, id: RequestId) -> Option<SharedOptions> {
+        let Record { server, ref request, .. } = self.records[id];
+        let has_hook = self.queues[server.queue.0 as usize].change_server(
             state,
             server.member,
             #[inline(always)]
@@ -161,33 +435,109 @@ impl ResourceTable {
                 server.hooks.on_release.is_some()
             },
         );
-        if queue.waiting.len() > 0 {
-            self.dirty.push(state, &mut self.queues, server.queue);
-        }
+        self.reconsider(state, server.queue);
         if has_hook {
+            self.records[id].stage = Stage::Released;
             state.agenda.enqueue(Event::Process(ProcessEvent::Release(id.0)));
             return None;
         }
         self.records.free(id)
     }
 
-    #[inline(never)]
-    fn cancel(&mut self, state: &ModelState, id: RequestId) {
-        let record = &self.records[id];
-        let queue = &mut self.queues[record.server.queue.0 as usize];
-        queue.waiting.remove(record.rank());
-        queue.note_departure(state, record.sequence);
-        queue.usage.given_up += u64::from(!state.extensions.is_finishing);
-        self.answers.forget_all(state, id);
-        self.dirty.push(state, &mut self.queues, record.server.queue);
+    /// Cancels or releases one request, whatever its stage. Its options go to `closed`.
+    pub(super) fn close(&mut self, state: &ModelState, id: RequestId) {
+        let options = if self.records[id].is_granted() {
+            self.untrack(state, id);
+            self.release(state, id)
+        } else {
+            self.leave(state, id);
+            let queue = self.records[id].server.queue;
+            self.queues[queue.0 as usize].usage.given_up +=
+                u64::from(!state.extensions.is_finishing);
+            self.dirty.push(state, &mut self.queues, queue);
+            self.records.free(id)
+        };
+        self.closed.extend(options);
+        if self.is_traced {
+            report(state, Activity::RequestEnded(id));
+        }
+    }
+}
+
+/// What a process is told of its requests.
+impl ResourceTable {
+    /// Each granted request of a process, with that process and the request's sequence number.
+    pub fn granted_to_processes(&self) -> impl Iterator<Item = (RequestId, TaskId, u64)> {
+        self.records.iter().filter_map(|(id, record)| match record.holder {
+            Holder::Process(task) if record.is_granted() => Some((id, task, record.sequence)),
+            _ => None,
+        })
     }
 
-    pub(super) fn set_shift(&mut self, state: &ModelState, id: ServerId, is_off_shift: bool) {
-        let queue = &mut self.queues[id.queue.0 as usize];
-        queue.change_server(state, id.member, |server| server.set_shift(state.now(), is_off_shift));
-        if queue.waiting.len() > 0 && !is_off_shift {
-            self.dirty.push(state, &mut self.queues, id.queue);
+    /// The resource that has granted a request last, if one has.
+    pub fn granted_by(&self, id: RequestId) -> Option<RawAgentId> {
+        let Record { server, stage, .. } = self.records[id];
+        let member = match stage {
+            Stage::Waiting => return None,
+            Stage::Preempted => self.holdings.as_ref()?.details(id).granted_by,
+            _ => server.member,
+        };
+        Some(self.queue(server.queue).servers[member.index()].agent)
+    }
+
+    pub fn is_preempted(&self, id: RequestId) -> bool {
+        self.records[id].stage == Stage::Preempted
+    }
+
+    /// The pre-empted requests that a process's slot has made.
+    pub fn losses(&self, task: TaskId) -> impl Iterator<Item = Loss> {
+        self.holdings.iter().flat_map(move |holdings| {
+            requests_of(&holdings.preempted, Requester::Process(task)).map(|id| {
+                let Record { sequence, ref request, .. } = self.records[id];
+                let owned_since = holdings.details(id).adopted_at.unwrap_or(sequence);
+                Loss { sequence, owned_since, restarts: request.has(|options| options.restarts) }
+            })
+        })
+    }
+
+    /// Makes a process the holder of a request that has had its grant. It began at sequence number `born`.
+    pub fn adopt(&mut self, state: &ModelState, id: RequestId, task: TaskId, born: u64) {
+        let Record { holder, sequence, .. } = self.records[id];
+        let adopted_at = self.holdings.as_ref().and_then(|all| all.details(id).adopted_at);
+        if Requester::from(holder) == Requester::Process(task)
+            && adopted_at.unwrap_or(sequence) > born
+        {
+            return;
         }
+        self.track().details_mut(id).adopted_at = Some(state.agenda.next_sequence().0);
+        let holder = Holder::Process(task);
+        if self.is_preempted(id) {
+            self.leave(state, id);
+            self.records[id].holder = holder;
+            self.track().preempted.insert((holder.into(), id));
+            self.join(state, id);
+            return tell_process(state, holder);
+        }
+        self.untrack(state, id);
+        self.records[id].holder = holder;
+        self.holdings.get_or_insert_default().insert(id, &self.records[id], None);
+        self.update_exemptions(state, holder.into());
+        self.report_request(state, id);
+    }
+}
+
+/// A request of a process that has been pre-empted.
+pub(crate) struct Loss {
+    pub sequence: u64,
+    /// If that is before its process began, it belonged to an earlier process in the same slot.
+    pub owned_since: u64,
+    pub restarts: bool,
+}
+
+/// A holder has lost units to pre-emption, or no longer waits to have them back.
+fn tell_process(state: &ModelState, holder: Holder) {
+    if let Holder::Process(task) = holder {
+        state.agenda.enqueue(Event::Process(ProcessEvent::Notice(Notice::Preemption(task))));
     }
 }
 
@@ -201,132 +551,19 @@ impl ResourceTable {
     /// Clears the totals of a resource, and those of its queue unless they are being recorded.
     pub fn start_recording(&mut self, state: &ModelState, slot: AgentSlot) {
         if let Ok(id) = self.find(state, Target::agent(state.agents.id(slot))) {
-            let queue = &mut self.queues[id.queue.0 as usize];
-            queue.servers[id.member.index()].set_usage(state.now(), Default::default());
-            if !core::mem::replace(&mut queue.is_recorded, true) {
-                queue.clear_usage(state.now());
-            }
+            self.queues[id.queue.0 as usize].start_recording(state.now(), id.member);
         }
     }
 
     pub fn clear_usage(&mut self, now: f64) {
-        for queue in &mut self.queues {
-            queue.clear_usage(now);
-            queue.servers.iter_mut().for_each(|server| server.set_usage(now, Default::default()));
-        }
+        self.queues.iter_mut().for_each(|queue| queue.clear_usage(now));
     }
 }
 
 #[cold]
-fn bad_units(units: u32, most: u32) -> ErrorKind {
+fn bad_units<T: core::fmt::Display>(units: T, most: T) -> ErrorKind {
     ErrorKind::BadArgument(format!(
         "`seize` asks for {units} units, but must ask for at least 1 and at most {most}, which is \
          the largest capacity that could serve it"
     ))
-}
-
-/// Unlike a `Slab`, it leaves a freed record in place, so nothing is moved and a look-up tests no tag.
-#[derive(Default)]
-pub(super) struct Records {
-    /// A vacant slot also holds the id of the next vacant one.
-    slots: Vec<(RequestId, Record)>,
-    first_vacant: RequestId,
-}
-
-impl Records {
-    /// Gives an id, and a record that has to be filled in.
-    #[inline(always)]
-    fn allocate(&mut self) -> (RequestId, &mut Record) {
-        let id = self.first_vacant;
-        if id.0 as usize >= self.slots.len() {
-            self.grow();
-        }
-        let (next_vacant, record) = &mut self.slots[id.0 as usize];
-        self.first_vacant = *next_vacant;
-        (id, record)
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        let (request, holder) = (Request::for_one_unit(), Holder::Process(TaskId(0)));
-        let server = ServerId::default();
-        let blank = Record { request, sequence: 0, server, is_granted: false, holder };
-        self.slots.push((RequestId(self.first_vacant.0 + 1), blank));
-    }
-
-    /// Gives the request's tag. Its destructor is user code, so drop it once the table is not borrowed.
-    #[inline(always)]
-    #[must_use]
-    pub fn free(&mut self, id: RequestId) -> Option<Tag> {
-        debug_assert!(id != self.first_vacant, "a request is freed once");
-        let (next_vacant, record) = &mut self.slots[id.0 as usize];
-        *next_vacant = core::mem::replace(&mut self.first_vacant, id);
-        record.request.tag.take()
-    }
-
-    fn iter(&self) -> impl Iterator<Item = (RequestId, &Record)> {
-        let (mut is_vacant, mut id) = (alloc::vec![false; self.slots.len()], self.first_vacant);
-        while let Some((next, _)) = self.slots.get(id.0 as usize) {
-            (is_vacant[id.0 as usize], id) = (true, *next);
-        }
-        let all = (0..).map(RequestId).zip(self.slots.iter().map(|slot| &slot.1));
-        all.filter(move |(id, _)| !is_vacant[id.0 as usize])
-    }
-}
-
-impl Index<RequestId> for Records {
-    type Output = Record;
-
-    #[inline]
-    fn index(&self, id: RequestId) -> &Record {
-        &self.slots[id.0 as usize].1
-    }
-}
-
-impl IndexMut<RequestId> for Records {
-    #[inline]
-    fn index_mut(&mut self, id: RequestId) -> &mut Record {
-        &mut self.slots[id.0 as usize].1
-    }
-}
-
-/// What `should_grant` has said of a request. The model watches for it to change, as for a condition.
-#[derive(Clone, Copy)]
-pub(super) struct Answer {
-    pub candidate: Candidate,
-    pub grants: bool,
-    watch: WatchKey,
-}
-
-#[derive(Default)]
-pub(super) struct Answers {
-    /// By the keys that the model calls back with.
-    pub by_key: Slab<Answer>,
-    keys: BTreeMap<Candidate, usize>,
-}
-
-impl Answers {
-    pub fn grants(&self, candidate: Candidate) -> Option<bool> {
-        self.keys.get(&candidate).map(|&key| self.by_key[key].grants)
-    }
-
-    pub fn insert(&mut self, state: &ModelState, candidate: Candidate, grants: bool) {
-        let watch = state.arm(Watch::of(Owner::Answer(self.by_key.vacant_key() as u32)), None);
-        self.keys.insert(candidate, self.by_key.insert(Answer { candidate, grants, watch }));
-    }
-
-    #[inline]
-    pub fn forget_all(&mut self, state: &ModelState, request: RequestId) {
-        if !self.by_key.is_empty() {
-            let of = |member| Candidate { request, member };
-            self.forget(state, of(Member(0))..=of(Member::ANY));
-        }
-    }
-
-    #[inline(never)]
-    pub fn forget(&mut self, state: &ModelState, candidates: RangeInclusive<Candidate>) {
-        for (_, key) in self.keys.extract_if(candidates, |_, _| true) {
-            state.conditions.borrow_mut().disarm(self.by_key.remove(key).watch);
-        }
-    }
 }

@@ -63,9 +63,13 @@ impl<'a> SnapshotBuilder<'a> {
                 _ => builder.value(accumulator.value(now)),
             },
         });
+        #[cfg_attr(not(feature = "process"), expect(unused_mut))]
+        let mut measures: Vec<_> = measures.collect();
+        #[cfg(feature = "process")]
+        measures.extend(stocks(&mut builder));
         let dead_letters = state.agents.dead_letters.get() - recorder.earlier_dead_letters.get();
         let outline = Outline {
-            measures: measures.collect(),
+            measures,
             distributions: Vec::new(),
             #[cfg(feature = "process")]
             resources: resources(&mut builder)?,
@@ -251,13 +255,13 @@ fn resources(
     if let Some([name, _]) = names.array_windows().find(|[one, next]| one == next) {
         return Err(format!("two queues are both called `{name}`; give them different names"));
     }
-    let servers = resources
-        .queues
-        .iter()
-        .flat_map(|queue| queue.servers.iter().map(move |server| (queue, server)));
+    let servers = resources.queues.iter().flat_map(|queue| {
+        let of_all = queue.name.as_ref().map(|_| queue.utilisation(state.now()));
+        queue.servers.iter().map(move |server| ((queue, of_all), server))
+    });
     let recorded = servers
         .filter(|(_, server)| state.extensions.totals.of(server.agent.slot()).next().is_some());
-    let statistics = recorded.map(|(queue, server)| {
+    let statistics = recorded.map(|((queue, of_all), server)| {
         let (work, usage) = (server.usage_at(state.now()), queue.usage_at(state.now()));
         let [on_shift, off_shift] = work.worked;
         super::tree::ResourceStatistics {
@@ -272,9 +276,33 @@ fn resources(
             left_waiting: Some(builder.value(queue.waiting.len() as f64)),
             oldest_wait: Some(builder.value(resources.oldest_wait(queue, state.now()))),
             off_shift_work: builder.value(off_shift),
+            preempted: Some(builder.value(work.preempted as f64)),
+            queue_utilisation: of_all.map(|share| builder.value(share)),
         }
     });
     Ok(statistics.collect())
+}
+
+/// The statistics of the recorded stores and tanks.
+#[cfg(feature = "process")]
+fn stocks(builder: &mut SnapshotBuilder<'_>) -> Vec<Measure<Slot>> {
+    use MeasureKind::{Counter, Level, Tally};
+    let (mut measures, now) = (Vec::new(), builder.state.now());
+    for stock in &builder.state.extensions.stocks.all {
+        let Some(usage) = stock.usage_at(now) else { continue };
+        let (name, time) = (stock.name(), now - usage.since);
+        let mut add = |what: &str, kind, value| {
+            measures.push(Measure { name: format!("{name}: {what}").into(), kind, value })
+        };
+        add("contents", Level, builder.level(usage.contents / time, usage.trend.level));
+        for (verb, side) in ["put", "get"].into_iter().zip(usage.sides) {
+            let waiting = builder.level(side.length / time, side.waiting as f64);
+            add(&format!("waiting to {verb}"), Level, waiting);
+            add(&format!("time to {verb}"), Tally, builder.value(side.waited / side.done as f64));
+            add(&format!("{verb}s"), Counter, builder.value(side.done as f64));
+        }
+    }
+    measures
 }
 
 pub(super) fn name_of(state: &ModelState, agent: RawAgentId) -> Text {

@@ -32,3 +32,4 @@ pub(crate) use agent_totals::{AgentTotals, TypeTotals};
 #[cfg(feature = "process")]
 pub(crate) use queues::QueueMeasure;
 pub(crate) use recorder::Recorder;
+pub use recording::Recordable;

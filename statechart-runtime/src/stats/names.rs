@@ -136,9 +136,14 @@ impl<V> ResourceStatistics<V> {
             given_up: visit(queue("given up"), &self.given_up),
             left_waiting: self.left_waiting.as_ref().map(|one| visit(queue("left waiting"), one)),
             oldest_wait: self.oldest_wait.as_ref().map(|one| visit(queue("oldest wait"), one)),
+            queue_utilisation: self
+                .queue_utilisation
+                .as_ref()
+                .map(|one| visit(queue("utilisation"), one)),
             utilisation: visit(own("utilisation"), &self.utilisation),
             served: visit(own("served"), &self.served),
             off_shift_work: visit(own("off-shift work"), &self.off_shift_work),
+            preempted: self.preempted.as_ref().map(|one| visit(own("pre-empted"), one)),
         }
     }
 }

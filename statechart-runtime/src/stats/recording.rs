@@ -13,17 +13,51 @@ use crate::agent::Clock;
 use crate::agent::id::AgentSlot;
 use crate::{Agent, AgentId, Error, ErrorKind, LivesIn, Model, NoMessage};
 
-impl<W: 'static> Model<W> {
-    /// Keeps statistics of one agent from now on, whichever charts it has or is given.
-    /// Doing so again, or for a despawned agent, changes nothing.
-    pub fn record<A: Agent>(&mut self, id: AgentId<A>) {
-        if self.sim.state.accepts(id.raw)
-            && let Some(slot) = self.live(id)
-            && let Some(index) = AgentTotals::begin_for_agent(&mut self.sim, id.raw)
+/// What [`Model::record`] takes: the id of an agent, or a shared queue, store or tank.
+pub trait Recordable {
+    #[doc(hidden)]
+    fn record_in<W: 'static>(self, model: &mut Model<W>);
+}
+
+impl<A: Agent> Recordable for AgentId<A> {
+    fn record_in<W: 'static>(self, model: &mut Model<W>) {
+        if model.sim.state.accepts(self.raw)
+            && let Some(slot) = model.live(self)
+            && let Some(index) = AgentTotals::begin_for_agent(&mut model.sim, self.raw)
         {
-            self.add_recorded::<A>(Recorded::Agent(index));
-            self.start_resources([slot].into_iter());
+            model.add_recorded::<A>(Recorded::Agent(index));
+            model.start_resources([slot].into_iter());
         }
+    }
+}
+
+/// Records the members that it has now.
+#[cfg(feature = "process")]
+impl<R: crate::AgentResource> Recordable for crate::Queue<R> {
+    fn record_in<W: 'static>(self, model: &mut Model<W>) {
+        model.members(self).into_iter().for_each(|member| model.record(member));
+    }
+}
+
+#[cfg(feature = "process")]
+impl<T> Recordable for crate::Store<T> {
+    fn record_in<W: 'static>(self, model: &mut Model<W>) {
+        crate::resource::Stocks::record(&model.sim.state, self.id);
+    }
+}
+
+#[cfg(feature = "process")]
+impl Recordable for crate::Tank {
+    fn record_in<W: 'static>(self, model: &mut Model<W>) {
+        crate::resource::Stocks::record(&model.sim.state, self.0);
+    }
+}
+
+impl<W: 'static> Model<W> {
+    /// Keeps statistics from now on of one agent, whichever charts it has or is given, or of a shared
+    /// queue's members, a store or a tank. Doing so again, or for a despawned agent, changes nothing.
+    pub fn record(&mut self, what: impl Recordable) {
+        what.record_in(self);
     }
 
     /// Keeps statistics of all agents of a type together from now on, those added or spawned later
@@ -70,6 +104,10 @@ impl<W: 'static> Model<W> {
         #[cfg(feature = "process")]
         if let Some(resources) = crate::resource::Resources::existing(state) {
             resources.table.borrow_mut().clear_usage(state.now());
+        }
+        #[cfg(feature = "process")]
+        for stock in &state.extensions.stocks.all {
+            stock.usage_at(state.now()).inspect(|_| stock.clear_usage(state));
         }
     }
 

@@ -204,6 +204,8 @@ impl<'a> Rows<'a> {
                 |known, same| {
                     known.left_waiting = known.left_waiting.or(same.left_waiting);
                     known.oldest_wait = known.oldest_wait.or(same.oldest_wait);
+                    known.preempted = known.preempted.or(same.preempted);
+                    known.queue_utilisation = known.queue_utilisation.or(same.queue_utilisation);
                 },
             );
             unite(

@@ -14,7 +14,7 @@ pub(crate) type Text = Cow<'static, str>;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Statistics<V = Reading> {
-    /// Your tallies, levels and counters, in the order made.
+    /// Your tallies, levels and counters, in the order made, and then those of stores and tanks.
     pub measures: Vec<Measure<V>>,
     /// More of each tally and level than its mean, and of each queue for which that was asked.
     #[cfg_attr(
@@ -142,11 +142,11 @@ pub struct ResourceStatistics<V = Reading> {
     pub utilisation: V,
     /// The mean number of requests in its queue. Sampled.
     pub queue_length: V,
-    /// The mean time from request to grant, over the requests that its queue has granted.
+    /// The mean time from request to first grant, over the requests that its queue has granted.
     pub waiting_time: V,
     /// How many requests have given its units back.
     pub served: V,
-    /// How many requests left its queue without a grant.
+    /// How many requests left its queue without a grant, or after a pre-emption without another.
     pub given_up: V,
     /// How many requests are still in its queue, which the waiting time leaves out.
     /// `None` only in results that version 0.1.0 stored.
@@ -157,6 +157,12 @@ pub struct ResourceStatistics<V = Reading> {
     pub oldest_wait: Option<V>,
     /// The unit-time that it worked while off shift.
     pub off_shift_work: V,
+    /// How often its units were taken from a holder. `None` as above.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub preempted: Option<V>,
+    /// The utilisation of all members of its queue together. `None` as above, or if the queue is its own.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub queue_utilisation: Option<V>,
 }
 
 /// What one agent did, or all agents of one type together.

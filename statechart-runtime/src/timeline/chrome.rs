@@ -84,6 +84,30 @@ impl TraceFile {
         );
     }
 
+    /// Begins or ends a slice of any name. One with an id need not nest with the others.
+    #[cfg(feature = "process")]
+    pub fn mark(&mut self, track: Track, is_start: bool, name: &str, id: Option<u32>) {
+        let (time, name) = (self.microseconds, Value::from(name));
+        let kind = match id {
+            None => format!(r#""ph":"{}","cat":"process""#, if is_start { 'B' } else { 'E' }),
+            Some(id) => format!(
+                r#""ph":"{}","cat":"request","id2":{{"local":"{id}"}}"#,
+                if is_start { 'b' } else { 'e' }
+            ),
+        };
+        self.event(track, format_args!(r#"{kind},"ts":{time},"name":{name}"#));
+    }
+
+    /// A quantity has this value from now on.
+    #[cfg(feature = "process")]
+    pub fn count(&mut self, track: Track, name: &str, value: f64) {
+        let (time, name, value) = (self.microseconds, Value::from(name), Value::from(value));
+        self.event(
+            track,
+            format_args!(r#""ph":"C","ts":{time},"name":{name},"args":{{"value":{value}}}"#),
+        );
+    }
+
     fn event(&mut self, Track { group, number }: Track, fields: Arguments) {
         let separator = core::mem::replace(&mut self.separator, ",");
         // Given whole lines, the buffer never leaves half an event in the file.

@@ -1,5 +1,7 @@
-//! Streams agents' states to a file that a trace viewer opens.
+//! Streams agents' states, and what processes and resources do, to a file that a trace viewer opens.
 
+#[cfg(feature = "process")]
+mod activities;
 mod chrome;
 mod tracks;
 
@@ -75,18 +77,23 @@ impl Timeline {
         tracks.finish()
     }
 
-    /// Follows the agents that pass a test, in a model that has not begun.
+    /// Follows the agents, and the other things by their names, that pass a test, in a model that has not begun.
     #[cfg(feature = "experiment")]
     pub(crate) fn follow_if(
         &self,
         state: &ModelState,
-        test: impl Fn(&ModelState, RawAgentId) -> bool + 'static,
+        test: impl Fn(&ModelState, Result<RawAgentId, &str>) -> bool + 'static,
     ) {
-        let mut observer = self.observer();
+        let (mut observer, test) = (self.observer(), Rc::new(test));
+        #[cfg(feature = "process")]
+        self.follow_activities(state, {
+            let test = test.clone();
+            move |state, subject| test(state, subject)
+        });
         state.observe(
             Observed::Everyone,
             Box::new(move |event, state| {
-                if event.chart.is_some() && test(state, event.origin.id) {
+                if event.chart.is_some() && test(state, Ok(event.origin.id)) {
                     observer(event, state);
                 }
             }),
@@ -158,8 +165,19 @@ impl<W: 'static> Model<W> {
         timeline.follow_all(&self.sim.state, Some(of_type));
     }
 
-    /// Shows the agents of every type on a timeline.
+    /// Shows on a timeline every process, every request and grant, the lengths
+    /// of queues, and the contents of stores and tanks.
+    #[cfg(feature = "process")]
+    pub fn trace_processes(&mut self, timeline: &Timeline) {
+        if timeline.check_model(&self.sim.state) {
+            timeline.follow_activities(&self.sim.state, |_, _| true);
+        }
+    }
+
+    /// Shows the agents of every type on a timeline, and all that `trace_processes` does.
     pub fn trace_everyone(&mut self, timeline: &Timeline) {
         timeline.follow_all(&self.sim.state, None);
+        #[cfg(feature = "process")]
+        self.trace_processes(timeline);
     }
 }

@@ -14,13 +14,15 @@ use crate::engine::Flags;
 use crate::model::ModelState;
 
 pub(super) struct Tracks {
-    file: TraceFile,
+    pub file: TraceFile,
+    #[cfg(feature = "process")]
+    pub activities: super::activities::Activities,
     /// A group of tracks for each type of agent.
     groups: BTreeMap<TypeIndex, u32>,
     /// The live agents that have been in a state.
     agents: BTreeMap<AgentSlot, AgentTracks>,
     /// Groups and tracks share one series, since viewers take equal numbers for one thing.
-    last_number: u32,
+    pub last_number: u32,
 }
 
 #[derive(Default)]
@@ -58,6 +60,8 @@ impl Tracks {
     pub fn new(writer: Box<dyn Write>) -> Self {
         Self {
             file: TraceFile::new(writer),
+            #[cfg(feature = "process")]
+            activities: Default::default(),
             groups: BTreeMap::new(),
             agents: BTreeMap::new(),
             last_number: 0,
@@ -139,6 +143,8 @@ impl Tracks {
         for agent in self.agents.values_mut() {
             agent.end_all(&mut self.file);
         }
+        #[cfg(feature = "process")]
+        self.activities.end_all(&mut self.file);
         self.file.finish()
     }
 }

@@ -3,9 +3,15 @@
 mod conservation;
 mod deadlocks;
 mod hooks;
+mod joint;
+mod members;
+mod preemption;
 mod queueing;
+mod schedules;
 mod shifts;
 mod states;
+mod stores;
+mod tanks;
 
 use statechart::Seizable;
 use statechart::prelude::*;
@@ -39,4 +45,14 @@ fn starts(model: Model<Diary>) -> Vec<String> {
     let lines = crate::processes::lines(model);
     let starts = lines.iter().filter_map(|line| line.strip_suffix(" starts"));
     starts.map(String::from).collect()
+}
+
+/// The text of the error that a model's run ends with.
+fn failure<W: 'static>(mut model: Model<W>) -> String {
+    model.run_until(1000.0).unwrap_err().to_string()
+}
+
+#[cfg(feature = "stats")]
+fn statistic<W: 'static>(model: &Model<W>, name: &str) -> f64 {
+    model.statistics().unwrap().get(name).and_then(|one| one.value).expect(name)
 }

@@ -188,13 +188,6 @@ fn mistakes_end_the_run() {
         },
         "not added as one",
     );
-    fails(
-        |model, _| {
-            model.run_until(1.0).unwrap();
-            model.add_resource(Desk, None, 1);
-        },
-        "set-up only",
-    );
 }
 
 #[test]

@@ -1,0 +1,212 @@
+//! How a process waits for its turn at a store or a tank.
+
+use alloc::boxed::Box;
+use alloc::rc::Rc;
+use core::any::Any;
+use core::cell::RefCell;
+
+use super::executor::{DeferredOp, Executor, Registration};
+use super::task::NO_WAIT;
+use super::wait::{Cause, Registered};
+use crate::agent::ErrorKind;
+use crate::engine::StepResult;
+use crate::model::{Simulation, WaitId};
+use crate::resource::{AnyStock, Contents, Place, Rank, Side, Stock, StockId, Stocks};
+
+/// Something to do to a stock, once that allows it.
+pub(super) trait Operation {
+    type Contents: Contents;
+    type Output;
+
+    fn side(&self) -> Side;
+
+    /// Refuses what the stock could never allow.
+    fn check(&self, _: &Stock<Self::Contents>) -> Result<(), ErrorKind> {
+        Ok(())
+    }
+
+    fn need(&self) -> <Self::Contents as Contents>::Need;
+
+    /// Does it, if the stock allows. It has the place, unless it has not had to wait.
+    fn attempt(&mut self, stock: &mut Stock<Self::Contents>, visit: Visit) -> Option<Self::Output>;
+
+    /// It has begun to wait, with this rank.
+    fn has_joined(&mut self, _: &Rc<dyn AnyStock>, _: Rank) {}
+
+    /// Whether another's operation has done this one too.
+    fn is_done(&self, _: &Stock<Self::Contents>) -> bool {
+        false
+    }
+}
+
+/// When a process has come to a stock, and with what standing.
+#[derive(Clone, Copy)]
+pub(super) struct Visit {
+    pub now: f64,
+    pub since: f64,
+    pub priority: i32,
+    /// Its rank, once it has had to wait.
+    pub rank: Option<Rank>,
+}
+
+/// Of the waits on a [`Store`](crate::Store) or a [`Tank`](crate::Tank).
+pub struct Turn<'p, O> {
+    pub(super) executor: &'p Rc<Executor>,
+    stock: StockId,
+    pub(super) operation: O,
+    pub(super) visit: Visit,
+    waiter: Option<Waiter<'p>>,
+}
+
+/// The operation is never pinned.
+impl<O> Unpin for Turn<'_, O> {}
+
+/// A place among a stock's waiters, which is given up when this is dropped.
+struct Waiter<'p> {
+    executor: &'p Executor,
+    stock: Rc<dyn AnyStock>,
+    id: StockId,
+    place: Place,
+    wait: WaitId,
+}
+
+impl Drop for Waiter<'_> {
+    fn drop(&mut self) {
+        self.stock.cancel(self.place);
+        self.executor.note_changed(self.id);
+    }
+}
+
+impl Executor {
+    /// Whether the running process has begun no wait since its turn at a stock.
+    pub(super) fn has_just_moved_goods(&self) -> bool {
+        self.moved_goods_in.get() == self.epoch.get()
+    }
+
+    /// A stock has been changed where the model may be out of reach.
+    pub(super) fn note_changed(&self, stock: StockId) {
+        self.submit(DeferredOp::Deregister(Registration::Stock(stock.index), NO_WAIT));
+    }
+}
+
+pub(super) fn typed<C: Contents>(stock: &Rc<dyn AnyStock>) -> &RefCell<Stock<C>> {
+    let stock: &dyn Any = &**stock;
+    stock.downcast_ref().unwrap_or_else(|| unreachable!("its type was checked when it was found"))
+}
+
+impl<'p, O> Turn<'p, O> {
+    #[inline(always)]
+    pub(super) fn new(executor: &'p Rc<Executor>, stock: StockId, operation: O) -> Self {
+        let visit = Visit { now: 0.0, since: f64::NAN, priority: 0, rank: None };
+        Self { executor, stock, operation, visit, waiter: None }
+    }
+}
+
+/// If nobody is ahead and the stock allows it, there is no need to wait.
+#[inline(always)]
+fn go_at_once<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
+    let state = &turn.executor.model.borrow()?.state;
+    let mut stock = Stocks::get::<O::Contents>(state, turn.stock)?.borrow_mut();
+    turn.visit.now = state.now();
+    // `min` passes over the NaN of a visit that has only just begun.
+    turn.visit.since = turn.visit.since.min(state.now());
+    if !stock.is_clear(turn.operation.side()) || turn.operation.check(&stock).is_err() {
+        return None;
+    }
+    let output = turn.operation.attempt(&mut stock, turn.visit)?;
+    stock.changed(state);
+    drop(stock);
+    // A loop of these would otherwise never meet the limit on the steps of an instant.
+    state.count_step(None).ok().map(|()| output)
+}
+
+impl<O: Operation> Cause for Turn<'_, O> {
+    type Output = O::Output;
+
+    fn begin(&mut self, _: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
+        let state = &sim.state;
+        let found =
+            Stocks::get::<O::Contents>(state, self.stock).zip(Stocks::find(state, self.stock));
+        let (Some((stock, shared)), Ok(())) = (found, state.failure.check()) else {
+            return Ok(Registration::Nothing);
+        };
+        self.operation.check(&stock.borrow())?;
+        let rank =
+            self.visit.rank.unwrap_or_else(|| stock.borrow_mut().next_rank(self.visit.priority));
+        let place = (self.operation.side(), rank);
+        self.visit.rank = Some(rank);
+        self.operation.has_joined(shared, rank);
+        let mut stock = stock.borrow_mut();
+        stock.join(place, wait, || self.operation.need());
+        stock.changed(state);
+        let (executor, id) = (&**self.executor, self.stock);
+        self.waiter = Some(Waiter { executor, stock: shared.clone(), id, place, wait });
+        Ok(Registration::Nothing)
+    }
+
+    #[inline(always)]
+    fn outcome(&mut self, executor: &Executor, _: bool) -> Option<O::Output> {
+        let output = if self.waiter.is_none() { go_at_once(self) } else { take_turn(self) };
+        output.inspect(|_| executor.moved_goods_in.set(executor.epoch.get()))
+    }
+}
+
+#[inline(never)]
+fn take_turn<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
+    let waiter = turn.waiter.as_ref()?;
+    let mut stock = typed::<O::Contents>(&waiter.stock).borrow_mut();
+    turn.visit.now = turn.executor.now.get();
+    let has_turn = stock.turn == Some(waiter.place) || turn.operation.is_done(&stock);
+    let output = has_turn.then(|| turn.operation.attempt(&mut stock, turn.visit)).flatten();
+    if output.is_some() {
+        drop(stock);
+        turn.waiter = None;
+    } else if stock.join(waiter.place, waiter.wait, || turn.operation.need()) || has_turn {
+        // It has stood aside, or this process has used up what it was offered by another wait.
+        stock.turn.take_if(|_| has_turn);
+        drop(stock);
+        turn.executor.note_changed(waiter.id);
+    }
+    output
+}
+
+impl Executor {
+    /// Polls the waiter whose turn it is at a stock, if any could go on.
+    pub fn offer_turn(&self, sim: &mut Box<Simulation>, index: u32) -> StepResult {
+        let stock = sim.state.extensions.stocks.all[index as usize].clone();
+        let Some(wait) = stock.begin_offer(&sim.state) else { return Ok(()) };
+        let task = self.tasks.get(wait.task);
+        task.wake_combinator(wait.sequence);
+        self.run_one(sim, task)?;
+        stock.end_offer(&sim.state);
+        Ok(())
+    }
+}
+
+/// Makes the waits for an operation into futures.
+macro_rules! awaitable {
+    ([$($generics:tt)*] $operation:ty => $output:ty) => {
+        impl<$($generics)*> Future for super::Wait<'_, Turn<'_, $operation>> {
+            type Output = $output;
+
+            #[inline(always)]
+            fn poll(
+                self: core::pin::Pin<&mut Self>,
+                context: &mut core::task::Context<'_>,
+            ) -> core::task::Poll<$output> {
+                super::wait::poll(self, context)
+            }
+        }
+    };
+}
+
+pub(super) use awaitable;
+
+impl<O> super::Wait<'_, Turn<'_, O>> {
+    /// Of those who wait, the highest priority goes first. An item that is put keeps its priority
+    /// in the store. The default is 0.
+    pub fn priority(mut self, priority: i32) -> Self {
+        self.cause.visit.priority = priority;
+        self
+    }
+}

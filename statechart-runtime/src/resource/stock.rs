@@ -1,0 +1,415 @@
+//! What stores and tanks have in common: waiters who are offered their turn, and running totals.
+//!
+//! A stock never moves anything for a waiter. After each change it queues an offer, which polls the
+//! first waiter that could go on, and that one helps itself. So a cancelled wait has moved nothing.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::rc::Rc;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::any::Any;
+use core::cell::RefCell;
+use core::cmp::Reverse;
+
+use super::activity::{Activity, Subject, report};
+use super::order::Rank;
+use crate::agent::backend::Backend;
+use crate::agent::id::ModelTag;
+use crate::agent::{ErrorKind, Scope};
+use crate::calendar::Entry;
+use crate::conditions::Source;
+use crate::engine::Sequence;
+use crate::model::{Event, ModelState, Notice, ProcessEvent, WaitId};
+
+/// The default is no model's, as a placeholder for a field that is set later.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct StockId {
+    pub index: u32,
+    model: u16,
+}
+
+/// What a waiter waits to do. Levels are not negative, so their bits sort as they do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Side {
+    Put,
+    Get,
+    RiseTo(u64),
+    FallTo(Reverse<u64>),
+}
+
+pub(crate) type Place = (Side, Rank);
+pub(crate) type Waiters<Need> = BTreeMap<Place, (WaitId, Need)>;
+
+/// The first waiter on one side, or on the next that has any.
+pub(super) fn first_from<Need>(waiters: &Waiters<Need>, side: Side) -> Option<(Place, &Need)> {
+    waiters.range((side, Rank::FRONT)..).next().map(|(&place, waiter)| (place, &waiter.1))
+}
+
+/// A level that changes at a steady rate until it reaches 0 or its bound.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Trend {
+    pub level: f64,
+    pub slope: f64,
+    pub bound: f64,
+}
+
+impl Trend {
+    pub fn after(self, time: f64) -> f64 {
+        (self.level + self.slope * time).max(0.0).min(self.bound)
+    }
+
+    fn area(self, time: f64) -> f64 {
+        let end = self.after(time);
+        let moving = if self.slope == 0.0 { 0.0 } else { (end - self.level) / self.slope };
+        end * time - (end - self.level) * moving / 2.0
+    }
+}
+
+pub(crate) trait Contents: 'static {
+    /// What a waiter needs in order to go on.
+    type Need;
+
+    /// The waiter whose turn it is, if any could go on.
+    fn first_ready(&mut self, waiters: &mut Waiters<Self::Need>, now: f64) -> Option<Place>;
+
+    fn trend(&self, now: f64) -> Trend;
+
+    /// When the passing of time alone lets a waiter go on.
+    fn next_due(&mut self, _: &Waiters<Self::Need>, _now: f64) -> Option<f64> {
+        None
+    }
+}
+
+/// Of those who put, and then of those who get.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SideUsage {
+    pub waiting: usize,
+    /// The integral of `waiting` over time.
+    pub length: f64,
+    pub done: u64,
+    pub waited: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StockUsage {
+    pub since: f64,
+    /// The time of `trend` and the two `waiting`, up to which the integrals have been summed.
+    until: f64,
+    pub trend: Trend,
+    pub contents: f64,
+    pub sides: [SideUsage; 2],
+}
+
+impl StockUsage {
+    fn at(mut self, now: f64) -> Self {
+        let time = now - core::mem::replace(&mut self.until, now);
+        self.contents += self.trend.area(time);
+        self.trend.level = self.trend.after(time);
+        self.sides.iter_mut().for_each(|side| side.length += side.waiting as f64 * time);
+        self
+    }
+}
+
+pub(crate) struct Stock<C: Contents> {
+    index: u32,
+    pub name: String,
+    pub contents: C,
+    waiters: Waiters<C::Need>,
+    /// How many wait to put, and to get.
+    waiting: [usize; 2],
+    /// The waiter that is being offered its turn.
+    pub turn: Option<Place>,
+    has_queued_offer: bool,
+    /// The time and sequence number of its entry in the calendar.
+    alarm: Option<(f64, Sequence)>,
+    sequence: u64,
+    /// A condition has read it, or it is recorded or traced.
+    is_followed: bool,
+    is_traced: bool,
+    usage: Option<StockUsage>,
+}
+
+impl<C: Contents> Stock<C> {
+    #[inline]
+    pub fn next_rank(&mut self, priority: i32) -> Rank {
+        self.sequence += 1;
+        Rank::new(priority, self.sequence)
+    }
+
+    #[inline]
+    fn tally(side: Side) -> Option<usize> {
+        [Side::Put, Side::Get].iter().position(|&counted| counted == side)
+    }
+
+    /// Whether a newcomer would overtake nobody.
+    #[inline]
+    pub fn is_clear(&self, side: Side) -> bool {
+        Self::tally(side).is_none_or(|index| self.waiting[index] == 0)
+    }
+
+    /// Says whether the waiter was not yet here.
+    pub fn join(&mut self, place: Place, wait: WaitId, need: impl FnOnce() -> C::Need) -> bool {
+        let is_new = !self.waiters.contains_key(&place);
+        if is_new {
+            self.waiters.insert(place, (wait, need()));
+            Self::tally(place.0).into_iter().for_each(|index| self.waiting[index] += 1);
+        }
+        is_new
+    }
+
+    pub fn leave(&mut self, place: Place) {
+        self.turn.take_if(|turn| *turn == place);
+        if let (Some(_), Some(index)) = (self.waiters.remove(&place), Self::tally(place.0)) {
+            self.waiting[index] -= 1;
+        }
+    }
+
+    /// Counts a put or a get.
+    #[inline]
+    pub fn count(&mut self, side: Side, waited: f64) {
+        if let (Some(usage), Some(index)) = (&mut self.usage, Self::tally(side)) {
+            usage.sides[index].done += 1;
+            usage.sides[index].waited += waited;
+        }
+    }
+
+    /// Has to follow every change, within its instant.
+    #[inline]
+    pub fn changed(&mut self, state: &ModelState) {
+        if self.is_followed {
+            self.tell_followers(state);
+        }
+        if (!self.waiters.is_empty() || self.alarm.is_some()) && !self.has_queued_offer {
+            self.has_queued_offer = true;
+            state.agenda.enqueue(Event::Process(ProcessEvent::Notice(Notice::Offer(self.index))));
+        }
+    }
+
+    #[inline(never)]
+    fn tell_followers(&mut self, state: &ModelState) {
+        let (now, trend) = (state.now(), self.contents.trend(state.now()));
+        self.is_followed = self.is_traced || self.usage.is_some();
+        state.note_change(Source::Stock(self.index));
+        if let Some(usage) = &mut self.usage {
+            *usage = StockUsage { trend, ..usage.at(now) };
+            usage.sides.iter_mut().zip(self.waiting).for_each(|(side, now)| side.waiting = now);
+        }
+        if self.is_traced {
+            let [to_put, to_get] = self.waiting.map(|count| count as f64);
+            let names = ["contents", "net flow", "waiting to put", "waiting to get"];
+            for (what, value) in names.into_iter().zip([trend.level, trend.slope, to_put, to_get]) {
+                report(state, Activity::Quantity(Subject::Named(&self.name), what, value));
+            }
+        }
+    }
+}
+
+/// A stock without the type of its contents.
+pub(crate) trait AnyStock: Any {
+    /// Gives the waiter whose turn it is. If there is none, sets the alarm.
+    fn begin_offer(&self, state: &ModelState) -> Option<WaitId>;
+
+    /// A waiter that has not taken its turn is paused, or is no longer polled. It stands aside until
+    /// it is polled again.
+    fn end_offer(&self, state: &ModelState);
+
+    fn is_alarm(&self, entry: &Entry) -> bool;
+    fn cancel(&self, place: Place);
+    fn changed(&self, state: &ModelState);
+    fn waiters(&self) -> usize;
+    fn name(&self) -> String;
+    fn trace(&self, state: &ModelState);
+    fn clear_usage(&self, state: &ModelState);
+
+    /// `None` unless it is recorded.
+    fn usage_at(&self, now: f64) -> Option<StockUsage>;
+}
+
+impl<C: Contents> AnyStock for RefCell<Stock<C>> {
+    fn begin_offer(&self, state: &ModelState) -> Option<WaitId> {
+        let (stock, now) = (&mut *self.borrow_mut(), state.now());
+        stock.has_queued_offer = false;
+        stock.turn = stock.contents.first_ready(&mut stock.waiters, now);
+        if let Some(place) = stock.turn {
+            return Some(stock.waiters[&place].0);
+        }
+        let due = stock.contents.next_due(&stock.waiters, now);
+        if due != stock.alarm.map(|alarm| alarm.0) {
+            state.agenda.count_stale(stock.alarm.is_some().into());
+            stock.alarm = due.map(|time| (time, state.agenda.next_sequence()));
+            let event = Event::Process(ProcessEvent::Notice(Notice::Alarm(stock.index)));
+            stock.alarm.inspect(|&(time, sequence)| state.agenda.push(event.at(time, sequence)));
+        }
+        None
+    }
+
+    fn end_offer(&self, state: &ModelState) {
+        let mut stock = self.borrow_mut();
+        if let Some(place) = stock.turn {
+            stock.leave(place);
+            stock.changed(state);
+        }
+    }
+
+    fn is_alarm(&self, entry: &Entry) -> bool {
+        self.borrow().alarm.is_some_and(|alarm| alarm.1 == Event::sequence(entry))
+    }
+
+    fn cancel(&self, place: Place) {
+        self.borrow_mut().leave(place);
+    }
+
+    fn changed(&self, state: &ModelState) {
+        let mut stock = self.borrow_mut();
+        stock.alarm.take_if(|alarm| alarm.0 <= state.now());
+        stock.changed(state);
+    }
+
+    fn waiters(&self) -> usize {
+        self.borrow().waiters.len()
+    }
+
+    fn name(&self) -> String {
+        self.borrow().name.clone()
+    }
+
+    fn trace(&self, state: &ModelState) {
+        self.borrow_mut().is_traced = true;
+        self.borrow_mut().tell_followers(state);
+    }
+
+    fn clear_usage(&self, state: &ModelState) {
+        let (mut stock, now) = (self.borrow_mut(), state.now());
+        stock.usage = Some(StockUsage { since: now, until: now, ..StockUsage::default() });
+        stock.tell_followers(state);
+    }
+
+    fn usage_at(&self, now: f64) -> Option<StockUsage> {
+        self.borrow().usage.map(|usage| usage.at(now))
+    }
+}
+
+/// A model's stores and tanks.
+#[derive(Default)]
+pub(crate) struct Stocks {
+    pub all: Vec<Rc<dyn AnyStock>>,
+    names: alloc::collections::BTreeSet<String>,
+}
+
+impl Stocks {
+    pub(super) fn add<C: Contents>(state: &mut ModelState, name: String, contents: C) -> StockId {
+        if !state.extensions.stocks.names.insert(name.clone()) {
+            let text =
+                format!("two stores or tanks are both called `{name}`; give them different names");
+            state.fail(None, ErrorKind::BadArgument(text));
+        }
+        let index = state.extensions.stocks.all.len() as u32;
+        let stock = Rc::new(RefCell::new(Stock {
+            index,
+            name,
+            contents,
+            waiters: BTreeMap::new(),
+            waiting: [0; 2],
+            turn: None,
+            has_queued_offer: false,
+            alarm: None,
+            sequence: 0,
+            is_followed: false,
+            is_traced: false,
+            usage: None,
+        }));
+        if super::Resources::existing(state).is_some_and(|all| all.table.borrow().is_traced) {
+            stock.trace(state);
+        }
+        state.extensions.stocks.all.push(stock);
+        StockId { index, model: state.agents.tag.0 }
+    }
+
+    /// Ends the run if the id is not this model's.
+    #[inline]
+    pub fn find(state: &ModelState, id: StockId) -> Option<&Rc<dyn AnyStock>> {
+        let stock = state.extensions.stocks.all.get(id.index as usize);
+        if stock.is_none() || ModelTag(id.model) != state.agents.tag {
+            return fail_foreign(state);
+        }
+        stock
+    }
+
+    #[inline]
+    pub fn get<C: Contents>(state: &ModelState, id: StockId) -> Option<&RefCell<Stock<C>>> {
+        let stock: &dyn Any = &**Self::find(state, id)?;
+        stock.downcast_ref().or_else(|| fail_foreign(state))
+    }
+
+    #[cfg(feature = "stats")]
+    pub fn record(state: &ModelState, id: StockId) {
+        let unrecorded =
+            Self::find(state, id).filter(|stock| stock.usage_at(state.now()).is_none());
+        unrecorded.inspect(|stock| stock.clear_usage(state));
+    }
+
+    pub fn waiters(&self) -> usize {
+        self.all.iter().map(|stock| stock.waiters()).sum()
+    }
+
+    pub fn sound_alarm(state: &ModelState, index: u32, entry: &Entry) {
+        let stock = &state.extensions.stocks.all[index as usize];
+        if stock.is_alarm(entry) {
+            state.agenda.advance_to(entry.time);
+            stock.changed(state);
+        } else {
+            state.agenda.count_stale(-1);
+        }
+    }
+}
+
+#[cold]
+fn fail_foreign<T>(state: &ModelState) -> Option<T> {
+    let text = "a store or tank is a default value or comes from another model; make it with this \
+        model's `add_store` or `add_tank`";
+    state.fail(None, ErrorKind::BadArgument(text.into()));
+    None
+}
+
+/// How users' code reaches a stock. Without one the run has ended, and every call does nothing.
+pub(super) struct Access<'a, C: Contents>(Option<(&'a ModelState, &'a RefCell<Stock<C>>)>);
+
+impl<C: Contents> Clone for Access<'_, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C: Contents> Copy for Access<'_, C> {}
+
+impl<'a, C: Contents> Access<'a, C> {
+    pub fn in_model(state: &'a ModelState, id: StockId) -> Self {
+        Self(Stocks::get(state, id).map(|stock| (state, stock)))
+    }
+
+    pub fn in_context<S: Scope>(backend: &Backend<'a, S>, id: StockId) -> Self {
+        let model = backend.model_for("a store or tank");
+        model.map_or(Self(None), |model| Self::in_model(model.state, id))
+    }
+
+    /// Has the condition that is being evaluated tested again when the stock changes.
+    pub fn noted(self) -> Self {
+        if let Some((state, stock)) = self.0 {
+            stock.borrow_mut().is_followed = true;
+            state.reads.note(Source::Stock(stock.borrow().index));
+        }
+        self
+    }
+
+    pub fn read<T: Default>(self, read: impl FnOnce(&Stock<C>, &ModelState) -> T) -> T {
+        self.0.map_or_else(T::default, |(state, stock)| read(&stock.borrow(), state))
+    }
+
+    pub fn change<T>(self, change: impl FnOnce(&mut Stock<C>, &ModelState) -> T) -> Option<T> {
+        let (state, stock) = self.0?;
+        let result = change(&mut stock.borrow_mut(), state);
+        stock.borrow_mut().changed(state);
+        Some(result)
+    }
+}

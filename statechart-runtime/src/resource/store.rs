@@ -1,0 +1,287 @@
+//! Stores: buffers of items.
+
+use alloc::collections::VecDeque;
+use alloc::rc::Rc;
+use alloc::string::String;
+use core::fmt;
+use core::marker::PhantomData;
+use core::ops::Deref;
+
+use slab::Slab;
+
+use super::order::{Rank, ServiceOrder};
+use super::stock::{Access, Contents, Place, Side, StockId, Stocks, Trend, Waiters, first_from};
+use crate::agent::{Cx, Scope, View};
+use crate::model::Model;
+
+/// A buffer of items, from [`Model::add_store`]. They leave by priority, and then first in, first out.
+///
+/// The default value is a placeholder for a field that is set later, and using it is an error.
+pub struct Store<T> {
+    pub(crate) id: StockId,
+    item: PhantomData<fn(T) -> T>,
+}
+
+impl<T> Clone for Store<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Store<T> {}
+
+impl<T> Default for Store<T> {
+    fn default() -> Self {
+        Self { id: StockId::default(), item: PhantomData }
+    }
+}
+
+impl<T> PartialEq for Store<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl<T> Eq for Store<T> {}
+
+impl<T> fmt::Debug for Store<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Store#{}", self.id.index)
+    }
+}
+
+pub(crate) type Filter<T> = Rc<dyn Fn(&T) -> bool>;
+
+pub(crate) enum Need<T> {
+    Room,
+    /// Until there are this many, it blocks those behind it.
+    Items(usize),
+    /// It blocks nobody. It has refused the items up to this sequence number.
+    Match(Filter<T>, u64),
+}
+
+pub(crate) struct Items<T> {
+    /// With capacity 0, the items are those that waiting puts hold out, each with its put's rank.
+    pub capacity: usize,
+    pub reserved: usize,
+    order: ServiceOrder<usize>,
+    items: Slab<(Rank, T)>,
+    newest: u64,
+    /// The waiting puts whose item has been handed over.
+    handed_over: VecDeque<Rank>,
+}
+
+impl<T> Items<T> {
+    /// How many could be taken.
+    #[inline]
+    pub fn available(&self) -> usize {
+        self.items.len()
+    }
+
+    fn len(&self) -> usize {
+        self.items.len().min(self.capacity)
+    }
+
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        self.items.len() + self.reserved < self.capacity
+    }
+
+    /// Gives the item's key.
+    #[inline]
+    pub fn insert(&mut self, rank: Rank, item: T) -> usize {
+        let key = self.items.insert((rank, item));
+        self.order.insert(rank, key);
+        self.newest = rank.sequence();
+        key
+    }
+
+    pub fn has(&self, key: usize, rank: Rank) -> bool {
+        self.items.get(key).is_some_and(|item| item.0 == rank)
+    }
+
+    /// Takes an item out without handing it over.
+    pub fn withdraw(&mut self, key: usize) -> T {
+        let (rank, item) = self.items.remove(key);
+        self.order.remove(rank);
+        item
+    }
+
+    #[inline]
+    fn hand_over(&mut self, key: usize) -> T {
+        let (rank, item) = self.items.remove(key);
+        if self.capacity == 0 {
+            self.handed_over.push_back(rank);
+        }
+        item
+    }
+
+    #[inline]
+    pub fn take_first(&mut self) -> Option<T> {
+        self.order.pop_first().map(|key| self.hand_over(key))
+    }
+
+    pub fn take_match(&mut self, filter: &Filter<T>) -> Option<T> {
+        let (rank, key) = self.find(filter, 0)?;
+        self.order.remove(rank);
+        Some(self.hand_over(key))
+    }
+
+    /// The first match among the items that came after the sequence number `refused`.
+    fn find(&self, filter: &Filter<T>, refused: u64) -> Option<(Rank, usize)> {
+        let mut from = Rank::FRONT;
+        loop {
+            let (rank, key) = self.order.first_from(from)?;
+            if rank.sequence() > refused && filter(&self.items[key].1) {
+                return Some((rank, key));
+            }
+            from = rank.with_sequence(refused.max(rank.sequence()) + 1);
+        }
+    }
+}
+
+impl<T: 'static> Contents for Items<T> {
+    type Need = Need<T>;
+
+    fn first_ready(&mut self, waiters: &mut Waiters<Need<T>>, _: f64) -> Option<Place> {
+        while let Some(rank) = self.handed_over.pop_front() {
+            if waiters.contains_key(&(Side::Put, rank)) {
+                return Some((Side::Put, rank));
+            }
+        }
+        let getters = waiters.range_mut((Side::Get, Rank::FRONT)..);
+        for (&place, (_, need)) in getters.take_while(|_| !self.items.is_empty()) {
+            match need {
+                Need::Items(count) if *count <= self.available() => return Some(place),
+                Need::Match(_, refused) if *refused == self.newest => {}
+                Need::Match(filter, refused) => match self.find(filter, *refused) {
+                    Some(_) => return Some(place),
+                    None => *refused = self.newest,
+                },
+                _ => break,
+            }
+        }
+        let (place, _) = first_from(waiters, Side::Put)?;
+        (place.0 == Side::Put && self.has_room()).then_some(place)
+    }
+
+    fn trend(&self, _: f64) -> Trend {
+        Trend { level: self.len() as f64, slope: 0.0, bound: f64::INFINITY }
+    }
+}
+
+/// What a store holds now.
+pub struct StoreView<'a, T: 'static>(Access<'a, Items<T>>);
+
+impl<T> StoreView<'_, T> {
+    /// How many items it holds.
+    pub fn len(&self) -> usize {
+        self.0.read(|stock, _| stock.contents.len())
+    }
+
+    /// Whether it holds none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether it has no room that is not reserved.
+    pub fn is_full(&self) -> bool {
+        self.0.read(|stock, _| !stock.contents.has_room())
+    }
+
+    /// The most that it can hold, if there is a limit.
+    pub fn capacity(&self) -> Option<usize> {
+        self.0.read(|stock, _| Some(stock.contents.capacity).filter(|&most| most < usize::MAX))
+    }
+
+    /// How many of its items pass a test.
+    pub fn count(&self, mut test: impl FnMut(&T) -> bool) -> usize {
+        self.0.read(|stock, _| {
+            let held = stock.contents.items.iter().take(stock.contents.len());
+            held.filter(|(_, (_, item))| test(item)).count()
+        })
+    }
+}
+
+/// A [`StoreView`] that can also put and get without waiting.
+pub struct StoreControl<'a, T: 'static>(StoreView<'a, T>);
+
+impl<'a, T> Deref for StoreControl<'a, T> {
+    type Target = StoreView<'a, T>;
+
+    fn deref(&self) -> &StoreView<'a, T> {
+        &self.0
+    }
+}
+
+impl<T> StoreControl<'_, T> {
+    /// How many items could be taken, those held out for a hand-over included.
+    pub(crate) fn available(&self) -> usize {
+        self.0.0.read(|stock, _| stock.contents.available())
+    }
+
+    /// Puts an item in.
+    ///
+    /// # Errors
+    /// Gives the item back if there is no room, or others wait to put.
+    pub fn try_put(&self, item: T) -> Result<(), T> {
+        let mut item = Some(item);
+        self.0.0.change(|stock, _| {
+            let may_put = stock.is_clear(Side::Put) && stock.contents.has_room();
+            if let Some(item) = item.take_if(|_| may_put) {
+                let rank = stock.next_rank(0);
+                stock.contents.insert(rank, item);
+                stock.count(Side::Put, 0.0);
+            }
+        });
+        item.map_or(Ok(()), Err)
+    }
+
+    /// Takes the first item, unless there is none or others wait to get.
+    pub fn try_get(&self) -> Option<T> {
+        self.0.0.change(|stock, _| {
+            let item = stock.is_clear(Side::Get).then(|| stock.contents.take_first())??;
+            stock.count(Side::Get, 0.0);
+            Some(item)
+        })?
+    }
+}
+
+impl<W: 'static> Model<W> {
+    /// Adds an empty store for this many items, or with `None` for any number. With capacity 0, a
+    /// put waits until a get takes its item directly.
+    pub fn add_store<T: 'static>(
+        &mut self,
+        name: impl Into<String>,
+        capacity: impl Into<Option<usize>>,
+    ) -> Store<T> {
+        let items = Items::<T> {
+            capacity: capacity.into().unwrap_or(usize::MAX),
+            reserved: 0,
+            order: ServiceOrder::default(),
+            items: Slab::new(),
+            newest: 0,
+            handed_over: VecDeque::new(),
+        };
+        Store { id: Stocks::add(&mut self.sim.state, name.into(), items), item: PhantomData }
+    }
+
+    /// A store, to read or to stock.
+    pub fn store<T>(&self, store: Store<T>) -> StoreControl<'_, T> {
+        StoreControl(StoreView(Access::in_model(&self.sim.state, store.id)))
+    }
+}
+
+impl<'a, S: Scope> Cx<'a, S> {
+    /// A store, to read, or to put and get without waiting.
+    pub fn store<T>(&self, store: Store<T>) -> StoreControl<'a, T> {
+        StoreControl(StoreView(Access::in_context(&self.backend, store.id)))
+    }
+}
+
+impl<'a, S: Scope> View<'a, S> {
+    /// A store, to read.
+    pub fn store<T>(&self, store: Store<T>) -> StoreView<'a, T> {
+        StoreView(Access::in_context(&self.backend, store.id).noted())
+    }
+}

@@ -1,0 +1,160 @@
+//! Seizing several resources at once.
+
+use statechart::prelude::*;
+
+use super::{Desk, customer, failure, starts};
+use crate::processes::{Diary, model, note};
+
+fn ward(beds: u32) -> (Model<Diary>, AgentId<Desk>, AgentId<Desk>) {
+    let mut model = model();
+    let (bed, nurse) = (model.add_resource(Desk, None, beds), model.add_resource(Desk, None, 1));
+    (model, bed, nurse)
+}
+
+/// Has the nurse for 1 and the bed for 3 more, and then needs the nurse again for 1.
+async fn patient(p: &Process<Diary>, name: &str, bed: AgentId<Desk>, nurse: AgentId<Desk>) {
+    let (_bed, first) = p.seize_all((bed, nurse)).await;
+    note(p, format!("{name} starts"));
+    p.delay(1.0).await;
+    first.release();
+    p.delay(3.0).await;
+    let _again = p.seize(nurse, 1).await;
+    p.delay(1.0).await;
+}
+
+#[test]
+fn a_joint_request_holds_nothing_while_it_waits_and_blocks_later_ones() {
+    let (mut model, bed, nurse) = ward(1);
+    customer(&mut model, "sleeper", (0.0, 4.0), bed, 1);
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        patient(p, "joint", bed, nurse).await;
+    });
+    customer(&mut model, "later", (2.0, 1.0), nurse, 1);
+    customer(&mut model, "higher", (2.0, 1.0), Seize::new(nurse, 1).priority(1), 1);
+    model.run_until(3.5).unwrap();
+    assert_eq!((model.resource(nurse).busy(), model.resource(nurse).queue_len()), (0, 2));
+    assert_eq!(starts(model), ["0 sleeper", "2 higher", "4 joint", "5 later"]);
+}
+
+#[test]
+fn those_who_hold_units_pass_a_joint_request_and_all_that_it_blocks() {
+    let (mut model, bed, nurse) = ward(1);
+    for name in ["a", "b", "c"] {
+        model.process(async move |p| patient(p, name, bed, nurse).await);
+    }
+    customer(&mut model, "visitor", (2.0, 1.0), nurse, 1);
+    assert_eq!(starts(model), ["0 a", "5 b", "10 c", "11 visitor"]);
+}
+
+#[test]
+fn a_joint_request_that_gives_up_leaves_every_queue() {
+    let (mut model, bed, nurse) = ward(1);
+    customer(&mut model, "sleeper", (0.0, 9.0), bed, 1);
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        assert!(p.seize_all((nurse, bed)).within(2.0).await.is_none());
+    });
+    customer(&mut model, "later", (2.0, 1.0), nurse, 1);
+    assert_eq!(starts(model), ["0 sleeper", "3 later"]);
+}
+
+#[test]
+fn two_parts_may_come_from_one_shared_queue() {
+    let mut model = model();
+    let queue = model.add_queue("porters");
+    let [first, second] = [(); 2].map(|()| model.add_resource_to(queue, Desk, None, 1));
+    customer(&mut model, "single", (0.0, 2.0), second, 1);
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        let (any, named) = p.seize_all((queue, first)).await;
+        assert_eq!((any.resource(), named.resource()), (second, first));
+        note(p, "pair starts");
+    });
+    assert_eq!(starts(model), ["0 single", "2 pair"]);
+}
+
+#[test]
+fn parts_that_could_never_be_granted_together_are_an_error() {
+    let (mut model, bed, _) = ward(2);
+    model.process(async move |p| drop(p.seize_all((Seize::new(bed, 2), bed)).await));
+    assert!(failure(model).contains("asks for 3 units"));
+}
+
+#[test]
+fn a_joint_request_preempts_only_once_it_can_have_every_part() {
+    let (mut model, bed, nurse) = ward(1);
+    customer(&mut model, "sleeper", (0.0, 3.0), Seize::new(bed, 1).protected(), 1);
+    customer(&mut model, "chat", (0.0, 5.0), nurse, 1);
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        let _held = p.seize_all((nurse, bed)).priority(1).preempting().await;
+        note(p, "urgent");
+        p.delay(1.0).await;
+    });
+    assert_eq!(crate::processes::lines(model)[2..], ["3 sleeper ends", "3 urgent", "6 chat ends"]);
+}
+
+#[test]
+fn a_circle_through_a_joint_request_is_a_deadlock_and_a_queue_behind_one_is_not() {
+    let (mut model, bed, nurse) = ward(1);
+    let spare = model.add_resource(Desk, None, 1);
+    for (own, other) in [(bed, nurse), (nurse, bed)] {
+        model.process(async move |p| {
+            let _own = p.seize(own, 1).await;
+            p.delay(1.0).await;
+            let _both = p.seize_all((spare, other)).await;
+        });
+    }
+    assert!(failure(model).contains("deadlock"));
+
+    let (mut model, bed, nurse) = ward(1);
+    for name in ["a", "b"] {
+        model.process(async move |p| patient(p, name, bed, nurse).await);
+    }
+    model.schedule(2.0, move |cx| cx.resource(nurse).go_off_shift());
+    model.run().unwrap();
+    model.finish().unwrap();
+}
+
+#[derive(Agent)]
+#[agent(world = Diary)]
+struct Patient {
+    bed: AgentId<Desk>,
+    nurse: AgentId<Desk>,
+}
+
+statechart! {
+    chart Stay for Patient {
+        initial Admitted;
+        state Admitted {
+            initial Waiting;
+            seize((self.nurse, self.bed)) => Settling;
+            state Waiting;
+            state Settling {
+                onEntry {
+                    let line = format!("{} patient starts", cx.now());
+                    cx.world_mut().lines.push(line);
+                }
+                onTimeout(1.0) {
+                    cx.release(self.nurse);
+                    assert_eq!(cx.held::<Desk>(), Some(self.bed));
+                    transitionTo(Resting);
+                }
+            }
+            state Resting { onTimeout(3.0) => Home; }
+        }
+        final Home;
+    }
+}
+
+#[test]
+fn a_state_seizes_several_at_once_and_releases_them_separately() {
+    let (mut model, bed, nurse) = ward(2);
+    for _ in 0..3 {
+        model.add(Patient { bed, nurse }, Stay::CHART);
+    }
+    model.run().unwrap();
+    assert_eq!([bed, nurse].map(|id| model.resource(id).busy()), [0, 0]);
+    assert_eq!(starts(model), ["0 patient", "1 patient", "4 patient"]);
+}

@@ -1,0 +1,276 @@
+//! Taking units from holders of lower priority.
+
+use futures_util::future::join_all;
+use statechart::Seizable;
+use statechart::prelude::*;
+
+use super::{Desk, customer, failure};
+use crate::processes::{Diary, lines, model, note};
+
+const BELL: Signal = Signal::new("bell");
+
+fn urgent(model: &mut Model<Diary>, times: (f64, f64), from: impl Seizable + 'static, units: u32) {
+    customer(model, "urgent", times, Seize::new(from, units).priority(9).preempting(), units);
+}
+
+fn ends(model: Model<Diary>) -> Vec<String> {
+    lines(model).iter().filter_map(|line| line.strip_suffix(" ends")).map(String::from).collect()
+}
+
+fn one_desk() -> (Model<Diary>, AgentId<Desk>) {
+    let mut model = model();
+    let desk = model.add_resource(Desk, None, 1);
+    (model, desk)
+}
+
+#[test]
+fn a_victim_resumes_its_delay_ahead_of_its_equals() {
+    let (mut model, desk) = one_desk();
+    customer(&mut model, "victim", (0.0, 5.0), desk, 1);
+    customer(&mut model, "next", (1.0, 1.0), desk, 1);
+    urgent(&mut model, (2.0, 3.0), desk, 1);
+    urgent(&mut model, (6.0, 1.0), desk, 1);
+    assert_eq!(ends(model), ["5 urgent", "7 urgent", "9 victim", "10 next"]);
+}
+
+#[cfg(feature = "stats")]
+#[test]
+fn a_victim_is_served_once() {
+    let (mut model, desk) = one_desk();
+    model.record(desk);
+    customer(&mut model, "victim", (0.0, 5.0), desk, 1);
+    urgent(&mut model, (2.0, 3.0), desk, 1);
+    model.run_until(10.0).unwrap();
+    let names = ["served", "pre-empted", "utilisation", "queue length", "waiting time", "given up"];
+    let values = names.map(|what| super::statistic(&model, &format!("Desk#0: {what}")));
+    assert_eq!(values, [2.0, 1.0, 0.8, 0.3, 0.0, 0.0]);
+}
+
+#[test]
+fn the_lowest_goes_first_and_among_equals_the_one_served_last() {
+    for is_shared in [false, true] {
+        let mut model = model();
+        let queue = model.add_queue("desks");
+        let members = if is_shared { vec![1, 2, 1] } else { vec![4] };
+        members.into_iter().for_each(|units| _ = model.add_resource_to(queue, Desk, None, units));
+        for (name, arrival, priority) in
+            [("a", 0.0, 1), ("b", 0.1, 0), ("c", 0.2, 1), ("d", 0.3, 2)]
+        {
+            customer(&mut model, name, (arrival, 10.0), Seize::new(queue, 1).priority(priority), 1);
+        }
+        urgent(&mut model, (1.0, 4.0), queue, 1);
+        urgent(&mut model, (2.0, 1.0), queue, 1);
+        assert_eq!(ends(model)[2..], ["10 a", "10.3 d", "11.2 c", "14.1 b"]);
+    }
+}
+
+#[test]
+fn nobody_is_preempted_unless_the_request_is_then_granted() {
+    let mut model = model();
+    let desk = model.add_resource(Desk, None, 3);
+    customer(&mut model, "low", (0.0, 4.0), desk, 1);
+    customer(&mut model, "protected", (0.0, 2.0), Seize::new(desk, 1).protected(), 1);
+    customer(&mut model, "equal", (0.0, 3.0), Seize::new(desk, 1).priority(9), 1);
+    urgent(&mut model, (1.0, 5.0), desk, 3);
+    assert_eq!(ends(model), ["2 protected", "3 equal", "8 urgent", "9 low"]);
+}
+
+#[test]
+fn units_that_are_off_shift_are_never_taken() {
+    let mut model = model();
+    let desk = model.add_resource(Desk, None, 2);
+    customer(&mut model, "a", (0.0, 10.0), desk, 1);
+    customer(&mut model, "b", (0.0, 10.0), desk, 1);
+    model.schedule(1.0, move |cx| cx.resource(desk).set_capacity(0));
+    model.schedule(4.0, move |cx| cx.resource(desk).set_capacity(1));
+    urgent(&mut model, (2.0, 2.0), desk, 1);
+    urgent(&mut model, (2.0, 2.0), desk, 1);
+    // At 4 one unit is on shift, and is taken from "b". Then "a" is left with the only one.
+    assert_eq!(ends(model), ["6 urgent", "8 urgent", "12 a", "18 b"]);
+}
+
+#[test]
+fn work_that_ends_at_that_very_time_is_not_preempted() {
+    let (mut model, desk) = one_desk();
+    urgent(&mut model, (5.0, 1.0), desk, 1);
+    customer(&mut model, "low", (0.0, 5.0), desk, 1);
+    assert_eq!(ends(model), ["5 low", "6 urgent"]);
+}
+
+#[test]
+fn a_victim_may_restart_its_delay() {
+    let (mut model, desk) = one_desk();
+    customer(&mut model, "victim", (0.0, 5.0), Seize::new(desk, 1).restarting(), 1);
+    urgent(&mut model, (2.0, 3.0), desk, 1);
+    assert_eq!(ends(model), ["5 urgent", "10 victim"]);
+}
+
+#[test]
+fn a_victim_keeps_its_other_resources_and_passes_no_wait_but_its_deadlines() {
+    let (mut model, desk) = one_desk();
+    let (room, shelf) = (model.add_resource(Desk, None, 1), model.add_store("shelf", None));
+    model.process(async move |p| {
+        let _held = (p.seize(room, 1).await, p.seize(desk, 1).await);
+        p.signal(BELL).await;
+        note(p, "heard");
+        assert_eq!(p.delay(9.0).within(3.0).await, None);
+        note(p, "deadline");
+        p.get(shelf).await;
+        note(p, "got");
+    });
+    urgent(&mut model, (1.0, 3.0), desk, 1);
+    urgent(&mut model, (5.0, 5.0), desk, 1);
+    customer(&mut model, "other", (1.0, 0.0), room, 1);
+    model.schedule(2.0, |cx| cx.fire(BELL));
+    model.store(shelf).try_put(()).unwrap();
+    let own = lines(model).into_iter().filter(|line| !line.contains("urgent"));
+    assert_eq!(
+        own.collect::<Vec<_>>()[..4],
+        ["4 heard", "7 deadline", "10 got", "10 other starts"]
+    );
+}
+
+#[test]
+fn a_paused_getter_lets_others_have_the_items() {
+    let (mut model, desk) = one_desk();
+    let shelf = model.add_store("shelf", None);
+    for (name, holds) in [("victim", true), ("other", false)] {
+        model.process(async move |p| {
+            let _held = if holds {
+                Some(p.seize(desk, 1).await)
+            } else {
+                p.delay(0.5).within(0.1).await.and(None)
+            };
+            let item: u32 = p.get(shelf).await;
+            note(p, format!("{name} {item} ends"));
+        });
+    }
+    urgent(&mut model, (1.0, 3.0), desk, 1);
+    model.schedule(2.0, move |cx| (1..=2).for_each(|item| cx.store(shelf).try_put(item).unwrap()));
+    assert_eq!(ends(model), ["2 other 1", "4 urgent", "4 victim 2"]);
+}
+
+#[test]
+fn all_the_delays_of_a_victim_pause_whatever_combines_them() {
+    for count in [2, 100] {
+        let (mut model, desk) = one_desk();
+        model.process(async move |p| {
+            let _held = p.seize(desk, 1).await;
+            join_all((0..count).map(|index| p.delay(5.0 - f64::from(index) / 20.0))).await;
+            note(p, "victim ends");
+        });
+        urgent(&mut model, (2.0, 3.0), desk, 1);
+        assert_eq!(ends(model), ["5 urgent", "8 victim"]);
+    }
+}
+
+#[test]
+fn a_victim_may_do_something_else() {
+    let (mut model, desk) = one_desk();
+    model.process(async move |p| {
+        let held = p.seize(desk, 1).await;
+        assert_eq!(p.race(p.delay(5.0), held.preempted()).await, Winner::Second(()));
+        assert!(held.is_preempted() && held.resource() == desk);
+        held.release();
+        p.delay(1.0).await;
+        note(p, "victim ends");
+    });
+    urgent(&mut model, (2.0, 3.0), desk, 1);
+    customer(&mut model, "later", (3.5, 1.0), desk, 1);
+    assert_eq!(ends(model), ["3 victim", "5 urgent", "6 later"]);
+}
+
+#[test]
+fn a_victim_goes_on_with_any_member_unless_it_named_one() {
+    for (is_named, expected) in [(false, "6 victim"), (true, "14 victim")] {
+        let mut model = model();
+        let queue = model.add_queue("desks");
+        let [first, second] = [(); 2].map(|()| model.add_resource_to(queue, Desk, None, 1));
+        let from = if is_named { first.into_seize() } else { queue.into_seize() };
+        customer(&mut model, "victim", (0.0, 5.0), from, 1);
+        customer(&mut model, "other", (0.0, 3.0), second, 1);
+        urgent(&mut model, (2.0, 9.0), first, 1);
+        assert!(ends(model).contains(&expected.into()));
+    }
+}
+
+#[test]
+fn an_allocation_that_is_passed_on_pauses_the_process_that_adopts_it() {
+    let run = |adopts: bool| {
+        let (mut model, desk) = one_desk();
+        model.process(async move |p| {
+            let held = p.seize(desk, 1).await;
+            p.process(async move |p| {
+                if adopts {
+                    p.adopt(&held);
+                }
+                p.delay(5.0).await;
+                held.release();
+                note(p, "heir ends");
+            });
+        });
+        urgent(&mut model, (2.0, 3.0), desk, 1);
+        model
+    };
+    assert_eq!(ends(run(true)), ["5 urgent", "8 heir"]);
+    assert!(failure(run(false)).contains("p.adopt(&held)"));
+}
+
+#[test]
+fn a_victim_that_holds_what_its_preemptor_needs_is_a_deadlock() {
+    let (mut model, desk) = one_desk();
+    let room = model.add_resource(Desk, None, 1);
+    model.process(async move |p| {
+        let _held = (p.seize(room, 1).await, p.seize(desk, 1).await);
+        p.delay(5.0).await;
+    });
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        let _held = (p.seize(desk, 1).priority(1).preempting().await, p.seize(room, 1).await);
+    });
+    assert!(failure(model).contains("holds Desk#1 and waits for Desk#0"));
+}
+
+#[test]
+fn a_circle_that_preemption_will_break_after_a_shift_is_no_deadlock() {
+    let (mut model, left) = one_desk();
+    let right = model.add_resource(Desk, None, 1);
+    model.process(async move |p| {
+        let _first = p.seize(left, 1).await;
+        p.delay(1.0).await;
+        let _second = p.seize(right, 1).await;
+    });
+    model.process(async move |p| {
+        let _first = p.seize(right, 1).await;
+        p.delay(1.0).await;
+        p.with(|cx| cx.resource(left).go_off_shift());
+        let _second = p.seize(left, 1).priority(1).preempting().await;
+        note(p, "through");
+    });
+    model.run_until(5.0).unwrap();
+    model.resource(left).go_on_shift();
+    assert_eq!(lines(model), ["5 through"]);
+}
+
+#[test]
+fn two_preemptive_classes_stay_as_long_as_theory_says() {
+    let mut model = Model::with_seed([(0.0, 0.0); 2], 11);
+    let desk = model.add_resource(Desk, None, 1);
+    for (class, rate) in [(0, 0.3), (1, 0.4)] {
+        model.arrivals(Arrivals::exponential(1.0 / rate), async move |p| {
+            let arrived = p.now();
+            let _held = p.seize(desk, 1).priority(-class).preempting().await;
+            p.delay(p.exponential(1.0)).await;
+            p.with(|cx| {
+                let (sum, count) = &mut cx.world_mut()[class as usize];
+                (*sum, *count) = (*sum + p.now() - arrived, *count + 1.0);
+            });
+        });
+    }
+    model.run_until(150_000.0).unwrap();
+    let [high, low] = model.world().map(|(sum, count)| sum / count);
+    assert!(
+        (high / 1.4286 - 1.0).abs() < 0.03 && (low / 4.7619 - 1.0).abs() < 0.06,
+        "{high} {low}"
+    );
+}

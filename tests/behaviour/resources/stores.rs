@@ -1,0 +1,306 @@
+//! Stores of items.
+
+use std::rc::Rc;
+
+use statechart::prelude::*;
+
+use super::{Desk, failure};
+use crate::processes::{Diary, lines, model, note};
+
+fn with_store(capacity: impl Into<Option<usize>>) -> (Model<Diary>, Store<u32>) {
+    let mut model = model();
+    let store = model.add_store("buffer", capacity);
+    (model, store)
+}
+
+/// Puts each item at its time, or as soon after as there is room.
+fn supply(model: &mut Model<Diary>, store: Store<u32>, items: &'static [(f64, u32)]) {
+    for &(time, item) in items {
+        model.process(async move |p| {
+            p.delay(time).await;
+            p.put(store, item).await;
+        });
+    }
+}
+
+#[test]
+fn a_put_waits_for_room_and_a_get_for_an_item() {
+    let cases = [
+        (Some(0), "2 got 1, 2 put 1, 4 got 2, 4 put 2, 6 got 3, 6 put 3"),
+        (Some(1), "0 put 1, 2 got 1, 2 put 2, 4 got 2, 4 put 3, 6 got 3"),
+        (None, "0 put 1, 0 put 2, 0 put 3, 2 got 1, 4 got 2, 6 got 3"),
+    ];
+    for (capacity, expected) in cases {
+        let (mut model, store) = with_store(capacity);
+        model.process(async move |p| {
+            for item in 1..=3 {
+                p.put(store, item).await;
+                note(p, format!("put {item}"));
+            }
+        });
+        model.process(async move |p| {
+            loop {
+                p.delay(2.0).await;
+                note(p, format!("got {}", p.get(store).await));
+            }
+        });
+        model.run().unwrap();
+        model.finish().unwrap();
+        assert_eq!(model.world().lines.join(", "), expected);
+    }
+}
+
+#[test]
+fn items_and_waiters_go_by_priority_and_then_in_order() {
+    let (mut model, store) = with_store(None);
+    for (name, priority) in [("a", 0), ("b", 1), ("c", 0), ("d", 1)] {
+        model.process(async move |p| {
+            note(p, format!("{name}{}", p.get(store).priority(priority).await))
+        });
+    }
+    model.process(async move |p| {
+        for (item, priority) in [(1, 0), (2, -1), (3, 5), (4, 0)] {
+            p.put(store, item).priority(priority).await;
+        }
+    });
+    assert_eq!(lines(model), ["0 b3", "0 d1", "0 a4", "0 c2"]);
+}
+
+#[test]
+fn a_get_for_a_match_takes_the_first_and_blocks_nobody() {
+    for capacity in [None, Some(0)] {
+        let (mut model, store) = with_store(capacity);
+        for (name, start, divisor) in [("fives", 0.0, 5), ("evens", 0.0, 2), ("threes", 9.0, 3)] {
+            model.process(async move |p| {
+                p.delay(start).await;
+                note(
+                    p,
+                    format!("{name} {}", p.get_if(store, move |item| item % divisor == 0).await),
+                );
+            });
+        }
+        supply(&mut model, store, &[(1.0, 7), (2.0, 9), (3.0, 4), (4.0, 3), (5.0, 10)]);
+        assert_eq!(lines(model), ["3 evens 4", "5 fives 10", "9 threes 9"]);
+    }
+}
+
+#[test]
+fn a_batch_goes_when_it_is_whole_or_its_time_from_the_first_item_is_up() {
+    for capacity in [None, Some(3), Some(0)] {
+        let (mut model, store) = with_store(capacity);
+        model.process(async move |p| {
+            loop {
+                note(p, format!("{:?}", p.get_batch(store, 3, 5.0).await));
+            }
+        });
+        supply(&mut model, store, &[(1.0, 1), (2.0, 2), (3.0, 3), (10.0, 4), (15.0, 5), (16.0, 6)]);
+        assert_eq!(lines(model), ["3 [1, 2, 3]", "15 [4, 5]", "21 [6]"]);
+    }
+}
+
+#[test]
+fn a_batch_keeps_later_gets_waiting_and_leaves_its_items_if_it_is_cancelled() {
+    let (mut model, store) = with_store(None);
+    model.process(async move |p| assert_eq!(p.within(4.0, p.get_batch(store, 3, 9.0)).await, None));
+    model.process(async move |p| note(p, p.get(store).await));
+    supply(&mut model, store, &[(1.0, 1), (2.0, 2)]);
+    model.run().unwrap();
+    assert_eq!(
+        (&model.world().lines[..], model.store(store).try_get()),
+        (&["4 1".into()][..], Some(2))
+    );
+}
+
+#[test]
+fn a_race_between_two_stores_takes_from_one_only() {
+    let (mut model, left) = with_store(None);
+    let right = model.add_store("right", None);
+    model.process(async move |p| note(p, format!("{:?}", p.race(p.get(left), p.get(right)).await)));
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        p.put(right, 2).await;
+        p.put(left, 1).await;
+    });
+    model.run().unwrap();
+    assert_eq!(model.world().lines, ["1 Second(2)"]);
+    assert_eq!([left, right].map(|store| model.store(store).len()), [1, 0]);
+}
+
+#[test]
+fn a_cancelled_put_gives_its_item_back() {
+    for capacity in [0, 1] {
+        let (mut model, store) = with_store(capacity);
+        let _ = model.store(store).try_put(1);
+        model.process(async move |p| {
+            let mut item = Some(7);
+            let outcome = p.put_from(store, &mut item).within(2.0).await;
+            note(p, format!("{outcome:?} {item:?}"));
+            p.with(|cx| cx.store(store).try_get());
+            assert_eq!(p.get(store).within(1.0).await, None);
+        });
+        assert_eq!(lines(model), ["2 None Some(7)"]);
+    }
+}
+
+#[test]
+fn reserved_room_is_kept_until_it_is_used_or_dropped() {
+    for (is_used, expected) in [(true, "9 7, 9 1"), (false, "9 1")] {
+        let (mut model, store) = with_store(1);
+        model.process(async move |p| {
+            let room = p.reserve(store).await;
+            p.delay(5.0).await;
+            assert!(p.with(|cx| cx.store(store).is_full() && cx.store(store).is_empty()));
+            if is_used {
+                room.put(7);
+            }
+        });
+        supply(&mut model, store, &[(1.0, 1)]);
+        model.process(async move |p| {
+            p.delay(9.0).await;
+            loop {
+                note(p, p.get(store).await);
+            }
+        });
+        assert_eq!(lines(model).join(", "), expected);
+    }
+}
+
+#[derive(Agent)]
+#[agent(world = Diary)]
+struct Packer(Store<u32>);
+
+statechart! {
+    chart Packing for Packer {
+        initial Idle;
+        state Idle { onCondition(cx.store(self.0).count(|&item| item > 1) >= 2) => Fetching; }
+        state Fetching {
+            onAwait(item = { let store = self.0; async move |p| p.get(store).await }) {
+                let line = format!("{} {item}", cx.now());
+                cx.world_mut().lines.push(line);
+                transitionTo(reenter(Fetching));
+            }
+            onTimeout(2.0) => Home;
+        }
+        final Home;
+    }
+}
+
+#[test]
+fn a_chart_watches_and_awaits_a_store_and_takes_nothing_once_it_has_left() {
+    let (mut model, store) = with_store(None);
+    model.add(Packer(store), Packing::CHART);
+    supply(&mut model, store, &[(1.0, 1), (2.0, 2), (3.0, 3), (4.0, 4), (7.0, 5)]);
+    model.run().unwrap();
+    assert_eq!(model.world().lines, ["3 1", "3 2", "3 3", "4 4"]);
+    assert_eq!(model.store(store).try_get(), Some(5));
+}
+
+#[test]
+fn a_state_that_is_left_at_the_instant_of_an_item_does_not_lose_it() {
+    for steps_later in 0..4 {
+        let (mut model, store) = with_store(None);
+        model.add(Packer(store), Packing::CHART);
+        (2..4).for_each(|item| model.store(store).try_put(item).unwrap());
+        model.process(async move |p| {
+            for _ in 0..steps_later {
+                p.delay(0.5).await;
+            }
+            p.delay(2.0 - 0.5 * f64::from(steps_later)).await;
+            p.put(store, 9).await;
+        });
+        model.run().unwrap();
+        assert_eq!(model.world().lines.len() + model.store(store).len(), 3, "{steps_later}");
+    }
+}
+
+#[cfg(feature = "stats")]
+#[test]
+fn a_store_is_recorded() {
+    let (mut model, store) = with_store(1);
+    model.record(store);
+    supply(&mut model, store, &[(1.0, 1), (2.0, 2)]);
+    model.process(async move |p| {
+        p.delay(5.0).await;
+        loop {
+            p.get(store).await;
+            p.delay(1.0).await;
+        }
+    });
+    model.run_until(10.0).unwrap();
+    let names = ["contents", "waiting to put", "time to put", "puts", "waiting to get", "gets"];
+    let values = |model: &_| names.map(|what| super::statistic(model, &format!("buffer: {what}")));
+    assert_eq!(values(&model), [0.5, 0.3, 1.5, 2.0, 0.3, 2.0]);
+    model.clear_statistics();
+    supply(&mut model, store, &[(1.0, 3)]);
+    model.run_until(14.0).unwrap();
+    assert_eq!(values(&model), [0.0, 0.0, 0.0, 1.0, 0.75, 1.0]);
+}
+
+#[test]
+fn what_is_left_in_a_store_is_dropped_with_the_model() {
+    let (mut model, token) = (model(), Rc::new(()));
+    let (desk, store) = (model.add_resource(Desk, None, 2), model.add_store("carts", 1));
+    for token in [token.clone(), token.clone()] {
+        model.process(async move |p| p.put(store, (p.seize(desk, 1).await, token)).await);
+    }
+    model.run().unwrap();
+    assert_eq!(Rc::strong_count(&token), 3);
+    drop(model);
+    assert_eq!(Rc::strong_count(&token), 1);
+}
+
+#[test]
+fn misuse_of_a_store_is_an_error_that_names_it() {
+    fn fails(
+        capacity: usize,
+        body: impl AsyncFnOnce(&Process<Diary>, Store<u32>) + 'static,
+    ) -> String {
+        let (mut model, store) = with_store(capacity);
+        model.process(async move |p| body(p, store).await);
+        failure(model)
+    }
+    assert!(
+        fails(0, async |p, store| drop(p.reserve(store).await)).contains("`buffer` has capacity 0")
+    );
+    let too_many = fails(2, async |p, store| drop(p.get_batch(store, 3, f64::INFINITY).await));
+    assert!(too_many.contains("a batch of 3 is asked of `buffer`"));
+    assert!(fails(1, async |p, _| p.put(Store::default(), 1).await).contains("default value"));
+    assert!(fails(1, async |p, _| p.put(with_store(1).1, 1).await).contains("another model"));
+    assert!(fails(1, async |p, store| p.put_from(store, &mut None).await).contains("no item"));
+    let (mut model, store) = with_store(None);
+    model.set_step_limit(1000);
+    model.process(async move |p| {
+        loop {
+            p.put(store, 1).await;
+        }
+    });
+    assert!(failure(model).contains("1000"));
+    let (mut model, _) = with_store(None);
+    model.add_tank("buffer", 1.0, 0.0);
+    assert!(failure(model).contains("both called `buffer`"));
+}
+
+#[test]
+fn two_stations_pass_as_much_as_theory_says_for_their_buffer() {
+    for buffer in [0, 1, 4] {
+        let mut model = Model::with_seed(0.0, 2);
+        let store = model.add_store("buffer", buffer);
+        model.process(async move |p| {
+            loop {
+                p.delay(p.exponential(1.0)).await;
+                p.put(store, ()).await;
+            }
+        });
+        model.process(async move |p| {
+            loop {
+                p.get(store).await;
+                p.delay(p.exponential(1.0)).await;
+                p.with(|cx| *cx.world_mut() += 1.0);
+            }
+        });
+        model.run_until(50_000.0).unwrap();
+        let (rate, expected) =
+            (model.world() / 50_000.0, (buffer + 2) as f64 / (buffer + 3) as f64);
+        assert!((rate - expected).abs() < 0.01, "{rate} with a buffer of {buffer}");
+    }
+}

@@ -1,0 +1,131 @@
+//! Tanks of amounts.
+
+use statechart::prelude::*;
+
+use super::failure;
+use crate::processes::{Diary, lines, model, note};
+
+fn with_tank(capacity: f64, level: f64) -> (Model<Diary>, Tank) {
+    let mut model = model();
+    let tank = model.add_tank("fuel", capacity, level);
+    (model, tank)
+}
+
+fn note_level(p: &Process<Diary>, tank: Tank) {
+    note(p, p.with(|cx| cx.tank(tank).level()));
+}
+
+#[test]
+fn lots_wait_in_order_for_the_amount_or_the_room() {
+    let (mut model, tank) = with_tank(10.0, 4.0);
+    for (time, amount) in [(0.0, -6.0), (1.0, -1.0), (2.0, 5.0), (3.0, 9.0), (4.0, -1.0)] {
+        model.process(async move |p| {
+            p.delay(time).await;
+            if amount > 0.0 { p.fill(tank, amount) } else { p.drain(tank, -amount) }.await;
+            note_level(p, tank);
+        });
+    }
+    assert_eq!(lines(model), ["2 9", "2 3", "2 2", "4 1", "4 10"]);
+}
+
+#[test]
+fn decimal_lots_add_up_exactly() {
+    let (mut model, tank) = with_tank(100.0, 100.0);
+    model.process(async move |p| {
+        for _ in 0..1000 {
+            p.drain(tank, 0.1).await;
+        }
+        note_level(p, tank);
+        for _ in 0..3 {
+            p.fill(tank, 100.0 / 3.0).await;
+        }
+        note_level(p, tank);
+    });
+    assert_eq!(lines(model), ["0 0", "0 100"]);
+}
+
+#[test]
+fn a_flow_wakes_each_waiter_at_its_time_with_exactly_its_level() {
+    let (mut model, tank) = with_tank(1000.0, 0.0);
+    let rate = 3.0_f64.sqrt();
+    model.tank(tank).set_inflow(rate);
+    for level in (1..200).rev().map(|step| f64::from(step).powf(1.3)) {
+        model.process(async move |p| {
+            p.rises_to(tank, level).await;
+            assert_eq!(p.with(|cx| cx.tank(tank).level()), level);
+            assert!((p.now() * rate / level - 1.0).abs() < 1e-12);
+            note(p, "");
+        });
+    }
+    assert_eq!(lines(model).len(), 199);
+}
+
+#[test]
+fn a_change_of_flow_moves_the_time_and_a_cancelled_wait_leaves_no_event() {
+    let (mut model, tank) = with_tank(10.0, 10.0);
+    model.tank(tank).set_outflow(1.0);
+    model.schedule(2.0, move |cx| cx.tank(tank).set_inflow(0.5));
+    model.process(async move |p| {
+        p.falls_to(tank, 5.0).await;
+        note_level(p, tank);
+        assert_eq!(p.fill(tank, 10.0).within(1.0).await, None);
+    });
+    model.run().unwrap();
+    assert_eq!((model.now(), &model.world().lines[..]), (9.0, &["8 5".into()][..]));
+}
+
+#[test]
+fn a_flow_serves_lots_and_stops_at_the_brim() {
+    let (mut model, tank) = with_tank(4.0, 0.0);
+    #[cfg(feature = "stats")]
+    model.record(tank);
+    model.tank(tank).set_inflow(2.0);
+    model.process(async move |p| {
+        for _ in 0..2 {
+            p.drain(tank, 3.0).await;
+            note_level(p, tank);
+        }
+    });
+    model.run_until(10.0).unwrap();
+    assert_eq!(model.world().lines, ["1.5 0", "3 0"]);
+    assert_eq!(model.tank(tank).level(), 4.0);
+    #[cfg(feature = "stats")]
+    assert_eq!(super::statistic(&model, "fuel: contents"), (2.25 + 2.25 + 4.0 + 20.0) / 10.0);
+}
+
+#[test]
+fn a_condition_may_read_a_tank_only_while_it_does_not_flow() {
+    let watching = || {
+        let (mut model, tank) = with_tank(10.0, 0.0);
+        model.process(async move |p| {
+            p.until(move |cx| cx.tank(tank).level() > 4.0).await;
+            note_level(p, tank);
+        });
+        (model, tank)
+    };
+    let (mut model, tank) = watching();
+    model.arrivals(Arrivals::every(1.0).limit(3), async move |p| p.fill(tank, 3.0).await);
+    assert_eq!(lines(model), ["2 6"]);
+    let (mut model, tank) = watching();
+    model.schedule(1.0, move |cx| cx.tank(tank).set_inflow(1.0));
+    assert!(failure(model).contains("wait for the level with `p.rises_to`"));
+}
+
+#[test]
+fn bad_amounts_and_rates_are_errors_that_name_the_tank() {
+    for amount in [10.5, -1.0, f64::NAN] {
+        for kind in 0..3 {
+            let (mut model, tank) = with_tank(10.0, 5.0);
+            model.process(async move |p| match kind {
+                0 => p.fill(tank, amount).await,
+                1 => p.drain(tank, amount).await,
+                _ => p.rises_to(tank, amount).await,
+            });
+            assert!(failure(model).contains(&format!("`fuel` is for {amount}")));
+        }
+        assert!(failure(with_tank(10.0, amount).0).contains("`fuel` has the capacity 10"));
+    }
+    let (model, tank) = with_tank(10.0, 5.0);
+    model.tank(tank).set_outflow(-1.0);
+    assert!(failure(model).contains("`fuel` is given the rate -1"));
+}
