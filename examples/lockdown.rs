@@ -3,10 +3,10 @@
 //!
 //! `cargo run --release --example lockdown`
 
-use petgraph::graph::{NodeIndex, UnGraph};
 use statechart::prelude::*;
 use statechart::rand::RngExt;
-use statechart::rand::seq::IteratorRandom;
+use statechart::space::petgraph::graph::UnGraph;
+use statechart::space::{Network, NodeIndex};
 
 const PEOPLE: usize = 20_000;
 const FIRST_CASES: usize = 20;
@@ -26,8 +26,7 @@ const OPEN_AT: usize = 100;
 
 #[derive(Default)]
 struct Town {
-    /// A person's node has the same index as their id.
-    ties: UnGraph<AgentId<Person>, ()>,
+    ties: Network,
     contact_rate: f64,
     infections: u32,
     peak: usize,
@@ -56,10 +55,8 @@ statechart! {
             // Follows the rate from the instant it changes. As it does not mention `self`, it is
             // evaluated once for everybody.
             onRate(cx.world().contact_rate) {
-                let ties = &cx.world().ties;
-                let neighbours = ties.neighbors(NodeIndex::new(cx.me().index()));
-                if let Some(neighbour) = neighbours.choose(&mut cx.rng()) {
-                    cx.send(ties[neighbour], Contact);
+                if let Some(friend) = cx.network(cx.world().ties).random_neighbour::<Person>(cx.me()) {
+                    cx.send(friend, Contact);
                 }
             }
             onTimeout(cx.exponential(DAYS_INFECTIOUS)) => Immune;
@@ -90,13 +87,13 @@ statechart! {
 }
 
 /// Ties each person to the nearest on a ring, except that a few ties go to anybody.
-fn weave_small_world(cx: &mut Cx<Outside<Town>>) {
+fn weave_small_world(cx: &Cx<Outside<Town>>, ties: &mut UnGraph<AgentId<Person>, ()>) {
     for person in 0..PEOPLE {
         for step in 1..=NEIGHBOURS_EACH_SIDE {
             let is_distant = cx.chance(SHARE_OF_DISTANT_TIES);
             let step = if is_distant { cx.rng().random_range(1..PEOPLE) } else { step };
             let [one, other] = [person, (person + step) % PEOPLE].map(NodeIndex::new);
-            cx.world_mut().ties.update_edge(one, other, ());
+            ties.add_edge(one, other, ());
         }
     }
 }
@@ -105,14 +102,16 @@ fn weave_small_world(cx: &mut Cx<Outside<Town>>) {
 fn town() -> Model<Town> {
     let mut model = Model::with_seed(Town::default(), 1);
     model.world_mut().contact_rate = USUAL_RATE;
+    let mut ties = UnGraph::default();
     for number in 0..PEOPLE {
         let person = model.add(Person, Health::CHART);
-        model.world_mut().ties.add_node(person);
+        ties.add_node(person);
         if number % (PEOPLE / FIRST_CASES) == 0 {
             model.with(|cx| cx.send(person, Contact));
         }
     }
-    model.with(weave_small_world);
+    model.with(|cx| weave_small_world(cx, &mut ties));
+    model.world_mut().ties = model.add_contacts("ties", &ties);
     model
 }
 

@@ -70,6 +70,7 @@
 //! | `model` | `Model` | `alloc` |
 //! | `stats` | `Model::record`, tallies, levels and counters | `model` |
 //! | `process` | `Process`, `AgentResource` and `seize` | `model`, `std` |
+//! | `space` | grids, planes, networks and travel, in [`space`] | `process` |
 //! | `timeline` | `Timeline`, a trace of a run | `model`, `std` |
 //! | `check` | `check::Check`, which visits every state; for a dev-dependency | `diagram`, `model`, `std` |
 //! | `experiment` | `Experiment`: replications, intervals and comparisons | `std`, `stats` |
@@ -142,7 +143,11 @@ struct ProcessesAndResources;
 #[doc = include_str!("../docs/machine.md")]
 struct MachinePage;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "space"))]
+#[doc = include_str!("../docs/space.md")]
+struct Space;
+
+#[cfg(all(doctest, feature = "space"))]
 #[doc = include_str!("../docs/recipes.md")]
 struct Recipes;
 

@@ -4,10 +4,7 @@
 
 #![no_std]
 // What the lower folders offer the upper ones is unused when those are left out.
-#![cfg_attr(
-    not(all(feature = "process", feature = "experiment")),
-    allow(dead_code, unused_imports)
-)]
+#![cfg_attr(not(all(feature = "space", feature = "experiment")), allow(dead_code, unused_imports))]
 
 #[cfg(any(feature = "alloc", test))]
 extern crate alloc;
@@ -32,6 +29,9 @@ mod conditions;
 
 #[cfg(feature = "model")]
 mod model;
+
+#[cfg(feature = "space")]
+pub mod space;
 
 #[cfg(feature = "process")]
 mod resource;

@@ -27,8 +27,11 @@ mod regions;
 #[cfg(all(feature = "report", feature = "process"))]
 mod report;
 mod resources;
+mod rounds;
 mod scheduling;
 mod signals;
+#[cfg(feature = "space")]
+mod space;
 mod spawning;
 #[cfg(feature = "stats")]
 mod statistics;

@@ -128,13 +128,14 @@ fn trigger(row: &TriggerRow) -> TokenStream {
     let reads_states = query.is_some_and(|code| !code.tested.is_empty());
     let (text, is_guarded, polling) =
         (&written.text, written.guard().is_some(), variant(written.polling));
+    let is_shuffled = written.is_shuffled;
     let [expression, block] = [row.expression, row.block].map(site);
     quote! {
         Trigger {
             kind: TriggerKind::#kind, state: #state, text: #text, edges: #edges, timer: #timer,
             subscription: #subscription, memo: #memo, expression: #expression, block: #block,
             is_guarded: #is_guarded, reads_self: #reads_self, reads_states: #reads_states,
-            polling: Polling::#polling,
+            polling: Polling::#polling, is_shuffled: #is_shuffled,
         }
     }
 }

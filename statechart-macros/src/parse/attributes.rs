@@ -76,7 +76,9 @@ pub fn of_declaration(written: Vec<Attribute>, diagnostics: &mut Diagnostics) ->
             continue;
         }
         match name(&attribute).as_str() {
-            "cfg" | "resume" | "poll" | "local" | "statechart" => refuse(&attribute, diagnostics),
+            "cfg" | "resume" | "poll" | "local" | "shuffle" | "statechart" => {
+                refuse(&attribute, diagnostics)
+            }
             "derive" => sorted.forwarded.extend(further_derives(&attribute)),
             other => {
                 sorted.documented |= other == "doc";
@@ -106,6 +108,7 @@ pub struct Marks {
     pub resume: Option<Place>,
     pub polling: Polling,
     pub is_local: bool,
+    pub is_shuffled: bool,
 }
 
 pub fn of_item(written: Vec<Attribute>, keyword: Keyword, diagnostics: &mut Diagnostics) -> Marks {
@@ -119,6 +122,7 @@ pub fn of_item(written: Vec<Attribute>, keyword: Keyword, diagnostics: &mut Diag
                 marks.resume = Some(place(&attribute));
             }
             ("local", Keyword::Trigger(TriggerKind::Await)) if bare => marks.is_local = true,
+            ("shuffle", Keyword::Trigger(TriggerKind::Every)) if bare => marks.is_shuffled = true,
             ("poll", Keyword::Trigger(kind)) if kind.is_watched() => {
                 marks.polling = polling(&attribute, marks.polling, diagnostics);
             }
@@ -163,12 +167,13 @@ fn refuse(attribute: &Attribute, diagnostics: &mut Diagnostics) {
             (misplaced, "write `#[poll]` directly before an `onCondition` or an `onRate`".into())
         }
         "local" => (misplaced, "write `#[local]` directly before an `onAwait`".into()),
+        "shuffle" => (misplaced, "write `#[shuffle]` directly before an `every`".into()),
         "statechart" => (misplaced, "write it before `chart`".into()),
         _ => (
             "unknown attribute".into(),
-            match spelling::nearest(&name, ["resume", "poll", "local"]) {
+            match spelling::nearest(&name, ["resume", "poll", "local", "shuffle"]) {
                 Some(nearest) => format!("did you mean `#[{nearest}]`?"),
-                None => "a trigger takes `#[resume]`, `#[poll]`, `#[local]` and lint levels".into(),
+                None => "a trigger takes `#[resume]`, `#[poll]`, `#[local]`, `#[shuffle]` and lint levels".into(),
             },
         ),
     };

@@ -11,6 +11,9 @@ use super::{Parser, code};
 use crate::syntax::{Future, FutureKind, TriggerKind};
 use crate::tokens::{is_punct, is_word};
 
+/// The methods of `cx` that give the body of a process.
+const JOURNEYS: [&str; 2] = ["travel", "summon"];
+
 impl Parser<'_> {
     pub(super) fn future(
         &mut self,
@@ -33,6 +36,13 @@ impl Parser<'_> {
                 let mut body: Vec<_> = body.stream().into_iter().collect();
                 body.pop_if(|it| is_punct(it, ','));
                 (FutureKind::Process, joined(&body))
+            }
+            [cx, dot, method, TokenTree::Group(_)]
+                if is_word(cx, "cx")
+                    && is_punct(dot, '.')
+                    && JOURNEYS.iter().any(|it| is_word(method, it)) =>
+            {
+                (FutureKind::Process, joined(value))
             }
             _ if gives_async_closure(value) => (FutureKind::Process, joined(value)),
             _ if is_local => (FutureKind::Local, joined(value)),

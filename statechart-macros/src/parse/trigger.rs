@@ -37,6 +37,7 @@ impl Parser<'_> {
             allows_dead_code: marks.allows_dead_code,
             resume: marks.resume,
             polling: marks.polling,
+            is_shuffled: marks.is_shuffled,
             text: parentheses.map(|it| one_line(&it)).unwrap_or_default(),
             argument,
             reaction,

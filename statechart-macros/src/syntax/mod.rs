@@ -189,6 +189,7 @@ pub struct Trigger {
     pub allows_dead_code: bool,
     /// Where `#[resume]` is written.
     pub resume: Option<Place>,
+    pub is_shuffled: bool,
     pub polling: Polling,
     /// What stands between its parentheses, on one line.
     pub text: String,

@@ -143,6 +143,12 @@ impl Dice<'_> {
         ((u128::from(self.0.next_word()) * u128::from(count)) >> 64) as u32
     }
 
+    /// One of the items, unless there are none.
+    #[cfg(feature = "space")]
+    pub(crate) fn choose<T>(self, items: &[T]) -> Option<&T> {
+        items.get(self.below(items.len() as u32) as usize)
+    }
+
     pub(crate) fn exponential(self, mean: f64, fail: impl FnOnce(ErrorKind)) -> f64 {
         if mean > 0.0 {
             return mean * self.unit_exponential();

@@ -270,6 +270,9 @@ pub struct Trigger {
     pub reads_states: bool,
     #[doc(hidden)]
     pub polling: Polling,
+    /// Whether it is a `#[shuffle] every`. In a model, its memo holds its ticket for the round.
+    #[doc(hidden)]
+    pub is_shuffled: bool,
 }
 
 /// The keyword and what follows it in parentheses, such as `onTimeout(self.minutes)`.

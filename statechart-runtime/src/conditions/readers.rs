@@ -29,6 +29,12 @@ pub(crate) enum Source {
     /// The coming of a time, by its bits, at which a schedule takes a step.
     #[cfg(feature = "process")]
     Time(u64),
+    /// In the space or layer of this number, what there is of one type at one place.
+    #[cfg(feature = "space")]
+    Place(u16, TypeId, u32),
+    /// Where an agent is in the space of this number.
+    #[cfg(feature = "space")]
+    Position(u16, AgentSlot),
 }
 
 /// What the evaluation under way has read, and what steps have done to the world.
@@ -42,6 +48,8 @@ pub(crate) struct Reads {
     sources: RefCell<Vec<Source>>,
     pub is_world_written: Cell<bool>,
     pub is_world_borrowed: Cell<bool>,
+    /// Nothing waits on the value, so it may read what changes between events.
+    pub is_used_once: Cell<bool>,
 }
 
 impl Reads {
@@ -183,6 +191,13 @@ impl Conditions {
             });
             readers.counts[place].subscribers.add(subscriber, tests);
         }
+    }
+
+    /// Whether a change to it would make any test stale.
+    #[cfg(feature = "space")]
+    pub fn is_read(&mut self, source: Source) -> bool {
+        let subscribers = self.readers.others.get(&source).map_or(&[][..], |all| &all.0);
+        subscribers.iter().any(|&subscriber| is_current(&mut self.tests, subscriber))
     }
 
     pub fn note_change(&mut self, source: Source) {

@@ -55,3 +55,17 @@ pub(super) fn deadline(
     }
     Ok(now.saturating_add(length))
 }
+
+/// The first multiple of a period that comes after `now`.
+#[inlined]
+pub(super) fn next_multiple(now: u64, period: Delay) -> Result<u64, ErrorKind> {
+    let whole = deadline(0, period, TriggerKind::Every, &mut 0)?;
+    let exact = match period {
+        Delay::Units(units) => units * NANOS_PER_SECOND as f64,
+        _ => return Ok((now - now % whole).saturating_add(whole)),
+    };
+    // A multiple is rounded to a nanosecond, so one that rounds to `now` is over.
+    let number = ((now as f64 + 0.5) / exact) as u64;
+    let multiple = |further| (number.saturating_add(further) as f64 * exact + 0.5) as u64;
+    Ok(if multiple(1) > now { multiple(1) } else { multiple(2).max(now.saturating_add(1)) })
+}

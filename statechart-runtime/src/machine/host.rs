@@ -258,7 +258,11 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
             Some(memo) if row.kind == TriggerKind::Every => &mut state.memos[usize::from(memo)],
             _ => no_carry,
         };
-        let deadline = clock::deadline(now, delay, row.kind, carry)?;
+        let deadline = if const { Self::SHAPE.has_rounds } && row.is_shuffled {
+            clock::next_multiple(now, delay)?
+        } else {
+            clock::deadline(now, delay, row.kind, carry)?
+        };
         self.set_timer(trigger, deadline);
         Ok(())
     }

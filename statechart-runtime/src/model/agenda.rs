@@ -34,7 +34,7 @@ const END_OF_INSTANT: [EndOfInstant; 5] = {
 /// The queue has a head.
 const QUEUED: u8 = 1 << 5;
 const SPAWNED: u8 = 1 << 6;
-/// Between runs, nothing but the queue is worked off.
+/// Between runs and during a round, nothing but the queue is worked off.
 const PAUSED: u8 = 1 << 7;
 
 /// What there is to do before the next entry of the calendar, as bits, so that the common case is
@@ -187,6 +187,11 @@ impl Agenda {
     pub fn end_run(&self) {
         self.has_ended.set(true);
         self.horizon.set(self.now());
+    }
+
+    /// While it is paused, nothing but the queue is worked off.
+    pub fn pause(&self, is_paused: bool) {
+        self.pending.set(PAUSED, is_paused);
     }
 
     /// Begins a call from outside, which may have changed anything.

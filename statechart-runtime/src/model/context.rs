@@ -184,6 +184,34 @@ impl<'a, S: Scope> ModelCx<'a, S> {
         (acting.own_type.as_any)(agent.as_ref()?).downcast_ref()
     }
 
+    /// [`other`](Self::other) for many agents, with the work that they share done once.
+    #[cfg(feature = "space")]
+    pub fn data_of_others<B: Agent>(&self) -> impl Fn(RawAgentId) -> Option<&'a B> + use<'a, S, B>
+    where
+        S: 'static,
+    {
+        let (state, is_own) = (self.state, TypeId::of::<S>() == TypeId::of::<B>());
+        let own = self.acting.as_ref().filter(|_| is_own);
+        let of_type =
+            own.map(|own| own.slot.of_type).or_else(|| state.agents.type_index(TypeId::of::<B>()));
+        let columns = of_type.map(|of_type| state.agents.columns(of_type));
+        let (before, after) = own.map_or((&[][..], &[][..]), |own| (own.before, own.after));
+        let foreign =
+            of_type.filter(|_| !is_own).map_or(&[][..], |of_type| self.population::<B>(of_type));
+        move |id| {
+            let index = id.index as usize;
+            if !state.accepts(id) || columns?.generation(id.index) != id.generation {
+                return None;
+            } else if !is_own {
+                return foreign.get(index)?.as_ref();
+            }
+            let further = (after, index.wrapping_sub(before.len() + 1));
+            let (part, place) =
+                core::hint::select_unpredictable(index < before.len(), (before, index), further);
+            (part.get(place)?.as_ref()? as &dyn Any).downcast_ref()
+        }
+    }
+
     #[inline]
     pub fn others<B: Agent>(&self) -> impl Iterator<Item = (AgentId<B>, &'a B)> + use<'a, S, B> {
         let agents = &self.state.agents;

@@ -51,6 +51,8 @@ pub(crate) enum Event {
     Closure(ClosureKey),
     /// The next firing among agents that share a rate.
     Alarm(GroupKey),
+    /// Runs the rounds that are due.
+    Rounds,
     #[cfg(feature = "process")]
     Process(ProcessEvent),
 }
@@ -62,7 +64,8 @@ pub(crate) enum Command {
     /// Gives it the oldest of the charts that have been selected.
     Select,
     Despawn,
-    /// Despawns an agent whose chart has completed, unless it has gone on to another.
+    /// An agent whose chart has completed leaves its spaces, and is despawned if it was spawned,
+    /// unless it has gone on to another chart.
     Retire,
     /// Lets its guards see a change made from outside.
     Settle,
@@ -123,6 +126,7 @@ impl Event {
             Self::Route(of_type) => (5, AgentSlot { of_type, index: 0 }, 0),
             Self::Closure(key) => (6, no_agent(key.0), 0),
             Self::Alarm(group) => (7, no_agent(group.0), 0),
+            Self::Rounds => (13, no_agent(0), 0),
             #[cfg(feature = "process")]
             Self::Process(event) => match event {
                 ProcessEvent::Start(task) => (8, no_agent(task.0), 0),
@@ -174,6 +178,7 @@ impl Event {
                 3 => Notice::Step,
                 _ => Notice::Joined(slot),
             })),
+            13 => Self::Rounds,
             command => {
                 let command = COMMANDS[usize::from(command % FIRST_COMMAND) % COMMANDS.len()];
                 Self::Command(slot, Generation(extra), command)

@@ -1,10 +1,10 @@
-//! Where a model calls the folders above it: processes, resources and statistics.
+//! Where a model calls the folders above it: spaces, processes, resources and statistics.
 //!
 //! This is the only file here that names them. Each is a feature, and is made on first use.
 //! Without its feature, a call here does nothing.
 
 #![cfg_attr(
-    not(all(feature = "process", feature = "stats")),
+    not(all(feature = "space", feature = "stats")),
     allow(unused, clippy::ptr_arg, clippy::borrowed_box)
 )]
 
@@ -37,9 +37,12 @@ use crate::resource::{self, RequestId, Resources, Stocks, WaitGraph};
 pub(super) use crate::stats::TypeTotals;
 #[cfg(feature = "stats")]
 use crate::stats::{AgentTotals, Recorder};
+use crate::storage::cache::Addresses;
 
 #[derive(Default)]
 pub(crate) struct Extensions {
+    #[cfg(feature = "space")]
+    pub spaces: crate::space::Spaces,
     #[cfg(feature = "process")]
     pub executor: OnceCell<Rc<Executor>>,
     #[cfg(feature = "process")]
@@ -64,6 +67,28 @@ macro_rules! if_feature {
         let result = $without;
         result
     }};
+}
+
+// Spaces.
+
+#[inlined]
+impl Extensions {
+    pub(super) fn has_spaces(&self) -> bool {
+        if_feature!("space", !self.spaces.is_empty(), false)
+    }
+
+    /// Of the positions of a type's agents, for prefetching.
+    pub(super) fn position_addresses(&self, of_type: TypeIndex) -> Addresses {
+        if_feature!("space", self.spaces.addresses(of_type), Addresses::default())
+    }
+}
+
+#[inlined]
+pub(super) fn leave_spaces(state: &ModelState, slot: AgentSlot) {
+    #[cfg(feature = "space")]
+    if state.extensions.has_spaces() {
+        state.extensions.spaces.remove_everywhere(state, slot);
+    }
 }
 
 // Processes and resources.

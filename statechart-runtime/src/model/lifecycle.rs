@@ -237,7 +237,11 @@ impl Simulation {
             )),
             Command::Despawn => self.despawn(id, false),
             Command::Retire if !status.has(Flags::RUNNING) && is_in_final() => {
-                self.despawn(id, true)
+                if status.has(flags::SPAWNED) {
+                    return self.despawn(id, true);
+                }
+                extensions::leave_spaces(state, slot);
+                Ok(())
             }
             Command::Retire => Ok(()),
         }
@@ -285,6 +289,7 @@ impl Simulation {
         }
         let state = &mut self.state;
         (0..unread).for_each(|_| state.agents.note_dead_letter(id, state.now()));
+        extensions::leave_spaces(state, slot);
         state.notify(slot, TraceEvent::Despawned);
         state.clear_states(slot, stays_counted);
         state.note_step(slot);

@@ -10,6 +10,7 @@ mod inspect;
 mod lifecycle;
 mod observers;
 mod prefetch;
+mod rounds;
 mod run;
 mod signals;
 mod state;

@@ -18,7 +18,7 @@ use crate::chart::{Layout, TriggerId};
 use crate::storage::cache::Addresses;
 
 /// Up to this many agents stay in the cache by themselves.
-const FEW_AGENTS: usize = 16_384;
+pub(super) const FEW_AGENTS: usize = 16_384;
 /// A process takes about as much memory as this many agents.
 const AGENTS_PER_PROCESS: usize = 4;
 /// So many entries are seen to at a time, and what they ask for has arrived after as many events.

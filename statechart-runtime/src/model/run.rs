@@ -17,7 +17,7 @@ use crate::engine::{Flags, StepResult};
 /// A model is boxed wherever a process may run, since processes borrow it by moving the box.
 impl Simulation {
     /// Runs until nothing is left up to the horizon, or while paused, until the queue is empty.
-    fn run(self: &mut Box<Self>) -> StepResult {
+    pub(super) fn run(self: &mut Box<Self>) -> StepResult {
         loop {
             let mut next = match self.state.next() {
                 Next::Event(entry) => Some(entry),
@@ -75,6 +75,7 @@ impl Simulation {
                 state.count_step(None)?;
                 self.closures.remove(key.index())(self);
             }
+            Event::Rounds => self.run_rounds(entry.time)?,
             Event::Alarm(group) => state.sound_alarm(group, &entry),
             #[cfg(feature = "process")]
             Event::Process(_) => return extensions::run_event(self, entry),

@@ -14,6 +14,7 @@ use super::agents::{AgentTypes, Agents, AnyPopulation};
 use super::extensions::Extensions;
 use super::observers::Observers;
 use super::prefetch::Prefetcher;
+use super::rounds::Rounds;
 use super::signals::Signals;
 use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::agent::random::StreamKey;
@@ -49,6 +50,7 @@ pub(crate) struct ModelState {
     pub conditions: RefCell<Conditions>,
     pub reads: Reads,
     pub signals: RefCell<Signals>,
+    pub rounds: RefCell<Rounds>,
     pub observers: RefCell<Observers>,
     pub failure: Failure,
     pub step_limit: RefCell<StepLimit>,
@@ -73,6 +75,10 @@ pub(crate) struct StreamSeeds {
 }
 
 impl StreamSeeds {
+    pub fn seed(&self) -> StreamKey {
+        self.seed
+    }
+
     /// The key for the next thing of this kind and name.
     pub fn next(&mut self, kind: &str, name: &str) -> StreamKey {
         let named = self.seed.derive(hash_name(kind)).derive(hash_name(name));
@@ -96,6 +102,7 @@ impl Simulation {
             conditions: RefCell::default(),
             reads: Reads::default(),
             signals: RefCell::default(),
+            rounds: RefCell::default(),
             observers: RefCell::default(),
             failure: Failure::default(),
             step_limit: RefCell::default(),

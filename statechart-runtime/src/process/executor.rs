@@ -87,6 +87,9 @@ pub(super) enum Registration {
     Mailbox(AgentSlot),
     /// A store or tank that has been changed, and has yet to tell the model.
     Stock(u32),
+    /// An agent that is on its way through a space.
+    #[cfg(feature = "space")]
+    Trip,
 }
 
 /// A key of `signal_waits` or `condition_waits`, which the model calls back with.
@@ -240,6 +243,8 @@ impl Executor {
     pub(super) fn deregister(&self, state: &ModelState, registration: Registration, sequence: u64) {
         match registration {
             Registration::Nothing => {}
+            #[cfg(feature = "space")]
+            Registration::Trip => _ = crate::space::halt(state, sequence),
             Registration::Endless => self.forget_endless(sequence),
             Registration::Delay => state.agenda.count_stale(1),
             Registration::Request(key) => self.resources.withdraw(state, key),

@@ -16,6 +16,8 @@ mod seize;
 mod stores;
 mod tanks;
 mod task;
+#[cfg(feature = "space")]
+mod travel;
 mod turns;
 mod wait;
 mod wakers;

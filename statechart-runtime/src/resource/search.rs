@@ -226,7 +226,9 @@ impl<'a> Search<'a> {
                 let slot = self.queue(asked.queue).servers[member.index()].agent.slot();
                 // What the key reads is noted, as for a condition, but nothing waits on it.
                 self.sim.state.reads.begin(&Watch::of(Owner::Answer(0)));
+                self.sim.state.reads.is_used_once.set(true);
                 let value = key(self.sim, slot);
+                self.sim.state.reads.is_used_once.set(false);
                 if value.is_nan() {
                     let text = "the key that chooses a member of a queue is NaN for this one";
                     self.sim.state.fail(Some(slot), ErrorKind::BadArgument(text.into()));

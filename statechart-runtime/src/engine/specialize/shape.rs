@@ -43,6 +43,7 @@ pub(crate) struct Shape {
     pub has_history: bool,
     pub has_final: bool,
     pub has_guards: bool,
+    pub has_rounds: bool,
     /// Some condition or rate reads its own agent's data or states.
     pub has_own_watches: bool,
     /// Some entry or exit block, or some region, can make a request during a transition.
@@ -87,6 +88,7 @@ impl Shape {
             has_history: layout.needs.history > 0,
             has_final: false,
             has_guards: false,
+            has_rounds: false,
             has_own_watches: false,
             may_redirect: layout.needs.lanes > 1,
             may_leave_every: false,
@@ -101,6 +103,7 @@ impl Shape {
         while let [trigger, tail @ ..] = rest {
             shape.kinds |= 1 << trigger.kind as u16;
             shape.has_guards |= trigger.is_guarded;
+            shape.has_rounds |= trigger.is_shuffled;
             shape.has_own_watches |=
                 !trigger.is_guarded && (trigger.reads_self || trigger.reads_states);
             let has_targets = trigger.edges.len() > 0;

@@ -24,6 +24,7 @@ use crate::model::agents::{
 };
 use crate::model::event::Command;
 use crate::model::extensions::{self, TypeTotals};
+use crate::model::rounds::Turn;
 use crate::model::signals::{Listener, ListenerKey};
 use crate::model::state::{ModelState, Simulation};
 use crate::model::time;
@@ -48,6 +49,7 @@ pub(super) struct ModelHost<'a, C: Chart, A: Agent> {
     ends_slowly: Flags,
     scratch: Scratch<C>,
     has_set_timers: bool,
+    pub turn: Turn,
 }
 
 #[inlined]
@@ -72,6 +74,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
                 .with_if(columns.is_watched.get(), flags::ALIVE),
             scratch: Blank::BLANK,
             has_set_timers: false,
+            turn: Turn::NONE,
         }
     }
 
@@ -94,7 +97,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
         self.agent.slot
     }
 
-    fn row(&self) -> Row<'a> {
+    pub fn row(&self) -> Row<'a> {
         Row::new(&self.row[..Row::width(Self::ROW)], Self::ROW)
     }
 
@@ -285,6 +288,12 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     ) -> StepResult<T> {
         let state = self.state();
         let stream = match site.stream {
+            Some(_)
+                if const { Self::SHAPE.has_rounds }
+                    && let Some((key, run)) = self.turn.stream.take() =>
+            {
+                key.stream(0, run)
+            }
             Some(number) if const { Self::ROW.1 > 0 } => {
                 state.agents.next_stream(self.slot(), self.row(), C::LAYOUT, number)
             }
@@ -309,6 +318,9 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
 
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Result<(), ErrorKind> {
         let (row, agenda) = (C::LAYOUT.trigger(trigger), &self.state().agenda);
+        if const { Self::SHAPE.has_rounds } && row.is_shuffled {
+            return self.arm_for_round(trigger, agenda.units(delay, row.kind)?);
+        }
         let deadline = match row.memo {
             Some(memo)
                 if const { Self::SHAPE.has(TriggerKind::Every) }
@@ -327,6 +339,9 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     }
 
     fn stop_timer(&mut self, trigger: TriggerId) -> Option<u64> {
+        if const { Self::SHAPE.has_rounds } && C::LAYOUT.trigger(trigger).is_shuffled {
+            return None;
+        }
         let slot = C::LAYOUT.trigger(trigger).timer;
         let deadline = self.row().deadline(slot);
         self.row().stop_timer(slot);
@@ -421,7 +436,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     }
 
     fn completed(&mut self) {
-        if self.status.has(flags::SPAWNED) {
+        if self.status.has(flags::SPAWNED) || self.state().extensions.has_spaces() {
             self.state().command(None, self.state().agents.id(self.slot()), Command::Retire);
         }
     }

@@ -2,6 +2,7 @@
 
 mod borrow;
 mod host;
+mod turns;
 
 use statechart_macros::inlined;
 
@@ -11,6 +12,7 @@ use super::agenda::Next;
 use super::agents::flags;
 use super::event::Event;
 use super::extensions;
+use super::rounds::Turns;
 use super::state::Simulation;
 use crate::agent::code::RunsOn;
 use crate::agent::id::AgentSlot;
@@ -35,6 +37,8 @@ pub(crate) struct ChartVTable {
     pub rate: Call<TriggerId, f64>,
     /// Whether the chart would now take one of this many oldest waiting messages.
     pub would_take: Call<usize, bool>,
+    /// Takes the next turn of a round, and those that follow while nothing is queued.
+    pub(super) take_turns: fn(&mut Simulation, AgentSlot, &mut Turns) -> StepResult,
 }
 
 /// Stands in for an entry point that the chart gives no cause to call, to save compile time.
@@ -53,6 +57,7 @@ impl ChartVTable {
         holds: absent,
         rate: absent,
         would_take: absent,
+        take_turns: |simulation, slot, _| absent(simulation, slot, ()),
     };
 
     pub const fn of<C: Chart + RunsOn<A>, A: Agent>() -> Self {
@@ -80,6 +85,9 @@ impl ChartVTable {
         }
         if shape.has(TriggerKind::Rate) {
             vtable.rate = rate::<C, A>;
+        }
+        if shape.has_rounds {
+            vtable.take_turns = turns::take_turns::<C, A>;
         }
         if shape.has_guards {
             vtable.would_take = would_take::<C, A>;

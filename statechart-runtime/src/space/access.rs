@@ -1,0 +1,190 @@
+//! What an opened space needs of its model: who is asking, errors, and the ties to conditions.
+
+use alloc::format;
+use alloc::string::ToString;
+use core::any::TypeId;
+use core::fmt;
+
+use statechart_macros::inlined;
+
+use super::{Handle, Head, Spaces};
+use crate::agent::backend::Backend;
+use crate::agent::id::{AgentSlot, Generation, Label, RawAgentId};
+use crate::agent::{AgentId, ErrorKind, Scope};
+use crate::conditions::Source;
+use crate::model::ModelState;
+
+const FOREIGN_HANDLE: &str = "the handle of a space or layer is from another model, or is still the \
+    default; keep the one that `add_grid`, `add_layer`, `add_plane` or `add_network` gave";
+
+/// Where a query is asked: at a cell, point or node `P`, or where the agent with this id is.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no place in this space",
+    label = "expected `{P}` or an `AgentId`"
+)]
+pub trait Place<P>: Copy {
+    #[doc(hidden)]
+    fn site(self) -> Site<P>;
+}
+
+/// A [`Place`] without its Rust type.
+pub struct Site<P>(pub(super) Result<P, RawAgentId>);
+
+impl<P> Site<P> {
+    #[inlined]
+    pub(super) fn at(place: P) -> Self {
+        Self(Ok(place))
+    }
+}
+
+impl<P, A> Place<P> for AgentId<A> {
+    #[inlined]
+    fn site(self) -> Site<P> {
+        Site(Err(self.raw))
+    }
+}
+
+/// Stands for "no agent is on its way" where a [`Source::Place`] names a type of agent.
+struct NoTravellers;
+
+#[derive(Clone, Copy)]
+pub(super) struct Access<'a> {
+    pub state: &'a ModelState,
+    /// The agent whose code is running.
+    caller: Option<AgentSlot>,
+    /// What it reads has to be noted, so that the condition is tested again when that changes.
+    pub is_condition: bool,
+}
+
+#[inlined]
+impl<'a> Access<'a> {
+    pub fn outside(state: &'a ModelState) -> Self {
+        Self { state, caller: None, is_condition: false }
+    }
+
+    pub fn of<S: Scope>(backend: &Backend<'a, S>, is_condition: bool) -> Option<Self> {
+        let model = backend.model_for("a space")?;
+        let is_condition = is_condition && !model.state.reads.is_used_once.get();
+        Some(Self { state: model.state, caller: model.slot(), is_condition })
+    }
+
+    pub fn spaces(self) -> &'a Spaces {
+        &self.state.extensions.spaces
+    }
+
+    /// The space of a handle among those of its kind.
+    pub fn open<D>(self, handle: Handle, all: &'a [D]) -> Option<&'a D> {
+        let space = all.get(usize::from(handle.index));
+        space.filter(|_| handle.model == self.state.agents.tag).or_else(|| self.refuse_handle())
+    }
+
+    #[cold]
+    pub fn refuse_handle<T>(self) -> Option<T> {
+        self.state.fail(self.caller, ErrorKind::Misuse(FOREIGN_HANDLE));
+        None
+    }
+
+    /// Ends the run. The text is only put together then.
+    pub fn refuse<T>(self, text: impl Fn(&mut fmt::Formatter<'_>) -> fmt::Result) -> Option<T> {
+        core::hint::cold_path();
+        self.fail(text);
+        None
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fail(self, text: impl Fn(&mut fmt::Formatter<'_>) -> fmt::Result) {
+        self.state.fail(self.caller, ErrorKind::BadArgument(fmt::from_fn(text).to_string()));
+    }
+
+    /// The slot of an agent that is alive or has just been spawned.
+    pub fn slot(self, id: RawAgentId) -> Option<AgentSlot> {
+        (self.state.accepts(id) && self.state.agents.exists(id)).then(|| id.slot())
+    }
+
+    /// As [`slot`](Self::slot), for an agent that is to be put somewhere.
+    pub fn slot_to_place(self, id: RawAgentId, head: &Head) -> Option<AgentSlot> {
+        self.slot(id).or_else(|| self.refuse_absent(id, head))
+    }
+
+    /// The id of an agent that is in a space. Its type has no columns yet if it is the very first.
+    pub fn id(self, slot: AgentSlot) -> RawAgentId {
+        let columns = self.state.agents.columns.get(usize::from(slot.of_type.0));
+        let generation = columns.map_or(Generation(0), |columns| columns.generation(slot.index));
+        self.state.agents.id_of(slot, generation)
+    }
+
+    /// Notes that a condition reads what there is of one type at one place.
+    pub fn read_place(self, head: &Head, what: TypeId, place: u32) {
+        self.read(head, Source::Place(head.id.0, what, place));
+    }
+
+    /// Notes that a condition reads where an agent is.
+    pub fn read_position(self, head: &Head, slot: AgentSlot) {
+        self.read(head, Source::Position(head.id.0, slot));
+    }
+
+    fn read(self, head: &Head, source: Source) {
+        if self.is_condition {
+            head.is_heard.set(true);
+            self.state.reads.note(source);
+        }
+    }
+
+    /// Refuses a condition on a neighbourhood if agents are on their way, now or later.
+    pub fn read_among_travellers(self, head: &Head, travellers: usize) -> Option<()> {
+        self.read_place(head, TypeId::of::<NoTravellers>(), 0);
+        if self.is_condition && travellers > 0 {
+            return self
+                .refuse_late(format_args!("who is near in `{}`, where agents travel", head.name));
+        }
+        Some(())
+    }
+}
+
+impl<'a> Access<'a> {
+    /// How errors speak of an agent, even of the first of its type, which has no columns yet.
+    pub fn label(self, id: RawAgentId) -> impl fmt::Display + use<'a> {
+        fmt::from_fn(move |f| {
+            let agents = &self.state.agents;
+            let types = agents.types.borrow();
+            let type_name = types.all.get(usize::from(id.of_type.0)).map_or("", |of| &of.name);
+            write!(f, "{}", Label { name: agents.name(id).as_deref(), type_name, id })
+        })
+    }
+
+    #[cold]
+    pub fn refuse_absent<T>(self, id: RawAgentId, head: &Head) -> Option<T> {
+        let gone = if self.slot(id).is_none() { ", since it has been despawned" } else { "" };
+        self.refuse(|f| write!(f, "{} has no position in `{}`{gone}", self.label(id), head.name))
+    }
+
+    #[cold]
+    pub fn refuse_moving<T>(self, id: RawAgentId, head: &Head) -> Option<T> {
+        self.refuse_late(format_args!(
+            "where {} is in `{}` while it travels",
+            self.label(id),
+            head.name
+        ))
+    }
+
+    #[cold]
+    fn refuse_late<T>(self, what: fmt::Arguments<'_>) -> Option<T> {
+        let text = format!(
+            "a condition or rate reads {what}; that changes between events, so it would be \
+             noticed late; have the traveller send a message when it arrives, or look in the block \
+             of an `every`"
+        );
+        self.state.fail(self.caller, ErrorKind::BadArgument(text));
+        None
+    }
+
+    pub fn note_place_changed(self, head: &Head, what: TypeId, place: u32) {
+        self.state.note_change(Source::Place(head.id.0, what, place));
+    }
+
+    /// The first agent has set out.
+    pub fn note_travellers(self, head: &Head) {
+        self.note_place_changed(head, TypeId::of::<NoTravellers>(), 0);
+    }
+}

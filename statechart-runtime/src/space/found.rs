@@ -1,0 +1,219 @@
+//! The results of a query. They are gathered before the caller sees the first, so it may move
+//! agents as it goes through them. The buffers are used again, so that no query allocates.
+
+use alloc::vec::Vec;
+use core::cell::RefCell;
+use core::fmt;
+use core::mem::take;
+
+use statechart_macros::inlined;
+
+use super::Point;
+use super::access::Access;
+use crate::agent::id::{AgentSlot, TypeIndex};
+use crate::agent::{Agent, AgentId, Cx, Scope, View};
+
+/// This many results can be open at once, as in nested loops, without a first allocation.
+const PREPARED_BUFFERS: usize = 2;
+/// A search writes up to this many candidates beyond its last result.
+pub(super) const SPARE_HITS: usize = 128;
+
+/// An agent that has been found in a plane.
+#[non_exhaustive]
+pub struct Near<B> {
+    /// Who it is.
+    pub id: AgentId<B>,
+    /// The shortest vector from the centre of the query to it, which may cross an edge.
+    pub offset: Point,
+}
+
+impl<B> Near<B> {
+    /// How far it is from the centre of the query.
+    #[inline]
+    pub fn distance(&self) -> f64 {
+        self.offset.length()
+    }
+}
+
+impl<B> Clone for Near<B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<B> Copy for Near<B> {}
+
+impl<B: Agent> fmt::Debug for Near<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} at {}", self.id, self.offset)
+    }
+}
+
+/// One result of a query: an [`AgentId`] or a [`Near`].
+pub trait Finding: Copy {
+    /// The type of the agent.
+    type Agent: Agent;
+
+    /// The agent.
+    fn id(self) -> AgentId<Self::Agent>;
+}
+
+impl<B: Agent> Finding for AgentId<B> {
+    type Agent = B;
+
+    #[inlined]
+    fn id(self) -> Self {
+        self
+    }
+}
+
+impl<B: Agent> Finding for Near<B> {
+    type Agent = B;
+
+    #[inlined]
+    fn id(self) -> AgentId<B> {
+        self.id
+    }
+}
+
+impl<'a, S: Scope + 'static> Cx<'a, S> {
+    /// Pairs the results of a query with the agents' data. As [`others`](Self::others) does, it leaves
+    /// out the acting agent, whose data is `self`, and agents that were spawned in this very step.
+    #[inlined]
+    pub fn with_data<F: Finding>(
+        &self,
+        found: impl IntoIterator<Item = F>,
+    ) -> impl Iterator<Item = (F, &'a F::Agent)> {
+        let data = self.backend.model().map(|model| model.data_of_others::<F::Agent>());
+        found.into_iter().filter_map(move |found| Some((found, data.as_ref()?(found.id().raw)?)))
+    }
+}
+
+impl<'a, S: Scope> View<'a, S> {
+    /// As [`Cx::with_data`]. The condition is then also tested again after each step of those agents.
+    pub fn with_data<F: Finding>(
+        &self,
+        found: impl IntoIterator<Item = F>,
+    ) -> impl Iterator<Item = (F, &'a F::Agent)> {
+        self.note(|model| model.read_identity());
+        let me = self.backend.model().and_then(|model| model.slot());
+        let others = found.into_iter().filter(move |found| Some(found.id().raw.slot()) != me);
+        others.filter_map(|found| Some((found, self.agent(found.id())?)))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Hit {
+    pub offset: Point,
+    pub index: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Buffers(RefCell<Vec<Vec<Hit>>>);
+
+impl Buffers {
+    /// A space now has this many agents of one type, and a query may find them all.
+    #[inline]
+    pub fn prepare(&self, agents: usize) {
+        if agents.is_power_of_two() {
+            self.reserve(2 * agents + SPARE_HITS);
+        }
+    }
+
+    #[cold]
+    fn reserve(&self, hits: usize) {
+        let mut spare = self.0.borrow_mut();
+        let count = spare.len().max(PREPARED_BUFFERS);
+        spare.resize_with(count, Vec::new);
+        for buffer in &mut spare[count - PREPARED_BUFFERS..] {
+            buffer.reserve(hits.saturating_sub(buffer.len()));
+        }
+    }
+}
+
+/// Agents of one type.
+pub(super) struct Found<'a> {
+    access: Access<'a>,
+    of_type: TypeIndex,
+    /// What lies beyond `len` is left from earlier queries.
+    buffer: Vec<Hit>,
+    pub len: usize,
+    next: usize,
+}
+
+#[inlined]
+impl<'a> Found<'a> {
+    pub fn new(access: Access<'a>, of_type: TypeIndex) -> Self {
+        let buffer = access.spaces().buffers.0.borrow_mut().pop().unwrap_or_default();
+        Self { access, of_type, buffer, len: 0, next: 0 }
+    }
+
+    pub fn hits(&mut self) -> &mut [Hit] {
+        &mut self.buffer[..self.len]
+    }
+
+    /// Adds those that come with `true`. It does not branch on that, which no processor can predict.
+    pub fn add(&mut self, candidates: impl ExactSizeIterator<Item = (Hit, bool)>) {
+        let mut len = self.len;
+        if self.buffer.len() < len + candidates.len() {
+            core::hint::cold_path();
+            self.buffer.resize(len + candidates.len(), Hit::default());
+        }
+        let buffer = &mut self.buffer[..];
+        for (hit, is_wanted) in candidates {
+            buffer[len] = hit;
+            len += usize::from(is_wanted);
+        }
+        self.len = len;
+    }
+
+    pub fn add_all_but(&mut self, indices: &[u32], except: Option<u32>) {
+        self.add(
+            indices.iter().map(|&index| (Hit { index, ..Hit::default() }, Some(index) != except)),
+        );
+    }
+
+    fn near<B>(&self, hit: Hit) -> Near<B> {
+        let id = self.access.id(AgentSlot { of_type: self.of_type, index: hit.index });
+        Near { id: AgentId::new(id), offset: hit.offset }
+    }
+}
+
+impl Drop for Found<'_> {
+    #[inlined]
+    fn drop(&mut self) {
+        self.access.spaces().buffers.0.borrow_mut().push(take(&mut self.buffer));
+    }
+}
+
+/// What a query gives, which is nothing if it has failed or the space has no such agents.
+pub(super) struct Results<'a, B>(Option<Found<'a>>, core::marker::PhantomData<fn() -> B>);
+
+#[inlined]
+impl<'a, B> Results<'a, B> {
+    pub fn of(found: Option<Found<'a>>) -> Self {
+        Self(found, core::marker::PhantomData)
+    }
+
+    pub fn ids(self) -> impl ExactSizeIterator<Item = AgentId<B>> + use<'a, B> {
+        self.map(|near| near.id)
+    }
+}
+
+#[inlined]
+impl<B> Iterator for Results<'_, B> {
+    type Item = Near<B>;
+
+    fn next(&mut self) -> Option<Near<B>> {
+        let found = self.0.as_mut().filter(|found| found.next < found.len)?;
+        found.next += 1;
+        Some(found.near(found.buffer[found.next - 1]))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = self.0.as_ref().map_or(0, |found| found.len - found.next);
+        (left, Some(left))
+    }
+}
+
+impl<B> ExactSizeIterator for Results<'_, B> {}

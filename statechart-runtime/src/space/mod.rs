@@ -1,0 +1,146 @@
+//! Spaces for agents to be in: a [`Grid`] of cells, a continuous [`Plane`], and a [`Network`].
+//!
+//! A model owns its spaces, and gives out small handles to them. `cx.grid(handle)`, `cx.plane(..)`
+//! and `cx.network(..)` open one: to read in a condition or from the model, and also to change in a
+//! block or closure. Changes take effect at once. The manual's page is `docs/space.md`.
+
+mod access;
+mod by_type;
+mod found;
+mod grid;
+mod network;
+mod observe;
+mod occupancy;
+mod plane;
+mod point;
+mod trip;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
+
+pub use petgraph;
+pub use petgraph::graph::NodeIndex;
+
+use self::access::Access;
+pub use self::access::Place;
+use self::found::Buffers;
+pub use self::found::{Finding, Near};
+use self::grid::GridData;
+pub use self::grid::Neighbourhood::{Moore, VonNeumann};
+pub use self::grid::{Grid, GridControl, GridView, Layer, LayerValue, Neighbourhood};
+use self::network::NetworkData;
+pub use self::network::{Location, Network, NetworkControl, NetworkView};
+use self::observe::SpaceObserver;
+pub use self::observe::{Movement, Position, Shape, SpaceEvent, SpaceInfo};
+use self::plane::PlaneData;
+pub use self::plane::{Plane, PlaneControl, PlaneView};
+pub use self::point::Point;
+pub use self::trip::Terrain;
+use self::trip::Trips;
+pub(crate) use self::trip::{Destination, Goal, Leg, halt};
+use crate::agent::ErrorKind;
+use crate::agent::id::{AgentSlot, ModelTag, TypeIndex};
+use crate::model::ModelState;
+use crate::storage::cache::Addresses;
+
+/// What lies beyond the edges of a grid or a plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edges {
+    /// Nothing: a position out there is an error.
+    Bounded,
+    /// The opposite side, as on a torus: a position out there is wrapped.
+    Wrapped,
+}
+
+/// Names a space or a layer in its model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SpaceId(pub(crate) u16);
+
+/// What every public handle is. The default belongs to no model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Handle {
+    /// Among the model's spaces of its kind.
+    index: u16,
+    model: ModelTag,
+}
+
+impl Default for Handle {
+    fn default() -> Self {
+        Self { index: 0, model: ModelTag::MACHINE }
+    }
+}
+
+/// What all spaces and layers have.
+struct Head {
+    id: SpaceId,
+    name: String,
+    /// A condition has read it or an observer is attached, so its changes have to be announced.
+    is_heard: Cell<bool>,
+}
+
+#[derive(Default)]
+pub(crate) struct Spaces {
+    grids: Vec<GridData>,
+    planes: Vec<PlaneData>,
+    networks: Vec<NetworkData>,
+    /// How many ids have been given out.
+    ids: u16,
+    buffers: Buffers,
+    trips: RefCell<Trips>,
+    observers: RefCell<Vec<SpaceObserver>>,
+}
+
+impl ModelState {
+    /// Gives a new space or layer its id. `None` if there are too many, which ends the run.
+    fn new_head(&mut self, name: String) -> Option<Head> {
+        let spaces = &mut self.extensions.spaces;
+        let Some(ids) = spaces.ids.checked_add(1) else {
+            self.fail(None, ErrorKind::Misuse("a model takes 65,535 spaces and layers at most"));
+            return None;
+        };
+        let id = SpaceId(core::mem::replace(&mut spaces.ids, ids));
+        Some(Head { id, name, is_heard: Cell::new(!spaces.observers.get_mut().is_empty()) })
+    }
+
+    /// Adds a space to the list of its kind.
+    fn add_space<D>(
+        &mut self,
+        name: String,
+        list: fn(&mut Spaces) -> &mut Vec<D>,
+        new: impl FnOnce(Head) -> Result<D, String>,
+    ) -> Handle {
+        match self.new_head(name).map(new) {
+            Some(Ok(space)) => {
+                let list = list(&mut self.extensions.spaces);
+                list.push(space);
+                return Handle { index: list.len() as u16 - 1, model: self.agents.tag };
+            }
+            Some(Err(text)) => _ = self.fail(None, ErrorKind::BadArgument(text)),
+            None => {}
+        }
+        Handle::default()
+    }
+}
+
+impl Spaces {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.ids == 0
+    }
+
+    /// An agent has completed, or is being despawned.
+    pub fn remove_everywhere(&self, state: &ModelState, slot: AgentSlot) {
+        let access = Access::outside(state);
+        self.grids.iter().for_each(|grid| grid.remove(access, slot));
+        self.planes.iter().for_each(|plane| plane.remove(access, slot));
+        self.networks.iter().for_each(|network| network.remove(access, slot));
+    }
+
+    /// Where the first grid or plane with agents of a type keeps their positions, for prefetching.
+    pub fn addresses(&self, of_type: TypeIndex) -> Addresses {
+        let in_grids = self.grids.iter().filter_map(|grid| grid.addresses(of_type));
+        let in_planes = self.planes.iter().filter_map(|plane| plane.addresses(of_type));
+        in_grids.chain(in_planes).next().unwrap_or_default()
+    }
+}

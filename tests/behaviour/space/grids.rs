@@ -1,0 +1,217 @@
+use std::collections::BTreeMap;
+use std::f64::consts::SQRT_2;
+
+use allocation_counter::measure;
+use fastrand::Rng;
+use statechart::space::{Moore, Neighbourhood, VonNeumann};
+
+use super::*;
+
+type Cell = (i32, i32);
+
+#[derive(Clone, Copy)]
+struct Board {
+    size: (u32, u32),
+    edges: Edges,
+}
+
+impl Board {
+    fn random(rng: &mut Rng) -> Self {
+        Self { size: (rng.u32(1..13), rng.u32(1..8)), edges: BOTH_EDGES[rng.usize(..2)] }
+    }
+
+    fn cells(self) -> Vec<Cell> {
+        (0..self.size.0 as i32).flat_map(|x| (0..self.size.1 as i32).map(move |y| (x, y))).collect()
+    }
+
+    fn any(self, rng: &mut Rng) -> Cell {
+        rng.choice(self.cells()).unwrap()
+    }
+
+    fn gaps(self, from: Cell, to: Cell) -> (u32, u32) {
+        let gap =
+            |gap: u32, size| if self.edges == Edges::Wrapped { gap.min(size - gap) } else { gap };
+        (gap(from.0.abs_diff(to.0), self.size.0), gap(from.1.abs_diff(to.1), self.size.1))
+    }
+
+    fn reaches(self, from: Cell, to: Cell, around: Neighbourhood) -> bool {
+        let (columns, rows) = self.gaps(from, to);
+        match around {
+            Moore(radius) => columns.max(rows) <= radius,
+            VonNeumann(radius) => columns + rows <= radius,
+        }
+    }
+
+    fn around(self, centre: Cell, around: Neighbourhood) -> Vec<Cell> {
+        self.cells()
+            .into_iter()
+            .filter(|&cell| cell != centre && self.reaches(centre, cell, around))
+            .collect()
+    }
+}
+
+fn any_neighbourhood(rng: &mut Rng) -> Neighbourhood {
+    [Moore, VonNeumann][rng.usize(..2)]([0, 1, 1, 2, 3, 5, u32::MAX][rng.usize(..7)])
+}
+
+#[test]
+fn every_query_agrees_with_brute_force() {
+    for seed in 0..150 {
+        let (rng, mut model) = (&mut Rng::with_seed(seed), Model::with_seed((), seed));
+        let (board, is_single) = (Board::random(rng), rng.bool());
+        let add = if is_single { Model::add_single_grid } else { Model::add_grid };
+        let grid = add(&mut model, "board", board.size, board.edges);
+        let (bytes, words) =
+            (model.add_layer(grid, "bytes", 0_u8), model.add_layer(grid, "words", 0_u32));
+        let (ants, bee) = (ants(&mut model, rng.usize(1..40)), model.add(Bee, None));
+        let (mut places, mut values) = (BTreeMap::new(), BTreeMap::new());
+        model.with(|cx| {
+            let (grid, hive) = (cx.grid(grid), board.any(rng));
+            grid.place(bee, hive);
+            for step in 0..100 {
+                let is_empty = |places: &BTreeMap<_, Cell>, cell| {
+                    cell != hive && !places.values().any(|&at| at == cell)
+                };
+                let (ant, cell) = (
+                    ants[rng.usize(..ants.len())],
+                    if rng.bool() { board.any(rng) } else { (0, 0) },
+                );
+                if rng.u8(..4) == 0 {
+                    grid.remove(ant);
+                    places.remove(&ant);
+                } else if !is_single || is_empty(&places, cell) || places.get(&ant) == Some(&cell) {
+                    let laps = if board.edges == Edges::Wrapped { rng.i32(-2..3) } else { 0 };
+                    grid.place(
+                        ant,
+                        (cell.0 + laps * board.size.0 as i32, cell.1 - laps * board.size.1 as i32),
+                    );
+                    places.insert(ant, cell);
+                }
+                let (cell, value) = (board.any(rng), rng.u8(..3));
+                grid.set(bytes, cell, value);
+                grid.set(words, cell, value.into());
+                values.insert(cell, value);
+
+                let (centre, around) = (board.any(rng), any_neighbourhood(rng));
+                let cells = board.around(centre, around);
+                let ants_where = |test: &dyn Fn(Cell) -> bool| {
+                    sorted(places.iter().filter(|at| test(*at.1)).map(|at| *at.0))
+                };
+                let (here, near) =
+                    (ants_where(&|at| at == centre), ants_where(&|at| cells.contains(&at)));
+                assert_eq!(grid.position(ant), places.get(&ant).copied());
+                assert_eq!(sorted(grid.cells_around(centre, around)), cells);
+                assert_eq!(sorted(grid.agents_at::<Ant>(centre)), here);
+                assert_eq!(
+                    (grid.count_at::<Ant>(centre), grid.is_empty(centre)),
+                    (here.len(), is_empty(&places, centre))
+                );
+                assert_eq!(sorted(grid.neighbours::<Ant>(centre, around)), near);
+                assert_eq!(
+                    grid.neighbours::<Bee>(centre, around).len(),
+                    usize::from(cells.contains(&hive))
+                );
+                assert_eq!(
+                    sorted(grid.neighbours::<Ant>(bee, around)),
+                    ants_where(&|at| board.reaches(hive, at, around))
+                );
+                if let Some(&own) = places.get(&ant) {
+                    let mut others = ants_where(&|at| board.reaches(own, at, around));
+                    others.retain(|&other| other != ant);
+                    assert_eq!(sorted(grid.neighbours::<Ant>(ant, around)), others);
+                }
+                let value_at = |cell| values.get(&cell).copied().unwrap_or(0);
+                let alike = cells.iter().filter(|&&cell| value_at(cell) == value).count();
+                assert_eq!(grid.get(bytes, centre), value_at(centre));
+                assert_eq!(grid.count_around(bytes, centre, around, value), alike);
+                assert_eq!(grid.count_around(words, centre, around, value.into()), alike);
+
+                if step % 50 == 49 && seed < 40 {
+                    let empty = |cells: &[Cell]| {
+                        sorted(cells.iter().copied().filter(|&cell| is_empty(&places, cell)))
+                    };
+                    assert_uniform(&board.cells(), || Some(grid.random_cell()));
+                    assert_uniform(&cells, || grid.random_cell_around(centre, around));
+                    assert_uniform(&empty(&board.cells()), || grid.random_empty_cell());
+                    assert_uniform(&empty(&cells), || {
+                        grid.random_empty_cell_around(centre, around)
+                    });
+                    assert_uniform(&ants_where(&|at| at == (0, 0)), || {
+                        grid.random_agent_at((0, 0))
+                    });
+                    assert_uniform(&near, || grid.random_neighbour(centre, around));
+                }
+            }
+        });
+        model.finish().unwrap();
+    }
+}
+
+#[test]
+fn paths_are_as_short_as_brute_force_finds_and_cut_no_corner() {
+    for seed in 0..300 {
+        let (rng, mut model) = (&mut Rng::with_seed(seed), Model::new(()));
+        let (board, steps) = (Board::random(rng), [Moore(1), VonNeumann(1)][rng.usize(..2)]);
+        let grid = model.add_grid("maze", board.size, board.edges);
+        let (from, to) = (board.any(rng), board.any(rng));
+        let walls: Vec<_> = board.cells().into_iter().filter(|_| rng.u8(..4) == 0).collect();
+        let open = |cell| cell == from || !walls.contains(&cell);
+        let step = |from: Cell, to: Cell| match board.gaps(from, to) {
+            _ if !open(to) || !board.reaches(from, to, steps) => f64::INFINITY,
+            (1, 1) if open((from.0, to.1)) && open((to.0, from.1)) => SQRT_2,
+            (1, 1) => f64::INFINITY,
+            _ => 1.0,
+        };
+        let mut best = BTreeMap::from([(from, 0.0)]);
+        let mut improved = vec![from];
+        while let Some(at) = improved.pop() {
+            for next in board.around(at, steps) {
+                let length = best[&at] + step(at, next);
+                if length < best.get(&next).map_or(f64::INFINITY, |known| known - 1e-9) {
+                    best.insert(next, length);
+                    improved.insert(0, next);
+                }
+            }
+        }
+        let path = model.grid(grid).path(from, to, steps, |cell| !walls.contains(&cell));
+        assert_eq!(path.is_some(), best.contains_key(&to), "seed {seed}");
+        if let Some(path) = path {
+            let length: f64 = path.windows(2).map(|pair| step(pair[0], pair[1])).sum();
+            assert_eq!((path[0], path[path.len() - 1]), (from, to));
+            assert!((length - best[&to]).abs() < 1e-9, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn agents_can_be_moved_while_going_through_a_query() {
+    let mut model = Model::new(());
+    let (grid, ants) = (model.add_grid("board", (9, 9), Edges::Bounded), ants(&mut model, 8));
+    model.with(|cx| {
+        let grid = cx.grid(grid);
+        ants.iter()
+            .zip(grid.cells_around((4, 4), Moore(1)))
+            .for_each(|(&ant, cell)| grid.place(ant, cell));
+        grid.neighbours::<Ant>((4, 4), Moore(1)).for_each(|ant| grid.place(ant, (5, 5)));
+        assert_eq!(sorted(grid.agents_at((5, 5))), ants);
+    });
+}
+
+#[test]
+fn queries_allocate_nothing() {
+    let mut model = Model::new(());
+    let (grid, ants) =
+        (model.add_single_grid("board", (40, 40), Edges::Wrapped), ants(&mut model, 1000));
+    model.with(|cx| {
+        let grid = cx.grid(grid);
+        ants.iter().for_each(|&ant| grid.place(ant, grid.random_empty_cell().unwrap()));
+        let allocations = measure(|| {
+            let all = grid.neighbours::<Ant>(ants[0], Moore(20));
+            let pairs: usize =
+                all.take(3).map(|ant| grid.neighbours::<Ant>(ant, VonNeumann(40)).count()).sum();
+            assert_eq!((pairs, grid.cells_around((0, 0), Moore(2)).count()), (3 * 999, 24));
+            assert!(grid.random_empty_cell().is_some());
+        });
+        assert_eq!(allocations.count_total, 0);
+    });
+}
