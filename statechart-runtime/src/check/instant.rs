@@ -197,14 +197,18 @@ impl Follower<'_, '_> {
             }
             self.explorer.take(&mut instant.state, outcome)?;
             for place in 0..self.explorer.steps.outcomes[outcome].commands.len() {
-                match self.explorer.steps.outcomes[outcome].commands[place] {
+                let command = self.explorer.steps.outcomes[outcome].commands[place];
+                match command {
                     Command::Send { link, message, is_delayed } if instant.pace == Pace::Later => {
                         self.has_sent_without_delay |= !is_delayed;
                         if !self.send(&mut instant, &mut last, link, message)? {
                             continue 'outcomes;
                         }
                     }
-                    command => instant.queue.push_back(command),
+                    Command::Send { link, .. } if self.is_crowded(&instant, link) => {
+                        continue 'outcomes;
+                    }
+                    _ => instant.queue.push_back(command),
                 }
             }
             self.next.push((instant, last));
@@ -238,6 +242,15 @@ impl Follower<'_, '_> {
             Sent::Waits | Sent::Overflows => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// Messages that wait for their turn count against their link's capacity too.
+    fn is_crowded(&mut self, instant: &Instant, id: LinkId) -> bool {
+        let is_on_link = |it: &&_| matches!(it, Command::Send { link, .. } if *link == id);
+        let link = &mut self.explorer.tables.links[id.0 as usize];
+        let is_crowded = instant.queue.iter().filter(is_on_link).count() >= link.link.capacity;
+        link.has_been_full |= is_crowded;
+        is_crowded
     }
 
     /// Makes a message that has just been sent the next step, unless its link holds it back.

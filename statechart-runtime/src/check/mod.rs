@@ -217,9 +217,9 @@ impl<W: Explorable> Check<W> {
     }
 
     /// The search is not finished if it finds more states than this: 50 million by default, and
-    /// 4,000 million at most.
+    /// 1,000 million at most.
     pub fn set_state_limit(&mut self, states: u64) {
-        self.limits.states = states.min(4_000_000_000);
+        self.limits.states = states.min(1_000_000_000);
     }
 
     /// The search is not finished if it takes more memory than about this: 1 GiB by default.

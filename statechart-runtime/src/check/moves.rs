@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::host::{Armed, SignalId, Stimulus};
 use super::instant::Record;
-use super::link::{LinkId, MessageId, Sent};
+use super::link::{Exit, LinkId, MessageId, Sent};
 use super::setup::{Input, MemberId, Setup, Times};
 use super::state::Tables;
 use super::steps::{Allowances, Command, Steps};
@@ -84,13 +84,11 @@ impl<'a> Explorer<'a> {
             if contents == 0 || timers_wait && from == to {
                 continue;
             }
-            moves.extend(link.exits(contents).iter().map(|exit| Move {
-                command: Some(match exit.is_loss {
-                    true => Command::Lose(id, exit.message),
-                    false => Command::Step(to, Stimulus::Message(exit.message), Some(from)),
-                }),
-                change: (exit.rest != contents).then_some((part, exit.rest)),
-            }));
+            for &Exit { message, is_loss, rest } in link.exits(contents) {
+                let delivery = Command::Step(to, Stimulus::Message(message), Some(from));
+                let command = Some(if is_loss { Command::Lose(id, message) } else { delivery });
+                moves.push(Move { command, change: (rest != contents).then_some((part, rest)) });
+            }
         }
         for agent in setup.member_ids().filter(|_| !timers_wait) {
             let local = locals[agent.index()].get(packing.get(state, agent.part()));
@@ -190,12 +188,11 @@ impl<'a> Explorer<'a> {
     pub fn holding(&mut self, state: &[u64]) -> Vec<(MemberId, Stimulus)> {
         let mut holding = Vec::new();
         for agent in self.tables.setup.member_ids().filter(|_| self.has_conditions) {
-            for place in 0..self.tables.unpack(state).local(agent).armed.len() {
-                let (trigger, how) = self.tables.unpack(state).local(agent).armed[place];
+            for place in 0.. {
+                let local = self.tables.unpack(state).local(agent);
+                let Some(trigger) = local.triggers(Armed::Condition).nth(place) else { break };
                 let stimulus = Stimulus::Trigger(trigger);
-                if how == Armed::Condition
-                    && !self.steps.find(&mut self.tables, state, agent, stimulus).range().is_empty()
-                {
+                if !self.steps.find(&mut self.tables, state, agent, stimulus).range().is_empty() {
                     holding.push((agent, stimulus));
                 }
             }

@@ -67,6 +67,8 @@ struct Search<'a> {
     /// Kept between states to save allocations.
     listed: Vec<Move>,
     ends: Vec<u64>,
+    /// The state before, with its ends. They wait to be added until their slots have been fetched.
+    waiting: (Option<StateIndex>, Vec<u64>),
 }
 
 /// The moves of each state in turn.
@@ -98,6 +100,7 @@ pub(super) fn search(
             last_progress: Instant::now(),
             listed: Vec::new(),
             ends: Vec::new(),
+            waiting: (None, Vec::new()),
         };
         let result = search.visit_all();
         allowed = search.explorer.steps.needed;
@@ -127,11 +130,17 @@ impl Search<'_> {
                 if self.explorer.steps.needed != self.explorer.steps.allowed {
                     return Ok(());
                 } else if faulty_move.is_none() {
-                    self.add_ends(at);
+                    self.ends
+                        .chunks_exact(self.store.width)
+                        .for_each(|end| self.store.prefetch(end));
+                    self.add_waiting();
+                    self.waiting.0 = Some(at);
+                    core::mem::swap(&mut self.waiting.1, &mut self.ends);
                     self.keep_to_limits(at)?;
                 }
             }
             faulty_move.map_or(Ok(()), Err)?;
+            self.add_waiting();
             level = level.end..self.store.len();
         }
         Ok(())
@@ -148,6 +157,7 @@ impl Search<'_> {
             match work(self, at) {
                 Ok(done) => return Ok(done),
                 Err(Interruption::TooNarrow(part)) => {
+                    self.add_waiting();
                     self.store.widen(&mut self.explorer.tables.packing, part);
                 }
                 Err(Interruption::Fault(fault)) => {
@@ -172,14 +182,15 @@ impl Search<'_> {
         self.listed.iter().try_for_each(|next| self.explorer.make(state, next, &mut self.ends))
     }
 
-    fn add_ends(&mut self, from: StateIndex) {
-        let ends = self.ends.chunks_exact(self.store.width);
-        self.moves += if from == UNSTARTED { 0 } else { ends.len() as u64 };
-        let Some(edges) = &mut self.edges else {
-            return ends.for_each(|end| _ = self.store.insert(end, from));
-        };
-        edges.counts.push(ends.len() as u32);
-        edges.targets.extend(ends.map(|end| self.store.insert(end, from)));
+    fn add_waiting(&mut self) {
+        let Some(from) = self.waiting.0.take() else { return };
+        let mut count = 0;
+        self.store.insert(&self.waiting.1, from, |to| {
+            count += 1;
+            self.edges.iter_mut().for_each(|edges| edges.targets.push(to));
+        });
+        self.edges.iter_mut().for_each(|edges| edges.counts.push(count));
+        self.moves += if from == UNSTARTED { 0 } else { count.into() };
     }
 
     fn holds(&self, property: &Property, at: StateIndex) -> Result<bool, Found> {

@@ -198,8 +198,9 @@ impl<'a, W: 'static> State<'a, W> {
 
     /// How many agents are in a state.
     pub fn count<C: Chart>(&self, state: C) -> usize {
-        let all = self.state.tables.setup.member_ids();
-        all.filter(|&id| self.state.is_in(id, TypeId::of::<C>(), state.id())).count()
+        let setup = self.state.tables.setup;
+        let all = setup.member_ids().filter(|&id| setup.member(id).chart == TypeId::of::<C>());
+        all.filter(|&id| C::LAYOUT.is_active(&self.state.local(id).leaves, state.id())).count()
     }
 
     /// Whether an agent's chart is running, and has neither stopped nor completed.

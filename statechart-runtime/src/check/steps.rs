@@ -6,6 +6,8 @@ use core::cell::RefCell;
 use core::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use statechart_macros::inlined;
+
 use super::context::{Choice, Extreme, Log, Request, Run, Sample};
 use super::host::{Local, SignalId, Stimulus};
 use super::link::{LinkId, MessageId};
@@ -119,7 +121,7 @@ impl Steps {
     }
 
     /// There are none if the stimulus is a condition that does not hold, or a rate of zero.
-    #[inline]
+    #[inlined]
     pub fn find(
         &mut self,
         tables: &mut Tables<'_>,

@@ -2,8 +2,9 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::hash::{BuildHasher, Hasher};
 
-use hashbrown::hash_table::{Entry, HashTable};
+use crate::storage::cache::prefetch;
 
 /// One number of a state: that of an agent's local state, of the world, of what a link holds, or
 /// how often an input has been given.
@@ -64,15 +65,16 @@ pub(super) struct Store {
     words: Vec<u64>,
     /// The state that each was first reached from.
     pub parents: Vec<StateIndex>,
-    table: HashTable<StateIndex>,
+    /// A hash table of indices with linear probing, which unlike a library's can be prefetched.
+    /// 0 is free. The bits that an index does not need hold more of the hash.
+    slots: Vec<u32>,
 }
 
 #[inline]
 fn hash(state: &[u64]) -> u64 {
-    state.iter().fold(0, |hash, word| {
-        let product = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-        product as u64 ^ (product >> 64) as u64
-    })
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    state.iter().for_each(|&word| hasher.write_u64(word));
+    hasher.finish()
 }
 
 /// For a word or two, this is faster than the library call that `==` makes.
@@ -83,7 +85,7 @@ pub(super) fn are_equal(one: &[u64], other: &[u64]) -> bool {
 
 impl Store {
     pub fn new() -> Self {
-        Self { width: 1, words: vec![0], parents: vec![UNSTARTED], table: HashTable::new() }
+        Self { width: 1, words: vec![0], parents: vec![UNSTARTED], slots: Vec::new() }
     }
 
     pub fn len(&self) -> StateIndex {
@@ -95,19 +97,59 @@ impl Store {
         &self.words[index as usize * self.width..][..self.width]
     }
 
-    /// Adds a state unless it is known.
+    /// Adds those of some states that are not known, and tells the index of each.
     #[inline]
-    pub fn insert(&mut self, state: &[u64], parent: StateIndex) -> StateIndex {
-        let (words, width, next) = (&self.words, self.width, self.len());
-        let known = |&index: &StateIndex| &words[index as usize * width..][..width];
-        let is_equal = |index: &_| are_equal(known(index), state);
-        match self.table.entry(hash(state), is_equal, |index| hash(known(index))) {
-            Entry::Occupied(entry) => return *entry.get(),
-            Entry::Vacant(entry) => entry.insert(next),
-        };
-        self.words.extend_from_slice(state);
-        self.parents.push(parent);
-        next
+    pub fn insert(&mut self, states: &[u64], parent: StateIndex, mut tell: impl FnMut(StateIndex)) {
+        let most = self.parents.len() + states.len();
+        if 2 * most > self.slots.len() {
+            self.rebuild((2 * most).next_power_of_two());
+        }
+        for state in states.chunks_exact(self.width) {
+            let (place, tag) = self.probe(state);
+            if self.slots[place] == 0 {
+                self.slots[place] = tag | self.len();
+                self.words.extend(state.iter().copied());
+                self.parents.push(parent);
+            }
+            tell(self.slots[place] ^ tag);
+        }
+    }
+
+    /// The first slot to look at for a state, and the spare bits of its slot.
+    #[inline]
+    fn home(&self, state: &[u64]) -> (usize, u32) {
+        let (hash, mask) = (hash(state), self.slots.len().wrapping_sub(1));
+        ((hash >> 32) as usize & mask, hash as u32 & !(mask as u32))
+    }
+
+    #[inline]
+    pub fn prefetch(&self, state: &[u64]) {
+        prefetch(self.slots.as_ptr().wrapping_add(self.home(state).0).addr());
+    }
+
+    /// As `home`, for the slot that has the state, or else for a free one.
+    #[inline]
+    fn probe(&self, state: &[u64]) -> (usize, u32) {
+        let ((mut place, tag), mask) = (self.home(state), self.slots.len() - 1);
+        loop {
+            let (slot, index) = (self.slots[place], self.slots[place] ^ tag);
+            if slot == 0 || index as usize <= mask && are_equal(self.get(index), state) {
+                return (place, tag);
+            }
+            place = (place + 1) & mask;
+        }
+    }
+
+    #[cold]
+    fn rebuild(&mut self, slots: usize) {
+        const LOOK_AHEAD: u32 = 16;
+        self.slots = Vec::new();
+        self.slots.resize(slots, 0);
+        for index in 1..self.len() {
+            self.prefetch(self.get((index + LOOK_AHEAD).min(self.len() - 1)));
+            let (place, tag) = self.probe(self.get(index));
+            self.slots[place] = tag | index;
+        }
     }
 
     /// Gives a part one more bit, by moving it to the top of the first word that has room.
@@ -130,12 +172,8 @@ impl Store {
                 state[new.word] |= (before >> old.shift & old.mask) << new.shift;
             }
         }
-        self.table.clear();
-        let hash_of =
-            |&index: &StateIndex| hash(&self.words[index as usize * self.width..][..self.width]);
-        for index in 1..self.len() {
-            self.table.insert_unique(hash_of(&index), index, hash_of);
-        }
+        // The hashes have changed, and the next insertion will rebuild the table.
+        self.slots.clear();
     }
 
     fn add_word(&mut self) -> usize {
@@ -146,6 +184,6 @@ impl Store {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.words[..]) + size_of_val(&self.parents[..]) + self.table.allocation_size()
+        size_of_val(&self.words[..]) + size_of_val(&self.parents[..]) + size_of_val(&self.slots[..])
     }
 }

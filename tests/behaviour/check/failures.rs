@@ -199,7 +199,7 @@ fn a_search_that_reaches_a_limit_is_not_finished_and_names_what_grows() {
     check.add::<Line>(Phone(0));
     check.set_state_limit(1000);
     let text = "not finished: it has passed its limit of 1,000 states\n  Fragile#0 keeps growing: \
-                it has 1,002 states, and the latest is Whole with Fragile(1000)";
+                it has 1,003 states, and the latest is Whole with Fragile(1001)";
     let stopped = check.run().unwrap_err();
     assert_eq!((stopped.kind(), &*stopped.to_string()), (FailureKind::NotFinished, text));
 

@@ -22,7 +22,7 @@ fn two_phase_commit_has_its_known_states() {
 }
 
 #[test]
-#[cfg_attr(debug_assertions, ignore = "takes minutes without optimisation")]
+#[cfg_attr(debug_assertions, ignore = "too slow without optimisation")]
 fn two_phase_commit_has_its_known_states_at_full_size() {
     assert_eq!(commit::check(7).run().unwrap().states(), 296_448);
     assert_eq!(commit::check(8).run().unwrap().states(), 1_745_408);

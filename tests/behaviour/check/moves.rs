@@ -264,3 +264,22 @@ fn a_generic_chart_is_checked_and_its_measures_are_left_out() {
     let cell = check.add_generic::<Flip, _>(Bits(1_u8, Counter::default()));
     assert_eq!(values(check, move |state| state.agent(cell).0), [1, 254]);
 }
+
+statechart! {
+    chart Rally for Sum {
+        initial Playing;
+        onMessage(copies) { (0..copies).for_each(|_| cx.send(cx.pick_other().unwrap(), copies)); }
+        state Playing { onCondition(self.0 > 0) { self.0 = 0; } }
+    }
+}
+
+#[test]
+fn messages_that_go_to_and_fro_for_ever_are_no_endless_instant() {
+    for copies in [1, 2] {
+        let mut check = Check::new((), Link::any_order(2).with_loss());
+        let players = [(); 2].map(|()| check.add::<Rally>(Sum(0)));
+        check.may_send(players[0], copies, Times::Once);
+        let under_way = values(check, move |state| state.under_way(players[1]).count());
+        assert_eq!(under_way, Vec::from_iter(0..=copies.into()));
+    }
+}
