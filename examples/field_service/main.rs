@@ -56,8 +56,7 @@ fn experiment() -> Experiment<'static, District> {
         .description(
             "Two crews look after 200 pumps, which fail more often as they age. Today a pump is \
              serviced at 16 weeks, and both crews work the early shift. Would earlier service, or \
-             moving one crew to a late shift, cost less? The cost is wages, parts and lost output. \
-             Times are in hours, so 8,736 is 52 weeks.",
+             moving one crew to a late shift, cost less? The cost is wages, parts and lost output.",
         )
         .scenario("today", |run| district(run, 16.0, [6.0, 6.0]))
         .scenario("service at 10 weeks", |run| district(run, 10.0, [6.0, 6.0]))

@@ -1,10 +1,10 @@
 //! Estimates as text.
 
 use maud::{Markup, html};
-use statechart_runtime::stats::{MeasureKind, PartKind};
+use statechart_runtime::stats::{MeasureKind, PartKind, Statistics};
 
 use super::time::TimeUnit;
-use crate::experiment::{Estimate, Results};
+use crate::experiment::{Estimate, Results, Statistic};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unit {
@@ -20,30 +20,24 @@ pub(super) enum Unit {
 impl Unit {
     /// That of the statistic of this name. What the modeller's own measures are in is not known.
     pub fn of(results: &Results, name: &str) -> Self {
-        let Some(all) =
-            results.scenarios.iter().map(|one| &one.statistics).find(|all| all.get(name).is_some())
-        else {
-            return Self::Plain;
-        };
         let time = TimeUnit::of(results).and_then(TimeUnit::symbol).map_or(Self::Plain, Self::Time);
-        for distribution in &all.distributions {
-            let is_own = || all.measures.iter().any(|one| one.name == distribution.name);
-            match distribution
-                .parts
-                .iter()
-                .find(|part| part.value.name == name)
-                .map(|part| part.kind)
-            {
-                Some(PartKind::ShareBelow(_) | PartKind::Bin { .. }) => return Self::Percent,
-                Some(_) if distribution.kind == MeasureKind::Tally && !is_own() => return time,
-                _ => {}
-            }
-        }
-        let units = all.resources.iter().flat_map(|one| {
-            let waits = [&one.waiting_time].into_iter().chain(&one.oldest_wait);
-            waits.map(|wait| (wait, time)).chain([(&one.utilisation, Self::Percent)])
-        });
-        units.into_iter().find(|(one, _)| one.name == name).map_or(Self::Plain, |(_, unit)| unit)
+        let in_scenario = |all: &Statistics<Statistic>| {
+            let of_part = all.distributions.iter().find_map(|distribution| {
+                let part = distribution.parts.iter().find(|part| part.value.name == name)?;
+                let is_own = all.measures.iter().any(|one| one.name == distribution.name);
+                Some(match part.kind {
+                    PartKind::ShareBelow(_) | PartKind::Bin { .. } => Self::Percent,
+                    _ if distribution.kind == MeasureKind::Tally && !is_own => time,
+                    _ => Self::Plain,
+                })
+            });
+            let mut of_resources = all.resources.iter().flat_map(|one| {
+                let waits = [&one.waiting_time].into_iter().chain(&one.oldest_wait);
+                waits.map(|wait| (wait, time)).chain([(&one.utilisation, Self::Percent)])
+            });
+            of_part.or_else(|| Some(of_resources.find(|(one, _)| one.name == name)?.1))
+        };
+        results.scenarios.iter().find_map(|one| in_scenario(&one.statistics)).unwrap_or(Self::Plain)
     }
 
     /// That of a difference between two of these.

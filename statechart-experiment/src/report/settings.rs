@@ -21,7 +21,8 @@ pub(super) fn in_brief(results: &Results) -> String {
         ),
     };
     if let Some(length) = settings.length {
-        let ends_early = results.scenarios.iter().any(|one| one.estimate(END_OF_RUN).is_some());
+        let mut measures = results.scenarios.iter().flat_map(|one| &one.statistics.measures);
+        let ends_early = measures.any(|one| one.name == END_OF_RUN);
         let (at_most, warm_up) = (if ends_early { "at most " } else { "" }, settings.warm_up);
         text += &match (unit, TimeUnit::span(unit, length - warm_up)) {
             (None, _) => format!(

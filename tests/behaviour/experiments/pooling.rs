@@ -132,3 +132,16 @@ fn threads_and_shards_change_no_bit() {
     folder.assert_same("threads", "whole");
     folder.assert_same("shards", "whole");
 }
+
+#[test]
+fn a_stored_shard_with_a_sketch_still_gives_its_percentile() {
+    let folder = Folder::for_program("pooling");
+    let stored = include_str!("version_1/shard-1-of-1.jsonl");
+    std::fs::write(folder.path().join("shard-1-of-1.jsonl"), stored).unwrap();
+    folder.run("--merge .").succeeds();
+    let summary = folder.read("summary.csv");
+    assert!(
+        summary.contains("a,x p90,4,5.0625,") && summary.contains("a,x share below 2,4,0.675,"),
+        "{summary}"
+    );
+}
