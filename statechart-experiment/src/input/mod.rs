@@ -11,6 +11,8 @@
 mod empirical;
 pub(crate) mod log;
 mod rows;
+#[cfg(feature = "process")]
+mod schedules;
 pub(crate) mod table;
 mod times;
 
@@ -20,6 +22,8 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 pub use empirical::Empirical;
+#[cfg(feature = "process")]
+pub use schedules::{read_capacities, read_rates};
 use table::{Row, Table};
 pub use times::TimeUnits;
 

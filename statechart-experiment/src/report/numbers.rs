@@ -33,7 +33,8 @@ impl Unit {
             });
             let mut of_resources = all.resources.iter().flat_map(|one| {
                 let waits = [&one.waiting_time].into_iter().chain(&one.oldest_wait);
-                waits.map(|wait| (wait, time)).chain([(&one.utilisation, Self::Percent)])
+                let shares = [&one.utilisation].into_iter().chain(&one.queue_utilisation);
+                waits.map(|wait| (wait, time)).chain(shares.map(|share| (share, Self::Percent)))
             });
             of_part.or_else(|| Some(of_resources.find(|(one, _)| one.name == name)?.1))
         };

@@ -23,7 +23,7 @@ const MOST_PLOTTED_SCENARIOS: usize = 2_000;
 pub(super) fn conclusion(results: &Results) -> Option<Markup> {
     let [headline, reason] = overview::conclusion(results)?;
     let chosen = results.scenarios.iter().find(|one| one.verdict == Some(Verdict::Chosen));
-    Some(html! { .card.best {
+    Some(html! { .card.best[chosen.is_some()] {
         h4 { (headline) }
         p.note { (reason) }
         @if let Some(chosen) = chosen { (grounds(results, chosen)) }

@@ -162,6 +162,31 @@ fn an_empirical_distribution_draws_each_value_by_its_weight() {
     assert_refused(stays("stay,cases\n2,0\n", HOUR), ", line 1: the weights must add up");
 }
 
+#[cfg(feature = "process")]
+#[test]
+fn a_schedule_is_converted_to_the_models_unit_and_repeats() {
+    let day = Some(24 * HOUR);
+    let rates = |text| {
+        read(text, |path| input::read_rates(path, ["hour", "rate"], HOURS_TO_MINUTES, HOUR, day))
+    };
+    let expected = Schedule::new([(0.0, 0.025), (510.0, 2.0)]).repeat_every(1_440.0);
+    assert_eq!(rates("Hour;Rate\n0:00;1,5\n8:30;120\n"), Ok(expected));
+    assert_refused(rates("hour,rate\n8,1\n"), ", line 2, column 1: `8` is the first time");
+    assert_refused(rates("hour,rate\n0,1\n24,1\n"), ", line 3, column 1: `24` is not before");
+    assert_refused(
+        rates("hour,rate\n0,1\n0,2\n"),
+        ", line 3, column 1: `0` is the time of the row above",
+    );
+    assert_refused(rates("hour,rate\n0,-1\n"), ", line 2, column 2: -1 is negative");
+
+    let nurses = |text| {
+        read(text, |path| input::read_capacities(path, ["from", "nurses"], HOURS_TO_MINUTES, day))
+    };
+    let roster = nurses("from,nurses\n7,5\n19,2.0\n").unwrap();
+    assert_eq!([0.0, 420.0, 1_140.0].map(|time| roster.at(time)), [2, 5, 2].map(Some));
+    assert_refused(nurses("from,nurses\n7,2.5\n"), ", line 2, column 2: 2.5 is not a whole number");
+}
+
 #[derive(Serialize, Deserialize, PartialEq)]
 struct Files {
     sizes: PathBuf,
