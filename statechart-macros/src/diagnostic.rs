@@ -1,8 +1,9 @@
 //! Errors and warnings, collected so that one compile reports them all.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, LineColumn, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 /// A run of the user's tokens. Stable Rust cannot join two spans, so both ends are kept.
@@ -35,6 +36,7 @@ impl From<&Ident> for Place {
 }
 
 /// One mistake: where it is, what is wrong, and how to mend it.
+#[derive(Clone)]
 pub struct Error {
     place: Place,
     text: String,
@@ -140,5 +142,35 @@ impl Diagnostics {
     pub fn warnings(&self) -> TokenStream {
         let warnings = &self.warnings;
         quote!(#(#warnings)*)
+    }
+}
+
+/// Sees to it that a mistake in a part is reported once, however often the part is used.
+pub struct Repeats {
+    parts: Vec<Span>,
+    errors: BTreeMap<LineColumn, Error>,
+    warnings: BTreeSet<(LineColumn, &'static str)>,
+}
+
+impl Repeats {
+    pub fn within(parts: Vec<Span>) -> Self {
+        Self { parts, errors: BTreeMap::new(), warnings: BTreeSet::new() }
+    }
+
+    /// A later chart needs the error too, so it gets the very same one, which rustc shows once.
+    pub fn merge(&mut self, diagnostics: &mut Diagnostics) {
+        let in_part = |span: Span| {
+            let at = span.start();
+            self.parts.iter().any(|it| (it.start()..it.end()).contains(&at)).then_some(at)
+        };
+        let mut seen = BTreeSet::new();
+        diagnostics.errors.retain_mut(|error| {
+            let Some(at) = in_part(error.place.first) else { return true };
+            *error = self.errors.entry(at).or_insert(error.clone()).clone();
+            seen.insert(at)
+        });
+        let is_new =
+            |it: &Warning| in_part(it.span).is_none_or(|at| self.warnings.insert((at, it.name)));
+        diagnostics.warnings.retain(is_new);
     }
 }

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use crate::syntax::{Alternative, Chart, Name, StateId, Target, Trigger};
+use crate::syntax::{Alternative, Chart, Initial, Name, StateId, Target, TargetKind, Trigger};
 
 /// After an error it is incomplete, but still sound: what could not be resolved is left out.
 pub struct Graph<'a> {
     pub chart: &'a Chart,
     /// The first state of each name.
     pub names: BTreeMap<&'a str, StateId>,
+    /// Whether each state is the first with its name in the enum.
+    pub has_variant: Vec<bool>,
     /// The `initial` of each composite, which always lies strictly inside it.
     pub initials: Vec<Option<StateId>>,
     pub transitions: Vec<Transition<'a>>,
@@ -76,6 +78,34 @@ impl Graph<'_> {
     /// How many leaves can be active at once in each state.
     pub fn lanes(&self) -> Vec<usize> {
         self.chart.widths(|state| usize::from(state.is_leaf()))
+    }
+
+    /// Whether history can bring each state back.
+    pub fn restorable(&self) -> Vec<bool> {
+        let states = &self.chart.states;
+        let mut restorable = vec![false; states.len()];
+        for &Transition { to, target, .. } in &self.transitions {
+            restorable[to] |= target.kind.is_history();
+            match target.kind {
+                TargetKind::History => {
+                    states[to].children.iter().for_each(|&it| restorable[it] = true)
+                }
+                TargetKind::DeepHistory => restorable[to..states[to].end].fill(true),
+                TargetKind::Plain | TargetKind::Reenter => {}
+            }
+        }
+        restorable
+    }
+
+    /// The `initial` that leads to a state from its parent.
+    pub fn initial_of(&self, state: StateId) -> Option<&Initial> {
+        let parent = self.chart.states[state].parent?;
+        self.chart.states[parent].initials.first().filter(|_| self.initials[parent] == Some(state))
+    }
+
+    /// The outermost state that a target gives arguments to, or else `to`.
+    pub fn outermost(&self, target: &Target, to: StateId) -> StateId {
+        target.given.first().and_then(|it| self.find(&it.state)).unwrap_or(to)
     }
 
     /// Whether some `history` or `deepHistory` names each state.

@@ -6,6 +6,7 @@ mod diagnostic;
 mod emit;
 mod graph;
 mod inlined;
+mod limits;
 mod lower;
 mod options;
 mod parse;
@@ -18,15 +19,19 @@ mod tokens;
 
 use proc_macro::TokenStream;
 
-/// Declares a statechart for an agent type.
+/// Declares statecharts, each for an agent type, and the parts that they use.
 ///
-/// It generates an enum named after the chart, with a variant for each state, the constant
+/// For each chart it generates an enum of that name, with a variant for each state, the constant
 /// `CHART` for a model to run, and the function `machine`.
 ///
 /// ```text
+/// input    = (chart | part)+
+/// part     = "part" Name [fields] "{" item* "}"
 /// chart    = attributes visibility "chart" Name [generics] "for" Type [where] "{" item* "}"
-/// item     = "initial" Name ";"
-///          | attributes ("state" | "parallel" | "final" | "done") Name (";" | "{" item* "}")
+/// item     = "initial" Name [values] ";"
+///          | "let" name ":" Type "=" expression ";"
+///          | attributes ("state" | "parallel" | "final" | "done") Name [fields] body
+///          | attributes "state" Name [fields] "=" Name [values] body
 ///          | ("onEntry" | "onExit") block
 ///          | ["#[resume]"] "onTimeout" "(" expression ")" reaction
 ///          | ["#[poll]" | "#[poll(false)]"] ("onCondition" | "onRate") "(" expression ")" reaction
@@ -37,11 +42,16 @@ use proc_macro::TokenStream;
 ///          | ("defer" | "ignore") "(" pattern ["if" guard] ")" ";"
 ///          | "onCompletion" ["(" name ")"] block
 /// reaction = block | "=>" target ";"
-/// target   = Name | "reenter" "(" Name ")" | "history" "(" Name ")" | "deepHistory" "(" Name ")"
+/// body     = ";" | "{" item* "}"
+/// target   = path | ("reenter" | "history" | "deepHistory") "(" path ")"
+/// path     = Name [values] ("." Name [values])*
+/// fields   = "(" (name ":" Type),* ")"
+/// values   = "(" (expression | "move" name),* ")"
 /// ```
 ///
 /// Blocks are ordinary Rust, in which `self` is the agent, `cx` is its context,
 /// `transitionTo(target)` requests a transition and `isIn(Name)` tests whether a state is active.
+/// The parameters and `let`s of the states around a block are `&mut` variables in it.
 ///
 /// If the dependency is renamed, put `#[statechart(crate = path)]` before `chart`.
 #[proc_macro]

@@ -36,3 +36,8 @@ pub fn one_of(names: impl IntoIterator<Item = impl Display>) -> String {
         _ => parts.concat(),
     }
 }
+
+/// "1 argument", "2 arguments"
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -64,6 +64,8 @@ pub use agent::{Change, ChartEvent, ObserverId};
 pub use chart::{Delay, IntoDelay, Signal};
 #[cfg(feature = "serde")]
 pub use machine::Snapshot;
+#[cfg(feature = "serde")]
+pub use machine::saved_data::{LoadData, SaveData};
 pub use machine::{IsWorld, Lent, Machine, Receipt};
 #[cfg(feature = "model")]
 pub use model::Model;
@@ -85,13 +87,33 @@ pub mod layout {
     };
 }
 
+/// Keeps generated code that needs `serde`, since a procedural macro cannot see the features.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_serde {
+    ($($items:tt)*) => { $($items)* };
+}
+
+/// Leaves out generated code that needs `serde`.
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_serde {
+    ($($items:tt)*) => {};
+}
+
 /// What generated code refers to. None of it is a promise to anyone else.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::__with_serde as with_serde;
     pub use crate::agent::code::*;
+    pub use crate::agent::data::*;
     pub use crate::agent::future::*;
-    pub use crate::chart::{Needs, Polling, Rows, Site};
+    pub use crate::chart::{Needs, Owner, Polling, Rows, Site};
     pub use crate::layout::*;
+    #[cfg(feature = "serde")]
+    pub use crate::machine::saved_data::{LoadData, SaveData, SavedFields, next_field};
     #[cfg(feature = "process")]
     pub use crate::process::await_process;
     #[cfg(feature = "process")]
@@ -101,4 +123,6 @@ pub mod __private {
         Agent, AnyAgent, Cx, Delay, Error, GenericChart, IntoDelay, LivesIn, Machine, MachineAgent,
         NoMessage, NoOutput, NoWorld, SendError, Signal, Statechart, View,
     };
+    #[cfg(feature = "serde")]
+    pub use serde::{Deserialize, Serialize, de::MapAccess};
 }

@@ -20,6 +20,7 @@ mod memory;
 mod messages;
 mod observers;
 mod order;
+mod parts;
 mod probe;
 mod processes;
 mod rates;
@@ -33,6 +34,7 @@ mod signals;
 #[cfg(feature = "space")]
 mod space;
 mod spawning;
+mod state_data;
 #[cfg(feature = "stats")]
 mod statistics;
 mod step_limit;

@@ -22,7 +22,7 @@ fn open<'a>(graph: &Graph<'a>, id: StateId) -> Option<Open<'a>> {
     let state = &graph.chart.states[id];
     let filters = state.triggers.iter().filter_map(|it| it.filter());
     let unguarded = filters.filter(|it| it.guard.is_none());
-    let is_duplicate = id != ROOT && graph.find(&state.name) != Some(id);
+    let is_duplicate = id != ROOT && !graph.has_variant[id];
     if state.is_final()
         || outcomes::is_left_at_once(graph, id)
         || state.damaged

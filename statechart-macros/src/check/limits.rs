@@ -1,13 +1,9 @@
-//! The largest chart that the tables can describe.
+//! Refuses a chart that is past the limits.
 
 use crate::diagnostic::{Diagnostics, Place};
 use crate::graph::Graph;
+use crate::limits::{LEVELS, ROWS, STATES};
 use crate::syntax::Chart;
-
-const STATES: usize = 10_000;
-const LEVELS: usize = 64;
-/// Of triggers, of transitions and of remembered regions, which are numbered in 16 bits.
-const ROWS: usize = 60_000;
 
 pub fn check_size(chart: &Chart, diagnostics: &mut Diagnostics) -> Option<()> {
     let states = &chart.states[1..];

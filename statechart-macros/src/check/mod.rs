@@ -3,6 +3,7 @@
 mod combinations;
 mod comparison;
 mod coverage;
+mod data;
 mod dead_code;
 mod history;
 mod limits;
@@ -28,6 +29,7 @@ pub fn chart<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Option<Grap
     states::check(&graph, diagnostics);
     triggers::check(chart, diagnostics);
     transitions::check(&graph, diagnostics);
+    data::check(&graph, diagnostics);
     outcomes::check(&graph, diagnostics);
     history::check(&graph, diagnostics);
     seize::check(&graph, diagnostics);

@@ -1,20 +1,24 @@
 //! Turns names into states.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Diagnostics;
 use crate::graph::{Graph, Transition};
 use crate::spelling;
-use crate::syntax::{Chart, Name, ROOT, StateId};
+use crate::syntax::{Chart, Name, ROOT, State, StateId};
 
 /// A suggestion compares a name with every state, so a flood of unknown names gets only so many.
 const SUGGESTIONS: usize = 20;
 
 pub fn resolve<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Graph<'a> {
+    let mut variants = BTreeSet::new();
+    let has_variant =
+        chart.states.iter().map(|it| it.parent.is_none() || variants.insert(it.name.variant()));
     let mut resolver = Resolver {
         graph: Graph {
             chart,
             names: declare(chart, diagnostics),
+            has_variant: has_variant.collect(),
             initials: Vec::new(),
             transitions: Vec::new(),
             open: None,
@@ -25,7 +29,10 @@ pub fn resolve<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Graph<'a>
     resolver.graph.initials = (0..chart.states.len()).map(|id| resolver.initial(id)).collect();
     for (from, trigger) in chart.triggers() {
         for target in trigger.targets() {
-            if let Some(to) = resolver.find(&target.name) {
+            let mut on_the_way = target.given.iter().filter(|it| it.state.text != target.name.text);
+            if on_the_way.all(|it| resolver.find(&it.state).is_some())
+                && let Some(to) = resolver.find(&target.name)
+            {
                 let transition = Transition { from, to, trigger, target };
                 resolver.graph.transitions.push(transition);
             }
@@ -41,7 +48,7 @@ pub fn resolve<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Graph<'a>
 }
 
 fn declare<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> BTreeMap<&'a str, StateId> {
-    let mut names = BTreeMap::new();
+    let (mut names, mut variants) = (BTreeMap::new(), BTreeMap::new());
     for (id, state) in chart.states.iter().enumerate().skip(1) {
         let name = &state.name;
         let first = *names.entry(name.text.as_str()).or_insert(id);
@@ -53,6 +60,12 @@ fn declare<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> BTreeMap<&'a 
                     &chart.states[first].name.ident,
                     format!("`{name}` is first declared here"),
                 );
+        } else if let Some(other) = variants.insert(name.variant(), name) {
+            let text = format!("`{name}` and `{other}` would both be the variant `{}`", name.ident);
+            diagnostics
+                .error(&name.ident, text)
+                .help("rename one")
+                .related(&other.ident, format!("`{other}` is declared here"));
         } else if name.text == "CHART" {
             diagnostics
                 .error(&name.ident, "a state cannot be called `CHART`")
@@ -75,6 +88,10 @@ impl Resolver<'_, '_> {
         if found.is_some() || chart.skipped_names.contains(&name.text) {
             return found;
         }
+        if let Some((user, inner)) = name.text.rsplit_once('.') {
+            self.unknown_in_part(name, user, inner);
+            return None;
+        }
         let error = self
             .diagnostics
             .error(&name.ident, format!("there is no state `{name}` in `{}`", chart.name()));
@@ -96,6 +113,32 @@ impl Resolver<'_, '_> {
             error.help(format!("declare it with `state {name};`, or use {states}"));
         }
         None
+    }
+
+    fn unknown_in_part(&mut self, name: &Name, user: &str, inner: &str) {
+        let chart = self.graph.chart;
+        let is_around = |it: &&State| name.text.starts_with(&format!("{}.", it.name.text));
+        if chart.states.iter().filter(is_around).any(|it| it.damaged) {
+            return;
+        }
+        let user_id = self.graph.names.get(user).copied();
+        let Some(part) = user_id.and_then(|it| chart.states[it].part.as_ref()) else {
+            self.diagnostics
+                .error(&name.ident, format!("`{user}` is not a state that uses a part"))
+                .help(format!("any other state is named alone, as `{inner}`"));
+            return;
+        };
+        let own = chart.states.iter().filter(|it| Some(it.scope) == user_id);
+        let own = own.filter_map(|it| Some(it.name.text.rsplit_once('.')?.1));
+        let advice = match spelling::nearest(inner, own) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => {
+                "a part names only its own states; end it in a `done` state, for `onDone` to go on"
+                    .into()
+            }
+        };
+        let text = format!("there is no state `{inner}` in the part `{part}`");
+        self.diagnostics.error(&name.ident, text).help(advice);
     }
 
     fn initial(&mut self, id: StateId) -> Option<StateId> {

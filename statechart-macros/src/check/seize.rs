@@ -24,7 +24,7 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
                 rivals.push(transition);
                 rivals.dedup_by(|one, other| ptr::eq(one.trigger, other.trigger));
             }
-        } else if matches!(trigger.reaction, Reaction::Go(_)) {
+        } else if trigger.is_arrow() {
             released_on_grant(graph, transition, diagnostics);
         }
     }

@@ -4,11 +4,12 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::code::Rewriter;
+use super::data::Owner;
 use super::emitter::Emitter;
 use super::expressions::{annotated, boolean, claim, delay, unit};
 use super::messages::cloner;
 use super::methods::{Access, Method};
-use super::{agent, hidden, number, option};
+use super::{agent, data, hidden, number, option};
 use crate::lower::{Tables, TriggerRow};
 use crate::syntax::{Completion, ROOT, Reaction, TriggerKind};
 
@@ -26,12 +27,16 @@ pub fn emit(tables: &Tables) -> (TokenStream, TokenStream) {
     let completion = option(completions.first());
     let clone_message =
         option(tables.shares_messages.map(|it| cloner(chart, tables.graph.name(it))));
-    let agent = agent::name(chart);
+    let constructors: Vec<_> = (0..tables.data.len())
+        .map(|id| option(Owner::of(tables, id).map(|it| emitter.constructor(it))))
+        .collect();
+    let (agent, (data, _)) = (agent::name(chart), data::types(Some(tables)));
     let actions = quote! {
-        __statechart::Actions::<#agent> {
+        __statechart::Actions::<#agent, #data> {
             expressions: &[#(__statechart::Expression::#expressions),*],
-            reactions: &[#(__statechart::Reaction::<#agent>::#reactions),*],
+            reactions: &[#(__statechart::Reaction::<#agent, #data>::#reactions),*],
             selectors: &[#(#selectors),*],
+            constructors: &[#(#constructors),*],
             ignored_when_stopped: #ignored_when_stopped,
             completion: #completion,
             clone_message: #clone_message,
@@ -75,6 +80,7 @@ impl<'a> Emitter<'a> {
             } else {
                 Access::Act(code.into())
             },
+            bindings: self.bindings(row),
             parameters: Vec::new(),
             output,
             body,
@@ -97,6 +103,7 @@ impl<'a> Emitter<'a> {
                 let method = Method {
                     lints: self.lints(row),
                     access: Access::Act(code.into()),
+                    bindings: self.bindings(row),
                     parameters: Vec::new(),
                     output: unit(row.written.keyword),
                     body: self.rewriter(row).rewrite(code),
@@ -112,7 +119,7 @@ impl<'a> Emitter<'a> {
 
     fn completion(&mut self, completion: &Completion) -> TokenStream {
         let graph = self.tables.graph;
-        let block = Rewriter { graph, requests: &[] }.rewrite(&completion.block);
+        let block = Rewriter { tables: self.tables, requests: &[] }.rewrite(&completion.block);
         let reached = Ident::new("__reached", Span::mixed_site());
         let name = &graph.chart.name().ident;
         let binding = completion.parameter.as_ref().map_or(quote!(_), |it| quote!(#it));
@@ -121,6 +128,7 @@ impl<'a> Emitter<'a> {
         self.methods.add(Method {
             lints,
             access: Access::Act((&completion.block).into()),
+            bindings: TokenStream::new(),
             parameters: vec![(quote!(#reached), quote!(__statechart::StateId))],
             output: unit(completion.keyword),
             body: quote!({

@@ -57,7 +57,9 @@ pub fn entry_points(chart: &Chart) -> TokenStream {
         quote! {
             #[automatically_derived]
             impl __statechart::RunsOn<__statechart::AnyAgent> for #name {
-                fn actions<'a>() -> &'a __statechart::Actions<'a, __statechart::AnyAgent> {
+                type Data = ();
+
+                fn actions<'a>() -> &'a __statechart::Actions<'a, __statechart::AnyAgent, ()> {
                     ::core::unreachable!("`AnyAgent` has no values")
                 }
             }

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::{hidden, number};
 use crate::diagnostic::Place;
-use crate::graph::Graph;
+use crate::lower::Tables;
 use crate::syntax::{Code, Piece};
 
 /// The block's `Control`. The name is what a closure that outlives the block is said to borrow.
@@ -14,7 +14,7 @@ pub fn control(at: Span) -> Ident {
 }
 
 pub struct Rewriter<'a> {
-    pub graph: &'a Graph<'a>,
+    pub tables: &'a Tables<'a>,
     /// The edge of each target in the code.
     pub requests: &'a [Option<usize>],
 }
@@ -25,15 +25,20 @@ impl Rewriter<'_> {
     }
 
     // An unknown state has been reported, so whichever number stands for it will never be used.
-    fn pieces(&self, code: &Code, pieces: &[Piece]) -> TokenStream {
+    pub(super) fn pieces(&self, code: &Code, pieces: &[Piece]) -> TokenStream {
         let rewrite = |piece: &Piece| match piece {
             Piece::Verbatim(tokens) => tokens.clone(),
             Piece::Group(delimiter, span, inner) => {
                 group(*delimiter, *span, self.pieces(code, inner))
             }
-            Piece::Transition(place, at) => request(*place, self.requests[*at]),
+            Piece::Transition(place, at) => match self.arguments(code, &code.targets[*at]) {
+                Some(given) => {
+                    call(*place, "request_with", "EdgeId", self.requests[*at], Some(given))
+                }
+                None => request(*place, self.requests[*at]),
+            },
             Piece::IsIn(place, at) => {
-                call(*place, "is_in", "StateId", self.graph.find(&code.tested[*at]))
+                call(*place, "is_in", "StateId", self.tables.graph.find(&code.tested[*at]), None)
             }
         };
         pieces.iter().map(rewrite).collect()
@@ -41,15 +46,22 @@ impl Rewriter<'_> {
 }
 
 pub fn request(place: Place, edge: Option<usize>) -> TokenStream {
-    call(place, "request", "EdgeId", edge)
+    call(place, "request", "EdgeId", edge, None)
 }
 
 /// Its ends have the user's spans, so that errors in a larger expression point at it.
-fn call(place: Place, method: &str, id_type: &str, id: Option<usize>) -> TokenStream {
+fn call(
+    place: Place,
+    method: &str,
+    id_type: &str,
+    id: Option<usize>,
+    last: Option<TokenStream>,
+) -> TokenStream {
     let control = control(place.first);
     let method = Ident::new(method, place.first);
     let (id_type, id) = (format_ident!("{id_type}"), number(id.unwrap_or_default()));
-    let arguments = quote!(#control, __statechart::#id_type(#id));
+    let last = last.iter();
+    let arguments = quote!(#control, __statechart::#id_type(#id) #(, #last)*);
     let arguments = group(Delimiter::Parenthesis, place.last, arguments);
     quote_spanned!(place.first=> __statechart::Control::#method #arguments)
 }

@@ -46,7 +46,7 @@ struct Proof<'a> {
 impl Proof<'_> {
     /// Declares the enum of `composite`, and returns its name.
     fn choice(&mut self, composite: &Open, within: Within, outside_regions: bool) -> Ident {
-        let text = &self.graph.name(composite.state).text;
+        let text = &self.graph.name(composite.state).variant();
         let is_namesake = composite.state != ROOT && *text == self.graph.name(ROOT).text;
         let prefix = if is_namesake { "Inside" } else { "In" };
         let name = format_ident!("{prefix}{text}", span = Span::call_site());

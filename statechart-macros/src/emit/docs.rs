@@ -24,10 +24,14 @@ pub fn outline(chart: &Chart) -> TokenStream {
         let indent = |depth: usize| "    ".repeat(depth);
         if let Some(depth) = state.depth.checked_sub(1) {
             let keyword = Keyword::State(state.keyword);
-            lines.push(format!("{}{keyword} {}", indent(depth), state.name));
+            let part = state.part.as_ref().map(|it| format!(" = {it}")).unwrap_or_default();
+            let (name, signature) = (&state.name, state.signature());
+            lines.push(format!("{}{keyword} {name}{signature}{part}", indent(depth)));
         }
         let initials = state.initials.iter().map(|it| format!("initial {}", it.name));
-        let items = initials.chain(state.triggers.iter().map(describe));
+        let fields = state.fields[state.parameters().len()..].iter();
+        let fields = fields.map(|it| format!("let {}: {}", it.name, it.type_text()));
+        let items = fields.chain(initials).chain(state.triggers.iter().map(describe));
         lines.extend(items.map(|item| indent(state.depth) + &item));
     }
     // Each line begins with a keyword, so nothing that the user wrote can close the fence. The

@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 
 use super::code::Rewriter;
+use super::fields;
 use super::methods::Methods;
 use crate::lower::{Tables, TriggerRow};
 
@@ -13,11 +14,16 @@ pub struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(tables: &'a Tables<'a>) -> Self {
-        Self { tables, methods: Methods::new(tables.graph.chart) }
+        Self { tables, methods: Methods::new(tables) }
     }
 
     pub fn rewriter(&self, row: &'a TriggerRow) -> Rewriter<'a> {
-        Rewriter { graph: self.tables.graph, requests: &row.requests }
+        Rewriter { tables: self.tables, requests: &row.requests }
+    }
+
+    /// Statements that let a trigger's code see its data.
+    pub fn bindings(&self, row: &TriggerRow) -> TokenStream {
+        fields::bindings(self.tables, (row.state, row.written.scope), |_| true)
     }
 
     pub fn lints(&self, row: &TriggerRow) -> TokenStream {

@@ -11,8 +11,8 @@ use crate::syntax::{Chart, ROOT, State};
 
 /// Every state, less those whose names were refused.
 pub fn variants(chart: &Chart) -> impl Iterator<Item = &State> {
-    let mut taken = BTreeSet::from(["CHART"]);
-    chart.states[1..].iter().filter(move |state| taken.insert(&state.name.text))
+    let mut taken = BTreeSet::from(["CHART".to_owned()]);
+    chart.states[1..].iter().filter(move |state| taken.insert(state.name.variant()))
 }
 
 /// `state` as an integer. An enum without variants cannot be cast.
@@ -55,7 +55,10 @@ pub fn declare(chart: &Chart, outline: Option<TokenStream>) -> TokenStream {
 pub fn links(graph: &Graph) -> TokenStream {
     let chart = graph.chart;
     let initials = chart.states.iter().flat_map(|it| &it.initials).map(|it| &it.name);
-    let targets = graph.transitions.iter().map(|it| &it.target.name);
+    let targets = graph.transitions.iter().flat_map(|it| {
+        let given = it.target.given.iter().map(|it| &it.state);
+        given.filter(|state| state.text != it.target.name.text).chain([&it.target.name])
+    });
     let tested = chart.code().flat_map(|code| &code.tested);
     let outcomes = chart.triggers().filter_map(|(_, trigger)| trigger.outcome());
     let names = initials.chain(targets).chain(tested).chain(outcomes);

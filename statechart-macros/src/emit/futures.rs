@@ -27,14 +27,16 @@ impl<'a> Emitter<'a> {
         let arguments = quote!(#phase, #of_type, #value #rest);
         let arguments = group(Delimiter::Parenthesis, future.code.delimiters.close(), arguments);
         let arm = quote_spanned!(keyword=> __statechart::#function #arguments);
+        let end = quote_spanned!(future.code.delimiters.close()=> ;);
         let block = match &row.written.reaction {
             Reaction::Block(code) => self.rewriter(row).rewrite(code),
             Reaction::Go(target) => request(target.place, row.requests[0]),
-            Reaction::None => TokenStream::new(),
+            Reaction::None => quote!(()),
         };
         self.methods.add(Method {
             lints: self.lints(row),
             access: Access::Act(names),
+            bindings: self.bindings(row),
             parameters: vec![(quote!(#phase), quote!(&mut __statechart::Phase))],
             output: unit(keyword),
             body: quote!({
@@ -43,8 +45,8 @@ impl<'a> Emitter<'a> {
                     return #arm;
                 }
                 #[allow(clippy::let_unit_value)]
-                let #pattern = #phase.result(#of_type);
-                #block
+                let #pattern = #phase.result(#of_type) #end
+                match () { () => #block }
             }),
         })
     }

@@ -7,13 +7,20 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::{number, option};
-use crate::lower::{EdgeRow, Needs, Site, StateRow, Tables, TriggerRow};
+use crate::lower::{EdgeRow, Needs, Site, StateRow, Storage, Tables, TriggerRow};
 use crate::syntax::{FutureKind, StateId, StateKeyword, TriggerKind};
 
 pub fn emit(tables: &Tables) -> TokenStream {
     let states = tables.states.iter().enumerate();
     let states = states.map(|(id, row)| state(tables, id, row));
-    let triggers = tables.triggers.iter().map(trigger);
+    let triggers = tables.triggers.iter().map(|row| trigger(tables, row));
+    let data = tables.data.iter().zip(&tables.graph.chart.states).map(|(row, state)| {
+        option(row.as_ref().map(|row| {
+            let (signature, site, has_history) = (state.signature(), site(row.site), row.has_history);
+            let is_kept = row.storage == Storage::Kept;
+            quote!(__statechart::Owner { signature: #signature, site: #site, is_kept: #is_kept, has_history: #has_history })
+        }))
+    });
     let edges = tables.edges.iter().map(edge);
     let (needs, streams, completion) =
         (needs(&tables.needs), &tables.streams, site(tables.completion));
@@ -24,6 +31,7 @@ pub fn emit(tables: &Tables) -> TokenStream {
             states: &[#(#states),*],
             triggers: &[#(#triggers),*],
             edges: &[#(#edges),*],
+            owners: &[#(#data),*],
             needs: #needs,
             streams: &[#(stream_key(#streams)),*],
             completion: #completion,
@@ -118,13 +126,15 @@ fn state(tables: &Tables, id: StateId, row: &StateRow) -> TokenStream {
     }
 }
 
-fn trigger(row: &TriggerRow) -> TokenStream {
+fn trigger(tables: &Tables, row: &TriggerRow) -> TokenStream {
     let written = row.written;
     let (kind, state, edges) = (variant(written.kind), state_id(row.state), rows(&row.edges));
     let [timer, subscription] = [row.timer, row.subscription].map(number);
     let memo = option(row.memo.map(number));
     let query = written.expression().filter(|_| written.kind.is_watched()).or(written.guard());
-    let reads_self = query.is_some_and(|code| code.self_token.is_some());
+    let reads_self = query.is_some_and(|code| {
+        code.self_token.is_some() || tables.graph.chart.reads_data(row.state, written.scope, code)
+    });
     let reads_states = query.is_some_and(|code| !code.tested.is_empty());
     let (text, is_guarded, polling) =
         (&written.text, written.guard().is_some(), variant(written.polling));

@@ -6,8 +6,8 @@ use quote::{quote, quote_spanned};
 use super::code::{control, group};
 use super::emitter::Emitter;
 use super::expressions::{annotated, boolean, unit};
-use super::methods::{Access, Method, Parameter, control_parameter};
-use super::{agent, hidden, number, provided};
+use super::methods::{Access, Method, Parameter};
+use super::{agent, fields, hidden, number, provided};
 use crate::lower::TriggerRow;
 use crate::syntax::{Chart, Code, Filter, Name, ROOT, Reaction, StateId, Trigger, TriggerKind};
 
@@ -44,7 +44,7 @@ impl<'a> Emitter<'a> {
     pub fn selector(&mut self, state: StateId) -> Option<TokenStream> {
         let agent = Ident::new("__agent", Span::mixed_site());
         let (message, control) = (message(Span::call_site()), control(Span::call_site()));
-        let mut tests = Vec::new();
+        let (data, mut tests) = (fields::data(), Vec::new());
         for (id, row, filter) in self.filters(state) {
             let id = number(id);
             let found = quote!(return ::core::option::Option::Some(__statechart::TriggerId(#id)));
@@ -55,7 +55,7 @@ impl<'a> Emitter<'a> {
                 None => self.test(row, filter, quote!(true && #found)),
                 Some(guard) => {
                     let path = self.guard(row, filter, guard);
-                    quote!(if #path(#agent, #message, #control) { #found; })
+                    quote!(if #path(#agent, #message, #control, #data) { #found; })
                 }
             });
         }
@@ -63,10 +63,12 @@ impl<'a> Emitter<'a> {
             self.methods.add(Method {
                 lints: TokenStream::new(),
                 access: Access::Nothing,
+                bindings: TokenStream::new(),
                 parameters: vec![
                     (quote!(#agent), quote!(&Self)),
                     borrowed_message(),
-                    control_parameter(Span::call_site()),
+                    self.methods.control_parameter(Span::call_site()),
+                    self.methods.data_parameter(quote!(&)),
                 ],
                 output: quote!(::core::option::Option<__statechart::TriggerId>),
                 body: quote!({ #(#tests)* ::core::option::Option::None }),
@@ -77,13 +79,20 @@ impl<'a> Emitter<'a> {
     /// Each guard has a function of its own, because each may mean another `self` by hygiene.
     fn guard(&mut self, row: &'a TriggerRow, filter: &Filter, guard: &Code) -> TokenStream {
         let control = control(guard.delimiters.open());
-        let reads_self = guard.self_token.map(|_| quote!(#control.reads_self() &&));
+        let reads_data = self.tables.graph.chart.reads_data(row.state, row.written.scope, guard);
+        let reads_self =
+            (guard.self_token.is_some() || reads_data).then(|| quote!(#control.reads_self() &&));
         let holds = self.guard_expression(row, filter, guard);
         let test = self.test(row, filter, quote!(#reads_self #holds && return true));
         self.methods.add(Method {
             lints: TokenStream::new(),
             access: Access::Guard(guard.into()),
-            parameters: vec![borrowed_message(), control_parameter(guard.delimiters.open())],
+            bindings: self.bindings(row),
+            parameters: vec![
+                borrowed_message(),
+                self.methods.control_parameter(guard.delimiters.open()),
+                self.methods.data_parameter(quote!(&)),
+            ],
             output: boolean(Span::call_site()),
             body: quote!({ #test false }),
         })
@@ -118,6 +127,7 @@ impl<'a> Emitter<'a> {
         self.methods.add_with_few_callers(Method {
             lints: self.lints(row),
             access: Access::Act(block.into()),
+            bindings: self.bindings(row),
             parameters: vec![(quote!(mut #message), of_type)],
             output: unit(row.written.keyword),
             body: quote!({
@@ -140,6 +150,7 @@ impl<'a> Emitter<'a> {
             self.methods.add(Method {
                 lints: TokenStream::new(),
                 access: Access::Nothing,
+                bindings: TokenStream::new(),
                 parameters: vec![borrowed_message()],
                 output: boolean(Span::call_site()),
                 body: quote!({ #(#tests)* false }),

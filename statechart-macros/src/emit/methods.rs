@@ -5,8 +5,9 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
-use super::agent;
 use super::code::control;
+use super::{agent, data, fields};
+use crate::lower::Tables;
 use crate::syntax::{Chart, Names};
 
 /// Up to this many states, the engine gains from inlining the user's code.
@@ -19,9 +20,9 @@ pub type Parameter = (TokenStream, TokenStream);
 
 /// What a function takes before its own parameters.
 pub enum Access {
-    /// `&mut self`, the full context and the control.
+    /// `&mut self`, the full context, the control and the data.
     Act(Names),
-    /// `&self`, the view and the control.
+    /// `&self`, the view, the control and the data.
     Watch(Names),
     /// `&self` if the guard mentions it.
     Guard(Names),
@@ -32,6 +33,8 @@ pub enum Access {
 pub struct Method {
     pub lints: TokenStream,
     pub access: Access,
+    /// Statements that name the data which the code sees.
+    pub bindings: TokenStream,
     pub parameters: Vec<Parameter>,
     pub output: TokenStream,
     /// With its braces.
@@ -40,15 +43,19 @@ pub struct Method {
 
 pub struct Methods<'a> {
     chart: &'a Chart,
+    /// The chart's `StateData` and `Arguments`, if it has data.
+    data_types: Option<(TokenStream, TokenStream)>,
     states: usize,
     declarations: Vec<TokenStream>,
     definitions: Vec<TokenStream>,
 }
 
 impl<'a> Methods<'a> {
-    pub fn new(chart: &'a Chart) -> Self {
+    pub fn new(tables: &Tables<'a>) -> Self {
+        let chart = tables.graph.chart;
         Self {
             chart,
+            data_types: chart.has_data().then(|| data::types(Some(tables))),
             states: chart.states.len() - 1,
             declarations: Vec::new(),
             definitions: Vec::new(),
@@ -70,11 +77,27 @@ impl<'a> Methods<'a> {
         }
     }
 
+    pub fn control_parameter(&self, at: Span) -> Parameter {
+        let name = control(at);
+        let arguments = self.data_types.as_ref().map(|_| quote!(, Self::__Arguments));
+        (quote!(#name), quote_spanned!(name.span()=> __Control<'_ #arguments>))
+    }
+
+    /// `reference` is `&` or `&mut`.
+    pub fn data_parameter(&self, reference: TokenStream) -> Parameter {
+        let name = fields::data();
+        let of_type = if self.data_types.is_some() { quote!(Self::__Data) } else { quote!(()) };
+        (quote!(#name), quote!(#reference #of_type))
+    }
+
     fn define(&mut self, method: Method, inline: Option<TokenStream>) -> TokenStream {
-        let Method { lints, access, parameters, output, body } = method;
+        let Method { lints, access, bindings, parameters, output, body } = method;
         let name = format_ident!("__statechart_{}", self.definitions.len());
-        let (receiver, leading) = access.parameters();
+        let (receiver, leading) = access.parameters(self);
         let (names, types): (Vec<_>, Vec<_>) = leading.into_iter().chain(parameters).unzip();
+        // As the last thing in another block, the user's would be said to have needless braces.
+        let body =
+            if bindings.is_empty() { body } else { quote!({ #bindings match () { () => #body } }) };
         let body = match access {
             // Outside a closure, rustc would answer a write to `self` with an edit of the chart
             // that makes no sense.
@@ -89,14 +112,22 @@ impl<'a> Methods<'a> {
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        let Self { chart, declarations, definitions, .. } = self;
+        let Self { chart, data_types, declarations, definitions, .. } = self;
         let agent = agent::name(chart);
         let head = agent::implement(chart, quote!(__StatechartCode for #agent));
+        let declared = data_types.as_ref().map(|_| {
+            quote!(
+                type __Data;
+                type __Arguments;
+            )
+        });
+        let defined =
+            data_types.map(|(data, given)| quote!(type __Data = #data; type __Arguments = #given;));
         quote! {
-            #head { #(#definitions)* }
+            #head { #(#definitions)* #defined }
             // With one lifetime, a closure that outlives its block is one error.
-            type __Control<'a> = &'a __statechart::Control<'a>;
-            trait __StatechartCode: __statechart::MachineAgent { #(#declarations)* }
+            type __Control<'a, G = ::core::convert::Infallible> = &'a __statechart::Control<'a, G>;
+            trait __StatechartCode: __statechart::MachineAgent { #declared #(#declarations)* }
         }
     }
 }
@@ -104,12 +135,13 @@ impl<'a> Methods<'a> {
 impl Access {
     /// `self` and `cx` take the spans of the user's own, which makes them visible to the code
     /// whichever macro it came through.
-    fn parameters(&self) -> (TokenStream, Vec<Parameter>) {
-        let with_context = |code: Names, of_type| {
+    fn parameters(&self, methods: &Methods) -> (TokenStream, Vec<Parameter>) {
+        let with_context = |code: Names, of_type, reference| {
             let cx = context(code);
             vec![
                 (quote!(#[allow(unused_variables)] #cx), of_type),
-                control_parameter(code.otherwise),
+                methods.control_parameter(code.otherwise),
+                methods.data_parameter(reference),
             ]
         };
         // Code that seems not to read its agent is not given it, so that it cannot do so unseen.
@@ -120,10 +152,10 @@ impl Access {
         match *self {
             Self::Act(code) => (
                 quote_spanned!(code.self_token.unwrap_or(code.otherwise)=> &mut self,),
-                with_context(code, quote!(&mut __statechart::Cx<'_, Self>)),
+                with_context(code, quote!(&mut __statechart::Cx<'_, Self>), quote!(&mut)),
             ),
             Self::Watch(code) => {
-                (reader(code), with_context(code, quote!(&__statechart::View<'_, Self>)))
+                (reader(code), with_context(code, quote!(&__statechart::View<'_, Self>), quote!(&)))
             }
             Self::Guard(code) => (reader(code), Vec::new()),
             Self::Nothing => (TokenStream::new(), Vec::new()),
@@ -133,9 +165,4 @@ impl Access {
 
 pub fn context(code: Names) -> Ident {
     Ident::new("cx", code.cx_token.unwrap_or(code.otherwise))
-}
-
-pub fn control_parameter(at: Span) -> Parameter {
-    let name = control(at);
-    (quote!(#name), quote_spanned!(name.span()=> __Control<'_>))
 }

@@ -7,16 +7,19 @@ mod actions;
 mod agent;
 mod code;
 mod coverage;
+mod data;
 mod docs;
 mod emitter;
 mod enumeration;
 mod expressions;
+mod fields;
 mod futures;
 mod layout;
 mod messages;
 mod methods;
 mod patterns;
 mod report;
+mod snapshots;
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -54,7 +57,8 @@ fn contents(tables: &Tables) -> TokenStream {
     let implementation = implement(tables.graph.chart, Some(tables), actions);
     let patterns = patterns::emit(tables.graph);
     let links = enumeration::links(tables.graph);
-    quote!(#methods #implementation #patterns #links)
+    let data = data::declare(tables);
+    quote!(#methods #data #implementation #patterns #links)
 }
 
 fn implement(chart: &Chart, tables: Option<&Tables>, actions: TokenStream) -> TokenStream {
@@ -63,6 +67,7 @@ fn implement(chart: &Chart, tables: Option<&Tables>, actions: TokenStream) -> To
     let position = enumeration::position(chart, quote!(self));
     let (layout, sizes) = (tables.map_or_else(refused, layout::emit), layout::sizes(tables));
     let (agent, agent_item) = (agent::name(chart), agent::associated_type(chart));
+    let (data, _) = data::types(tables);
     let entry_points = agent::entry_points(chart);
     let runs_on = agent::implement(chart, quote!(__statechart::RunsOn<#agent> for #name));
     quote! {
@@ -70,8 +75,10 @@ fn implement(chart: &Chart, tables: Option<&Tables>, actions: TokenStream) -> To
 
         #[automatically_derived]
         #runs_on {
+            type Data = #data;
+
             #[inline(always)]
-            fn actions<'__a>() -> &'__a __statechart::Actions<'__a, #agent> where #agent: '__a {
+            fn actions<'__a>() -> &'__a __statechart::Actions<'__a, #agent, #data> where #agent: '__a {
                 const { &#actions }
             }
         }

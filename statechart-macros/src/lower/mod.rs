@@ -1,5 +1,6 @@
 //! A checked chart to the rows of the runtime's tables.
 
+mod data;
 mod slots;
 mod uses;
 
@@ -10,6 +11,7 @@ use crate::graph::Graph;
 use crate::syntax::{
     Chart, Code, FutureKind, ROOT, Reaction, StateId, TargetKind, Trigger, TriggerKind,
 };
+pub use data::{DataRow, Handover, Storage};
 use slots::Slots;
 use uses::Uses;
 
@@ -19,6 +21,9 @@ pub struct Tables<'a> {
     pub states: Vec<StateRow>,
     pub triggers: Vec<TriggerRow<'a>>,
     pub edges: Vec<EdgeRow>,
+    /// For each state, or empty if none has data.
+    pub data: Vec<Option<DataRow>>,
+    pub handovers: Vec<Handover<'a>>,
     pub needs: Needs,
     /// What each random stream is keyed by.
     pub streams: Vec<String>,
@@ -89,6 +94,8 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
         states: Vec::new(),
         triggers: Vec::new(),
         edges: Vec::new(),
+        data: Vec::new(),
+        handovers: Vec::new(),
         needs: Needs {
             lanes: lanes[0],
             timers: timers.total,
@@ -126,6 +133,7 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
         };
         tables.states.push(row);
     }
+    tables.add_data();
     tables
 }
 
@@ -183,13 +191,16 @@ impl<'a> Tables<'a> {
 
     fn add_site(&mut self, code: Option<&Code>, implied: Uses, key: impl Fn() -> String) -> Site {
         let Some(code) = code else { return Site::default() };
-        let uses = Uses::of(code) | implied;
+        self.site(Uses::of(code) | implied, code.cx_token.is_some(), key)
+    }
+
+    fn site(&mut self, uses: Uses, mentions_cx: bool, key: impl Fn() -> String) -> Site {
         self.uses = self.uses | uses;
         let stream = (uses.draws || uses.offspring).then(|| {
             self.streams.push(key());
             self.streams.len() - 1
         });
-        Site { mentions_cx: code.cx_token.is_some(), stream }
+        Site { mentions_cx, stream }
     }
 }
 

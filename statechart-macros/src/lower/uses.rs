@@ -36,7 +36,7 @@ impl BitOr for Uses {
 
 impl Uses {
     pub fn of(code: &Code) -> Self {
-        in_pieces(&code.pieces)
+        code.arguments().map(in_pieces).fold(in_pieces(&code.pieces), Self::bitor)
     }
 
     fn of_method(name: &str) -> Self {

@@ -7,7 +7,7 @@ use super::name;
 use super::role::Role;
 use crate::diagnostic::{Diagnostics, Place, refused};
 use crate::spelling;
-use crate::syntax::{Code, Keyword, Name, Piece};
+use crate::syntax::{Code, Keyword, Name, Piece, Target, Value};
 use crate::tokens::{flatten, is_punct, is_word, mentions};
 
 pub fn block(
@@ -28,20 +28,33 @@ pub fn parse(
     source: &TokenStream,
     diagnostics: &mut Diagnostics,
 ) -> Code {
-    let mut scanner = Scanner {
-        code: Code {
-            pieces: Vec::new(),
-            delimiters,
-            self_token: None,
-            cx_token: None,
-            targets: Vec::new(),
-            tested: Vec::new(),
-        },
-        role,
-        source,
-        diagnostics,
-    };
+    let mut scanner = Scanner { code: empty(delimiters), role, source, diagnostics };
     Code { pieces: scanner.pieces(tokens), ..scanner.code }
+}
+
+/// The block that `=> target;` stands for, where the target has arguments.
+pub fn arrow(
+    target: Target,
+    delimiters: DelimSpan,
+    source: &TokenStream,
+    diagnostics: &mut Diagnostics,
+) -> Code {
+    let mut scanner = Scanner { code: empty(delimiters), role: Role::Action, source, diagnostics };
+    let request = scanner.request(target.place, target);
+    let pieces = vec![Piece::Group(Delimiter::Brace, Span::mixed_site(), vec![request])];
+    Code { pieces, is_arrow: true, ..scanner.code }
+}
+
+fn empty(delimiters: DelimSpan) -> Code {
+    Code {
+        pieces: Vec::new(),
+        delimiters,
+        self_token: None,
+        cx_token: None,
+        targets: Vec::new(),
+        tested: Vec::new(),
+        is_arrow: false,
+    }
 }
 
 struct Scanner<'a> {
@@ -167,14 +180,25 @@ impl Scanner<'_> {
             return Piece::Verbatim(refused());
         }
         if let Some(target) = name::whole(parentheses, |it| name::target(it, self.diagnostics)) {
-            self.code.targets.push(target);
-            return Piece::Transition(place, self.code.targets.len() - 1);
+            return self.request(place, target);
         }
         self.diagnostics
             .error(inside(parentheses), "expected a target, spelled out")
             .note(name::TARGET_FORMS)
             .help("to choose, write `if .. { transitionTo(A) } else { transitionTo(B) }`");
         Piece::Verbatim(refused())
+    }
+
+    fn request(&mut self, place: Place, mut target: Target) -> Piece {
+        for value in target.given.iter_mut().flat_map(|it| &mut it.values) {
+            if let Value::Expression(pieces) = value
+                && let [Piece::Verbatim(tokens)] = pieces.as_slice()
+            {
+                *pieces = self.pieces(tokens.clone());
+            }
+        }
+        self.code.targets.push(target);
+        Piece::Transition(place, self.code.targets.len() - 1)
     }
 
     fn is_in(&mut self, place: Place, parentheses: &Group) -> Piece {

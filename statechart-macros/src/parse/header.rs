@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::Generics;
 
 use super::cursor::Cursor;
@@ -15,15 +15,14 @@ use crate::tokens::{is_group, is_punct, is_word};
 const FORM: &str = "a chart is written `chart Name for AgentType { .. }`";
 
 /// The chart without its items, and a cursor on those.
-pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<(Chart, Cursor)> {
-    let mut cursor = Cursor::new(input, Span::call_site());
-    let mut written = attributes::parse(&mut cursor, diagnostics);
+pub fn parse(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<(Chart, Cursor)> {
+    let mut written = attributes::parse(cursor, diagnostics);
     let settings = written.extract_if(.., |it| it.path().is_ident("statechart"));
     let settings = Settings::read(&settings.collect::<Vec<_>>(), &["crate"], diagnostics);
     let attributes = attributes::of_declaration(written, diagnostics);
-    let visibility = visibility(&mut cursor);
-    let name = chart_name(&mut cursor, diagnostics)?;
-    let (generics, agent) = agent(&mut cursor, &name, diagnostics);
+    let visibility = visibility(cursor);
+    let name = chart_name(cursor, diagnostics)?;
+    let (generics, agent) = agent(cursor, &name, diagnostics);
 
     let mut root = State::new(attributes, StateKeyword::State, name);
     let body = cursor.group(Delimiter::Brace);
@@ -34,10 +33,10 @@ pub fn parse(input: TokenStream, diagnostics: &mut Diagnostics) -> Option<(Chart
         }
     }
     while cursor.symbol(";") || cursor.symbol(",") {}
-    if let Some(extra) = cursor.peek() {
+    if let Some(extra) = cursor.peek().filter(|_| cursor.find_word("chart").is_none()) {
         diagnostics
             .error(extra.span(), "unexpected text after the chart")
-            .help("give each chart a `statechart!` of its own, and put other items outside it");
+            .help("a `statechart!` holds only charts and parts; put other items outside it");
     }
     let chart = Chart {
         runtime: settings.runtime_path(),

@@ -6,12 +6,12 @@ use syn::Attribute;
 use super::code;
 use super::cursor::Cursor;
 use super::role::Role;
-use super::{Parser, attributes, name};
-use crate::syntax::{Completion, Initial, Keyword, Name, ROOT, State, StateId, StateKeyword};
+use super::{Items, Parser, attributes, data, name};
+use crate::syntax::{Completion, Field, Initial, Keyword, Name, Origin, ROOT, State, StateKeyword};
 
 impl Parser<'_> {
-    /// Reads one item. If it is a state, returns that with a cursor on its own items.
-    pub(super) fn item(&mut self) -> Option<(StateId, Cursor)> {
+    /// Reads one item. If it is a state, gives the items of that, in order.
+    pub(super) fn item(&mut self) -> Option<Vec<Items>> {
         if self.cursor.symbol(";") || self.cursor.symbol(",") {
             return None;
         }
@@ -29,17 +29,17 @@ impl Parser<'_> {
         match self.keyword()? {
             Keyword::State(keyword) => return self.substate(keyword, written),
             Keyword::Initial => self.initial(span, written),
+            Keyword::Let => {
+                attributes::of_item(written, Keyword::Let, self.diagnostics);
+                self.field(span);
+            }
             Keyword::Trigger(kind) => self.trigger(kind, span, written),
             Keyword::Completion => self.completion(span, written),
         }
         None
     }
 
-    fn substate(
-        &mut self,
-        keyword: StateKeyword,
-        written: Vec<Attribute>,
-    ) -> Option<(StateId, Cursor)> {
+    fn substate(&mut self, keyword: StateKeyword, written: Vec<Attribute>) -> Option<Vec<Items>> {
         let attributes = attributes::of_declaration(written, self.diagnostics);
         let name = self.name_after(Keyword::State(keyword))?;
         if !name::is_declarable(&name, self.diagnostics) {
@@ -47,11 +47,33 @@ impl Parser<'_> {
             self.skip_item();
             return None;
         }
-        let mut state = State::new(attributes, keyword, name);
+        let (id, scope) = (self.chart.states.len(), self.scope);
+        let name = if scope == ROOT { name } else { name.within(&self.chart.states[scope].name) };
+        let mut state = State::new(attributes, keyword, name.clone());
+        (state.parent, state.depth, state.scope) =
+            (Some(self.state), self.state().depth + 1, scope);
+        if let Some(parentheses) = self.cursor.group(Delimiter::Parenthesis) {
+            let parameters = data::parameters(&parentheses, self.diagnostics);
+            state.damaged = parameters.is_none();
+            for (name, of_type) in parameters.into_iter().flatten() {
+                state.fields.push(Field { name, of_type, origin: Origin::Parameter, scope });
+            }
+        }
+        self.state().children.push(id);
+        self.chart.states.push(state);
+
+        let mut items = Vec::new();
+        if keyword == StateKeyword::State && !self.cursor.at_symbol("=>") && self.cursor.symbol("=")
+        {
+            items.extend(self.use_part(id).map(|cursor| Items { state: id, scope: id, cursor }));
+            self.chart.states[id].damaged |= items.is_empty();
+        }
         if !self.at_body() && !self.at_item_end() {
             self.diagnostics
-                .error(self.cursor.here(), format!("expected `{{` or `;` after `{}`", state.name))
-                .note("a state is only a name; its data belongs in the agent");
+                .error(self.cursor.here(), format!("expected `{{` or `;` after `{name}`"))
+                .help(format!(
+                    "write `state {name}(name: Type)` for data, or `state {name} = Part`"
+                ));
             while !self.at_body() && !self.at_item_end() {
                 self.cursor.next();
             }
@@ -59,20 +81,16 @@ impl Parser<'_> {
             self.semicolon();
         }
         let body = self.cursor.group(Delimiter::Brace);
-        let items = body.map_or_else(TokenStream::new, |body| body.stream());
-
-        let id = self.chart.states.len();
-        state.parent = Some(self.state);
-        state.depth = self.state().depth + 1;
-        self.state().children.push(id);
-        self.chart.states.push(state);
-        Some((id, Cursor::new(items, self.cursor.previous())))
+        let own = body.map_or_else(TokenStream::new, |body| body.stream());
+        items.push(Items { state: id, scope, cursor: Cursor::new(own, self.cursor.previous()) });
+        Some(items)
     }
 
     fn initial(&mut self, keyword: Span, written: Vec<Attribute>) {
         attributes::of_item(written, Keyword::Initial, self.diagnostics);
         if let Some(name) = self.name_after(Keyword::Initial) {
-            self.state().initials.push(Initial { keyword, name });
+            let (arguments, scope) = (self.entry_arguments(), self.scope);
+            self.state().initials.push(Initial { keyword, name, arguments, scope });
             self.semicolon();
         }
     }

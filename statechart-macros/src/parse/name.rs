@@ -3,10 +3,11 @@
 use proc_macro2::{Delimiter, Group, Ident, TokenTree};
 use quote::ToTokens;
 
+use super::arguments;
 use super::cursor::Cursor;
 use crate::diagnostic::{Diagnostics, Place};
 use crate::spelling;
-use crate::syntax::{Name, Target, TargetKind};
+use crate::syntax::{Given, Name, Target, TargetKind};
 use crate::tokens::is_group;
 
 /// Shows the right way to write a name where it stands.
@@ -32,7 +33,11 @@ pub fn parse(cursor: &mut Cursor, diagnostics: &mut Diagnostics, form: Form) -> 
             (name, Some(slip))
         }
     };
-    let name = Name::from(name);
+    let mut name = Name::from(name);
+    while cursor.at_symbol(".") && matches!(cursor.peek_at(1), Some(TokenTree::Ident(_))) {
+        cursor.next();
+        name = Name::from(cursor.ident()?).within(&name);
+    }
     if let Some(slip) = slip {
         let last = cursor.previous();
         diagnostics.error(Place { first, last }, slip).help(format!("write `{}`", form(&name)));
@@ -67,6 +72,10 @@ fn unwrap(token: &TokenTree) -> Option<(Ident, &'static str)> {
 
 /// Whether Rust takes `name` for an enum or a variant.
 pub fn is_declarable(name: &Name, diagnostics: &mut Diagnostics) -> bool {
+    if name.text.contains('.') {
+        diagnostics.error(&name.ident, "a name is declared without a `.`");
+        return false;
+    }
     let usable = syn::parse2::<Ident>(name.ident.to_token_stream()).is_ok();
     if !usable {
         diagnostics
@@ -93,7 +102,8 @@ pub fn whole<T>(parentheses: &Group, parse: impl FnOnce(&mut Cursor) -> Option<T
 pub fn target(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<Target> {
     let first = cursor.here();
     let wrapped = cursor.peek_at(1).is_some_and(|it| is_group(it, Delimiter::Parenthesis));
-    let (kind, name) = if wrapped {
+    let is_lower = cursor.peek().is_some_and(|it| it.to_string().starts_with(char::is_lowercase));
+    let (kind, (name, given)) = if wrapped && is_lower && is_wrapper(cursor.peek()?) {
         let word = cursor.ident()?;
         let parentheses = cursor.group(Delimiter::Parenthesis)?;
         if word == "transitionTo" {
@@ -105,13 +115,39 @@ pub fn target(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<Targ
         }
         let (spelling, kind) = wrapper(&word, diagnostics)?;
         let form = |name: &Name| format!("{spelling}({name})");
-        (kind, enclosed(&parentheses, diagnostics, &form)?)
+        (kind, whole(&parentheses, |inside| path(inside, diagnostics, &form))?)
     } else {
-        (TargetKind::Plain, parse(cursor, diagnostics, &Name::to_string)?)
+        (TargetKind::Plain, path(cursor, diagnostics, &Name::to_string)?)
     };
     let last = cursor.previous();
     let place = Place { first, last };
-    Some(Target { kind, name, place })
+    Some(Target { kind, name, given, place })
+}
+
+/// `Open(ticket).Preparing`: the last state, and those with arguments.
+fn path(
+    cursor: &mut Cursor,
+    diagnostics: &mut Diagnostics,
+    form: Form,
+) -> Option<(Name, Vec<Given>)> {
+    let mut given = Vec::new();
+    loop {
+        let name = parse(cursor, diagnostics, form)?;
+        let Some(parentheses) = cursor.group(Delimiter::Parenthesis) else {
+            return Some((name, given));
+        };
+        let values = arguments::split(&parentheses).into_iter().map(arguments::value).collect();
+        given.push(Given { state: name.clone(), parentheses, values });
+        if !cursor.symbol(".") {
+            return Some((name, given));
+        }
+    }
+}
+
+/// Whether a word is one of the forms around a target, or is meant to be.
+fn is_wrapper(word: &TokenTree) -> bool {
+    let forms = TargetKind::WRAPPERS.map(|it| it.0).into_iter().chain(["transitionTo"]);
+    spelling::nearest(&word.to_string(), forms).is_some()
 }
 
 fn wrapper(word: &Ident, diagnostics: &mut Diagnostics) -> Option<(&'static str, TargetKind)> {
@@ -124,5 +160,4 @@ fn wrapper(word: &Ident, diagnostics: &mut Diagnostics) -> Option<(&'static str,
     TargetKind::WRAPPERS.into_iter().find(|it| it.0 == nearest)
 }
 
-pub const TARGET_FORMS: &str =
-    "a target is `Name`, `reenter(Name)`, `history(Name)` or `deepHistory(Name)`";
+pub const TARGET_FORMS: &str = "a target is `Name`, `Name(arguments)`, `reenter(Name)`, `history(Name)` or `deepHistory(Name)`";

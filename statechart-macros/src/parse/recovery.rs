@@ -82,7 +82,7 @@ impl Parser<'_> {
                     .help("remove `pub` here, and write `pub chart`");
                 return;
             }
-            "let" | "self" | "cx" | "if" | "for" | "match" | "fn" | "const" | "use" => self
+            "self" | "cx" | "if" | "for" | "match" | "fn" | "const" | "use" => self
                 .diagnostics
                 .error(word, "Rust code cannot stand directly in a chart or a state")
                 .help("put a statement in a block such as `onEntry { .. }`, and an item outside"),

@@ -10,6 +10,8 @@ use crate::tokens::is_punct;
 pub enum Role {
     Action,
     Completion,
+    /// A `let`, or an argument of an `initial` or a part.
+    Value,
     /// An expression that is evaluated when its state is armed.
     Arming(TriggerKind),
     /// A condition or a rate.
@@ -33,6 +35,9 @@ impl Role {
             Self::Arming(kind) | Self::Watched(kind) => diagnostics
                 .error(place, misplaced(&format!("the expression of `{kind}`")))
                 .help("move it into the block after the parentheses"),
+            Self::Value => diagnostics
+                .error(place, misplaced("the value of a state's data"))
+                .help("move it into `onEntry`"),
             Self::Guard { .. } => diagnostics
                 .error(place, misplaced("a guard"))
                 .help("move it into the block of an `onMessage`"),

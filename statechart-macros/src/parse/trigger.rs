@@ -30,9 +30,11 @@ impl Parser<'_> {
         };
         self.misplaced_guard(kind);
         let reaction = self.reaction(kind);
+        let scope = self.scope;
         self.state().triggers.push(Trigger {
             kind,
             keyword,
+            scope,
             lints: marks.lints,
             allows_dead_code: marks.allows_dead_code,
             resume: marks.resume,
@@ -167,7 +169,12 @@ impl Parser<'_> {
         } else {
             self.semicolon();
         }
-        Reaction::Go(target)
+        match target.given.first().map(|it| it.parentheses.delim_span()) {
+            Some(around) => {
+                Reaction::Block(code::arrow(target, around, self.source, self.diagnostics))
+            }
+            None => Reaction::Go(target),
+        }
     }
 }
 

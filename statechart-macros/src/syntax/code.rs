@@ -3,10 +3,11 @@
 use std::fmt;
 
 use proc_macro2::extra::DelimSpan;
-use proc_macro2::{Delimiter, Span, TokenStream};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
-use super::Name;
+use super::{Given, Name, Value};
 use crate::diagnostic::Place;
+use crate::tokens::{flatten, mentions};
 
 /// A block with its braces, an expression or a guard.
 pub struct Code {
@@ -22,6 +23,30 @@ pub struct Code {
     pub targets: Vec<Target>,
     /// The state of each `isIn`.
     pub tested: Vec<Name>,
+    /// It was written `=> target;`, and is a block for the sake of the target's arguments.
+    pub is_arrow: bool,
+}
+
+impl Code {
+    /// The pieces of the arguments of its targets.
+    pub fn arguments(&self) -> impl Iterator<Item = &[Piece]> {
+        let values = self.targets.iter().flat_map(|it| &it.given).flat_map(|it| &it.values);
+        values.filter_map(|value| match value {
+            Value::Expression(pieces) => Some(&pieces[..]),
+            Value::Move(_) => None,
+        })
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        fn search(pieces: &[Piece], name: &str) -> bool {
+            pieces.iter().any(|piece| match piece {
+                Piece::Verbatim(tokens) => flatten(tokens.clone()).any(|it| mentions(&it, name)),
+                Piece::Group(_, _, inner) => search(inner, name),
+                Piece::Transition(..) | Piece::IsIn(..) => false,
+            })
+        }
+        search(&self.pieces, name)
+    }
 }
 
 /// Where the parameters of a function have to be declared for its code to see them.
@@ -63,6 +88,8 @@ pub enum Piece {
 pub struct Target {
     pub kind: TargetKind,
     pub name: Name,
+    /// The states that it gives arguments to, from the outside in.
+    pub given: Vec<Given>,
     pub place: Place,
 }
 
@@ -90,8 +117,28 @@ impl TargetKind {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match TargetKind::WRAPPERS.iter().find(|it| it.1 == self.kind) {
-            Some((word, _)) => write!(f, "{word}({})", self.name),
-            None => self.name.fmt(f),
+            Some((word, _)) => write!(f, "{word}({})", self.path()),
+            None => self.path().fmt(f),
         }
+    }
+}
+
+impl Target {
+    /// `Open(ticket).Preparing`, on one line.
+    pub fn path(&self) -> String {
+        let given = self.given.iter().map(|it| format!("{}{}", it.state, it.parentheses));
+        let is_given = self.given.last().is_some_and(|it| it.state.text == self.name.text);
+        let steps: Vec<_> = given.chain((!is_given).then(|| self.name.to_string())).collect();
+        steps.join(".").split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// Each `move` among its arguments: the state, the position and the name.
+    pub fn moves(&self) -> impl Iterator<Item = (&Name, usize, &Ident)> {
+        self.given.iter().flat_map(|given| {
+            given.values.iter().enumerate().filter_map(|(position, value)| match value {
+                Value::Move(name) => Some((&given.state, position, name)),
+                Value::Expression(_) => None,
+            })
+        })
     }
 }

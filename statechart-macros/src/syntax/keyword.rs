@@ -5,6 +5,7 @@ use std::fmt;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keyword {
     Initial,
+    Let,
     State(StateKeyword),
     Trigger(TriggerKind),
     Completion,
@@ -50,8 +51,9 @@ impl TriggerKind {
 impl Keyword {
     /// Each keyword, with its spelling and an example of its use.
     #[rustfmt::skip]
-    pub const ALL: [(Self, &str, &str); 19] = [
+    pub const ALL: [(Self, &str, &str); 20] = [
         (Self::Initial, "initial", "initial Idle;"),
+        (Self::Let, "let", "let opened: f64 = cx.now();"),
         (Self::State(StateKeyword::State), "state", "state Idle { .. }"),
         (Self::State(StateKeyword::Parallel), "parallel", "parallel Working { .. }"),
         (Self::State(StateKeyword::Final), "final", "final Done;"),

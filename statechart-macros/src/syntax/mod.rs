@@ -1,6 +1,7 @@
 //! A chart as it was written. Every node keeps the user's tokens.
 
 mod code;
+mod data;
 mod filter;
 mod keyword;
 
@@ -13,6 +14,7 @@ use syn::ext::IdentExt;
 use crate::diagnostic::Place;
 use crate::spelling;
 pub use code::{Code, Names, Piece, Target, TargetKind};
+pub use data::{Field, Given, Origin, Scope, Value};
 pub use filter::{Alternative, Demand, Demands, Filter};
 pub use keyword::{Keyword, StateKeyword, TriggerKind};
 
@@ -67,7 +69,11 @@ impl Chart {
     pub fn code(&self) -> impl Iterator<Item = &Code> {
         let completions = self.completions.iter().map(|it| &it.block);
         let triggers = self.triggers().flat_map(|(_, trigger)| trigger.code());
-        triggers.chain(completions)
+        let values = self.states.iter().flat_map(|state| {
+            let arguments = state.initials.iter().flat_map(|it| &it.arguments);
+            state.fields.iter().filter_map(|it| Some(it.value()?.0)).chain(arguments)
+        });
+        triggers.chain(completions).chain(values)
     }
 
     /// Every trigger with the state that it is written in.
@@ -98,9 +104,23 @@ impl Chart {
 /// The name of a chart or a state.
 #[derive(Clone)]
 pub struct Name {
+    /// As in the enum, so `PayTrying` for a state of a part.
     pub ident: Ident,
-    /// Without any `r#`.
+    /// Without any `r#`, and `Pay.Trying` for a state of a part.
     pub text: String,
+}
+
+impl Name {
+    /// This name among the states of the part that `outer` uses.
+    pub fn within(&self, outer: &Self) -> Self {
+        let text = format!("{}.{}", outer.text, self.text);
+        Self { ident: Ident::new(&text.replace('.', ""), self.ident.span()), text }
+    }
+
+    /// The name of its variant, without any `r#`.
+    pub fn variant(&self) -> String {
+        self.text.replace('.', "")
+    }
 }
 
 impl From<Ident> for Name {
@@ -112,7 +132,7 @@ impl From<Ident> for Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.ident.fmt(f)
+        if self.text.contains('.') { self.text.fmt(f) } else { self.ident.fmt(f) }
     }
 }
 
@@ -138,6 +158,12 @@ pub struct State {
     /// One past its last descendant.
     pub end: StateId,
     pub initials: Vec<Initial>,
+    /// Its parameters, then those of its part, then its `let`s.
+    pub fields: Vec<Field>,
+    /// The `Retry` of `state Pay = Retry(5)`.
+    pub part: Option<Ident>,
+    /// Where it is declared.
+    pub scope: Scope,
     pub triggers: Vec<Trigger>,
     /// Some of its text could not be read, so nothing can be said to be missing from it.
     pub damaged: bool,
@@ -154,6 +180,9 @@ impl State {
             children: Vec::new(),
             end: 0,
             initials: Vec::new(),
+            fields: Vec::new(),
+            part: None,
+            scope: ROOT,
             triggers: Vec::new(),
             damaged: false,
         }
@@ -179,11 +208,14 @@ impl State {
 pub struct Initial {
     pub keyword: Span,
     pub name: Name,
+    pub arguments: Vec<Code>,
+    pub scope: Scope,
 }
 
 pub struct Trigger {
     pub kind: TriggerKind,
     pub keyword: Span,
+    pub scope: Scope,
     pub lints: Vec<TokenStream>,
     /// Whether its own lint levels allow `dead_code`.
     pub allows_dead_code: bool,
@@ -238,6 +270,15 @@ impl Trigger {
             _ => None,
         };
         self.expression().or(self.guard()).into_iter().chain(block)
+    }
+
+    /// Whether its reaction is written `=> target;`.
+    pub fn is_arrow(&self) -> bool {
+        match &self.reaction {
+            Reaction::None => false,
+            Reaction::Go(_) => true,
+            Reaction::Block(code) => code.is_arrow,
+        }
     }
 
     pub fn targets(&self) -> &[Target] {

@@ -1,9 +1,11 @@
 //! What `statechart!` implements: a chart's tables, together with the user's code.
 
 use core::cell::Cell;
+use core::convert::Infallible;
 
 use statechart_macros::inlined;
 
+use super::data::StateData;
 #[cfg(feature = "alloc")]
 use super::future::Phase;
 use super::future::StoredFuture;
@@ -33,12 +35,19 @@ pub trait Chart: Copy + Sizes + RunsOn<<Self as Chart>::Agent> + 'static {
     message = "`{Self}` is not a chart for `{A}`",
     label = "expected a chart declared `for {A}`, or one of its states"
 )]
-pub trait RunsOn<A: MachineAgent> {
+pub trait RunsOn<A: MachineAgent>: 'static {
+    /// The data of its states. It has a method for each state that has any, named as the state is,
+    /// which gives a struct of the state's parameters and `let`s while that is active.
+    type Data: StateData;
+
     #[doc(hidden)]
-    fn actions<'a>() -> &'a Actions<'a, A>
+    fn actions<'a>() -> &'a Actions<'a, A, Self::Data>
     where
         A: 'a;
 }
+
+/// The data of the states of the chart `C`, where it runs on `A`.
+pub type ChartData<C, A> = <C as RunsOn<A>>::Data;
 
 /// The lengths of a machine's arrays. The first six repeat the layout's `Needs`.
 pub trait Sizes {
@@ -116,67 +125,79 @@ pub type MailOf<A> = <A as MachineAgent>::Mail;
 pub type Input<'m, A> = <A as MachineAgent>::Input<'m>;
 
 /// User code that may change the agent and use the full context.
-pub type Block<A, T = ()> = fn(&mut A, &mut Cx<'_, A>, &Control<'_>) -> T;
+pub type Block<A, D, T = ()> = fn(&mut A, &mut Cx<'_, A>, &ControlOf<'_, D>, &mut D) -> T;
 
 /// User code that only reads.
-pub type Query<A, T> = fn(&A, &View<'_, A>, &Control<'_>) -> T;
+pub type Query<A, D, T> = fn(&A, &View<'_, A>, &ControlOf<'_, D>, &D) -> T;
 
 /// Finds the first of one state's `onMessage`, `defer` and `ignore` items that matches.
-pub type Selector<A> = fn(&A, &Input<'_, A>, &Control<'_>) -> Option<TriggerId>;
+pub type Selector<A, D> = fn(&A, &Input<'_, A>, &ControlOf<'_, D>, &D) -> Option<TriggerId>;
 
 /// The `onCompletion` block, which is given the final state.
-pub type Completion<A> = fn(&mut A, &mut Cx<'_, A>, &Control<'_>, StateId);
+pub type Completion<A, D> = fn(&mut A, &mut Cx<'_, A>, &ControlOf<'_, D>, &mut D, StateId);
+
+/// The block of an `onMessage`.
+pub type Handler<A, D> = fn(&mut A, &mut Cx<'_, A>, &ControlOf<'_, D>, &mut D, Input<'_, A>);
+
+/// The function of an `onAwait`.
+#[cfg(feature = "alloc")]
+pub type Awaiter<A, D> = fn(&mut A, &mut Cx<'_, A>, &ControlOf<'_, D>, &mut D, &mut Phase);
+
+/// The [`Control`] of a chart whose states have the data `D`.
+pub type ControlOf<'a, D> = Control<'a, <D as StateData>::Arguments>;
 
 /// `Clone::clone` of the message type. The last parameter only names the lifetime.
 pub type Cloner<A> = for<'m> fn(&Input<'m, A>, &'m ()) -> Input<'m, A>;
 
 /// The user's code, row by row beside the [`Layout`].
-pub struct Actions<'a, A: MachineAgent> {
+pub struct Actions<'a, A: MachineAgent, D: StateData> {
     /// One for each trigger.
-    pub expressions: &'a [Expression<A>],
+    pub expressions: &'a [Expression<A, D>],
     /// One for each trigger.
-    pub reactions: &'a [Reaction<A>],
+    pub reactions: &'a [Reaction<A, D>],
     /// One for each state; `None` where it has no message items.
-    pub selectors: &'a [Option<Selector<A>>],
+    pub selectors: &'a [Option<Selector<A, D>>],
+    /// What makes each state's data, if any state has some.
+    pub constructors: &'a [Option<Block<A, D>>],
     /// Matches what the unguarded `ignore` items at the chart's own level match.
     pub ignored_when_stopped: Option<fn(&Input<'_, A>) -> bool>,
     /// The `onCompletion` block.
-    pub completion: Option<Completion<A>>,
+    pub completion: Option<Completion<A, D>>,
     /// Present when two regions of one parallel state each contain an `onMessage`.
     pub clone_message: Option<Cloner<A>>,
 }
 
 /// What stands between a trigger's parentheses.
-pub enum Expression<A: MachineAgent> {
+pub enum Expression<A: MachineAgent, D: StateData> {
     /// Entry and exit blocks and message items have none.
     None,
     /// Of `onTimeout` and `every`.
-    Delay(Block<A, Delay>),
+    Delay(Block<A, D, Delay>),
     /// Of `onSignal`.
-    Signal(Block<A, Signal>),
+    Signal(Block<A, D, Signal>),
     /// Of `seize`, which the block passes through `__private::seize(cx, expression)`.
-    Claim(Block<A, Claim>),
+    Claim(Block<A, D, Claim>),
     /// Of `onCondition`.
-    Condition(Query<A, bool>),
+    Condition(Query<A, D, bool>),
     /// Of `onRate`.
-    Rate(Query<A, f64>),
+    Rate(Query<A, D, f64>),
     /// Of `onAwait`, together with its block.
     #[cfg(feature = "alloc")]
-    Await(fn(&mut A, &mut Cx<'_, A>, &Control<'_>, &mut Phase)),
+    Await(Awaiter<A, D>),
     /// Of an `onDone` that names its outcome.
     Outcome(StateId),
 }
 
 /// What a trigger does when it fires.
-pub enum Reaction<A: MachineAgent> {
+pub enum Reaction<A: MachineAgent, D: StateData> {
     /// `defer` and `ignore` do nothing, and the block of an `onAwait` is part of its expression.
     None,
     /// `=> target;` requests the trigger's one edge.
     Go,
     /// A block, of any trigger but `onMessage`.
-    Block(Block<A>),
+    Block(Block<A, D>),
     /// The block of an `onMessage`, which is only given messages that its selector chose it for.
-    Handler(fn(&mut A, &mut Cx<'_, A>, &Control<'_>, Input<'_, A>)),
+    Handler(Handler<A, D>),
 }
 
 /// The request that a state's `seize` has made, by its key among the model's requests.
@@ -185,17 +206,25 @@ pub struct Claim(pub(crate) Option<u32>);
 
 /// What `transitionTo` and `isIn` are rewritten to. It is apart from `self` and `cx`, so that using
 /// it borrows neither.
-pub struct Control<'a> {
+pub struct Control<'a, G = Infallible> {
     layout: &'static Layout,
     leaves: &'a [StateId],
     request: Cell<Option<EdgeId>>,
+    /// Those of the block's request, or those that a state's data is being made from.
+    pub(crate) arguments: Cell<Option<G>>,
     has_read_self: Cell<bool>,
 }
 
 #[inlined]
-impl<'a> Control<'a> {
+impl<'a, G> Control<'a, G> {
     pub(crate) fn new(layout: &'static Layout, leaves: &'a [StateId]) -> Self {
-        Self { layout, leaves, request: Cell::new(None), has_read_self: Cell::new(false) }
+        Self {
+            layout,
+            leaves,
+            request: Cell::new(None),
+            arguments: Cell::new(None),
+            has_read_self: Cell::new(false),
+        }
     }
 
     /// `transitionTo`. The first request of a block wins.
@@ -205,12 +234,28 @@ impl<'a> Control<'a> {
         }
     }
 
+    /// `transitionTo` with arguments, which are dropped unless it is the first.
+    pub fn request_with(&self, edge: EdgeId, arguments: G) {
+        if self.request.get().is_none() {
+            self.request.set(Some(edge));
+            self.arguments.set(Some(arguments));
+        }
+    }
+
+    /// Takes a state's own arguments out of those of the transition that enters it.
+    pub fn take_given<T>(&self, take: impl FnOnce(&mut G) -> Option<T>) -> Option<T> {
+        let mut arguments = self.arguments.take();
+        let own = arguments.as_mut().and_then(take);
+        self.arguments.set(arguments);
+        own
+    }
+
     /// `isIn`.
     pub fn is_in(&self, state: StateId) -> bool {
         self.layout.is_active(self.leaves, state)
     }
 
-    /// Always true. Precedes each guard that mentions `self`, whose verdict may change later.
+    /// Always true. Precedes each guard that mentions `self` or data, whose verdict may change later.
     pub fn reads_self(&self) -> bool {
         self.has_read_self.set(true);
         true

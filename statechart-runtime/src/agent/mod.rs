@@ -5,6 +5,7 @@ pub(crate) mod code;
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
 mod coverage;
 mod cx;
+pub(crate) mod data;
 mod error;
 pub(crate) mod event;
 pub(crate) mod future;

@@ -70,6 +70,9 @@ pub struct Layout {
     pub triggers: &'static [Trigger],
     /// Every `transitionTo` and `=> target`, grouped by trigger.
     pub edges: &'static [Edge],
+    /// For each state, or empty if none has data.
+    #[doc(hidden)]
+    pub owners: &'static [Option<Owner>],
     #[doc(hidden)]
     pub needs: Needs,
     /// The key of each random stream: a hash of where its code stands, by name and position.
@@ -99,6 +102,20 @@ pub struct Needs {
     pub memos: u16,
     /// [`State::lanes`] for each state with a [`State::history`]; never shared.
     pub history: u16,
+}
+
+/// A state that has parameters or `let`s.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Owner {
+    /// Its parameters in their parentheses, if it has any.
+    pub signature: &'static str,
+    /// The code that makes its data.
+    pub site: Site,
+    /// Whether history can bring it back, so that its data outlasts its exit.
+    pub is_kept: bool,
+    /// Whether that holds of it or of a state inside it.
+    pub has_history: bool,
 }
 
 /// What the macro has seen of one block or expression.
@@ -262,7 +279,7 @@ pub struct Trigger {
     /// Whether it is a message item with a guard.
     #[doc(hidden)]
     pub is_guarded: bool,
-    /// Whether a condition, rate or guard mentions `self`.
+    /// Whether a condition, rate or guard mentions `self` or the data of a state.
     #[doc(hidden)]
     pub reads_self: bool,
     /// Whether a condition, rate or guard mentions `isIn`.

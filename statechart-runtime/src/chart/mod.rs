@@ -7,8 +7,8 @@ mod tree;
 
 pub use delay::{Delay, IntoDelay};
 pub use layout::{
-    Edge, EdgeId, EdgeKind, Layout, Needs, Polling, Rows, Site, State, StateId, StateKind, Trigger,
-    TriggerId, TriggerKind,
+    Edge, EdgeId, EdgeKind, Layout, Needs, Owner, Polling, Rows, Site, State, StateId, StateKind,
+    Trigger, TriggerId, TriggerKind,
 };
 pub use signal::Signal;
 pub(crate) use signal::{SignalKey, hash_name};

@@ -2,7 +2,9 @@
 
 use statechart_macros::inlined;
 
-use super::{Edge, EdgeId, Layout, State, StateId, StateKind, Trigger, TriggerId, TriggerKind};
+use super::{
+    Edge, EdgeId, Layout, Owner, State, StateId, StateKind, Trigger, TriggerId, TriggerKind,
+};
 
 impl State {
     /// The state that directly contains it; `None` for the chart's own level.
@@ -67,6 +69,17 @@ impl Layout {
     pub(crate) fn is_active(&self, leaves: &[StateId], state: StateId) -> bool {
         let lane = usize::from(self.state(state).lane);
         self.contains(state, leaves[lane])
+    }
+
+    /// What is known of a state's data, if it has any.
+    #[inlined]
+    pub(crate) fn owner(&self, id: StateId) -> Option<&'static Owner> {
+        self.owners.get(id.index())?.as_ref()
+    }
+
+    /// A state and all inside it, in declaration order.
+    pub(crate) fn within(&self, id: StateId) -> impl DoubleEndedIterator<Item = StateId> + use<> {
+        (id.0..self.state(id).end.0).map(StateId)
     }
 
     /// A state that is sure to be active when an edge is taken.

@@ -70,14 +70,14 @@ impl Dot<'_> {
                 continue;
             }
             let inner = layout.state(substate);
-            let name = inner.name;
+            let (name, title) = (inner.name, escape(&self.0.title(substate.into())));
             let kind = if inner.kind == StateKind::Parallel { " (parallel)" } else { "" };
             let border = if layout.is_region(substate) { "dashed" } else { "solid" };
             let fill = ["#ffffff", "#f5f8fd"][inner.depth() % 2];
             writeln!(f, "{indent}subgraph \"cluster {name}\" {{")?;
             writeln!(
                 f,
-                "{indent}    graph [label=<<b>{name}</b>{kind}>, labeljust=l, style=\"rounded,filled,{border}\", color=\"#3c5a8a\", fillcolor=\"{fill}\", margin=14];"
+                "{indent}    graph [label=<<b>{title}</b>{kind}>, labeljust=l, style=\"rounded,filled,{border}\", color=\"#3c5a8a\", fillcolor=\"{fill}\", margin=14];"
             )?;
             self.contents(f, substate)?;
             writeln!(f, "{indent}}}")?;
@@ -105,7 +105,7 @@ impl Dot<'_> {
                 ", style=\"rounded,dotted\", fontsize=11, height=0.3"
             }
         };
-        let mut label = self.0.title(node);
+        let mut label = escape(&self.0.title(node));
         if let notes @ [_, ..] = self.0.notes(node) {
             label = format!("{TABLE}<tr><td>{label}</td></tr>{}</table>", rows(notes));
         }
@@ -171,10 +171,16 @@ fn rows(texts: &[String]) -> String {
                 html.push(' ');
             }
             width += length + 1;
-            word.chars().for_each(|character| push_escaped(&mut html, character));
+            html += &escape(word);
         }
         html += ROW_END;
     }
+    html
+}
+
+fn escape(text: &str) -> String {
+    let mut html = String::new();
+    text.chars().for_each(|character| push_escaped(&mut html, character));
     html
 }
 

@@ -178,7 +178,9 @@ impl Picture {
     pub fn title(&self, node: Node) -> String {
         let name = self.layout.state(node.state).name;
         match node.role {
-            Role::State => name.into(),
+            Role::State => {
+                format!("{name}{}", self.layout.owner(node.state).map_or("", |it| it.signature))
+            }
             Role::Anywhere if node.state == StateId::ROOT => "in any state".into(),
             Role::Anywhere => format!("anywhere in {name}"),
             Role::Beginning => format!("start of {name}"),

@@ -35,6 +35,7 @@ fn call<H: Host>(
     let &Expression::Await(code) = expression::<H>(trigger) else { unreachable!() };
     let (state, leaves) = (H::LAYOUT.trigger(trigger).state, host.leaves());
     let control = Control::new(H::LAYOUT, leaves.lanes());
-    host.with_cx(state, site, |agent, mut cx| code(agent, &mut cx, &control, phase))?;
+    host.with_cx(state, site, |agent, mut cx, data| code(agent, &mut cx, &control, data, phase))?;
+    host.scratch().arguments.latest = control.arguments.take();
     Ok(control.requested())
 }

@@ -2,18 +2,20 @@
 
 use statechart_macros::inlined;
 
-use super::host::{Host, Input, StepResult};
+use super::host::{DataOf, Host, Input, StepResult};
 use crate::agent::ErrorKind;
 use crate::agent::code::{Actions, Block, Control, Expression, Leaves, Query, Reaction, RunsOn};
 use crate::chart::{EdgeId, StateId, TriggerId};
 
 #[inlined]
-pub(super) fn actions<'a, H: Host<Agent: 'a>>() -> &'a Actions<'a, H::Agent> {
+pub(super) fn actions<'a, H: Host<Agent: 'a>>() -> &'a Actions<'a, H::Agent, DataOf<H>> {
     <H::Chart as RunsOn<H::Agent>>::actions()
 }
 
 #[inlined]
-pub(super) fn expression<'a, H: Host<Agent: 'a>>(trigger: TriggerId) -> &'a Expression<H::Agent> {
+pub(super) fn expression<'a, H: Host<Agent: 'a>>(
+    trigger: TriggerId,
+) -> &'a Expression<H::Agent, DataOf<H>> {
     &actions::<H>().expressions[trigger.index()]
 }
 
@@ -32,11 +34,14 @@ pub(super) fn react<H: Host>(
     }
     let leaves = host.leaves();
     let control = Control::new(H::LAYOUT, leaves.lanes());
-    host.with_cx(row.state, row.block, |agent, mut cx| match (reaction, message) {
-        (Reaction::Block(block), _) => block(agent, &mut cx, &control),
-        (Reaction::Handler(handler), Some(message)) => handler(agent, &mut cx, &control, message),
+    host.with_cx(row.state, row.block, |agent, mut cx, data| match (reaction, message) {
+        (Reaction::Block(block), _) => block(agent, &mut cx, &control, data),
+        (Reaction::Handler(handler), Some(message)) => {
+            handler(agent, &mut cx, &control, data, message)
+        }
         _ => {}
     })?;
+    host.scratch().arguments.latest = control.arguments.take();
     // Saying that a block without targets requests nothing spares the compiler from proving it.
     Ok(if row.edges.len() > 0 { control.requested() } else { None })
 }
@@ -46,20 +51,28 @@ pub(super) fn react<H: Host>(
 pub(super) fn evaluate<H: Host, T>(
     host: &mut H,
     trigger: TriggerId,
-    block: Block<H::Agent, T>,
+    block: Block<H::Agent, DataOf<H>, T>,
 ) -> StepResult<T> {
     let (row, leaves) = (H::LAYOUT.trigger(trigger), host.leaves());
     let control = Control::new(H::LAYOUT, leaves.lanes());
-    host.with_cx(row.state, row.expression, |agent, mut cx| block(agent, &mut cx, &control))
+    host.with_cx(row.state, row.expression, |agent, mut cx, data| {
+        block(agent, &mut cx, &control, data)
+    })
 }
 
 #[inlined]
-fn ask<H: Host, T>(host: &mut H, trigger: TriggerId, query: Query<H::Agent, T>) -> StepResult<T> {
+fn ask<H: Host, T>(
+    host: &mut H,
+    trigger: TriggerId,
+    query: Query<H::Agent, DataOf<H>, T>,
+) -> StepResult<T> {
     let (row, leaves) = (H::LAYOUT.trigger(trigger), host.leaves());
     let control = Control::new(H::LAYOUT, leaves.lanes());
     // A rate's stream is for drawing its firings, and not for this.
     let site = crate::chart::Site { stream: None, ..row.expression };
-    host.with_cx(row.state, site, |agent, cx| query(agent, &cx.into_view(Some(agent)), &control))
+    host.with_cx(row.state, site, |agent, cx, data| {
+        query(agent, &cx.into_view(Some(agent)), &control, data)
+    })
 }
 
 #[inline]
@@ -81,7 +94,7 @@ pub(super) fn run_completion<H: Host>(host: &mut H, reached: StateId) -> StepRes
     let Some(block) = actions::<H>().completion else { return Ok(()) };
     let leaves = host.leaves();
     let control = Control::new(H::LAYOUT, leaves.lanes());
-    host.with_cx(reached, H::LAYOUT.completion, |agent, mut cx| {
-        block(agent, &mut cx, &control, reached)
+    host.with_cx(reached, H::LAYOUT.completion, |agent, mut cx, data| {
+        block(agent, &mut cx, &control, data, reached)
     })
 }

@@ -8,8 +8,10 @@ use core::ops::BitOr;
 
 use statechart_macros::inlined;
 
+use super::data::Arguments;
 use super::specialize::Shape;
 use crate::agent::code::{Claim, RunsOn, Sizes};
+use crate::agent::data::StateData;
 use crate::agent::event::TraceEvent;
 #[cfg(feature = "alloc")]
 use crate::agent::future::Awaited;
@@ -31,7 +33,12 @@ impl Blank for Sequence {
 }
 
 pub(super) type LeavesOf<H> = <<H as Host>::Chart as Sizes>::Leaves;
+pub(super) type DataOf<H> = <<H as Host>::Chart as RunsOn<<H as Host>::Agent>>::Data;
+pub(super) type ArgumentsOf<H> = <DataOf<H> as StateData>::Arguments;
 pub(super) type Input<'m, H> = <<H as Host>::Agent as MachineAgent>::Input<'m>;
+
+/// An agent, and the data of its states.
+pub(crate) type Guarded<'a, H> = (&'a <H as Host>::Agent, &'a DataOf<H>);
 
 /// An agent's mailbox.
 pub(crate) type Mail<A> = Mailbox<<A as MachineAgent>::Mail, <A as MachineAgent>::MailboxRoom>;
@@ -97,9 +104,10 @@ impl BitOr for Flags {
 }
 
 /// What a step has put off until it settles. It is empty between steps, so agents can share one.
-pub(crate) struct Scratch<C: Sizes> {
+pub(crate) struct Scratch<C: Sizes, D: StateData> {
     /// In the order made. They are orthogonal to each other, so there is room for all.
     pub(super) requests: Slots<Option<EdgeId>, C::Requests>,
+    pub(super) arguments: Arguments<D::Arguments, C::Requests>,
     /// Triggers that are not armed yet, each in the slot that it will take.
     pub(super) unarmed_timers: Slots<Option<TriggerId>, C::Timers>,
     pub(super) unarmed_subscriptions: Slots<Option<TriggerId>, C::Subscriptions>,
@@ -107,9 +115,10 @@ pub(crate) struct Scratch<C: Sizes> {
     pub(super) finished: Slots<Option<StateId>, C::Finished>,
 }
 
-impl<C: Sizes> Blank for Scratch<C> {
+impl<C: Sizes, D: StateData> Blank for Scratch<C, D> {
     const BLANK: Self = Self {
         requests: Slots::BLANK,
+        arguments: Blank::BLANK,
         unarmed_timers: Slots::BLANK,
         unarmed_subscriptions: Slots::BLANK,
         finished: Slots::BLANK,
@@ -125,7 +134,7 @@ pub(crate) trait Host: Sized {
 
     fn flags(&self) -> Flags;
     fn set_flags(&mut self, flags: Flags);
-    fn scratch(&mut self) -> &mut Scratch<Self::Chart>;
+    fn scratch(&mut self) -> &mut Scratch<Self::Chart, DataOf<Self>>;
     fn leaves(&self) -> LeavesOf<Self>;
     /// A state has become active, and is the leaf of its lane for now.
     fn activate(&mut self, state: StateId);
@@ -138,14 +147,16 @@ pub(crate) trait Host: Sized {
     /// Clears the leaves, the history and the memos of an earlier start.
     fn clear_states(&mut self);
 
-    fn agent(&self) -> &Self::Agent;
-    fn mailbox(&mut self) -> (&mut Mail<Self::Agent>, &Self::Agent);
+    /// What guards may read.
+    fn agent(&self) -> Guarded<'_, Self>;
+    fn data_mut(&mut self) -> &mut DataOf<Self>;
+    fn mailbox(&mut self) -> (&mut Mail<Self::Agent>, Guarded<'_, Self>);
     /// Runs code that is written in `state`, and halts if it has ended the run.
     fn with_cx<T>(
         &mut self,
         state: StateId,
         site: Site,
-        code: impl FnOnce(&mut Self::Agent, Cx<'_, Self::Agent>) -> T,
+        code: impl FnOnce(&mut Self::Agent, Cx<'_, Self::Agent>, &mut DataOf<Self>) -> T,
     ) -> StepResult<T>;
     /// Ends the run with an error about code in `state`.
     fn fail(&mut self, state: StateId, kind: ErrorKind) -> Halt;

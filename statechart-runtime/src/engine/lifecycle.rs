@@ -4,7 +4,7 @@ use statechart_macros::inlined;
 
 use super::code::{react, run_completion};
 use super::host::{Flags, Host, StepResult};
-use super::{arming, transition};
+use super::{arming, data, transition};
 use crate::agent::code::Leaves;
 use crate::agent::event::TraceEvent;
 use crate::chart::StateId;
@@ -17,6 +17,7 @@ pub(crate) fn start<H: Host>(host: &mut H) -> StepResult {
         return Ok(());
     }
     host.clear_states();
+    data::discard_all(host);
     host.raise(Flags::RUNNING);
     host.notify(TraceEvent::Started);
     arming::arm_state(host, StateId::ROOT)?;
@@ -46,13 +47,16 @@ pub(crate) fn stop<H: Host>(host: &mut H) {
 pub(crate) fn leave_states<H: Host>(host: &mut H) -> StepResult {
     stop(host);
     for (lane, &leaf) in host.leaves().lanes().iter().enumerate().rev() {
-        let outwards = H::LAYOUT.state(leaf).path.iter().rev().map(|&id| H::LAYOUT.state(id));
-        for state in outwards.filter(|state| usize::from(state.lane) == lane) {
+        let outwards = H::LAYOUT.state(leaf).path.iter().rev().map(|&id| (id, H::LAYOUT.state(id)));
+        for (id, state) in outwards.filter(|(_, state)| usize::from(state.lane) == lane) {
             for block in state.exits.triggers() {
                 react(host, block, None)?;
+                host.scratch().arguments.latest = None;
             }
+            data::discard(host, id);
         }
     }
+    data::discard_all(host);
     Ok(())
 }
 

@@ -3,12 +3,12 @@
 use statechart_macros::inlined;
 
 use super::code::{actions, react};
-use super::host::{Flags, Host, Input, LeavesOf, StepResult};
+use super::host::{DataOf, Flags, Guarded, Host, Input, LeavesOf, StepResult};
 use super::specialize::{
     Case, LEVELS, STATES, TRIGGERS, assert_shape, const_dispatch, resting_leaf, unroll,
 };
 use super::transition::{NextAction, conclude, request};
-use crate::agent::code::{Control, Leaves};
+use crate::agent::code::{Control, ControlOf, Leaves};
 use crate::agent::event::TraceEvent;
 use crate::agent::{MachineAgent, capacity};
 use crate::chart::{StateId, TriggerId, TriggerKind};
@@ -96,7 +96,7 @@ pub(crate) fn would_take<H: Host>(host: &mut H, most: usize) -> bool {
 
 #[inline(never)]
 fn judge_out_of_line<H: Host>(
-    agent: &H::Agent,
+    agent: Guarded<'_, H>,
     leaves: LeavesOf<H>,
     message: &Input<'_, H>,
 ) -> Verdict<Handler> {
@@ -106,7 +106,7 @@ fn judge_out_of_line<H: Host>(
 /// What would become of a message now. Only guards run.
 #[inlined]
 fn judge<H: Host>(
-    agent: &H::Agent,
+    agent: Guarded<'_, H>,
     leaves: LeavesOf<H>,
     message: &Input<'_, H>,
 ) -> Verdict<Handler> {
@@ -137,20 +137,20 @@ fn verdict<H: Host>(item: usize, may_change: bool) -> Verdict<Handler> {
 /// The first of one state's message items that matches.
 #[inlined]
 fn select<H: Host>(
-    agent: &H::Agent,
+    agent: Guarded<'_, H>,
     state: StateId,
     message: &Input<'_, H>,
-    control: &Control<'_>,
+    control: &ControlOf<'_, DataOf<H>>,
 ) -> Option<TriggerId> {
-    actions::<H>().selectors[state.index()]?(agent, message, control)
+    actions::<H>().selectors[state.index()]?(agent.0, message, control, agent.1)
 }
 
 #[inlined]
 fn innermost_item<H: Host>(
-    agent: &H::Agent,
+    agent: Guarded<'_, H>,
     leaf: StateId,
     message: &Input<'_, H>,
-    control: &Control<'_>,
+    control: &ControlOf<'_, DataOf<H>>,
 ) -> Option<TriggerId> {
     const_dispatch::<H, STATES, _>(leaf.index(), |leaf| {
         let path = H::LAYOUT.state(resting_leaf::<H>(leaf)).path;
@@ -165,10 +165,10 @@ fn innermost_item<H: Host>(
 
 /// Across regions: the first `onMessage` that matches, or else a `defer`, or else an `ignore`.
 fn deciding_item<H: Host>(
-    agent: &H::Agent,
+    agent: Guarded<'_, H>,
     leaves: &[StateId],
     message: &Input<'_, H>,
-    control: &Control<'_>,
+    control: &ControlOf<'_, DataOf<H>>,
 ) -> Option<TriggerId> {
     let (mut deciding, mut last) = (None, None);
     while let Some(item) = next_item::<H>(agent, leaves, message, control, last) {
@@ -184,10 +184,10 @@ fn deciding_item<H: Host>(
 
 /// The next item to match after `last`. The states around a match do not see the message.
 fn next_item<H: Host>(
-    agent: &H::Agent,
+    agent: Guarded<'_, H>,
     leaves: &[StateId],
     message: &Input<'_, H>,
-    control: &Control<'_>,
+    control: &ControlOf<'_, DataOf<H>>,
     last: Option<TriggerId>,
 ) -> Option<TriggerId> {
     let matched = last.map(|item| H::LAYOUT.trigger(item).state);

@@ -2,6 +2,7 @@
 
 use statechart_macros::inlined;
 
+use super::data;
 use super::host::Host;
 use crate::agent::code::{Leaves, Sizes};
 use crate::chart::{EdgeKind, Layout, StateId, StateKind};
@@ -9,6 +10,8 @@ use crate::chart::{EdgeKind, Layout, StateId, StateKind};
 /// Where a transition leads.
 pub(super) struct Route<L> {
     to: StateId,
+    /// The outermost state that `reenter` leaves, and for any other kind the target.
+    reentered: StateId,
     kind: EdgeKind,
     /// The leaves that history brings back, in their lanes; all the root if it brings none.
     remembered: L,
@@ -19,20 +22,23 @@ pub(super) struct Route<L> {
 impl<L: Leaves> Route<L> {
     #[inlined]
     pub fn new<H: Host<Chart: Sizes<Leaves = L>>>(
-        host: &H,
+        host: &mut H,
         leaves: &L,
         to: StateId,
         kind: EdgeKind,
     ) -> Self {
-        let mut route = Self { to, kind, remembered: L::NONE, goal: *leaves };
+        let reentered = if kind == EdgeKind::Reenter { data::reentered(host, to) } else { to };
+        let mut route = Self { to, reentered, kind, remembered: L::NONE, goal: *leaves };
         let target = H::LAYOUT.state(to);
         let recalls = matches!(kind, EdgeKind::History | EdgeKind::DeepHistory);
         if H::SHAPE.has_history && recalls {
-            for (slot, lane) in history_slots(H::LAYOUT, to) {
-                route.remembered.lanes_mut()[lane] = host.remembered(slot);
+            if !data::has_data::<H>() || data::can_recall(H::LAYOUT, leaves.lanes(), to) {
+                for (slot, lane) in history_slots(H::LAYOUT, to) {
+                    route.remembered.lanes_mut()[lane] = host.remembered(slot);
+                }
             }
             route.resolve(H::LAYOUT);
-        } else if H::SHAPE.has_regions && !is_within_lane(H::LAYOUT, leaves.lanes(), to) {
+        } else if H::SHAPE.has_regions && !is_within_lane(H::LAYOUT, leaves.lanes(), reentered) {
             route.resolve(H::LAYOUT);
         } else {
             route.goal.lanes_mut()[usize::from(target.lane)] = target.default_leaf;
@@ -43,7 +49,7 @@ impl<L: Leaves> Route<L> {
     /// Whether an active state stays active throughout.
     #[inlined]
     pub fn keeps(&self, layout: &Layout, state: StateId) -> bool {
-        let reentered = self.kind == EdgeKind::Reenter && layout.contains(self.to, state);
+        let reentered = self.kind == EdgeKind::Reenter && layout.contains(self.reentered, state);
         !reentered && layout.is_active(self.goal.lanes(), state)
     }
 
@@ -59,7 +65,7 @@ impl<L: Leaves> Route<L> {
 
     #[inline(never)]
     fn resolve(&mut self, layout: &Layout) {
-        let scope = scope(layout, self.goal.lanes(), self.to);
+        let scope = scope(layout, self.goal.lanes(), self.reentered);
         let state = layout.state(scope);
         self.goal.lanes_mut()[state.lane.into()..][..state.lanes.into()].fill(StateId::ROOT);
         self.descend(layout, scope);
@@ -101,7 +107,10 @@ fn is_within_lane(layout: &Layout, leaves: &[StateId], to: StateId) -> bool {
 
 /// The host's slot for each lane that a state remembers, and that lane.
 #[inline]
-fn history_slots(layout: &Layout, id: StateId) -> impl Iterator<Item = (usize, usize)> + use<> {
+pub(super) fn history_slots(
+    layout: &Layout,
+    id: StateId,
+) -> impl Iterator<Item = (usize, usize)> + use<> {
     let state = layout.state(id);
     let first_slot = usize::from(state.history.unwrap_or(0));
     let first_lane = usize::from(state.lane);

@@ -77,12 +77,17 @@ pub(crate) fn settle<H: Host>(host: &mut H, mut next: NextAction) -> StepResult 
 fn take_requests<H: Host>(host: &mut H) -> StepResult<NextAction> {
     host.lower(Flags::PENDING);
     let mut round = core::mem::replace(&mut host.scratch().requests, Blank::BLANK);
+    let mut given = core::mem::replace(&mut host.scratch().arguments.pending, Blank::BLANK);
     if const { !H::SHAPE.has_regions } {
+        host.scratch().arguments.latest = given[0].take();
         return Ok(Case::of(host, round[0]).map_or(NextAction::Settle, NextAction::Perform));
     }
     let mut rest = &mut *round;
+    let mut given = given.iter_mut().map(Option::take);
     while let [first, later @ ..] = rest {
+        let arguments = given.next().flatten();
         if let Some(edge) = *first {
+            host.scratch().arguments.latest = arguments;
             transition::take_edge(host, host.leaves(), edge, later)?;
         }
         rest = later;

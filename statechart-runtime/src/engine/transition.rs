@@ -8,7 +8,7 @@ use super::route::{Route, remember};
 use super::specialize::{
     BLOCKS, CASES, Case, LANES, ROUTE, STEPS, const_dispatch, resting_leaf, unroll,
 };
-use super::{arming, done};
+use super::{arming, data, done};
 use crate::agent::code::Leaves;
 use crate::agent::event::TraceEvent;
 use crate::chart::{EdgeId, EdgeKind, StateId, StateKind, TriggerId};
@@ -30,7 +30,7 @@ pub(super) fn conclude<H: Host>(host: &mut H, last: Option<Case>) -> NextAction 
             return NextAction::Perform(case);
         }
         Some(case) if const { H::SHAPE.has_regions } => _ = request(host, case.edge::<H>()),
-        _ => {}
+        _ => host.scratch().arguments.latest = None,
     }
     NextAction::Settle
 }
@@ -39,13 +39,15 @@ pub(super) fn conclude<H: Host>(host: &mut H, last: Option<Case>) -> NextAction 
 #[inlined]
 pub(super) fn request<H: Host>(host: &mut H, edge: EdgeId) -> bool {
     let from = |edge| H::LAYOUT.edge(edge).from;
-    for slot in host.scratch().requests.iter_mut() {
+    let scratch = host.scratch();
+    let arguments = scratch.arguments.latest.take();
+    for (slot, given) in scratch.requests.iter_mut().zip(scratch.arguments.pending.iter_mut()) {
         match *slot {
             Some(pending)
                 if H::SHAPE.has_regions && H::LAYOUT.are_orthogonal(from(pending), from(edge)) => {}
             Some(_) => break,
             None => {
-                *slot = Some(edge);
+                (*slot, *given) = (Some(edge), arguments);
                 host.raise(Flags::PENDING);
                 return true;
             }
@@ -61,11 +63,14 @@ fn drop_requests<H: Host>(host: &mut H, state: StateId, round: &mut [Option<Edge
         slot.take_if(is_dropped);
     }
     if host.flags().any(Flags::PENDING) {
-        let pending = &mut *host.scratch().requests;
+        let scratch = host.scratch();
+        let (pending, given) = (&mut *scratch.requests, &mut *scratch.arguments.pending);
         // Pending requests are orthogonal, so at most one is written in this state.
         if let Some(place) = pending.iter_mut().position(|slot| slot.take_if(is_dropped).is_some())
         {
             pending[place..].rotate_left(1);
+            given[place] = None;
+            given[place..].rotate_left(1);
         }
         if pending[0].is_none() {
             host.lower(Flags::PENDING);
@@ -96,7 +101,10 @@ pub(super) fn take_edge<H: Host>(
     round: &mut [Option<EdgeId>],
 ) -> StepResult {
     let edge = H::LAYOUT.edge(id);
+    let arguments = &mut host.scratch().arguments;
+    arguments.in_flight = arguments.latest.take();
     travel(host, leaves, edge.to, edge.kind, round)?;
+    host.scratch().arguments.in_flight = None;
     // With regions, it is the leaf of the target's region if that was active.
     let left = match leaves.lanes() {
         [only] => *only,
@@ -219,6 +227,9 @@ fn exit<H: Host>(
         }
         Ok(true)
     })?;
+    if const { data::has_data::<H>() } {
+        data::exit(host, id);
+    }
     let parent = state.parent().unwrap_or(StateId::ROOT);
     let ends_lane = H::SHAPE.has_regions && H::LAYOUT.state(parent).lane != state.lane;
     let leaf = if ends_lane { StateId::ROOT } else { parent };
@@ -238,6 +249,9 @@ fn enter<H: Host>(host: &mut H, id: StateId, route: &Route<LeavesOf<H>>) -> Step
     done::note(host, id, true);
     if H::SHAPE.has_history && !route.restores(H::LAYOUT, id) {
         arming::forget_time_left(host, id);
+    }
+    if const { data::has_data::<H>() } {
+        data::enter(host, id, H::SHAPE.has_history && route.restores(H::LAYOUT, id))?;
     }
     let mut goes_on = true;
     unroll::<H, BLOCKS>(state.entries.0.into(), state.entries.1.into(), |block| {

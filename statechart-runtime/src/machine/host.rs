@@ -13,7 +13,7 @@ use super::clock::{self, NEVER};
 use super::context::{MachineCx, Outbox};
 use super::state::{Awaited, MachineState, Subscription, next_sequence};
 use crate::agent::backend::Backend;
-use crate::agent::code::{Claim, Leaves, RunsOn};
+use crate::agent::code::{ChartData, Claim, Leaves, RunsOn};
 use crate::agent::event::TraceEvent;
 #[cfg(feature = "alloc")]
 use crate::agent::future::{self, StoredFuture};
@@ -23,16 +23,16 @@ use crate::agent::random::{Stream, StreamKey};
 use crate::agent::{Boxed, Chart, Cx, ErrorKind, MachineAgent};
 use crate::chart::{Delay, EdgeId, Signal, SignalKey, Site, StateId, TriggerId, TriggerKind};
 use crate::engine::{
-    Flags, Halt, Host, Mail, SMALL_CODE, Scratch, Shape, StepResult, UNCHECKED_STEPS,
+    Flags, Guarded, Halt, Host, Mail, SMALL_CODE, Scratch, Shape, StepResult, UNCHECKED_STEPS,
 };
 use crate::storage::{Blank, Len};
 
 /// With `NOTIFIES` it tells observers and logs, and is driven by the chart's tables. Without, it is
 /// unrolled, and spends nothing on them.
-pub(super) struct MachineHost<'a, C: Chart, A: MachineAgent, const NOTIFIES: bool> {
+pub(super) struct MachineHost<'a, C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> {
     /// Only `None` while a copy has them, [out of line](Host::out_of_line).
     borrowed: Option<(&'a mut MachineState<C, A>, &'a mut A::Shared)>,
-    scratch: Scratch<C>,
+    scratch: Scratch<C, ChartData<C, A>>,
     /// Of the present instant, with how many it may take before the limit is looked at.
     pub steps: (u64, u64),
     /// Why the call has halted, and in which state's code. Making an `Error` of that is left to the
@@ -156,7 +156,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
         self.state_mut().flags = flags;
     }
 
-    fn scratch(&mut self) -> &mut Scratch<C> {
+    fn scratch(&mut self) -> &mut Scratch<C, ChartData<C, A>> {
         &mut self.scratch
     }
 
@@ -194,20 +194,24 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
         (state.leaves, state.history, state.memos) = (Leaves::NONE, Blank::BLANK, Blank::BLANK);
     }
 
-    fn agent(&self) -> &A {
-        &self.state().agent
+    fn agent(&self) -> Guarded<'_, Self> {
+        (&self.state().agent, &self.state().data)
     }
 
-    fn mailbox(&mut self) -> (&mut Mail<A>, &A) {
+    fn data_mut(&mut self) -> &mut ChartData<C, A> {
+        &mut self.state_mut().data
+    }
+
+    fn mailbox(&mut self) -> (&mut Mail<A>, Guarded<'_, Self>) {
         let state = self.state_mut();
-        (&mut state.mailbox, &state.agent)
+        (&mut state.mailbox, (&state.agent, &state.data))
     }
 
     fn with_cx<T>(
         &mut self,
         written_in: StateId,
         site: Site,
-        code: impl FnOnce(&mut A, Cx<'_, A>) -> T,
+        code: impl FnOnce(&mut A, Cx<'_, A>, &mut ChartData<C, A>) -> T,
     ) -> StepResult<T> {
         let (result, failure) = self.with_stream(written_in, site.stream, |host, stream| {
             let Some((state, world)) = &mut host.borrowed else { unreachable!() };
@@ -223,8 +227,11 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
             });
             let chart = const { &(TypeId::of::<C>(), C::LAYOUT) };
             let machine = MachineCx { now, me, chart, leaves: leaves.lanes(), outbox: &outbox };
-            let result =
-                code(&mut state.agent, Cx { world, stream, backend: Backend::Machine(machine) });
+            let result = code(
+                &mut state.agent,
+                Cx { world, stream, backend: Backend::Machine(machine) },
+                &mut state.data,
+            );
             (result, outbox.into_inner().failure)
         })?;
         match failure {

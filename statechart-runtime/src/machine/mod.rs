@@ -22,8 +22,10 @@ use self::run::Call;
 pub use self::run::Receipt;
 #[cfg(feature = "serde")]
 pub use self::snapshot::Snapshot;
+#[cfg(feature = "serde")]
+pub(crate) use self::snapshot::data as saved_data;
 use self::state::{FAILED, MachineState};
-use crate::agent::code::{Leaves, RunsOn};
+use crate::agent::code::{ChartData, Leaves, RunsOn};
 use crate::agent::random::StreamKey;
 use crate::agent::{Chart, Error, MachineAgent, NoWorld, SendFailure};
 #[cfg(feature = "alloc")]
@@ -40,14 +42,17 @@ use crate::storage::Len;
 /// `A` has to be named only for a generic chart. `W` is the agent's world, or [`NoWorld`] in a
 /// machine that is [lent](Self::lend) one for each call. A machine is `Send`, `Sync`, `Clone`,
 /// `Debug` and `Default` when its parts are, and allocates nothing in a steady state.
-pub struct Machine<C: Chart, A: MachineAgent = <C as Chart>::Agent, W = <A as MachineAgent>::Shared>
-{
+pub struct Machine<
+    C: Chart + RunsOn<A>,
+    A: MachineAgent = <C as Chart>::Agent,
+    W = <A as MachineAgent>::Shared,
+> {
     state: MachineState<C, A>,
     world: W,
 }
 
 /// A machine together with a world that is [lent](Machine::lend) to it.
-pub struct Lent<'a, C: Chart, A: MachineAgent = <C as Chart>::Agent> {
+pub struct Lent<'a, C: Chart + RunsOn<A>, A: MachineAgent = <C as Chart>::Agent> {
     state: &'a mut MachineState<C, A>,
     world: &'a mut A::Shared,
 }
@@ -204,7 +209,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> Lent<'_, C, A> {
     }
 }
 
-impl<C: Chart, A: MachineAgent, W> Machine<C, A, W> {
+impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
     /// The same machine, with a world to keep.
     pub fn owning(self, world: A::Shared) -> Machine<C, A> {
         Machine { state: self.state, world }
@@ -217,8 +222,8 @@ impl<C: Chart, A: MachineAgent, W> Machine<C, A, W> {
         self.state.runs.fill(0);
     }
 
-    /// Forgets a failure, the states, the timers and the waiting messages, so that the machine is as
-    /// before its first start. Its data, outputs, clock, id and random streams stay.
+    /// Forgets a failure, the states and their data, the timers and the waiting messages, so that the
+    /// machine is as before its first start. Its agent, outputs, clock, id and random streams stay.
     pub fn reset(&mut self) {
         self.state.reset();
     }
@@ -275,6 +280,13 @@ impl<C: Chart, A: MachineAgent, W> Machine<C, A, W> {
         Some(Duration::from_nanos(time))
     }
 
+    /// The data of the states. `machine.data().Open()` gives that of `Open` while it is active, as a
+    /// struct of its parameters and `let`s. A final state's outlasts the chart.
+    #[inline]
+    pub fn data(&self) -> &ChartData<C, A> {
+        &self.state.data
+    }
+
     /// The agent's data.
     #[inline]
     pub fn agent(&self) -> &A {
@@ -311,7 +323,7 @@ impl<C: Chart, A: MachineAgent, W> Machine<C, A, W> {
 }
 
 #[cfg(feature = "alloc")]
-impl<C: Chart, A: MachineAgent, W> Machine<C, A, W> {
+impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
     /// Gives the agent a name for errors and logs to use.
     pub fn set_name(&mut self, name: impl Into<String>) {
         self.state.extras().name = Some(name.into());
@@ -356,15 +368,20 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent + Default, W: Default> Default for Ma
     }
 }
 
-impl<C: Chart<Future: Clone>, A: MachineAgent<Mail: Clone, Output: Clone> + Clone, W: Clone> Clone
-    for Machine<C, A, W>
+impl<
+    C: Chart<Future: Clone> + RunsOn<A, Data: Clone>,
+    A: MachineAgent<Mail: Clone, Output: Clone> + Clone,
+    W: Clone,
+> Clone for Machine<C, A, W>
 {
     fn clone(&self) -> Self {
         Self { state: self.state.clone(), world: self.world.clone() }
     }
 }
 
-impl<C: Chart, A: MachineAgent + fmt::Debug, W: fmt::Debug> fmt::Debug for Machine<C, A, W> {
+impl<C: Chart + RunsOn<A>, A: MachineAgent + fmt::Debug, W: fmt::Debug> fmt::Debug
+    for Machine<C, A, W>
+{
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = || self.active_states().map(|state| C::LAYOUT.state(state.id()).name);
         f.debug_struct("Machine")

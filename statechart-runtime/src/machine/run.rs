@@ -134,10 +134,10 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
 }
 
 /// Marks the machine as failed unless it is forgotten, and so also after a panic.
-struct FailOnDrop<'a, C: Chart, A: MachineAgent>(&'a mut MachineState<C, A>);
+struct FailOnDrop<'a, C: Chart + RunsOn<A>, A: MachineAgent>(&'a mut MachineState<C, A>);
 
 #[inlined]
-impl<C: Chart, A: MachineAgent> Drop for FailOnDrop<'_, C, A> {
+impl<C: Chart + RunsOn<A>, A: MachineAgent> Drop for FailOnDrop<'_, C, A> {
     fn drop(&mut self) {
         self.0.flags = self.0.flags.without(Flags::RUNNING) | FAILED;
     }

@@ -8,7 +8,8 @@ use core::sync::atomic::AtomicU32;
 use statechart_macros::inlined;
 
 use super::clock::NEVER;
-use crate::agent::code::Leaves;
+use crate::agent::code::{ChartData, Leaves, RunsOn};
+use crate::agent::data::StateData;
 use crate::agent::id::{RawAgentId, next_number};
 use crate::agent::random::StreamKey;
 use crate::agent::{Chart, Clock, Error, ErrorKind, Location, MachineAgent};
@@ -27,8 +28,9 @@ pub(super) const QUEUED: Flags = Flags::for_host(1);
 /// It has observers.
 pub(super) const OBSERVED: Flags = Flags::for_host(2);
 
-pub(super) struct MachineState<C: Chart, A: MachineAgent> {
+pub(super) struct MachineState<C: Chart + RunsOn<A>, A: MachineAgent> {
     pub agent: A,
+    pub data: ChartData<C, A>,
     pub flags: Flags,
     pub leaves: C::Leaves,
     pub history: Slots<StateId, C::History>,
@@ -164,10 +166,11 @@ pub(super) enum Due {
     Message,
 }
 
-impl<C: Chart, A: MachineAgent> MachineState<C, A> {
+impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
     pub const fn new(agent: A) -> Self {
         Self {
             agent,
+            data: StateData::EMPTY,
             flags: Flags::NONE,
             leaves: Leaves::NONE,
             history: Blank::BLANK,
@@ -193,7 +196,7 @@ impl<C: Chart, A: MachineAgent> MachineState<C, A> {
         self.leaves = Leaves::NONE;
         (self.timers, self.subscriptions, self.mailbox) =
             (Blank::BLANK, Blank::BLANK, Blank::BLANK);
-        self.futures = Blank::BLANK;
+        (self.futures, self.data) = (Blank::BLANK, StateData::EMPTY);
         for commands in self.commands.iter_mut() {
             *commands = Commands { me: commands.me, ..Blank::BLANK };
         }
@@ -312,12 +315,15 @@ fn entropy() -> Option<u64> {
     None
 }
 
-impl<C: Chart<Future: Clone>, A: MachineAgent<Mail: Clone, Output: Clone> + Clone> Clone
-    for MachineState<C, A>
+impl<
+    C: Chart<Future: Clone> + RunsOn<A, Data: Clone>,
+    A: MachineAgent<Mail: Clone, Output: Clone> + Clone,
+> Clone for MachineState<C, A>
 {
     fn clone(&self) -> Self {
         Self {
             agent: self.agent.clone(),
+            data: self.data.clone(),
             flags: self.flags.without(OBSERVED),
             leaves: self.leaves,
             history: self.history.clone(),

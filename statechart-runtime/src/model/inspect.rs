@@ -6,7 +6,7 @@ use core::any::TypeId;
 
 use super::Model;
 use super::agents::Population;
-use crate::agent::code::RunsOn;
+use crate::agent::code::{ChartData, RunsOn};
 use crate::agent::id::{AgentSlot, TypeIndex};
 use crate::agent::{Agent, AgentId, Chart, Error};
 use crate::chart::{Layout, StateId};
@@ -34,21 +34,30 @@ impl<W: 'static> Model<W> {
         (id.raw.model == agents.tag && agents.is_alive(id.raw)).then(|| id.raw.slot())
     }
 
-    fn data<A: Agent>(&self, of_type: TypeIndex) -> &[Option<A>] {
+    fn all_of<A: Agent>(&self, of_type: TypeIndex) -> &[Option<A>] {
         let population = Population::of(self.sim.populations[usize::from(of_type.0)].as_ref());
         population.map_or(&[], |population| &population.agents)
     }
 
     /// An agent's data, or `None` if it has been despawned.
     pub fn agent<A: Agent>(&self, id: AgentId<A>) -> Option<&A> {
-        self.data(self.live(id)?.of_type).get(id.index())?.as_ref()
+        self.all_of(self.live(id)?.of_type).get(id.index())?.as_ref()
+    }
+
+    /// The data of an agent's states in the chart `C`, as [`Machine::data`](crate::Machine::data)
+    /// gives it: `model.data::<Order, _>(id)?.Open()`. `None` if the agent has been despawned, or that
+    /// chart has no data for it.
+    pub fn data<C: Chart + RunsOn<A>, A: Agent>(&self, id: AgentId<A>) -> Option<&ChartData<C, A>> {
+        let slot = self.live(id)?;
+        let population = self.sim.populations[usize::from(slot.of_type.0)].as_ref();
+        Population::<A>::of(population)?.state_data.get(slot.index)
     }
 
     /// Every live agent of a type, by index.
     pub fn agents<A: Agent>(&self) -> impl Iterator<Item = (AgentId<A>, &A)> {
         let state = &self.sim.state;
         state.agents.type_index(TypeId::of::<A>()).into_iter().flat_map(move |of_type| {
-            (0..).zip(self.data(of_type)).filter_map(move |(index, agent)| {
+            (0..).zip(self.all_of(of_type)).filter_map(move |(index, agent)| {
                 Some((AgentId::new(state.agents.id(AgentSlot { of_type, index })), agent.as_ref()?))
             })
         })

@@ -266,6 +266,7 @@ impl Simulation {
         self.state.note_step(slot);
         let chart = self.state.chart_index(slot.of_type, chart);
         self.state.agents.set_chart(slot, chart);
+        self.population(slot).drop_state_data(slot.index);
         self.forget_verdicts(slot);
     }
 

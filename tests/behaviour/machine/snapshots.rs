@@ -66,20 +66,23 @@ fn washing() -> Machine<Cycle> {
     machine
 }
 
-fn json<C: Chart<Agent = Washer>>(machine: &Machine<C>) -> String {
+fn json<C: Chart<Agent = Washer, Data = ()>>(machine: &Machine<C>) -> String {
     serde_json::to_string(&machine.snapshot().unwrap()).unwrap()
 }
 
-fn restore<C: Chart<Agent = Washer>>(text: &str) -> Result<Machine<C>, Error> {
+fn restore<C: Chart<Agent = Washer, Data = ()>>(text: &str) -> Result<Machine<C>, Error> {
     Machine::restore(serde_json::from_str(text).unwrap(), 0)
 }
 
-fn outputs_until<C: Chart<Agent = Washer>>(machine: &mut Machine<C>, second: u32) -> String {
+fn outputs_until<C: Chart<Agent = Washer, Data = ()>>(
+    machine: &mut Machine<C>,
+    second: u32,
+) -> String {
     machine.advance(SECOND * second - machine.now()).unwrap();
     machine.outputs().collect::<Vec<_>>().join(" ")
 }
 
-fn misfit<C: Chart<Agent = Washer>>(text: &str) -> String {
+fn misfit<C: Chart<Agent = Washer, Data = ()>>(text: &str) -> String {
     match restore::<C>(text).map(drop).unwrap_err().kind() {
         ErrorKind::BadSnapshot(text) => text.clone(),
         other => panic!("{other}"),

@@ -17,7 +17,7 @@ statechart! {
 
 statechart! {
     chart First for Press { initial Idle; state Idle; }
-    chart Second for Press { initial Idle; state Idle; }
+    struct Second;
 }
 
 statechart! {}

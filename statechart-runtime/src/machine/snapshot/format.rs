@@ -8,19 +8,31 @@ use core::time::Duration;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::agent::AgentId;
+use super::data::{Loaded, Saved};
+use crate::agent::code::MailOf;
+use crate::agent::{AgentId, MachineAgent};
 
-/// A machine with agent `A`, messages `M` and outputs `O`. To write one, those are references.
+/// A machine with agent `A`, messages `M`, outputs `O` and the data `D` in its states. To write
+/// one, those are references.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Snapshot", deny_unknown_fields)]
-pub(super) struct Record<A, M, O> {
+pub(super) struct Record<A, M, O, D> {
     pub version: Version,
     pub progress: Progress,
     pub agent: A,
     pub mailbox: Vec<M>,
     pub delayed: Vec<DelayedMessage<M>>,
     pub outputs: Vec<O>,
+    #[serde(default)]
+    pub data: D,
 }
+
+/// A record as it is written.
+pub(super) type Borrowed<'a, A, D> =
+    Record<&'a A, &'a MailOf<A>, &'a <A as MachineAgent>::Output, Saved<'a, D>>;
+
+/// A record as it is read.
+pub(super) type Owned<A, D> = Record<A, MailOf<A>, <A as MachineAgent>::Output, Loaded<D>>;
 
 /// The part that is of the same type for every chart and agent.
 #[derive(Serialize, Deserialize)]

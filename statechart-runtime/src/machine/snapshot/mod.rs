@@ -3,6 +3,7 @@
 //! `format` is what is stored. `save` and `restore` go between that and a machine's memory, and
 //! `names` finds the states and triggers of a chart by what is stored of them.
 
+pub(crate) mod data;
 mod format;
 mod names;
 mod restore;
@@ -12,21 +13,23 @@ use core::marker::PhantomData;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use self::format::Record;
+use self::data::{LoadData, SaveData};
+use self::format::{Owned, Record};
 use super::Machine;
 use super::state::FAILED;
-use crate::agent::code::RunsOn;
+use crate::agent::code::{ChartData, RunsOn};
 use crate::agent::{Chart, Error, MachineAgent, NoWorld};
 
 /// What [`Machine::snapshot`] has written, read back for [`Machine::restore`].
-pub struct Snapshot<C: Chart, A: MachineAgent = <C as Chart>::Agent> {
-    record: Record<A, A::Mail, A::Output>,
+pub struct Snapshot<C: Chart + RunsOn<A>, A: MachineAgent = <C as Chart>::Agent> {
+    record: Owned<A, ChartData<C, A>>,
     chart: PhantomData<C>,
 }
 
-impl<'de, C: Chart, A> Deserialize<'de> for Snapshot<C, A>
+impl<'de, C: Chart + RunsOn<A>, A> Deserialize<'de> for Snapshot<C, A>
 where
     A: MachineAgent<Mail: Deserialize<'de>, Output: Deserialize<'de>> + Deserialize<'de>,
+    ChartData<C, A>: LoadData<'de>,
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self { record: Record::deserialize(deserializer)?, chart: PhantomData })
@@ -41,6 +44,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
     pub fn snapshot(&self) -> Result<impl Serialize, Error>
     where
         A: Serialize + MachineAgent<Mail: Serialize, Output: Serialize>,
+        ChartData<C, A>: SaveData,
     {
         if self.state.flags.any(FAILED) {
             return Err(self.state.earlier_error());

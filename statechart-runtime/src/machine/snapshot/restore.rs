@@ -4,11 +4,12 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::time::Duration;
 
+use super::data::{self, Loaded};
 use super::format::{
-    Bits, Counted, DelayedMessage, History, Progress, Record, StateTriggers, Status,
+    Bits, Counted, DelayedMessage, History, Owned, Progress, Record, StateTriggers, Status,
 };
 use super::names::{self, Misfit};
-use crate::agent::code::{Leaves, RunsOn};
+use crate::agent::code::{ChartData, Leaves, RunsOn};
 use crate::agent::random::StreamKey;
 use crate::agent::{Chart, Clock, Error, ErrorKind, MachineAgent, capacity};
 use crate::chart::{Layout, SignalKey, StateId, TriggerId, TriggerKind};
@@ -19,12 +20,15 @@ use crate::machine::run::Call;
 use crate::machine::state::{Awaited, Delayed, MachineState, Subscription};
 
 pub(super) fn machine<C: Chart + RunsOn<A>, A: MachineAgent>(
-    record: Record<A, A::Mail, A::Output>,
+    record: Owned<A, ChartData<C, A>>,
     world: &mut A::Shared,
 ) -> Result<MachineState<C, A>, Error> {
-    let Record { progress, agent, mailbox, delayed, outputs, .. } = record;
+    let Record { progress, agent, mailbox, delayed, outputs, data: Loaded(data), .. } = record;
     let mut state = MachineState::<C, A>::new(agent);
+    state.data = data;
     let loaded = state.load(&progress).and_then(|new_triggers| {
+        let states = (state.leaves.lanes(), &*state.history);
+        data::fit(C::LAYOUT, &mut state.data, states, progress.is_running)?;
         state.load_queues(mailbox, delayed, outputs).map(|()| new_triggers)
     });
     let new_triggers = loaded.map_err(|misfit| {
@@ -45,7 +49,7 @@ pub(super) fn machine<C: Chart + RunsOn<A>, A: MachineAgent>(
     Ok(state)
 }
 
-impl<C: Chart, A: MachineAgent> MachineState<C, A> {
+impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
     /// Gives the triggers of active states that have to be armed afresh.
     fn load(&mut self, saved: &Progress) -> Result<Vec<TriggerId>, Misfit> {
         let (layout, now) = (C::LAYOUT, clock::nanos(saved.now));

@@ -4,20 +4,21 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::time::Duration;
 
+use super::data::Saved;
 use super::format::{
-    Bits, Counted, DelayedMessage, History, Progress, Record, SavedTrigger, StateTriggers, Status,
+    Bits, Borrowed, Counted, DelayedMessage, History, Progress, Record, SavedTrigger, StateTriggers, Status,
     Version,
 };
 use super::names::{all_states, fingerprint, name_of};
-use crate::agent::code::Leaves;
+use crate::agent::code::{ChartData, Leaves, RunsOn};
 use crate::agent::{AgentId, Chart, MachineAgent};
 use crate::chart::{Layout, StateId, TriggerId, TriggerKind};
 use crate::engine::Flags;
 use crate::machine::clock::NEVER;
 use crate::machine::state::{Awaited, MachineState};
 
-impl<C: Chart, A: MachineAgent> MachineState<C, A> {
-    pub(super) fn save(&self) -> Record<&A, &A::Mail, &A::Output> {
+impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
+    pub(super) fn save(&self) -> Borrowed<'_, A, ChartData<C, A>> {
         let mut delayed: Vec<_> = self.commands.iter().flat_map(|it| it.delayed.iter()).collect();
         delayed.sort();
         let delayed = delayed.into_iter().map(|it| DelayedMessage {
@@ -32,6 +33,7 @@ impl<C: Chart, A: MachineAgent> MachineState<C, A> {
             mailbox: self.mailbox.iter().collect(),
             delayed: delayed.collect(),
             outputs: self.outputs.iter().collect(),
+            data: Saved(&self.data),
         }
     }
 

@@ -6,6 +6,7 @@
 mod columns;
 mod population;
 mod row;
+mod state_data;
 mod types;
 
 use alloc::string::{String, ToString};
@@ -18,6 +19,7 @@ use statechart_macros::inlined;
 pub(crate) use self::columns::{AgentColumns, Footprint, Status, Subscription, flags};
 pub(crate) use self::population::{AgentMailbox, AnyPopulation, Mailboxes, Population, Posted};
 pub(crate) use self::row::Row;
+pub(crate) use self::state_data::DataColumns;
 pub(crate) use self::types::{AgentTypes, InFlight, MessageKey, PendingSpawn, Transit};
 use crate::agent::backend::ChartHandle;
 use crate::agent::id::{AgentSlot, Generation, Label, ModelTag, RawAgentId, TypeIndex};

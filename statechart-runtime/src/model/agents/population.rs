@@ -5,6 +5,7 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::any::Any;
 
+use super::DataColumns;
 use super::types::{MessageKey, Transit};
 use crate::agent::id::Generation;
 use crate::agent::{Agent, MachineAgent, capacity};
@@ -17,6 +18,7 @@ pub(crate) struct Population<A: Agent> {
     pub agents: Vec<Option<A>>,
     pub mailboxes: Mailboxes<A>,
     pub transit: Rc<Transit<A>>,
+    pub state_data: DataColumns,
 }
 
 pub(crate) struct AgentMailbox<A: MachineAgent> {
@@ -80,6 +82,7 @@ pub(crate) trait AnyPopulation: Any {
     /// Moves in the data of the oldest agent that waits to be inserted.
     fn insert_spawned(&mut self, index: u32);
     fn remove(&mut self, index: u32);
+    fn drop_state_data(&mut self, index: u32);
     fn mailbox_len(&self, index: u32) -> usize;
     /// Has the waiting messages judged afresh, and gives the watch that was on their guards.
     fn forget_verdicts(&mut self, index: u32) -> Option<WatchKey>;
@@ -95,6 +98,7 @@ impl<A: Agent> Population<A> {
             agents: Vec::new(),
             mailboxes: Mailboxes { pages: Vec::new(), spare: Vec::new() },
             transit,
+            state_data: DataColumns::default(),
         }
     }
 
@@ -127,7 +131,12 @@ impl<A: Agent> AnyPopulation for Population<A> {
         );
     }
 
+    fn drop_state_data(&mut self, index: u32) {
+        self.state_data.clear(index);
+    }
+
     fn remove(&mut self, index: u32) {
+        self.drop_state_data(index);
         self.agents[index as usize] = None;
         self.mailboxes.place(index).map(Option::take);
     }

@@ -6,12 +6,14 @@ use core::any::{Any, TypeId};
 use statechart_macros::inlined;
 
 use crate::agent::backend::Backend;
+use crate::agent::data::StateData;
 use crate::agent::id::AgentSlot;
 use crate::agent::random::Stream;
 use crate::agent::{Agent, Cx, NoWorld, Outside};
 use crate::model::agents::{AgentMailbox, AnyPopulation, Mailboxes, Population, Transit};
 use crate::model::context::{Acting, ModelCx, OwnType};
 use crate::model::state::{ModelState, Simulation};
+use crate::storage::{Blank, Slots};
 
 pub(crate) struct AgentBorrow<'a, A: Agent> {
     pub state: &'a ModelState,
@@ -28,14 +30,28 @@ pub(crate) struct AgentBorrow<'a, A: Agent> {
 #[inlined]
 impl<'a, A: Agent> AgentBorrow<'a, A> {
     pub fn new(simulation: &'a mut Simulation, slot: AgentSlot) -> Self {
+        Self::with_data::<()>(simulation, slot).0
+    }
+
+    /// Also borrows the data of one chart's states, for all agents of the type.
+    pub(super) fn with_data<D: StateData + 'static>(
+        simulation: &'a mut Simulation,
+        slot: AgentSlot,
+    ) -> (Self, DataBorrow<'a, D>) {
         let (earlier, [own, later @ ..]) =
             simulation.populations.split_at_mut(slot.of_type.0.into())
         else {
             unreachable!("each type has a population")
         };
-        let Population { agents, mailboxes, transit } = Population::of_mut(own.as_mut());
+        let Population { agents, mailboxes, transit, state_data } =
+            Population::of_mut(own.as_mut());
         let (mailboxes, world) = (Some(mailboxes), Some(world_of(&mut simulation.world)));
-        Self { state: &simulation.state, slot, transit, agents, mailboxes, world, earlier, later }
+        let mut data = DataBorrow::BLANK;
+        if let [column] = &mut *data.0 {
+            *column = Some(state_data.column(agents.len()));
+        }
+        let state = &simulation.state;
+        (Self { state, slot, transit, agents, mailboxes, world, earlier, later }, data)
     }
 
     /// A copy, which has the mutable references until they are [taken back](Self::take_back).
@@ -92,6 +108,31 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
         };
         let model = ModelCx { state: self.state, earlier: self.earlier, acting: Some(acting) };
         (agent, Cx { world, stream, backend: Backend::Model(model) })
+    }
+}
+
+/// A column of the data of states. For a chart without any, it has no size.
+pub(super) struct DataBorrow<'a, D: StateData>(Slots<Option<&'a mut [D]>, D::Presence>);
+
+impl<D: StateData> Blank for DataBorrow<'_, D> {
+    const BLANK: Self = Self(Blank::BLANK);
+}
+
+/// Without a column, `D` is `()`, so nothing is allocated or leaked.
+#[inlined]
+impl<D: StateData> DataBorrow<'_, D> {
+    pub fn get(&self, slot: AgentSlot) -> &D {
+        match &*self.0 {
+            [Some(column)] => &column[slot.index as usize],
+            _ => Box::leak(Box::new(D::EMPTY)),
+        }
+    }
+
+    pub fn get_mut(&mut self, slot: AgentSlot) -> &mut D {
+        match &mut *self.0 {
+            [Some(column)] => &mut column[slot.index as usize],
+            _ => Box::leak(Box::new(D::EMPTY)),
+        }
     }
 }
 

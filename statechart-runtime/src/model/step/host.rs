@@ -6,8 +6,9 @@ use core::cell::Cell;
 
 use statechart_macros::inlined;
 
-use super::borrow::AgentBorrow;
-use crate::agent::code::{Claim, Leaves, RunsOn};
+use super::borrow::{AgentBorrow, DataBorrow};
+use crate::agent::code::{ChartData, Claim, Leaves, RunsOn};
+use crate::agent::data::StateData;
 use crate::agent::event::TraceEvent;
 use crate::agent::future::Awaited;
 use crate::agent::id::AgentSlot;
@@ -18,7 +19,7 @@ use crate::chart::{
     Delay, EdgeId, Polling, Signal, SignalKey, Site, StateId, TriggerId, TriggerKind,
 };
 use crate::conditions::{Owner, Watch, WatchKey};
-use crate::engine::{Flags, Halt, Host, Mail, Scratch, Shape, StepResult};
+use crate::engine::{Flags, Guarded, Halt, Host, Mail, Scratch, Shape, StepResult};
 use crate::model::agents::{
     AgentColumns, ChartIndex, MessageKey, Row, Status, Subscription, flags,
 };
@@ -33,8 +34,9 @@ use crate::storage::{Blank, Rows};
 const FOREIGN_FUTURE: &str = "`onAwait` was given a future that is not the model's, which has no \
     place in simulated time; await a process, as in `onAwait(x = async move |p| { .. })`";
 
-pub(super) struct ModelHost<'a, C: Chart, A: Agent> {
+pub(super) struct ModelHost<'a, C: Chart + RunsOn<A>, A: Agent> {
     agent: AgentBorrow<'a, A>,
+    data: DataBorrow<'a, ChartData<C, A>>,
     columns: &'a AgentColumns,
     status: &'a Status,
     row: &'a [Cell<u64>],
@@ -47,21 +49,23 @@ pub(super) struct ModelHost<'a, C: Chart, A: Agent> {
     totals: Option<TypeTotals<'a>>,
     /// Agents with one of these flags have something to do when a step ends. All are `ALIVE`.
     ends_slowly: Flags,
-    scratch: Scratch<C>,
+    scratch: Scratch<C, ChartData<C, A>>,
     has_set_timers: bool,
     pub turn: Turn,
 }
 
 #[inlined]
 impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
+    const HAS_CELLS: bool = A::HAS_CELLS || <ChartData<C, A>>::HAS_CELLS;
     const ROW: (usize, usize) = Row::shape(Some(C::LAYOUT));
 
     pub fn new(simulation: &'a mut Simulation, slot: AgentSlot) -> Self {
-        let agent = AgentBorrow::new(simulation, slot);
+        let (agent, data) = AgentBorrow::with_data(simulation, slot);
         let (state, columns) = (agent.state, agent.state.agents.columns(slot.of_type));
         let status = &columns.statuses[slot.index as usize];
         Self {
             agent,
+            data,
             columns,
             status,
             row: columns.rows.rows().start_of(slot.index, Row::width(Self::ROW)),
@@ -157,7 +161,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             watch @ None if Self::SHAPE.has_guards && has_mail => {
                 let reads_self =
                     C::LAYOUT.triggers.iter().any(|item| item.is_guarded && item.reads_self);
-                let cells = (A::HAS_CELLS && reads_self).then(type_name::<A>);
+                let cells = (Self::HAS_CELLS && reads_self).then(type_name::<A>);
                 *watch = Some(state.arm(Watch { cells, ..Watch::of(Owner::Guards(slot)) }, None));
             }
             watch if !has_mail => {
@@ -199,7 +203,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
         // Without short cuts, a condition is tested for each agent at every instant.
         let is_plain = state.agenda.avoids_short_cuts && !is_rate;
         let polling = if is_plain { Polling::Always } else { row.polling };
-        let cells = (A::HAS_CELLS && row.reads_self).then(type_name::<A>);
+        let cells = (Self::HAS_CELLS && row.reads_self).then(type_name::<A>);
         let sharing =
             (!reads_own && !is_plain).then_some((TypeId::of::<C>(), Some((slot.of_type, trigger))));
         state.arm(
@@ -223,7 +227,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
         self.status.flags.set(flags);
     }
 
-    fn scratch(&mut self) -> &mut Scratch<C> {
+    fn scratch(&mut self) -> &mut Scratch<C, ChartData<C, A>> {
         &mut self.scratch
     }
 
@@ -270,21 +274,26 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
         }
     }
 
-    fn agent(&self) -> &A {
-        self.agent.agent()
+    fn agent(&self) -> Guarded<'_, Self> {
+        (self.agent.agent(), self.data.get(self.slot()))
     }
 
-    fn mailbox(&mut self) -> (&mut Mail<A>, &A) {
+    fn data_mut(&mut self) -> &mut ChartData<C, A> {
+        self.data.get_mut(self.agent.slot)
+    }
+
+    fn mailbox(&mut self) -> (&mut Mail<A>, Guarded<'_, Self>) {
         self.status.raise(flags::HAS_MAILBOX);
+        let data = self.data.get(self.agent.slot);
         let (mailbox, agent) = self.agent.mailbox();
-        (&mut mailbox.messages, agent)
+        (&mut mailbox.messages, (agent, data))
     }
 
     fn with_cx<T>(
         &mut self,
         written_in: StateId,
         site: Site,
-        code: impl FnOnce(&mut A, Cx<'_, A>) -> T,
+        code: impl FnOnce(&mut A, Cx<'_, A>, &mut ChartData<C, A>) -> T,
     ) -> StepResult<T> {
         let state = self.state();
         let stream = match site.stream {
@@ -299,8 +308,9 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
             }
             _ => Stream::unused(),
         };
+        let data = self.data.get_mut(self.agent.slot);
         let (agent, cx) = self.agent.split(&stream, site.stream);
-        let result = code(agent, cx);
+        let result = code(agent, cx, data);
         if site.mentions_cx && state.failure.check().is_err() {
             return Err(state.failure.set_state(written_in));
         }
@@ -443,10 +453,12 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
 
     fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
         let scratch = core::mem::replace(&mut self.scratch, Blank::BLANK);
-        let mut copy = Self { agent: self.agent.lend(), scratch, ..*self };
+        let data = core::mem::replace(&mut self.data, Blank::BLANK);
+        let mut copy = Self { agent: self.agent.lend(), data, scratch, ..*self };
         let result = code(&mut copy);
         (self.scratch, self.has_set_timers) = (copy.scratch, copy.has_set_timers);
         self.agent.take_back(copy.agent);
+        self.data = copy.data;
         result
     }
 }
