@@ -25,11 +25,9 @@ enum Step {
     Ship,
 }
 
-#[derive(Agent, Default, Serialize, Deserialize)]
+#[derive(Agent, Serialize, Deserialize)]
 #[agent(message = Step, output = String)]
-struct Purchase {
-    reminders: u32,
-}
+struct Purchase;
 
 statechart! {
     chart Order for Purchase {
@@ -37,11 +35,12 @@ statechart! {
         ignore(_);
         state Basket { onMessage(Step::Place) => Unpaid; }
         state Unpaid {
+            let reminders: u32 = 0;
             onEntry { cx.emit("Please pay within a minute.".into()); }
             onTimeout(Duration::from_secs(60)) => Cancelled;
             every(Duration::from_secs(20)) {
-                self.reminders += 1;
-                cx.emit(format!("Reminder {}: please pay.", self.reminders));
+                *reminders += 1;
+                cx.emit(format!("Reminder {reminders}: please pay."));
             }
             onMessage(Step::Pay) => Paid;
             defer(Step::Ship);
@@ -56,7 +55,7 @@ fn load(file: &Path) -> Outcome<Machine<Order>> {
     match std::fs::read(file) {
         Ok(bytes) => Ok(Machine::restore(serde_json::from_slice(&bytes)?, NoWorld)?),
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            let mut order = Machine::new(Purchase::default());
+            let mut order = Machine::new(Purchase);
             order.start()?;
             Ok(order)
         }

@@ -66,6 +66,7 @@
 //! | `std` | the standard library, and a seed from the system for each machine | `alloc` |
 //! | `tracing` | logs of states and transitions | `alloc` |
 //! | `serde` | `Machine::snapshot` and `restore` | `alloc` |
+//! | `tokio` | `Machine::drive`, which runs a machine in real time | `std` |
 //! | `diagram` | `Statechart::to_mermaid` and `to_dot` | `alloc` |
 //! | `model` | `Model` | `alloc` |
 //! | `stats` | `Model::record`, tallies, levels and counters | `model` |

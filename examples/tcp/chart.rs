@@ -36,63 +36,55 @@ pub enum Input {
 use Input::{Arrived, Close, Connect};
 use Segment::{AckOfFin, AckOfSyn, Fin, FinAck, Reset, Syn, SynAck};
 
-#[derive(Agent, Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Agent, Clone, Debug, PartialEq, Eq, Hash)]
 #[agent(message = Input, output = Segment)]
-pub struct Endpoint {
-    /// Of the segment that waits to be acknowledged.
-    retransmissions: u8,
-    is_passive: bool,
-}
-
-impl Endpoint {
-    fn timeout(&self) -> Duration {
-        FIRST_TIMEOUT * (1 << self.retransmissions)
-    }
-
-    /// Sends a segment again, unless it is time to give up.
-    fn retransmit(&mut self, cx: &Cx<Self>, segment: Segment) -> bool {
-        let may_try_again = self.retransmissions < MOST_RETRANSMISSIONS;
-        if may_try_again {
-            self.retransmissions += 1;
-            cx.emit(segment);
-        }
-        may_try_again
-    }
-}
+pub struct Endpoint;
 
 statechart! {
+    /// Sends a segment again, each time after twice as long, until it is time to give up.
+    part Retransmit(segment: Segment) {
+        initial Waiting(0);
+        state Waiting(sent: u8) {
+            onTimeout(FIRST_TIMEOUT * (1 << *sent)) {
+                if *sent < MOST_RETRANSMISSIONS {
+                    cx.emit(*segment);
+                    transitionTo(reenter(Waiting(*sent + 1)));
+                } else {
+                    transitionTo(GaveUp);
+                }
+            }
+        }
+        done GaveUp;
+    }
+
     pub chart Tcp for Endpoint {
         initial Closed;
         ignore(_);
 
         state Closed {
-            onEntry { self.is_passive = false; }
             onMessage(Input::Listen) => Listen;
             onMessage(Connect) => SynSent;
             onMessage(Arrived(segment) if segment != Reset) { cx.emit(Reset); }
         }
         state Listen {
-            onEntry { self.is_passive = true; }
-            onMessage(Arrived(Syn)) => SynReceived;
+            onMessage(Arrived(Syn)) => SynReceived(true);
             onMessage(Arrived(segment) if segment != Reset) { cx.emit(Reset); }
-            onMessage(Connect) { self.is_passive = false; transitionTo(SynSent); }
+            onMessage(Connect) => SynSent;
             onMessage(Close) => Closed;
         }
-        state SynSent {
+        state SynSent = Retransmit(Syn) {
             onEntry { cx.emit(Syn); }
-            every(self.timeout()) { if !self.retransmit(cx, Syn) { transitionTo(Closed) } }
-            onExit { self.retransmissions = 0; }
+            onDone => Closed;
             onMessage(Arrived(SynAck)) { cx.emit(AckOfSyn); transitionTo(Established); }
-            onMessage(Arrived(Syn)) => SynReceived;
+            onMessage(Arrived(Syn)) => SynReceived(false);
             onMessage(Close | Arrived(Reset)) => Closed;
         }
-        state SynReceived {
+        state SynReceived(is_passive: bool) = Retransmit(SynAck) {
             onEntry { cx.emit(SynAck); }
-            every(self.timeout()) { if !self.retransmit(cx, SynAck) { transitionTo(Closed) } }
-            onExit { self.retransmissions = 0; }
+            onDone => Closed;
             onMessage(Arrived(AckOfSyn | SynAck)) => Established;
             onMessage(Arrived(Fin)) { cx.emit(AckOfFin); transitionTo(CloseWait); }
-            onMessage(Arrived(Reset) if self.is_passive) => Listen;
+            onMessage(Arrived(Reset) if *is_passive) => Listen;
             onMessage(Arrived(Reset)) => Closed;
             onMessage(Close) => FinWait1;
         }
@@ -109,10 +101,9 @@ statechart! {
                 onMessage(Close) => FinWait1;
                 onMessage(Arrived(Fin)) { cx.emit(AckOfFin); transitionTo(CloseWait); }
             }
-            state FinWait1 {
+            state FinWait1 = Retransmit(Fin) {
                 onEntry { cx.emit(Fin); }
-                every(self.timeout()) { if !self.retransmit(cx, Fin) { transitionTo(Closed) } }
-                onExit { self.retransmissions = 0; }
+                onDone => Closed;
                 onMessage(Arrived(AckOfFin)) => FinWait2;
                 onMessage(Arrived(Fin)) { cx.emit(AckOfFin); transitionTo(Closing); }
                 onMessage(Arrived(FinAck)) { cx.emit(AckOfFin); transitionTo(TimeWait); }
@@ -122,9 +113,8 @@ statechart! {
                 onTimeout(2 * SEGMENT_LIFETIME) => Closed;
                 onMessage(Arrived(Fin | FinAck)) { cx.emit(AckOfFin); transitionTo(TimeWait); }
             }
-            state Closing {
-                every(self.timeout()) { if !self.retransmit(cx, FinAck) { transitionTo(Closed) } }
-                onExit { self.retransmissions = 0; }
+            state Closing = Retransmit(FinAck) {
+                onDone => Closed;
                 onMessage(Arrived(AckOfFin)) => TimeWait;
                 onMessage(Arrived(FinAck)) { cx.emit(AckOfFin); transitionTo(TimeWait); }
             }
@@ -133,10 +123,9 @@ statechart! {
                 onMessage(Arrived(Fin | FinAck)) { cx.emit(AckOfFin); transitionTo(reenter(TimeWait)); }
             }
             state CloseWait { onMessage(Close) => LastAck; }
-            state LastAck {
+            state LastAck = Retransmit(FinAck) {
                 onEntry { cx.emit(FinAck); }
-                every(self.timeout()) { if !self.retransmit(cx, FinAck) { transitionTo(Closed) } }
-                onExit { self.retransmissions = 0; }
+                onDone => Closed;
                 onMessage(Arrived(AckOfFin)) => Closed;
             }
         }

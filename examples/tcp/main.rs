@@ -24,7 +24,7 @@ fn link(calls: Calls, loss: f64, seed: u64) -> Model<u32> {
     let mut model = Model::with_seed(0, seed);
     model.set_time_unit(SECOND);
     let ends = calls.map(|calls| {
-        let end = model.add(Endpoint::default(), Tcp::CHART);
+        let end = model.add(Endpoint, Tcp::CHART);
         for (time, call) in calls {
             model.schedule(time, move |cx| cx.send(end, call));
         }
@@ -43,14 +43,14 @@ fn link(calls: Calls, loss: f64, seed: u64) -> Model<u32> {
 fn show(end: &mut Machine<Tcp>, event: &str) {
     let sent: Vec<_> = end.outputs().collect();
     println!(
-        "{:>4} s  {event:<18} {:<12} sends {sent:?}",
+        "{:>4} s  {event:<18} {:<17} sends {sent:?}",
         end.now().as_secs(),
         end.state().unwrap()
     );
 }
 
 fn main() -> Result<(), Error> {
-    let mut client = Machine::<Tcp>::new(Endpoint::default());
+    let mut client = Machine::<Tcp>::new(Endpoint);
     client.start()?;
     let [syn_ack, fin_ack] = [Segment::SynAck, Segment::FinAck].map(Input::Arrived);
     for input in
@@ -99,7 +99,7 @@ mod tests {
 
     #[test]
     fn an_unanswered_syn_is_sent_six_times_and_given_up_after_63_seconds() {
-        let mut client = Machine::<Tcp>::new(Endpoint::default());
+        let mut client = Machine::<Tcp>::new(Endpoint);
         client.start().unwrap();
         client.send(Input::Connect).unwrap();
         client.advance(SECOND * 62).unwrap();
@@ -112,7 +112,7 @@ mod tests {
     #[test]
     fn both_ends_can_close_from_every_state() {
         let mut check = Check::new((), Link::in_order(1).with_loss());
-        let ends = [(); 2].map(|()| check.add::<Tcp>(Endpoint::default()));
+        let ends = [(); 2].map(|()| check.add::<Tcp>(Endpoint));
         check.route::<Endpoint>(move |cx, from, segment| {
             cx.send(ends[usize::from(from == ends[0])], Input::Arrived(segment));
         });

@@ -62,6 +62,8 @@ pub use agent::{
 #[cfg(feature = "alloc")]
 pub use agent::{Change, ChartEvent, ObserverId};
 pub use chart::{Delay, IntoDelay, Signal};
+#[cfg(feature = "tokio")]
+pub use machine::Inbox;
 #[cfg(feature = "serde")]
 pub use machine::Snapshot;
 #[cfg(feature = "serde")]

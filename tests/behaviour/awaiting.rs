@@ -164,3 +164,72 @@ mod processes {
         assert_eq!(trace_until(&mut model, 9.0), ["0: +Listening", "3: -Listening +Heard"]);
     }
 }
+
+#[cfg(feature = "tokio")]
+mod in_real_time {
+    use tokio::sync::mpsc;
+    use tokio::time::{Instant, sleep, timeout};
+
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    #[derive(Agent)]
+    #[agent(message = u32, output = (&'static str, f64))]
+    struct Oven;
+
+    statechart! {
+        chart Bake for Oven {
+            initial Idle;
+            defer(_);
+            state Idle {
+                onMessage(0) { cx.emit(("last", cx.now())); cx.fail("out of order"); }
+                onMessage(seconds) => Baking(seconds);
+            }
+            state Baking(seconds: u32) {
+                onAwait(sleep(SECOND * *seconds)) { cx.emit(("baked", cx.now())); transitionTo(Idle); }
+                onTimeout(10) { cx.emit(("burnt", cx.now())); transitionTo(Ruined); }
+            }
+            final Ruined;
+        }
+    }
+
+    /// Sends the orders at one second, and closes the channel.
+    async fn bake(orders: &[u32]) -> (Result<(), Error>, Vec<(&'static str, f64)>) {
+        let (sender, mut inbox) = mpsc::channel(8);
+        let oven = tokio::spawn(async move {
+            let mut outputs = Vec::new();
+            let result = Bake::machine(Oven).drive(&mut inbox, |it| outputs.push(it)).await;
+            (result, outputs)
+        });
+        sleep(SECOND).await;
+        orders.iter().for_each(|&it| sender.try_send(it).unwrap());
+        drop(sender);
+        oven.await.unwrap()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn messages_futures_and_timeouts_come_at_their_times() {
+        let (result, outputs) = bake(&[3, 4, 60, 1]).await;
+        result.unwrap();
+        assert_eq!(outputs, [("baked", 4.0), ("baked", 8.0), ("burnt", 18.0)]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn it_ends_when_nothing_more_can_happen_and_gives_its_outputs_before_an_error() {
+        let began = Instant::now();
+        assert!(bake(&[2]).await.0.is_ok() && began.elapsed() == SECOND * 3);
+        let (result, outputs) = bake(&[0]).await;
+        assert_eq!((result.is_err(), outputs), (true, vec![("last", 1.0)]));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_drive_that_is_dropped_can_be_taken_up_again() {
+        let ((sender, mut inbox), mut oven) = (mpsc::unbounded_channel(), Bake::machine(Oven));
+        sender.send(5).unwrap();
+        drop(sender);
+        assert!(timeout(SECOND, oven.drive(&mut inbox, drop)).await.is_err());
+        oven.drive(&mut inbox, drop).await.unwrap();
+        assert_eq!(oven.state(), Some(Bake::Idle));
+    }
+}

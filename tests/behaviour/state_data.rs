@@ -333,3 +333,28 @@ mod snapshots {
         assert!(load(saved).err().unwrap().contains("Gone.field"));
     }
 }
+
+#[cfg(feature = "check")]
+#[test]
+fn a_check_tells_states_apart_by_their_data() {
+    use statechart::check::{Check, Link};
+
+    #[derive(Agent, Clone, Debug, PartialEq, Eq, Hash)]
+    struct Dial;
+
+    statechart! {
+        chart Turn for Dial {
+            initial At(0);
+            state At(notch: u8) { onTimeout(1) => reenter(At((*notch + 1) % 5)); }
+        }
+    }
+    let passes_below = |limit: u8| {
+        let mut check = Check::new((), Link::in_order(1));
+        let dial = check.add::<Turn>(Dial);
+        check.always("below the limit", move |state| {
+            state.data::<Turn, _>(dial).and_then(|it| it.At()).is_none_or(|at| at.notch < limit)
+        });
+        check.run().is_ok()
+    };
+    assert_eq!([4, 5].map(passes_below), [false, true]);
+}

@@ -13,6 +13,23 @@ pub struct State {
     pub parent: Option<usize>,
     pub initial: Option<usize>,
     pub items: Vec<Item>,
+    pub data: Option<Data>,
+    /// Its substates are written in a part.
+    pub uses_part: bool,
+}
+
+/// A state's data is one token.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Data {
+    Let,
+    Parameter,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Argument {
+    New,
+    /// The token of this state.
+    Moved(usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +37,7 @@ pub enum Kind {
     Plain,
     Parallel,
     Final,
+    Done,
 }
 
 pub struct Item {
@@ -45,6 +63,9 @@ pub enum Trigger {
     /// The agent draws the units and the priority.
     Seize,
     Message(Filter),
+    /// Of a process that holds a token, for a time that the agent draws.
+    Await,
+    Done(Option<usize>),
 }
 
 pub enum Reaction {
@@ -110,8 +131,58 @@ impl Blueprint {
         self.items().any(|(_, item)| matches!(item.trigger, Trigger::Rate(..)))
     }
 
-    pub fn seizes(&self) -> bool {
-        self.items().any(|(_, item)| item.trigger == Trigger::Seize)
+    pub fn needs_a_model(&self) -> bool {
+        self.items().any(|(_, item)| matches!(item.trigger, Trigger::Seize | Trigger::Await))
+    }
+
+    pub fn is_restorable(&self, state: usize) -> bool {
+        self.items().flat_map(|(_, item)| item.reaction.targets()).any(|target| match target.way {
+            Way::History => self.chain(state).take(2).any(|it| it == target.state),
+            Way::DeepHistory => self.contains(target.state, state),
+            _ => false,
+        })
+    }
+
+    /// The state in whose part a state is declared.
+    pub fn part_of(&self, state: usize) -> Option<usize> {
+        self.chain(state).skip(1).find(|&it| self.states[it].uses_part)
+    }
+
+    /// The states whose data the code in a state sees, innermost first.
+    pub fn seen_from(&self, state: usize) -> Vec<usize> {
+        let in_scope = self.chain(state).filter(|&it| self.part_of(it) == self.part_of(state));
+        in_scope.filter(|&it| self.states[it].data.is_some()).collect()
+    }
+
+    /// What a target gives to each state, outermost first. `None` if no arguments would be legal.
+    pub fn arguments(
+        &self,
+        from: usize,
+        trigger: Trigger,
+        Target { state: to, way }: Target,
+    ) -> Option<Vec<(usize, Argument)>> {
+        let mut owners: Vec<_> = self.chain(to).collect();
+        owners.retain(|&it| self.states[it].data == Some(Data::Parameter));
+        let (mut given, is_exit) = (Vec::new(), trigger == Trigger::Exit);
+        for &owner in owners.iter().rev() {
+            let is_restarted = way == Way::Reenter && owner == to;
+            if self.contains(owner, from) && !is_exit && !is_restarted {
+                continue;
+            }
+            let may_be_active = is_exit || self.contains(from, owner) && trigger != Trigger::Entry;
+            if may_be_active && way != Way::Reenter && (way == Way::Plain || owner != to) {
+                return None;
+            }
+            given.push((owner, Argument::New));
+        }
+        let is_movable = |&it: &usize| !self.contains(it, to) && !self.is_restorable(it);
+        let moved = self.seen_from(from).into_iter().find(is_movable).filter(|_| !is_exit);
+        if let (Some(last), Some(owner)) = (given.last_mut(), moved) {
+            last.1 = Argument::Moved(owner);
+        }
+        // A part cannot name the states around it.
+        let part = self.part_of(from);
+        given.iter().all(|it| part.is_none() || self.part_of(it.0) == part).then_some(given)
     }
 
     pub fn children(&self, state: usize) -> Vec<usize> {

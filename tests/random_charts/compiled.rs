@@ -8,7 +8,8 @@ use statechart::prelude::*;
 use crate::mind::{Deed, Note, TOOLS};
 use crate::puppet::{BELL, Puppet, Stage, Tools, perform};
 use crate::script::{Cue, Fact, Line, Script};
-use crate::snapshots::Durable;
+use crate::snapshots::{Durable, Savable};
+use crate::tokens::{Token, alive, hold};
 
 include!("charts.rs");
 
@@ -35,7 +36,7 @@ impl Compiled {
         Self { number, chart: Statechart::of::<C>(), in_machine: None, durable: None }
     }
 
-    const fn for_both_hosts<C: Chart<Agent = Puppet> + ToString>(number: u64) -> Self {
+    const fn for_both_hosts<C: Savable>(number: u64) -> Self {
         Self {
             in_machine: Some(in_machine::<C>),
             durable: Some(Durable::of::<C>()),
@@ -89,7 +90,8 @@ fn follow(model: &mut Model<Stage>, script: &Script) -> Result<(), Error> {
             waiting: model.mailbox_len(id),
         };
         let tools = model.resource(model.world().tools.unwrap());
-        let facts = [found, Fact::Tools(tools.busy(), tools.queue_len())];
+        let facts =
+            [found, Fact::Alive(alive(agent)), Fact::Tools(tools.busy(), tools.queue_len())];
         model.world().lines.borrow_mut().extend(facts.map(|fact| (model.now(), agent, fact)));
     };
     for &Cue { time, agent, deed } in &script.calls {
@@ -152,8 +154,8 @@ pub fn follow_in_machine<C: Chart<Agent = Puppet> + ToString>(
             is_running: machine.is_running(),
             waiting: machine.mailbox_len(),
         };
-        let line = (machine.now().as_secs_f64(), 0, found);
-        machine.world().lines.borrow_mut().push(line);
+        let lines = [found, Fact::Alive(alive(0))].map(|it| (machine.now().as_secs_f64(), 0, it));
+        machine.world().lines.borrow_mut().extend(lines);
     };
     advance_to(machine, script.start)?;
     between_calls(machine);

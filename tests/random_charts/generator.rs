@@ -41,10 +41,19 @@ pub fn generate(number: u64) -> Blueprint {
     for state in 0..generator.chart.states.len() {
         generator.chart.states[state].items = generator.items(state);
     }
+    let is_rich = number.is_multiple_of(2);
+    if is_rich {
+        generator.add_outcomes();
+        generator.add_awaits();
+        generator.choose_part();
+    }
     if is_small {
         unrolling::trim(&mut generator.chart, &mut generator.draws);
     }
     generator.mark_resumes();
+    if is_rich {
+        generator.add_data();
+    }
     generator.chart
 }
 
@@ -63,6 +72,8 @@ impl Generator {
             parent,
             initial: None,
             items: Vec::new(),
+            data: None,
+            uses_part: false,
         });
         let mut kept_for_a_sibling = usize::from(below >= 2);
         while below > 0 {
@@ -228,7 +239,7 @@ impl Generator {
                 };
             }
             // Only a block records that it has run, which the interpreter has to be told.
-            Trigger::Rate(..) => (self.draws.below(3), None),
+            Trigger::Rate(..) | Trigger::Done(_) => (self.draws.below(3), None),
             Trigger::Entry | Trigger::Exit => {
                 let requests = self.has_entry_requests && self.draws.percent(35);
                 (usize::from(requests), None)
@@ -268,15 +279,101 @@ impl Generator {
         }
     }
 
+    fn add_item(&mut self, state: usize, trigger: Trigger) {
+        let reaction = self.reaction(state, trigger);
+        self.chart.states[state].items.push(Item { trigger, reaction });
+    }
+
+    /// Every region with outcomes handles them all, so that any join is legal.
+    fn add_outcomes(&mut self) {
+        let mut can_finish = vec![false; self.chart.states.len()];
+        for state in (1..self.chart.states.len()).rev() {
+            let children = self.chart.children(state);
+            if self.chart.states[state].kind == Kind::Parallel {
+                can_finish[state] = children.iter().all(|&it| can_finish[it]);
+            } else {
+                let mut outcomes = children;
+                outcomes.retain(|&it| {
+                    let is_leaf = self.chart.children(it).is_empty();
+                    is_leaf && self.chart.states[it].kind == Kind::Plain && self.draws.percent(70)
+                });
+                outcomes.iter().for_each(|&it| self.chart.states[it].kind = Kind::Done);
+                if let [first, _, ..] = outcomes[..] {
+                    self.add_item(state, Trigger::Done(Some(first)));
+                }
+                can_finish[state] = !outcomes.is_empty();
+            }
+            if can_finish[state] {
+                self.add_item(state, Trigger::Done(None));
+            }
+        }
+    }
+
+    /// Only to charts that a machine cannot run anyway.
+    fn add_awaits(&mut self) {
+        for state in 1..self.chart.states.len() {
+            let has_room = !self.grants.is_empty() && self.chart.states[state].kind != Kind::Final;
+            if has_room && self.draws.percent(50) {
+                self.add_item(state, Trigger::Await);
+            }
+        }
+    }
+
+    /// Takes out of one composite all that names a state outside it.
+    fn choose_part(&mut self) {
+        let user = self.any_state();
+        if self.chart.states[user].initial.is_none() {
+            return;
+        }
+        let inside =
+            (user + 1..self.chart.states.len()).filter(|&it| self.chart.contains(user, it));
+        let inside: Vec<_> = inside.collect();
+        self.chart.states[user].uses_part = true;
+        for &state in &inside {
+            self.chart.states[state].name = format!("S{user}.S{state}");
+            for Item { trigger, reaction } in &mut self.chart.states[state].items {
+                if let Trigger::Condition(test)
+                | Trigger::Rate(_, Some(test))
+                | Trigger::Message(Filter { guard: Some(test), .. }) = trigger
+                    && matches!(test, Test::IsIn(other) if !inside.contains(other))
+                {
+                    *test = Test::Mood(0);
+                }
+                let mut targets = reaction.targets().to_vec();
+                if targets.extract_if(.., |it| !inside.contains(&it.state)).count() > 0 {
+                    *reaction = Reaction::Block(targets);
+                }
+            }
+        }
+    }
+
+    /// A state gets a parameter if every way into it can give one.
+    fn add_data(&mut self) {
+        for state in 1..self.chart.states.len() {
+            if !self.draws.percent(70) {
+                continue;
+            }
+            self.chart.states[state].data = Some(Data::Parameter);
+            let chart = &self.chart;
+            let start = chart.states[ROOT].initial.unwrap();
+            let is_legal = |(from, item): (usize, &Item)| {
+                item.reaction
+                    .targets()
+                    .iter()
+                    .all(|&it| chart.arguments(from, item.trigger, it).is_some())
+            };
+            if chart.states[chart.states[state].parent.unwrap()].kind == Kind::Parallel
+                || chart.contains(state, start) && chart.states[start].parent != Some(ROOT)
+                || !chart.items().all(is_legal)
+            {
+                self.chart.states[state].data = Some(Data::Let);
+            }
+        }
+    }
+
     fn mark_resumes(&mut self) {
-        let targets = self.chart.items().flat_map(|(_, item)| item.reaction.targets());
-        let targets: Vec<_> = targets.copied().collect();
         for state in 0..self.chart.states.len() {
-            let is_restorable = targets.iter().any(|target| match target.way {
-                Way::History => self.chart.chain(state).take(2).any(|s| s == target.state),
-                Way::DeepHistory => self.chart.contains(target.state, state),
-                _ => false,
-            });
+            let is_restorable = self.chart.is_restorable(state);
             for item in &mut self.chart.states[state].items {
                 if let Trigger::Timeout { resumes, .. } = &mut item.trigger {
                     *resumes = is_restorable && self.draws.percent(70);

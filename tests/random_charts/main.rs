@@ -21,9 +21,10 @@ mod puppet;
 mod script;
 mod snapshots;
 mod source;
+mod tokens;
 mod unrolling;
 
-use blueprint::{Blueprint, ROOT};
+use blueprint::Blueprint;
 use compiled::{Compiled, Trace};
 use generator::generate;
 use interpreter::Firings;
@@ -49,6 +50,16 @@ fn most_charts_are_small_enough_to_be_unrolled() {
     assert!(unrolled.count() > Compiled::ALL.len() / 2);
 }
 
+#[test]
+fn the_charts_use_data_outcomes_parts_and_processes() {
+    let text = include_str!("charts.rs");
+    let forms =
+        ["let t", ": Token)", "(move t", "token()).", "onDone(", "onDone {", "onAwait", "part "];
+    for form in forms {
+        assert!(text.matches(form).count() >= 3, "too few charts have `{form}`");
+    }
+}
+
 /// The scripts that a chart is run under.
 fn scripts(number: u64, chart: &Blueprint) -> impl Iterator<Item = Script> {
     (0..SCRIPTS_PER_CHART).map(move |n| Script::draw(number * SCRIPTS_PER_CHART + n, chart))
@@ -70,7 +81,7 @@ fn models_and_machines_do_what_the_interpreter_does() {
             let failure = check(compiled, &chart, &script, &mut totals).err()?;
             Some(format!("script {}, {failure}", script.seed))
         });
-        failures.extend(failure.map(|failure| source::level(&chart, ROOT) + &failure));
+        failures.extend(failure.map(|failure| source::whole(&chart) + &failure));
     }
     let shortest = failures.iter().min_by_key(|failure| failure.len());
     if let Some(failure) = shortest {

@@ -1,6 +1,6 @@
 //! The agent that the compiled charts are written for.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 
@@ -10,6 +10,7 @@ use statechart::prelude::*;
 use crate::draws::Draws;
 use crate::mind::{Deed, MOST_AGENTS, Mind, Note};
 use crate::script::{Fact, Line, Site};
+use crate::tokens::Token;
 
 pub const BELL: Signal = Signal::new("bell");
 
@@ -23,6 +24,8 @@ pub struct Stage {
     /// What spawned agents run.
     pub chart: Option<Statechart<Puppet>>,
     pub tools: Option<AgentId<Tools>>,
+    /// How many blocks are to run before one fails.
+    pub fails_in: AssertUnwindSafe<Cell<Option<usize>>>,
 }
 
 #[derive(Agent)]
@@ -34,6 +37,7 @@ impl AgentResource for Tools {}
 #[agent(message = Note, world = Stage)]
 pub struct Puppet {
     number: usize,
+    tokens: u32,
     /// Its generator cannot be saved, so a test that needs the same one hands it on.
     #[serde(skip, default = "stranger")]
     pub mind: Mind,
@@ -47,7 +51,7 @@ fn stranger() -> Mind {
 // What charts call is kept out of line, or each unrolled transition would get a copy.
 impl Puppet {
     pub fn new(number: usize, mind: Mind) -> Self {
-        Self { number, mind, peer: None }
+        Self { number, tokens: 0, mind, peer: None }
     }
 
     pub fn peer(&self, cx: &View<Self>) -> AgentId<Self> {
@@ -57,6 +61,10 @@ impl Puppet {
     #[inline(never)]
     pub fn act(&mut self, cx: &mut Cx<Self>, site: Site, serial: Option<usize>) -> usize {
         self.record(cx, Fact::Ran(site, serial));
+        match cx.world().fails_in.get() {
+            Some(0) => cx.fail("as planned"),
+            left => cx.world().fails_in.set(left.map(|it| it - 1)),
+        }
         let decision = self.mind.decide();
         for (deed, is_for_peer) in decision.deeds {
             let agent = self.peer.filter(|_| is_for_peer).unwrap_or(cx.me());
@@ -90,6 +98,17 @@ impl Puppet {
         Seize::new(cx.world().tools.unwrap(), units).priority(priority)
     }
 
+    #[inline(never)]
+    pub fn token(&mut self) -> Token {
+        self.tokens = self.tokens.wrapping_add(1);
+        Token::new(self.number, self.tokens)
+    }
+
+    #[inline(never)]
+    pub fn see(&self, cx: &Cx<Self>, serials: &[u32]) {
+        self.record(cx, Fact::Saw(serials.into()));
+    }
+
     fn record(&self, cx: &Cx<Self>, fact: Fact) {
         cx.world().lines.borrow_mut().push((cx.now(), self.number, fact));
     }
@@ -104,7 +123,8 @@ pub fn perform(
     let number = cx.world().ids.borrow().len();
     match deed {
         Deed::Spawn(seed) if number < MOST_AGENTS => {
-            let newcomer = Puppet { number, mind: Mind::of_newcomer(seed), peer: Some(agent) };
+            let newcomer =
+                Puppet { number, tokens: 0, mind: Mind::of_newcomer(seed), peer: Some(agent) };
             let id = cx.spawn(newcomer, cx.world().chart.unwrap());
             cx.world().ids.borrow_mut().push(id);
             return Some(id);

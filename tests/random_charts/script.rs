@@ -32,10 +32,10 @@ pub struct Cue {
 }
 
 impl Script {
-    /// Every other script is one that a machine can follow too, unless the chart seizes.
+    /// Every other script is one that a machine can follow too, unless the chart needs a model.
     pub fn draw(seed: u64, chart: &Blueprint) -> Self {
         let mut draws = Draws::new(seed);
-        let is_solo = seed.is_multiple_of(2) && !chart.seizes();
+        let is_solo = seed.is_multiple_of(2) && !chart.needs_a_model();
         let start = if chart.has_rates() { LATE_START } else { 0.0 };
         let end = start + LENGTH;
         let agents = if is_solo { 1 } else { 1 + draws.below(5) };
@@ -72,6 +72,10 @@ pub enum Fact {
     /// A block ran, perhaps for the message with this serial number.
     Ran(Site, Option<usize>),
     Evaluated(Site),
+    /// The tokens that a block saw, innermost first.
+    Saw(Vec<u32>),
+    /// The agent's tokens that have not been dropped, whenever it is looked at.
+    Alive(Vec<u32>),
     Heard(String),
     /// An agent as it is found after each call and at the end.
     Found {

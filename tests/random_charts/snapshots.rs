@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use statechart::prelude::*;
-use statechart::{Chart, Snapshot};
+use statechart::{Chart, LoadData, RunsOn, SaveData, Snapshot};
 
 use crate::compiled::{Compiled, STEP_LIMIT, Trace, follow_in_machine, new_machine};
 use crate::draws::Draws;
@@ -13,6 +13,16 @@ use crate::mind::{Note, SIGNALS, TOPICS};
 use crate::puppet::{BELL, Puppet, Stage};
 use crate::script::Script;
 use crate::scripts;
+
+pub trait Savable:
+    Chart<Agent = Puppet> + RunsOn<Puppet, Data: SaveData + for<'de> LoadData<'de>> + ToString
+{
+}
+
+impl<C: Chart<Agent = Puppet> + ToString> Savable for C where
+    C: RunsOn<Puppet, Data: SaveData + for<'de> LoadData<'de>>
+{
+}
 
 /// What the tests do with one chart, whose type they cannot name.
 #[derive(Clone, Copy)]
@@ -28,7 +38,7 @@ enum Saved {
 }
 
 impl Saved {
-    fn read<C: Chart<Agent = Puppet>>(&self) -> Option<Snapshot<C>> {
+    fn read<C: Savable>(&self) -> Option<Snapshot<C>> {
         match self {
             Self::Json(text) => serde_json::from_str(text).ok(),
             Self::Binary(bytes) => postcard::from_bytes(bytes).ok(),
@@ -37,16 +47,13 @@ impl Saved {
 }
 
 impl Durable {
-    pub const fn of<C: Chart<Agent = Puppet> + ToString>() -> Self {
+    pub const fn of<C: Savable>() -> Self {
         Self { interrupted: interrupted::<C>, run_on: run_on::<C> }
     }
 }
 
 /// Follows a script, and at random moments goes on with a machine that has been saved and restored.
-fn interrupted<C: Chart<Agent = Puppet> + ToString>(
-    script: &Script,
-    all: &mut Vec<Saved>,
-) -> Trace {
+fn interrupted<C: Savable>(script: &Script, all: &mut Vec<Saved>) -> Trace {
     let (mut machine, mut draws) = (new_machine::<C>(script), Draws::new(script.seed));
     let outcome = follow_in_machine(&mut machine, script, &mut |machine| {
         let saved = match (draws.below(6), machine.snapshot().unwrap()) {
@@ -65,7 +72,7 @@ fn interrupted<C: Chart<Agent = Puppet> + ToString>(
 }
 
 /// Says whether a snapshot restores, unless it cannot be read, and then tries every kind of call.
-fn run_on<C: Chart<Agent = Puppet>>(saved: &Saved) -> Option<bool> {
+fn run_on<C: Savable>(saved: &Saved) -> Option<bool> {
     let Ok(mut machine) = Machine::<C>::restore(saved.read()?, Stage::default()) else {
         return Some(false);
     };
@@ -124,7 +131,8 @@ fn a_snapshot_of_another_chart_restores_or_is_refused_and_never_panics() {
     for (_, durable, scripts) in cases() {
         for saved in samples(durable, &scripts) {
             for other in Compiled::ALL.iter().filter_map(|it| it.durable) {
-                outcomes[usize::from((other.run_on)(&saved).unwrap())] += 1;
+                // One with data that the chart does not have cannot even be read.
+                outcomes[usize::from((other.run_on)(&saved) == Some(true))] += 1;
             }
         }
     }

@@ -25,7 +25,14 @@ pub fn fits(chart: &Blueprint) -> bool {
 }
 
 fn is_armed(trigger: Trigger) -> bool {
-    !matches!(trigger, Trigger::Entry | Trigger::Exit | Trigger::Completion | Trigger::Message(_))
+    !matches!(
+        trigger,
+        Trigger::Entry
+            | Trigger::Exit
+            | Trigger::Completion
+            | Trigger::Message(_)
+            | Trigger::Done(_)
+    )
 }
 
 /// Takes out triggers that cost code until a chart without regions fits, first from the fullest
@@ -41,9 +48,10 @@ pub fn trim(chart: &mut Blueprint, draws: &mut Draws) {
             true => is_armed(item.trigger) && armed(state) > 2,
             false => !item.reaction.targets().is_empty(),
         };
-        if state.items.get(position).is_some_and(|it| it.trigger != Trigger::Seize && is_costly(it))
-        {
-            state.items.remove(position);
+        match state.items.get(position).filter(|it| is_costly(it)).map(|it| it.trigger) {
+            None | Some(Trigger::Seize) => {}
+            Some(Trigger::Done(_)) => state.items[position].reaction = Reaction::Block(Vec::new()),
+            Some(_) => _ = state.items.remove(position),
         }
     }
 }

@@ -183,12 +183,8 @@ pub fn declare(tables: &Tables) -> Option<TokenStream> {
     let head = implement(chart, quote!(), None, &[]);
     items.push(quote!(#head { #(#readers)* }));
 
-    // A bound with `for` may fail to hold, and then only leaves the `impl` out.
-    let records = owners.iter().map(|it| it.record_type());
-    let cloneable: Vec<_> =
-        records.map(|it| quote!(for<'__any> #it: ::core::clone::Clone)).collect();
-    let head = implement(chart, quote!(::core::clone::Clone for), None, &cloneable);
-    items.push(quote!(#head { fn clone(&self) -> Self { Self { marker: self.marker, #(#names: #clones),* } } }));
+    let clone = quote!(Self { marker: self.marker, #(#names: #clones),* });
+    items.extend(standard_traits(chart, &owners, clone));
 
     let empty = quote!(Self { marker: ::core::marker::PhantomData, #(#names: #empties),* });
     items.push(state_data(tables, &owners, empty));
@@ -213,13 +209,63 @@ pub fn declare(tables: &Tables) -> Option<TokenStream> {
     Some(quote!(#(#allow #items)* #serde))
 }
 
+/// Each is implemented if all the data has it. A bound with `for` may fail to hold, and then only
+/// leaves its `impl` out.
+fn standard_traits(chart: &Chart, owners: &[Owner], clone: TokenStream) -> [TokenStream; 5] {
+    let provided = |name: TokenStream, items: TokenStream| {
+        let records = owners.iter().map(|it| it.record_type());
+        let bounds: Vec<_> = records.map(|it| quote!(for<'__any> #it: #name)).collect();
+        let head = implement(chart, quote!(#name for), None, &bounds);
+        quote!(#head { #items })
+    };
+    // For each state, whether it is active and its data, if it has any.
+    let held = |data: TokenStream| -> Vec<_> {
+        let of_owner = |owner: &Owner| {
+            let (place, active, holding) =
+                (owner.place(), owner.active(quote!(_)), owner.holding(quote!(__it)));
+            quote!((match &#data.#place {
+                #holding => ::core::option::Option::Some((::core::matches!(#data.#place, #active), __it)),
+                _ => ::core::option::Option::None,
+            }))
+        };
+        owners.iter().map(of_owner).collect()
+    };
+    let (own, others) = (held(quote!(self)), held(quote!(__other)));
+    [
+        provided(quote!(::core::clone::Clone), quote!(fn clone(&self) -> Self { #clone })),
+        provided(
+            quote!(::core::cmp::PartialEq),
+            quote! {
+                fn eq(&self, __other: &Self) -> ::core::primitive::bool { #(#own == #others)&&* }
+            },
+        ),
+        provided(quote!(::core::cmp::Eq), quote!()),
+        provided(
+            quote!(::core::hash::Hash),
+            quote! {
+                fn hash<__H: ::core::hash::Hasher>(&self, __hasher: &mut __H) {
+                    #(::core::hash::Hash::hash(&#own, __hasher);)*
+                }
+            },
+        ),
+        provided(
+            quote!(::core::fmt::Debug),
+            quote! {
+                fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    __formatter.debug_list() #(.entries(#own.map(|__it| __it.1)))* .finish()
+                }
+            },
+        ),
+    ]
+}
+
 fn record(owner: Owner) -> TokenStream {
     let (record, label) = (owner.record(), &owner.state.name.text);
     let names: Vec<_> = owner.fields().map(|it| generated_at(it.0)).collect();
     let texts = names.iter().map(ToString::to_string);
     let types: Vec<_> = (0..names.len()).map(|it| format_ident!("T{it}")).collect();
     quote! {
-        #[derive(::core::clone::Clone)]
+        #[derive(::core::clone::Clone, ::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash)]
         pub struct #record<#(#types),*> { #(pub #names: #types),* }
 
         #[automatically_derived]

@@ -13,7 +13,8 @@ use super::setup::Member;
 use super::value::{Explorable, Value};
 use super::verdict::listed;
 use crate::agent::backend::Backend;
-use crate::agent::code::{Claim, Leaves, RunsOn};
+use crate::agent::code::{ChartData, Claim, Leaves, RunsOn};
+use crate::agent::data::StateData;
 use crate::agent::event::TraceEvent;
 use crate::agent::future::Awaited;
 use crate::agent::random::Stream;
@@ -21,7 +22,7 @@ use crate::agent::{Agent, Chart, Cx, ErrorKind};
 use crate::chart::{
     Delay, EdgeId, Layout, Signal, SignalKey, Site, StateId, StateKind, TriggerId, TriggerKind,
 };
-use crate::engine::{self, Flags, Halt, Host, Mail, NextAction, Offer};
+use crate::engine::{self, Flags, Guarded, Halt, Host, Mail, NextAction, Offer};
 use crate::engine::{Scratch, Shape, StepResult};
 use crate::model::world_of;
 use crate::storage::Blank;
@@ -45,6 +46,8 @@ pub(super) enum Stimulus {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Local {
     pub data: Value,
+    /// Of its states, if its chart has any and has started.
+    state_data: Option<Value>,
     pub flags: Flags,
     pub leaves: Vec<StateId>,
     pub mail: Vec<Value>,
@@ -69,6 +72,7 @@ impl Local {
         let needs = member.layout.needs;
         Self {
             data: member.data.clone(),
+            state_data: None,
             flags: Flags::NONE,
             leaves: vec![StateId::ROOT; needs.lanes.into()],
             mail: Vec::new(),
@@ -78,10 +82,15 @@ impl Local {
         }
     }
 
+    pub fn state_data(&self) -> Option<&Value> {
+        self.state_data.as_ref()
+    }
+
     pub fn heap_bytes(&self) -> usize {
         let mail: usize = self.mail.iter().map(|message| 16 + message.bytes()).sum();
         let states = 2 * (self.leaves.len() + self.history.len()) + 8 * self.memos.len();
-        96 + self.data.bytes() + mail + states + size_of_val(&self.armed[..])
+        let data = self.data.bytes() + self.state_data.as_ref().map_or(0, Value::bytes);
+        96 + data + mail + states + size_of_val(&self.armed[..])
     }
 
     /// The triggers that are armed in this way.
@@ -95,9 +104,16 @@ impl Local {
         active.map(|&leaf| layout.state(leaf).name).collect()
     }
 
+    /// Its own data, and that of its states.
+    pub fn data_text(&self) -> String {
+        let of_states = self.state_data.as_ref().map(|data| format!(" and {data:?}"));
+        format!("{:?}{}", self.data, of_states.unwrap_or_default())
+    }
+
     /// Its states, data and mail, in words.
     pub fn describe(&self, layout: &Layout) -> String {
-        let mut text = format!("{} with {:?}", self.leaf_names(layout).join(" and "), self.data);
+        let mut text =
+            format!("{} with {}", self.leaf_names(layout).join(" and "), self.data_text());
         if !self.mail.is_empty() {
             text += &format!(", and in its mailbox {}", listed(self.mail.iter()));
         }
@@ -119,22 +135,26 @@ impl Local {
     }
 }
 
-struct CheckHost<'a, C: Chart, A: Agent> {
+struct CheckHost<'a, C: Chart + RunsOn<A>, A: Agent> {
     run: &'a Run<'a>,
-    /// Its data and mail are those from before the step, and the next two fields stand in for them.
+    /// Its data and mail are those from before the step, and the next three fields stand in for them.
     local: Local,
     agent: A,
+    data: ChartData<C, A>,
     mailbox: Mail<A>,
     world: &'a mut A::World,
     outputs: Outputs<A>,
-    scratch: Scratch<C>,
+    scratch: Scratch<C, ChartData<C, A>>,
     steps: u32,
     /// How many samples had been made when the latest piece of code began.
     earlier_samples: usize,
 }
 
 /// Runs a step, and routes its outputs. `None` if it fails, or if its trigger does not hold.
-pub(super) fn step<C: Chart + RunsOn<A>, A: Agent<Message: Explorable> + Explorable>(
+pub(super) fn step<
+    C: Chart + RunsOn<A, Data: Explorable>,
+    A: Agent<Message: Explorable> + Explorable,
+>(
     run: &Run<'_>,
     stimulus: Stimulus,
     world: &mut Box<dyn Any>,
@@ -144,6 +164,10 @@ pub(super) fn step<C: Chart + RunsOn<A>, A: Agent<Message: Explorable> + Explora
         run,
         local: before.clone(),
         agent: before.data.get::<A>().clone(),
+        data: before
+            .state_data
+            .as_ref()
+            .map_or(StateData::EMPTY, |it| it.get::<ChartData<C, A>>().clone()),
         mailbox: Blank::BLANK,
         world: world_of(world),
         outputs: Outputs(RefCell::default()),
@@ -154,8 +178,9 @@ pub(super) fn step<C: Chart + RunsOn<A>, A: Agent<Message: Explorable> + Explora
     before.mail.iter().for_each(|mail| host.mailbox.push(mail.get::<A::Message>().clone()));
     let next = host.begin(stimulus).ok()??;
     engine::settle(&mut host, next).ok()?;
-    let CheckHost { mut local, agent, mailbox, outputs, .. } = host;
+    let CheckHost { mut local, agent, data, mailbox, outputs, .. } = host;
     local.data = Value::new(agent);
+    local.state_data = (!C::LAYOUT.owners.is_empty()).then(|| Value::new(data));
     local.mail = mailbox.iter().cloned().map(Value::new).collect();
     for output in outputs.0.into_inner() {
         match run.setup().routes.get(&TypeId::of::<A>()) {
@@ -225,7 +250,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
         self.local.flags = flags;
     }
 
-    fn scratch(&mut self) -> &mut Scratch<C> {
+    fn scratch(&mut self) -> &mut Scratch<C, ChartData<C, A>> {
         &mut self.scratch
     }
 
@@ -263,26 +288,33 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
         self.local = Local { flags: self.local.flags, ..Local::unstarted(self.run.member()) };
     }
 
-    fn agent(&self) -> &A {
-        &self.agent
+    fn agent(&self) -> Guarded<'_, Self> {
+        (&self.agent, &self.data)
     }
 
-    fn mailbox(&mut self) -> (&mut Mail<A>, &A) {
-        (&mut self.mailbox, &self.agent)
+    fn data_mut(&mut self) -> &mut ChartData<C, A> {
+        &mut self.data
+    }
+
+    fn mailbox(&mut self) -> (&mut Mail<A>, Guarded<'_, Self>) {
+        (&mut self.mailbox, (&self.agent, &self.data))
     }
 
     fn with_cx<T>(
         &mut self,
         state: StateId,
         _: Site,
-        code: impl FnOnce(&mut A, Cx<'_, A>) -> T,
+        code: impl FnOnce(&mut A, Cx<'_, A>, &mut ChartData<C, A>) -> T,
     ) -> StepResult<T> {
         let run = self.run;
         self.earlier_samples = run.log.borrow().samples.len();
         let role = Role::Agent { outputs: &self.outputs, as_any: |agent| agent };
         let backend = Backend::Check(CheckCx { run, state, leaves: &self.local.leaves, role });
-        let result =
-            code(&mut self.agent, Cx { world: self.world, stream: &Stream::unused(), backend });
+        let result = code(
+            &mut self.agent,
+            Cx { world: self.world, stream: &Stream::unused(), backend },
+            &mut self.data,
+        );
         let log = run.log.borrow();
         if log.requests.contains(&Request::Stop(run.agent)) {
             self.raise(Flags::LEAVING);

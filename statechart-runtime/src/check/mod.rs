@@ -85,7 +85,7 @@ impl<W: Explorable> Check<W> {
     }
 
     /// Adds an agent with its chart: `check.add::<Duty>(guard)`. Charts start in the order added.
-    pub fn add<C: Chart>(&mut self, agent: C::Agent) -> AgentId<C::Agent>
+    pub fn add<C: Chart<Data: Explorable>>(&mut self, agent: C::Agent) -> AgentId<C::Agent>
     where
         C::Agent: LivesIn<W, Message: Explorable> + Explorable,
     {
@@ -93,7 +93,7 @@ impl<W: Explorable> Check<W> {
     }
 
     /// [`add`](Self::add) for a generic chart: `check.add_generic::<Blink, _>(lamp)`.
-    pub fn add_generic<C: Chart + RunsOn<A>, A>(&mut self, agent: A) -> AgentId<A>
+    pub fn add_generic<C: Chart + RunsOn<A, Data: Explorable>, A>(&mut self, agent: A) -> AgentId<A>
     where
         A: LivesIn<W, Message: Explorable> + Explorable,
     {

@@ -12,7 +12,7 @@ use super::setup::{MemberId, Setup};
 use super::store::Packing;
 use super::value::{Map, Numbering, Value};
 use super::verdict::{grouped, listed};
-use crate::agent::code::RunsOn;
+use crate::agent::code::{ChartData, RunsOn};
 use crate::agent::{Agent, AgentId, Chart};
 use crate::chart::{Signal, StateId};
 use crate::engine::Flags;
@@ -182,6 +182,17 @@ impl<'a, W: 'static> State<'a, W> {
     /// An agent's data.
     pub fn agent<A: Agent>(&self, id: AgentId<A>) -> &'a A {
         self.state.local(self.find(id)).data.get()
+    }
+
+    /// The data of an agent's states, as [`Machine::data`](crate::Machine::data) gives it:
+    /// `state.data::<Order, _>(id)?.Open()`. `None` unless it runs that chart, and that has data.
+    pub fn data<C: Chart + RunsOn<A>, A: Agent>(
+        &self,
+        id: AgentId<A>,
+    ) -> Option<&'a ChartData<C, A>> {
+        let id = self.find(id);
+        let is_its_chart = self.state.tables.setup.member(id).chart == TypeId::of::<C>();
+        self.state.local(id).state_data().filter(|_| is_its_chart).map(Value::get)
     }
 
     /// Every agent of a type, in the order added.

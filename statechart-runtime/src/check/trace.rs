@@ -52,7 +52,7 @@ pub struct Step {
     pub fired: Vec<String>,
     /// The agent's active leaves afterwards.
     pub states: Vec<&'static str>,
-    /// The agent's data afterwards, if that has changed.
+    /// The data of the agent and its states afterwards, if that has changed.
     pub data: Option<String>,
     /// The world afterwards, if that has changed.
     pub world: Option<String>,
@@ -248,7 +248,8 @@ impl Step {
             sent,
             fired,
             states: reached.unwrap_or_else(|| after.leaf_names(member.layout)),
-            data: (after.data != before.data).then(|| format!("{:?}", after.data)),
+            data: (after.data != before.data || after.state_data() != before.state_data())
+                .then(|| after.data_text()),
             world: outcome.and_then(|it| it.world).map(|it| format!("{:?}", tables.worlds.get(it))),
         }
     }

@@ -42,8 +42,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> Lent<'_, C, A> {
     /// As [`Machine::poll`].
     pub fn poll(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Error>> {
         if self.poll_futures(context) || self.state.flags.any(FAILED) {
-            self.fire_ended();
-            return Poll::Ready(self.advance(Duration::ZERO));
+            return Poll::Ready(self.fire_ended());
         }
         Poll::Pending
     }
@@ -55,8 +54,8 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> Lent<'_, C, A> {
         futures.fold(false, |any, future| future.task().poll(context) | any)
     }
 
-    /// Sets the timers of those that have ended, for the next call to fire.
-    fn fire_ended(&mut self) {
+    /// Fires the triggers of those that have ended, by way of their timers.
+    pub(super) fn fire_ended(&mut self) -> Result<(), Error> {
         let mut host = MachineHost::<C, A, false>::new(self.state, self.world);
         for slot in 0..C::Subscriptions::LEN {
             let state = host.state_mut();
@@ -68,5 +67,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> Lent<'_, C, A> {
                 host.set_timer(subscription.trigger, now);
             }
         }
+        drop(host);
+        self.advance(Duration::ZERO)
     }
 }

@@ -5,6 +5,8 @@ mod context;
 #[cfg(feature = "alloc")]
 mod futures;
 mod host;
+#[cfg(feature = "tokio")]
+mod real_time;
 mod run;
 #[cfg(feature = "serde")]
 mod snapshot;
@@ -18,6 +20,8 @@ use core::time::Duration;
 use statechart_macros::inlined;
 
 pub(crate) use self::context::MachineCx;
+#[cfg(feature = "tokio")]
+pub use self::real_time::Inbox;
 use self::run::Call;
 pub use self::run::Receipt;
 #[cfg(feature = "serde")]

@@ -1,6 +1,9 @@
 //! The rules of how a chart runs, carried out to the letter and with no short cuts.
 //! This file has the calendar and the queue.
 
+mod data;
+mod outcomes;
+mod processes;
 mod rates;
 mod states;
 mod tools;
@@ -11,6 +14,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use crate::blueprint::{Blueprint, ROOT, Target};
 use crate::mind::{Deed, MOST_AGENTS, Mind, Note};
 use crate::script::{Cue, Fact, Line, Script, Site};
+use processes::Process;
 pub use rates::Firings;
 use tools::Claim;
 
@@ -33,6 +37,7 @@ struct Interpreter<'a> {
     firings: Firings,
     /// In the order asked.
     claims: Vec<Claim>,
+    processes: Vec<Process>,
     lines: Vec<Line>,
 }
 
@@ -42,9 +47,13 @@ enum Event {
     /// A rate fired in the real run.
     Rate(Site),
     Deed(Deed),
+    /// The delay of the process with this token ends.
+    Wake(u32),
 }
 
 enum Call {
+    /// The process with this token begins its delay.
+    Begin(f64, u32),
     Deed(Deed),
     /// A spawned agent's chart has completed.
     Retire,
@@ -60,16 +69,25 @@ struct Listener {
     armed_at_line: usize,
 }
 
-#[derive(Clone, Copy)]
 struct Request {
     from: usize,
     target: Target,
+    given: Vec<(usize, Value)>,
+}
+
+/// An argument.
+#[derive(Clone, Copy, PartialEq)]
+enum Value {
+    Token(u32),
+    /// That of a state which has yet to be left.
+    Of(usize),
 }
 
 struct Agent {
     mind: Mind,
     mailbox: Vec<Note>,
     peer: usize,
+    tokens: u32,
     is_spawned: bool,
     is_despawned: bool,
     /// It has asked to stop or despawn itself.
@@ -80,7 +98,16 @@ struct Agent {
 impl Agent {
     fn new(mind: Mind, peer: usize, is_spawned: bool) -> Self {
         let (mailbox, run) = (Vec::new(), Run::default());
-        Self { mind, mailbox, peer, is_spawned, is_despawned: false, is_leaving: false, run }
+        Self {
+            mind,
+            mailbox,
+            peer,
+            tokens: 0,
+            is_spawned,
+            is_despawned: false,
+            is_leaving: false,
+            run,
+        }
     }
 }
 
@@ -95,6 +122,10 @@ struct Run {
     performing: VecDeque<Request>,
     remembered: BTreeMap<usize, Vec<usize>>,
     time_left: BTreeMap<usize, f64>,
+    /// The token of each state that has one, active or not.
+    data: BTreeMap<usize, u32>,
+    /// Each `done` state that has just been entered, and the next state that it may have finished.
+    news: BTreeMap<usize, usize>,
 }
 
 /// What must be recorded when a chart follows a script, or `None` if it loops endlessly.
@@ -121,6 +152,7 @@ pub fn interpret(
         rates: Vec::new(),
         firings: Firings::default(),
         claims: Vec::new(),
+        processes: Vec::new(),
         lines: Vec::new(),
     };
     it.expect_firings(real);
@@ -172,6 +204,7 @@ impl Interpreter<'_> {
     fn run_event(&mut self, agent: usize, event: Event) {
         match event {
             Event::Deed(deed) => _ = self.ask(agent, deed),
+            Event::Wake(token) => self.end_process(agent, token),
             Event::Rate(site) => self.fire_rate(agent, site),
             Event::Timer(site) => self.fire_timer(agent, site),
         }
@@ -208,7 +241,10 @@ impl Interpreter<'_> {
     fn work_off_queue(&mut self) {
         while let Some((agent, call)) = self.queue.pop_front() {
             let Call::Deed(deed) = call else {
-                self.retire(agent);
+                match call {
+                    Call::Begin(delay, token) => self.schedule(delay, agent, Event::Wake(token)),
+                    _ => self.retire(agent),
+                }
                 continue;
             };
             match deed {
@@ -263,6 +299,7 @@ impl Interpreter<'_> {
             waiting: mailbox.len(),
         };
         self.record(agent, found);
+        self.record(agent, Fact::Alive(self.alive(agent)));
         self.record(
             agent,
             Fact::Tools(self.busy_tools(), self.claims.iter().filter(|it| !it.is_granted).count()),

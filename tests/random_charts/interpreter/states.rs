@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Event, Interpreter, Listener, Request, Run};
+use super::{Event, Interpreter, Listener, Request, Run, Value};
 use crate::blueprint::{Kind, ROOT, Target, Trigger, Way};
 use crate::script::{Fact, Site};
 
@@ -16,7 +16,7 @@ impl Interpreter<'_> {
         self.run(agent).active.insert(ROOT);
         self.arm_state(agent, ROOT);
         let (state, way) = (self.chart.states[ROOT].initial.unwrap(), Way::Plain);
-        self.go(agent, Target { state, way });
+        self.go(agent, Target { state, way }, Vec::new());
         self.settle(agent);
     }
 
@@ -25,8 +25,9 @@ impl Interpreter<'_> {
         self.listeners.retain(|listener| listener.agent != agent);
         self.rates.retain(|rate| rate.0 != agent);
         self.claims.retain(|claim| claim.agent != agent);
-        let active = std::mem::take(self.run(agent)).active;
-        self.run(agent).active = active;
+        self.processes.retain(|process| process.agent != agent);
+        let Run { active, data, .. } = std::mem::take(self.run(agent));
+        *self.run(agent) = Run { active, data, ..Run::default() };
     }
 
     pub(super) fn despawn(&mut self, agent: usize) {
@@ -47,6 +48,7 @@ impl Interpreter<'_> {
     fn remove(&mut self, agent: usize) {
         self.agents[agent].is_despawned = true;
         self.agents[agent].mailbox.clear();
+        self.run(agent).data.clear();
     }
 
     pub(super) fn is_in_final_state(&self, agent: usize) -> bool {
@@ -55,19 +57,20 @@ impl Interpreter<'_> {
     }
 
     /// Says whether the request is accepted.
-    pub(super) fn request(&mut self, agent: usize, from: usize, target: Target) -> bool {
+    pub(super) fn request(&mut self, agent: usize, site: Site, target: Target) -> bool {
+        let (from, given) = (site.0, self.arguments(agent, site, target));
         let (chart, pending) = (self.chart, &mut self.run(agent).pending);
         if !pending.iter().all(|it| chart.are_orthogonal(it.from, from)) {
             return false;
         }
-        pending.push(Request { from, target });
+        pending.push(Request { from, target, given });
         true
     }
 
     pub(super) fn perform_requests(&mut self, agent: usize) {
         self.run(agent).performing = std::mem::take(&mut self.run(agent).pending).into();
-        while let Some(Request { from, target }) = self.run(agent).performing.pop_front() {
-            self.go(agent, target);
+        while let Some(Request { from, target, given }) = self.run(agent).performing.pop_front() {
+            self.go(agent, target, given);
             let [from, to] = [from, target.state].map(|state| &self.chart.states[state].name);
             self.record(agent, Fact::Heard(format!("{from} -> {to}")));
         }
@@ -80,18 +83,22 @@ impl Interpreter<'_> {
             self.run_blocks(agent, state, Trigger::Exit);
         }
         self.run(agent).pending.clear();
+        self.drop_data(agent);
     }
 
-    fn go(&mut self, agent: usize, target: Target) {
+    fn go(&mut self, agent: usize, target: Target, mut given: Vec<(usize, Value)>) {
         let (chart, before) = (self.chart, self.run(agent).active.clone());
         let recalled = self.recall(agent, target);
-        let wanted = self.resolve(target.state, &recalled, &before);
+        let outermost = given.first().map_or(target.state, |it| it.0);
+        let is_restarted = |state| target.way == Way::Reenter && chart.contains(outermost, state);
+        let staying = before.iter().copied().filter(|&it| !is_restarted(it)).collect();
+        let wanted = self.resolve(target.state, &recalled, &staying);
         for &state in before.iter().rev() {
-            let is_restarted = target.way == Way::Reenter && chart.contains(target.state, state);
-            if is_restarted || !wanted.contains(&state) {
+            if is_restarted(state) || !wanted.contains(&state) {
                 let inside = before.range(state + 1..).copied();
                 let inside = inside.filter(|&inner| chart.contains(state, inner));
                 self.exit(agent, state, inside.collect());
+                self.leave_data(agent, state, &mut given);
             }
         }
         let mut redirected = Vec::new();
@@ -100,6 +107,7 @@ impl Interpreter<'_> {
             if !self.is_in(agent, state) && !is_cut_off {
                 if !recalled.contains(&state) {
                     self.run(agent).time_left.remove(&state);
+                    self.make_data(agent, state, &given);
                 }
                 if self.enter(agent, state) {
                     redirected.push(state);
@@ -110,7 +118,10 @@ impl Interpreter<'_> {
 
     /// The states that history brings back, the target included.
     fn recall(&self, agent: usize, Target { state, way }: Target) -> Vec<usize> {
+        let is_made_anew =
+            |it: usize| self.chart.states[it].data.is_some() && !self.is_in(agent, it);
         let mut recalled = match (way, self.agents[agent].run.remembered.get(&state)) {
+            _ if self.chart.chain(state).skip(1).any(is_made_anew) => return Vec::new(),
             (Way::History | Way::DeepHistory, Some(remembered)) => remembered.clone(),
             _ => return Vec::new(),
         };
@@ -147,6 +158,10 @@ impl Interpreter<'_> {
     /// Says whether an entry block made a request that was accepted.
     fn enter(&mut self, agent: usize, state: usize) -> bool {
         self.run(agent).active.insert(state);
+        if self.chart.states[state].kind == Kind::Done {
+            let parent = self.chart.states[state].parent.unwrap();
+            self.run(agent).news.insert(state, parent);
+        }
         let is_redirected = self.run_blocks(agent, state, Trigger::Entry);
         let name = &self.chart.states[state].name;
         self.record(agent, Fact::Heard(format!("entered {name}")));
@@ -160,6 +175,7 @@ impl Interpreter<'_> {
         if !inside.is_empty() {
             run.remembered.insert(state, inside);
         }
+        run.news.remove(&state);
         run.pending.retain(|request| request.from != state);
         run.performing.retain(|request| request.from != state);
         self.run_blocks(agent, state, Trigger::Exit);
@@ -182,6 +198,7 @@ impl Interpreter<'_> {
             Trigger::Timeout { .. } | Trigger::Every(_) => return self.start_timer(agent, site),
             Trigger::Rate(..) => return self.rates.push((agent, site)),
             Trigger::Seize => return self.claim(agent, site),
+            Trigger::Await => return self.launch(agent, site),
             Trigger::Signal(None) => Some(self.evaluate(agent, site).bell()),
             Trigger::Signal(literal) => literal,
             Trigger::Condition(_) => None,
@@ -192,9 +209,9 @@ impl Interpreter<'_> {
     }
 
     fn disarm(&mut self, agent: usize, state: usize) {
+        self.cancel_processes(agent, state);
         let run = &mut self.agents[agent].run;
         run.unarmed.retain(|site| site.0 != state);
-        run.time_left.remove(&state);
         self.calendar.retain(|&(time, owner, event)| match event {
             Event::Timer(site) if (owner, site.0) == (agent, state) => {
                 if let Trigger::Timeout { .. } = self.chart.states[state].items[site.1].trigger {

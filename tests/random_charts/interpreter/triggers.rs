@@ -26,7 +26,7 @@ impl<'a> Interpreter<'a> {
                 }
             } else if let Some(site) = self.run(agent).unarmed.pop_first() {
                 self.arm(agent, site);
-            } else if !self.take_oldest_message(agent) {
+            } else if !self.finish_next(agent) && !self.take_oldest_message(agent) {
                 break;
             }
         }
@@ -49,10 +49,11 @@ impl<'a> Interpreter<'a> {
         has_requested
     }
 
-    fn react(&mut self, agent: usize, site: Site, serial: Option<usize>) -> bool {
+    pub(super) fn react(&mut self, agent: usize, site: Site, serial: Option<usize>) -> bool {
         let target = match &self.item(site).reaction {
             Reaction::Go(target) => Some(target),
             Reaction::Block(targets) => {
+                self.see(agent, site.0);
                 self.record(agent, Fact::Ran(site, serial));
                 let decision = self.agents[agent].mind.decide();
                 for (deed, is_for_peer) in decision.deeds {
@@ -67,7 +68,7 @@ impl<'a> Interpreter<'a> {
             }
             Reaction::Defer | Reaction::Ignore => None,
         };
-        target.is_some_and(|&target| self.request(agent, site.0, target))
+        target.is_some_and(|&target| self.request(agent, site, target))
     }
 
     pub(super) fn evaluate(&mut self, agent: usize, site: Site) -> &mut Mind {
@@ -76,7 +77,9 @@ impl<'a> Interpreter<'a> {
     }
 
     pub(super) fn start_timer(&mut self, agent: usize, site: Site) {
-        let time_left = self.run(agent).time_left.get(&site.0).copied();
+        // A timeout that is never armed keeps the time that an earlier exit left it.
+        let is_timeout = matches!(self.item(site).trigger, Trigger::Timeout { .. });
+        let time_left = is_timeout.then(|| self.run(agent).time_left.remove(&site.0)).flatten();
         let delay = match self.item(site).trigger {
             Trigger::Timeout { resumes: true, .. } if let Some(left) = time_left => left,
             Trigger::Every(Some(delay)) | Trigger::Timeout { delay: Some(delay), .. } => delay,

@@ -6,8 +6,8 @@ use core::time::Duration;
 
 use super::data::Saved;
 use super::format::{
-    Bits, Borrowed, Counted, DelayedMessage, History, Progress, Record, SavedTrigger, StateTriggers, Status,
-    Version,
+    Bits, Borrowed, Counted, DelayedMessage, History, Progress, Record, SavedTrigger,
+    StateTriggers, Status, Version,
 };
 use super::names::{all_states, fingerprint, name_of};
 use crate::agent::code::{ChartData, Leaves, RunsOn};
