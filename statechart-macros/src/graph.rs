@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::syntax::{Alternative, Chart, Initial, Name, StateId, Target, TargetKind, Trigger};
+use crate::syntax::{
+    Alternative, Chart, Initial, Name, StateId, Target, TargetKind, Trigger, TriggerKind,
+};
 
 /// After an error it is incomplete, but still sound: what could not be resolved is left out.
 pub struct Graph<'a> {
@@ -94,7 +96,21 @@ impl Graph<'_> {
                 TargetKind::Plain | TargetKind::Reenter => {}
             }
         }
+        self.resumed_grants().for_each(|it| restorable[it.to..states[it.to].end].fill(true));
         restorable
+    }
+
+    /// The transitions of grants that restore their target, if they come after a pre-emption.
+    pub fn resumed_grants(&self) -> impl Iterator<Item = &Transition<'_>> {
+        self.transitions.iter().filter(|&&Transition { from, to, trigger, .. }| {
+            trigger.kind == TriggerKind::Seize
+                && self.chart.states[from]
+                    .triggers
+                    .iter()
+                    .any(|it| it.kind == TriggerKind::Preempted)
+                && self.chart.contains(from, to)
+                && !self.descends_to(from, to)
+        })
     }
 
     /// The `initial` that leads to a state from its parent.
@@ -108,12 +124,13 @@ impl Graph<'_> {
         target.given.first().and_then(|it| self.find(&it.state)).unwrap_or(to)
     }
 
-    /// Whether some `history` or `deepHistory` names each state.
+    /// Whether some `history` or `deepHistory` names each state, or a grant may restore it.
     pub fn remembered(&self) -> Vec<bool> {
         let mut remembered = vec![false; self.chart.states.len()];
         for transition in &self.transitions {
             remembered[transition.to] |= transition.target.kind.is_history();
         }
+        self.resumed_grants().for_each(|it| remembered[it.to] = true);
         remembered
     }
 }

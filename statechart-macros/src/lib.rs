@@ -37,6 +37,7 @@ use proc_macro::TokenStream;
 ///          | ["#[poll]" | "#[poll(false)]"] ("onCondition" | "onRate") "(" expression ")" reaction
 ///          | ("onSignal" | "every" | "seize") "(" expression ")" reaction
 ///          | ["#[local]"] "onAwait" "(" [pattern "="] expression ")" reaction
+///          | "onPreempted" reaction
 ///          | "onDone" ["(" Name ")"] reaction
 ///          | "onMessage" "(" pattern ["if" guard] ")" reaction
 ///          | ("defer" | "ignore") "(" pattern ["if" guard] ")" ";"

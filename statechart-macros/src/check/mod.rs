@@ -9,6 +9,7 @@ mod history;
 mod limits;
 mod names;
 mod outcomes;
+mod preemption;
 mod reachable;
 mod requests;
 mod seize;
@@ -33,6 +34,7 @@ pub fn chart<'a>(chart: &'a Chart, diagnostics: &mut Diagnostics) -> Option<Grap
     outcomes::check(&graph, diagnostics);
     history::check(&graph, diagnostics);
     seize::check(&graph, diagnostics);
+    preemption::check(&graph, diagnostics);
     dead_code::check(&graph, diagnostics);
     let open = coverage::open_states(&graph);
     graph.open = open.filter(|root| combinations::are_few(chart, root, diagnostics));

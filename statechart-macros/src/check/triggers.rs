@@ -14,6 +14,8 @@ pub fn check(chart: &Chart, diagnostics: &mut Diagnostics) {
         at_most_one(state, TriggerKind::Timeout, advice, diagnostics);
         let advice = "join the two with `||`, and choose the target with an `if` in the block";
         at_most_one(state, TriggerKind::Condition, advice, diagnostics);
+        let advice = "keep one, which serves every `seize` of its state";
+        at_most_one(state, TriggerKind::Preempted, advice, diagnostics);
     }
     for (_, trigger) in chart.triggers() {
         literal(trigger, diagnostics);

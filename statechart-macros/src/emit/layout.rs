@@ -140,12 +140,13 @@ fn trigger(tables: &Tables, row: &TriggerRow) -> TokenStream {
         (&written.text, written.guard().is_some(), variant(written.polling));
     let is_shuffled = written.is_shuffled;
     let [expression, block] = [row.expression, row.block].map(site);
+    let resumes = written.resume.is_some();
     quote! {
         Trigger {
             kind: TriggerKind::#kind, state: #state, text: #text, edges: #edges, timer: #timer,
             subscription: #subscription, memo: #memo, expression: #expression, block: #block,
             is_guarded: #is_guarded, reads_self: #reads_self, reads_states: #reads_states,
-            polling: Polling::#polling, is_shuffled: #is_shuffled,
+            polling: Polling::#polling, is_shuffled: #is_shuffled, resumes: #resumes,
         }
     }
 }

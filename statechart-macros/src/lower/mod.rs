@@ -7,7 +7,7 @@ mod uses;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::graph::Graph;
+use crate::graph::{Graph, Transition};
 use crate::syntax::{
     Chart, Code, FutureKind, ROOT, Reaction, StateId, TargetKind, Trigger, TriggerKind,
 };
@@ -81,7 +81,9 @@ pub struct EdgeRow {
 }
 
 pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
-    use TriggerKind::{Await, Condition, Done, Entry, Every, Exit, Rate, Seize, Signal, Timeout};
+    use TriggerKind::{
+        Await, Condition, Done, Entry, Every, Exit, Preempted, Rate, Seize, Signal, Timeout,
+    };
     let chart = graph.chart;
     let mut timers =
         Slots::new(chart, |kind| matches!(kind, Timeout | Every | Rate | Seize | Await));
@@ -120,8 +122,10 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
             start..tables.triggers.len()
         };
         let (entries, exits) = (group(|kind| kind == Entry), group(|kind| kind == Exit));
-        let armed = group(|kind| !matches!(kind, Entry | Exit | Done) && !kind.takes_messages());
-        group(|kind| kind == Done);
+        let armed = group(|kind| {
+            !matches!(kind, Entry | Exit | Done | Preempted) && !kind.takes_messages()
+        });
+        group(|kind| matches!(kind, Done | Preempted));
         let row = StateRow {
             entries,
             exits,
@@ -155,7 +159,10 @@ impl<'a> Tables<'a> {
             }))
         });
         let requests = requests.collect();
-        let keeps_memo = written.kind == TriggerKind::Every || written.resume.is_some();
+        let is_paused = |grant: &Transition| self.graph.chart.contains(grant.to, state);
+        let keeps_memo = written.kind == TriggerKind::Every
+            || written.resume.is_some()
+            || written.kind == TriggerKind::Timeout && self.graph.resumed_grants().any(is_paused);
         // Only names and positions go into a key, so that editing code or other states keeps it.
         let chart = self.graph.chart;
         let key = |part: &str| {

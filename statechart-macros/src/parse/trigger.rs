@@ -16,7 +16,8 @@ impl Parser<'_> {
     pub(super) fn trigger(&mut self, kind: TriggerKind, keyword: Span, written: Vec<Attribute>) {
         let marks = attributes::of_item(written, Keyword::Trigger(kind), self.diagnostics);
         let parentheses = self.cursor.group(Delimiter::Parenthesis);
-        let takes_none = matches!(kind, TriggerKind::Entry | TriggerKind::Exit);
+        let takes_none =
+            matches!(kind, TriggerKind::Entry | TriggerKind::Exit | TriggerKind::Preempted);
         let argument = match &parentheses {
             None if takes_none || kind == TriggerKind::Done => Argument::None,
             None => return self.expected("parentheses", Keyword::Trigger(kind)),

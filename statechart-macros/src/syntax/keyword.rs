@@ -35,6 +35,7 @@ pub enum TriggerKind {
     Ignore,
     Await,
     Done,
+    Preempted,
 }
 
 impl TriggerKind {
@@ -51,7 +52,7 @@ impl TriggerKind {
 impl Keyword {
     /// Each keyword, with its spelling and an example of its use.
     #[rustfmt::skip]
-    pub const ALL: [(Self, &str, &str); 20] = [
+    pub const ALL: [(Self, &str, &str); 21] = [
         (Self::Initial, "initial", "initial Idle;"),
         (Self::Let, "let", "let opened: f64 = cx.now();"),
         (Self::State(StateKeyword::State), "state", "state Idle { .. }"),
@@ -66,6 +67,7 @@ impl Keyword {
         (Self::Trigger(TriggerKind::Condition), "onCondition", "onCondition(self.full) => Target;"),
         (Self::Trigger(TriggerKind::Signal), "onSignal", "onSignal(ALARM) => Target;"),
         (Self::Trigger(TriggerKind::Seize), "seize", "seize(self.crew) => Target;"),
+        (Self::Trigger(TriggerKind::Preempted), "onPreempted", "onPreempted => Waiting;"),
         (Self::Trigger(TriggerKind::Await), "onAwait", "onAwait(reply = self.call()) { .. }"),
         (Self::Trigger(TriggerKind::Done), "onDone", "onDone => Target;"),
         (Self::Trigger(TriggerKind::Message), "onMessage", "onMessage(Order::Start) => Target;"),

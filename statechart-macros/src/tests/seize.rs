@@ -158,3 +158,24 @@ fn a_second_resource_is_seized_inside_the_first_grants_target() {
     assert_sound("", &job("Equipped"));
     assert_one_error(chart("", &job("Working")), "either of two grants");
 }
+
+#[test]
+fn a_preemption_must_leave_the_grants_target() {
+    let with = |preempted: &str, working| job([preempted, "", working, ""]);
+    for sound in ["=> Waiting;", "=> Away;", "{ note(); transitionTo(Paused) }"] {
+        assert_sound("", &with(&format!("onPreempted {sound}"), ""));
+    }
+    assert_bypassed("", &with("onPreempted => Sand;", ""));
+    let faults = [
+        (
+            with("onPreempted { if tired { transitionTo(Waiting) } }", ""),
+            "must always leave `Working`",
+        ),
+        (with("onPreempted => Waiting; onPreempted => Away;", ""), "a second `onPreempted`"),
+        (with("", "onPreempted => Waiting;"), "has no `seize`"),
+        (with("onPreempted => Waiting;", "seize(crane) => Sand;"), "could restore `Sand`"),
+    ];
+    for (job, error) in faults {
+        assert_one_error(chart("", &job), error);
+    }
+}

@@ -183,7 +183,7 @@ pub struct State {
     #[doc(hidden)]
     pub history: Option<u16>,
     /// Its `onEntry` blocks. This and the next three follow each other in [`Layout::triggers`],
-    /// each in declaration order, with its `onDone` triggers between the last two.
+    /// each in declaration order, with `onDone` and `onPreempted` between the last two.
     #[doc(hidden)]
     pub entries: Rows,
     /// Its `onExit` blocks.
@@ -227,6 +227,8 @@ pub enum TriggerKind {
     Await,
     /// `onDone`
     Done,
+    /// `onPreempted`
+    Preempted,
 }
 
 impl TriggerKind {
@@ -245,6 +247,7 @@ impl TriggerKind {
             Self::Ignore => "ignore",
             Self::Await => "onAwait",
             Self::Done => "onDone",
+            Self::Preempted => "onPreempted",
         }
     }
 }
@@ -268,7 +271,7 @@ pub struct Trigger {
     /// otherwise 0.
     #[doc(hidden)]
     pub subscription: u16,
-    /// Where `every` keeps its rounding error, and a `#[resume]` timeout the time that it had left.
+    /// Where `every` keeps its rounding error, and a timeout that can resume the time that it had left.
     #[doc(hidden)]
     pub memo: Option<u16>,
     /// What stands between its parentheses.
@@ -290,6 +293,9 @@ pub struct Trigger {
     /// Whether it is a `#[shuffle] every`. In a model, its memo holds its ticket for the round.
     #[doc(hidden)]
     pub is_shuffled: bool,
+    /// Whether it is marked `#[resume]`. Other timeouts resume only after a pre-emption.
+    #[doc(hidden)]
+    pub resumes: bool,
 }
 
 /// The keyword and what follows it in parentheses, such as `onTimeout(self.minutes)`.
@@ -314,6 +320,10 @@ pub enum EdgeKind {
     History,
     /// `deepHistory(Target)`
     DeepHistory,
+    /// No edge has this kind, but that of a grant is taken so after a pre-emption: as deep history,
+    /// with the time that every timeout had left.
+    #[doc(hidden)]
+    Regained,
 }
 
 /// One transition that a trigger can request. A trigger has one edge for each distinct target.
@@ -327,4 +337,13 @@ pub struct Edge {
     pub to: StateId,
     /// How it treats the target.
     pub kind: EdgeKind,
+}
+
+impl Layout {
+    /// The `onPreempted` that stands beside a `seize`.
+    pub(crate) fn on_preempted(&self, seize: TriggerId) -> Option<TriggerId> {
+        let state = self.state(self.trigger(seize).state);
+        let mut rows = (state.armed.1..state.messages.0).map(TriggerId);
+        rows.find(|&row| self.trigger(row).kind == TriggerKind::Preempted)
+    }
 }

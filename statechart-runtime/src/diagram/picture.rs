@@ -96,7 +96,7 @@ impl Picture {
         let leads_outwards = layout.contains(edge.to, edge.from) && self.is_box(edge.to);
         let target = match edge.kind {
             EdgeKind::History => Role::History,
-            EdgeKind::DeepHistory => Role::DeepHistory,
+            EdgeKind::DeepHistory | EdgeKind::Regained => Role::DeepHistory,
             EdgeKind::Reenter if leads_outwards => Role::Reentry,
             EdgeKind::Plain if leads_outwards => Role::Beginning,
             EdgeKind::Reenter | EdgeKind::Plain => Role::State,

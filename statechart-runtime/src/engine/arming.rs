@@ -133,7 +133,16 @@ fn take_time_left<H: Host>(host: &mut H, trigger: TriggerId) -> Option<u64> {
     (left != 0).then_some(left)
 }
 
-/// Makes a state's `#[resume]` timeouts start afresh.
+/// History restores a state, but not after a pre-emption, so only `#[resume]` timeouts keep their time.
+pub(super) fn forget_unless_marked<H: Host>(host: &mut H, state: StateId) {
+    for trigger in H::LAYOUT.state(state).armed.triggers() {
+        if !H::LAYOUT.trigger(trigger).resumes {
+            take_time_left(host, trigger);
+        }
+    }
+}
+
+/// Makes a state's timeouts start afresh.
 #[inlined]
 pub(super) fn forget_time_left<H: Host>(host: &mut H, state: StateId) {
     for trigger in H::LAYOUT.state(state).armed.triggers() {

@@ -176,6 +176,10 @@ pub(crate) trait Host: Sized {
     fn watch(&mut self, trigger: TriggerId);
     /// Keeps the request of a `seize`, whose timer is to fall due on the grant.
     fn hold(&mut self, trigger: TriggerId, claim: Claim);
+    /// Why the timer of a `seize` has fallen due.
+    fn tenure(&self, _: TriggerId) -> Tenure {
+        Tenure::Fresh
+    }
     /// Keeps what an `onAwait` waits for, whose timer is to fall due with the result.
     #[cfg(feature = "alloc")]
     fn begin_await(&mut self, trigger: TriggerId, awaited: Awaited) -> Result<(), ErrorKind>;
@@ -205,4 +209,14 @@ pub(crate) trait Host: Sized {
     fn lower(&mut self, flags: Flags) {
         self.set_flags(self.flags().without(flags));
     }
+}
+
+/// How a state's `seize` stands with its units.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Tenure {
+    /// Its work begins, or begins again.
+    Fresh,
+    Preempted,
+    /// It has them back after a pre-emption, and goes on where it stopped.
+    Regained,
 }

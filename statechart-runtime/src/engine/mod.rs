@@ -23,7 +23,7 @@ mod triggers;
 #[cfg(feature = "serde")]
 pub(crate) use arming::arm;
 pub(crate) use code::{condition_holds, current_rate};
-pub(crate) use host::{Flags, Guarded, Halt, Host, Mail, Scratch, Sequence, StepResult};
+pub(crate) use host::{Flags, Guarded, Halt, Host, Mail, Scratch, Sequence, StepResult, Tenure};
 pub(crate) use lifecycle::{leave_states, start, stop};
 #[cfg(feature = "model")]
 pub(crate) use messages::would_take;

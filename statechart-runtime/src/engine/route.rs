@@ -5,14 +5,14 @@ use statechart_macros::inlined;
 use super::data;
 use super::host::Host;
 use crate::agent::code::{Leaves, Sizes};
-use crate::chart::{EdgeKind, Layout, StateId, StateKind};
+use crate::chart::{EdgeKind, Layout, StateId, StateKind, TriggerKind};
 
 /// Where a transition leads.
 pub(super) struct Route<L> {
     to: StateId,
     /// The outermost state that `reenter` leaves, and for any other kind the target.
     reentered: StateId,
-    kind: EdgeKind,
+    pub kind: EdgeKind,
     /// The leaves that history brings back, in their lanes; all the root if it brings none.
     remembered: L,
     /// The leaves once every descent has reached its leaf.
@@ -30,7 +30,8 @@ impl<L: Leaves> Route<L> {
         let reentered = if kind == EdgeKind::Reenter { data::reentered(host, to) } else { to };
         let mut route = Self { to, reentered, kind, remembered: L::NONE, goal: *leaves };
         let target = H::LAYOUT.state(to);
-        let recalls = matches!(kind, EdgeKind::History | EdgeKind::DeepHistory);
+        let recalls =
+            matches!(kind, EdgeKind::History | EdgeKind::DeepHistory | EdgeKind::Regained);
         if H::SHAPE.has_history && recalls {
             if !data::has_data::<H>() || data::can_recall(H::LAYOUT, leaves.lanes(), to) {
                 for (slot, lane) in history_slots(H::LAYOUT, to) {
@@ -56,7 +57,7 @@ impl<L: Leaves> Route<L> {
     /// Whether it is history that brings this state back.
     #[inlined]
     pub fn restores(&self, layout: &Layout, state: StateId) -> bool {
-        let deep_enough = self.kind == EdgeKind::DeepHistory
+        let deep_enough = matches!(self.kind, EdgeKind::DeepHistory | EdgeKind::Regained)
             || layout.state(state).depth() <= layout.state(self.to).depth() + 1;
         deep_enough
             && layout.contains(self.to, state)
@@ -121,7 +122,11 @@ pub(super) fn history_slots(
 /// Remembers what was active, if anything, in a state that is being exited.
 #[inlined]
 pub(super) fn remember<H: Host>(host: &mut H, state: StateId, leaves: &[StateId]) {
-    if leaves[usize::from(H::LAYOUT.state(state).lane)] != state {
+    // Only the target of a grant is remembered although it is a leaf.
+    let is_leaf = || H::LAYOUT.substates(state).next().is_none();
+    if leaves[usize::from(H::LAYOUT.state(state).lane)] != state
+        || const { H::SHAPE.has(TriggerKind::Preempted) } && is_leaf()
+    {
         for (slot, lane) in history_slots(H::LAYOUT, state) {
             host.remember(slot, leaves[lane]);
         }

@@ -3,7 +3,7 @@
 use statechart_macros::inlined;
 
 use super::code::react;
-use super::host::{Flags, Host, LeavesOf, StepResult};
+use super::host::{Flags, Host, LeavesOf, StepResult, Tenure};
 use super::route::{Route, remember};
 use super::specialize::{
     BLOCKS, CASES, Case, LANES, ROUTE, STEPS, const_dispatch, resting_leaf, unroll,
@@ -11,7 +11,7 @@ use super::specialize::{
 use super::{arming, data, done};
 use crate::agent::code::Leaves;
 use crate::agent::event::TraceEvent;
-use crate::chart::{EdgeId, EdgeKind, StateId, StateKind, TriggerId};
+use crate::chart::{EdgeId, EdgeKind, StateId, StateKind, TriggerId, TriggerKind};
 
 /// What is left of a step once its blocks have run.
 #[must_use]
@@ -103,7 +103,12 @@ pub(super) fn take_edge<H: Host>(
     let edge = H::LAYOUT.edge(id);
     let arguments = &mut host.scratch().arguments;
     arguments.in_flight = arguments.latest.take();
-    travel(host, leaves, edge.to, edge.kind, round)?;
+    let is_regained = const { H::SHAPE.has(TriggerKind::Preempted) }
+        && H::LAYOUT.trigger(edge.trigger).kind == TriggerKind::Seize
+        && H::LAYOUT.state(edge.to).history.is_some()
+        && H::LAYOUT.contains(edge.from, edge.to)
+        && host.tenure(edge.trigger) == Tenure::Regained;
+    travel(host, leaves, edge.to, if is_regained { EdgeKind::Regained } else { edge.kind }, round)?;
     host.scratch().arguments.in_flight = None;
     // With regions, it is the leaf of the target's region if that was active.
     let left = match leaves.lanes() {
@@ -249,6 +254,8 @@ fn enter<H: Host>(host: &mut H, id: StateId, route: &Route<LeavesOf<H>>) -> Step
     done::note(host, id, true);
     if H::SHAPE.has_history && !route.restores(H::LAYOUT, id) {
         arming::forget_time_left(host, id);
+    } else if const { H::SHAPE.has(TriggerKind::Preempted) } && route.kind != EdgeKind::Regained {
+        arming::forget_unless_marked(host, id);
     }
     if const { data::has_data::<H>() } {
         data::enter(host, id, H::SHAPE.has_history && route.restores(H::LAYOUT, id))?;

@@ -4,12 +4,14 @@ use statechart_macros::inlined;
 
 use super::arming;
 use super::code::{condition_holds, react};
-use super::host::{Host, Sequence, StepResult};
+use super::host::{Host, Sequence, StepResult, Tenure};
 use super::specialize::{Case, TRIGGERS, assert_shape, const_dispatch, is_kind};
 use super::transition::{NextAction, conclude, request};
 use crate::agent::ErrorKind;
 use crate::agent::code::Leaves;
-use crate::chart::TriggerKind::{self, Await, Condition, Every, Rate, Seize, Signal, Timeout};
+use crate::chart::TriggerKind::{
+    self, Await, Condition, Every, Preempted, Rate, Seize, Signal, Timeout,
+};
 use crate::chart::{SignalKey, StateId, TriggerId};
 
 /// Refuses a negative or NaN delay, and for an `every` also zero. A delay that is negative by no
@@ -42,6 +44,14 @@ pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> StepResul
         #[cfg(feature = "alloc")]
         if const { H::SHAPE.has(Await) } && is(Await) {
             let last = host.out_of_line(|host| super::awaiting::fire(host, trigger))?;
+            return Ok(conclude(host, Case::of(host, last)));
+        }
+        if const { H::SHAPE.has(Preempted) }
+            && is(Seize)
+            && host.tenure(trigger) == Tenure::Preempted
+            && let Some(handler) = H::LAYOUT.on_preempted(trigger)
+        {
+            let last = host.out_of_line(|host| react(host, handler, None))?;
             return Ok(conclude(host, Case::of(host, last)));
         }
         let last = react(host, trigger, None)?;

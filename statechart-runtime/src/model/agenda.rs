@@ -297,7 +297,12 @@ impl Agenda {
     /// Queues an event ahead of all others, as part of the one that is being run.
     #[inline]
     pub fn enqueue_first(&self, event: Event) {
-        let second = self.queue_head.replace(event.at(self.now(), Sequence(0)));
+        self.enqueue_entry_first(event.at(self.now(), Sequence(0)));
+    }
+
+    #[inline]
+    pub fn enqueue_entry_first(&self, entry: Entry) {
+        let second = self.queue_head.replace(entry);
         if self.has_queued() {
             self.queue_tail.borrow_mut().push_front(second);
             self.has_queue_tail.set(true);

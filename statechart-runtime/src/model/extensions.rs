@@ -155,6 +155,11 @@ impl Extensions {
         }
     }
 
+    pub(super) fn tenure(&self, request: Option<u32>) -> crate::engine::Tenure {
+        let table = in_place(&self.resources).table.borrow();
+        request.map_or(crate::engine::Tenure::Fresh, |request| table.tenure(RequestId(request)))
+    }
+
     pub(super) fn hold(&self, request: u32, agent: AgentSlot, trigger: TriggerId) {
         in_place(&self.resources).hold(RequestId(request), agent, trigger);
     }

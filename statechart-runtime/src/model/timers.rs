@@ -33,9 +33,9 @@ impl ModelState {
     #[cfg(feature = "process")]
     pub fn fire_next(&self, slot: AgentSlot, trigger: TriggerId) {
         if let Some(layout) = self.agents.layout(slot) {
-            let (timer, queued) = (layout.trigger(trigger).timer, crate::engine::Sequence(0));
-            self.agents.row(slot).start_timer(timer, trigger, self.now(), queued);
-            self.agenda.enqueue_first(Event::Timer(slot, trigger));
+            let (timer, sequence) = (layout.trigger(trigger).timer, self.agenda.next_sequence());
+            self.agents.row(slot).start_timer(timer, trigger, self.now(), sequence);
+            self.agenda.enqueue_entry_first(Event::Timer(slot, trigger).at(self.now(), sequence));
         }
     }
 

@@ -17,7 +17,7 @@ use super::table::ResourceTable;
 use crate::agent::ErrorKind;
 use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::chart::{StateId, TriggerId, TriggerKind};
-use crate::engine::{Halt, StepResult};
+use crate::engine::{Halt, StepResult, Tenure};
 use crate::model::{ModelState, Simulation, Subscription, WaitId};
 use crate::storage::cache::prefetch_range;
 
@@ -108,9 +108,15 @@ impl Resources {
     ) -> StepResult<Option<WaitId>> {
         let (mut table, state) = (self.table.borrow_mut(), &sim.state);
         for victim in victims {
+            let had_all = table.tenure(victim.request) != Tenure::Preempted;
             table.preempt(state, victim.request);
-            if let Holder::State(slot, _) = table.records[victim.request].holder {
-                return Err(state.fail(Some(slot), ErrorKind::Misuse(STATE_PREEMPTED)));
+            if let (Holder::State(slot, seize), true) =
+                (table.records[victim.request].holder, had_all)
+            {
+                if state.agents.layout(slot).and_then(|chart| chart.on_preempted(seize)).is_none() {
+                    return Err(state.fail(Some(slot), ErrorKind::Misuse(STATE_PREEMPTED)));
+                }
+                state.fire_next(slot, seize);
             }
         }
         let first = grants.iter().map(|part| &table.records[part.request]);
@@ -122,6 +128,7 @@ impl Resources {
             let ResourceTable { queues, records, dirty, .. } = &mut *table;
             dirty.push(state, queues, records[part.request].server.queue);
         }
+        let has_all = grants.iter().all(|part| table.tenure(part.request) != Tenure::Preempted);
         let ResourceTable { queues, records, dirty, .. } = &mut *table;
         let queue = &mut queues[id.0 as usize];
         if state.prefetcher.is_on.get() {
@@ -137,7 +144,7 @@ impl Resources {
         for &part in grants {
             self.run_any_hook(sim, part, |hooks| &mut hooks.on_seize)?;
         }
-        Ok(match granted {
+        Ok(match granted.filter(|_| has_all) {
             // A process that gets its units back has been told by the table.
             None | Some((Holder::Process(_), _, Stage::Preempted)) => None,
             Some((holder, sequence, _)) => notify_holder(&sim.state, holder, sequence),

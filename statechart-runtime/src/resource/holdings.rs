@@ -41,6 +41,7 @@ pub(super) struct Details {
     /// The sequence number of its latest grant.
     granted_at: u64,
     pub granted_by: Member,
+    pub was_preempted: bool,
     /// The sequence number at which a process has taken it over from the one that made it.
     pub adopted_at: Option<u64>,
     /// All the parts of the joint request that it belongs to.

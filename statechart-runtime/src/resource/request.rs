@@ -326,7 +326,6 @@ pub trait SeizableParts {
     fn into_parts(self) -> Self::Parts;
 }
 
-#[diagnostic::do_not_recommend]
 impl<S: Seizable> SeizableParts for S {
     type Parts = [Demand; 1];
 

@@ -16,6 +16,7 @@ use super::request::{Demand, QueueId, RequestId, SharedOptions, Target};
 use super::server::{CapacityRule, Server, ShouldGrant};
 use crate::agent::ErrorKind;
 use crate::agent::id::{AgentSlot, RawAgentId};
+use crate::engine::Tenure;
 use crate::model::{Event, ModelState, Notice, ProcessEvent, TaskId};
 
 pub(super) const NOT_A_RESOURCE: ErrorKind = ErrorKind::Misuse(
@@ -411,6 +412,7 @@ impl ResourceTable {
         }
         record.stage = Stage::Preempted;
         let holder = record.holder;
+        self.track().details_mut(id).was_preempted = true;
         self.track().preempted.insert((holder.into(), id));
         self.join(state, id);
         tell_process(state, holder);
@@ -464,8 +466,23 @@ impl ResourceTable {
     }
 }
 
-/// What a process is told of its requests.
+/// What a holder is told of its requests.
 impl ResourceTable {
+    /// Of a state's request, with all its parts.
+    pub fn tenure(&self, id: RequestId) -> Tenure {
+        let Some(holdings) = &self.holdings else { return Tenure::Fresh };
+        let restarts = |part| self.records[part].request.has(|options| options.restarts);
+        if self.parts(id).any(|part| self.is_preempted(part)) {
+            Tenure::Preempted
+        } else if self.parts(id).any(|part| holdings.details(part).was_preempted)
+            && !self.parts(id).any(restarts)
+        {
+            Tenure::Regained
+        } else {
+            Tenure::Fresh
+        }
+    }
+
     /// Each granted request of a process, with that process and the request's sequence number.
     pub fn granted_to_processes(&self) -> impl Iterator<Item = (RequestId, TaskId, u64)> {
         self.records.iter().filter_map(|(id, record)| match record.holder {

@@ -5,6 +5,7 @@ mod deadlocks;
 mod hooks;
 mod joint;
 mod members;
+mod preempted_states;
 mod preemption;
 mod queueing;
 mod schedules;

@@ -404,6 +404,12 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
         extensions::take_result(self.state(), self.subscription(trigger).take().key()?)
     }
 
+    #[cfg(feature = "process")]
+    fn tenure(&self, trigger: TriggerId) -> crate::engine::Tenure {
+        let request = self.subscription(trigger).get().key();
+        self.state().extensions.tenure(request)
+    }
+
     fn is_subscribed(&self, trigger: TriggerId) -> bool {
         self.subscription(trigger).get().key().is_some()
     }

@@ -1,0 +1,66 @@
+//! `onPreempted` must leave the state that the grant has led to, which the next grant restores.
+//!
+//! That it does not lead into that state is checked with all other ways there, in `seize`.
+
+use super::requests;
+use crate::diagnostic::Diagnostics;
+use crate::graph::{Graph, Transition};
+use crate::syntax::{Reaction, StateId, Trigger, TriggerKind};
+
+pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
+    for (id, state) in graph.chart.states.iter().enumerate().skip(1) {
+        let found = state.triggers.iter().find(|it| it.kind == TriggerKind::Preempted);
+        let Some(first) = found else { continue };
+        if !state.damaged && !state.triggers.iter().any(|it| it.kind == TriggerKind::Seize) {
+            diagnostics
+                .error(first.keyword, "`onPreempted` is in a state that has no `seize`")
+                .help("write it beside the `seize` whose units may be taken");
+        }
+        for grant in graph.resumed_grants().filter(|it| it.from == id) {
+            leaves_target(graph, first, grant.to, diagnostics);
+            inner_grants(graph, first, grant.to, diagnostics);
+        }
+    }
+}
+
+fn leaves_target(
+    graph: &Graph,
+    trigger: &Trigger,
+    working: StateId,
+    diagnostics: &mut Diagnostics,
+) {
+    let chart = graph.chart;
+    let may_stay = match &trigger.reaction {
+        Reaction::Block(code) => requests::outcome(code).is_some_and(|it| !it.always_requests),
+        _ => false,
+    };
+    let is_beside = |to: StateId| {
+        let around = chart.outwards(to).find(|&it| chart.contains(it, working));
+        around.is_some_and(|it| it != working && it != to && chart.states[it].is_parallel())
+    };
+    let mut own = graph.transitions.iter().filter(|it| std::ptr::eq(it.trigger, trigger));
+    if may_stay || own.any(|it| is_beside(it.to)) {
+        let working = graph.name(working);
+        diagnostics
+            .error(trigger.keyword, format!("`onPreempted` must always leave `{working}`"))
+            .note(format!("`{working}` is where the grant leads, and the units are gone"))
+            .help("go to a state that waits for them, or out of the state with the `seize`");
+    }
+}
+
+/// Leaving the target releases what is seized inside it, so restoring it would bypass that grant.
+fn inner_grants(graph: &Graph, trigger: &Trigger, working: StateId, diagnostics: &mut Diagnostics) {
+    let is_inner = |it: &&Transition| {
+        it.trigger.kind == TriggerKind::Seize && graph.chart.contains(working, it.from)
+    };
+    if let Some(inner) = graph.transitions.iter().find(is_inner) {
+        let (inner_target, text) = (graph.name(inner.to), "without holding the resource");
+        diagnostics
+            .error(
+                trigger.keyword,
+                format!("a grant after a pre-emption could restore `{inner_target}` {text}"),
+            )
+            .help("seize both at once, as in `seize((bed, nurse))`, or seize this one innermost")
+            .related(inner.trigger.keyword, "this `seize` is released when its state is left");
+    }
+}
