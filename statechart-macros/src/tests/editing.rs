@@ -10,13 +10,19 @@ fn a_word_at_the_cursor_changes_no_output_before_it() {
         "onTimeout(cx.$) => Busy;",
         "onCondition(self.$) => Nowhere;",
         "onMessage(Order::$)",
+        "let since: f64 = cx.$;",
+        "let job: Job = Job; onEntry { job.$ }",
+        "onTimeout(1) => Full(self.$, 2);",
+        "onAwait(reply = self.$) => Busy;",
+        "onAwait(reply = self.call()) { reply.$ }",
+        "onAwait(async |p| { p.$ }) {}",
         "onMessage(Order::Job(_) if self.$) {}",
     ];
     for item in items {
         let [before, after] = ["", "word"].map(|word| {
             let item = item.replace('$', word);
             let chart = format!(
-                "chart Duty for Press {{ initial Idle; state Idle {{ {item} }} state Busy; }}"
+                "chart Duty for Press {{ initial Idle; state Idle {{ {item} }} state Busy; state Full(a: u8, b: u8); }}"
             );
             pipeline::expand(chart.parse().unwrap()).to_string().replace(' ', "")
         });

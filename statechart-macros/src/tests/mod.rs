@@ -6,6 +6,7 @@ mod docs;
 mod editing;
 mod header;
 mod mutation;
+mod parts;
 mod reachability;
 mod seize;
 mod slots;

@@ -9,6 +9,14 @@ use crate::pipeline;
 use crate::tokens::flatten;
 
 const CHART: &str = r#"
+    part Retry(most: u32) {
+        initial Trying(1);
+        state Trying(n: u32) {
+            #[local] onAwait(ok = self.call()) { if ok { transitionTo(Paid) } }
+            onTimeout(*most) => reenter(Trying(*n + 1));
+        }
+        done Paid;
+    }
     /// Uses every form of the language.
     #[allow(dead_code)]
     #[statechart(crate = charts)]
@@ -32,6 +40,12 @@ const CHART: &str = r#"
             state Waiting { onSignal(ALARM) => history(Open); }
             state Repair { onEntry { transitionTo(deepHistory(Open)) } }
         }
+        state Billing(bill: Bill) {
+            let since: f64 = cx.now();
+            initial Pay;
+            state Pay = Retry(3) { onDone(Paid) => Billed(move bill).Filed; }
+        }
+        state Billed(bill: Bill) { initial Filed; state Filed; }
         final Done;
         onCompletion(state) { cx.fire(ALARM); }
     }
