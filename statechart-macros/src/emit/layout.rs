@@ -85,8 +85,9 @@ pub fn sizes(tables: Option<&Tables>) -> TokenStream {
 }
 
 fn site(site: Site) -> TokenStream {
-    let (mentions_cx, stream) = (site.mentions_cx, option(site.stream.map(number)));
-    quote!(Site { mentions_cx: #mentions_cx, stream: #stream })
+    let (mentions_cx, may_leave) = (site.mentions_cx, site.may_leave);
+    let stream = option(site.stream.map(number));
+    quote!(Site { mentions_cx: #mentions_cx, may_leave: #may_leave, stream: #stream })
 }
 
 fn needs(needs: &Needs) -> TokenStream {

@@ -47,6 +47,7 @@ pub struct Needs {
 #[derive(Clone, Copy, Default)]
 pub struct Site {
     pub mentions_cx: bool,
+    pub may_leave: bool,
     pub stream: Option<usize>,
 }
 
@@ -207,7 +208,7 @@ impl<'a> Tables<'a> {
             self.streams.push(key());
             self.streams.len() - 1
         });
-        Site { mentions_cx, stream }
+        Site { mentions_cx, may_leave: uses.leaves, stream }
     }
 }
 

@@ -16,10 +16,14 @@ pub struct Uses {
     pub offspring: bool,
     /// It asks for its own id, sends, fires, starts or stops.
     pub commands: bool,
+    /// It stops or despawns an agent, which may be its own.
+    pub leaves: bool,
 }
 
-const NOTHING: Uses = Uses { clock: false, draws: false, offspring: false, commands: false };
-const ANYTHING: Uses = Uses { clock: true, draws: true, offspring: true, commands: true };
+const NOTHING: Uses =
+    Uses { clock: false, draws: false, offspring: false, commands: false, leaves: false };
+const ANYTHING: Uses =
+    Uses { clock: true, draws: true, offspring: true, commands: true, leaves: true };
 
 impl BitOr for Uses {
     type Output = Self;
@@ -30,6 +34,7 @@ impl BitOr for Uses {
             draws: self.draws | other.draws,
             offspring: self.offspring | other.offspring,
             commands: self.commands | other.commands,
+            leaves: self.leaves | other.leaves,
         }
     }
 }
@@ -42,17 +47,19 @@ impl Uses {
     fn of_method(name: &str) -> Self {
         match name {
             "world" | "world_mut" | "count" | "is_in" | "agent" | "others" | "fail"
-            | "set_name" | "despawn" | "held" | "resource" | "queue_len" | "tally"
-            | "set_level" | "change_level" | "increment" | "end_run" => NOTHING,
+            | "set_name" | "held" | "resource" | "queue_len" | "tally" | "set_level"
+            | "change_level" | "increment" | "end_run" => NOTHING,
             "now" | "time_after" => Self { clock: true, ..NOTHING },
             "exponential" | "uniform" | "chance" | "sample" | "rng" | "pick_other" => {
                 Self { draws: true, ..NOTHING }
             }
             "pick" => Self { draws: true, commands: true, ..NOTHING },
             "emit" | "spawn" | "process" => Self { offspring: true, ..NOTHING },
-            "me" | "send" | "fire" | "start" | "stop" | "use_statechart" => {
+            "me" | "send" | "fire" | "start" | "use_statechart" => {
                 Self { commands: true, ..NOTHING }
             }
+            "stop" => Self { commands: true, leaves: true, ..NOTHING },
+            "despawn" => Self { leaves: true, ..NOTHING },
             "send_after" => Self { clock: true, commands: true, ..NOTHING },
             _ => ANYTHING,
         }

@@ -124,6 +124,8 @@ pub struct Owner {
 pub struct Site {
     /// Code that does not mention `cx` cannot end the run.
     pub mentions_cx: bool,
+    /// It may stop or despawn its own agent.
+    pub may_leave: bool,
     /// Its position in [`Layout::streams`], if it may draw, spawn or emit.
     pub stream: Option<u16>,
 }

@@ -25,8 +25,14 @@ pub(crate) enum NextAction {
 /// Deals with the request of a step's last block, which is performed on the spot if it is the only one.
 #[inlined]
 pub(super) fn conclude<H: Host>(host: &mut H, last: Option<Case>) -> NextAction {
+    let obstacles = const {
+        Flags::NONE
+            .with_if(H::SHAPE.has_regions, Flags::PENDING)
+            .with_if(H::SHAPE.may_leave, Flags::LEAVING)
+    };
+    debug_assert!(!host.flags().without(obstacles).any(Flags::PENDING | Flags::LEAVING));
     match last {
-        Some(case) if !host.flags().any(Flags::PENDING | Flags::LEAVING) => {
+        Some(case) if !host.flags().any(obstacles) => {
             return NextAction::Perform(case);
         }
         Some(case) if const { H::SHAPE.has_regions } => _ = request(host, case.edge::<H>()),

@@ -48,6 +48,8 @@ pub(crate) struct Shape {
     pub has_own_watches: bool,
     /// Some entry or exit block, or some region, can make a request during a transition.
     pub may_redirect: bool,
+    /// Some code may stop or despawn its own agent.
+    pub may_leave: bool,
     /// Some `every` has a target.
     may_leave_every: bool,
     /// Otherwise there is one copy of them, which takes half as long to compile.
@@ -91,6 +93,7 @@ impl Shape {
             has_rounds: false,
             has_own_watches: false,
             may_redirect: layout.needs.lanes > 1,
+            may_leave: false,
             may_leave_every: false,
             inlines_handlers: false,
             kinds: 0,
@@ -106,6 +109,7 @@ impl Shape {
             shape.has_rounds |= trigger.is_shuffled;
             shape.has_own_watches |=
                 !trigger.is_guarded && (trigger.reads_self || trigger.reads_states);
+            shape.may_leave |= trigger.block.may_leave || trigger.expression.may_leave;
             let has_targets = trigger.edges.len() > 0;
             shape.may_redirect |=
                 has_targets && matches!(trigger.kind, TriggerKind::Entry | TriggerKind::Exit);

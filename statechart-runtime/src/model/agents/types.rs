@@ -113,7 +113,7 @@ impl AgentTypes {
             transit: Rc::new(Transit::<A> {
                 messages: InFlight {
                     envelopes: RefCell::new((Vec::new(), MessageKey::at(0))),
-                    empty: RefCell::default(),
+                    empty: Cell::default(),
                 },
                 spawned: RefCell::default(),
                 outputs: RefCell::default(),
@@ -183,14 +183,14 @@ pub(crate) struct InFlight<M> {
     /// With the first vacant key.
     envelopes: RefCell<(Vec<Envelope<M>>, MessageKey)>,
     /// Messages without data are all alike, so this only counts them, and the key is the generation.
-    empty: RefCell<Vec<M>>,
+    empty: Cell<Vec<M>>,
 }
 
 #[inlined]
 impl<M> InFlight<M> {
     pub fn put(&self, to: Generation, message: M) -> MessageKey {
         if size_of::<M>() == 0 {
-            self.empty.borrow_mut().push(message);
+            self.with_empty(|empty| empty.push(message));
             return MessageKey(to.0);
         }
         let (envelopes, first_vacant) = &mut *self.envelopes.borrow_mut();
@@ -206,13 +206,21 @@ impl<M> InFlight<M> {
 
     pub fn take(&self, key: MessageKey) -> (Generation, Option<M>) {
         if size_of::<M>() == 0 {
-            return (Generation(key.0), self.empty.borrow_mut().pop());
+            return (Generation(key.0), self.with_empty(Vec::pop));
         }
         let (envelopes, first_vacant) = &mut *self.envelopes.borrow_mut();
         let next_vacant = core::mem::replace(first_vacant, key);
         let (generation, message) =
             core::mem::replace(&mut envelopes[key.index()], (next_vacant.0, None));
         (Generation(generation), message)
+    }
+
+    fn with_empty<T>(&self, change: impl FnOnce(&mut Vec<M>) -> T) -> T {
+        let mut empty = self.empty.take();
+        let result = change(&mut empty);
+        // What `take` has left there has nothing to drop.
+        core::mem::forget(self.empty.replace(empty));
+        result
     }
 
     pub fn addresses(&self) -> Addresses {
