@@ -47,10 +47,10 @@
 //!
 //! [`Machine`] and [`Model`] keep the same rules:
 //!
-//! - A block runs to its end. What it sends or fires is queued, and its transition comes after that.
+//! - A block runs to its end, and then its transition. What it has sent or fired comes after that.
 //! - Events of one instant run in the order that they were scheduled, and conditions after them.
 //! - Every message is handled, deferred or ignored in so many words, or the chart does not compile.
-//! - Each agent draws from its own random stream, and the same seed gives the same run.
+//! - Each trigger draws from its own random stream, and the same seed gives the same run.
 //! - A bad value ends the run with an [`Error`] that names the time, the agent and the state.
 //!
 //! [`rand`] and [`rand_distr`] are re-exported for [`Cx::sample`]. The manual is in the package's

@@ -24,6 +24,12 @@ use slots::{SLOT_BITS, SLOTS, Slots};
 use tuning::{FIRST_TICK, Tuning};
 use wheel::Wheel;
 
+/// Is shown entries shortly before they fall due, in no particular order, so that it can bring their
+/// data into the cache. It says whether it wants to see more.
+pub(crate) trait Preview: FnMut(&[Entry]) -> bool {}
+
+impl<F: FnMut(&[Entry]) -> bool> Preview for F {}
+
 pub(crate) struct Calendar {
     /// Every entry up to this slot of this bucket is in `due` or `late`, and no later one is.
     bucket: i64,
@@ -139,12 +145,11 @@ impl Calendar {
         self.due.iter().chain(self.late.iter()).filter(|entry| entry.time <= now).count()
     }
 
-    /// Removes the first entry, unless it is later than `limit`. `preview` is shown entries shortly
-    /// before they fall due, in no particular order, so that it can bring their data into the cache.
+    /// Removes the first entry, unless it is later than `limit`.
     #[inlined]
-    pub fn pop(&mut self, limit: f64, mut preview: impl FnMut(&[Entry])) -> Option<Entry> {
+    pub fn pop(&mut self, limit: f64, mut preview: impl Preview) -> Option<Entry> {
         loop {
-            if let Some(entry) = self.pop_at_hand(limit) {
+            if let Some(entry) = self.pop_at_hand(|| limit) {
                 return Some(entry);
             }
             if !self.refill(limit, &mut preview) {
@@ -155,22 +160,22 @@ impl Calendar {
 
     /// [`pop`](Self::pop), except that it also gives `None` where there is housekeeping to do first.
     #[inlined]
-    pub fn pop_at_hand(&mut self, limit: f64) -> Option<Entry> {
+    pub fn pop_at_hand(&mut self, limit: impl Fn() -> f64) -> Option<Entry> {
         let entry = if self.has_reached_any() {
             // Many entries of one instant come straight from `due`.
             if self.late.is_empty() && !self.needs_housekeeping() {
-                self.due.pop_if(|due| due.time <= limit)?
+                self.due.pop_if(|due| due.time <= limit())?
             } else {
-                self.pop_reached(limit)?
+                self.pop_reached(limit())?
             }
         } else {
             let (slot, list) = self.slots.take_first()?;
             self.slot = slot;
             match self.slots.only_entry(list) {
-                Some(entry) if entry.time <= limit => entry,
+                Some(entry) if entry.time <= limit() => entry,
                 _ => {
                     self.make_due(list);
-                    self.pop_reached(limit)?
+                    self.pop_reached(limit())?
                 }
             }
         };

@@ -6,7 +6,7 @@ use core::cmp::Reverse;
 use core::mem::take;
 
 use super::wheel::CHUNK;
-use super::{Calendar, Entry, SLOT_BITS, SLOTS};
+use super::{Calendar, Entry, Preview, SLOT_BITS, SLOTS};
 
 /// A bucket with more entries than this is sorted as a whole.
 const CROWDED: usize = 2 * SLOTS;
@@ -16,7 +16,7 @@ const PREVIEW: usize = 512;
 impl Calendar {
     /// Does whatever keeps `pop_at_hand` from giving an entry. Says false if that is `limit`.
     #[inline(never)]
-    pub(super) fn refill(&mut self, limit: f64, preview: &mut dyn FnMut(&[Entry])) -> bool {
+    pub(super) fn refill(&mut self, limit: f64, preview: &mut dyn Preview) -> bool {
         if self.tuning.is_wasteful() {
             self.review();
         } else if self.needs_housekeeping() {
@@ -53,11 +53,11 @@ impl Calendar {
         (bucket <= last).then_some(bucket)
     }
 
-    fn open(&mut self, bucket: i64, preview: &mut dyn FnMut(&[Entry])) {
+    fn open(&mut self, bucket: i64, preview: &mut dyn Preview) {
         self.tuning.waste(4);
         self.move_to(bucket << SLOT_BITS);
         let next = self.wheel.chunks(self.wheel.end_of(bucket + 1));
-        next.take(CROWDED / CHUNK).for_each(preview);
+        next.take(CROWDED / CHUNK).all(preview);
         while self.first_far_bucket() == Some(bucket) {
             self.due.extend(self.far.pop().map(|far| far.0));
         }

@@ -50,7 +50,7 @@ impl Pair {
         let expected = self.heap.peek().map(|first| first.0);
         let expected = expected.filter(|first| first.time <= limit);
         let fields = |entry: Entry| (entry.time, entry.order, entry.index, entry.extra);
-        let popped = self.calendar.pop(limit, |_| {});
+        let popped = self.calendar.pop(limit, |_: &[Entry]| true);
         assert_eq!(popped.map(fields), expected.map(fields));
         match expected {
             Some(entry) => self.now = self.heap.pop().map_or(entry.time, |first| first.0.time),

@@ -140,6 +140,8 @@ pub(crate) struct Conditions {
     next_sweep: Vec<Test>,
     /// Rates that have to draw their next firing.
     undrawn: Vec<WatchRef>,
+    /// Groups with a shared hazard whose alarm may be too late.
+    unalarmed: Vec<GroupKey>,
     /// How many instants have ended with a watch armed, and the key at which the audit goes on.
     instants: u64,
     next_audit: usize,
@@ -208,11 +210,13 @@ impl Conditions {
         self.tests.watches.len()
     }
 
-    /// Whether there is nothing to evaluate, and no list to clear.
+    /// Whether there is nothing to do until a watch is armed or its own agent takes a step.
     #[inline]
-    pub fn is_idle(&self) -> bool {
+    pub fn is_idle(&mut self) -> bool {
         let Tests { watches, stale_conditions, stale_rates, .. } = &self.tests;
-        watches.is_empty()
+        self.readers.has_any &= !watches.is_empty();
+        !self.readers.has_any
+            && (watches.is_empty() || self.instants >= EAGER_INSTANTS)
             && stale_conditions.is_empty()
             && stale_rates.is_empty()
             && self.undrawn.is_empty()
@@ -257,6 +261,15 @@ impl Conditions {
         }
     }
 
+    /// The trigger of a watch that reads its own agent.
+    #[inline]
+    pub fn trigger_if_own(&self, key: WatchKey) -> Option<TriggerId> {
+        match self.tests.watches[key.index()].watch {
+            Watch { owner: Owner::Trigger(_, trigger), reads_own: true, .. } => Some(trigger),
+            _ => None,
+        }
+    }
+
     /// Whether a turn's value stands for its whole test. If the code has asked whose it is, that
     /// does not hold for a group, whose watches then each get a stale test of their own.
     #[inline]
@@ -267,6 +280,14 @@ impl Conditions {
             self.group_keys.insert(sharing, None);
         }
         !reads.has_identity()
+    }
+
+    /// Has the next instant end with an audit, if they are idle. Says whether there is any watch.
+    pub fn call_for_audit(&mut self) -> bool {
+        if !self.readers.has_any && self.instants >= EAGER_INSTANTS {
+            self.instants |= INSTANTS_PER_AUDIT - 1;
+        }
+        self.len() > 0
     }
 
     /// The watch to audit at the end of this instant, if any. They take turns.

@@ -88,10 +88,11 @@ impl Tests {
             hazard.thresholds.retain(is_live);
         }
         while !hazard.lowest.as_ref().is_some_and(is_live) {
-            hazard.lowest = hazard.thresholds.pop(f64::INFINITY, |coming| {
+            hazard.lowest = hazard.thresholds.pop(f64::INFINITY, |coming: &[Entry]| {
                 for armed in coming.iter().filter_map(|threshold| member(threshold).get(watches)) {
                     timers.expect(trigger_of(armed).0);
                 }
+                true
             });
             hazard.lowest?;
         }
@@ -109,9 +110,9 @@ impl Tests {
         }
     }
 
-    /// Draws when a rate fires next.
-    fn draw(&mut self, timers: &impl RateTimers, member: WatchRef) {
-        let Some(armed) = member.get(&self.watches) else { return };
+    /// Draws when a rate fires next. Gives its group, if that may now need an earlier alarm.
+    fn draw(&mut self, timers: &impl RateTimers, member: WatchRef) -> Option<GroupKey> {
+        let armed = member.get(&self.watches)?;
         let (agent, trigger) = trigger_of(armed);
         let stream = timers.stream(agent, trigger);
         let last = armed.group.map_or(&armed.last, |group| &self.groups[group.index()].last);
@@ -122,9 +123,12 @@ impl Tests {
                 hazard.catch_up(timers.now(), rate);
                 let time = hazard.level + Dice(&stream).unit_exponential();
                 hazard.add(Entry { time, order: member.since.0, index: member.key.0, extra: 0 });
-                self.set_alarm(timers, group);
+                Some(group)
             }
-            _ => timers.set_timer(agent, trigger, timers.now() + Dice(&stream).wait_at(rate)),
+            _ => {
+                timers.set_timer(agent, trigger, timers.now() + Dice(&stream).wait_at(rate));
+                None
+            }
         }
     }
 }
@@ -133,6 +137,20 @@ impl Conditions {
     /// A rate has fired, and has to draw its next firing.
     pub fn redraw(&mut self, key: WatchKey) {
         self.undrawn.push(WatchRef { since: self.tests.watches[key.index()].since, key });
+    }
+
+    /// The trigger of a watch that is a rate, and its last value.
+    #[inline]
+    pub fn rate_of(&self, key: WatchKey) -> Option<(TriggerId, f64)> {
+        let armed = &self.tests.watches[key.index()];
+        let last = armed.group.map_or(&armed.last, |group| &self.tests.groups[group.index()].last);
+        last.rate.map(|rate| (trigger_of(armed).1, rate))
+    }
+
+    /// Takes the new value of a rate that reads only its own agent. The caller draws its next firing.
+    #[inline]
+    pub fn set_own_rate(&mut self, key: WatchKey, rate: f64) {
+        self.tests.watches[key.index()].last.rate = Some(rate);
     }
 
     /// The next rate to evaluate, now that the instant is over.
@@ -183,7 +201,7 @@ impl Conditions {
             }
             Pace::Shared if rate != old => {
                 group.hazard.catch_up(timers.now(), old);
-                self.tests.set_alarm(timers, key);
+                self.unalarmed.push(key);
             }
             _ => {}
         }
@@ -197,7 +215,11 @@ impl Conditions {
             self.undrawn.dedup();
         }
         for member in self.undrawn.drain(..) {
-            self.tests.draw(timers, member);
+            let group = self.tests.draw(timers, member);
+            self.unalarmed.extend(group.filter(|group| self.unalarmed.last() != Some(group)));
+        }
+        while let Some(group) = self.unalarmed.pop() {
+            self.tests.set_alarm(timers, group);
         }
     }
 
@@ -216,6 +238,8 @@ impl Conditions {
             (hazard.level, hazard.since, hazard.lowest) = (threshold.time, time, None);
             let (agent, trigger) = trigger_of(&tests.watches[threshold.index as usize]);
             timers.set_timer(agent, trigger, time);
+            // The rate may change in this instant, so the next alarm is set when that ends.
+            return self.unalarmed.push(group);
         }
         tests.set_alarm(timers, group);
     }

@@ -88,9 +88,14 @@ impl Reads {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn each_source(&self, visit: impl FnMut(Source)) {
         self.sources.borrow().iter().copied().for_each(visit);
+    }
+
+    #[inline]
+    fn has_any(&self) -> bool {
+        self.world.get() || self.cells.get().is_some() || !self.sources.borrow().is_empty()
     }
 
     #[inline]
@@ -140,6 +145,8 @@ const MANY_POLLS_AT_ONCE: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Readers {
+    /// Some test has been polled or has read more than its own agent, since there was last none.
+    pub has_any: bool,
     evaluations: u64,
     polled: Subscribers,
     world: Subscribers,
@@ -165,6 +172,7 @@ impl Conditions {
         readers.evaluations += 1;
         last.number = readers.evaluations;
         let subscriber = (turn.test, last.number);
+        readers.has_any |= turn.watch.polling == Polling::Always || reads.has_any();
         match (turn.watch.polling, reads.cells.get()) {
             (Polling::Always, _) => return readers.polled.add(subscriber, tests),
             (Polling::Unmarked, Some(type_name)) => {

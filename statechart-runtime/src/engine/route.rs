@@ -17,6 +17,8 @@ pub(super) struct Route<L> {
     remembered: L,
     /// The leaves once every descent has reached its leaf.
     pub goal: L,
+    /// The first and the end of the lanes that can change.
+    pub lanes: (usize, usize),
 }
 
 impl<L: Leaves> Route<L> {
@@ -28,7 +30,11 @@ impl<L: Leaves> Route<L> {
         kind: EdgeKind,
     ) -> Self {
         let reentered = if kind == EdgeKind::Reenter { data::reentered(host, to) } else { to };
-        let mut route = Self { to, reentered, kind, remembered: L::NONE, goal: *leaves };
+        let mut route = Self { to, reentered, kind, remembered: L::NONE, goal: *leaves, lanes: (0, 1) };
+        if H::SHAPE.has_regions {
+            let scope = H::LAYOUT.state(scope(H::LAYOUT, leaves.lanes(), reentered));
+            route.lanes = (scope.lane.into(), usize::from(scope.lane + scope.lanes));
+        }
         let target = H::LAYOUT.state(to);
         let recalls =
             matches!(kind, EdgeKind::History | EdgeKind::DeepHistory | EdgeKind::Regained);
@@ -39,7 +45,7 @@ impl<L: Leaves> Route<L> {
                 }
             }
             route.resolve(H::LAYOUT);
-        } else if H::SHAPE.has_regions && !is_within_lane(H::LAYOUT, leaves.lanes(), reentered) {
+        } else if H::SHAPE.has_regions && route.lanes.1 > route.lanes.0 + 1 {
             route.resolve(H::LAYOUT);
         } else {
             route.goal.lanes_mut()[usize::from(target.lane)] = target.default_leaf;
@@ -98,12 +104,6 @@ fn scope(layout: &Layout, leaves: &[StateId], to: StateId) -> StateId {
     let mut outwards = layout.state(to).path.iter().rev().copied();
     let active = outwards.find(|&state| layout.is_active(leaves, state));
     active.unwrap_or(StateId::ROOT)
-}
-
-/// Whether a transition to `to` changes one lane only, as most within a region do.
-#[inline]
-fn is_within_lane(layout: &Layout, leaves: &[StateId], to: StateId) -> bool {
-    layout.state(scope(layout, leaves, to)).lanes == 1
 }
 
 /// The host's slot for each lane that a state remembers, and that lane.

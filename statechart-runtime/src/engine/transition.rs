@@ -169,10 +169,10 @@ fn exit_and_enter<H: Host>(
 ) -> StepResult {
     let layout = H::LAYOUT;
     let route = Route::new(host, &before, to, kind);
-    let lanes = before.lanes().len();
+    let (first, end) = route.lanes;
     let mut leaves = before;
-    unroll::<H, LANES>(0, lanes, |from_last| {
-        let leaf = &mut leaves.lanes_mut()[lanes - 1 - from_last];
+    unroll::<H, LANES>(0, end - first, |from_last| {
+        let leaf = &mut leaves.lanes_mut()[end - 1 - from_last];
         unroll::<H, ROUTE>(0, layout.state(*leaf).depth(), |_| {
             if *leaf == StateId::ROOT || route.keeps(layout, *leaf) {
                 return Ok(false);
@@ -185,7 +185,7 @@ fn exit_and_enter<H: Host>(
         Ok(true)
     })?;
     let mut stopped_at = None;
-    unroll::<H, LANES>(0, lanes, |lane| {
+    unroll::<H, LANES>(first, end, |lane| {
         let path = layout.state(route.goal.lanes()[lane]).path;
         unroll::<H, ROUTE>(layout.state(leaves.lanes()[lane]).depth() + 1, path.len(), |depth| {
             let state = path[depth];

@@ -10,7 +10,7 @@ use statechart_macros::inlined;
 use super::event::Event;
 use super::time;
 use crate::agent::ErrorKind;
-use crate::calendar::{Calendar, Entry};
+use crate::calendar::{Calendar, Entry, Preview};
 use crate::chart::{Delay, TriggerKind};
 use crate::engine::{Sequence, UNCHECKED_STEPS, check_delay};
 
@@ -122,7 +122,15 @@ impl Agenda {
                 );
             }
         }
-        self.calendar.borrow_mut().pop_at_hand(self.horizon.get()).map_or(Next::Search, Next::Event)
+        self.calendar
+            .borrow_mut()
+            .pop_at_hand(|| self.horizon.get())
+            .map_or(Next::Search, Next::Event)
+    }
+
+    /// Whether the next thing to be done is at a later time.
+    pub fn is_instant_over(&self) -> bool {
+        self.pending.0.get() == 0 && !self.calendar.borrow().is_due(self.now())
     }
 
     fn dequeue(&self) -> Entry {
@@ -144,7 +152,7 @@ impl Agenda {
 
     /// The calendar's first entry up to the horizon. `preview` is shown those that come soon.
     #[inline]
-    pub fn search(&self, preview: impl FnMut(&[Entry])) -> Option<Entry> {
+    pub fn search(&self, preview: impl Preview) -> Option<Entry> {
         self.calendar.borrow_mut().pop(self.horizon.get(), preview)
     }
 

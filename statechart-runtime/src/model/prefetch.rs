@@ -22,7 +22,7 @@ pub(super) const FEW_AGENTS: usize = 16_384;
 /// A process takes about as much memory as this many agents.
 const AGENTS_PER_PROCESS: usize = 4;
 /// So many entries are seen to at a time, and what they ask for has arrived after as many events.
-const BATCH: usize = 8;
+const BATCH: usize = 12;
 
 /// A random choice of one agent by another.
 #[derive(Clone, Copy)]
@@ -181,7 +181,8 @@ impl Simulation {
     pub(super) fn search_calendar(&self) -> Option<Entry> {
         let (state, mut is_first) = (&self.state, true);
         state.remove_stale_entries();
-        state.agenda.search(|entries| {
+        state.call_for_audit();
+        state.agenda.search(|entries: &[Entry]| {
             if core::mem::take(&mut is_first) {
                 self.renew_prefetcher();
             }
@@ -189,6 +190,7 @@ impl Simulation {
                 state.prefetcher.coming.borrow_mut().extend_from_slice(entries);
                 state.prefetcher.countdown.set(1);
             }
+            state.prefetcher.is_on.get()
         })
     }
 

@@ -27,10 +27,40 @@ const AUDITED_MESSAGES: usize = 64;
 
 impl ModelState {
     pub fn arm(&self, watch: Watch, sharing: Option<Sharing>) -> WatchKey {
-        self.agenda.pending.raise(EndOfInstant::Conditions);
-        self.agenda.pending.raise(EndOfInstant::Rates);
+        self.look_at_watches();
         self.agenda.mark_nothing_done();
         self.conditions.borrow_mut().arm(watch, sharing, self.agenda.next_sequence())
+    }
+
+    /// Has the conditions and rates looked at when an instant ends, until they are idle.
+    #[inlined]
+    fn look_at_watches(&self) {
+        self.agenda.pending.raise(EndOfInstant::Conditions);
+        self.agenda.pending.raise(EndOfInstant::Rates);
+    }
+
+    /// The agent with these watches has taken a step, in which this rate may have fired.
+    #[inlined]
+    pub(super) fn note_own_step(
+        &self,
+        watches: impl Iterator<Item = WatchKey>,
+        fired: Option<WatchKey>,
+    ) {
+        for key in watches {
+            self.conditions.borrow_mut().note_own_step(key);
+            self.look_at_watches();
+        }
+        if let Some(key) = fired {
+            self.conditions.borrow_mut().redraw(key);
+            self.look_at_watches();
+        }
+    }
+
+    /// Idle watches see no end of an instant, so now and then they are given one to be audited in.
+    pub(super) fn call_for_audit(&self) {
+        if self.conditions.borrow_mut().call_for_audit() {
+            self.look_at_watches();
+        }
     }
 
     /// An agent has taken a step, or has come or gone.
@@ -65,6 +95,7 @@ impl ModelState {
         });
     }
 
+    #[inlined]
     fn notice_changes(&self) {
         let count = |chart, state| self.agents.count(chart, state);
         self.conditions.borrow_mut().notice_changes(&self.reads, count);
@@ -148,6 +179,7 @@ impl Simulation {
         Ok(())
     }
 
+    #[inlined]
     fn holds(&mut self, watch: &Watch, most_messages: usize) -> StepResult<bool> {
         self.state.reads.begin(watch);
         match watch.owner {
@@ -158,6 +190,7 @@ impl Simulation {
         }
     }
 
+    #[inlined]
     fn rate(&mut self, watch: &Watch) -> StepResult<f64> {
         self.state.reads.begin(watch);
         let Owner::Trigger(slot, trigger) = watch.owner else {
@@ -205,12 +238,12 @@ impl Simulation {
             #[cfg(feature = "tracing")]
             crate::agent::log::much_polling(state.now(), _type_name);
         }
+        let due = conditions.next_audit();
         if conditions.is_idle() {
             state.agenda.pending.lower(EndOfInstant::Conditions);
             state.agenda.pending.lower(EndOfInstant::Rates);
         }
         state.agenda.mark_done(EndOfInstant::Rates);
-        let due = conditions.next_audit();
         drop(conditions);
         due.map_or(Ok(()), |key| self.audit(key, AUDITED_MESSAGES))
     }

@@ -44,6 +44,11 @@ impl Addresses {
         Self { start: items.as_ptr().addr(), stride: size_of::<T>() * width }
     }
 
+    #[inline(always)]
+    pub fn last_bytes(self) -> Self {
+        Self { start: self.at(1).wrapping_sub(1), ..self }
+    }
+
     /// Prefetches some of the items, unless they take no memory.
     #[inline(always)]
     pub fn fetch(self, indices: impl IntoIterator<Item = u32>) {

@@ -116,6 +116,11 @@ impl Shape {
             shape.may_leave_every |= has_targets && matches!(trigger.kind, TriggerKind::Every);
             rest = tail;
         }
+        let mut rest = layout.owners;
+        while let [owner, tail @ ..] = rest {
+            shape.may_leave |= matches!(owner, Some(owner) if owner.site.may_leave);
+            rest = tail;
+        }
         let mut rest = layout.states;
         while let [state, tail @ ..] = rest {
             shape.has_final |= matches!(state.kind, StateKind::Final);

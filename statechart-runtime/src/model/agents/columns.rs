@@ -16,9 +16,10 @@ use crate::agent::Dice;
 use crate::agent::id::Generation;
 use crate::agent::random::StreamKey;
 use crate::chart::{Layout, StateId};
+use crate::conditions::WatchKey;
 use crate::engine::Flags;
 use crate::storage::Table;
-use crate::storage::cache::{Addresses, prefetch};
+use crate::storage::cache::{Addresses, CACHE_LINE};
 
 /// The tables grow by this many blank rows, so that most new agents find theirs.
 const ROWS_AT_A_TIME: usize = 32;
@@ -84,8 +85,8 @@ impl Subscription {
         (self.0 & !Self::IS_WATCH).checked_sub(1)
     }
 
-    pub fn is_watch(self) -> bool {
-        self.0 & Self::IS_WATCH != 0
+    pub fn watch(self) -> Option<WatchKey> {
+        (self.0 & Self::IS_WATCH != 0).then(|| WatchKey((self.0 & !Self::IS_WATCH) - 1))
     }
 }
 
@@ -111,9 +112,9 @@ pub(crate) struct Footprint {
 #[inlined]
 impl Footprint {
     pub fn fetch<const N: usize>(&self, indices: [u32; N]) {
-        for row in indices.map(|index| self.rows.at(index)) {
-            prefetch(row);
-            prefetch(row.wrapping_add(self.rows.stride).wrapping_sub(1));
+        self.rows.fetch(indices);
+        if !CACHE_LINE.is_multiple_of(self.rows.stride) {
+            self.rows.last_bytes().fetch(indices);
         }
         self.statuses.fetch(indices);
         self.subscriptions.fetch(indices);

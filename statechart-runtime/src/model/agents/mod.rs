@@ -167,7 +167,7 @@ impl Agents {
     }
 
     /// An agent's row, for code that does not know its chart.
-    #[inline]
+    #[inlined]
     pub fn row(&self, slot: AgentSlot) -> Row<'_> {
         Row::new(self.columns(slot.of_type).rows.row(slot.index), Row::shape(self.layout(slot)))
     }

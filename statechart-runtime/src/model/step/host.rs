@@ -13,13 +13,13 @@ use crate::agent::event::TraceEvent;
 use crate::agent::future::Awaited;
 use crate::agent::id::AgentSlot;
 use crate::agent::random::Stream;
-use crate::agent::{Agent, Chart, Cx, ErrorKind};
+use crate::agent::{Agent, Chart, Cx, Dice, ErrorKind};
 use crate::calendar::Entry;
 use crate::chart::{
     Delay, EdgeId, Polling, Signal, SignalKey, Site, StateId, TriggerId, TriggerKind,
 };
 use crate::conditions::{Owner, Watch, WatchKey};
-use crate::engine::{Flags, Guarded, Halt, Host, Mail, Scratch, Shape, StepResult};
+use crate::engine::{self, Flags, Guarded, Halt, Host, Mail, Scratch, Shape, StepResult};
 use crate::model::agents::{
     AgentColumns, ChartIndex, MessageKey, Row, Status, Subscription, flags,
 };
@@ -52,6 +52,8 @@ pub(super) struct ModelHost<'a, C: Chart + RunsOn<A>, A: Agent> {
     scratch: Scratch<C, ChartData<C, A>>,
     has_set_timers: bool,
     pub turn: Turn,
+    /// The rate that has fired in this step, and has to draw its next firing.
+    fired_rate: Option<WatchKey>,
 }
 
 #[inlined]
@@ -79,6 +81,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             scratch: Blank::BLANK,
             has_set_timers: false,
             turn: Turn::NONE,
+            fired_rate: None,
         }
     }
 
@@ -134,15 +137,10 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     /// Brings the calendar and the conditions up to date with the step that has been taken.
     pub fn end_step(&mut self) {
         let (state, slot) = (self.state(), self.slot());
-        if const { C::LAYOUT.needs.timers > 0 } && core::mem::take(&mut self.has_set_timers) {
-            state.schedule_timers(slot, self.row());
-        }
-        if const { Self::SHAPE.has_own_watches } {
-            for subscription in self.columns.subscriptions.row(slot.index).iter().map(Cell::get) {
-                if let Some(key) = subscription.key().filter(|_| subscription.is_watch()) {
-                    state.conditions.borrow_mut().note_own_step(WatchKey(key));
-                }
-            }
+        self.schedule_timers();
+        if const { Self::SHAPE.has_watches() } {
+            let own = self.watches().filter(|_| Self::SHAPE.has_own_watches);
+            state.note_own_step(own, self.fired_rate.take());
         }
         if self.status.has(self.ends_slowly) {
             core::hint::cold_path();
@@ -151,6 +149,67 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
                 self.out_of_line(Self::tidy_mailbox);
             }
         }
+    }
+
+    /// [`end_step`](Self::end_step), for a step that the agenda has given as an event of its own.
+    pub fn end_event(&mut self) -> StepResult {
+        if const { Self::SHAPE.has_watches() } {
+            self.schedule_timers();
+            let is_alone = self.chart != ChartIndex::UNUSED && !self.status.has(self.ends_slowly);
+            if is_alone && self.state().agenda.is_instant_over() && self.update_watches()? {
+                return Ok(());
+            }
+        }
+        self.end_step();
+        Ok(())
+    }
+
+    fn schedule_timers(&mut self) {
+        if const { C::LAYOUT.needs.timers > 0 } && core::mem::take(&mut self.has_set_timers) {
+            self.state().schedule_timers(self.slot(), self.row());
+        }
+    }
+
+    fn watches(&self) -> impl Iterator<Item = WatchKey> + use<'a, C, A> {
+        let slots = C::LAYOUT.needs.subscriptions.into();
+        let row = self.columns.subscriptions.rows().start_of(self.slot().index, slots);
+        row.iter().filter_map(|cell| cell.get().watch())
+    }
+
+    /// A short cut for a step that is the last of its instant: does on the spot what the end of the
+    /// instant would do for the agent's conditions and rates. Says false, having changed nothing,
+    /// if a condition holds or a watch may read more than its agent.
+    fn update_watches(&mut self) -> StepResult<bool> {
+        let state = self.state();
+        let own = |key| state.conditions.borrow().trigger_if_own(key);
+        for trigger in self.watches().filter(|_| Self::SHAPE.has_own_watches).filter_map(own) {
+            let row = C::LAYOUT.trigger(trigger);
+            let is_condition =
+                Self::SHAPE.has(TriggerKind::Condition) && row.kind == TriggerKind::Condition;
+            if row.expression.mentions_cx || is_condition && engine::condition_holds(self, trigger)?
+            {
+                return Ok(false);
+            }
+        }
+        if const { Self::SHAPE.has(TriggerKind::Rate) } {
+            let fired = self.fired_rate.take();
+            for key in self.watches() {
+                let Some((trigger, old)) = state.conditions.borrow().rate_of(key) else { continue };
+                let is_own = Self::SHAPE.has_own_watches && own(key).is_some();
+                let rate = if is_own { engine::current_rate(self, trigger)? } else { old };
+                if rate != old {
+                    state.conditions.borrow_mut().set_own_rate(key, rate);
+                }
+                if rate != old || fired == Some(key) {
+                    let number = C::LAYOUT.trigger(trigger).expression.stream.unwrap_or_default();
+                    let stream =
+                        state.agents.next_stream(self.slot(), self.row(), C::LAYOUT, number);
+                    self.set_timer(trigger, state.now() + Dice(&stream).wait_at(rate));
+                }
+            }
+            self.schedule_timers();
+        }
+        Ok(true)
     }
 
     /// Watches the guards while messages wait, and gives the mailbox back when none does.
@@ -377,7 +436,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     fn watch(&mut self, trigger: TriggerId) {
         let subscription = self.subscription(trigger);
         match subscription.get().key() {
-            Some(key) => self.state().conditions.borrow_mut().redraw(WatchKey(key)),
+            Some(key) => self.fired_rate = Some(WatchKey(key)),
             None => subscription.set(Subscription::new(
                 Self::arm_watch(self.state(), self.slot(), trigger).0,
                 true,
@@ -425,7 +484,10 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
             TriggerKind::Await if const { Self::SHAPE.has(TriggerKind::Await) } => {
                 extensions::cancel_awaited(state, key);
             }
-            _ => state.conditions.borrow_mut().disarm(WatchKey(key)),
+            _ => {
+                self.fired_rate.take_if(|fired| fired.0 == key);
+                state.conditions.borrow_mut().disarm(WatchKey(key));
+            }
         }
     }
 
@@ -463,6 +525,9 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
         let mut copy = Self { agent: self.agent.lend(), data, scratch, ..*self };
         let result = code(&mut copy);
         (self.scratch, self.has_set_timers) = (copy.scratch, copy.has_set_timers);
+        if const { Self::SHAPE.has(TriggerKind::Rate) } {
+            self.fired_rate = copy.fired_rate;
+        }
         self.agent.take_back(copy.agent);
         self.data = copy.data;
         result

@@ -219,8 +219,7 @@ fn run_trigger<C: Chart + RunsOn<A>, A: Agent>(
         _ => return Ok(()),
     };
     engine::finish(host, next)?;
-    host.end_step();
-    Ok(())
+    host.end_event()
 }
 
 #[inline(never)]
