@@ -54,6 +54,7 @@ fn member(threshold: &Entry) -> WatchRef {
     WatchRef { since: Sequence(threshold.order), key: WatchKey(threshold.index) }
 }
 
+#[inline]
 fn trigger_of(armed: &Armed) -> (AgentSlot, TriggerId) {
     let Owner::Trigger(agent, trigger) = armed.watch.owner else {
         unreachable!("only charts have rates")

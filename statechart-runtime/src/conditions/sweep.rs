@@ -53,6 +53,11 @@ impl Conditions {
 
     #[inline]
     fn next_in(&mut self, sweep: Sweep) -> Option<Turn> {
+        // One stale test needs no putting in order.
+        if let (&[test], true) = (&self.tests.stale_conditions[..], self.turns.is_empty()) {
+            self.tests.stale_conditions.clear();
+            return self.member_to_visit(test, sweep).map(|member| self.tests.turn(test, member));
+        }
         loop {
             for listed in 0..self.tests.stale_conditions.len() {
                 let test = self.tests.stale_conditions[listed];

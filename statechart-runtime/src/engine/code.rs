@@ -3,6 +3,7 @@
 use statechart_macros::inlined;
 
 use super::host::{DataOf, Host, Input, StepResult};
+use super::specialize::{TRIGGERS, const_dispatch, impossible};
 use crate::agent::ErrorKind;
 use crate::agent::code::{Actions, Block, Control, Expression, Leaves, Query, Reaction, RunsOn};
 use crate::chart::{EdgeId, StateId, TriggerId};
@@ -77,14 +78,21 @@ fn ask<H: Host, T>(
 
 #[inline]
 pub(crate) fn condition_holds<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult<bool> {
-    let &Expression::Condition(query) = expression::<H>(trigger) else { unreachable!() };
-    ask(host, trigger, query)
+    const_dispatch::<H, TRIGGERS, _>(trigger.index(), |trigger| {
+        let trigger = TriggerId(trigger as u16);
+        let &Expression::Condition(query) = expression::<H>(trigger) else { impossible() };
+        ask(host, trigger, query)
+    })
 }
 
 #[inline]
 pub(crate) fn current_rate<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult<f64> {
-    let &Expression::Rate(query) = expression::<H>(trigger) else { unreachable!() };
-    match ask(host, trigger, query)? {
+    let rate = const_dispatch::<H, TRIGGERS, _>(trigger.index(), |trigger| {
+        let trigger = TriggerId(trigger as u16);
+        let &Expression::Rate(query) = expression::<H>(trigger) else { impossible() };
+        ask(host, trigger, query)
+    });
+    match rate? {
         rate @ 0.0..f64::INFINITY => Ok(rate),
         bad => Err(host.fail(H::LAYOUT.trigger(trigger).state, ErrorKind::BadRate(bad))),
     }

@@ -30,7 +30,8 @@ impl<L: Leaves> Route<L> {
         kind: EdgeKind,
     ) -> Self {
         let reentered = if kind == EdgeKind::Reenter { data::reentered(host, to) } else { to };
-        let mut route = Self { to, reentered, kind, remembered: L::NONE, goal: *leaves, lanes: (0, 1) };
+        let mut route =
+            Self { to, reentered, kind, remembered: L::NONE, goal: *leaves, lanes: (0, 1) };
         if H::SHAPE.has_regions {
             let scope = H::LAYOUT.state(scope(H::LAYOUT, leaves.lanes(), reentered));
             route.lanes = (scope.lane.into(), usize::from(scope.lane + scope.lanes));

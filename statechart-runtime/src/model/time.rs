@@ -20,8 +20,18 @@ fn round(number: f64) -> f64 {
 }
 
 /// The point of the grid that a time is within rounding of, if any.
-#[inline]
+#[inlined]
 fn point_near(time: f64) -> Option<f64> {
+    // This spares most random times the division.
+    let scaled = time * FINE.0;
+    if (scaled - round(scaled)).abs() > scaled * (4.0 * f64::EPSILON) {
+        return None;
+    }
+    nearest_point(time)
+}
+
+#[inline]
+fn nearest_point(time: f64) -> Option<f64> {
     let (points, _) = [FINE, COARSE].into_iter().find(|&(_, limit)| time < limit)?;
     let point = round(time * points) / points;
     (point.to_bits().abs_diff(time.to_bits()) <= MOST_ULPS).then_some(point)
@@ -30,11 +40,6 @@ fn point_near(time: f64) -> Option<f64> {
 /// Moves a time onto the grid if it is within rounding of it, but never before `now`.
 #[inlined]
 pub(crate) fn snap(time: f64, now: f64) -> f64 {
-    // This spares most random times the division.
-    let scaled = time * FINE.0;
-    if (scaled - round(scaled)).abs() > scaled * (4.0 * f64::EPSILON) {
-        return time;
-    }
     point_near(time).map_or(time, |point| if point < now { now } else { point })
 }
 
@@ -49,7 +54,7 @@ pub(super) fn rounding(now: f64) -> f64 {
 #[inline]
 pub(crate) fn after_period(now: f64, period: f64, carry: &mut f64) -> f64 {
     let sum = now + period;
-    if !sum.is_finite() || point_near(period).and(point_near(now)).is_some() {
+    if !sum.is_finite() || point_near(period).is_some() && point_near(now).is_some() {
         *carry = 0.0;
         return snap(sum, now);
     }

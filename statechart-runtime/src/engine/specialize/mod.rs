@@ -74,7 +74,7 @@ pub(super) fn assert_shape(fact: bool) {
 
 #[cold]
 #[inline(never)]
-fn impossible() -> ! {
+pub(super) fn impossible() -> ! {
     unreachable!("the engine is somewhere that the chart's tables rule out")
 }
 

@@ -171,9 +171,12 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     }
 
     fn watches(&self) -> impl Iterator<Item = WatchKey> + use<'a, C, A> {
+        self.subscriptions().iter().filter_map(|cell| cell.get().watch())
+    }
+
+    fn subscriptions(&self) -> &'a [Cell<Subscription>] {
         let slots = C::LAYOUT.needs.subscriptions.into();
-        let row = self.columns.subscriptions.rows().start_of(self.slot().index, slots);
-        row.iter().filter_map(|cell| cell.get().watch())
+        self.columns.subscriptions.rows().start_of(self.slot().index, slots)
     }
 
     /// A short cut for a step that is the last of its instant: does on the spot what the end of the
@@ -182,7 +185,8 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     fn update_watches(&mut self) -> StepResult<bool> {
         let state = self.state();
         let own = |key| state.conditions.borrow().trigger_if_own(key);
-        for trigger in self.watches().filter(|_| Self::SHAPE.has_own_watches).filter_map(own) {
+        for subscription in if Self::SHAPE.has_own_watches { self.subscriptions() } else { &[] } {
+            let Some(trigger) = subscription.get().watch().and_then(own) else { continue };
             let row = C::LAYOUT.trigger(trigger);
             let is_condition =
                 Self::SHAPE.has(TriggerKind::Condition) && row.kind == TriggerKind::Condition;
