@@ -410,3 +410,16 @@ pub(super) fn record_departure(state: &mut ModelState, slot: AgentSlot, unread: 
         state.extensions.totals.record_departure(state.agenda.now(), slot, unread, name);
     }
 }
+
+/// The position of an accumulator that a resource's queue feeds.
+#[cfg(all(feature = "process", feature = "stats"))]
+#[derive(Clone, Copy)]
+pub(crate) struct QueueMeasure(pub u32);
+
+#[cfg(all(feature = "process", feature = "stats"))]
+impl QueueMeasure {
+    #[inline(never)]
+    pub fn feed(self, state: &ModelState, value: f64) {
+        state.extensions.recorder.feed(self, state.now(), value);
+    }
+}

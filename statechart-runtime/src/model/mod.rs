@@ -39,6 +39,8 @@ pub(crate) use self::event::Event;
 use self::event::{ClosureKey, Command};
 #[cfg(feature = "process")]
 pub(crate) use self::event::{Notice, ProcessEvent, TaskId, WaitId};
+#[cfg(all(feature = "process", feature = "stats"))]
+pub(crate) use self::extensions::QueueMeasure;
 #[cfg(feature = "process")]
 pub(crate) use self::signals::{Listener, ListenerKey};
 #[cfg(any(feature = "process", feature = "stats", feature = "timeline"))]

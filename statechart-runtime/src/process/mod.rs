@@ -324,30 +324,3 @@ impl<W: 'static> Process<W> {
         causes::within((&self.executor, task), limit.into_delay(), waits).await
     }
 }
-
-#[cfg(feature = "stats")]
-impl<W: 'static> Process<W> {
-    /// As [`Cx::tally`].
-    #[track_caller]
-    pub fn tally(&self, tally: crate::stats::Tally, value: f64) {
-        self.with(|cx| cx.tally(tally, value));
-    }
-
-    /// As [`Cx::set_level`].
-    #[track_caller]
-    pub fn set_level(&self, level: crate::stats::Level, value: f64) {
-        self.with(|cx| cx.set_level(level, value));
-    }
-
-    /// As [`Cx::change_level`].
-    #[track_caller]
-    pub fn change_level(&self, level: crate::stats::Level, change: f64) {
-        self.with(|cx| cx.change_level(level, change));
-    }
-
-    /// As [`Cx::increment`].
-    #[track_caller]
-    pub fn increment(&self, counter: crate::stats::Counter, by: u64) {
-        self.with(|cx| cx.increment(counter, by));
-    }
-}

@@ -65,9 +65,9 @@ pub(crate) struct WaitQueue {
     is_recorded: bool,
     /// Where the distributions of its waits and its length are kept, if they have been asked for.
     #[cfg(feature = "stats")]
-    pub waiting_times: Option<crate::stats::QueueMeasure>,
+    pub waiting_times: Option<crate::model::QueueMeasure>,
     #[cfg(feature = "stats")]
-    pub lengths: Option<crate::stats::QueueMeasure>,
+    pub lengths: Option<crate::model::QueueMeasure>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -162,3 +162,30 @@ pub(super) fn foreign_handle() -> ErrorKind {
             .into(),
     )
 }
+
+#[cfg(feature = "process")]
+impl<W: 'static> crate::Process<W> {
+    /// As [`Cx::tally`].
+    #[track_caller]
+    pub fn tally(&self, tally: Tally, value: f64) {
+        self.with(|cx| cx.tally(tally, value));
+    }
+
+    /// As [`Cx::set_level`].
+    #[track_caller]
+    pub fn set_level(&self, level: Level, value: f64) {
+        self.with(|cx| cx.set_level(level, value));
+    }
+
+    /// As [`Cx::change_level`].
+    #[track_caller]
+    pub fn change_level(&self, level: Level, change: f64) {
+        self.with(|cx| cx.change_level(level, change));
+    }
+
+    /// As [`Cx::increment`].
+    #[track_caller]
+    pub fn increment(&self, counter: Counter, by: u64) {
+        self.with(|cx| cx.increment(counter, by));
+    }
+}

@@ -29,7 +29,5 @@ pub use tree::{
 };
 
 pub(crate) use agent_totals::{AgentTotals, TypeTotals};
-#[cfg(feature = "process")]
-pub(crate) use queues::QueueMeasure;
 pub(crate) use recorder::Recorder;
 pub use recording::Recordable;

@@ -7,23 +7,18 @@ use alloc::vec::Vec;
 use super::accumulator::Accumulator;
 use super::collect::name_of;
 use super::measures::Handle;
-use super::{Level, MeasureKind, Tally};
-use crate::model::ModelState;
+use super::{Level, MeasureKind, Recorder, Tally};
+use crate::model::{ModelState, QueueMeasure};
 use crate::resource::Resources;
 use crate::{Model, Seizable};
 
-/// The position of an accumulator that a queue feeds.
-#[derive(Clone, Copy)]
-pub(crate) struct QueueMeasure(u32);
-
-impl QueueMeasure {
-    /// Takes in a request's wait, or the queue's new length.
-    #[inline(never)]
-    pub fn feed(self, state: &ModelState, value: f64) {
-        let accumulator = &state.extensions.recorder.accumulators[self.0 as usize];
+impl Recorder {
+    /// Takes in a request's wait, or a queue's new length.
+    pub fn feed(&self, measure: QueueMeasure, now: f64, value: f64) {
+        let accumulator = &self.accumulators[measure.0 as usize];
         let fed = match accumulator.kind {
-            MeasureKind::Level => accumulator.set_level(state.now(), value),
-            _ => accumulator.observe(state.now(), value),
+            MeasureKind::Level => accumulator.set_level(now, value),
+            _ => accumulator.observe(now, value),
         };
         debug_assert!(fed.is_ok(), "waits and lengths are finite");
     }
