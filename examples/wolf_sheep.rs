@@ -51,16 +51,16 @@ statechart! {
         state Grazing {
             #[shuffle] every(1.0) {
                 let Meadow { rules, field, grown_at } = *cx.world();
-                let (field, round) = (cx.grid(field), cx.now() as u32);
-                let Some(cell) = field.random_cell_around(cx.me(), Moore(1)) else { return };
-                field.place(cx.me(), cell);
+                let (field, me, round) = (cx.grid(field), cx.me(), cx.now() as u32);
+                let Some(cell) = field.random_cell_around(me, Moore(1)) else { return };
+                field.place(me, cell);
                 self.energy -= 1.0;
                 if field.get(grown_at, cell) <= round {
                     field.set(grown_at, cell, round + rules.regrowth + 1);
                     self.energy += GRASS;
                 }
                 if self.energy < 0.0 {
-                    cx.despawn(cx.me());
+                    cx.despawn(me);
                 } else if cx.chance(rules.lambing) {
                     self.energy /= 2.0;
                     field.place(cx.spawn(Sheep { energy: self.energy }, SheepLife::CHART), cell);
@@ -77,9 +77,9 @@ statechart! {
         state Hunting {
             #[shuffle] every(1.0) {
                 let Meadow { rules, field, .. } = *cx.world();
-                let field = cx.grid(field);
-                let Some(cell) = field.random_cell_around(cx.me(), Moore(1)) else { return };
-                field.place(cx.me(), cell);
+                let (field, me) = (cx.grid(field), cx.me());
+                let Some(cell) = field.random_cell_around(me, Moore(1)) else { return };
+                field.place(me, cell);
                 self.energy -= 1.0;
                 // The sheep is gone before the next wolf's turn.
                 if let Some(sheep) = field.random_agent_at::<Sheep>(cell) {
@@ -87,7 +87,7 @@ statechart! {
                     self.energy += MUTTON;
                 }
                 if self.energy < 0.0 {
-                    cx.despawn(cx.me());
+                    cx.despawn(me);
                 } else if cx.chance(rules.whelping) {
                     self.energy /= 2.0;
                     field.place(cx.spawn(Wolf { energy: self.energy }, WolfLife::CHART), cell);

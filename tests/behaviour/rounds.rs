@@ -249,3 +249,53 @@ fn in_a_machine_it_fires_on_the_multiples_of_its_period() {
     machine.advance(Duration::from_millis(800)).unwrap();
     assert_eq!(*machine.world(), [(0.4, 0), (0.8, 0), (2.0, 0), (2.4, 0)]);
 }
+
+#[test]
+fn one_that_is_armed_and_disarmed_as_its_round_falls_due_gets_no_turn() {
+    let (mut model, players) = game(1, &[1.0; 30]);
+    model.schedule(1.0, move |cx| {
+        players[10..].iter().for_each(|&player| {
+            [Order::Restart, Order::Rest].into_iter().for_each(|order| cx.send(player, order))
+        });
+    });
+    model.run_until(3.0).unwrap();
+    assert_eq!(model.world().len(), 3 * 10);
+}
+
+#[test]
+fn a_despawned_agent_is_uncounted_and_observed_like_any_other() {
+    for is_observed in [false, true] {
+        let (mut model, players) = game(1, &[1.0; 30]);
+        let stops = std::rc::Rc::new(std::cell::Cell::new(0));
+        let counted = stops.clone();
+        if is_observed {
+            model.observe_all::<Player>(move |event| {
+                counted.update(|stops| stops + u32::from(event.change == Change::Stopped))
+            });
+        }
+        model.schedule(1.5, move |cx| players[10..].iter().for_each(|&player| cx.despawn(player)));
+        model.run_until(3.0).unwrap();
+        assert_eq!((model.world().len(), model.count(Game::Playing)), (30 + 2 * 10, 10));
+        assert_eq!(stops.get(), if is_observed { 20 } else { 0 });
+    }
+}
+
+#[test]
+fn agents_of_several_types_with_one_generic_chart_are_shuffled_together() {
+    #[derive(Agent)]
+    #[agent(world = Log)]
+    struct Team<const N: u32>;
+
+    statechart! {
+        chart League<const N: u32> for Team<N> {
+            initial Playing;
+            state Playing { #[shuffle] every(1.0) { note(cx, N); } }
+        }
+    }
+    let mut model = Model::new(Log::new());
+    model.add(Team::<0>, League::CHART);
+    model.add(Team::<1>, League::CHART);
+    model.run_until(200.0).unwrap();
+    assert_eq!((times_of(&model, 0).len(), times_of(&model, 1).len()), (200, 200));
+    assert!((70..130).contains(&model.world().chunks(2).filter(|round| round[0].1 == 0).count()));
+}

@@ -143,6 +143,13 @@ impl Dice<'_> {
         ((u128::from(self.0.next_word()) * u128::from(count)) >> 64) as u32
     }
 
+    /// Two numbers from one word, each pair as likely as another to within their product in 2^64.
+    #[cfg(feature = "model")]
+    pub(crate) fn two_below(self, first: u32, second: u32) -> (u32, u32) {
+        let product = u128::from(self.0.next_word()) * u128::from(first);
+        ((product >> 64) as u32, ((u128::from(product as u64) * u128::from(second)) >> 64) as u32)
+    }
+
     /// One of the items, unless there are none.
     #[cfg(feature = "space")]
     pub(crate) fn choose<T>(self, items: &[T]) -> Option<&T> {

@@ -194,13 +194,17 @@ impl<'a, S: Scope> ModelCx<'a, S> {
         let own = self.acting.as_ref().filter(|_| is_own);
         let of_type =
             own.map(|own| own.slot.of_type).or_else(|| state.agents.type_index(TypeId::of::<B>()));
-        let columns = of_type.map(|of_type| state.agents.columns(of_type));
+        let generations = of_type.map(|of_type| state.agents.columns(of_type).generations());
+        let (generations, tag) = (generations.unwrap_or_default(), state.agents.tag);
         let (before, after) = own.map_or((&[][..], &[][..]), |own| (own.before, own.after));
         let foreign =
             of_type.filter(|_| !is_own).map_or(&[][..], |of_type| self.population::<B>(of_type));
         move |id| {
             let index = id.index as usize;
-            if !state.accepts(id) || columns?.generation(id.index) != id.generation {
+            if id.model != tag {
+                state.fail(None, ErrorKind::ForeignId);
+                return None;
+            } else if generations.of(id.index) != id.generation {
                 return None;
             } else if !is_own {
                 return foreign.get(index)?.as_ref();
@@ -310,16 +314,17 @@ impl<'a, S: Scope> Cx<'a, S> {
 
     /// Adds a transient agent as this step ends, and starts its chart at this instant.
     /// It is despawned when the chart completes, unless `onCompletion` selects another.
+    #[inlined]
     pub fn spawn<B: LivesIn<S::World>>(&self, agent: B, chart: impl ChartFor<B>) -> AgentId<B> {
         let chart = chart.into_chart().map(|chart| chart.handle);
-        let spawned = self
-            .backend
-            .model_for("`spawn`")
-            .map(|model| model.state.spawn(agent, chart, self.stream.offspring()));
-        AgentId::new(spawned.unwrap_or(RawAgentId::NOBODY))
+        AgentId::new(match self.backend.model_for("`spawn`") {
+            Some(model) => model.state.spawn(agent, chart, self.stream.offspring()),
+            None => RawAgentId::NOBODY,
+        })
     }
 
     /// Runs the exit blocks of a running chart, and removes the agent. Does nothing if it is gone.
+    #[inlined]
     pub fn despawn<B: Agent>(&self, id: AgentId<B>) {
         if let Some(model) = self.backend.model_for("`despawn`")
             && self.backend.accepts(id.raw)

@@ -77,6 +77,11 @@ impl Extensions {
         if_feature!("space", !self.spaces.is_empty(), false)
     }
 
+    pub(super) fn prefetch_surroundings(&self, slot: AgentSlot) {
+        #[cfg(feature = "space")]
+        self.spaces.prefetch_surroundings(slot);
+    }
+
     /// Of the positions of a type's agents, for prefetching.
     pub(super) fn position_addresses(&self, of_type: TypeIndex) -> Addresses {
         if_feature!("space", self.spaces.addresses(of_type), Addresses::default())

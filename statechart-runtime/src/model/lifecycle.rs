@@ -15,7 +15,7 @@ use crate::agent::event::TraceEvent;
 use crate::agent::id::{AgentSlot, RawAgentId, TypeIndex};
 use crate::agent::random::StreamKey;
 use crate::agent::{Agent, ErrorKind};
-use crate::chart::StateKind;
+use crate::chart::{StateId, StateKind};
 use crate::engine::{Flags, StepResult};
 
 impl ModelState {
@@ -90,8 +90,15 @@ impl ModelState {
             .get(self.agents.status(slot).chart.index())
             .filter(|_| !stays_counted)
         {
-            for state in record.handle.layout.active_states(self.agents.leaves(slot)) {
-                record.counts[state.index()].update(|count| count - 1);
+            let layout = record.handle.layout;
+            let uncount = |state: StateId| record.counts[state.index()].update(|count| count - 1);
+            if layout.needs.lanes == 1 {
+                layout.state(self.agents.status(slot).leaf.get()).path[1..]
+                    .iter()
+                    .copied()
+                    .for_each(uncount);
+            } else {
+                layout.active_states(self.agents.leaves(slot)).for_each(uncount);
             }
         }
         self.agents.columns(slot.of_type).clear_states(slot.index);

@@ -29,6 +29,8 @@ use core::time::Duration;
 pub(crate) use self::agenda::{EndOfInstant, Next, Pending};
 #[cfg(feature = "stats")]
 pub(crate) use self::agents::ChartIndex;
+#[cfg(feature = "space")]
+pub(crate) use self::agents::Generations;
 use self::agents::Population;
 #[cfg(feature = "process")]
 pub(crate) use self::agents::Subscription;

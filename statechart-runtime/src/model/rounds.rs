@@ -7,8 +7,10 @@ use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::vec::Vec;
-use core::mem::take;
+use core::cell::{Cell, RefCell};
+use core::mem::{replace, take};
 
+use slab::Slab;
 use statechart_macros::inlined;
 
 use super::agents::{Agents, ChartIndex};
@@ -26,6 +28,9 @@ use crate::storage::cache::Addresses;
 
 /// Beyond this many periods, the clock cannot tell one multiple from the next.
 const MOST_PERIODS: f64 = (1u64 << 48) as f64;
+
+/// An agent is prefetched this many turns before its own.
+const AHEAD: usize = 12;
 
 /// One armed trigger of one agent.
 #[derive(Clone, Copy)]
@@ -71,13 +76,23 @@ struct Round {
     members: Vec<Member>,
     /// Those that were armed at the very time that the round is due, and so wait for the next.
     latecomers: Vec<Member>,
-    /// Members may have left since the list was last cleaned.
-    has_turnover: bool,
+    /// The model's [departures](Rounds::departures) when the list was last cleaned.
+    cleaned_at: u64,
 }
 
 #[derive(Default)]
 pub(crate) struct Rounds {
-    all: Map<RoundKey, Round>,
+    lists: RefCell<Lists>,
+    /// How often a ticket has been given up. While that stays the same, none has to be looked at.
+    pub(super) departures: Cell<u64>,
+}
+
+#[derive(Default)]
+struct Lists {
+    all: Slab<Round>,
+    places: Map<RoundKey, usize>,
+    /// The chart of the last agent to join a round, its period, and where that round is.
+    last_joined: Option<(ChartIndex, f64, usize)>,
     /// With the bits of the times at which they are due.
     coming: BTreeSet<(u64, RoundKey)>,
 }
@@ -89,10 +104,31 @@ pub(super) struct Turns {
     pub next: usize,
     pub period: f64,
     pub number: u64,
-    /// How many had left by their turn.
-    pub absent: usize,
+    /// All members were armed after this many [departures](Rounds::departures).
+    pub cleaned_at: u64,
     /// Of the columns that a turn touches, if there are too many members for the cache.
-    pub addresses: Option<[Addresses; 4]>,
+    pub addresses: Option<[Addresses; 5]>,
+}
+
+impl Rounds {
+    #[inlined]
+    pub(super) fn note_departure(&self) {
+        self.departures.update(|count| count + 1);
+    }
+}
+
+impl Turns {
+    /// Fetches an agent whose turn comes some time after `next`, and the surroundings of one that
+    /// comes sooner, whose position has arrived by now.
+    #[inline(never)]
+    pub fn prefetch(&self, state: &ModelState, next: usize) {
+        if let Some((addresses, member)) =
+            self.addresses.as_ref().zip(self.members.get(next + AHEAD))
+        {
+            addresses.iter().for_each(|column| column.fetch([member.index]));
+            state.extensions.prefetch_surroundings(self.members[next + AHEAD / 2].slot());
+        }
+    }
 }
 
 fn multiple(number: u64, period: f64) -> f64 {
@@ -101,67 +137,92 @@ fn multiple(number: u64, period: f64) -> f64 {
 
 /// Drops the members that have left. It does not branch on them, since they are at random places.
 fn clean(members: &mut Vec<Member>, agents: &Agents, layout: &Layout) {
-    let mut kept = 0;
-    for place in 0..members.len() {
-        let member = members[place];
-        members[kept] = member;
-        kept += usize::from(member.is_armed(agents, layout));
+    let (mut kept, mut place, all) = (0, 0, &mut members[..]);
+    while let Some(&Member { of_type, trigger, .. }) = all.get(place) {
+        let (memos, memo) = (agents.columns(of_type).memos.rows(), Member::memo(layout, trigger));
+        while let Some(&member) =
+            all.get(place).filter(|next| (next.of_type, next.trigger) == (of_type, trigger))
+        {
+            all[kept] = member;
+            kept +=
+                usize::from(memos.start_of(member.index, memo + 1)[memo].get() == member.ticket);
+            place += 1;
+        }
     }
     members.truncate(kept);
 }
 
 impl ModelState {
     /// Lists a trigger, whose memo holds its ticket, for the multiples of `period` after now.
-    #[inline(never)]
-    pub(super) fn join_round(&self, member: Member, period: f64) -> Result<(), ErrorKind> {
-        let charts = &self.agents.charts;
-        let handle = charts[self.agents.status(member.slot()).chart.index()].handle;
-        let first = charts.iter().position(|record| record.handle.id == handle.id);
-        let key = RoundKey {
-            chart: ChartIndex::at(first.unwrap_or_default()),
-            period_bits: period.to_bits(),
+    #[inlined]
+    pub(super) fn join_round(
+        &self,
+        member: Member,
+        chart: ChartIndex,
+        period: f64,
+    ) -> Result<(), ErrorKind> {
+        let rounds = &mut *self.rounds.lists.borrow_mut();
+        let place = match rounds.last_joined {
+            Some((last_chart, last_period, place))
+                if (last_chart, last_period) == (chart, period) =>
+            {
+                place
+            }
+            _ => self.find_round(rounds, chart, period)?,
         };
-        let rounds = &mut *self.rounds.borrow_mut();
-        let Some(round) = rounds.all.get_mut(&key) else {
-            return self.open_round(rounds, key, handle.layout, member);
-        };
+        let round = &mut rounds.all[place];
         let list = if self.now() < round.due { &mut round.members } else { &mut round.latecomers };
         if list.len() == list.capacity() {
+            core::hint::cold_path();
             clean(list, &self.agents, round.layout);
             list.reserve(list.len());
         }
         list.push(member);
-        round.has_turnover = true;
         Ok(())
     }
 
-    #[cold]
-    fn open_round(
+    /// The place of a round, which is opened if it is new.
+    #[inline(never)]
+    fn find_round(
         &self,
-        rounds: &mut Rounds,
-        key: RoundKey,
-        layout: &'static Layout,
-        member: Member,
-    ) -> Result<(), ErrorKind> {
-        let (now, period) = (self.now(), f64::from_bits(key.period_bits));
-        if now / period > MOST_PERIODS {
-            return Err(ErrorKind::BadArgument(format!(
-                "the period of `#[shuffle] every` is {period:e}, which is too short for the clock to count by now"
-            )));
+        rounds: &mut Lists,
+        chart: ChartIndex,
+        period: f64,
+    ) -> Result<usize, ErrorKind> {
+        let (charts, now) = (&self.agents.charts, self.now());
+        let handle = charts[chart.index()].handle;
+        let first = charts.iter().position(|record| record.handle.id == handle.id);
+        let key =
+            RoundKey { chart: first.map_or(chart, ChartIndex::at), period_bits: period.to_bits() };
+        if !rounds.places.contains_key(&key) {
+            if now / period > MOST_PERIODS {
+                return Err(ErrorKind::BadArgument(format!(
+                    "the period of `#[shuffle] every` is {period:e}, which is too short for the \
+                     clock to count by now"
+                )));
+            }
+            let mut number = (now / period) as u64;
+            while multiple(number, period) <= now {
+                number += 1;
+            }
+            let (layout, due, [members, latecomers]) =
+                (handle.layout, multiple(number, period), Default::default());
+            let round = Round {
+                layout,
+                number,
+                due,
+                members,
+                latecomers,
+                cleaned_at: self.rounds.departures.get(),
+            };
+            rounds.places.insert(key, rounds.all.insert(round));
+            self.schedule_round(rounds, key, due);
         }
-        let mut number = (now / period) as u64;
-        while multiple(number, period) <= now {
-            number += 1;
-        }
-        let (due, members) = (multiple(number, period), alloc::vec![member]);
-        let round =
-            Round { layout, number, due, members, latecomers: Vec::new(), has_turnover: false };
-        rounds.all.insert(key, round);
-        self.schedule_round(rounds, key, due);
-        Ok(())
+        rounds.last_joined = Some((chart, period, rounds.places[&key]));
+        Ok(rounds.places[&key])
     }
 
-    fn schedule_round(&self, rounds: &mut Rounds, key: RoundKey, due: f64) {
+    fn schedule_round(&self, rounds: &mut Lists, key: RoundKey, due: f64) {
         if due < f64::INFINITY {
             rounds.coming.insert((due.to_bits(), key));
             self.agenda.schedule(due, Event::Rounds);
@@ -175,10 +236,10 @@ impl Simulation {
     pub(super) fn run_rounds(self: &mut Box<Self>, time: f64) -> StepResult {
         // After a turn, the main loop is to work off the queue and nothing else.
         self.state.agenda.pause(true);
-        while let Some(&(due, key)) = self.state.rounds.get_mut().coming.first()
+        while let Some(&(due, key)) = self.state.rounds.lists.get_mut().coming.first()
             && due == time.to_bits()
         {
-            self.state.rounds.get_mut().coming.pop_first();
+            self.state.rounds.lists.get_mut().coming.pop_first();
             self.run_round(key, time)?;
         }
         self.state.agenda.pause(false);
@@ -192,12 +253,13 @@ impl Simulation {
             let Some(chart) =
                 agents.chart(member.slot()).filter(|_| member.is_armed(agents, layout))
             else {
-                (turns.next, turns.absent) = (turns.next + 1, turns.absent + 1);
+                turns.next += 1;
                 continue;
             };
             self.state.agenda.advance_to(time);
             (chart.vtable.take_turns)(self, member.slot(), &mut turns)?;
             if self.state.agenda.has_queued() {
+                self.insert_spawned();
                 self.run()?;
             }
         }
@@ -208,42 +270,60 @@ impl Simulation {
     /// Takes a round's members out of it, in this round's order.
     fn shuffle(&mut self, key: RoundKey) -> (Turns, &'static Layout) {
         let state = &mut self.state;
-        let Some(round) = state.rounds.get_mut().all.get_mut(&key) else {
-            unreachable!("a round lasts until it has run")
-        };
+        let rounds = state.rounds.lists.get_mut();
+        let round = &mut rounds.all[rounds.places[&key]];
         let (mut members, layout, number) = (take(&mut round.members), round.layout, round.number);
-        if take(&mut round.has_turnover) {
+        let cleaned_at = state.rounds.departures.get();
+        if replace(&mut round.cleaned_at, cleaned_at) != cleaned_at {
             clean(&mut members, &state.agents, layout);
+            clean(&mut round.latecomers, &state.agents, layout);
         }
         let of_chart =
             self.seeds.seed().derive(hash_name("round")).derive(hash_name(layout.name()));
         let stream = of_chart.derive(key.period_bits).stream(0, number);
-        for last in (1..members.len()).rev() {
-            members.swap(last, Dice(&stream).below(last as u32 + 1) as usize);
+        // Fisher and Yates's shuffle, two places at a time.
+        let mut rest = &mut members[..];
+        while let len @ 2.. = rest.len() {
+            let (first, second) = Dice(&stream).two_below(len as u32, len as u32 - 1);
+            rest.swap(len - 1, first as usize);
+            rest.swap(len - 2, second as usize);
+            rest = &mut rest[..len - 2];
         }
         let period = f64::from_bits(key.period_bits);
         let addresses = (members.len() > FEW_AGENTS).then(|| self.addresses(members[0].of_type));
-        (Turns { members, next: 0, period, number, absent: 0, addresses }, layout)
+        (Turns { members, next: 0, period, number, cleaned_at, addresses }, layout)
     }
 
-    fn addresses(&self, of_type: TypeIndex) -> [Addresses; 4] {
+    fn addresses(&self, of_type: TypeIndex) -> [Addresses; 5] {
         let columns = self.state.agents.columns(of_type);
         let (agents, _) = self.populations[usize::from(of_type.0)].addresses();
         let positions = self.state.extensions.position_addresses(of_type);
-        [Addresses::of(&columns.statuses, 1), columns.memos.addresses(), agents, positions]
+        // Until an agent has left, there are no generations, and no ticket is looked at.
+        let generations = columns.generations().0;
+        let generations = if generations.is_empty() {
+            Addresses::default()
+        } else {
+            Addresses::of(generations, 1)
+        };
+        let memos = if self.state.rounds.departures.get() == 0 {
+            Addresses::default()
+        } else {
+            columns.memos.addresses()
+        };
+        [Addresses::of(&columns.statuses, 1), generations, memos, agents, positions]
     }
 
     /// Schedules a round for its next multiple, or forgets it if everybody has left.
-    fn close_round(&self, key: RoundKey, Turns { members, period, absent, .. }: Turns) {
-        let rounds = &mut *self.state.rounds.borrow_mut();
-        let Some(round) = rounds.all.get_mut(&key) else { return };
-        if absent == members.len() && round.latecomers.is_empty() {
-            rounds.all.remove(&key);
+    fn close_round(&self, key: RoundKey, Turns { members, period, .. }: Turns) {
+        let rounds = &mut *self.state.rounds.lists.borrow_mut();
+        let round = &mut rounds.all[rounds.places[&key]];
+        if members.is_empty() && round.latecomers.is_empty() {
+            rounds.places.remove(&key).map(|place| rounds.all.remove(place));
+            rounds.last_joined = None;
             return;
         }
         round.members = members;
         round.members.append(&mut round.latecomers);
-        round.has_turnover |= absent > 0;
         round.number += 1;
         round.due = multiple(round.number, period);
         let due = round.due;
@@ -254,11 +334,12 @@ impl Simulation {
 /// What a host knows of the turn that it is taking.
 #[derive(Clone, Copy)]
 pub(super) struct Turn {
-    pub period: f64,
+    /// Its trigger and the period of its round, unless the trigger has been disarmed since.
+    pub listed: Option<(TriggerId, f64)>,
     /// The key and the run of the block's stream, until the block has taken them.
     pub stream: Option<(StreamKey, u64)>,
 }
 
 impl Turn {
-    pub const NONE: Self = Self { period: f64::NAN, stream: None };
+    pub const NONE: Self = Self { listed: None, stream: None };
 }

@@ -9,10 +9,10 @@ use statechart_macros::inlined;
 
 use super::{Handle, Head, Spaces};
 use crate::agent::backend::Backend;
-use crate::agent::id::{AgentSlot, Generation, Label, RawAgentId};
+use crate::agent::id::{AgentSlot, Label, RawAgentId, TypeIndex};
 use crate::agent::{AgentId, ErrorKind, Scope};
 use crate::conditions::Source;
-use crate::model::ModelState;
+use crate::model::{Generations, ModelState};
 
 const FOREIGN_HANDLE: &str = "the handle of a space or layer is from another model, or is still the \
     default; keep the one that `add_grid`, `add_layer`, `add_plane` or `add_network` gave";
@@ -47,25 +47,40 @@ impl<P, A> Place<P> for AgentId<A> {
 /// Stands for "no agent is on its way" where a [`Source::Place`] names a type of agent.
 struct NoTravellers;
 
+/// It is two words, so that it stays in registers.
 #[derive(Clone, Copy)]
 pub(super) struct Access<'a> {
     pub state: &'a ModelState,
-    /// The agent whose code is running.
-    caller: Option<AgentSlot>,
-    /// What it reads has to be noted, so that the condition is tested again when that changes.
-    pub is_condition: bool,
+    /// The flags below, and the type and index of the agent whose code is running.
+    caller: u64,
 }
+
+const IS_AGENT: u64 = 1 << 48;
+const IS_CONDITION: u64 = 1 << 49;
 
 #[inlined]
 impl<'a> Access<'a> {
     pub fn outside(state: &'a ModelState) -> Self {
-        Self { state, caller: None, is_condition: false }
+        Self { state, caller: 0 }
     }
 
-    pub fn of<S: Scope>(backend: &Backend<'a, S>, is_condition: bool) -> Option<Self> {
+    pub fn of<S: Scope>(backend: &Backend<'a, S>, is_view: bool) -> Option<Self> {
         let model = backend.model_for("a space")?;
-        let is_condition = is_condition && !model.state.reads.is_used_once.get();
-        Some(Self { state: model.state, caller: model.slot(), is_condition })
+        let is_condition = is_view && !model.state.reads.is_used_once.get();
+        let packed =
+            |slot: AgentSlot| IS_AGENT | u64::from(slot.of_type.0) << 32 | u64::from(slot.index);
+        let caller = model.slot().map_or(0, packed) | (IS_CONDITION * u64::from(is_condition));
+        Some(Self { state: model.state, caller })
+    }
+
+    fn caller(self) -> Option<AgentSlot> {
+        let (of_type, index) = (TypeIndex((self.caller >> 32) as u16), self.caller as u32);
+        (self.caller & IS_AGENT != 0).then_some(AgentSlot { of_type, index })
+    }
+
+    /// Whether what it reads has to be noted, so that a condition is tested again when that changes.
+    pub fn is_condition(self) -> bool {
+        self.caller & IS_CONDITION != 0
     }
 
     pub fn spaces(self) -> &'a Spaces {
@@ -78,13 +93,12 @@ impl<'a> Access<'a> {
         space.filter(|_| handle.model == self.state.agents.tag).or_else(|| self.refuse_handle())
     }
 
-    #[cold]
     pub fn refuse_handle<T>(self) -> Option<T> {
-        self.state.fail(self.caller, ErrorKind::Misuse(FOREIGN_HANDLE));
-        None
+        self.refuse(|f| f.write_str(FOREIGN_HANDLE))
     }
 
-    /// Ends the run. The text is only put together then.
+    /// Ends the run. The text is only put together then, and if its closure is `move`, the way
+    /// around this keeps nothing in memory for it.
     pub fn refuse<T>(self, text: impl Fn(&mut fmt::Formatter<'_>) -> fmt::Result) -> Option<T> {
         core::hint::cold_path();
         self.fail(text);
@@ -94,12 +108,28 @@ impl<'a> Access<'a> {
     #[cold]
     #[inline(never)]
     fn fail(self, text: impl Fn(&mut fmt::Formatter<'_>) -> fmt::Result) {
-        self.state.fail(self.caller, ErrorKind::BadArgument(fmt::from_fn(text).to_string()));
+        self.state.fail(self.caller(), ErrorKind::BadArgument(fmt::from_fn(text).to_string()));
+    }
+
+    /// Ends the run if an id is from another model.
+    pub fn accept(self, id: RawAgentId) -> Option<()> {
+        if id.model != self.state.agents.tag {
+            self.fail_with_foreign_id();
+            return None;
+        }
+        Some(())
     }
 
     /// The slot of an agent that is alive or has just been spawned.
     pub fn slot(self, id: RawAgentId) -> Option<AgentSlot> {
-        (self.state.accepts(id) && self.state.agents.exists(id)).then(|| id.slot())
+        self.accept(id)?;
+        self.state.agents.exists(id).then(|| id.slot())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fail_with_foreign_id(self) {
+        self.state.fail(self.caller(), ErrorKind::ForeignId);
     }
 
     /// As [`slot`](Self::slot), for an agent that is to be put somewhere.
@@ -107,11 +137,15 @@ impl<'a> Access<'a> {
         self.slot(id).or_else(|| self.refuse_absent(id, head))
     }
 
-    /// The id of an agent that is in a space. Its type has no columns yet if it is the very first.
+    /// Of the slots of a type, which has no columns yet if its first agent has just been spawned.
+    pub fn generations(self, of_type: TypeIndex) -> Generations<'a> {
+        let columns = self.state.agents.columns.get(usize::from(of_type.0));
+        columns.map(|columns| columns.generations()).unwrap_or_default()
+    }
+
+    /// The id of an agent that is in a space.
     pub fn id(self, slot: AgentSlot) -> RawAgentId {
-        let columns = self.state.agents.columns.get(usize::from(slot.of_type.0));
-        let generation = columns.map_or(Generation(0), |columns| columns.generation(slot.index));
-        self.state.agents.id_of(slot, generation)
+        self.state.agents.id_of(slot, self.generations(slot.of_type).of(slot.index))
     }
 
     /// Notes that a condition reads what there is of one type at one place.
@@ -125,7 +159,7 @@ impl<'a> Access<'a> {
     }
 
     fn read(self, head: &Head, source: Source) {
-        if self.is_condition {
+        if self.is_condition() {
             head.is_heard.set(true);
             self.state.reads.note(source);
         }
@@ -134,7 +168,7 @@ impl<'a> Access<'a> {
     /// Refuses a condition on a neighbourhood if agents are on their way, now or later.
     pub fn read_among_travellers(self, head: &Head, travellers: usize) -> Option<()> {
         self.read_place(head, TypeId::of::<NoTravellers>(), 0);
-        if self.is_condition && travellers > 0 {
+        if self.is_condition() && travellers > 0 {
             return self
                 .refuse_late(format_args!("who is near in `{}`, where agents travel", head.name));
         }
@@ -153,10 +187,13 @@ impl<'a> Access<'a> {
         })
     }
 
-    #[cold]
+    #[inlined]
     pub fn refuse_absent<T>(self, id: RawAgentId, head: &Head) -> Option<T> {
-        let gone = if self.slot(id).is_none() { ", since it has been despawned" } else { "" };
-        self.refuse(|f| write!(f, "{} has no position in `{}`{gone}", self.label(id), head.name))
+        self.refuse(move |f| {
+            let gone =
+                if self.state.agents.exists(id) { "" } else { ", since it has been despawned" };
+            write!(f, "{} has no position in `{}`{gone}", self.label(id), head.name)
+        })
     }
 
     #[cold]
@@ -175,8 +212,12 @@ impl<'a> Access<'a> {
              noticed late; have the traveller send a message when it arrives, or look in the block \
              of an `every`"
         );
-        self.state.fail(self.caller, ErrorKind::BadArgument(text));
+        self.state.fail(self.caller(), ErrorKind::BadArgument(text));
         None
+    }
+
+    pub fn type_id(self, slot: AgentSlot) -> TypeId {
+        self.state.agents.types.borrow().all[usize::from(slot.of_type.0)].id
     }
 
     pub fn note_place_changed(self, head: &Head, what: TypeId, place: u32) {

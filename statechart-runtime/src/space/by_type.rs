@@ -13,8 +13,8 @@ pub(super) struct OfType<T> {
     pub agents: T,
 }
 
-/// Few types share a space, so they are searched in turn.
-pub(super) struct ByType<T>(Vec<OfType<T>>);
+/// By the index of the type.
+pub(super) struct ByType<T>(Vec<Option<OfType<T>>>);
 
 #[inlined]
 impl<T> ByType<T> {
@@ -22,36 +22,43 @@ impl<T> ByType<T> {
         Self(Vec::new())
     }
 
-    pub fn all(&self) -> &[OfType<T>] {
-        &self.0
+    pub fn all(&self) -> impl Iterator<Item = &OfType<T>> {
+        self.0.iter().filter_map(Option::as_ref)
     }
 
-    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.0.iter_mut().map(|of| &mut of.agents)
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut OfType<T>> {
+        self.0.iter_mut().filter_map(Option::as_mut)
     }
 
     pub fn get(&self, index: TypeIndex) -> Option<&OfType<T>> {
-        self.0.iter().find(|of| of.index == index)
+        self.0.get(usize::from(index.0))?.as_ref()
     }
 
     pub fn get_mut(&mut self, index: TypeIndex) -> Option<&mut OfType<T>> {
-        self.0.iter_mut().find(|of| of.index == index)
+        self.0.get_mut(usize::from(index.0))?.as_mut()
     }
 
     pub fn of<B: 'static>(&self) -> Option<&OfType<T>> {
-        self.0.iter().find(|of| of.id == TypeId::of::<B>())
+        self.all().find(|of| of.id == TypeId::of::<B>())
     }
 
     pub fn of_mut<B: 'static>(&mut self) -> Option<&mut OfType<T>> {
-        self.0.iter_mut().find(|of| of.id == TypeId::of::<B>())
+        self.all_mut().find(|of| of.id == TypeId::of::<B>())
     }
 
     pub fn get_or_add(&mut self, id: TypeId, index: TypeIndex, new: impl FnOnce() -> T) -> &mut T {
-        let place = self.0.iter().position(|of| of.index == index).unwrap_or_else(|| {
-            core::hint::cold_path();
-            self.0.push(OfType { id, index, agents: new() });
-            self.0.len() - 1
-        });
-        &mut self.0[place].agents
+        if self.get(index).is_none() {
+            self.add(id, index, new);
+        }
+        let Some(of) = self.get_mut(index) else { unreachable!() };
+        &mut of.agents
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn add(&mut self, id: TypeId, index: TypeIndex, new: impl FnOnce() -> T) {
+        let place = usize::from(index.0);
+        self.0.resize_with(self.0.len().max(place + 1), || None);
+        self.0[place] = Some(OfType { id, index, agents: new() });
     }
 }

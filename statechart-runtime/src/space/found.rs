@@ -10,8 +10,9 @@ use statechart_macros::inlined;
 
 use super::Point;
 use super::access::Access;
-use crate::agent::id::{AgentSlot, TypeIndex};
+use crate::agent::id::{ModelTag, RawAgentId, TypeIndex};
 use crate::agent::{Agent, AgentId, Cx, Scope, View};
+use crate::model::Generations;
 
 /// This many results can be open at once, as in nested loops, without a first allocation.
 const PREPARED_BUFFERS: usize = 2;
@@ -135,6 +136,8 @@ impl Buffers {
 pub(super) struct Found<'a> {
     access: Access<'a>,
     of_type: TypeIndex,
+    model: ModelTag,
+    generations: Generations<'a>,
     /// What lies beyond `len` is left from earlier queries.
     buffer: Vec<Hit>,
     pub len: usize,
@@ -145,7 +148,8 @@ pub(super) struct Found<'a> {
 impl<'a> Found<'a> {
     pub fn new(access: Access<'a>, of_type: TypeIndex) -> Self {
         let buffer = access.spaces().buffers.0.borrow_mut().pop().unwrap_or_default();
-        Self { access, of_type, buffer, len: 0, next: 0 }
+        let (model, generations) = (access.state.agents.tag, access.generations(of_type));
+        Self { access, of_type, model, generations, buffer, len: 0, next: 0 }
     }
 
     pub fn hits(&mut self) -> &mut [Hit] {
@@ -174,7 +178,8 @@ impl<'a> Found<'a> {
     }
 
     fn near<B>(&self, hit: Hit) -> Near<B> {
-        let id = self.access.id(AgentSlot { of_type: self.of_type, index: hit.index });
+        let (&Self { of_type, model, generations, .. }, index) = (self, hit.index);
+        let id = RawAgentId { index, generation: generations.of(index), of_type, model };
         Near { id: AgentId::new(id), offset: hit.offset }
     }
 }
@@ -205,9 +210,10 @@ impl<B> Iterator for Results<'_, B> {
     type Item = Near<B>;
 
     fn next(&mut self) -> Option<Near<B>> {
-        let found = self.0.as_mut().filter(|found| found.next < found.len)?;
+        let found = self.0.as_mut()?;
+        let hit = *found.buffer.get(..found.len)?.get(found.next)?;
         found.next += 1;
-        Some(found.near(found.buffer[found.next - 1]))
+        Some(found.near(hit))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

@@ -17,7 +17,7 @@ mod trip;
 
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::cell::{Cell, RefCell};
+use core::cell::{Cell, OnceCell, RefCell};
 
 pub use petgraph;
 pub use petgraph::graph::NodeIndex;
@@ -79,6 +79,13 @@ struct Head {
     is_heard: Cell<bool>,
 }
 
+impl Head {
+    /// Of a space that is not among the model's.
+    fn unlisted() -> Self {
+        Self { id: SpaceId(u16::MAX), name: String::new(), is_heard: Cell::new(false) }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Spaces {
     grids: Vec<GridData>,
@@ -86,6 +93,9 @@ pub(crate) struct Spaces {
     networks: Vec<NetworkData>,
     /// How many ids have been given out.
     ids: u16,
+    /// What a bad handle opens, once that has ended the run. It spares every call a test.
+    no_grid: OnceCell<GridData>,
+    no_plane: OnceCell<PlaneData>,
     buffers: Buffers,
     trips: RefCell<Trips>,
     observers: RefCell<Vec<SpaceObserver>>,
@@ -130,11 +140,17 @@ impl Spaces {
     }
 
     /// An agent has completed, or is being despawned.
+    #[inline]
     pub fn remove_everywhere(&self, state: &ModelState, slot: AgentSlot) {
         let access = Access::outside(state);
         self.grids.iter().for_each(|grid| grid.remove(access, slot));
         self.planes.iter().for_each(|plane| plane.remove(access, slot));
         self.networks.iter().for_each(|network| network.remove(access, slot));
+    }
+
+    #[inline]
+    pub fn prefetch_surroundings(&self, slot: AgentSlot) {
+        self.grids.iter().for_each(|grid| grid.prefetch_surroundings(slot));
     }
 
     /// Where the first grid or plane with agents of a type keeps their positions, for prefetching.

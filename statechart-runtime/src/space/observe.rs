@@ -165,9 +165,7 @@ impl Access<'_> {
         agent: Option<AgentSlot>,
         movement: Movement<'m>,
     ) -> SpaceEvent<'m> {
-        let type_id =
-            |slot: AgentSlot| self.state.agents.types.borrow().all[usize::from(slot.of_type.0)].id;
-        let agent = agent.map(|slot| (self.id(slot), type_id(slot)));
+        let agent = agent.map(|slot| (self.id(slot), self.type_id(slot)));
         SpaceEvent { time: self.state.now(), space: head.id, movement, agent }
     }
 

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use statechart_macros::inlined;
 
+use crate::agent::id::{Generation, RawAgentId};
 use crate::storage::cache::Addresses;
 
 const NOWHERE: u32 = u32::MAX;
@@ -18,6 +19,8 @@ struct Spot {
     place: u32,
     /// Its position among the agents there.
     rank: u32,
+    /// With it, looking an agent up needs no other test that it is alive.
+    generation: Generation,
 }
 
 pub(super) struct Occupancy {
@@ -50,6 +53,20 @@ impl Occupancy {
         Some(self.spots.get(agent as usize)?.place).filter(|&place| place != NOWHERE)
     }
 
+    /// `None` also if its slot has gone to another agent.
+    pub fn place_of_id(&self, id: RawAgentId) -> Option<u32> {
+        let spot = self.spots.get(id.index as usize)?;
+        (spot.generation == id.generation && spot.place != NOWHERE).then_some(spot.place)
+    }
+
+    pub fn generation(&self, agent: u32) -> Generation {
+        self.spots[agent as usize].generation
+    }
+
+    pub fn place_addresses(&self) -> Addresses {
+        Addresses::of(&self.places, 1)
+    }
+
     /// How many steps [`all`](Self::all) takes.
     pub fn slots(&self) -> usize {
         self.spots.len()
@@ -69,28 +86,45 @@ impl Occupancy {
         few.get(..*count as usize).unwrap_or_else(|| &self.crowds[few[0] as usize])
     }
 
-    /// Puts an agent at a place, and gives where it was.
-    pub fn put(&mut self, agent: u32, place: u32) -> Option<u32> {
-        let old = self.remove(agent);
+    /// Puts an agent that is nowhere at a place.
+    pub fn add(&mut self, agent: u32, generation: Generation, place: u32) {
+        let spot = Spot { place, rank: self.join(agent, place), generation };
         if self.spots.len() <= agent as usize {
-            self.spots.resize(agent as usize + 1, Spot { place: NOWHERE, rank: 0 });
+            self.spots.resize(agent as usize + 1, Spot { place: NOWHERE, ..spot });
         }
-        let [count, few @ ..] = &mut self.places[place as usize];
-        let rank = *count;
-        *count += 1;
-        self.spots[agent as usize] = Spot { place, rank };
+        self.spots[agent as usize] = spot;
         self.len += 1;
-        match few.get_mut(rank as usize) {
-            Some(vacant) => *vacant = agent,
-            None => self.join_crowd(agent, place),
-        }
-        old
+    }
+
+    /// Puts an agent that is somewhere at a place.
+    pub fn shift(&mut self, agent: u32, place: u32) {
+        self.leave(self.spots[agent as usize]);
+        let rank = self.join(agent, place);
+        let spot = &mut self.spots[agent as usize];
+        (spot.place, spot.rank) = (place, rank);
     }
 
     /// Gives where it was.
     pub fn remove(&mut self, agent: u32) -> Option<u32> {
-        let Spot { place, rank } =
-            *self.spots.get(agent as usize).filter(|at| at.place != NOWHERE)?;
+        let spot = self.spots.get_mut(agent as usize).filter(|at| at.place != NOWHERE)?;
+        let old = core::mem::replace(spot, Spot { place: NOWHERE, ..*spot });
+        self.leave(old);
+        self.len -= 1;
+        Some(old.place)
+    }
+
+    /// Gives its rank.
+    fn join(&mut self, agent: u32, place: u32) -> u32 {
+        let [count, few @ ..] = &mut self.places[place as usize];
+        let rank = core::mem::replace(count, *count + 1);
+        match few.get_mut(rank as usize) {
+            Some(vacant) => *vacant = agent,
+            None => self.join_crowd(agent, place),
+        }
+        rank
+    }
+
+    fn leave(&mut self, Spot { place, rank, .. }: Spot) {
         let [count, few @ ..] = &mut self.places[place as usize];
         *count -= 1;
         let last = match few.get(*count as usize) {
@@ -101,9 +135,6 @@ impl Occupancy {
             None => self.leave_crowd(place, rank),
         };
         self.spots[last as usize].rank = rank;
-        self.spots[agent as usize].place = NOWHERE;
-        self.len -= 1;
-        Some(place)
     }
 
     #[inline(never)]

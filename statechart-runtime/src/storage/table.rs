@@ -57,7 +57,11 @@ impl<T: Copy> Table<T> {
 
     #[inline]
     pub fn clear_row(&self, index: u32) {
-        self.row(index).iter().for_each(|cell| cell.set(self.blank));
+        match self.width {
+            0 => {}
+            1 => self.cell(index, 0).set(self.blank),
+            _ => self.row(index).iter().for_each(|cell| cell.set(self.blank)),
+        }
     }
 
     pub fn addresses(&self) -> Addresses {

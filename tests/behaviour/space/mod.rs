@@ -3,6 +3,7 @@
 mod conditions;
 mod errors;
 mod grids;
+mod known_answers;
 mod leaving;
 mod networks;
 mod observers;

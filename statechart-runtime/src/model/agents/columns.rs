@@ -91,12 +91,23 @@ impl Subscription {
 }
 
 /// Only needed once an agent of the type has been despawned.
-struct Generations {
+struct Turnover {
     of_slots: Vec<Generation>,
     /// The live indices in no order, so that a random pick takes constant time.
     live: Vec<u32>,
     /// Where each live index is in `live`.
     places: Vec<u32>,
+}
+
+/// Those of a type's slots, for a caller that looks up many.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Generations<'a>(pub &'a [Generation]);
+
+impl Generations<'_> {
+    #[inlined]
+    pub fn of(self, index: u32) -> Generation {
+        self.0.get(index as usize).copied().unwrap_or_default()
+    }
 }
 
 /// What an event for an agent of one type will touch, for prefetching.
@@ -132,7 +143,7 @@ pub(crate) struct AgentColumns {
     /// Of the lanes after the first.
     pub further_leaves: Table<StateId>,
     pub history: Table<StateId>,
-    generations: Option<Box<Generations>>,
+    generations: Option<Box<Turnover>>,
     /// The flags that every agent of the type has, because all are observed or recorded.
     pub common_flags: Cell<Flags>,
     /// A condition has read all the agents here.
@@ -171,8 +182,12 @@ impl AgentColumns {
 
     #[inlined]
     pub fn generation(&self, index: u32) -> Generation {
-        let Some(generations) = &self.generations else { return Generation(0) };
-        generations.of_slots.get(index as usize).copied().unwrap_or_default()
+        self.generations().of(index)
+    }
+
+    #[inlined]
+    pub fn generations(&self) -> Generations<'_> {
+        Generations(self.generations.as_ref().map_or(&[], |generations| &generations.of_slots))
     }
 
     /// The index of a uniformly random live agent, other than the live one at `except`.
@@ -246,7 +261,7 @@ impl AgentColumns {
         let status = &mut self.statuses[index as usize];
         (status.chart, status.flags) = (ChartIndex::NONE, Cell::new(Flags::NONE));
         let generations = self.generations.get_or_insert_with(|| {
-            Box::new(Generations {
+            Box::new(Turnover {
                 of_slots: alloc::vec![Generation(0); len],
                 live: (0..len as u32).collect(),
                 places: (0..len as u32).collect(),

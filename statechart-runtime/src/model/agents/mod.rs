@@ -16,7 +16,7 @@ use core::cell::{Cell, RefCell};
 
 use statechart_macros::inlined;
 
-pub(crate) use self::columns::{AgentColumns, Footprint, Status, Subscription, flags};
+pub(crate) use self::columns::{AgentColumns, Footprint, Generations, Status, Subscription, flags};
 pub(crate) use self::population::{AgentMailbox, AnyPopulation, Mailboxes, Population, Posted};
 pub(crate) use self::row::Row;
 pub(crate) use self::state_data::DataColumns;

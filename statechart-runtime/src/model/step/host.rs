@@ -328,6 +328,10 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     }
 
     fn set_memo(&mut self, slot: u16, value: u64) {
+        if const { Self::SHAPE.has_rounds } && self.memo(slot) != 0 {
+            self.state().rounds.note_departure();
+            self.turn.listed.take_if(|(trigger, _)| C::LAYOUT.trigger(*trigger).memo == Some(slot));
+        }
         self.columns.memos.cell(self.slot().index, slot.into()).set(value);
     }
 

@@ -71,6 +71,9 @@ impl ChartVTable {
                 })
             },
             leave_states: |simulation, slot, ()| {
+                if turns::leave_unnoticed::<C, A>(simulation, slot) {
+                    return Ok(());
+                }
                 step::<C, A>(simulation, slot, |host| engine::leave_states(host))
             },
             settle: |simulation, slot, ()| {

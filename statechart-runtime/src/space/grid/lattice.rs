@@ -50,6 +50,7 @@ impl Lattice {
         if (x as u32) < self.width && (y as u32) < self.height {
             return Some(y as u32 * self.width + x as u32);
         }
+        core::hint::cold_path();
         let (x, y) = (x.rem_euclid(self.width as i32), y.rem_euclid(self.height as i32));
         (self.edges == Edges::Wrapped).then_some(y as u32 * self.width + x as u32)
     }
@@ -182,19 +183,22 @@ impl Area {
 
     /// Any of its cells but the centre, each as likely as another.
     pub fn random_cell(self, dice: Dice<'_>) -> Option<(i32, i32)> {
-        let (others, width) = (self.box_size() - 1, self.box_width());
-        let centre = self.rows.0 * width + self.columns.0;
-        if others == 0 {
+        let (columns, rows) = (self.box_width(), self.rows.0 + self.rows.1 + 1);
+        if columns == 1 && rows == 1 {
             return None;
         }
         loop {
-            let drawn = dice.below(others);
-            let drawn = drawn + u32::from(drawn >= centre);
-            let across = i64::from(drawn % width) - i64::from(self.columns.0);
-            let up = i64::from(drawn / width) - i64::from(self.rows.0);
-            if self.diamond.is_none_or(|radius| across.abs() + up.abs() <= radius.into()) {
-                let x = wrap(i64::from(self.x) + across, self.lattice.width);
-                return Some((x as i32, wrap(i64::from(self.y) + up, self.lattice.height) as i32));
+            let (column, row) = dice.two_below(columns, rows);
+            let (across, up) =
+                (column as i32 - self.columns.0 as i32, row as i32 - self.rows.0 as i32);
+            let steps = across.unsigned_abs() + up.unsigned_abs();
+            if (across | up) != 0 && self.diamond.is_none_or(|radius| steps <= radius) {
+                let (x, y) = (self.x as i32 + across, self.y as i32 + up);
+                let Lattice { width, height, edges } = self.lattice;
+                return Some(match edges {
+                    Edges::Bounded => (x, y),
+                    Edges::Wrapped => (wrap(x.into(), width) as i32, wrap(y.into(), height) as i32),
+                });
             }
         }
     }

@@ -12,7 +12,7 @@ use core::ops::Deref;
 use statechart_macros::inlined;
 
 pub(super) use self::data::GridData;
-use self::data::{Anybody, EmptyCells};
+use self::data::{Anybody, Contents, EmptyCells};
 pub use self::lattice::Neighbourhood;
 use self::lattice::{Area, Lattice};
 pub use self::layer::{Layer, LayerValue};
@@ -96,7 +96,8 @@ pub struct GridView<'a>(Option<(Access<'a>, &'a GridData)>);
 impl<'a> GridView<'a> {
     fn open(access: Option<Access<'a>>, grid: Grid) -> Self {
         let Some(access) = access else { return Self(None) };
-        Self(access.open(grid.0, &access.spaces().grids).map(|data| (access, data)))
+        let data = access.open(grid.0, &access.spaces().grids);
+        Self(Some((access, data.unwrap_or_else(|| GridData::stand_in(access)))))
     }
 
     /// The number of a place's cell, and the agent that it was named by.
@@ -152,7 +153,7 @@ impl<'a> GridView<'a> {
     fn has_nobody(self, cell: u32) -> bool {
         self.0.is_some_and(|(access, grid)| {
             access.read_place(&grid.head, TypeId::of::<Anybody>(), cell);
-            data::count(&grid.agents.borrow(), cell) == 0
+            data::count(&grid.agents(), cell) == 0
         })
     }
 
@@ -179,7 +180,7 @@ impl<'a> GridView<'a> {
     pub fn count_at<B: Agent>(self, at: impl Place<(i32, i32)>) -> usize {
         let Some(((access, grid), (cell, _))) = self.0.zip(self.locate(at)) else { return 0 };
         access.read_place(&grid.head, TypeId::of::<B>(), cell);
-        grid.agents.borrow().of::<B>().map_or(0, |of| of.agents.count(cell) as usize)
+        grid.agents().of::<B>().map_or(0, |of| of.agents.count(cell) as usize)
     }
 
     /// The agents of type `B` in a neighbourhood. Nothing is its own neighbour: around a cell, those
@@ -204,10 +205,10 @@ impl<'a> GridView<'a> {
     ) -> Option<Found<'a>> {
         let (access, grid) = self.0?;
         let cells = || area.runs().flatten().filter(|&cell| Some(cell) != but_cell);
-        if access.is_condition {
+        if access.is_condition() {
             cells().for_each(|cell| access.read_place(&grid.head, TypeId::of::<B>(), cell));
         }
-        let agents = grid.agents.borrow();
+        let agents = grid.agents();
         let of = agents.of::<B>()?;
         let except = but_agent.filter(|slot| slot.of_type == of.index).map(|slot| slot.index);
         let mut found = Found::new(access, of.index);
@@ -298,9 +299,8 @@ impl GridControl<'_> {
     #[inline]
     pub fn random_empty_cell(self) -> Option<(i32, i32)> {
         let (_, grid) = self.0?;
-        let mut empty = grid.empty_cells.borrow_mut();
-        let cells =
-            &empty.get_or_insert_with(|| EmptyCells::of(grid.lattice, &grid.agents.borrow())).cells;
+        let Contents { agents, empty_cells } = &mut *grid.contents.borrow_mut();
+        let cells = &empty_cells.get_or_insert_with(|| EmptyCells::of(grid.lattice, agents)).cells;
         Some(self.cell(*self.dice.choose(cells)?))
     }
 
@@ -319,10 +319,14 @@ impl GridControl<'_> {
     /// Any of the [agents at](GridView::agents_at) a place, in constant time.
     pub fn random_agent_at<B: Agent>(self, at: impl Place<(i32, i32)>) -> Option<AgentId<B>> {
         let ((access, grid), (cell, _)) = (self.0?, self.locate(at)?);
-        let agents = grid.agents.borrow();
+        let agents = grid.agents();
         let of = agents.of::<B>()?;
-        let index = *self.dice.choose(of.agents.at(cell))?;
-        Some(AgentId::new(access.id(AgentSlot { of_type: of.index, index })))
+        let index = *match of.agents.at(cell) {
+            [] => return None,
+            there => self.dice.choose(there)?,
+        };
+        let slot = AgentSlot { of_type: of.index, index };
+        Some(AgentId::new(access.state.agents.id_of(slot, of.agents.generation(index))))
     }
 
     /// Any of the [neighbours](GridView::neighbours).

@@ -169,7 +169,7 @@ impl NetworkData {
         access.read_position(&self.head, slot);
         self.node_of(slot).map(Whereabouts::Node).or_else(|| {
             let (stretch, trip) = *self.on_links.borrow().get(&slot)?;
-            if access.is_condition && trip.is_some() {
+            if access.is_condition() && trip.is_some() {
                 return access.refuse_moving(id, &self.head);
             }
             Some(stretch.after(trip, access.state.now()))
@@ -209,7 +209,7 @@ impl NetworkData {
         let (node, movement) = match to {
             None => (None, Movement::Removed),
             Some((Whereabouts::Node(node), _)) => {
-                own.at_nodes.put(slot.index, node);
+                own.at_nodes.add(slot.index, access.id(slot).generation, node);
                 own.most_at_one = own.most_at_one.max(own.at_nodes.count(node));
                 access.spaces().buffers.prepare(own.at_nodes.len);
                 (Some(node), Movement::Placed(Position::Location(Location::At(node.into()))))

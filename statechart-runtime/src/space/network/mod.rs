@@ -281,7 +281,7 @@ impl<'a> NetworkView<'a> {
 
     fn read_agents<B: Agent>(self, nodes: impl Iterator<Item = u32>) -> Option<()> {
         let (access, network) = self.0?;
-        if access.is_condition {
+        if access.is_condition() {
             nodes.for_each(|node| access.read_place(&network.head, TypeId::of::<B>(), node));
         }
         access.read_among_travellers(&network.head, network.travellers())
@@ -371,7 +371,7 @@ impl NetworkControl<'_> {
         let Some((access, network)) = self.0 else { return NodeIndex::end() };
         let node = network.links.borrow().nodes().into();
         network.links.borrow_mut().add_node();
-        network.agents.borrow_mut().all_mut().for_each(|residents| residents.at_nodes.add_place());
+        network.agents.borrow_mut().all_mut().for_each(|of| of.agents.at_nodes.add_place());
         if network.head.is_heard.get() {
             access.note_place_changed(&network.head, TypeId::of::<AllLinks>(), 0);
             access.tell_observers(&network.head, None, Movement::NodeAdded(node));

@@ -15,7 +15,7 @@ use crate::agent::id::{AgentSlot, RawAgentId, TypeIndex};
 use crate::space::access::Access;
 use crate::space::by_type::ByType;
 use crate::space::trip::{Leg, Trip};
-use crate::space::{Head, Movement, Point, Position, Shape};
+use crate::space::{Edges, Head, Movement, Point, Position, Shape};
 use crate::storage::cache::Addresses;
 
 /// Within these, the square of any distance that matters is a normal number.
@@ -37,7 +37,17 @@ impl PlaneData {
                 head.name
             ));
         }
-        Ok(Self { head, extent, agents: RefCell::new(ByType::new()), discs: RefCell::default() })
+        Ok(Self::empty(head, extent))
+    }
+
+    #[cold]
+    pub(super) fn stand_in(access: Access<'_>) -> &Self {
+        let extent = Extent { size: Point::new(1.0, 1.0), edges: Edges::Wrapped };
+        access.spaces().no_plane.get_or_init(|| Self::empty(Head::unlisted(), extent))
+    }
+
+    fn empty(head: Head, extent: Extent) -> Self {
+        Self { head, extent, agents: RefCell::new(ByType::new()), discs: RefCell::default() }
     }
 
     pub fn shape(&self) -> Shape {
@@ -81,7 +91,7 @@ impl PlaneData {
     }
 
     pub(super) fn travellers(&self) -> usize {
-        self.agents.borrow().all().iter().map(|of| of.agents.flights.len()).sum()
+        self.agents.borrow().all().map(|of| of.agents.flights.len()).sum()
     }
 
     #[inlined]
@@ -89,16 +99,17 @@ impl PlaneData {
         let slot = access.slot(id)?;
         access.read_position(&self.head, slot);
         let standing = self.agents.borrow().get(slot.of_type)?.agents.standing.position(slot.index);
-        standing.or_else(|| self.position_in_flight(access, id))
+        standing.or_else(|| self.position_in_flight(access, slot))
     }
 
     pub fn is_at(&self, access: Access<'_>, id: RawAgentId, point: Point) -> bool {
         self.position(access, id) == self.extent.admit(point)
     }
 
-    fn position_in_flight(&self, access: Access<'_>, id: RawAgentId) -> Option<Point> {
+    fn position_in_flight(&self, access: Access<'_>, slot: AgentSlot) -> Option<Point> {
+        let id = access.id(slot);
         let flight = *self.agents.borrow().get(id.of_type)?.agents.flights.get(&id.index)?;
-        if access.is_condition {
+        if access.is_condition() {
             return access.refuse_moving(id, &self.head);
         }
         Some(flight.position(self.extent, access.state.now()))

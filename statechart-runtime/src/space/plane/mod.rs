@@ -83,7 +83,8 @@ pub struct PlaneView<'a>(Option<(Access<'a>, &'a PlaneData)>);
 impl<'a> PlaneView<'a> {
     pub(super) fn open(access: Option<Access<'a>>, plane: Plane) -> Self {
         let Some(access) = access else { return Self(None) };
-        Self(access.open(plane.0, &access.spaces().planes).map(|data| (access, data)))
+        let data = access.open(plane.0, &access.spaces().planes);
+        Self(Some((access, data.unwrap_or_else(|| PlaneData::stand_in(access)))))
     }
 
     /// A place's point, and the agent that it was named by.
@@ -155,7 +156,7 @@ impl<'a> PlaneView<'a> {
                 write!(f, "the radius of `within` is {radius}, but must be zero or more")
             });
         }
-        if access.is_condition {
+        if access.is_condition() {
             access.read_among_travellers(&plane.head, plane.travellers())?;
         }
         let mut found = None;
@@ -169,7 +170,7 @@ impl<'a> PlaneView<'a> {
                 found,
             );
         }
-        if access.is_condition {
+        if access.is_condition() {
             // Once there are enough, nobody beyond the last of the nearest matters.
             let last = found
                 .as_mut()

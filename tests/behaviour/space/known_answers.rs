@@ -1,0 +1,110 @@
+//! Whole models whose results can be worked out on paper.
+
+use statechart::space::{Grid, Moore, VonNeumann};
+
+use super::*;
+
+#[test]
+fn a_fire_spreads_one_cell_at_a_time_around_a_firebreak() {
+    #[derive(Agent)]
+    struct Tree {
+        wood: Grid,
+        is_struck: bool,
+    }
+
+    statechart! {
+        chart Fire for Tree {
+            initial Green;
+            state Green {
+                onCondition(self.is_struck || cx.grid(self.wood).neighbours::<Tree>(cx.me(), VonNeumann(1))
+                    .any(|tree| cx.is_in(tree, Fire::Burning))) => Smouldering;
+            }
+            state Smouldering { onTimeout(2.0) => Burning; }
+            state Burning { onTimeout(5.0) => Ash; }
+            final Ash;
+        }
+    }
+    let mut model = Model::new(());
+    let wood = model.add_single_grid("wood", (7, 4), Edges::Bounded);
+    for cell in model.grid(wood).cells().filter(|&(x, y)| x != 3 || y == 3) {
+        let tree = model.add(Tree { wood, is_struck: cell == (0, 0) }, Fire::CHART);
+        model.with(|cx| cx.grid(wood).place(tree, cell));
+    }
+    model.run().unwrap();
+    // The far corner is 6 across, 3 up to the gap and 3 down again. It catches after 12 times 2.
+    assert_eq!((model.now(), model.count(Fire::Ash)), (24.0 + 2.0 + 5.0, 25));
+    assert!(model.grid(wood).cells().all(|cell| model.grid(wood).is_empty(cell)));
+    model.finish().unwrap();
+}
+
+#[test]
+fn a_random_walker_on_a_ring_takes_the_product_of_the_two_distances_to_get_home() {
+    #[derive(Agent)]
+    #[agent(world = f64)]
+    struct Walker(Grid);
+
+    statechart! {
+        chart Walk for Walker {
+            initial Lost;
+            state Lost {
+                #[shuffle] every(1.0) {
+                    let ring = cx.grid(self.0);
+                    let cell = ring.random_cell_around(cx.me(), Moore(1)).unwrap();
+                    ring.place(cx.me(), cell);
+                    *cx.world_mut() += 1.0;
+                    if cell == (0, 0) { transitionTo(Home); }
+                }
+            }
+            final Home;
+        }
+    }
+    // More than stay in the cache, so that they are prefetched.
+    const WALKERS: u32 = 20_000;
+    let mut model = Model::new(0.0);
+    let ring = model.add_grid("ring", (7, 1), Edges::Wrapped);
+    model.with(|cx| {
+        (0..WALKERS).for_each(|_| cx.grid(ring).place(cx.spawn(Walker(ring), Walk::CHART), (2, 0)))
+    });
+    model.run().unwrap();
+    // The variance of one walk is 2 * 5 * (4 + 25 - 2) / 3 = 90, so this is four standard errors.
+    assert!((model.world() / f64::from(WALKERS) - 2.0 * 5.0).abs() < 0.27, "{}", model.world());
+}
+
+#[test]
+fn a_bus_picks_up_whoever_waits_at_its_stops() {
+    #[derive(Agent)]
+    struct Bus {
+        line: Network,
+        stop: usize,
+        boarded: Vec<(f64, usize)>,
+    }
+
+    statechart! {
+        chart Service for Bus {
+            initial Driving;
+            state Driving { onAwait(cx.travel(self.line, node(self.stop), 2.0)) => Boarding; }
+            state Boarding {
+                onEntry {
+                    let waiting = cx.network(self.line).agents_at::<Ant>(cx.me());
+                    self.boarded.push((cx.now(), waiting.len()));
+                    waiting.for_each(|passenger| cx.despawn(passenger));
+                    self.stop = (self.stop + 1) % 3;
+                }
+                onTimeout(1.0) => Driving;
+            }
+        }
+    }
+    let mut model = Model::new(());
+    let line = roads(&mut model, &[(0, 1, 4.0), (1, 2, 6.0), (2, 0, 20.0)]);
+    let bus = model.add(Bus { line, stop: 1, boarded: Vec::new() }, Service::CHART);
+    model.with(|cx| cx.network(line).place(bus, node(0)));
+    model.process(async move |p| {
+        loop {
+            p.delay(1.4).await;
+            p.with(|cx| cx.network(line).place(cx.spawn(Ant, None), node(1)));
+        }
+    });
+    model.run_until(16.0).unwrap();
+    // From stop 2, the way back through 1 is shorter than the direct one, and it does not stop there.
+    assert_eq!(model.agent(bus).unwrap().boarded, [(2.0, 1), (6.0, 0), (12.0, 0), (15.0, 9)]);
+}
