@@ -84,7 +84,11 @@ impl<'a> Explorer<'a> {
             if contents == 0 || timers_wait && from == to {
                 continue;
             }
+            let local = packing.get(state, to.part());
             for &Exit { message, is_loss, rest } in link.exits(contents) {
+                if rest == contents && self.steps.is_known_idle(to, local, message) {
+                    continue;
+                }
                 let delivery = Command::Step(to, Stimulus::Message(message), Some(from));
                 let command = Some(if is_loss { Command::Lose(id, message) } else { delivery });
                 moves.push(Move { command, change: (rest != contents).then_some((part, rest)) });

@@ -99,6 +99,9 @@ pub(super) struct Steps {
     /// For each agent.
     roots: Vec<Map<u64, Node>>,
     branches: Map<(u32, u32), Node>,
+    /// For each agent and local state, a bit for each of the first 64 messages: it is known to do
+    /// nothing there. With duplication, most deliveries are of such messages.
+    idle_messages: Vec<Vec<u64>>,
     heap_bytes: usize,
 }
 
@@ -117,7 +120,14 @@ fn root_key(local: u32, stimulus: Stimulus) -> u64 {
 impl Steps {
     pub fn new(agents: usize, allowed: Allowances) -> Self {
         let (roots, branches) = (alloc::vec![Map::default(); agents], Map::default());
-        Self { outcomes: Vec::new(), allowed, needed: allowed, roots, branches, heap_bytes: 0 }
+        let (outcomes, idle_messages) = (Vec::new(), alloc::vec![Vec::new(); agents]);
+        Self { outcomes, allowed, needed: allowed, roots, branches, idle_messages, heap_bytes: 0 }
+    }
+
+    #[inline]
+    pub fn is_known_idle(&self, agent: MemberId, local: u32, message: MessageId) -> bool {
+        let bits = self.idle_messages[agent.index()].get(local as usize);
+        message.0 < u64::BITS && bits.is_some_and(|bits| bits >> message.0 & 1 == 1)
     }
 
     /// There are none if the stimulus is a condition that does not hold, or a rate of zero.
@@ -171,6 +181,15 @@ impl Steps {
         let are_idle = self.outcomes[start..].iter().all(is_idle);
         self.outcomes[start..].iter_mut().for_each(|outcome| outcome.is_taken = are_idle);
         let outcomes = Outcomes { start: start as u32, end: self.outcomes.len() as u32, are_idle };
+
+        if let Stimulus::Message(MessageId(bit @ ..64)) = stimulus
+            && are_idle
+            && reads.is_empty()
+        {
+            let idle = &mut self.idle_messages[agent.index()];
+            idle.resize(tables.locals[agent.index()].len(), 0);
+            idle[before as usize] |= 1 << bit;
+        }
 
         // Numbers of forks only have to differ, and each new fork adds a branch.
         let mut next_fork = self.branches.len() as u32;

@@ -2,7 +2,6 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
-use core::hash::{BuildHasher, Hasher};
 
 use crate::storage::cache::prefetch;
 
@@ -72,15 +71,16 @@ pub(super) struct Store {
 
 #[inline]
 fn hash(state: &[u64]) -> u64 {
-    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-    state.iter().for_each(|&word| hasher.write_u64(word));
-    hasher.finish()
+    state.iter().fold(0x243f_6a88_85a3_08d3, |hash, word| {
+        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+        (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xbf58_476d_1ce4_e5b9)
+    })
 }
 
-/// For a word or two, this is faster than the library call that `==` makes.
+/// Most states have one word, which is not worth the library call that `==` makes.
 #[inline]
 pub(super) fn are_equal(one: &[u64], other: &[u64]) -> bool {
-    one.iter().zip(other).all(|(one, other)| one == other)
+    one[0] == other[0] && (one.len() == 1 || one == other)
 }
 
 impl Store {
