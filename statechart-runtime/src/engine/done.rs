@@ -41,6 +41,29 @@ pub(super) fn run_next<H: Host>(host: &mut H) -> StepResult<NextAction> {
     Ok(conclude(host, Case::of(host, request)))
 }
 
+/// Runs those of these `onDone`s that would have run, had they been there when their states
+/// finished. They are in declaration order, so the innermost come last.
+#[cfg(feature = "serde")]
+pub(crate) fn catch_up<H: Host>(host: &mut H, triggers: &[TriggerId]) -> StepResult {
+    let at_first = host.leaves();
+    for &trigger in triggers.iter().rev() {
+        let (leaves, state) = (host.leaves(), H::LAYOUT.trigger(trigger).state);
+        // A state that an earlier one has finished anew has had its `onDone` by the usual rule.
+        let row = H::LAYOUT.state(state);
+        let lanes = usize::from(row.lane)..usize::from(row.lane + row.lanes);
+        if host.flags().is_receptive()
+            && leaves.lanes()[lanes.clone()] == at_first.lanes()[lanes]
+            && is_done(H::LAYOUT, leaves.lanes(), state)
+            && handler::<H>(leaves.lanes(), state) == Some(trigger)
+        {
+            let request = react(host, trigger, None)?;
+            let next = conclude(host, Case::of(host, request));
+            super::settle(host, next)?;
+        }
+    }
+    Ok(())
+}
+
 fn is_done(layout: &Layout, leaves: &[StateId], id: StateId) -> bool {
     let state = layout.state(id);
     if state.kind == StateKind::Parallel {

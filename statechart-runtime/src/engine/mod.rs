@@ -23,6 +23,8 @@ mod triggers;
 #[cfg(feature = "serde")]
 pub(crate) use arming::arm;
 pub(crate) use code::{condition_holds, current_rate};
+#[cfg(feature = "serde")]
+pub(crate) use done::catch_up;
 pub(crate) use host::{Flags, Guarded, Halt, Host, Mail, Scratch, Sequence, StepResult, Tenure};
 pub(crate) use lifecycle::{leave_states, start, stop};
 #[cfg(feature = "model")]

@@ -201,6 +201,36 @@ fn a_future_that_was_awaited_is_made_again_and_one_that_has_ended_is_not() {
 }
 
 #[test]
+fn a_new_on_done_runs_for_a_state_that_is_done_and_an_old_one_does_not_run_again() {
+    statechart! {
+        chart Earlier for Washer {
+            initial Both;
+            ignore(_);
+            parallel Both {
+                state Drum { initial Empty; onDone { cx.emit("empty".into()); } done Empty; }
+                state Door { initial Locked; state Locked { onTimeout(1) => Open; } #[allow(dead_code)] done Open; }
+            }
+        }
+        chart Later for Washer {
+            initial Both;
+            ignore(_);
+            parallel Both {
+                onDone => Idle;
+                state Drum { initial Empty; onDone { cx.emit("empty".into()); } done Empty; }
+                state Door { initial Locked; state Locked { onTimeout(1) => Open; } done Open; }
+            }
+            state Idle { onEntry { cx.emit("idle".into()); } }
+        }
+    }
+    let mut machine = Machine::<Earlier>::default();
+    machine.start().unwrap();
+    for (until, expected) in [(0, ""), (1, "idle")] {
+        outputs_until(&mut machine, until);
+        assert_eq!(outputs_until(&mut restore::<Later>(&json(&machine)).unwrap(), until), expected);
+    }
+}
+
+#[test]
 fn a_later_chart_keeps_the_old_timers_and_arms_its_new_triggers_afresh() {
     statechart! {
         chart Later for Washer {

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::format::{Bits, SavedTrigger, Status};
 use crate::agent::random::StreamKey;
-use crate::chart::{Layout, StateId, StateKind, Trigger, TriggerId, TriggerKind, hash_name};
+use crate::chart::{Layout, Rows, StateId, StateKind, Trigger, TriggerId, TriggerKind, hash_name};
 
 /// What is wrong with a snapshot, as it follows "the snapshot" in a sentence.
 pub(super) type Misfit = String;
@@ -87,20 +87,28 @@ pub(super) fn check_at_rest(layout: &Layout, states: &BTreeSet<StateId>) -> Resu
     Ok(())
 }
 
-/// Each trigger that a state arms, with its saved status unless it is new.
+/// The triggers of a state that a snapshot lists: those that it arms, and its `onDone`s.
+pub(super) fn listed_triggers(
+    layout: &Layout,
+    id: StateId,
+) -> impl Iterator<Item = TriggerId> + use<> {
+    Rows(layout.state(id).armed.0, layout.state(id).messages.0).triggers()
+}
+
+/// Each listed trigger of a state, with its saved status unless it is new.
 ///
 /// The only trigger of its kind, then and now, is the same whatever its text. That does not hold
-/// for `onSignal`, which would go on listening for the old signal.
+/// for `onSignal`, which would go on listening for the old signal, nor for `onDone`.
 pub(super) fn match_triggers(
     layout: &Layout,
     state: StateId,
     saved: &[SavedTrigger],
 ) -> Vec<(TriggerId, Option<Status>)> {
-    let armed = || layout.state(state).armed.triggers();
+    let armed = || listed_triggers(layout, state);
     let mut unmatched: Vec<_> = saved.iter().collect();
     let mut status_of = |row: &Trigger| {
         let is_of_kind = |it: &&SavedTrigger| it.keyword == row.kind.keyword();
-        let is_only = row.kind != TriggerKind::Signal
+        let is_only = !matches!(row.kind, TriggerKind::Signal | TriggerKind::Done)
             && saved.iter().filter(is_of_kind).count() == 1
             && armed().filter(|&it| layout.trigger(it).kind == row.kind).count() == 1;
         let is_same = |it: &&SavedTrigger| is_of_kind(it) && (is_only || it.text == row.text);

@@ -39,7 +39,10 @@ pub(super) fn machine<C: Chart + RunsOn<A>, A: MachineAgent>(
     if progress.is_running && (has_changed || !new_triggers.is_empty()) {
         state.identify();
         let mut host = MachineHost::<C, A, false>::new(&mut state, world);
-        let _ = new_triggers.into_iter().try_for_each(|trigger| engine::arm(&mut host, trigger));
+        let is_done = |&trigger: &TriggerId| C::LAYOUT.trigger(trigger).kind == TriggerKind::Done;
+        let (outcomes, others): (Vec<_>, Vec<_>) = new_triggers.into_iter().partition(is_done);
+        let _ = (others.into_iter().try_for_each(|trigger| engine::arm(&mut host, trigger)))
+            .and_then(|()| engine::catch_up(&mut host, &outcomes));
         if let Some((written_in, kind)) = host.failure.map(|failure| *failure) {
             return Err(state.error(written_in, kind));
         }
@@ -94,7 +97,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
 
     /// `None` if such a trigger cannot have that status.
     fn load_trigger(&mut self, trigger: TriggerId, is_active: bool, status: Status) -> Option<()> {
-        use TriggerKind::{Await, Condition, Every, Rate, Signal, Timeout};
+        use TriggerKind::{Await, Condition, Done, Every, Rate, Signal, Timeout};
         let row = C::LAYOUT.trigger(trigger);
         let (mut timer, mut awaited, mut memo) = (None, None, 0);
         match (row.kind, status) {
@@ -103,7 +106,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
                 memo = left.map_or(NEVER, clock::nanos).saturating_add(1);
             }
             _ if !is_active => return None,
-            (Timeout | Condition | Await, Status::Off) => {}
+            (Timeout | Condition | Await | Done, Status::Off) => {}
             (Timeout, Status::Timeout { left, order }) => timer = Some((left, order)),
             (Every, Status::Every { left, order, carry })
                 if f64::from_bits(carry.0).abs() <= 0.5 =>

@@ -9,7 +9,7 @@ use super::format::{
     Bits, Borrowed, Counted, DelayedMessage, History, Progress, Record, SavedTrigger,
     StateTriggers, Status, Version,
 };
-use super::names::{all_states, fingerprint, name_of};
+use super::names::{all_states, fingerprint, listed_triggers, name_of};
 use crate::agent::code::{ChartData, Leaves, RunsOn};
 use crate::agent::{AgentId, Chart, MachineAgent};
 use crate::chart::{Layout, StateId, TriggerId, TriggerKind};
@@ -115,7 +115,7 @@ fn triggers(
     status: &dyn Fn(TriggerId) -> Status,
 ) -> Vec<StateTriggers> {
     let of_state = |state| {
-        let armed = || layout.state(state).armed.triggers();
+        let armed = || listed_triggers(layout, state);
         let is_active = layout.is_active(leaves, state);
         armed().find(|&it| is_active || matches!(status(it), Status::Paused { .. }))?;
         let triggers = armed().map(|trigger| SavedTrigger {

@@ -1,0 +1,43 @@
+use statechart::prelude::*;
+
+#[derive(Agent)]
+pub struct Crew;
+
+impl AgentResource for Crew {}
+
+#[derive(Agent)]
+pub struct Press {
+    pub crew: AgentId<Crew>,
+    pub fitters: AgentId<Crew>,
+}
+
+statechart! {
+    pub chart Duty for Press {
+        initial Up;
+        state Up {
+            onTimeout(1.0) => Down;
+            onPreempted => Serviced;
+        }
+        state Down {
+            initial Waiting;
+            seize(self.crew) => Repair;
+            onPreempted { println!("called away"); }
+            state Waiting;
+            state Repair { onTimeout(1.0) => Serviced; }
+        }
+        state Serviced {
+            initial Queued;
+            seize(self.crew) => Stripped;
+            onPreempted => Queued;
+            state Queued;
+            state Stripped {
+                initial Open;
+                seize(self.fitters) => Fitted;
+                state Open;
+                state Fitted;
+            }
+        }
+    }
+}
+
+fn main() {}
