@@ -1,7 +1,8 @@
 //! What each feature costs, small and large: `cargo bench --bench features`.
 //!
 //! A cost that stays level from the small size to the large one, cache effects aside, shows that
-//! the feature scales. An argument runs just the rows whose names contain it.
+//! the feature scales. An argument runs just the rows whose names contain it, and `--plain`
+//! turns a model's short cuts off.
 
 mod calendar;
 mod charts;
@@ -11,11 +12,14 @@ mod processes;
 mod resources;
 mod watches;
 
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use statechart::prelude::*;
 
 const ROUNDS: usize = 2;
+
+static IS_PLAIN: LazyLock<bool> = LazyLock::new(|| std::env::args().any(|word| word == "--plain"));
 
 /// Does some work at a size, and gives the number of operations that it took.
 type Work = fn(u32) -> u64;
@@ -34,6 +38,9 @@ const fn row(name: &'static str, sizes: [u32; 2], work: Work) -> Row {
 
 /// Runs a model whose world counts its operations.
 fn operations(mut model: Model<u64>, length: f64) -> u64 {
+    if *IS_PLAIN {
+        model.avoid_short_cuts();
+    }
     model.run_until(length).expect("no benchmark has a way to fail");
     *model.world()
 }

@@ -53,7 +53,7 @@ fn shared_target(graph: &Graph, rivals: &[&Transition], diagnostics: &mut Diagno
                     other.target.place,
                     format!("either of two grants would lead to `{working}`"),
                 )
-                .help("to hold both, let the first grant lead to a state that seizes the second")
+                .help("to hold both, write `seize((first, second))`")
                 .help("to take one of several resources, put them in one queue and seize that")
                 .related(first.target.place, "the other `seize` is here");
         }

@@ -29,7 +29,12 @@ pub(crate) enum EndOfInstant {
 
 const END_OF_INSTANT: [EndOfInstant; 5] = {
     use EndOfInstant::*;
-    [Conditions, Wakeups, Grants, Deadlines, Rates]
+    let (all, mut place) = ([Conditions, Wakeups, Grants, Deadlines, Rates], 0);
+    while place < all.len() {
+        assert!(all[place] as u8 == 1 << place, "this list is in the order of the bits");
+        place += 1;
+    }
+    all
 };
 /// The queue has a head.
 const QUEUED: u8 = 1 << 5;
