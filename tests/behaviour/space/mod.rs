@@ -2,6 +2,7 @@
 
 mod conditions;
 mod errors;
+mod examples;
 mod grids;
 mod known_answers;
 mod leaving;
