@@ -15,6 +15,7 @@ mod errors;
 mod experiments;
 mod history;
 mod lifecycle;
+mod long_runs;
 mod machine;
 mod memory;
 mod messages;
