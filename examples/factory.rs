@@ -6,6 +6,7 @@
 //! ```
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use statechart::prelude::*;
 
@@ -37,6 +38,7 @@ async fn work(p: &Process<()>, station: AgentId<Station>, minutes: f64) {
 
 fn factory(replication: &Replication, buffer: usize) -> Model<()> {
     let mut model = replication.model(());
+    model.set_time_unit(Duration::from_secs(60));
     let [press, painter] = ["press", "painter"].map(|name| {
         let id = model.add_resource(Station, Wear::CHART, 1);
         model.resource(id).set_rule(CapacityRule::Preempt);

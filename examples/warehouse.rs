@@ -4,9 +4,11 @@
 //!
 //! ```sh
 //! cargo run --release --example warehouse
+//! cargo run --release --example warehouse -- --only 0 --replay warehouse.html
 //! ```
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use statechart::prelude::*;
 use statechart::space::petgraph::graph::UnGraph;
@@ -33,19 +35,20 @@ pub(crate) struct Floor {
     charger: NodeIndex,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Job {
     rack: NodeIndex,
     ordered_at: f64,
 }
 
+#[derive(Debug)]
 enum Report {
     Order(Job),
     Bid(AgentId<Forklift>, f64),
     Free,
 }
 
-#[derive(Agent, Default)]
+#[derive(Agent, Debug, Default)]
 #[agent(message = Report, world = Floor)]
 struct Dispatcher {
     fleet: Vec<AgentId<Forklift>>,
@@ -84,12 +87,13 @@ statechart! {
     }
 }
 
+#[derive(Debug)]
 enum Offer {
     Call(Job),
     Award(Job),
 }
 
-#[derive(Agent)]
+#[derive(Agent, Debug)]
 #[agent(message = Offer, world = Floor)]
 struct Forklift {
     dispatcher: AgentId<Dispatcher>,
@@ -174,6 +178,7 @@ fn lay_out(model: &mut Model<Floor>) -> Floor {
 
 fn warehouse(replication: &Replication, forklifts: usize) -> Model<Floor> {
     let mut model = replication.model(Floor::default());
+    model.set_time_unit(Duration::from_secs(60));
     let floor = lay_out(&mut model);
     *model.world_mut() = floor;
     let lead_time = model.tally("lead time");
@@ -206,5 +211,6 @@ pub(crate) fn experiment() -> Experiment<'static, Floor> {
 }
 
 fn main() -> ExitCode {
-    experiment().main()
+    let far_corner = ((AISLES - 1) as f64 * AISLE_GAP, (BAYS - 1) as f64 * BAY_GAP);
+    experiment().replay(move |it| it.place("dock", (0.0, 0.0)).place("charger", far_corner)).main()
 }

@@ -1,7 +1,7 @@
 //! Wolves eat sheep, and sheep eat grass that grows again. In each round all the sheep act, and then
 //! all the wolves, each in a fresh random order.
 //!
-//! `cargo run --release --example wolf_sheep`
+//! `cargo run --release --example wolf_sheep`, and to watch it add `-- --replay meadow.html`
 
 use statechart::prelude::*;
 use statechart::rand::RngExt;
@@ -32,13 +32,13 @@ pub(crate) struct Meadow {
     grown_at: Layer<u32>,
 }
 
-#[derive(Agent)]
+#[derive(Agent, Debug)]
 #[agent(world = Meadow)]
 pub(crate) struct Sheep {
     energy: f64,
 }
 
-#[derive(Agent)]
+#[derive(Agent, Debug)]
 #[agent(world = Meadow)]
 pub(crate) struct Wolf {
     energy: f64,
@@ -127,15 +127,20 @@ pub(crate) fn meadow(rules: Rules, seed: u64) -> Model<Meadow> {
     model
 }
 
-fn main() -> Result<(), Error> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let rules =
         Rules { side: 100, sheep: 1000, wolves: 500, regrowth: 10, lambing: 0.4, whelping: 0.2 };
     let mut model = meadow(rules, 1);
+    let page = std::env::args().skip_while(|word| word != "--replay").nth(1);
+    if page.is_some() {
+        let colours = Replay::new("Wolves and sheep").colour("Hunting", [170, 30, 30]);
+        model.begin_replay(colours.colour("grass grown at", [205, 170, 110]))?;
+    }
     println!("round  sheep wolves");
     for round in (0..=ROUNDS).step_by(5) {
         model.run_until(round.into())?;
         let (sheep, wolves) = (model.count(SheepLife::Grazing), model.count(WolfLife::Hunting));
         println!("{round:>5} {sheep:>6} {wolves:>6}");
     }
-    Ok(())
+    Ok(page.map_or(Ok(()), |path| model.end_replay().save(path))?)
 }

@@ -74,9 +74,10 @@
 //! | `space` | grids, planes, networks and travel, in [`space`] | `process` |
 //! | `timeline` | `Timeline`, a trace of a run | `model`, `std` |
 //! | `check` | `check::Check`, which visits every state; for a dev-dependency | `diagram`, `model`, `std` |
+//! | `replay` | `Replay`, a page that plays a run in a browser | `diagram`, `std`, `stats` |
 //! | `experiment` | `Experiment`: replications, intervals and comparisons | `std`, `stats` |
 //! | `report` | `Results::to_html` | `experiment` |
-//! | `cli` | `Experiment::main`: flags, result files and shards | `report`, `timeline` |
+//! | `cli` | `Experiment::main`: flags, result files and shards | `replay`, `report`, `timeline` |
 
 #![no_std]
 
@@ -88,6 +89,8 @@ pub use statechart_runtime::*;
 
 /// The macros and types that most programs need.
 pub mod prelude {
+    #[cfg(feature = "replay")]
+    pub use crate::Replay;
     #[cfg(feature = "timeline")]
     pub use crate::Timeline;
     #[cfg(feature = "experiment")]
@@ -155,3 +158,7 @@ struct Recipes;
 #[cfg(all(doctest, feature = "check"))]
 #[doc = include_str!("../docs/check.md")]
 struct CheckPage;
+
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../docs/replay.md")]
+struct ReplayManual;

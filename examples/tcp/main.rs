@@ -1,7 +1,7 @@
 //! One chart of TCP's states runs in a machine, as it would in a network stack, and at both ends of
 //! a simulated link that loses segments.
 //!
-//! `cargo run --example tcp`
+//! `cargo run --example tcp`, or to watch one connection, add `-- --replay tcp.html`
 
 mod chart;
 
@@ -49,7 +49,14 @@ fn show(end: &mut Machine<Tcp>, event: &str) {
     );
 }
 
-fn main() -> Result<(), Error> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    if let Some(path) = std::env::args().skip_while(|word| word != "--replay").nth(1) {
+        let mut model = link(CLIENT_AND_SERVER, 0.3, 1);
+        model.begin_replay(Replay::new("TCP over a link that loses 30% of its segments"))?;
+        model.run()?;
+        return Ok(model.end_replay().save(path)?);
+    }
+
     let mut client = Machine::<Tcp>::new(Endpoint);
     client.start()?;
     let [syn_ack, fin_ack] = [Segment::SynAck, Segment::FinAck].map(Input::Arrived);

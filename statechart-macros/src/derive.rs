@@ -157,6 +157,24 @@ fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>)
     };
     let (has_cells, world_has_cells) =
         (has_cells(quote!(Self)), has_cells(quote!(<Self as #runtime::MachineAgent>::Shared)));
+    let as_debug = |signature, value| {
+        quote! {
+            #[inline]
+            fn #signature -> ::core::option::Option<&'__a dyn ::core::fmt::Debug> {
+                #[allow(unused_imports)]
+                use #runtime::MayLackDebug as _;
+                #runtime::Probe(#value).debug()
+            }
+        }
+    };
+    let as_debug = [
+        as_debug(quote!(as_debug<'__a>(&'__a self)), quote!(self)),
+        as_debug(quote!(message_as_debug<'__a>(it: &'__a #runtime::Input<'_, Self>)), quote!(it)),
+        as_debug(
+            quote!(output_as_debug<'__a>(it: &'__a <Self as #runtime::MachineAgent>::Output)),
+            quote!(it),
+        ),
+    ];
     quote! {
         #[automatically_derived]
         impl #parameters #runtime::MachineAgent for #ident #arguments #bounds {
@@ -170,6 +188,7 @@ fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>)
             const WORLD_HAS_CELLS: ::core::primitive::bool = #world_has_cells;
             #capacities
             #as_any
+            #(#as_debug)*
 
             #[inline]
             fn into_mail(message: #runtime::Input<'_, Self>) -> ::core::result::Result<#runtime::MailOf<Self>, #runtime::Input<'_, Self>> {

@@ -3,6 +3,8 @@
 use alloc::string::String;
 
 use crate::Model;
+#[cfg(feature = "html")]
+pub use crate::diagram::boxes;
 use crate::stats::Recorder;
 pub use crate::stats::names::Name;
 pub use crate::stats::sketch::Sketch;
@@ -39,16 +41,17 @@ pub fn trace_by_name<W: 'static>(
 ) {
     timeline.follow_if(&model.sim.state, move |state, subject| {
         let Ok(id) = subject else { return subject.is_err_and(|name| test(&[name])) };
-        let type_name = &*state.agents.columns(id.of_type).type_name;
-        let numbered = alloc::format!("{}", crate::agent::id::Label { name: None, type_name, id });
-        match state.agents.name(id) {
-            Some(own) => test(&[type_name, &numbered, &own]),
-            None => test(&[type_name, &numbered]),
-        }
+        state.agents.with_names(id, &test)
     });
 }
 
 /// The names of the types of agent that a model has had.
 pub fn agent_types<W: 'static>(model: &Model<W>) -> impl Iterator<Item = &str> {
     model.sim.state.agents.columns.iter().map(|columns| &*columns.type_name)
+}
+
+/// Says what is wrong with the settings of a replay, if anything.
+#[cfg(feature = "replay")]
+pub fn replay_fault(replay: &crate::Replay) -> Option<String> {
+    replay.fault()
 }

@@ -17,6 +17,9 @@ mod storage;
 
 mod agent;
 
+#[cfg(feature = "replay")]
+mod recording;
+
 mod engine;
 
 mod machine;
@@ -46,6 +49,8 @@ mod diagram;
 #[cfg(feature = "experiment")]
 #[doc(hidden)]
 pub mod experiment_support;
+#[cfg(feature = "replay")]
+mod replay;
 #[cfg(feature = "stats")]
 pub mod stats;
 #[cfg(feature = "timeline")]
@@ -81,6 +86,8 @@ pub use resource::{
 #[cfg(feature = "timeline")]
 pub use timeline::Timeline;
 pub use {rand, rand_distr};
+#[cfg(feature = "replay")]
+pub use {recording::Marker, recording::Replay, replay::ReplayPage};
 
 /// The static tables that describe a chart, for tools that inspect one.
 pub mod layout {

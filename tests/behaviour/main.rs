@@ -26,6 +26,8 @@ mod probe;
 mod processes;
 mod rates;
 mod regions;
+#[cfg(all(feature = "replay", feature = "space"))]
+mod replay;
 #[cfg(all(feature = "report", feature = "process"))]
 mod report;
 mod resources;

@@ -9,15 +9,14 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::shard::Shard;
 use super::slurm::ArrayTask;
-use super::trace::Choice;
-use super::{own_arguments, sweep_flags};
+use super::{followed, own_arguments, replay, sweep_flags, trace};
 use crate::experiment::plan::Plan;
 use crate::experiment::search::DEFAULT_MAX_REPLICATIONS;
 use crate::experiment::{Goal, Precision, Settings};
 
 pub(super) enum Task {
     Whole,
-    Traced(Choice),
+    Followed(followed::Choice),
     Shard(Share, PathBuf),
     Merge(PathBuf),
 }
@@ -145,6 +144,7 @@ fn command(plan: &Plan) -> Command {
     ];
     let of_a_run: Vec<_> = of_a_run
         .into_iter()
+        .chain(replay::flags())
         .chain(sweep_flags::of_parameters(plan))
         .chain(sweep_flags::of_search())
         .collect();
@@ -220,12 +220,21 @@ fn task(plan: &Plan, matches: &ArgMatches) -> Result<Task, String> {
         None if plan.settings.only.is_some() => (None, ""),
         None => (ArrayTask::of_process()?.map(Share::OfTask), "a task of a Slurm job array"),
     };
-    let trace = matches.get_one("trace").cloned().map(|path| Choice {
+    let trace = matches.get_one("trace").cloned().map(|path| trace::Choice {
         path,
         agents: matches.get_many("trace-agent").into_iter().flatten().cloned().collect(),
     });
+    let replay = replay::Choice::of(matches);
+    if trace.as_ref().zip(replay.as_ref()).is_some_and(|(trace, replay)| trace.path == replay.path)
+    {
+        return Err("--trace and --replay need a file each".into());
+    }
     match (shard, matches.get_one::<PathBuf>("out")) {
-        (None, _) => Ok(trace.map_or(Task::Whole, Task::Traced)),
+        (None, _) if trace.is_none() && replay.is_none() => Ok(Task::Whole),
+        (None, _) => Ok(Task::Followed(followed::Choice { trace, replay })),
+        (Some(_), _) if replay.is_some() => Err(format!(
+            "{origin} cannot --replay; record one replication by itself, with --only NUMBER"
+        )),
         (Some(_), _) if trace.is_some() => Err(format!(
             "{origin} cannot --trace; trace one replication by itself, with --only NUMBER"
         )),

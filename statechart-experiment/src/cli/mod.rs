@@ -4,6 +4,7 @@ mod arguments;
 mod csv_names;
 mod disk;
 mod earlier_results;
+mod followed;
 mod header;
 mod hidden_rows;
 mod interruption;
@@ -13,6 +14,7 @@ mod messages;
 mod output;
 mod own_arguments;
 mod progress;
+mod replay;
 mod replication_file;
 mod shard;
 mod slurm;
@@ -31,12 +33,12 @@ use crate::experiment::plan::Plan;
 use crate::experiment::runner::{Runner, Simulate};
 use crate::experiment::{Experiment, ExperimentError, Failure, Results, Settings};
 use arguments::{Options, Share, Task};
+use followed::Followed;
 use header::Header;
 use interruption::Interruption;
 use journal::Journal;
 use messages::{printable, say};
 use progress::Progress;
-use trace::Traced;
 
 const FAILED: u8 = 1;
 const REFUSED: u8 = 2;
@@ -95,7 +97,7 @@ fn main<W: 'static>(plan: Plan, scenarios: &Scenarios<'_, W>, arguments: Vec<OsS
     };
     let status = match &options.task {
         Task::Whole => run_whole(&options, scenarios),
-        Task::Traced(choice) => run_traced(&options, scenarios, choice),
+        Task::Followed(choice) => run_followed(&options, scenarios, choice),
         Task::Shard(share, folder) => run_shard(&options, scenarios, *share, folder),
         Task::Merge(folder) => run_merge(&options, folder),
     };
@@ -127,16 +129,16 @@ fn run_whole(options: &Options, scenarios: &dyn Simulate) -> Result<u8, String> 
     Ok(status)
 }
 
-fn run_traced<W: 'static>(
+fn run_followed<W: 'static>(
     options: &Options,
     scenarios: &Scenarios<'_, W>,
-    choice: &trace::Choice,
+    choice: &followed::Choice,
 ) -> Result<u8, String> {
     // Bad settings must not cost an earlier trace.
     options.plan.checked()?;
-    let traced = Traced::new(scenarios, choice)?;
-    let status = run_whole(options, &traced)?;
-    Ok(if traced.report() { status } else { status.max(FAILED) })
+    let followed = Followed::new(scenarios, choice)?;
+    let status = run_whole(options, &followed)?;
+    Ok(if followed.report() { status } else { status.max(FAILED) })
 }
 
 fn run_shard(

@@ -6,14 +6,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
-use statechart_runtime::experiment_support::{self, Shapes};
+use statechart_runtime::experiment_support;
 use statechart_runtime::{Model, Timeline};
 
 use super::messages::{cannot, say};
 use crate::experiment::Replication;
-use crate::experiment::builder::Scenarios;
-use crate::experiment::replication::Measured;
-use crate::experiment::runner::Simulate;
 
 pub(super) struct Choice {
     pub path: PathBuf,
@@ -21,27 +18,20 @@ pub(super) struct Choice {
     pub agents: Vec<String>,
 }
 
-/// Scenarios whose first replication is traced as it runs.
-pub(super) struct Traced<'a, W> {
-    scenarios: &'a Scenarios<'a, W>,
+pub(super) struct Traced<'a> {
     choice: &'a Choice,
     file: File,
     /// What to tell the user. Unset if the replication has panicked or never begun.
     outcome: OnceLock<Result<String, String>>,
 }
 
-impl<'a, W: 'static> Traced<'a, W> {
+impl<'a> Traced<'a> {
     /// Creates the file, so that a bad path is refused before anything runs.
-    pub fn new(scenarios: &'a Scenarios<'a, W>, choice: &'a Choice) -> Result<Self, String> {
+    pub fn new(choice: &'a Choice) -> Result<Self, String> {
         let path = &choice.path;
         let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
         let file = folder.and_then(|()| File::create(path));
-        Ok(Self {
-            scenarios,
-            choice,
-            file: file.map_err(cannot("create", path))?,
-            outcome: OnceLock::new(),
-        })
+        Ok(Self { choice, file: file.map_err(cannot("create", path))?, outcome: OnceLock::new() })
     }
 
     /// Tells the user how it went, and says whether all is well.
@@ -57,7 +47,7 @@ impl<'a, W: 'static> Traced<'a, W> {
         true
     }
 
-    fn conclude(
+    fn conclude<W: 'static>(
         &self,
         timeline: Timeline,
         model: &Model<W>,
@@ -75,33 +65,27 @@ impl<'a, W: 'static> Traced<'a, W> {
             ))
         })
     }
-}
 
-impl<W: 'static> Simulate for Traced<'_, W> {
-    fn simulate(
+    /// Traces what `run` does.
+    pub fn record<W: 'static, T>(
         &self,
         replication: &Replication<'_>,
-        shapes: &mut Shapes,
-    ) -> Result<Measured, String> {
-        let is_first = replication.job.scenario == 0
-            && replication.number() == *replication.settings.numbers().start();
-        if !is_first {
-            return self.scenarios.simulate(replication, shapes);
-        }
+        model: &mut Model<W>,
+        run: impl FnOnce(&mut Model<W>) -> Result<T, String>,
+    ) -> Result<T, String> {
         let timeline =
             Timeline::new(self.file.try_clone().map_err(cannot("write", &self.choice.path))?);
         let matched: Rc<[_]> = vec![Cell::new(false); self.choice.agents.len()].into();
-        let mut model = self.scenarios.build(replication);
         let (wanted, hits) = (self.choice.agents.clone(), matched.clone());
-        experiment_support::trace_by_name(&mut model, &timeline, move |names| {
+        experiment_support::trace_by_name(model, &timeline, move |names| {
             is_chosen(names, &wanted, &hits)
         });
-        let outcome = replication.run(&mut model, &self.scenarios.hooks, shapes);
+        let outcome = run(model);
         let (number, scenario) = (replication.number(), replication.scenario());
         let path = self.choice.path.display();
         let done =
             format!("{path} has the timeline of replication {number} of scenario `{scenario}`");
-        self.outcome.get_or_init(|| self.conclude(timeline, &model, &matched).map(|()| done));
+        self.outcome.get_or_init(|| self.conclude(timeline, model, &matched).map(|()| done));
         outcome
     }
 }

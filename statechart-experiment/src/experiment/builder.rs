@@ -8,6 +8,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use statechart_runtime::Model;
+#[cfg(feature = "cli")]
+use statechart_runtime::Replay;
 use statechart_runtime::experiment_support::Shapes;
 
 use super::plan::Plan;
@@ -31,6 +33,8 @@ pub struct Experiment<'a, W> {
 pub(crate) struct Scenarios<'a, W> {
     builders: Vec<Build<'a, W>>,
     pub hooks: Vec<Hook<'a, W>>,
+    #[cfg(feature = "cli")]
+    pub adjust_replay: Box<dyn Fn(Replay) -> Replay + Sync + 'a>,
 }
 
 impl<'a, W: 'static> Experiment<'a, W> {
@@ -38,7 +42,12 @@ impl<'a, W: 'static> Experiment<'a, W> {
     pub fn new(name: impl Into<String>) -> Self {
         Self {
             plan: Plan::new(Settings::new(name.into())),
-            scenarios: Scenarios { builders: Vec::new(), hooks: Vec::new() },
+            scenarios: Scenarios {
+                builders: Vec::new(),
+                hooks: Vec::new(),
+                #[cfg(feature = "cli")]
+                adjust_replay: Box::new(|replay| replay),
+            },
         }
     }
 

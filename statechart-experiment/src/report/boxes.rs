@@ -1,7 +1,9 @@
 //! A chart as nested boxes, shaded by the time spent in each.
 
 use maud::{Markup, html};
-use statechart_runtime::stats::{ChartStatistics, EdgeStatistics, StateStatistics};
+pub(super) use statechart_runtime::experiment_support::boxes::STYLE;
+use statechart_runtime::experiment_support::boxes::{self, EdgeLine, StateBox};
+use statechart_runtime::stats::{ChartStatistics, StateStatistics};
 
 use super::numbers::{Unit, brief, is_positive};
 use crate::experiment::Statistic;
@@ -21,61 +23,36 @@ pub(super) fn is_unvisited(state: &StateStatistics<Statistic>) -> bool {
 }
 
 pub(super) fn draw(chart: &Chart) -> Markup {
-    let mut boxes = Boxes {
-        chart,
-        substates: vec![Vec::new(); chart.states.len()],
-        edges: vec![Vec::new(); chart.states.len()],
-    };
-    for (id, state) in chart.states.iter().enumerate() {
-        state.parent.inspect(|&parent| boxes.substates[parent].push(id));
-    }
-    chart.edges.iter().for_each(|edge| boxes.edges[edge.from].push(edge));
-    html! { .card.chart { h4 { "Chart " (chart.name) } (boxes.contents(0)) } }
+    let edges = chart.edges.iter().map(|edge| EdgeLine {
+        ends: (edge.from, edge.to),
+        keyword: &edge.keyword,
+        trigger: &edge.trigger,
+        remark: html! { b { "×" (brief(edge.transitions.estimate)) } },
+    });
+    let states: Vec<_> = chart.states.iter().map(state_box).collect();
+    let contents = boxes::draw(&states, &edges.collect::<Vec<_>>());
+    html! { .card.chart { h4 { "Chart " (chart.name) } (contents) } }
 }
 
-struct Boxes<'a> {
-    chart: &'a Chart,
-    substates: Vec<Vec<usize>>,
-    edges: Vec<Vec<&'a EdgeStatistics<Statistic>>>,
-}
-
-impl Boxes<'_> {
-    fn state(&self, id: usize) -> Markup {
-        let state = &self.chart.states[id];
-        let share = state.share.estimate;
-        let is_region = state.parent.is_some_and(|parent| self.chart.states[parent].is_parallel);
+fn state_box(state: &StateStatistics<Statistic>) -> StateBox<'_> {
+    let share = state.share.estimate;
+    StateBox {
+        name: &state.name,
+        parent: state.parent,
+        is_parallel: state.is_parallel,
+        is_final: state.is_final,
+        is_unvisited: is_unvisited(state),
         // The root keeps small shares apart, where they would all look white.
-        let shade = share.mean.unwrap_or(0.0).sqrt();
-        html! {
-            .state.composite[!self.substates[id].is_empty()].region[is_region].final[state.is_final]
-                .unvisited[is_unvisited(state)] style={ "--shade:" (format!("{shade:.2}")) } {
-                .head {
-                    b { (state.name) @if state.is_parallel { small { " parallel" } } }
-                    @if is_unvisited(state) {
-                        i { "never entered" }
-                    } @else {
-                        (Unit::Percent.show(share))
-                        @if is_positive(state.entries.estimate) {
-                            small.entries { "entered ×" (brief(state.entries.estimate)) }
-                        }
-                    }
+        shade: share.mean.unwrap_or(0.0).sqrt(),
+        remark: html! {
+            @if is_unvisited(state) {
+                i { "never entered" }
+            } @else {
+                (Unit::Percent.show(share))
+                @if is_positive(state.entries.estimate) {
+                    small.entries { "entered ×" (brief(state.entries.estimate)) }
                 }
-                (self.contents(id))
             }
-        }
-    }
-
-    fn contents(&self, id: usize) -> Markup {
-        html! {
-            @if !self.edges[id].is_empty() {
-                ul.edges { @for edge in &self.edges[id] { li {
-                    span { "→ " (self.chart.states[edge.to].name) " " b { "×" (brief(edge.transitions.estimate)) } }
-                    " " code { (edge.keyword) @if !edge.trigger.is_empty() { "(" (edge.trigger) ")" } }
-                } } }
-            }
-            @if !self.substates[id].is_empty() {
-                .substates { @for &substate in &self.substates[id] { (self.state(substate)) } }
-            }
-        }
+        },
     }
 }

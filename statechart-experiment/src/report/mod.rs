@@ -66,7 +66,7 @@ impl Results {
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     link rel="icon" href="data:,";
                     title { (self.settings.name) }
-                    style { (PreEscaped(include_str!("style.css"))) }
+                    style { (PreEscaped(include_str!("style.css"))) (PreEscaped(boxes::STYLE)) }
                 }
                 body {
                     header {

@@ -290,6 +290,12 @@ fn state_data(tables: &Tables, owners: &[Owner], empty: TokenStream) -> TokenStr
         (owners.iter().map(|it| it.empty()), owners.iter().map(|&it| exit(tables, it)));
     let kept = owners.iter().filter(|it| it.row.storage == Storage::Kept);
     let (kept_ids, kept): (Vec<_>, Vec<_>) = kept.map(|it| (number(it.id), it.place())).unzip();
+    let shown = owners.iter().map(|owner| {
+        let (place, active) = (owner.place(), owner.active(quote!(__it)));
+        let names: Vec<_> = owner.fields().map(|it| generated_at(it.0)).collect();
+        let labels = names.iter().map(|name| format!("{}.{name}", owner.state.name.text));
+        quote!(if let #active = &self.#place { #(__show(#labels, __statechart::Probe(&__it.#names).debug());)* })
+    });
     quote! {
         #head {
             const EMPTY: Self = #empty;
@@ -307,6 +313,13 @@ fn state_data(tables: &Tables, owners: &[Owner], empty: TokenStream) -> TokenStr
             #[inline]
             fn holds(&self, __state: __statechart::StateId) -> ::core::primitive::bool {
                 match __state.0 { #(#ids => ::core::matches!(self.#places, #holdings),)* _ => false }
+            }
+
+            #[inline]
+            fn each_field(&self, __show: __statechart::ShowField<'_>) {
+                #[allow(unused_imports)]
+                use __statechart::MayLackDebug as _;
+                #(#shown)*
             }
 
             #[inline]

@@ -310,3 +310,25 @@ pub trait MayHaveCells {
 }
 
 impl<T: ?Sized> MayHaveCells for Cells<T> {}
+
+/// `Probe(value).debug()` gives a value as `Debug` if it is known to be, as [`Cells`] tells of cells.
+pub struct Probe<'a, T>(pub &'a T);
+
+impl<'a, T: core::fmt::Debug> Probe<'a, T> {
+    /// It is.
+    #[inline]
+    pub fn debug(self) -> Option<&'a dyn core::fmt::Debug> {
+        Some(self.0)
+    }
+}
+
+/// See [`Probe`].
+pub trait MayLackDebug: Sized {
+    /// Nothing is known.
+    #[inline]
+    fn debug(self) -> Option<&'static dyn core::fmt::Debug> {
+        None
+    }
+}
+
+impl<T> MayLackDebug for Probe<'_, T> {}

@@ -7,6 +7,9 @@ use statechart_macros::inlined;
 use crate::chart::StateId;
 use crate::storage::{Len, Zero};
 
+/// Is given a field's name with its state's, and its value if that is `Debug`.
+pub type ShowField<'a> = &'a mut dyn FnMut(&str, Option<&dyn core::fmt::Debug>);
+
 /// The data of all the states of one chart, for one agent. It is `()` if they have none.
 pub trait StateData: Sized {
     /// No state has data.
@@ -22,6 +25,8 @@ pub trait StateData: Sized {
     fn outermost(arguments: &Self::Arguments) -> StateId;
     /// Whether a state has its data, active or not.
     fn holds(&self, state: StateId) -> bool;
+    /// Shows the fields of the active states.
+    fn each_field(&self, _show: ShowField<'_>) {}
     /// Makes the data that was kept for a state active again.
     fn restore(&mut self, state: StateId);
     /// Keeps a state's data for history, or drops all that the arguments do not `move`.

@@ -1,6 +1,7 @@
 //! What `#[derive(Agent)]` implements.
 
 use core::any::Any;
+use core::fmt::Debug;
 use core::marker::PhantomData;
 
 use super::{Error, SendFailure};
@@ -53,6 +54,20 @@ pub trait MachineAgent: Sized {
     fn from_mail<'m>(mail: Self::Mail) -> Self::Input<'m>;
     #[doc(hidden)]
     fn view_mail(mail: &Self::Mail) -> &Self::Input<'_>;
+
+    /// These three give `None` unless the type is known to be `Debug`.
+    #[doc(hidden)]
+    fn as_debug(&self) -> Option<&dyn Debug> {
+        None
+    }
+    #[doc(hidden)]
+    fn message_as_debug<'a>(_: &'a Self::Input<'_>) -> Option<&'a dyn Debug> {
+        None
+    }
+    #[doc(hidden)]
+    fn output_as_debug(_: &Self::Output) -> Option<&dyn Debug> {
+        None
+    }
 
     /// `None` for a generic type, which may borrow.
     #[doc(hidden)]

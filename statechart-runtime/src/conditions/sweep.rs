@@ -92,3 +92,22 @@ impl Conditions {
         member
     }
 }
+
+#[cfg(feature = "replay")]
+impl Conditions {
+    /// Just after a condition has fired, when it was armed. `None` once a sweep has found nothing.
+    pub fn last_to_hold(&self) -> Option<Sequence> {
+        self.sweep.map(Sweep::visited)
+    }
+
+    /// When each watch of a chart was armed, and by whom.
+    pub fn armed_by_agents(&self) -> impl Iterator<Item = (Sequence, crate::agent::id::AgentSlot)> {
+        self.tests.watches.iter().filter_map(|(_, armed)| match armed.watch.owner {
+            super::Owner::Trigger(slot, _) | super::Owner::Guards(slot) => {
+                Some((armed.since, slot))
+            }
+            #[cfg(feature = "process")]
+            _ => None,
+        })
+    }
+}

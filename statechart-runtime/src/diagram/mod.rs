@@ -1,5 +1,7 @@
 //! Draws a chart from its tables, as text for Mermaid or Graphviz.
 
+#[cfg(feature = "html")]
+pub mod boxes;
 mod dot;
 pub(crate) mod mermaid;
 mod picture;

@@ -129,6 +129,8 @@ impl<'a, C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool>
         use crate::agent::event::{ChartEvent, Origin};
         let state = self.state_mut();
         let time = clock::seconds(state.now());
+        #[cfg(feature = "replay")]
+        state.record_event(event);
         #[cfg(feature = "tracing")]
         log::event(time, || state.label(), C::LAYOUT, event);
         let chart_id = Some(TypeId::of::<C>());

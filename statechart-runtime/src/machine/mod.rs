@@ -7,6 +7,8 @@ mod futures;
 mod host;
 #[cfg(feature = "tokio")]
 mod real_time;
+#[cfg(feature = "replay")]
+mod recorder;
 mod run;
 #[cfg(feature = "serde")]
 mod snapshot;
@@ -354,9 +356,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
     pub fn unobserve(&mut self, observer: ObserverId) -> bool {
         let observers = &mut self.state.extras().observers;
         let was_attached = observers.extract_if(.., |(id, _)| *id == observer).count() > 0;
-        if observers.is_empty() {
-            self.state.flags = self.state.flags.without(state::OBSERVED);
-        }
+        self.state.update_observed();
         was_attached
     }
 

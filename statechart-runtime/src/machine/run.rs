@@ -96,7 +96,12 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
         world: &mut A::Shared,
         call: Call<A::Input<'m>>,
     ) -> CallResult<A::Input<'m>> {
-        self.run::<true, false>(world, call)
+        #[cfg(feature = "replay")]
+        self.record_step();
+        let result = self.run::<true, false>(world, call);
+        #[cfg(feature = "replay")]
+        self.record_step();
+        result
     }
 
     fn run<'m, const NOTIFIES: bool, const IS_INLINE: bool>(
@@ -154,6 +159,10 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> MachineHost<'_
             // The guards may pass now that the caller has had the agent.
             self.out_of_line(|host| engine::settle(host, NextAction::Settle))?;
             self.finish_instant()?;
+        }
+        #[cfg(feature = "replay")]
+        if NOTIFIES && let Call::Send(message) = &call {
+            self.state_mut().record_message(message, false);
         }
         let mut taken = Ok(Receipt::Handled);
         match call {
@@ -251,6 +260,10 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> MachineHost<'_
     fn run_instant(&mut self) -> StepResult {
         let mut sweep = None;
         loop {
+            #[cfg(feature = "replay")]
+            if NOTIFIES {
+                self.state_mut().record_step();
+            }
             if let [commands] = &mut *self.state_mut().commands
                 && let Some(command) = commands.queue.pop()
             {
@@ -294,6 +307,10 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> MachineHost<'_
     }
 
     fn execute(&mut self, command: Command<A::Mail>) -> StepResult {
+        #[cfg(feature = "replay")]
+        if NOTIFIES && let Command::Deliver(mail) = &command {
+            self.state_mut().record_message(A::view_mail(mail), true);
+        }
         match command {
             Command::Fire(signal) if const { Self::SHAPE.has(TriggerKind::Signal) } => {
                 let next = engine::receive_signal(self, signal)?;

@@ -154,6 +154,8 @@ pub(super) struct Extras {
     pub error: Option<Error>,
     pub step_limit: StepLimit,
     pub observers: Vec<(ObserverId, Observer)>,
+    #[cfg(feature = "replay")]
+    pub recorder: Option<Box<super::recorder::Recorder>>,
 }
 
 #[cfg(feature = "alloc")]
@@ -269,6 +271,15 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
         self.extras.get_or_insert_default()
     }
 
+    /// An observer or the recorder has been detached.
+    #[cfg(feature = "alloc")]
+    pub fn update_observed(&mut self) {
+        let is_observed = !self.extras().observers.is_empty();
+        #[cfg(feature = "replay")]
+        let is_observed = is_observed || self.extras().recorder.is_some();
+        self.flags = self.flags.without(OBSERVED).with_if(is_observed, OBSERVED);
+    }
+
     /// For later calls to give again.
     #[cfg(feature = "alloc")]
     #[cold]
@@ -341,7 +352,7 @@ impl<
             #[cfg(feature = "alloc")]
             extras: self.extras.as_deref().map(|Extras { name, error, step_limit, .. }| {
                 let (name, error, step_limit) = (name.clone(), error.clone(), step_limit.clone());
-                Box::new(Extras { name, error, step_limit, observers: Vec::new() })
+                Box::new(Extras { name, error, step_limit, ..Extras::default() })
             }),
         }
     }

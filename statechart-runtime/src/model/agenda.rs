@@ -188,6 +188,10 @@ impl Agenda {
         self.pending.0.get() & QUEUED != 0
     }
 
+    pub fn has_queued_or_spawned(&self) -> bool {
+        self.pending.0.get() & (QUEUED | SPAWNED) != 0
+    }
+
     pub fn has_spawned(&self) -> bool {
         self.pending.0.get() & SPAWNED != 0
     }
@@ -343,5 +347,36 @@ impl Agenda {
     /// An entry of the calendar has come to stand for nothing, or such an entry has been taken off.
     pub fn count_stale(&self, change: isize) {
         self.stale_entries.set(self.stale_entries.get().saturating_add_signed(change));
+    }
+}
+
+#[cfg(feature = "replay")]
+impl Agenda {
+    /// Makes the next step the last of its series, as a spawn does, so that the main loop sees it end.
+    pub fn interrupt(&self) {
+        self.set_spawned(true);
+    }
+
+    pub fn horizon(&self) -> f64 {
+        self.horizon.get()
+    }
+
+    pub fn last_sequence(&self) -> Sequence {
+        Sequence(self.sequence.get())
+    }
+
+    /// Gives a sequence number, which they have no other use for, to the messages and outputs that
+    /// have been queued since the queue had this length.
+    pub fn stamp_queued(&self, len_before: usize, stamp: Sequence) {
+        let (added, mut head) =
+            (self.queue_len().saturating_sub(len_before), self.queue_head.get());
+        for entry in self.queue_tail.borrow_mut().iter_mut().rev().chain([&mut head]).take(added) {
+            if let event @ (Event::Deliver(..) | Event::Route(_)) = Event::of(entry)
+                && Event::sequence(entry) == Sequence(0)
+            {
+                *entry = event.at(entry.time, stamp);
+            }
+        }
+        self.queue_head.set(head);
     }
 }

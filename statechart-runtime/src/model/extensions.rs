@@ -4,7 +4,7 @@
 //! Without its feature, a call here does nothing.
 
 #![cfg_attr(
-    not(all(feature = "space", feature = "stats")),
+    not(all(feature = "replay", feature = "space", feature = "stats")),
     allow(unused, clippy::ptr_arg, clippy::borrowed_box)
 )]
 
@@ -31,6 +31,8 @@ use crate::conditions::Owner;
 use crate::engine::{Halt, StepResult};
 #[cfg(feature = "process")]
 use crate::process::{self, Executor};
+#[cfg(feature = "replay")]
+use crate::replay::model::Follower;
 #[cfg(feature = "process")]
 use crate::resource::{self, RequestId, Resources, Stocks, WaitGraph};
 #[cfg(feature = "stats")]
@@ -56,6 +58,8 @@ pub(crate) struct Extensions {
     pub totals: AgentTotals,
     #[cfg(feature = "stats")]
     pub recorder: Recorder,
+    #[cfg(feature = "replay")]
+    pub replay: Option<Rc<core::cell::RefCell<Follower>>>,
 }
 
 /// `$with` if the feature is on, and else `$without`.
@@ -340,6 +344,25 @@ pub(super) fn drop_processes(simulation: &mut Box<Simulation>) {
     #[cfg(feature = "process")]
     if let Some(executor) = simulation.state.extensions.executor.get().cloned() {
         executor.drop_all(simulation);
+    }
+}
+
+// The replay.
+
+/// Says whether a recording has run the model as far as it was to go.
+pub(super) fn run_recorded(simulation: &mut Box<Simulation>) -> StepResult<bool> {
+    #[cfg(feature = "replay")]
+    if let Some(follower) = simulation.state.extensions.replay.clone() {
+        return Follower::run(&follower, simulation);
+    }
+    Ok(false)
+}
+
+/// The charts are about to be stopped, which is no part of the run.
+pub(super) fn conclude_replay(simulation: &Simulation) {
+    #[cfg(feature = "replay")]
+    if let Some(follower) = &simulation.state.extensions.replay {
+        follower.borrow_mut().conclude(simulation);
     }
 }
 

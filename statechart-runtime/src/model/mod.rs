@@ -26,7 +26,9 @@ use core::marker::PhantomData;
 use core::time::Duration;
 
 #[cfg(feature = "process")]
-pub(crate) use self::agenda::{EndOfInstant, Next, Pending};
+pub(crate) use self::agenda::Pending;
+#[cfg(any(feature = "process", feature = "replay"))]
+pub(crate) use self::agenda::{EndOfInstant, Next};
 #[cfg(feature = "stats")]
 pub(crate) use self::agents::ChartIndex;
 #[cfg(feature = "space")]

@@ -178,7 +178,7 @@ impl ModelState {
 impl Simulation {
     /// The calendar's first entry up to the horizon, after the housekeeping that finding it needs.
     #[inline(never)]
-    pub(super) fn search_calendar(&self) -> Option<Entry> {
+    pub fn search_calendar(&self) -> Option<Entry> {
         let (state, mut is_first) = (&self.state, true);
         state.remove_stale_entries();
         state.call_for_audit();

@@ -230,23 +230,47 @@ impl ModelState {
     }
 }
 
+type Call<'a> = &'a mut dyn FnMut(&mut Simulation) -> StepResult;
+
 impl Simulation {
     /// Runs every round that is due at `time`, so the entries of all but the first find none.
     #[inline(never)]
     pub(super) fn run_rounds(self: &mut Box<Self>, time: f64) -> StepResult {
+        self.run_rounds_by(time, |simulation, _, take_turns| {
+            take_turns(simulation)?;
+            if simulation.state.agenda.has_queued() {
+                simulation.insert_spawned();
+                simulation.run()?;
+            }
+            Ok(())
+        })
+    }
+
+    /// `turn` is given whose turn it is and a call that takes it, and has to work off the queue.
+    #[inline]
+    pub fn run_rounds_by(
+        self: &mut Box<Self>,
+        time: f64,
+        turn: impl Fn(&mut Box<Self>, AgentSlot, Call<'_>) -> StepResult,
+    ) -> StepResult {
         // After a turn, the main loop is to work off the queue and nothing else.
         self.state.agenda.pause(true);
         while let Some(&(due, key)) = self.state.rounds.lists.get_mut().coming.first()
             && due == time.to_bits()
         {
             self.state.rounds.lists.get_mut().coming.pop_first();
-            self.run_round(key, time)?;
+            self.run_round(key, time, &turn)?;
         }
         self.state.agenda.pause(false);
         Ok(())
     }
 
-    fn run_round(self: &mut Box<Self>, key: RoundKey, time: f64) -> StepResult {
+    fn run_round(
+        self: &mut Box<Self>,
+        key: RoundKey,
+        time: f64,
+        turn: &impl Fn(&mut Box<Self>, AgentSlot, Call<'_>) -> StepResult,
+    ) -> StepResult {
         let (mut turns, layout) = self.shuffle(key);
         while let Some(&member) = turns.members.get(turns.next) {
             let agents = &self.state.agents;
@@ -257,11 +281,8 @@ impl Simulation {
                 continue;
             };
             self.state.agenda.advance_to(time);
-            (chart.vtable.take_turns)(self, member.slot(), &mut turns)?;
-            if self.state.agenda.has_queued() {
-                self.insert_spawned();
-                self.run()?;
-            }
+            let slot = member.slot();
+            turn(self, slot, &mut |it| (chart.vtable.take_turns)(it, slot, &mut turns))?;
         }
         self.close_round(key, turns);
         Ok(())

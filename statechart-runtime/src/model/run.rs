@@ -2,6 +2,8 @@
 
 use alloc::boxed::Box;
 
+use statechart_macros::inlined;
+
 use super::agenda::{EndOfInstant, Next};
 use super::agents::{Posted, flags};
 use super::event::Event;
@@ -38,10 +40,15 @@ impl Simulation {
         }
     }
 
+    /// [`run`](Self::run), unless a replay is being recorded, which has a loop of its own.
+    pub fn run_or_record(self: &mut Box<Self>) -> StepResult {
+        if extensions::run_recorded(self)? { Ok(()) } else { self.run() }
+    }
+
     /// Charts and processes run on for as long as the agenda has events of their own kind. They
     /// give back the first that is not.
-    #[inline]
-    fn run_event(self: &mut Box<Self>, entry: Entry) -> StepResult<Option<Entry>> {
+    #[inlined]
+    pub fn run_event(self: &mut Box<Self>, entry: Entry) -> StepResult<Option<Entry>> {
         let state = &self.state;
         if let Some(slot) = Event::trigger_for(&entry)
             && let Some(chart) = state.agents.chart(slot)
@@ -83,8 +90,8 @@ impl Simulation {
         self.state.failure.check().map(|()| None)
     }
 
-    #[inline]
-    fn end_instant(self: &mut Box<Self>, work: EndOfInstant) -> StepResult<Option<Entry>> {
+    #[inlined]
+    pub fn end_instant(self: &mut Box<Self>, work: EndOfInstant) -> StepResult<Option<Entry>> {
         match work {
             EndOfInstant::Conditions => self.test_conditions()?,
             EndOfInstant::Rates => self.update_rates()?,
@@ -136,7 +143,7 @@ impl Simulation {
         for (first, count) in self.unstarted.take().into_iter().flatten().rev() {
             self.state.agenda.enqueue_first(Event::StartAdded(first, count));
         }
-        self.run()?;
+        self.run_or_record()?;
         if self.state.agenda.calendar.get_mut().len() == 0 {
             extensions::check_idle(&self.state)?;
         }
@@ -148,8 +155,9 @@ impl Simulation {
 
     pub(super) fn finish(self: &mut Box<Self>) -> StepResult {
         if self.unstarted.take().is_none() {
-            self.run()?;
+            self.run_or_record()?;
         }
+        extensions::conclude_replay(self);
         self.audit_all()?;
         extensions::finish(self, |simulation| {
             let types = simulation.state.agents.type_indices();
@@ -166,7 +174,7 @@ impl Simulation {
     /// Any error is kept for the next run.
     pub fn work_off_queue(self: &mut Box<Self>) {
         if self.has_begun() {
-            let _ = self.enter(true, Self::run);
+            let _ = self.enter(true, Self::run_or_record);
         }
     }
 

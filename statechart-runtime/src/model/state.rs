@@ -63,6 +63,9 @@ pub(crate) struct ModelState {
 pub(crate) struct Failure {
     has_failed: Cell<bool>,
     error: RefCell<Option<Error>>,
+    /// The process that it is about.
+    #[cfg(feature = "replay")]
+    process: Cell<Option<u32>>,
 }
 
 /// Gives the closures and processes that are made from outside the run their random streams.
@@ -121,6 +124,12 @@ impl Simulation {
         }
     }
 
+    /// Only for a caller outside the run.
+    #[cfg(feature = "replay")]
+    pub fn has_panicked(&self) -> bool {
+        self.is_busy
+    }
+
     pub fn has_begun(&self) -> bool {
         self.unstarted.is_none()
     }
@@ -145,6 +154,11 @@ impl Failure {
 
     pub fn error(&self) -> Option<Error> {
         self.error.borrow().clone()
+    }
+
+    #[cfg(feature = "replay")]
+    pub fn process(&self) -> Option<u32> {
+        self.process.get()
     }
 
     /// Names the state whose code has failed, which need not be the leaf.
@@ -173,6 +187,10 @@ impl ModelState {
             Some(Location { layout: agents.layout(slot)?, state: leaf, leaf })
         });
         let name = name.or_else(|| self.extensions.name_of_running_process());
+        #[cfg(feature = "replay")]
+        if agent.is_none() && !self.failure.has_failed.get() {
+            self.failure.process.set(self.extensions.running_process());
+        }
         self.failure.has_failed.set(true);
         self.failure.error.borrow_mut().get_or_insert(Error::new(
             kind,

@@ -73,6 +73,14 @@ impl AwaitedProcesses {
         self.0.borrow_mut()[key as usize].waiter = Some((agent, trigger));
     }
 
+    /// The agent whose chart awaits a process, if any does.
+    #[cfg(feature = "replay")]
+    pub fn waiter_for(&self, task: TaskId) -> Option<AgentSlot> {
+        let records = self.0.try_borrow().ok()?;
+        let is_its = |record: &&Record| matches!(record.stage, Stage::Running(own) if own == task);
+        Some(records.iter().map(|(_, record)| record).find(is_its)?.waiter?.0)
+    }
+
     /// Whether a process is to take a step. If not, it is forgotten.
     fn goes_on(&self, key: usize, task: TaskId) -> bool {
         let mut records = self.0.borrow_mut();

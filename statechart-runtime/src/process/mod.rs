@@ -324,3 +324,14 @@ impl<W: 'static> Process<W> {
         causes::within((&self.executor, task), limit.into_delay(), waits).await
     }
 }
+
+/// Attaches a tracer. All tracers then hear how processes, resources, stores and tanks stand.
+#[cfg(any(feature = "replay", feature = "timeline"))]
+pub(crate) fn trace(state: &ModelState, tracer: crate::resource::Tracer) {
+    let (executor, resources) = (Executor::of(state), crate::resource::Resources::of(state));
+    resources.tracers.borrow_mut().push(tracer);
+    executor.is_traced.set(true);
+    executor.live().for_each(|task| report(state, Activity::Started(task)));
+    resources.table.borrow_mut().trace(state);
+    state.extensions.stocks.all.iter().for_each(|stock| stock.trace(state));
+}

@@ -1,4 +1,4 @@
-//! What processes, resources, stores and tanks tell a timeline.
+//! What processes, resources, stores and tanks tell a timeline or a replay.
 
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -39,6 +39,9 @@ pub(crate) enum Activity<'a> {
     /// A request now does this, such as "waits for", to the subject.
     Request(RequestId, Holder, &'static str, Subject<'a>),
     RequestEnded(RequestId),
+    /// The first of those who wait at a store or tank, each with what it does.
+    Waiters(Subject<'a>, &'a [(TaskId, &'static str)]),
+    Deadlocked(Holder),
     Started(TaskId),
     Ended(TaskId),
 }

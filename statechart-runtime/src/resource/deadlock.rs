@@ -9,7 +9,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use super::activity::Holder;
+use super::activity::{Activity, Holder, report};
 use super::grants::{Resources, active_triggers};
 use super::records::{Record, ServerId};
 use super::request::RequestId;
@@ -140,6 +140,8 @@ impl WaitGraph {
         let table = &*resources.table.borrow();
         self.reduce(table);
         if self.blocked.iter().any(holds) {
+            let stuck = self.blocked.iter().filter(|blocked| holds(blocked));
+            stuck.for_each(|blocked| report(state, Activity::Deadlocked(blocked.holder)));
             state.fail(None, ErrorKind::Deadlock(self.describe(state, table, name_process)));
         }
     }

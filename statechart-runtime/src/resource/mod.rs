@@ -27,7 +27,7 @@ use core::any::TypeId;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-pub(crate) use self::activity::{Activity, Holder, Subject, report};
+pub(crate) use self::activity::{Activity, Holder, Subject, Tracer, report};
 pub(crate) use self::deadlock::WaitGraph;
 pub(crate) use self::grants::Resources;
 use self::grants::{active_triggers, subscription};

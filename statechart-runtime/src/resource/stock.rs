@@ -22,6 +22,9 @@ use crate::conditions::Source;
 use crate::engine::Sequence;
 use crate::model::{Event, ModelState, Notice, ProcessEvent, WaitId};
 
+/// Of those who wait on each side, tracers are told of this many.
+const WAITERS_TRACED: usize = 16;
+
 /// The default is no model's, as a placeholder for a field that is set later.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct StockId {
@@ -201,6 +204,20 @@ impl<C: Contents> Stock<C> {
             for (what, value) in names.into_iter().zip([trend.level, trend.slope, to_put, to_get]) {
                 report(state, Activity::Quantity(Subject::Named(&self.name), what, value));
             }
+            let subject = Subject::Named(&self.name);
+            if trend.bound.is_finite() {
+                report(state, Activity::Quantity(subject, "capacity", trend.bound));
+            }
+            let first = |side, verb| {
+                let waiters = self.waiters.range((side, Rank::FRONT)..).take(WAITERS_TRACED);
+                let of_side =
+                    waiters.filter(move |(place, _)| Self::tally(place.0) == Self::tally(side));
+                of_side.map(move |(_, (wait, _))| (wait.task, verb))
+            };
+            let waiters = first(Side::Put, "waits to put into")
+                .chain(first(Side::Get, "waits to get from"))
+                .chain(first(Side::RiseTo(0), "waits for a level of"));
+            report(state, Activity::Waiters(subject, &waiters.collect::<Vec<_>>()));
         }
     }
 }

@@ -166,7 +166,8 @@ impl<T: 'static> Contents for Items<T> {
     }
 
     fn trend(&self, _: f64) -> Trend {
-        Trend { level: self.len() as f64, slope: 0.0, bound: f64::INFINITY }
+        let bound = if self.capacity == usize::MAX { f64::INFINITY } else { self.capacity as f64 };
+        Trend { level: self.len() as f64, slope: 0.0, bound }
     }
 }
 

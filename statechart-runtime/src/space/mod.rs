@@ -139,6 +139,12 @@ impl Spaces {
         self.ids == 0
     }
 
+    /// How many spaces and layers there are.
+    #[cfg(feature = "replay")]
+    pub fn len(&self) -> usize {
+        self.ids.into()
+    }
+
     /// An agent has completed, or is being despawned.
     #[inline]
     pub fn remove_everywhere(&self, state: &ModelState, slot: AgentSlot) {

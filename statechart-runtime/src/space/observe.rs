@@ -11,7 +11,7 @@ use super::{Edges, Head, Location, NodeIndex, Point, SpaceId};
 use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::agent::{Agent, AgentId};
 use crate::conditions::Source;
-use crate::model::Model;
+use crate::model::{Model, ModelState};
 
 pub(super) type SpaceObserver = Box<dyn FnMut(&SpaceEvent<'_>)>;
 
@@ -117,7 +117,24 @@ impl SpaceEvent<'_> {
 impl<W: 'static> Model<W> {
     /// The model's spaces as they are now, in the order added.
     pub fn spaces(&self) -> Vec<SpaceInfo> {
-        let spaces = &self.sim.state.extensions.spaces;
+        self.sim.state.spaces()
+    }
+
+    /// The present values of a layer as `Debug` shows them, row by row.
+    pub fn layer_values(&self, layer: SpaceId) -> impl Iterator<Item = String> {
+        self.sim.state.layer_values(layer)
+    }
+
+    /// Attaches an observer to all spaces, those added later included. It first hears where every
+    /// agent is now, and then of each change.
+    pub fn observe_spaces(&mut self, observer: impl FnMut(&SpaceEvent<'_>) + 'static) {
+        self.sim.state.observe_spaces(observer);
+    }
+}
+
+impl ModelState {
+    pub fn spaces(&self) -> Vec<SpaceInfo> {
+        let spaces = &self.extensions.spaces;
         let grids = spaces.grids.iter().map(|grid| (&grid.head, grid.shape()));
         let planes = spaces.planes.iter().map(|plane| (&plane.head, plane.shape()));
         let networks = spaces.networks.iter().map(|network| (&network.head, network.shape()));
@@ -128,16 +145,13 @@ impl<W: 'static> Model<W> {
         all
     }
 
-    /// The present values of a layer as `Debug` shows them, row by row.
     pub fn layer_values(&self, layer: SpaceId) -> impl Iterator<Item = String> {
-        let grids = &self.sim.state.extensions.spaces.grids;
+        let grids = &self.extensions.spaces.grids;
         grids.iter().filter_map(move |grid| grid.layer_values(layer)).flatten()
     }
 
-    /// Attaches an observer to all spaces, those added later included. It first hears where every
-    /// agent is now, and then of each change.
-    pub fn observe_spaces(&mut self, mut observer: impl FnMut(&SpaceEvent<'_>) + 'static) {
-        let access = Access::outside(&self.sim.state);
+    pub fn observe_spaces(&self, mut observer: impl FnMut(&SpaceEvent<'_>) + 'static) {
+        let access = Access::outside(self);
         let (spaces, now) = (access.spaces(), access.state.now());
         let mut tell =
             |head: &Head, slot, movement| observer(&access.event(head, Some(slot), movement));

@@ -85,6 +85,16 @@ impl Accumulator {
         }
     }
 
+    /// What a level or counter stands at.
+    #[cfg(feature = "replay")]
+    pub fn present(&self) -> Option<f64> {
+        match self.kind {
+            MeasureKind::Tally => None,
+            MeasureKind::Level => Some(self.gauge.level()),
+            MeasureKind::Counter => Some(self.current.count.get() as f64),
+        }
+    }
+
     /// The least and the greatest value up to now, if there was any, and what else has been asked
     /// for. A copy is read, so that reading cannot change how later sums are rounded.
     pub fn distribution(&self, now: f64) -> (Option<(f64, f64)>, Breakdown) {

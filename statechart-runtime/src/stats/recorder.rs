@@ -49,3 +49,12 @@ impl RecordedAgents {
         }
     }
 }
+
+#[cfg(feature = "replay")]
+impl Recorder {
+    /// Users' own, with their present values, in the order made.
+    pub fn levels_and_counters(&self) -> impl Iterator<Item = (&str, f64)> {
+        let own = self.accumulators.iter().filter(|one| !one.is_of_queue);
+        own.filter_map(|one| Some((&*one.name, one.present()?)))
+    }
+}

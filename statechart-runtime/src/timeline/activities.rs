@@ -14,8 +14,8 @@ use super::chrome::{TraceFile, Track};
 use super::tracks::Tracks;
 use crate::agent::id::RawAgentId;
 use crate::model::{ModelState, TaskId};
-use crate::process::Executor;
-use crate::resource::{Activity, Holder, RequestId, Resources, Subject, report};
+use crate::process::{self, Executor};
+use crate::resource::{Activity, Holder, RequestId, Subject};
 
 const PROCESSES: &str = "processes";
 
@@ -87,6 +87,7 @@ impl Tracks {
                 }
             }
             Activity::RequestEnded(id) => self.activities.end_request(&mut self.file, id),
+            Activity::Waiters(..) | Activity::Deadlocked(_) => {}
             Activity::Started(task) if self.activities.processes.contains_key(&task) => {}
             Activity::Started(task) => {
                 let (group, name) =
@@ -112,30 +113,28 @@ impl Timeline {
         state: &ModelState,
         test: impl Fn(&ModelState, Result<RawAgentId, &str>) -> bool + 'static,
     ) {
-        let (tracks, resources) = (Rc::downgrade(&self.tracks), Resources::of(state));
-        resources.tracers.borrow_mut().push(Box::new(move |state, activity| {
-            let Some(tracks) = tracks.upgrade() else { return };
-            let is_wanted = |subject| match subject {
-                Subject::Agent(id) => test(state, Ok(id)),
-                Subject::Named(name) => test(state, Err(name)),
-            };
-            let activity = match activity {
-                Activity::Quantity(subject, ..) if !is_wanted(subject) => return,
-                Activity::Request(id, .., subject) if !is_wanted(subject) => {
-                    Activity::RequestEnded(id)
+        let tracks = Rc::downgrade(&self.tracks);
+        process::trace(
+            state,
+            Box::new(move |state, activity| {
+                let Some(tracks) = tracks.upgrade() else { return };
+                let is_wanted = |subject| match subject {
+                    Subject::Agent(id) => test(state, Ok(id)),
+                    Subject::Named(name) => test(state, Err(name)),
+                };
+                let activity = match activity {
+                    Activity::Quantity(subject, ..) if !is_wanted(subject) => return,
+                    Activity::Request(id, .., subject) if !is_wanted(subject) => {
+                        Activity::RequestEnded(id)
+                    }
+                    Activity::Started(_) if !is_wanted(Subject::Named(PROCESSES)) => return,
+                    wanted => wanted,
+                };
+                let mut tracks = tracks.borrow_mut();
+                if tracks.advance(state) {
+                    tracks.record_activity(state, activity);
                 }
-                Activity::Started(_) if !is_wanted(Subject::Named(PROCESSES)) => return,
-                wanted => wanted,
-            };
-            let mut tracks = tracks.borrow_mut();
-            if tracks.advance(state) {
-                tracks.record_activity(state, activity);
-            }
-        }));
-        let executor = Executor::of(state);
-        executor.is_traced.set(true);
-        executor.live().for_each(|task| report(state, Activity::Started(task)));
-        resources.table.borrow_mut().trace(state);
-        state.extensions.stocks.all.iter().for_each(|stock| stock.trace(state));
+            }),
+        );
     }
 }

@@ -33,6 +33,8 @@ mod parameters;
 mod pooling;
 #[cfg(feature = "cli")]
 mod program;
+#[cfg(all(feature = "cli", feature = "space"))]
+mod replays;
 mod replications;
 #[cfg(feature = "cli")]
 mod shards;

@@ -4,6 +4,8 @@
 //! mutably. All else is in [`Agents`], which any code can read through a shared reference.
 
 mod columns;
+#[cfg(feature = "replay")]
+mod contents;
 mod population;
 mod row;
 mod state_data;
@@ -17,6 +19,8 @@ use core::cell::{Cell, RefCell};
 use statechart_macros::inlined;
 
 pub(crate) use self::columns::{AgentColumns, Footprint, Generations, Status, Subscription, flags};
+#[cfg(feature = "replay")]
+pub(crate) use self::contents::Contents;
 pub(crate) use self::population::{AgentMailbox, AnyPopulation, Mailboxes, Population, Posted};
 pub(crate) use self::row::Row;
 pub(crate) use self::state_data::DataColumns;
@@ -247,6 +251,16 @@ impl Agents {
     pub fn label(&self, id: RawAgentId) -> String {
         let type_name = &self.columns(id.of_type).type_name;
         Label { name: self.name(id).as_deref(), type_name, id }.to_string()
+    }
+
+    /// Shows the names that users choose an agent by: its type, its type and number, and its own.
+    pub fn with_names<T>(&self, id: RawAgentId, look: impl FnOnce(&[&str]) -> T) -> T {
+        let type_name = &*self.columns(id.of_type).type_name;
+        let numbered = Label { name: None, type_name, id }.to_string();
+        match self.name(id) {
+            Some(own) => look(&[type_name, &numbered, &own]),
+            None => look(&[type_name, &numbered]),
+        }
     }
 
     #[cold]

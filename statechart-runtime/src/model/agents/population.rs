@@ -60,7 +60,7 @@ impl<A: MachineAgent> Mailboxes<A> {
         }
     }
 
-    fn get(&self, index: u32) -> Option<&AgentMailbox<A>> {
+    pub(super) fn get(&self, index: u32) -> Option<&AgentMailbox<A>> {
         self.pages.get(index as usize / PAGE)?.as_ref()?[index as usize % PAGE].as_deref()
     }
 
@@ -90,6 +90,8 @@ pub(crate) trait AnyPopulation: Any {
     fn post(&mut self, index: u32, generation: Generation, message: MessageKey) -> Posted;
     /// Of the agents' data, and of the messages on their way.
     fn addresses(&self) -> (Addresses, Addresses);
+    #[cfg(feature = "replay")]
+    fn contents(&self) -> &dyn super::Contents;
 }
 
 impl<A: Agent> Population<A> {
@@ -162,6 +164,11 @@ impl<A: Agent> AnyPopulation for Population<A> {
                 Posted::Waiting
             }
         }
+    }
+
+    #[cfg(feature = "replay")]
+    fn contents(&self) -> &dyn super::Contents {
+        self
     }
 
     fn addresses(&self) -> (Addresses, Addresses) {

@@ -98,6 +98,13 @@ impl<'a> Row<'a> {
         if time == BLANK { None } else { Some(f64::from_bits(time)) }
     }
 
+    /// The triggers of the timers that are on, with their deadlines.
+    #[cfg(feature = "replay")]
+    pub fn running_timers(self) -> impl Iterator<Item = (TriggerId, f64)> {
+        let running = self.timers.iter().filter(|[time, _]| time.get() != BLANK);
+        running.map(|[time, order]| (TriggerId(order.get() as u16), f64::from_bits(time.get())))
+    }
+
     pub fn stop_timer(self, slot: u16) {
         let [time, order] = &self.timers[usize::from(slot)];
         time.set(BLANK);

@@ -11,6 +11,8 @@ pub(crate) struct DataColumns(Vec<Box<dyn AnyColumn>>);
 
 trait AnyColumn: Any {
     fn clear(&mut self, index: usize);
+    #[cfg(feature = "replay")]
+    fn each_field(&self, index: usize, show: crate::agent::data::ShowField<'_>);
 }
 
 impl<D: StateData + 'static> AnyColumn for Vec<D> {
@@ -18,6 +20,11 @@ impl<D: StateData + 'static> AnyColumn for Vec<D> {
         if let Some(data) = self.get_mut(index) {
             *data = D::EMPTY;
         }
+    }
+
+    #[cfg(feature = "replay")]
+    fn each_field(&self, index: usize, show: crate::agent::data::ShowField<'_>) {
+        self.get(index).into_iter().for_each(|data| data.each_field(show));
     }
 }
 
@@ -41,6 +48,11 @@ impl DataColumns {
             column.resize_with(agents, || D::EMPTY);
         }
         column
+    }
+
+    #[cfg(feature = "replay")]
+    pub fn each_field(&self, index: u32, show: crate::agent::data::ShowField<'_>) {
+        self.0.iter().for_each(|column| column.each_field(index as usize, show));
     }
 
     /// Drops the data of an agent that is despawned, or given another chart.

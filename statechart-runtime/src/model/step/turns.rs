@@ -90,7 +90,7 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
         let action = engine::fire_timer(host, trigger)?;
         engine::finish(host, action)?;
         host.end_step();
-        if state.agenda.has_queued() {
+        if state.agenda.has_queued_or_spawned() {
             break;
         }
         loop {
