@@ -47,7 +47,7 @@ pub fn generate(number: u64) -> Blueprint {
         generator.add_awaits();
         generator.choose_part();
     }
-    if is_small {
+    if is_small && !is_rich {
         unrolling::trim(&mut generator.chart, &mut generator.draws);
     }
     generator.mark_resumes();

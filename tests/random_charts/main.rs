@@ -45,9 +45,9 @@ fn the_compiled_charts_are_those_that_the_generator_makes() {
 }
 
 #[test]
-fn most_charts_are_small_enough_to_be_unrolled() {
+fn many_charts_are_small_enough_to_have_each_transition_unrolled() {
     let unrolled = Compiled::ALL.iter().filter(|it| unrolling::fits(&generate(it.number)));
-    assert!(unrolled.count() > Compiled::ALL.len() / 2);
+    assert!(unrolled.count() > Compiled::ALL.len() / 4);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 //! Keeps a chart small enough for a release build to unroll each of its transitions whole.
+//! It unrolls the others state by state.
 //! The sums follow those with which the runtime decides that.
 
 use crate::blueprint::*;
@@ -7,6 +8,21 @@ use crate::draws::Draws;
 const MOST_CODE: usize = 400;
 
 pub fn fits(chart: &Blueprint) -> bool {
+    let has = |test: fn(&Item) -> bool| usize::from(chart.items().any(|(_, item)| test(item)));
+    let features = has(|it| matches!(it.trigger, Trigger::Signal(_)))
+        + has(|it| it.trigger == Trigger::Seize)
+        + has(|it| it.trigger == Trigger::Await)
+        + has(|it| matches!(it.trigger, Trigger::Every(_)))
+        + has(|it| matches!(it.trigger, Trigger::Done(_)))
+        + has(|it| matches!(it.trigger, Trigger::Condition(_) | Trigger::Rate(..)))
+        + has(|it| {
+            it.reaction.targets().iter().any(|to| matches!(to.way, Way::History | Way::DeepHistory))
+        })
+        + has(|it| {
+            matches!(it.trigger, Trigger::Entry | Trigger::Exit)
+                && !it.reaction.targets().is_empty()
+        })
+        + usize::from(chart.states.iter().any(|state| state.data.is_some()));
     let states = 0..chart.states.len();
     let size = |outer| states.clone().filter(|&it| chart.contains(outer, it)).count();
     // An edge has a case for each state that it can be taken from.
@@ -21,7 +37,8 @@ pub fn fits(chart: &Blueprint) -> bool {
     let blocks = most(|it| it == Trigger::Entry).max(most(|it| it == Trigger::Exit));
     let levels = states.clone().map(|it| chart.chain(it).count()).max().unwrap();
     chart.states.iter().all(|it| it.kind != Kind::Parallel)
-        && cases.sum::<usize>() * levels * (1 + blocks + 2 * most(is_armed)) <= MOST_CODE
+        && cases.sum::<usize>() * levels * ((1 + blocks + 2 * most(is_armed)) * (2 + features) / 2)
+            <= MOST_CODE
 }
 
 fn is_armed(trigger: Trigger) -> bool {
@@ -35,10 +52,13 @@ fn is_armed(trigger: Trigger) -> bool {
     )
 }
 
-/// Takes out triggers that cost code until a chart without regions fits, first from the fullest
+/// Takes out triggers that cost code until a chart without regions fits, if it can, first from the fullest
 /// states. Each `seize` stays, or its target could not be reached.
 pub fn trim(chart: &mut Blueprint, draws: &mut Draws) {
-    while !fits(chart) {
+    for _ in 0..10_000 {
+        if fits(chart) {
+            break;
+        }
         let armed = |state: &State| state.items.iter().filter(|it| is_armed(it.trigger)).count();
         let is_crowded = chart.states.iter().any(|state| armed(state) > 2);
         let state = draws.below(chart.states.len());

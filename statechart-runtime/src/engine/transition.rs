@@ -232,6 +232,7 @@ fn exit<H: Host>(
     done::note(host, id, false);
     unroll::<H, BLOCKS>(state.exits.0.into(), state.exits.1.into(), |block| {
         if let Some(edge) = react(host, TriggerId(block as u16), None)?
+            && const { H::SHAPE.may_redirect }
             && request(host, edge)
         {
             host.out_of_line(|host| host.warn_of_exit_request(edge, in_flight));

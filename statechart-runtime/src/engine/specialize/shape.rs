@@ -138,7 +138,7 @@ impl Shape {
             rest = tail;
         }
         let (states, triggers) = (layout.states.len(), layout.triggers.len());
-        let code_for_one = 1 + blocks + 2 * armed;
+        let code_for_one = (1 + blocks + 2 * armed) * (2 + self.features(layout)) / 2;
         if let Some(cases) = self.number_cases(layout)
             && cases * levels * code_for_one <= MOST_CODE_FOR_TRANSITIONS
             && larger(levels, larger(blocks, armed)) <= MOST_REPEATS
@@ -154,6 +154,21 @@ impl Shape {
         self.bounds[LANES] = if self.has_regions { None } else { Some(1) };
         self.bounds[LEVELS] = if_few(levels);
         (self.bounds[BLOCKS], self.bounds[ARMED]) = (if_few(blocks), if_few(armed));
+    }
+
+    /// Each adds about half to the code that every copy of the engine has before it is simplified,
+    /// and the compiler's time grows with the square of that.
+    const fn features(&self, layout: &Layout) -> usize {
+        use TriggerKind::{Await, Done, Every, Seize, Signal};
+        self.has(Signal) as usize
+            + self.has(Seize) as usize
+            + self.has(Await) as usize
+            + self.has(Every) as usize
+            + self.has(Done) as usize
+            + self.has_watches() as usize
+            + self.has_history as usize
+            + self.may_redirect as usize
+            + !layout.owners.is_empty() as usize
     }
 
     /// Gives the number of [`CASES`], unless there are too many.
