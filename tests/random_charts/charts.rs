@@ -203,13 +203,15 @@ statechart! {
     part Inside {
             initial S2;
             state S2 {
-                onEntry { self.act(cx, (2, 0), None); }
+                let t2: Token = self.token();
+                onEntry { self.see(cx, &[t2.serial]); self.act(cx, (2, 0), None); }
                 ignore(Note(2, _) if self.mind.mood == 1);
-                onSignal(BELL.at(0)) { self.act(cx, (2, 2), None); }
+                onSignal(BELL.at(0)) { self.see(cx, &[t2.serial]); self.act(cx, (2, 2), None); }
             }
             state S3 {
                 let t3: Token = self.token();
                 onTimeout(self.delay(cx, (3, 0))) { self.see(cx, &[t3.serial]); self.act(cx, (3, 0), None); }
+                onCondition(cx.is_in(self.peer(cx), Chart4::S5)) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 1), None) { 0 => transitionTo(S2), _ => {} } }
             }
     }
     #[allow(warnings)]
@@ -217,15 +219,19 @@ statechart! {
         onSignal(BELL.at(self.bell(cx, (0, 0)))) => S1.S2;
         onCompletion { self.act(cx, (0, 1), None); }
         onMessage(Note(0, serial) if serial.is_multiple_of(2)) { self.act(cx, (0, 2), Some(serial)); }
+        onMessage(Note(1, _)) => S4;
         defer(_);
         initial S1.S2;
         state S1 = Inside {
             let t1: Token = self.token();
-            onTimeout(self.delay(cx, (1, 0))) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 0), None) { 0 => transitionTo(S1.S3), 1 => transitionTo(S5(move t1)), _ => {} } }
-            every(0.875) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 1), None) { 0 => transitionTo(reenter(S1.S3)), 1 => transitionTo(reenter(S5(move t1))), _ => {} } }
-            onExit { self.see(cx, &[t1.serial]); self.act(cx, (1, 2), None); }
+            onCondition(cx.is_in(self.peer(cx), Chart4::S1)) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 0), None) { 0 => transitionTo(S5(move t1)), 1 => transitionTo(S5(move t1)), _ => {} } }
+            onTimeout(self.delay(cx, (1, 1))) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 1), None) { 0 => transitionTo(S1.S3), 1 => transitionTo(S5(move t1)), _ => {} } }
+            every(0.875) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 2), None) { 0 => transitionTo(reenter(S1.S3)), 1 => transitionTo(reenter(S5(move t1))), _ => {} } }
+            onExit { self.see(cx, &[t1.serial]); self.act(cx, (1, 3), None); }
+            onMessage(Note(0, _)) => S1.S2;
         }
-        final S4(t4: Token) {
+        final S4 {
+            let t4: Token = self.token();
             onEntry { self.see(cx, &[t4.serial]); self.act(cx, (4, 0), None); }
             onEntry { self.see(cx, &[t4.serial]); self.act(cx, (4, 1), None); }
         }
@@ -233,6 +239,7 @@ statechart! {
             onExit { self.see(cx, &[t5.serial]); self.act(cx, (5, 0), None); }
             onMessage(Note(2, _)) => S1.S3;
             onEntry { self.see(cx, &[t5.serial]); self.act(cx, (5, 2), None); }
+            onTimeout(0.875) { self.see(cx, &[t5.serial]); match self.act(cx, (5, 3), None) { 0 => transitionTo(reenter(S1.S3)), _ => {} } }
         }
     }
 }
@@ -240,14 +247,12 @@ statechart! {
 statechart! {
     #[allow(warnings)]
     chart Chart5 for Puppet {
-        onMessage(Note(0, serial)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
         defer(Note(2, _));
         defer(_);
         initial S1;
         state S1 {
             seize(self.claim(cx, (1, 0))) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S3), _ => {} } }
-            onCondition(cx.is_in(self.peer(cx), Chart5::S2)) { match self.act(cx, (1, 1), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
-            onExit { match self.act(cx, (1, 2), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+            onExit { match self.act(cx, (1, 1), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
             initial S2;
             state S2 {
                 onRate(if cx.world().level == 0 { 4.0 } else { 0.0 }) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(reenter(S2)), _ => {} } }
@@ -272,16 +277,18 @@ statechart! {
         initial S3;
         state S1(t1: Token) {
             onCondition(cx.world().level == self.mind.mood) => S4;
+            onSignal(BELL.at(1)) { self.see(cx, &[t1.serial]); self.act(cx, (1, 1), None); }
             onMessage(Note(2, serial) if serial.is_multiple_of(2)) => S3;
-            onMessage(Note(0, serial) if self.mind.mood == 0) { self.see(cx, &[t1.serial]); self.act(cx, (1, 2), Some(serial)); }
-            onAwait({ let it = (self.delay(cx, (1, 3)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t1.serial]); self.act(cx, (1, 3), None); }
+            onMessage(Note(0, serial) if self.mind.mood == 0) { self.see(cx, &[t1.serial]); self.act(cx, (1, 3), Some(serial)); }
+            onAwait({ let it = (self.delay(cx, (1, 4)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t1.serial]); self.act(cx, (1, 4), None); }
         }
         state S2(t2: Token) {
             onMessage(Note(2, serial) if self.mind.mood == 2) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(S1(move t2)), 1 => transitionTo(reenter(S1(move t2))), _ => {} } }
-            onExit { self.see(cx, &[t2.serial]); self.act(cx, (2, 1), None); }
-            onRate(if self.mind.mood == 0 { 2.0 } else { 0.0 }) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 2), None) { 0 => transitionTo(S4), _ => {} } }
-            onCondition(cx.world().level == 1) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 3), None) { 0 => transitionTo(deepHistory(S3)), 1 => transitionTo(reenter(S1(move t2))), _ => {} } }
-            onAwait({ let it = (self.delay(cx, (2, 4)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t2.serial]); self.act(cx, (2, 4), None); }
+            onSignal(BELL.at(1)) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 1), None) { 0 => transitionTo(S3), 1 => transitionTo(reenter(S1(move t2))), _ => {} } }
+            onExit { self.see(cx, &[t2.serial]); self.act(cx, (2, 2), None); }
+            onRate(if self.mind.mood == 0 { 2.0 } else { 0.0 }) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 3), None) { 0 => transitionTo(S4), _ => {} } }
+            onCondition(cx.world().level == 1) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 4), None) { 0 => transitionTo(deepHistory(S3)), 1 => transitionTo(reenter(S1(move t2))), _ => {} } }
+            onAwait({ let it = (self.delay(cx, (2, 5)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t2.serial]); self.act(cx, (2, 5), None); }
         }
         state S3 {
             let t3: Token = self.token();
@@ -295,7 +302,8 @@ statechart! {
                 let t4: Token = self.token();
                 onRate(if self.mind.mood == 0 { 4.0 } else { 0.0 }) { self.see(cx, &[t4.serial, t3.serial]); self.act(cx, (4, 0), None); }
                 defer(Note(0, serial) if serial.is_multiple_of(2));
-                seize(self.claim(cx, (4, 2))) { self.see(cx, &[t4.serial, t3.serial]); self.act(cx, (4, 2), None); }
+                onCondition(cx.is_in(self.peer(cx), Chart6::S1)) { self.see(cx, &[t4.serial, t3.serial]); match self.act(cx, (4, 2), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
+                seize(self.claim(cx, (4, 3))) { self.see(cx, &[t4.serial, t3.serial]); self.act(cx, (4, 3), None); }
             }
         }
     }
@@ -309,9 +317,7 @@ statechart! {
         defer(_);
         initial S5;
         state S1 {
-            every(0.625) => S2;
-            onTimeout(0.5) => reenter(S1);
-            onExit { self.act(cx, (1, 2), None); }
+            onExit { self.act(cx, (1, 0), None); }
             initial S2;
             state S2 {
                 onSignal(BELL.at(1)) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(S3), _ => {} } }
@@ -321,8 +327,7 @@ statechart! {
             }
         }
         state S3 {
-            #[resume] onTimeout(0.875) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
-            seize(self.claim(cx, (3, 1))) { self.act(cx, (3, 1), None); }
+            seize(self.claim(cx, (3, 0))) { self.act(cx, (3, 0), None); }
             initial S4;
             state S4 {
                 onMessage(Note(1, serial)) { self.act(cx, (4, 0), Some(serial)); }
@@ -335,7 +340,6 @@ statechart! {
             seize(self.claim(cx, (5, 0))) { self.act(cx, (5, 0), None); }
             onEntry { self.act(cx, (5, 1), None); }
             onTimeout(0.75) { self.act(cx, (5, 2), None); }
-            onMessage(_) => deepHistory(S3);
         }
     }
 }
@@ -653,9 +657,7 @@ statechart! {
             onCondition(cx.count(Chart11::S2) % 2 == 1) { self.act(cx, (1, 3), None); }
         }
         state S2 {
-            onEntry { match self.act(cx, (2, 0), None) { 0 => transitionTo(S3), _ => {} } }
-            onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0)) { match self.act(cx, (2, 1), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(S1), _ => {} } }
-            onMessage(Note(2, serial)) { self.act(cx, (2, 2), Some(serial)); }
+            onMessage(Note(2, serial)) { self.act(cx, (2, 0), Some(serial)); }
             initial S4;
             state S3 {
                 onTimeout(0.875) { self.act(cx, (3, 0), None); }
@@ -664,9 +666,7 @@ statechart! {
                 onEntry { self.act(cx, (3, 3), None); }
             }
             state S4 {
-                onSignal(BELL.at(self.bell(cx, (4, 0)))) { match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(reenter(S4)), _ => {} } }
-                every(0.375) { match self.act(cx, (4, 1), None) { 0 => transitionTo(S6), 1 => transitionTo(S3), _ => {} } }
-                onMessage(Note(2, serial) if serial.is_multiple_of(2)) { match self.act(cx, (4, 2), Some(serial)) { 0 => transitionTo(reenter(S1)), _ => {} } }
+                every(0.375) { match self.act(cx, (4, 0), None) { 0 => transitionTo(S6), 1 => transitionTo(S3), _ => {} } }
             }
             state S5 {
                 onEntry { self.act(cx, (5, 0), None); }
@@ -675,7 +675,6 @@ statechart! {
             }
         }
         state S6 {
-            onMessage(Note(2, serial)) { match self.act(cx, (6, 0), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(S3), _ => {} } }
         }
     }
 }
@@ -690,7 +689,6 @@ statechart! {
                 onMessage(Note(1, serial) if self.mind.mood == 1) { self.see(cx, &[t2.serial]); self.act(cx, (2, 2), Some(serial)); }
             }
             final S3 {
-                let t3: Token = self.token();
             }
     }
     #[allow(warnings)]
@@ -701,10 +699,13 @@ statechart! {
         state S1 = Inside {
             let t1: Token = self.token();
             onMessage(_) => reenter(S1);
-            seize(self.claim(cx, (1, 1))) => S1.S3;
+            onRate(2.0) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 1), None) { 0 => transitionTo(S1.S2), 1 => transitionTo(S1.S2), _ => {} } }
+            seize(self.claim(cx, (1, 2))) => S1.S3;
+            every(0.75) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 3), None) { 0 => transitionTo(reenter(S1.S2)), 1 => transitionTo(reenter(S1.S2)), _ => {} } }
+            onRate(if isIn(S1) { 2.0 } else { 0.0 }) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 4), None) { 0 => transitionTo(S4(move t1)), _ => {} } }
             onMessage(Note(0, _) if self.mind.mood == 2) => S1.S2;
-            onDone { self.see(cx, &[t1.serial]); self.act(cx, (1, 3), None); }
-            onAwait({ let it = (self.delay(cx, (1, 4)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 4), None) { 0 => transitionTo(reenter(S1.S2)), 1 => transitionTo(S1.S2), _ => {} } }
+            onDone { self.see(cx, &[t1.serial]); self.act(cx, (1, 6), None); }
+            onAwait({ let it = (self.delay(cx, (1, 7)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 7), None) { 0 => transitionTo(reenter(S1.S2)), 1 => transitionTo(S1.S2), _ => {} } }
         }
         state S4(t4: Token) {
             onMessage(Note(1, serial) if serial.is_multiple_of(2)) { self.see(cx, &[t4.serial]); match self.act(cx, (4, 0), Some(serial)) { 0 => transitionTo(S1), 1 => transitionTo(S1.S2), _ => {} } }
@@ -730,7 +731,6 @@ statechart! {
                 onTimeout(0.625) { self.act(cx, (2, 0), None); }
                 onMessage(Note(2, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(S5), 1 => transitionTo(reenter(S3)), _ => {} } }
                 onMessage(Note(1, serial)) { self.act(cx, (2, 2), Some(serial)); }
-                every(self.period(cx, (2, 3))) { match self.act(cx, (2, 3), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
                 initial S3;
                 state S3 {
                     onMessage(Note(0, serial)) { self.act(cx, (3, 0), Some(serial)); }
@@ -742,14 +742,11 @@ statechart! {
             }
         }
         state S5 {
-            every(0.625) => S3;
-            onMessage(Note(0, serial) if isIn(S5)) { match self.act(cx, (5, 1), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
-            seize(self.claim(cx, (5, 2))) { self.act(cx, (5, 2), None); }
-            onEntry { self.act(cx, (5, 3), None); }
+            seize(self.claim(cx, (5, 0))) { self.act(cx, (5, 0), None); }
+            onEntry { self.act(cx, (5, 1), None); }
             initial S6;
             state S6 {
                 onEntry { self.act(cx, (6, 0), None); }
-                onTimeout(0.5) { match self.act(cx, (6, 1), None) { 0 => transitionTo(S2), _ => {} } }
             }
         }
     }
@@ -766,33 +763,37 @@ statechart! {
             onMessage(Note(1, serial) if self.mind.mood == 1) { self.see(cx, &[t1.serial]); self.act(cx, (1, 0), Some(serial)); }
             every(0.5) { self.see(cx, &[t1.serial]); self.act(cx, (1, 1), None); }
             onEntry { self.see(cx, &[t1.serial]); self.act(cx, (1, 2), None); }
-            onExit { self.see(cx, &[t1.serial]); match self.act(cx, (1, 3), None) { 0 => transitionTo(S4), _ => {} } }
-            onDone { self.see(cx, &[t1.serial]); match self.act(cx, (1, 4), None) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(S5), _ => {} } }
+            onMessage(Note(2, serial)) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 3), Some(serial)) { 0 => transitionTo(S5), 1 => transitionTo(S3), _ => {} } }
+            onExit { self.see(cx, &[t1.serial]); match self.act(cx, (1, 4), None) { 0 => transitionTo(S4), _ => {} } }
+            onTimeout(self.delay(cx, (1, 5))) => S4;
+            onDone { self.see(cx, &[t1.serial]); match self.act(cx, (1, 6), None) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(S5), _ => {} } }
             initial S2(self.token());
             done S2(t2: Token) {
                 ignore(Note(2, serial) if serial.is_multiple_of(2));
-                onExit { self.see(cx, &[t2.serial, t1.serial]); self.act(cx, (2, 1), None); }
+                onEntry { self.see(cx, &[t2.serial, t1.serial]); match self.act(cx, (2, 1), None) { 0 => transitionTo(reenter(S1(self.token()))), _ => {} } }
+                #[resume] onTimeout(0.125) => history(S3);
+                onExit { self.see(cx, &[t2.serial, t1.serial]); self.act(cx, (2, 3), None); }
             }
         }
         state S3 {
             let t3: Token = self.token();
             onMessage(Note(1, serial)) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 0), Some(serial)) { 0 => transitionTo(reenter(S5)), _ => {} } }
-            onTimeout(self.delay(cx, (3, 1))) { self.see(cx, &[t3.serial]); self.act(cx, (3, 1), None); }
+            #[resume] onTimeout(self.delay(cx, (3, 1))) { self.see(cx, &[t3.serial]); self.act(cx, (3, 1), None); }
             onCondition(isIn(S5)) { self.see(cx, &[t3.serial]); self.act(cx, (3, 2), None); }
-            onMessage(Note(2, serial)) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 3), Some(serial)) { 0 => transitionTo(S1(move t3)), 1 => transitionTo(reenter(S1(self.token()).S2(move t3))), _ => {} } }
+            onMessage(Note(2, serial)) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 3), Some(serial)) { 0 => transitionTo(S1(self.token())), 1 => transitionTo(reenter(S1(self.token()).S2(self.token()))), _ => {} } }
             onEntry { self.see(cx, &[t3.serial]); self.act(cx, (3, 4), None); }
             onExit { self.see(cx, &[t3.serial]); self.act(cx, (3, 5), None); }
-            onDone(S4) { self.see(cx, &[t3.serial]); self.act(cx, (3, 6), None); }
-            onDone { self.see(cx, &[t3.serial]); self.act(cx, (3, 7), None); }
+            onDone(S4) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 6), None) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S4)), _ => {} } }
+            onDone { self.see(cx, &[t3.serial]); match self.act(cx, (3, 7), None) { 0 => transitionTo(S5), 1 => transitionTo(history(S1(self.token()))), _ => {} } }
             initial S4;
             done S4 {
-                let t4: Token = self.token();
             }
             done S5 {
-                onMessage(Note(1, serial) if isIn(S4)) { self.see(cx, &[t3.serial]); match self.act(cx, (5, 0), Some(serial)) { 0 => transitionTo(S1(self.token()).S2(move t3)), _ => {} } }
-                onCondition(cx.count(Chart14::S3) % 2 == 1) { self.see(cx, &[t3.serial]); match self.act(cx, (5, 1), None) { 0 => transitionTo(S3), _ => {} } }
-                onEntry { self.see(cx, &[t3.serial]); self.act(cx, (5, 2), None); }
-                onTimeout(self.delay(cx, (5, 3))) => S1(move t3);
+                let t5: Token = self.token();
+                onMessage(Note(1, serial) if isIn(S4)) { self.see(cx, &[t5.serial, t3.serial]); match self.act(cx, (5, 0), Some(serial)) { 0 => transitionTo(S1(self.token()).S2(self.token())), _ => {} } }
+                onCondition(cx.count(Chart14::S3) % 2 == 1) { self.see(cx, &[t5.serial, t3.serial]); match self.act(cx, (5, 1), None) { 0 => transitionTo(S3), _ => {} } }
+                onEntry { self.see(cx, &[t5.serial, t3.serial]); self.act(cx, (5, 2), None); }
+                #[resume] onTimeout(self.delay(cx, (5, 3))) => S1(self.token());
             }
         }
     }
@@ -1063,7 +1064,6 @@ statechart! {
 #[cfg(debug_assertions)] statechart! {
     #[allow(warnings)]
     chart Chart19 for Puppet {
-        onMessage(Note(2, serial) if serial.is_multiple_of(2)) { match self.act(cx, (0, 0), Some(serial)) { 0 => transitionTo(S3), _ => {} } }
         defer(_);
         initial S2;
         state S1 {
@@ -1072,10 +1072,9 @@ statechart! {
             onMessage(Note(2, serial) if serial.is_multiple_of(2)) { self.act(cx, (1, 2), Some(serial)); }
         }
         state S2 {
-            onMessage(Note(1, serial) if isIn(S3)) { match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(reenter(S2)), _ => {} } }
-            onMessage(Note(_, serial)) { match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(S3), _ => {} } }
-            onTimeout(0.625) { match self.act(cx, (2, 2), None) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
-            seize(self.claim(cx, (2, 3))) { self.act(cx, (2, 3), None); }
+            onMessage(Note(_, serial)) { match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(S3), _ => {} } }
+            onTimeout(0.625) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S1), 1 => transitionTo(S1), _ => {} } }
+            seize(self.claim(cx, (2, 2))) { self.act(cx, (2, 2), None); }
             initial S3;
             state S3 {
                 every(self.period(cx, (3, 0))) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
@@ -1095,22 +1094,30 @@ statechart! {
         defer(_);
         initial S2;
         state S1 {
-            onEntry { self.act(cx, (1, 0), None); }
-            onDone { match self.act(cx, (1, 1), None) { 0 => transitionTo(S2), 1 => transitionTo(S3), _ => {} } }
-            initial S4(self.token());
+            let t1: Token = self.token();
+            onEntry { self.see(cx, &[t1.serial]); self.act(cx, (1, 0), None); }
+            onDone { self.see(cx, &[t1.serial]); match self.act(cx, (1, 1), None) { 0 => transitionTo(S2), 1 => transitionTo(S3), _ => {} } }
+            onAwait({ let it = (self.delay(cx, (1, 2)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 2), None) { 0 => transitionTo(S4), _ => {} } }
+            initial S4;
             state S2 {
                 let t2: Token = self.token();
-                seize(self.claim(cx, (2, 0))) { self.see(cx, &[t2.serial]); self.act(cx, (2, 0), None); }
-                onDone { self.see(cx, &[t2.serial]); self.act(cx, (2, 1), None); }
-                onAwait({ let it = (self.delay(cx, (2, 2)), self.token()); async move |p| hold(p, it).await }) => S4(move t2);
+                seize(self.claim(cx, (2, 0))) { self.see(cx, &[t2.serial, t1.serial]); self.act(cx, (2, 0), None); }
+                onMessage(Note(0, serial)) { self.see(cx, &[t2.serial, t1.serial]); match self.act(cx, (2, 1), Some(serial)) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                onDone { self.see(cx, &[t2.serial, t1.serial]); match self.act(cx, (2, 2), None) { 0 => transitionTo(S1), 1 => transitionTo(S3), _ => {} } }
+                onAwait({ let it = (self.delay(cx, (2, 3)), self.token()); async move |p| hold(p, it).await }) => S4;
                 initial S3;
                 done S3 {
-                    onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2)) { self.see(cx, &[t2.serial]); self.act(cx, (3, 0), None); }
-                    onEntry { self.see(cx, &[t2.serial]); match self.act(cx, (3, 1), None) { 0 => transitionTo(S4(move t2)), _ => {} } }
+                    let t3: Token = self.token();
+                    onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2)) { self.see(cx, &[t3.serial, t2.serial, t1.serial]); self.act(cx, (3, 0), None); }
+                    onSignal(BELL.at(0)) { self.see(cx, &[t3.serial, t2.serial, t1.serial]); match self.act(cx, (3, 1), None) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(reenter(S1)), _ => {} } }
+                    onEntry { self.see(cx, &[t3.serial, t2.serial, t1.serial]); match self.act(cx, (3, 2), None) { 0 => transitionTo(S4), _ => {} } }
                 }
             }
-            done S4(t4: Token) {
-                onEntry { self.see(cx, &[t4.serial]); self.act(cx, (4, 0), None); }
+            done S4 {
+                let t4: Token = self.token();
+                onEntry { self.see(cx, &[t4.serial, t1.serial]); self.act(cx, (4, 0), None); }
+                onSignal(BELL.at(1)) => deepHistory(S2);
+                onMessage(Note(0, serial)) { self.see(cx, &[t4.serial, t1.serial]); match self.act(cx, (4, 2), Some(serial)) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S3), _ => {} } }
             }
         }
         state S5(t5: Token) {
@@ -1120,11 +1127,12 @@ statechart! {
             onCondition(self.mind.mood == 2) { self.see(cx, &[t5.serial]); self.act(cx, (5, 3), None); }
             onEntry { self.see(cx, &[t5.serial]); self.act(cx, (5, 4), None); }
         }
-        state S6(t6: Token) {
-            onSignal(BELL.at(self.bell(cx, (6, 0)))) { self.see(cx, &[t6.serial]); self.act(cx, (6, 0), None); }
-            onMessage(Note(0, serial)) { self.see(cx, &[t6.serial]); self.act(cx, (6, 1), Some(serial)); }
-            onMessage(Note(1, serial)) { self.see(cx, &[t6.serial]); match self.act(cx, (6, 2), Some(serial)) { 0 => transitionTo(S4(move t6)), _ => {} } }
-            seize(self.claim(cx, (6, 3))) { self.see(cx, &[t6.serial]); self.act(cx, (6, 3), None); }
+        state S6 {
+            onSignal(BELL.at(self.bell(cx, (6, 0)))) { self.act(cx, (6, 0), None); }
+            onMessage(Note(0, serial)) { self.act(cx, (6, 1), Some(serial)); }
+            every(0.5) { match self.act(cx, (6, 2), None) { 0 => transitionTo(S2), 1 => transitionTo(S4), _ => {} } }
+            onMessage(Note(1, serial)) { match self.act(cx, (6, 3), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
+            seize(self.claim(cx, (6, 4))) { self.act(cx, (6, 4), None); }
         }
     }
 }
@@ -1184,25 +1192,28 @@ statechart! {
             onTimeout(self.delay(cx, (1, 1))) => S3(move t1);
             onEntry { self.see(cx, &[t1.serial]); self.act(cx, (1, 2), None); }
             ignore(Note(1, _));
-            onCondition(cx.is_in(self.peer(cx), Chart22::S4)) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 4), None) { 0 => transitionTo(S3(self.token()).S4(move t1)), 1 => transitionTo(reenter(S2(self.token()))), _ => {} } }
-            onDone { self.see(cx, &[t1.serial]); self.act(cx, (1, 5), None); }
+            onCondition(cx.is_in(self.peer(cx), Chart22::S4)) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 4), None) { 0 => transitionTo(S3(move t1).S4), 1 => transitionTo(reenter(S2(self.token()))), _ => {} } }
+            onDone { self.see(cx, &[t1.serial]); match self.act(cx, (1, 5), None) { 0 => transitionTo(reenter(S3(move t1).S4)), _ => {} } }
             initial S2(self.token());
             done S2(t2: Token) {
+                onMessage(_) => reenter(S1(move t2));
+                onEntry { self.see(cx, &[t2.serial, t1.serial]); match self.act(cx, (2, 1), None) { 0 => transitionTo(S3(move t2)), _ => {} } }
             }
         }
         state S3(t3: Token) {
-            onMessage(Note(1, serial)) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 0), Some(serial)) { 0 => transitionTo(reenter(S4(self.token()))), _ => {} } }
+            onMessage(Note(1, serial)) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 0), Some(serial)) { 0 => transitionTo(reenter(S4)), _ => {} } }
             onExit { self.see(cx, &[t3.serial]); self.act(cx, (3, 1), None); }
             onCondition(cx.count(Chart22::S4) % 2 == 1) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 2), None) { 0 => transitionTo(reenter(S1(move t3))), 1 => transitionTo(reenter(S3(self.token()))), _ => {} } }
-            onEntry { self.see(cx, &[t3.serial]); self.act(cx, (3, 3), None); }
-            onDone { self.see(cx, &[t3.serial]); match self.act(cx, (3, 4), None) { 0 => transitionTo(S1(self.token()).S2(move t3)), _ => {} } }
-            initial S4(self.token());
-            done S4(t4: Token) {
-                onExit { self.see(cx, &[t4.serial, t3.serial]); self.act(cx, (4, 0), None); }
-                onMessage(Note(2, _)) => S1(self.token()).S2(move t4);
-                onTimeout(self.delay(cx, (4, 2))) { self.see(cx, &[t4.serial, t3.serial]); match self.act(cx, (4, 2), None) { 0 => transitionTo(S1(self.token()).S2(move t4)), 1 => transitionTo(S1(self.token()).S2(move t4)), _ => {} } }
-                onSignal(BELL.at(self.bell(cx, (4, 3)))) => reenter(S4(self.token()));
-                onExit { self.see(cx, &[t4.serial, t3.serial]); self.act(cx, (4, 4), None); }
+            onMessage(Note(0, _)) => reenter(S1(self.token()).S2(move t3));
+            onEntry { self.see(cx, &[t3.serial]); self.act(cx, (3, 4), None); }
+            onDone { self.see(cx, &[t3.serial]); match self.act(cx, (3, 5), None) { 0 => transitionTo(S1(self.token()).S2(move t3)), _ => {} } }
+            initial S4;
+            done S4 {
+                onExit { self.see(cx, &[t3.serial]); self.act(cx, (4, 0), None); }
+                onMessage(Note(2, _)) => S1(self.token()).S2(move t3);
+                onTimeout(self.delay(cx, (4, 2))) { self.see(cx, &[t3.serial]); match self.act(cx, (4, 2), None) { 0 => transitionTo(S1(self.token()).S2(move t3)), 1 => transitionTo(S1(self.token()).S2(move t3)), _ => {} } }
+                onSignal(BELL.at(self.bell(cx, (4, 3)))) => reenter(S4);
+                onExit { self.see(cx, &[t3.serial]); self.act(cx, (4, 4), None); }
             }
         }
     }
@@ -1215,14 +1226,12 @@ statechart! {
         defer(_);
         initial S3;
         state S1 {
-            onSignal(BELL.at(self.bell(cx, (1, 0)))) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S2), _ => {} } }
-            onRate(if self.mind.mood == 0 { 2.0 } else { 0.0 }) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S3), _ => {} } }
-            onEntry { match self.act(cx, (1, 2), None) { 0 => transitionTo(S2), _ => {} } }
+            onRate(if self.mind.mood == 0 { 2.0 } else { 0.0 }) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S3), _ => {} } }
+            onEntry { match self.act(cx, (1, 1), None) { 0 => transitionTo(S2), _ => {} } }
             initial S2;
             state S2 {
-                onTimeout(0.375) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S4), _ => {} } }
-                onEntry { match self.act(cx, (2, 1), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
-                seize(self.claim(cx, (2, 2))) { self.act(cx, (2, 2), None); }
+                onEntry { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                seize(self.claim(cx, (2, 1))) { self.act(cx, (2, 1), None); }
             }
         }
         state S3 {
@@ -1230,12 +1239,10 @@ statechart! {
             onEntry { match self.act(cx, (3, 1), None) { 0 => transitionTo(reenter(S4)), _ => {} } }
             initial S5;
             state S4 {
-                onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) { match self.act(cx, (4, 0), None) { 0 => transitionTo(S3), 1 => transitionTo(S3), _ => {} } }
-                onTimeout(self.delay(cx, (4, 1))) { self.act(cx, (4, 1), None); }
+                onTimeout(self.delay(cx, (4, 0))) { self.act(cx, (4, 0), None); }
             }
             state S5 {
                 onSignal(BELL.at(self.bell(cx, (5, 0)))) { self.act(cx, (5, 0), None); }
-                onSignal(BELL.at(1)) { match self.act(cx, (5, 1), None) { 0 => transitionTo(S1), 1 => transitionTo(reenter(S3)), _ => {} } }
             }
         }
     }
@@ -1518,11 +1525,9 @@ statechart! {
             initial S6;
             state S5 {
                 onExit { self.act(cx, (5, 0), None); }
-                onCondition(cx.world().level == self.mind.mood) => S2;
             }
             state S6 {
                 onSignal(BELL.at(self.bell(cx, (6, 0)))) { self.act(cx, (6, 0), None); }
-                onCondition(isIn(S6)) => reenter(S5);
             }
         }
     }
@@ -1565,10 +1570,13 @@ statechart! {
             seize(self.claim(cx, (4, 2))) { self.see(cx, &[t4.serial]); self.act(cx, (4, 2), None); }
         }
         state S5 {
+            onCondition(self.mind.mood == 2) => S1;
             onMessage(Note(1, _) if self.mind.mood == 1) => reenter(S2.S3(self.token()));
-            seize(self.claim(cx, (5, 1))) { self.act(cx, (5, 1), None); }
-            onExit { self.act(cx, (5, 2), None); }
-            onSignal(BELL.at(1)) { self.act(cx, (5, 3), None); }
+            seize(self.claim(cx, (5, 2))) { self.act(cx, (5, 2), None); }
+            onExit { self.act(cx, (5, 3), None); }
+            onSignal(BELL.at(1)) { self.act(cx, (5, 4), None); }
+            onSignal(BELL.at(self.bell(cx, (5, 5)))) => reenter(S2.S3(self.token()));
+            onAwait({ let it = (self.delay(cx, (5, 6)), self.token()); async move |p| hold(p, it).await }) { match self.act(cx, (5, 6), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
         }
     }
 }
@@ -1582,20 +1590,17 @@ statechart! {
         state S1 {
             onTimeout(0.375) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S2), _ => {} } }
             onCondition(self.mind.mood == 0) => S2;
-            every(0.125) { match self.act(cx, (1, 2), None) { 0 => transitionTo(S2), _ => {} } }
-            onExit { self.act(cx, (1, 3), None); }
-            onEntry { self.act(cx, (1, 4), None); }
+            onExit { self.act(cx, (1, 2), None); }
+            onEntry { self.act(cx, (1, 3), None); }
             initial S2;
             state S2 {
                 onExit { self.act(cx, (2, 0), None); }
                 onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S3), 1 => transitionTo(S4), _ => {} } }
-                onTimeout(0.25) { match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
             }
         }
         state S3 {
             onEntry { self.act(cx, (3, 0), None); }
             onExit { match self.act(cx, (3, 1), None) { 0 => transitionTo(S1), _ => {} } }
-            onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (3, 2), None) { 0 => transitionTo(S2), _ => {} } }
         }
         state S4 {
             onEntry { self.act(cx, (4, 0), None); }
@@ -1607,17 +1612,24 @@ statechart! {
     #[allow(warnings)]
     chart Chart30 for Puppet {
         onCompletion { self.act(cx, (0, 0), None); }
+        onMessage(Note(_, serial)) { match self.act(cx, (0, 1), Some(serial)) { 0 => transitionTo(S2), 1 => transitionTo(S3), _ => {} } }
         defer(_);
         initial S6(self.token());
         state S1 {
-            onEntry { self.act(cx, (1, 0), None); }
+            onSignal(BELL.at(0)) { match self.act(cx, (1, 0), None) { 0 => transitionTo(S2), 1 => transitionTo(S4(self.token())), _ => {} } }
+            onEntry { self.act(cx, (1, 1), None); }
             defer(Note(1, _));
+            onTimeout(0.5) { match self.act(cx, (1, 3), None) { 0 => transitionTo(S5), _ => {} } }
             onCondition(cx.world().level == 1) => S5;
-            onDone { self.act(cx, (1, 3), None); }
-            initial S2(self.token());
-            done S2(t2: Token) {
+            onExit { match self.act(cx, (1, 5), None) { 0 => transitionTo(reenter(S4(self.token()))), _ => {} } }
+            onDone { match self.act(cx, (1, 6), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+            initial S2;
+            done S2 {
+                let t2: Token = self.token();
                 onExit { self.see(cx, &[t2.serial]); match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
-                onEntry { self.see(cx, &[t2.serial]); self.act(cx, (2, 1), None); }
+                onTimeout(1.0) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 1), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+                onEntry { self.see(cx, &[t2.serial]); self.act(cx, (2, 2), None); }
+                onMessage(Note(2, _) if isIn(S4)) => S5;
             }
         }
         state S3 {
@@ -1625,25 +1637,40 @@ statechart! {
             onMessage(Note(1, serial)) { self.see(cx, &[t3.serial]); self.act(cx, (3, 0), Some(serial)); }
             onEntry { self.see(cx, &[t3.serial]); self.act(cx, (3, 1), None); }
             onExit { self.see(cx, &[t3.serial]); match self.act(cx, (3, 2), None) { 0 => transitionTo(S5), _ => {} } }
-            onSignal(BELL.at(1)) { self.see(cx, &[t3.serial]); self.act(cx, (3, 3), None); }
-            onExit { self.see(cx, &[t3.serial]); self.act(cx, (3, 4), None); }
-            onDone(S4) { self.see(cx, &[t3.serial]); self.act(cx, (3, 5), None); }
-            onDone { self.see(cx, &[t3.serial]); self.act(cx, (3, 6), None); }
+            onMessage(Note(2, serial)) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 3), Some(serial)) { 0 => transitionTo(reenter(S5)), 1 => transitionTo(S2), _ => {} } }
+            onSignal(BELL.at(1)) { self.see(cx, &[t3.serial]); self.act(cx, (3, 4), None); }
+            onExit { self.see(cx, &[t3.serial]); self.act(cx, (3, 5), None); }
+            onTimeout(0.125) { self.see(cx, &[t3.serial]); self.act(cx, (3, 6), None); }
+            onSignal(BELL.at(0)) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 7), None) { 0 => transitionTo(reenter(S6(move t3))), _ => {} } }
+            every(0.125) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 8), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
+            onDone(S4) { self.see(cx, &[t3.serial]); self.act(cx, (3, 9), None); }
+            onDone { self.see(cx, &[t3.serial]); match self.act(cx, (3, 10), None) { 0 => transitionTo(S6(move t3)), 1 => transitionTo(S2), _ => {} } }
+            onAwait({ let it = (self.delay(cx, (3, 11)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t3.serial]); self.act(cx, (3, 11), None); }
             initial S5;
             done S4(t4: Token) {
+                onSignal(BELL.at(0)) { self.see(cx, &[t4.serial, t3.serial]); match self.act(cx, (4, 0), None) { 0 => transitionTo(S2), 1 => transitionTo(S5), _ => {} } }
+                onTimeout(self.delay(cx, (4, 1))) { self.see(cx, &[t4.serial, t3.serial]); match self.act(cx, (4, 1), None) { 0 => transitionTo(reenter(S5)), 1 => transitionTo(S5), _ => {} } }
                 ignore(Note(1, _));
+                onSignal(BELL.at(1)) { self.see(cx, &[t4.serial, t3.serial]); match self.act(cx, (4, 3), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(reenter(S5)), _ => {} } }
+                onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 1)) { self.see(cx, &[t4.serial, t3.serial]); self.act(cx, (4, 4), None); }
+                onAwait({ let it = (self.delay(cx, (4, 5)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t4.serial, t3.serial]); self.act(cx, (4, 5), None); }
             }
             done S5 {
                 let t5: Token = self.token();
-                seize(self.claim(cx, (5, 0))) { self.see(cx, &[t5.serial, t3.serial]); self.act(cx, (5, 0), None); }
-                onTimeout(0.75) { self.see(cx, &[t5.serial, t3.serial]); self.act(cx, (5, 1), None); }
-                onMessage(Note(2, serial)) { self.see(cx, &[t5.serial, t3.serial]); self.act(cx, (5, 2), Some(serial)); }
+                onSignal(BELL.at(self.bell(cx, (5, 0)))) { self.see(cx, &[t5.serial, t3.serial]); match self.act(cx, (5, 0), None) { 0 => transitionTo(reenter(S5)), 1 => transitionTo(S4(move t5)), _ => {} } }
+                seize(self.claim(cx, (5, 1))) { self.see(cx, &[t5.serial, t3.serial]); self.act(cx, (5, 1), None); }
+                onTimeout(0.75) { self.see(cx, &[t5.serial, t3.serial]); self.act(cx, (5, 2), None); }
+                onMessage(Note(2, serial)) { self.see(cx, &[t5.serial, t3.serial]); self.act(cx, (5, 3), Some(serial)); }
+                onAwait({ let it = (self.delay(cx, (5, 4)), self.token()); async move |p| hold(p, it).await }) => S6(move t5);
             }
         }
         state S6(t6: Token) {
             onExit { self.see(cx, &[t6.serial]); self.act(cx, (6, 0), None); }
             onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2)) { self.see(cx, &[t6.serial]); self.act(cx, (6, 1), None); }
-            seize(self.claim(cx, (6, 2))) { self.see(cx, &[t6.serial]); self.act(cx, (6, 2), None); }
+            onMessage(Note(1, _) if isIn(S6)) => reenter(S3);
+            onTimeout(self.delay(cx, (6, 3))) { self.see(cx, &[t6.serial]); match self.act(cx, (6, 3), None) { 0 => transitionTo(reenter(S4(move t6))), 1 => transitionTo(reenter(S6(self.token()))), _ => {} } }
+            seize(self.claim(cx, (6, 4))) { self.see(cx, &[t6.serial]); self.act(cx, (6, 4), None); }
+            onAwait({ let it = (self.delay(cx, (6, 5)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t6.serial]); match self.act(cx, (6, 5), None) { 0 => transitionTo(S4(move t6)), _ => {} } }
         }
     }
 }
@@ -1662,7 +1689,6 @@ statechart! {
             state S2 {
                 seize(self.claim(cx, (2, 0))) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S3), _ => {} } }
                 onEntry { self.act(cx, (2, 1), None); }
-                onMessage(Note(1, _)) => reenter(S4);
                 initial S4;
                 state S3 {
                     onEntry { self.act(cx, (3, 0), None); }
@@ -1676,7 +1702,6 @@ statechart! {
                 }
             }
             state S5 {
-                onExit { match self.act(cx, (5, 0), None) { 0 => transitionTo(reenter(S5)), _ => {} } }
             }
         }
         state S6 {
@@ -1874,18 +1899,15 @@ statechart! {
                 #[resume] onTimeout(0.375) { match self.act(cx, (2, 4), None) { 0 => transitionTo(S3), _ => {} } }
             }
             state S3 {
-                onCondition(cx.count(Chart35::S2) % 2 == 1) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S1)), _ => {} } }
-                onSignal(BELL.at(1)) { self.act(cx, (3, 1), None); }
+                onSignal(BELL.at(1)) { self.act(cx, (3, 0), None); }
             }
         }
         state S4 {
             onSignal(BELL.at(self.bell(cx, (4, 0)))) { match self.act(cx, (4, 0), None) { 0 => transitionTo(deepHistory(S1)), 1 => transitionTo(deepHistory(S1)), _ => {} } }
-            onExit { match self.act(cx, (4, 1), None) { 0 => transitionTo(S2), _ => {} } }
-            onTimeout(0.25) { self.act(cx, (4, 2), None); }
+            onTimeout(0.25) { self.act(cx, (4, 1), None); }
         }
         state S5 {
             onEntry { self.act(cx, (5, 0), None); }
-            onExit { match self.act(cx, (5, 1), None) { 0 => transitionTo(S1), _ => {} } }
         }
     }
 }
@@ -1899,26 +1921,28 @@ statechart! {
         initial S1;
         state S1 {
             onEntry { self.act(cx, (1, 0), None); }
-            onMessage(Note(0, _) if isIn(S2)) => S4(self.token());
+            onMessage(Note(0, _) if isIn(S2)) => S4;
             onMessage(Note(0, serial) if serial.is_multiple_of(2)) => reenter(S3(self.token()));
             onSignal(BELL.at(0)) { self.act(cx, (1, 3), None); }
             onDone { self.act(cx, (1, 4), None); }
-            initial S2;
-            state S2 {
-                onMessage(Note(0, serial)) { match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(S4(self.token())), _ => {} } }
-                every(1.0) { match self.act(cx, (2, 1), None) { 0 => transitionTo(S3(self.token())), 1 => transitionTo(S3(self.token())), _ => {} } }
-                onRate(if cx.world().level == 1 { 2.0 } else { 0.0 }) { match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
-                onEntry { match self.act(cx, (2, 3), None) { 0 => transitionTo(S4(self.token())), _ => {} } }
+            initial S2(self.token());
+            state S2(t2: Token) {
+                onMessage(Note(0, serial)) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 0), Some(serial)) { 0 => transitionTo(S4), _ => {} } }
+                every(1.0) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 1), None) { 0 => transitionTo(S3(move t2)), 1 => transitionTo(S3(move t2)), _ => {} } }
+                onRate(if cx.world().level == 1 { 2.0 } else { 0.0 }) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 2), None) { 0 => transitionTo(reenter(S2(self.token()))), _ => {} } }
+                onCondition(cx.world().level == self.mind.mood) { self.see(cx, &[t2.serial]); match self.act(cx, (2, 3), None) { 0 => transitionTo(S3(move t2)), _ => {} } }
+                onEntry { self.see(cx, &[t2.serial]); match self.act(cx, (2, 4), None) { 0 => transitionTo(S4), _ => {} } }
             }
             done S3(t3: Token) {
-                onRate(if cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0) { 4.0 } else { 0.0 }) { self.see(cx, &[t3.serial]); self.act(cx, (3, 0), None); }
-                onEntry { self.see(cx, &[t3.serial]); match self.act(cx, (3, 1), None) { 0 => transitionTo(S4(move t3)), _ => {} } }
+                every(0.625) => S4;
+                onRate(if cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0) { 4.0 } else { 0.0 }) { self.see(cx, &[t3.serial]); self.act(cx, (3, 1), None); }
+                onEntry { self.see(cx, &[t3.serial]); match self.act(cx, (3, 2), None) { 0 => transitionTo(S4), _ => {} } }
                 ignore(Note(1, _));
-                onMessage(Note(1, serial) if self.mind.mood == 0) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 3), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
-                onRate(if cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0) { 0.5 } else { 0.0 }) { self.see(cx, &[t3.serial]); self.act(cx, (3, 4), None); }
+                onMessage(Note(1, serial) if self.mind.mood == 0) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 4), Some(serial)) { 0 => transitionTo(S1), _ => {} } }
+                onRate(if cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0) { 0.5 } else { 0.0 }) { self.see(cx, &[t3.serial]); self.act(cx, (3, 5), None); }
             }
         }
-        final S4(t4: Token) {
+        final S4 {
         }
     }
 }
@@ -1935,12 +1959,10 @@ statechart! {
             initial S2;
             state S2 {
                 onSignal(BELL.at(self.bell(cx, (2, 0)))) { match self.act(cx, (2, 0), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(reenter(S2)), _ => {} } }
-                onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0)) { self.act(cx, (2, 1), None); }
-                onRate(if cx.count(Chart37::S3) % 2 == 1 { 0.5 } else { 0.0 }) { self.act(cx, (2, 2), None); }
+                onRate(if cx.count(Chart37::S3) % 2 == 1 { 0.5 } else { 0.0 }) { self.act(cx, (2, 1), None); }
             }
         }
         state S3 {
-            onRate(if cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 2) { 0.5 } else { 0.0 }) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(reenter(S3)), _ => {} } }
         }
     }
 }
@@ -1960,31 +1982,35 @@ statechart! {
     chart Chart38 for Puppet {
         onCompletion { self.act(cx, (0, 0), None); }
         defer(_);
-        initial S3;
+        initial S3(self.token());
         state S1(t1: Token) = Inside {
             onExit { self.see(cx, &[t1.serial]); self.act(cx, (1, 0), None); }
-            seize(self.claim(cx, (1, 1))) { self.see(cx, &[t1.serial]); self.act(cx, (1, 1), None); }
-            onCondition(cx.is_in(self.peer(cx), Chart38::S1S2)) { self.see(cx, &[t1.serial]); self.act(cx, (1, 2), None); }
-            onDone { self.see(cx, &[t1.serial]); match self.act(cx, (1, 3), None) { 0 => transitionTo(S3), _ => {} } }
+            onSignal(BELL.at(self.bell(cx, (1, 1)))) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 1), None) { 0 => transitionTo(S1.S2), _ => {} } }
+            seize(self.claim(cx, (1, 2))) { self.see(cx, &[t1.serial]); self.act(cx, (1, 2), None); }
+            onTimeout(0.375) { self.see(cx, &[t1.serial]); self.act(cx, (1, 3), None); }
+            onCondition(cx.is_in(self.peer(cx), Chart38::S1S2)) { self.see(cx, &[t1.serial]); self.act(cx, (1, 4), None); }
+            onDone { self.see(cx, &[t1.serial]); match self.act(cx, (1, 5), None) { 0 => transitionTo(S3(move t1)), _ => {} } }
+            onAwait({ let it = (self.delay(cx, (1, 6)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 6), None) { 0 => transitionTo(reenter(S3(move t1).S4)), _ => {} } }
         }
-        state S3 {
-            onEntry { self.act(cx, (3, 0), None); }
-            every(self.period(cx, (3, 1))) { match self.act(cx, (3, 1), None) { 0 => transitionTo(S1(self.token()).S1.S2), _ => {} } }
-            onExit { self.act(cx, (3, 2), None); }
-            seize(self.claim(cx, (3, 3))) => S5;
-            onDone(S4) { self.act(cx, (3, 4), None); }
-            onDone { self.act(cx, (3, 5), None); }
-            initial S4(self.token());
-            done S4(t4: Token) {
-                onExit { self.see(cx, &[t4.serial]); self.act(cx, (4, 0), None); }
-                onSignal(BELL.at(self.bell(cx, (4, 1)))) { self.see(cx, &[t4.serial]); match self.act(cx, (4, 1), None) { 0 => transitionTo(reenter(S1(move t4).S1.S2)), 1 => transitionTo(reenter(S4(self.token()))), _ => {} } }
-                onEntry { self.see(cx, &[t4.serial]); self.act(cx, (4, 2), None); }
+        state S3(t3: Token) {
+            onEntry { self.see(cx, &[t3.serial]); self.act(cx, (3, 0), None); }
+            every(self.period(cx, (3, 1))) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 1), None) { 0 => transitionTo(S1(move t3).S1.S2), _ => {} } }
+            onRate(if cx.world().level == self.mind.mood { 2.0 } else { 0.0 }) { self.see(cx, &[t3.serial]); match self.act(cx, (3, 2), None) { 0 => transitionTo(S1(move t3).S1.S2), _ => {} } }
+            onExit { self.see(cx, &[t3.serial]); self.act(cx, (3, 3), None); }
+            seize(self.claim(cx, (3, 4))) => S5;
+            onDone(S4) { self.see(cx, &[t3.serial]); self.act(cx, (3, 5), None); }
+            onDone { self.see(cx, &[t3.serial]); self.act(cx, (3, 6), None); }
+            initial S4;
+            done S4 {
+                onExit { self.see(cx, &[t3.serial]); self.act(cx, (4, 0), None); }
+                onSignal(BELL.at(self.bell(cx, (4, 1)))) { self.see(cx, &[t3.serial]); match self.act(cx, (4, 1), None) { 0 => transitionTo(reenter(S1(move t3).S1.S2)), 1 => transitionTo(reenter(S4)), _ => {} } }
+                onEntry { self.see(cx, &[t3.serial]); self.act(cx, (4, 2), None); }
             }
             done S5 {
-                let t5: Token = self.token();
-                onSignal(BELL.at(0)) { self.see(cx, &[t5.serial]); match self.act(cx, (5, 0), None) { 0 => transitionTo(S1(move t5)), 1 => transitionTo(S3), _ => {} } }
-                onExit { self.see(cx, &[t5.serial]); self.act(cx, (5, 1), None); }
-                onCondition(self.mind.mood == 1) { self.see(cx, &[t5.serial]); match self.act(cx, (5, 2), None) { 0 => transitionTo(S4(move t5)), 1 => transitionTo(reenter(S1(move t5))), _ => {} } }
+                onRate(if cx.world().level == 2 { 2.0 } else { 0.0 }) { self.see(cx, &[t3.serial]); match self.act(cx, (5, 0), None) { 0 => transitionTo(S3), _ => {} } }
+                onSignal(BELL.at(0)) { self.see(cx, &[t3.serial]); match self.act(cx, (5, 1), None) { 0 => transitionTo(S1(move t3)), 1 => transitionTo(S3), _ => {} } }
+                onExit { self.see(cx, &[t3.serial]); self.act(cx, (5, 2), None); }
+                onCondition(self.mind.mood == 1) { self.see(cx, &[t3.serial]); match self.act(cx, (5, 3), None) { 0 => transitionTo(S4), 1 => transitionTo(reenter(S1(move t3))), _ => {} } }
             }
         }
     }
@@ -1998,12 +2024,10 @@ statechart! {
         initial S3;
         state S1 {
             onMessage(Note(0, serial)) { match self.act(cx, (1, 0), Some(serial)) { 0 => transitionTo(S4), 1 => transitionTo(S2), _ => {} } }
-            onCondition(cx.world().level == self.mind.mood) { match self.act(cx, (1, 1), None) { 0 => transitionTo(S2), 1 => transitionTo(reenter(S3)), _ => {} } }
             initial S2;
             state S2 {
                 onCondition(cx.agent(self.peer(cx)).is_some_and(|it| it.mind.mood == 0)) { match self.act(cx, (2, 0), None) { 0 => transitionTo(S4), 1 => transitionTo(S3), _ => {} } }
                 every(0.25) { self.act(cx, (2, 1), None); }
-                every(self.period(cx, (2, 2))) => S3;
             }
         }
         state S3 {
@@ -2015,7 +2039,6 @@ statechart! {
             state S4 {
                 onCondition(cx.world().level == self.mind.mood) { self.act(cx, (4, 0), None); }
                 onExit { self.act(cx, (4, 1), None); }
-                onMessage(Note(2, serial)) { match self.act(cx, (4, 2), Some(serial)) { 0 => transitionTo(reenter(S3)), _ => {} } }
                 onMessage(Note(1, _) if isIn(S1)) => S2;
             }
         }
@@ -2290,14 +2313,12 @@ statechart! {
             initial S2;
             state S2 {
                 onMessage(_) => reenter(S2);
-                onCondition(cx.count(Chart43::S3) % 2 == 1) { match self.act(cx, (2, 1), None) { 0 => transitionTo(reenter(S2)), _ => {} } }
             }
         }
         state S3 {
             onTimeout(0.5) { match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
         }
         state S4 {
-            onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 0)) => S1;
             onTimeout(1.0) => S1;
             onMessage(Note(2, _) if self.mind.mood == 2) => reenter(S2);
         }
@@ -2308,35 +2329,47 @@ statechart! {
     #[allow(warnings)]
     chart Chart44 for Puppet {
         onCompletion { self.act(cx, (0, 0), None); }
+        onMessage(_) => S3;
         ignore(_);
         initial S1;
         state S1 {
             let t1: Token = self.token();
-            onExit { self.see(cx, &[t1.serial]); self.act(cx, (1, 0), None); }
+            onSignal(BELL.at(self.bell(cx, (1, 0)))) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 0), None) { 0 => transitionTo(S3), _ => {} } }
+            onExit { self.see(cx, &[t1.serial]); self.act(cx, (1, 1), None); }
             onSignal(BELL.at(1)) => reenter(S3);
-            seize(self.claim(cx, (1, 2))) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 2), None) { 0 => transitionTo(S2), _ => {} } }
-            onMessage(Note(1, serial)) { self.see(cx, &[t1.serial]); self.act(cx, (1, 3), Some(serial)); }
-            onEntry { self.see(cx, &[t1.serial]); match self.act(cx, (1, 4), None) { 0 => transitionTo(S4), _ => {} } }
-            onDone { self.see(cx, &[t1.serial]); self.act(cx, (1, 5), None); }
+            seize(self.claim(cx, (1, 3))) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 3), None) { 0 => transitionTo(S2), _ => {} } }
+            onTimeout(1.0) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 4), None) { 0 => transitionTo(S4(move t1)), 1 => transitionTo(reenter(S3)), _ => {} } }
+            onRate(if cx.count(Chart44::S4) % 2 == 1 { 0.5 } else { 0.0 }) { self.see(cx, &[t1.serial]); self.act(cx, (1, 5), None); }
+            onMessage(Note(1, serial)) { self.see(cx, &[t1.serial]); self.act(cx, (1, 6), Some(serial)); }
+            onEntry { self.see(cx, &[t1.serial]); match self.act(cx, (1, 7), None) { 0 => transitionTo(S4(move t1)), _ => {} } }
+            onDone { self.see(cx, &[t1.serial]); match self.act(cx, (1, 8), None) { 0 => transitionTo(S3), 1 => transitionTo(S3), _ => {} } }
             initial S3;
             state S2 {
-                onMessage(Note(_, serial)) { self.see(cx, &[t1.serial]); self.act(cx, (2, 0), Some(serial)); }
-                onEntry { self.see(cx, &[t1.serial]); self.act(cx, (2, 1), None); }
-                onExit { self.see(cx, &[t1.serial]); self.act(cx, (2, 2), None); }
-                onAwait({ let it = (self.delay(cx, (2, 3)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t1.serial]); match self.act(cx, (2, 3), None) { 0 => transitionTo(S1), _ => {} } }
+                let t2: Token = self.token();
+                onMessage(Note(_, serial)) { self.see(cx, &[t2.serial, t1.serial]); self.act(cx, (2, 0), Some(serial)); }
+                onTimeout(self.delay(cx, (2, 1))) { self.see(cx, &[t2.serial, t1.serial]); match self.act(cx, (2, 1), None) { 0 => transitionTo(S1), _ => {} } }
+                onEntry { self.see(cx, &[t2.serial, t1.serial]); self.act(cx, (2, 2), None); }
+                onExit { self.see(cx, &[t2.serial, t1.serial]); self.act(cx, (2, 3), None); }
+                onAwait({ let it = (self.delay(cx, (2, 4)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t2.serial, t1.serial]); match self.act(cx, (2, 4), None) { 0 => transitionTo(S1), _ => {} } }
             }
             done S3 {
+                let t3: Token = self.token();
+                onTimeout(0.125) { self.see(cx, &[t3.serial, t1.serial]); match self.act(cx, (3, 0), None) { 0 => transitionTo(reenter(S3)), 1 => transitionTo(S4(move t3)), _ => {} } }
                 onMessage(Note(2, _)) => reenter(S1);
-                onEntry { self.see(cx, &[t1.serial]); self.act(cx, (3, 1), None); }
-                onExit { self.see(cx, &[t1.serial]); self.act(cx, (3, 2), None); }
+                onEntry { self.see(cx, &[t3.serial, t1.serial]); self.act(cx, (3, 2), None); }
+                onExit { self.see(cx, &[t3.serial, t1.serial]); self.act(cx, (3, 3), None); }
+                onRate(if cx.world().level == 1 { 0.5 } else { 0.0 }) { self.see(cx, &[t3.serial, t1.serial]); match self.act(cx, (3, 4), None) { 0 => transitionTo(reenter(S3)), _ => {} } }
+                onSignal(BELL.at(self.bell(cx, (3, 5)))) { self.see(cx, &[t3.serial, t1.serial]); match self.act(cx, (3, 5), None) { 0 => transitionTo(reenter(S1)), 1 => transitionTo(S4(move t3)), _ => {} } }
+                onAwait({ let it = (self.delay(cx, (3, 6)), self.token()); async move |p| hold(p, it).await }) { self.see(cx, &[t3.serial, t1.serial]); self.act(cx, (3, 6), None); }
             }
         }
-        state S4 {
-            onRate(if self.mind.mood == 0 { 0.5 } else { 0.0 }) { match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S4)), 1 => transitionTo(reenter(S3)), _ => {} } }
-            onEntry { self.act(cx, (4, 1), None); }
+        state S4(t4: Token) {
+            onRate(if self.mind.mood == 0 { 0.5 } else { 0.0 }) { self.see(cx, &[t4.serial]); match self.act(cx, (4, 0), None) { 0 => transitionTo(reenter(S4(self.token()))), 1 => transitionTo(reenter(S3)), _ => {} } }
+            onSignal(BELL.at(0)) { self.see(cx, &[t4.serial]); match self.act(cx, (4, 1), None) { 0 => transitionTo(S3), _ => {} } }
+            onEntry { self.see(cx, &[t4.serial]); self.act(cx, (4, 2), None); }
             defer(Note(2, _));
-            onExit { match self.act(cx, (4, 3), None) { 0 => transitionTo(S1), _ => {} } }
-            onEntry { self.act(cx, (4, 4), None); }
+            onExit { self.see(cx, &[t4.serial]); match self.act(cx, (4, 4), None) { 0 => transitionTo(S1), _ => {} } }
+            onEntry { self.see(cx, &[t4.serial]); self.act(cx, (4, 5), None); }
         }
     }
 }
@@ -2346,7 +2379,6 @@ statechart! {
     chart Chart45 for Puppet {
         onSignal(BELL.at(1)) { self.act(cx, (0, 0), None); }
         onCompletion { self.act(cx, (0, 1), None); }
-        onSignal(BELL.at(self.bell(cx, (0, 2)))) => S4;
         onMessage(Note(0, _)) => deepHistory(S2);
         defer(_);
         initial S5;
@@ -2371,55 +2403,59 @@ statechart! {
             }
         }
         state S5 {
-            onCondition(isIn(S2)) { match self.act(cx, (5, 0), None) { 0 => transitionTo(reenter(S2)), 1 => transitionTo(S1), _ => {} } }
-            onExit { self.act(cx, (5, 1), None); }
+            onExit { self.act(cx, (5, 0), None); }
         }
     }
 }
 
 #[cfg(debug_assertions)] statechart! {
     part Inside {
-            initial S2(self.token());
-            state S2(t2: Token) {
-                onTimeout(self.delay(cx, (2, 0))) { self.see(cx, &[t2.serial]); self.act(cx, (2, 0), None); }
-                onCondition(cx.world().level == 2) { self.see(cx, &[t2.serial]); self.act(cx, (2, 1), None); }
-                onEntry { self.see(cx, &[t2.serial]); self.act(cx, (2, 2), None); }
-                onDone { self.see(cx, &[t2.serial]); self.act(cx, (2, 3), None); }
-                initial S3;
-                done S3 {
+            initial S2;
+            state S2 {
+                onSignal(BELL.at(0)) { self.act(cx, (2, 0), None); }
+                onTimeout(self.delay(cx, (2, 1))) { self.act(cx, (2, 1), None); }
+                onCondition(cx.world().level == 2) { self.act(cx, (2, 2), None); }
+                onEntry { self.act(cx, (2, 3), None); }
+                onDone { self.act(cx, (2, 4), None); }
+                initial S3(self.token());
+                done S3(t3: Token) {
                     ignore(Note(1, _));
-                    onMessage(Note(0, serial) if self.mind.mood == 0) { self.see(cx, &[t2.serial]); self.act(cx, (3, 1), Some(serial)); }
+                    onMessage(Note(0, serial) if self.mind.mood == 0) { self.see(cx, &[t3.serial]); self.act(cx, (3, 1), Some(serial)); }
                 }
             }
             state S4 {
                 let t4: Token = self.token();
                 ignore(Note(0, _));
-                onCondition(cx.is_in(self.peer(cx), Chart46::S1S4)) { self.see(cx, &[t4.serial]); self.act(cx, (4, 1), None); }
-                onEntry { self.see(cx, &[t4.serial]); self.act(cx, (4, 2), None); }
-                onTimeout(0.75) { self.see(cx, &[t4.serial]); match self.act(cx, (4, 3), None) { 0 => transitionTo(reenter(S2(move t4).S3)), _ => {} } }
+                onMessage(Note(2, serial)) { self.see(cx, &[t4.serial]); match self.act(cx, (4, 1), Some(serial)) { 0 => transitionTo(reenter(S4)), _ => {} } }
+                onCondition(cx.is_in(self.peer(cx), Chart46::S1S4)) { self.see(cx, &[t4.serial]); self.act(cx, (4, 2), None); }
+                onEntry { self.see(cx, &[t4.serial]); self.act(cx, (4, 3), None); }
+                onTimeout(0.75) { self.see(cx, &[t4.serial]); match self.act(cx, (4, 4), None) { 0 => transitionTo(reenter(S3(move t4))), _ => {} } }
+                onSignal(BELL.at(1)) { self.see(cx, &[t4.serial]); self.act(cx, (4, 5), None); }
             }
     }
     #[allow(warnings)]
     chart Chart46 for Puppet {
         onCompletion { self.act(cx, (0, 0), None); }
         ignore(_);
-        initial S1(self.token());
-        state S1(t1: Token) = Inside {
+        initial S1;
+        state S1 = Inside {
             onTimeout(self.delay(cx, (1, 0))) => S1.S4;
-            onMessage(Note(0, serial) if self.mind.mood == 1) { self.see(cx, &[t1.serial]); match self.act(cx, (1, 1), Some(serial)) { 0 => transitionTo(S1.S4), _ => {} } }
-            onExit { self.see(cx, &[t1.serial]); self.act(cx, (1, 2), None); }
+            onMessage(Note(0, serial) if self.mind.mood == 1) { match self.act(cx, (1, 1), Some(serial)) { 0 => transitionTo(S1.S4), _ => {} } }
+            onExit { self.act(cx, (1, 2), None); }
+            every(0.5) { match self.act(cx, (1, 3), None) { 0 => transitionTo(deepHistory(S5(self.token()))), _ => {} } }
             defer(Note(2, _));
         }
         state S5(t5: Token) {
             onEntry { self.see(cx, &[t5.serial]); self.act(cx, (5, 0), None); }
             onCondition(cx.others::<Puppet>().any(|(_, other)| other.mind.mood == 1)) { self.see(cx, &[t5.serial]); self.act(cx, (5, 1), None); }
             onMessage(Note(0, serial)) { self.see(cx, &[t5.serial]); self.act(cx, (5, 2), Some(serial)); }
-            onDone { self.see(cx, &[t5.serial]); match self.act(cx, (5, 3), None) { 0 => transitionTo(reenter(S1(self.token()).S1.S2(move t5))), 1 => transitionTo(S1(self.token()).S1.S2(move t5)), _ => {} } }
-            initial S6(self.token());
-            done S6(t6: Token) {
-                onExit { self.see(cx, &[t6.serial, t5.serial]); self.act(cx, (6, 0), None); }
-                onExit { self.see(cx, &[t6.serial, t5.serial]); self.act(cx, (6, 1), None); }
-                onEntry { self.see(cx, &[t6.serial, t5.serial]); self.act(cx, (6, 2), None); }
+            onDone { self.see(cx, &[t5.serial]); match self.act(cx, (5, 3), None) { 0 => transitionTo(reenter(S1.S2)), 1 => transitionTo(S1.S2), _ => {} } }
+            initial S6;
+            done S6 {
+                onExit { self.see(cx, &[t5.serial]); self.act(cx, (6, 0), None); }
+                onExit { self.see(cx, &[t5.serial]); self.act(cx, (6, 1), None); }
+                onEntry { self.see(cx, &[t5.serial]); self.act(cx, (6, 2), None); }
+                onMessage(Note(1, _)) => reenter(S1.S4);
             }
         }
     }
