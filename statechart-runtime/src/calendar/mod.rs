@@ -21,7 +21,7 @@ use statechart_macros::inlined;
 pub(crate) use entry::Entry;
 pub(crate) use ordered::Ordered;
 use slots::{SLOT_BITS, SLOTS, Slots};
-use tuning::{FIRST_TICK, Tuning};
+use tuning::{FEWEST_WORTH_TUNING, FIRST_TICK, Tuning};
 use wheel::Wheel;
 
 /// Is shown entries shortly before they fall due, in no particular order, so that it can bring their
@@ -38,7 +38,7 @@ pub(crate) struct Calendar {
     due: Vec<Entry>,
     /// When `due` has become shorter than this, more of it has to be previewed.
     previewed_to: usize,
-    /// Pushed when their tick had already been reached.
+    /// Pushed when their tick had already been reached, unless the calendar was tiny.
     late: Ordered<Entry>,
     slots: Slots,
     wheel: Wheel,
@@ -88,6 +88,32 @@ impl Calendar {
         self.place(entry);
     }
 
+    /// [`push`](Self::push), which costs one more test in a large calendar, and half in a tiny one.
+    #[cfg(any(test, feature = "process"))]
+    #[inlined]
+    pub fn push_among_few(&mut self, entry: Entry) {
+        if self.tuning.is_off() && self.len() + 1 < FEWEST_WORTH_TUNING {
+            self.pushed = self.pushed.wrapping_add(1);
+            self.sort_in(entry);
+        } else {
+            self.push(entry);
+        }
+    }
+
+    /// Puts an entry whose tick has been reached into `due`, which is short.
+    #[inlined]
+    fn sort_in(&mut self, entry: Entry) {
+        let mut place = self.due.len();
+        self.due.push(entry);
+        let due = &mut self.due[..=place];
+        while place > 0 && due[place - 1] < entry {
+            (due[place], due[place - 1]) = (due[place - 1], entry);
+            place -= 1;
+        }
+        // As in `late`, so that a tiny calendar also comes up for housekeeping now and then.
+        self.tuning.waste(usize::from(place > 0));
+    }
+
     #[inlined]
     fn place(&mut self, entry: Entry) {
         let tick = self.tuning.tick(entry.time);
@@ -110,7 +136,9 @@ impl Calendar {
         let entry = Entry { time, order, index, extra };
         let tick = self.tuning.tick(entry.time);
         let ahead = (tick >> SLOT_BITS) - self.bucket;
-        if tick <= self.position() {
+        if tick <= self.position() && self.len() < FEWEST_WORTH_TUNING {
+            self.sort_in(entry);
+        } else if tick <= self.position() {
             let is_in_order = self.late.push(entry);
             self.tuning.waste(usize::from(!is_in_order));
         } else if ahead == 0 {

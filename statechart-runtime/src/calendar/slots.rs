@@ -32,13 +32,13 @@ impl Index {
         Box::new(Self { occupied: [0; SLOTS / 64], heads: [END; SLOTS] })
     }
 
-    /// The node that is to be put at `place`, as the new head of a slot.
+    /// Makes the node at `place` the head of a slot, and gives the node that is to follow it.
     #[inline(always)]
-    fn link(&mut self, summary: &mut u64, tick: usize, place: usize, entry: Entry) -> Node {
+    fn link(&mut self, summary: &mut u64, tick: usize, place: usize) -> u32 {
         let slot = tick % SLOTS;
         self.occupied[slot / 64] |= 1 << (slot % 64);
         *summary |= 1 << (slot / 64);
-        Node { entry, next: core::mem::replace(&mut self.heads[slot], place as u32) }
+        core::mem::replace(&mut self.heads[slot], place as u32)
     }
 }
 
@@ -63,7 +63,9 @@ impl Slots {
         else {
             return false;
         };
-        self.nodes.push(index.link(&mut self.summary, slot, place, entry));
+        // Pushing first spares a second test for room.
+        self.nodes.push(Node { entry, next: index.heads[slot % SLOTS] });
+        index.link(&mut self.summary, slot, place);
         true
     }
 
@@ -79,7 +81,8 @@ impl Slots {
         let (index, tuning) = (self.index.get_or_insert_with(Index::new), tuning.clone());
         let (mut summary, first) = (self.summary, self.nodes.len());
         self.nodes.extend(entries.iter().enumerate().map(|(place, entry)| {
-            index.link(&mut summary, tuning.tick(entry.time) as usize, first + place, *entry)
+            let next = index.link(&mut summary, tuning.tick(entry.time) as usize, first + place);
+            Node { entry: *entry, next }
         }));
         self.summary = summary;
     }

@@ -37,7 +37,11 @@ impl Pair {
     fn push(&mut self, delay: f64, order: u64) {
         let entry =
             Entry { time: self.now + delay, order, index: order as u32, extra: !order as u32 };
-        self.calendar.push(entry);
+        if order.is_multiple_of(2) {
+            self.calendar.push(entry);
+        } else {
+            self.calendar.push_among_few(entry);
+        }
         self.heap.push(Reverse(entry));
     }
 
@@ -73,7 +77,7 @@ fn agrees_with_a_heap_while_the_size_and_the_delays_change() {
         let (rng, mut pair) = (&mut Rng::seed_from_u64(seed), Pair::default());
         for _phase in 0..8 {
             let shape = SHAPES[rng.random_range(0..SHAPES.len())];
-            let size = [1, 10, 300, 12_000][rng.random_range(0..4)];
+            let size = [1, 2, 10, 300, 12_000][rng.random_range(0..5)];
             for _ in 0..3 * size + 2000 {
                 let wanted = if pair.heap.len() < size { 3 } else { rng.random_range(0..2) };
                 for _ in 0..wanted {

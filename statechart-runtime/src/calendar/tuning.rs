@@ -10,8 +10,8 @@ use super::{Calendar, SLOTS};
 /// Few enough that most entries have a slot to themselves, and that a bucket's agents fit in the
 /// cache. Many enough that the ends of all buckets do too.
 const MOST_PER_BUCKET: usize = SLOTS / 6;
-/// Below this, one small heap is as fast as anything.
-const FEWEST_WORTH_TUNING: usize = 4;
+/// Below this, one sorted list is as fast as anything.
+pub(super) const FEWEST_WORTH_TUNING: usize = 4;
 const SAMPLES: usize = 256;
 const LEAST_PATIENCE: usize = 128;
 
@@ -54,6 +54,13 @@ impl Tuning {
     #[inline(always)]
     pub fn tick(&self, time: f64) -> i64 {
         ((time - self.origin) * self.ticks_per_unit + WHOLE).to_bits() as i64
+    }
+
+    /// Every entry is then in the first tick, which has always been reached.
+    #[cfg(any(test, feature = "process"))]
+    #[inline]
+    pub fn is_off(&self) -> bool {
+        self.ticks_per_unit.to_bits() == 0
     }
 
     #[inline]
