@@ -33,6 +33,7 @@ mod report;
 mod resources;
 mod rounds;
 mod scheduling;
+mod short_cuts;
 mod signals;
 #[cfg(feature = "space")]
 mod space;

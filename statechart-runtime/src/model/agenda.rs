@@ -121,10 +121,10 @@ impl Agenda {
                 return Next::Paused;
             }
             let left = pending & !self.done();
-            if left != 0 && !self.calendar.borrow().is_due(self.now()) {
-                return Next::EndOfInstant(
-                    END_OF_INSTANT[left.trailing_zeros() as usize % END_OF_INSTANT.len()],
-                );
+            if let Some(work) = END_OF_INSTANT.into_iter().find(|&work| left & work as u8 != 0)
+                && !self.calendar.borrow_mut().is_due(self.now())
+            {
+                return Next::EndOfInstant(work);
             }
         }
         self.calendar

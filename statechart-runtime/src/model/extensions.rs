@@ -202,24 +202,26 @@ pub(super) fn run_event(
         Event::Process(ProcessEvent::Release(request)) => {
             resources(simulation).run_on_release(simulation, RequestId(request)).map(|()| None)
         }
-        Event::Process(ProcessEvent::Notice(notice)) => {
-            run_notice(simulation, notice, &entry).map(|()| None)
-        }
-        _ => executor(simulation).run_event(simulation, entry),
+        Event::Process(ProcessEvent::Notice(notice)) => run_notice(simulation, notice, entry),
+        _ => executor(simulation).run_while_processes(simulation, entry),
     }
 }
 
 #[cfg(feature = "process")]
-fn run_notice(simulation: &mut Box<Simulation>, notice: Notice, entry: &Entry) -> StepResult {
+fn run_notice(
+    simulation: &mut Box<Simulation>,
+    notice: Notice,
+    entry: Entry,
+) -> StepResult<Option<Entry>> {
     let state = &simulation.state;
     match notice {
-        Notice::Preemption(task) => return executor(simulation).update_pause(simulation, task),
-        Notice::Offer(stock) => return executor(simulation).offer_turn(simulation, stock),
-        Notice::Alarm(stock) => Stocks::sound_alarm(state, stock, entry),
+        Notice::Preemption(task) => executor(simulation).update_pause(simulation, task)?,
+        Notice::Offer(_) => return executor(simulation).run_while_processes(simulation, entry),
+        Notice::Alarm(stock) => Stocks::sound_alarm(state, stock, &entry),
         Notice::Step => resource::take_step(state, entry.time),
         Notice::Joined(slot) => resource::make_permanent(state, slot),
     }
-    Ok(())
+    Ok(None)
 }
 
 pub(super) fn end_instant(
@@ -390,6 +392,11 @@ impl Extensions {
             self.totals.of_type(of_type).map(|totals| totals.for_chart(chart)),
             None
         )
+    }
+
+    #[cfg(feature = "process")]
+    pub fn has_totals(&self, slot: AgentSlot) -> bool {
+        if_feature!("stats", self.totals.of(slot).next().is_some(), false)
     }
 
     pub fn has_own_totals(&self, slot: AgentSlot) -> bool {

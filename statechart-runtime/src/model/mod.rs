@@ -26,7 +26,7 @@ use core::marker::PhantomData;
 use core::time::Duration;
 
 #[cfg(feature = "process")]
-pub(crate) use self::agenda::Pending;
+pub(crate) use self::agenda::{Agenda, Pending};
 #[cfg(any(feature = "process", feature = "replay"))]
 pub(crate) use self::agenda::{EndOfInstant, Next};
 #[cfg(feature = "stats")]

@@ -15,7 +15,7 @@ use crate::agent::{Agent, AgentId, ErrorKind, Outside, View};
 use crate::chart::{Delay, IntoDelay, Polling, Signal};
 use crate::conditions::{Owner, Watch};
 use crate::engine::{Flags, Sequence};
-use crate::model::{AgentBorrow, Event, Listener, ProcessEvent, Simulation, WaitId, flags};
+use crate::model::{Agenda, AgentBorrow, Event, Listener, ProcessEvent, Simulation, WaitId, flags};
 
 /// Of [`Process::delay`](crate::Process::delay).
 pub struct Elapse {
@@ -29,6 +29,8 @@ pub struct Elapse {
 impl Elapse {
     #[inline]
     pub(super) fn new(delay: Delay) -> Self {
+        let delay =
+            if let Delay::Whole(units) = delay { Delay::Units(units as f64) } else { delay };
         Self { delay, is_deadline: false, ends_at: 0.0 }
     }
 }
@@ -43,7 +45,7 @@ fn wake_at(
 ) -> Registration {
     if time < f64::INFINITY {
         let event = Event::Process(ProcessEvent::Wake(wait.task, is_deadline));
-        sim.state.agenda.calendar.get_mut().push(event.at(time, Sequence(wait.sequence)));
+        sim.state.agenda.calendar.get_mut().push_among_few(event.at(time, Sequence(wait.sequence)));
         return Registration::Delay;
     }
     core::hint::cold_path();
@@ -51,12 +53,22 @@ fn wake_at(
     Registration::Endless
 }
 
+#[inline(never)]
+fn end_of(agenda: &Agenda, delay: Delay) -> Result<f64, ErrorKind> {
+    agenda.time_after(delay)
+}
+
 impl Cause for Elapse {
     type Output = ();
 
     #[inline(always)]
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
-        self.ends_at = sim.state.agenda.time_after(self.delay)?;
+        let agenda = &sim.state.agenda;
+        // The wait is stored between polls, so the compiler no longer knows the kind of its delay.
+        self.ends_at = match self.delay {
+            Delay::Units(units) => agenda.time_after(Delay::Units(units))?,
+            other => end_of(agenda, other)?,
+        };
         Ok(wake_at(executor, sim, wait, self.ends_at, self.is_deadline))
     }
 
@@ -211,7 +223,7 @@ impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
             return Err(ErrorKind::Misuse("`receive` names an agent that has been despawned"));
         }
         sim.state.agents.status(slot).raise(flags::AWAITED);
-        executor.receivers.borrow_mut().insert((slot, wait.sequence), wait.task);
+        executor.receivers.borrow_mut().join(slot, wait);
         Ok(Registration::Mailbox(slot))
     }
 

@@ -5,13 +5,14 @@ use alloc::boxed::Box;
 use statechart_macros::inlined;
 
 use super::executor::{Executor, Registration, SignalWait, WaitKey};
+use super::model_cell::Borrowed;
 use super::task::{NO_TASK, Task};
 use super::wakers::TaskWaker;
 use crate::agent::id::AgentSlot;
 use crate::calendar::Entry;
 use crate::engine::{Halt, StepResult};
 use crate::model::{
-    EndOfInstant, Event, ModelState, Next, ProcessEvent, Simulation, TaskId, WaitId,
+    EndOfInstant, Event, ModelState, Next, Notice, ProcessEvent, Simulation, TaskId, WaitId,
 };
 
 const WOKEN_FROM_OUTSIDE: &str = "it was woken from another thread, so it awaits something in real \
@@ -22,49 +23,76 @@ const UNTIL_MISSED: &str = "the condition of its `until` changed unnoticed; it r
     with `until(..).polled()`";
 
 impl Executor {
+    /// Runs the events of processes, and grants, for as long as the agenda has nothing else. Staying
+    /// here saves installing the model for each step.
+    ///
     /// Gives any event that it has taken off the agenda and could not run.
-    pub fn run_event(&self, sim: &mut Box<Simulation>, entry: Entry) -> StepResult<Option<Entry>> {
-        match Event::of(&entry) {
-            Event::Process(ProcessEvent::Hear(key)) => self.hear(sim, WaitKey(key)).map(|()| None),
-            Event::Process(ProcessEvent::Mail(slot)) => self.offer_mail(sim, slot).map(|()| None),
-            _ => self.run_while_processes(sim, entry),
-        }
-    }
-
-    /// Runs starts, ends of delays and grants for as long as the agenda has nothing else.
-    /// Staying here saves installing the model for each step.
-    fn run_while_processes(
+    #[inline(never)]
+    pub fn run_while_processes(
         &self,
         owner: &mut Box<Simulation>,
-        first: Entry,
+        mut entry: Entry,
     ) -> StepResult<Option<Entry>> {
         self.now.set(owner.state.now());
         let _installed = self.model.install(owner);
-        let (mut next, spare) = (Next::Event(first), &mut *self.spare_waker.borrow_mut());
-        let mut sim = self.borrow_model();
+        let spare = &mut *self.spare_waker.borrow_mut();
         loop {
-            let task = match next {
-                Next::Event(entry) => match Event::of(&entry) {
-                    Event::Process(ProcessEvent::Start(task)) => Some(self.tasks.get(task)),
-                    Event::Process(ProcessEvent::Wake(task, is_deadline)) => {
-                        let wait = WaitId { task, sequence: Event::sequence(&entry).0 };
-                        self.end_delay(&sim.state, wait, entry.time, is_deadline)
-                    }
-                    _ => return Ok(Some(entry)),
+            let Event::Process(event) = Event::of(&entry) else { return Ok(Some(entry)) };
+            let task = match event {
+                ProcessEvent::Hear(key) => self.hear(WaitKey(key)),
+                ProcessEvent::Mail(slot) => self.offer_mail(slot, spare).map(|()| None)?,
+                ProcessEvent::Notice(Notice::Offer(stock)) => {
+                    self.offer_turn(stock, spare).map(|()| None)?
+                }
+                _ => match self.start_or_wake(&self.borrow_model().state, entry) {
+                    Ok(task) => task,
+                    Err(other) => return Ok(Some(other)),
+                },
+            };
+            let Some(other) = self.run_steps(task, spare)? else { return Ok(None) };
+            entry = other;
+        }
+    }
+
+    /// Runs a step of this process, and then the commonest work: starts, ends of delays and grants.
+    /// Gives the event that comes after those, if it is an event.
+    #[inlined]
+    fn run_steps<'a>(
+        &'a self,
+        mut task: Option<&'a Task>,
+        spare: &mut TaskWaker,
+    ) -> StepResult<Option<Entry>> {
+        loop {
+            let mut sim = match task {
+                Some(task) => self.take_step(task, spare)?,
+                None => self.borrow_model(),
+            };
+            if sim.state.agenda.avoids_short_cuts {
+                return Ok(None);
+            }
+            task = match sim.state.next() {
+                Next::Event(entry) => match self.start_or_wake(&sim.state, entry) {
+                    Ok(task) => task,
+                    Err(other) => return Ok(Some(other)),
                 },
                 Next::EndOfInstant(EndOfInstant::Grants) => {
                     self.resources.serve(&mut sim)?.and_then(|wait| self.end_wait(wait))
                 }
                 _ => return Ok(None),
             };
-            if let Some(task) = task {
-                drop(sim);
-                sim = self.take_step(task, spare)?;
+        }
+    }
+
+    /// The process that is to take a step for a start or the end of a delay. Gives other events back.
+    #[inlined]
+    fn start_or_wake(&self, state: &ModelState, entry: Entry) -> Result<Option<&Task>, Entry> {
+        match Event::of(&entry) {
+            Event::Process(ProcessEvent::Start(task)) => Ok(Some(self.tasks.get(task))),
+            Event::Process(ProcessEvent::Wake(task, is_deadline)) => {
+                let wait = WaitId { task, sequence: Event::sequence(&entry).0 };
+                Ok(self.end_delay(state, wait, entry.time, is_deadline))
             }
-            if sim.state.agenda.avoids_short_cuts {
-                return Ok(None);
-            }
-            next = sim.state.next();
+            _ => Err(entry),
         }
     }
 
@@ -78,11 +106,7 @@ impl Executor {
 
     /// Needs the model to be installed, and gives it borrowed.
     #[inlined]
-    fn take_step(
-        &self,
-        task: &Task,
-        spare: &mut TaskWaker,
-    ) -> StepResult<super::model_cell::Borrowed<'_>> {
+    fn take_step(&self, task: &Task, spare: &mut TaskWaker) -> StepResult<Borrowed<'_>> {
         self.current.set(task.id);
         self.step(task, spare);
         self.epoch.set(self.epoch.get() + 1);
@@ -189,36 +213,59 @@ impl Executor {
         self.fail_task(state, wait.task, UNTIL_MISSED)
     }
 
-    fn hear(&self, sim: &mut Box<Simulation>, key: WaitKey) -> StepResult {
+    /// Gives the process that a signal wakes, if it still listens.
+    #[inline(never)]
+    fn hear(&self, key: WaitKey) -> Option<&Task> {
+        let mut sim = self.borrow_model();
         let (fired, began) = sim.state.signals.get_mut().broadcast();
-        let waiting = self.signal_waits.borrow().get(key.0 as usize).copied();
         // An earlier listener may have ended the wait, and a new one have its key. And a process
         // does not hear what it fired before it listened.
-        let Some(SignalWait { wait, .. }) = waiting else { return Ok(()) };
+        let SignalWait { wait, .. } = *self.signal_waits.borrow().get(key.0 as usize)?;
         if wait.sequence > if fired.by == Some(wait.task.0) { fired.at.0 } else { began.0 } {
-            return Ok(());
+            return None;
         }
         self.deregister(&sim.state, Registration::Signal(key), wait.sequence);
-        self.wake(sim, wait)
+        self.end_wait(wait)
     }
 
     /// Resumes the processes that wait on a mailbox, the longest waiting first, until one takes something.
-    fn offer_mail(&self, sim: &mut Box<Simulation>, slot: AgentSlot) -> StepResult {
-        let (before, mut unasked) =
-            (sim.mailbox_len(slot), (slot, 0)..(slot, sim.state.agenda.next_sequence().0));
+    #[inline(never)]
+    fn offer_mail(&self, slot: AgentSlot, spare: &mut TaskWaker) -> StepResult {
+        let mut sim = self.borrow_model();
+        let (before, mut unasked) = (sim.mailbox_len(slot), 0..sim.state.agenda.next_sequence().0);
         while before > 0 && sim.mailbox_len(slot) == before {
-            let first = self
-                .receivers
-                .borrow()
-                .range(unasked.clone())
-                .next()
-                .map(|(key, task)| (key.1, *task));
-            let Some((sequence, task)) = first else { break };
-            unasked.start.1 = sequence + 1;
-            self.tasks.get(task).wake_combinator(sequence);
-            self.run_one(sim, self.tasks.get(task))?;
+            let first = self.receivers.borrow().first_from(slot, unasked.start);
+            let Some(wait) = first.filter(|wait| unasked.contains(&wait.sequence)) else { break };
+            unasked.start = wait.sequence + 1;
+            sim = self.poll_wait(sim, wait, spare)?;
         }
         Ok(())
+    }
+
+    /// Polls the waiter whose turn it is at a stock, if any could go on.
+    #[inline(never)]
+    fn offer_turn(&self, index: u32, spare: &mut TaskWaker) -> StepResult {
+        let sim = self.borrow_model();
+        let stock = sim.state.extensions.stocks.all[index as usize].clone();
+        if let Some(wait) = stock.begin_offer(&sim.state) {
+            stock.end_offer(&self.poll_wait(sim, wait, spare)?.state);
+        }
+        Ok(())
+    }
+
+    /// Runs a step in which an open wait sees for itself whether it is over.
+    #[inlined]
+    fn poll_wait(
+        &self,
+        mut sim: Borrowed<'_>,
+        wait: WaitId,
+        spare: &mut TaskWaker,
+    ) -> StepResult<Borrowed<'_>> {
+        let task = self.tasks.get(wait.task);
+        task.wake_combinator(wait.sequence);
+        sim.insert_spawned();
+        drop(sim);
+        self.take_step(task, spare)
     }
 
     /// The model is installed, since destructors may use it, and even start more processes.

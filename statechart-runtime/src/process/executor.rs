@@ -1,6 +1,6 @@
 //! The executor: polls one process at a time, and keeps what their open waits have registered.
 
-use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
+use alloc::collections::{BTreeSet, VecDeque};
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
@@ -14,6 +14,7 @@ use slab::Slab;
 use super::awaited::AwaitedProcesses;
 use super::model_cell::{Borrowed, ModelCell};
 use super::pauses::Pause;
+use super::receivers::Receivers;
 use super::task::{NO_TASK, Task, TaskState, Tasks};
 use super::wakers::{OwnWakers, TaskWaker};
 use crate::agent::ErrorKind;
@@ -55,8 +56,7 @@ pub(crate) struct Executor {
     pub(super) own_wakers: RefCell<OwnWakers>,
     /// Deadlines that have fallen due, and expire once their instant's grants are done.
     pub(super) due_deadlines: RefCell<VecDeque<WaitId>>,
-    /// The processes that wait on each mailbox, by the sequence numbers of their waits.
-    pub(super) receivers: RefCell<BTreeMap<(AgentSlot, u64), TaskId>>,
+    pub(super) receivers: RefCell<Receivers>,
     pub(super) signal_waits: RefCell<Slab<SignalWait>>,
     pub(super) condition_waits: RefCell<Slab<ConditionWait>>,
     /// The open delays and deadlines of infinite length, which cannot end a deadlock.
@@ -261,9 +261,7 @@ impl Executor {
                 state.conditions.borrow_mut().disarm(waiting.watch);
             }
             Registration::Mailbox(slot) => {
-                let mut receivers = self.receivers.borrow_mut();
-                receivers.remove(&(slot, sequence));
-                if receivers.range((slot, 0)..(slot, u64::MAX)).next().is_none() {
+                if !self.receivers.borrow_mut().leave(slot, sequence) {
                     state.agents.status(slot).lower(flags::AWAITED);
                 }
             }

@@ -11,6 +11,7 @@ mod end_of_run;
 mod executor;
 mod model_cell;
 mod pauses;
+mod receivers;
 mod rosters;
 mod seize;
 mod stores;
@@ -46,7 +47,7 @@ pub(crate) use self::executor::Executor;
 use self::executor::INSIDE_WITH;
 pub use self::seize::{Allocation, SeizableTogether};
 pub use self::stores::Room;
-use self::task::Origin;
+use self::task::{Origin, Task};
 pub use self::wait::Wait;
 pub(crate) use self::wakers::without_tokio_budget;
 use crate::agent::random::{Stream, StreamKey};
@@ -90,11 +91,11 @@ fn launch<W: 'static>(
             async move { body(&process).await }
         },
     );
-    executor.tasks.get(task).born.set(state.agenda.next_sequence().0);
+    task.born.set(state.agenda.next_sequence().0);
     if executor.is_traced.get() {
-        report(state, Activity::Started(task));
+        report(state, Activity::Started(task.id));
     }
-    state.agenda.enqueue(Event::Process(ProcessEvent::Start(task)));
+    state.agenda.enqueue(Event::Process(ProcessEvent::Start(task.id)));
 }
 
 impl<W> Drop for Process<W> {
@@ -204,7 +205,7 @@ impl<W: 'static> Process<W> {
     #[inline(always)]
     fn note_handover<F>(&self, state: &ModelState, _: &F) {
         if core::mem::needs_drop::<F>() {
-            self.executor.tasks.get(self.task).last_handover.set(state.agenda.next_sequence().0);
+            self.task().last_handover.set(state.agenda.next_sequence().0);
         }
     }
 
@@ -221,7 +222,7 @@ impl<W: 'static> Process<W> {
     }
 
     /// As [`Cx::exponential`].
-    #[inline]
+    #[inline(always)]
     pub fn exponential(&self, mean: f64) -> f64 {
         self.rng().exponential(mean, |bad| self.executor.fail(bad))
     }
@@ -251,8 +252,13 @@ impl<W: 'static> Process<W> {
     }
 
     #[inline(always)]
+    fn task(&self) -> &Task {
+        self.executor.tasks.get(self.task)
+    }
+
+    #[inline(always)]
     fn wait<C>(&self, cause: C) -> Wait<'_, C> {
-        Wait::new(&self.executor, self.executor.tasks.get(self.task), cause)
+        Wait::new(&self.executor, self.task(), cause)
     }
 
     /// Waits for some units of a resource, or of any one member of a shared queue.
@@ -320,8 +326,7 @@ impl<W: 'static> Process<W> {
 
     /// As [`Wait::within`], for a whole async block.
     pub async fn within<F: Future>(&self, limit: impl IntoDelay, waits: F) -> Option<F::Output> {
-        let task = self.executor.tasks.get(self.task);
-        causes::within((&self.executor, task), limit.into_delay(), waits).await
+        causes::within((&self.executor, self.task()), limit.into_delay(), waits).await
     }
 }
 

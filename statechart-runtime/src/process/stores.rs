@@ -17,7 +17,8 @@ use crate::resource::{AnyStock, Filter, Items, Need, Rank, Side, Stock, StockId,
 impl<W: 'static> Process<W> {
     #[inline(always)]
     pub(super) fn turn<O>(&self, stock: StockId, operation: O) -> Wait<'_, Turn<'_, O>> {
-        self.wait(Turn::new(&self.executor, stock, operation))
+        // If nothing can panic once the turn is made, it is built in place and not copied.
+        Wait::new(&self.executor, self.task(), Turn::new(&self.executor, stock, operation))
     }
 
     /// Waits for room in a store, and puts an item in. Cancelling the wait drops the item.
@@ -159,12 +160,20 @@ impl<T, S: BorrowMut<Option<T>>> Operation for Put<T, S> {
     }
 }
 
+impl<T, S: BorrowMut<Option<T>>> Put<T, S> {
+    /// Takes back the item that is held out, unless it has been handed over.
+    #[inline(never)]
+    fn take_back(&mut self, (stock, key, rank): (Rc<dyn AnyStock>, usize, Rank)) {
+        let items = &mut typed::<Items<T>>(&stock).borrow_mut().contents;
+        *self.item.borrow_mut() = items.has(key, rank).then(|| items.withdraw(key));
+    }
+}
+
 impl<T, S: BorrowMut<Option<T>>> Drop for Put<T, S> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if let Some((stock, key, rank)) = &self.held_out {
-            let items = &mut typed::<Items<T>>(stock).borrow_mut().contents;
-            *self.item.borrow_mut() = items.has(*key, *rank).then(|| items.withdraw(*key));
+        if let Some(held_out) = self.held_out.take() {
+            self.take_back(held_out);
         }
     }
 }

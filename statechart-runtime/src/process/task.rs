@@ -207,18 +207,21 @@ impl Tasks {
 
     /// Adds a process, whose future is made from its id.
     #[inline(always)]
-    pub fn add<F: Future<Output = ()> + 'static>(
+    pub(super) fn add<F: Future<Output = ()> + 'static>(
         &self,
         origin: Origin,
         make: impl FnOnce(TaskId) -> F,
-    ) -> TaskId {
+    ) -> &Task {
         let task = self.vacant_slot(TypeId::of::<F>(), origin);
         let mut body = task.body.borrow_mut();
         match (&mut **body as &mut dyn Any).downcast_mut::<Pin<Box<F>>>() {
             Some(ended) => ended.set(make(task.id)),
-            None => *body = self.box_body(Box::pin(make(task.id))),
+            None => {
+                core::hint::cold_path();
+                *body = self.box_body(Box::pin(make(task.id)));
+            }
         }
-        task.id
+        task
     }
 
     /// Boxes the future of a new task, and notes its addresses for prefetching.
@@ -247,24 +250,35 @@ impl Tasks {
     #[inline(always)]
     fn vacant_slot(&self, id: TypeId, origin: Origin) -> &Task {
         let mut free_lists = self.free_lists.borrow_mut();
-        // From the back, since the types that are started most often tend to be met last.
-        if let Some(list) = free_lists.iter_mut().rfind(|list| list.id == id)
-            && let Some(task) = self.slots.get(list.first.0 as usize)
-        {
-            list.first = task.next_vacant.get();
-            task.origin.set(origin);
-            task.state.set(TaskState::Live);
-            return task;
-        }
-        self.add_slot(&mut free_lists, id, origin)
+        // The type that is started most often tends to be met last.
+        let last = free_lists.last_mut().filter(|list| list.id == id);
+        last.and_then(|list| self.reuse(list, origin))
+            .unwrap_or_else(|| self.find_or_add_slot(&mut free_lists, id, origin))
+    }
+
+    #[inline(always)]
+    fn reuse(&self, list: &mut FreeList, origin: Origin) -> Option<&Task> {
+        let task = self.slots.get(list.first.0 as usize)?;
+        list.first = task.next_vacant.get();
+        task.origin.set(origin);
+        task.state.set(TaskState::Live);
+        Some(task)
     }
 
     #[inline(never)]
-    fn add_slot(&self, free_lists: &mut Vec<FreeList>, id: TypeId, origin: Origin) -> &Task {
+    fn find_or_add_slot(
+        &self,
+        free_lists: &mut Vec<FreeList>,
+        id: TypeId,
+        origin: Origin,
+    ) -> &Task {
         let type_index = free_lists.iter().rposition(|list| list.id == id).unwrap_or_else(|| {
             free_lists.push(FreeList { id, first: NO_TASK });
             free_lists.len() - 1
         });
+        if let Some(task) = self.reuse(&mut free_lists[type_index], origin) {
+            return task;
+        }
         let task = Task::new(TaskId(self.slots.len() as u32), type_index as u32, origin);
         self.slots.push_get(Box::new(task))
     }

@@ -1,6 +1,5 @@
 //! How a process waits for its turn at a store or a tank.
 
-use alloc::boxed::Box;
 use alloc::rc::Rc;
 use core::any::Any;
 use core::cell::RefCell;
@@ -9,7 +8,6 @@ use super::executor::{DeferredOp, Executor, Registration};
 use super::task::NO_WAIT;
 use super::wait::{Cause, Registered};
 use crate::agent::ErrorKind;
-use crate::engine::StepResult;
 use crate::model::{Simulation, WaitId};
 use crate::resource::{AnyStock, Contents, Place, Rank, Side, Stock, StockId, Stocks};
 
@@ -43,6 +41,7 @@ pub(super) trait Operation {
 #[derive(Clone, Copy)]
 pub(super) struct Visit {
     pub now: f64,
+    /// Infinite until it is first polled.
     pub since: f64,
     pub priority: i32,
     /// Its rank, once it has had to wait.
@@ -97,7 +96,7 @@ pub(super) fn typed<C: Contents>(stock: &Rc<dyn AnyStock>) -> &RefCell<Stock<C>>
 impl<'p, O> Turn<'p, O> {
     #[inline(always)]
     pub(super) fn new(executor: &'p Rc<Executor>, stock: StockId, operation: O) -> Self {
-        let visit = Visit { now: 0.0, since: f64::NAN, priority: 0, rank: None };
+        let visit = Visit { now: 0.0, since: f64::INFINITY, priority: 0, rank: None };
         Self { executor, stock, operation, visit, waiter: None }
     }
 }
@@ -108,8 +107,9 @@ fn go_at_once<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
     let state = &turn.executor.model.borrow()?.state;
     let mut stock = Stocks::get::<O::Contents>(state, turn.stock)?.borrow_mut();
     turn.visit.now = state.now();
-    // `min` passes over the NaN of a visit that has only just begun.
-    turn.visit.since = turn.visit.since.min(state.now());
+    if turn.visit.since > state.now() {
+        turn.visit.since = state.now();
+    }
     if !stock.is_clear(turn.operation.side()) || turn.operation.check(&stock).is_err() {
         return None;
     }
@@ -168,19 +168,6 @@ fn take_turn<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
         turn.executor.note_changed(waiter.id);
     }
     output
-}
-
-impl Executor {
-    /// Polls the waiter whose turn it is at a stock, if any could go on.
-    pub fn offer_turn(&self, sim: &mut Box<Simulation>, index: u32) -> StepResult {
-        let stock = sim.state.extensions.stocks.all[index as usize].clone();
-        let Some(wait) = stock.begin_offer(&sim.state) else { return Ok(()) };
-        let task = self.tasks.get(wait.task);
-        task.wake_combinator(wait.sequence);
-        self.run_one(sim, task)?;
-        stock.end_offer(&sim.state);
-        Ok(())
-    }
 }
 
 /// Makes the waits for an operation into futures.

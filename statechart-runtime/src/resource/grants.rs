@@ -147,7 +147,7 @@ impl Resources {
         Ok(match granted.filter(|_| has_all) {
             // A process that gets its units back has been told by the table.
             None | Some((Holder::Process(_), _, Stage::Preempted)) => None,
-            Some((holder, sequence, _)) => notify_holder(&sim.state, holder, sequence),
+            Some((holder, sequence, _)) => notify_holder(&sim.state, &holder, sequence),
         })
     }
 
@@ -236,16 +236,26 @@ impl Resources {
         }
         let (record, member) = (&mut records[request], Member(0));
         let has_hook = queue.allocate(&sim.state, record, member);
-        let (holder, sequence) = (record.holder, record.sequence);
-        queue.note_departure(&sim.state, sequence);
+        queue.note_departure(&sim.state, record.sequence);
         if queue.is_settled() {
             dirty.pop(&sim.state, queue);
         }
-        drop(table);
         if has_hook {
-            self.run_hook_step(sim, Candidate { request, member }, |hooks| &mut hooks.on_seize)?;
+            drop(table);
+            return self.notify_after_hook(sim, Candidate { request, member });
         }
-        Ok(notify_holder(&sim.state, holder, sequence))
+        Ok(notify_holder(&sim.state, &record.holder, record.sequence))
+    }
+
+    #[inline(never)]
+    fn notify_after_hook(
+        &self,
+        sim: &mut Simulation,
+        granted: Candidate,
+    ) -> StepResult<Option<WaitId>> {
+        let Record { holder, sequence, .. } = self.table.borrow().records[granted.request];
+        self.run_hook_step(sim, granted, |hooks| &mut hooks.on_seize)?;
+        Ok(notify_holder(&sim.state, &holder, sequence))
     }
 
     /// Says which trigger is to fall due when a state's request is granted.
@@ -261,6 +271,7 @@ impl Resources {
     pub fn withdraw(&self, state: &ModelState, request: RequestId) {
         let mut table = self.table.borrow_mut();
         if table.records[request].stage != Stage::Held {
+            core::hint::cold_path();
             drop(table);
             return self.close_all(state, request);
         }
@@ -310,8 +321,8 @@ impl Resources {
 
 /// Makes a state's trigger due, or gives the wait of a process to end.
 #[inline(always)]
-fn notify_holder(state: &ModelState, holder: Holder, sequence: u64) -> Option<WaitId> {
-    match holder {
+fn notify_holder(state: &ModelState, holder: &Holder, sequence: u64) -> Option<WaitId> {
+    match *holder {
         Holder::Process(task) => Some(WaitId { task, sequence }),
         Holder::State(slot, trigger) => {
             state.set_timer(slot, trigger, state.now());

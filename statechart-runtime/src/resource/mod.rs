@@ -31,7 +31,7 @@ pub(crate) use self::activity::{Activity, Holder, Subject, Tracer, report};
 pub(crate) use self::deadlock::WaitGraph;
 pub(crate) use self::grants::Resources;
 use self::grants::{active_triggers, subscription};
-pub(crate) use self::order::Rank;
+pub(crate) use self::order::{Key, Rank, ServiceOrder};
 use self::records::ServerId;
 use self::request::Target;
 pub use self::request::{AgentResource, Queue, Request, Seizable, SeizableParts, Seize};

@@ -48,7 +48,6 @@ impl Key for usize {
 }
 
 /// Requests mostly join at the back and leave at the front, which costs constant time.
-#[derive(Default)]
 pub(crate) struct ServiceOrder<K = RequestId> {
     /// Sorted by rank. The first is never a `GAP`.
     in_order: VecDeque<(Rank, K)>,
@@ -57,6 +56,12 @@ pub(crate) struct ServiceOrder<K = RequestId> {
     /// Requests that outranked the back of `in_order` when they were made.
     out_of_order: BTreeMap<Rank, K>,
     len: usize,
+}
+
+impl<K> Default for ServiceOrder<K> {
+    fn default() -> Self {
+        Self { in_order: VecDeque::new(), last_class: 0, out_of_order: BTreeMap::new(), len: 0 }
+    }
 }
 
 impl<K: Key> ServiceOrder<K> {
@@ -127,7 +132,9 @@ impl<K: Key> ServiceOrder<K> {
             let place = self.in_order.partition_point(|other| other.0 < rank);
             self.in_order[place].1 = K::GAP;
         }
-        self.drop_gaps();
+        if self.in_order.len() + self.out_of_order.len() != self.len {
+            self.drop_gaps();
+        }
     }
 
     #[inline(never)]

@@ -61,8 +61,8 @@ pub(crate) struct WaitQueue {
     pub(super) usage: QueueUsage,
     /// The time up to which `usage.length` has been summed.
     counted_until: f64,
-    #[cfg(feature = "stats")]
-    is_recorded: bool,
+    /// Only then are its totals, and those of its servers, kept up. They are cleared as that begins.
+    pub(super) is_recorded: bool,
     /// Where the distributions of its waits and its length are kept, if they have been asked for.
     #[cfg(feature = "stats")]
     pub waiting_times: Option<crate::model::QueueMeasure>,
@@ -146,6 +146,9 @@ impl WaitQueue {
         change: impl FnOnce(&mut Server) -> T,
     ) -> T {
         let server = &mut self.servers[member.index()];
+        if self.is_recorded {
+            server.count_work(state.now());
+        }
         let result = change(server);
         server.notify_readers(state);
         if self.is_indexed {
@@ -191,8 +194,10 @@ impl WaitQueue {
     ) -> bool {
         debug_assert!(!record.is_granted());
         if record.stage == Stage::Waiting {
-            self.usage.granted += 1;
-            self.usage.waited += state.now() - record.request.made_at;
+            if self.is_recorded {
+                self.usage.granted += 1;
+                self.usage.waited += state.now() - record.request.made_at;
+            }
             #[cfg(feature = "stats")]
             if let Some(waiting_times) = self.waiting_times {
                 waiting_times.feed(state, state.now() - record.request.made_at);
@@ -204,7 +209,7 @@ impl WaitQueue {
             member,
             #[inline(always)]
             |server| {
-                server.allocate(state.now(), record.request.units);
+                server.allocate(record.request.units);
                 server.hooks.on_seize.is_some()
             },
         )
@@ -333,8 +338,11 @@ impl WaitQueue {
 
     #[inline(always)]
     fn set_queued(&mut self, state: &ModelState, queued: usize) {
-        self.usage.length = self.usage_at(state.now()).length;
-        (self.queued, self.counted_until) = (queued, state.now());
+        if self.is_recorded {
+            (self.usage.length, self.counted_until) =
+                (self.usage_at(state.now()).length, state.now());
+        }
+        self.queued = queued;
         #[cfg(feature = "stats")]
         if let Some(lengths) = self.lengths {
             lengths.feed(state, queued as f64);
@@ -411,6 +419,14 @@ impl Default for DirtyQueues {
 }
 
 impl DirtyQueues {
+    /// Something has changed that may allow a grant.
+    #[inline(always)]
+    pub fn reconsider(&mut self, state: &ModelState, queues: &mut [WaitQueue], id: QueueId) {
+        if queues[id.0 as usize].waiting.len() > 0 {
+            self.push(state, queues, id);
+        }
+    }
+
     #[inline(always)]
     pub fn push(&mut self, state: &ModelState, queues: &mut [WaitQueue], id: QueueId) {
         let queue = &mut queues[id.0 as usize];

@@ -65,16 +65,25 @@ pub(super) struct Records {
 }
 
 impl Records {
-    /// Gives an id, and a record that has to be filled in.
+    /// Makes the record of a request that begins to wait now, but for its options.
     #[inline(always)]
-    pub fn allocate(&mut self) -> (RequestId, &mut Record) {
+    pub fn open(
+        &mut self,
+        (request, server): (&Request, ServerId),
+        holder: Holder,
+        sequence: u64,
+        now: f64,
+    ) -> RequestId {
         let id = self.first_vacant;
         if id.0 as usize >= self.slots.len() {
             self.grow();
         }
         let (next_vacant, record) = &mut self.slots[id.0 as usize];
         self.first_vacant = *next_vacant;
-        (id, record)
+        (record.server, record.stage) = (server, Stage::Waiting);
+        (record.sequence, record.holder) = (sequence, holder);
+        record.request.copy_from(request, now);
+        id
     }
 
     #[cold]

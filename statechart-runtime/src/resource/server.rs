@@ -116,14 +116,12 @@ impl Server {
     }
 
     #[inline(always)]
-    pub(super) fn allocate(&mut self, now: f64, units: u32) {
-        self.count_work(now);
+    pub(super) fn allocate(&mut self, units: u32) {
         (self.busy, self.free) = (self.busy + units, self.free.saturating_sub(units));
     }
 
     #[inline(always)]
-    pub(super) fn release(&mut self, now: f64, units: u32) {
-        self.count_work(now);
+    pub(super) fn release(&mut self, units: u32) {
         self.busy -= units;
         self.free = self.staffed.saturating_sub(self.busy);
     }
@@ -138,7 +136,7 @@ impl Server {
     }
 
     #[inline]
-    fn count_work(&mut self, now: f64) {
+    pub(super) fn count_work(&mut self, now: f64) {
         self.usage.worked = self.worked_at(now);
         self.worked_until = now;
     }

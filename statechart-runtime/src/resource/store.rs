@@ -88,7 +88,7 @@ impl<T> Items<T> {
     }
 
     /// Gives the item's key.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, rank: Rank, item: T) -> usize {
         let key = self.items.insert((rank, item));
         self.order.insert(rank, key);

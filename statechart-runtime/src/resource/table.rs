@@ -59,6 +59,7 @@ impl ResourceTable {
     pub(super) fn add_server(&mut self, state: &ModelState, id: QueueId, server: Server) {
         let (of_type, index) = (usize::from(server.agent.of_type.0), server.agent.index as usize);
         let queue = &mut self.queues[id.0 as usize];
+        queue.is_recorded |= state.extensions.has_totals(server.agent.slot());
         let member = queue.add_server(server);
         if self.is_traced {
             queue.trace(state, member);
@@ -67,7 +68,7 @@ impl ResourceTable {
         let ids = &mut self.server_ids[of_type];
         ids.resize(ids.len().max(index + 1), None);
         ids[index] = Some(ServerId { queue: id, member });
-        self.reconsider(state, id);
+        self.dirty.reconsider(state, &mut self.queues, id);
     }
 
     #[inline(always)]
@@ -93,14 +94,6 @@ impl ResourceTable {
         &mut self.queues[self.records[request].server.queue.0 as usize].servers[member.index()]
     }
 
-    /// Something has changed that may allow a grant.
-    #[inline(always)]
-    fn reconsider(&mut self, state: &ModelState, id: QueueId) {
-        if self.queue(id).waiting.len() > 0 {
-            self.dirty.push(state, &mut self.queues, id);
-        }
-    }
-
     /// Changes a resource's capacity, shift or rule.
     pub(super) fn restaff(
         &mut self,
@@ -116,7 +109,7 @@ impl ResourceTable {
             self.track();
             self.dirty.push(state, &mut self.queues, id.queue);
         } else if has_risen {
-            self.reconsider(state, id.queue);
+            self.dirty.reconsider(state, &mut self.queues, id.queue);
         }
     }
 
@@ -179,31 +172,6 @@ impl ResourceTable {
 
 /// The life of a request.
 impl ResourceTable {
-    #[inline(always)]
-    fn check(&self, state: &ModelState, demand: &Demand) -> Result<ServerId, ErrorKind> {
-        let server = self.find(state, demand.target)?;
-        let (units, most) = (demand.request.units, self.queue(server.queue).largest(server.member));
-        if units.wrapping_sub(1) >= most {
-            return Err(bad_units(units, most));
-        }
-        Ok(server)
-    }
-
-    #[inline(always)]
-    fn open(
-        &mut self,
-        state: &ModelState,
-        (demand, server): (&Demand, ServerId),
-        holder: Holder,
-        sequence: u64,
-    ) -> RequestId {
-        let (id, record) = self.records.allocate();
-        (record.server, record.stage) = (server, Stage::Waiting);
-        (record.sequence, record.holder) = (sequence, holder);
-        record.request.copy_from(&demand.request, state.now());
-        id
-    }
-
     /// Puts a request in its queue.
     #[inline(always)]
     pub fn enqueue(
@@ -213,13 +181,16 @@ impl ResourceTable {
         holder: Holder,
         sequence: u64,
     ) -> Result<RequestId, ErrorKind> {
-        let server = self.check(state, demand)?;
-        let id = self.open(state, (demand, server), holder, sequence);
-        let queue = &mut self.queues[server.queue.0 as usize];
+        let server = self.find(state, demand.target)?;
+        let queues = &mut self.queues[..];
+        let queue = &mut queues[server.queue.0 as usize];
+        check_units(demand, queue.largest(server.member))?;
+        let id = self.records.open((&demand.request, server), holder, sequence, state.now());
         if queue.is_plain && demand.request.options.is_none() {
             queue.waiting.insert(demand.request.rank(sequence), id);
-            self.dirty.push(state, &mut self.queues, server.queue);
+            self.dirty.push(state, queues, server.queue);
         } else {
+            core::hint::cold_path();
             self.admit(state, id, demand, None);
         }
         Ok(id)
@@ -234,7 +205,10 @@ impl ResourceTable {
         holder: Holder,
         sequence: u64,
     ) -> Result<RequestId, ErrorKind> {
-        let servers = parts.iter().map(|part| self.check(state, part));
+        let servers = parts.iter().map(|part| {
+            let server = self.find(state, part.target)?;
+            check_units(part, self.queue(server.queue).largest(server.member)).map(|()| server)
+        });
         let servers = servers.collect::<Result<Vec<_>, _>>()?;
         for &server in &servers {
             self.check_together(server, parts, &servers)?;
@@ -245,7 +219,7 @@ impl ResourceTable {
         let each = parts.iter_mut().zip(servers).zip([sequence].into_iter().chain(later));
         let ids = each.map(|((part, server), sequence)| {
             part.request.priority = priority;
-            self.open(state, (part, server), holder, sequence)
+            self.records.open((&part.request, server), holder, sequence, state.now())
         });
         let ids: Rc<[_]> = ids.collect();
         for (&id, part) in ids.iter().zip(parts) {
@@ -404,7 +378,7 @@ impl ResourceTable {
         let record = &mut self.records[id];
         let queue = &mut self.queues[record.server.queue.0 as usize];
         queue.change_server(state, record.server.member, |server| {
-            server.release(state.now(), record.request.units);
+            server.release(record.request.units);
             server.usage.preempted += 1;
         });
         if queue.name.is_some() && !record.request.has(|options| options.names_member) {
@@ -422,12 +396,13 @@ impl ResourceTable {
     #[inline(always)]
     pub(super) fn release(&mut self, state: &ModelState, id: RequestId) -> Option<SharedOptions> {
         let Record { server, ref request, .. } = self.records[id];
-        let has_hook = self.queues[server.queue.0 as usize].change_server(
+        let queues = &mut self.queues[..];
+        let has_hook = queues[server.queue.0 as usize].change_server(
             state,
             server.member,
             #[inline(always)]
             |server| {
-                server.release(state.now(), request.units);
+                server.release(request.units);
                 if state.extensions.is_finishing {
                     core::hint::cold_path();
                     self.released_at_finish.push(id);
@@ -437,7 +412,7 @@ impl ResourceTable {
                 server.hooks.on_release.is_some()
             },
         );
-        self.reconsider(state, server.queue);
+        self.dirty.reconsider(state, queues, server.queue);
         if has_hook {
             self.records[id].stage = Stage::Released;
             state.agenda.enqueue(Event::Process(ProcessEvent::Release(id.0)));
@@ -575,6 +550,12 @@ impl ResourceTable {
     pub fn clear_usage(&mut self, now: f64) {
         self.queues.iter_mut().for_each(|queue| queue.clear_usage(now));
     }
+}
+
+#[inline(always)]
+fn check_units(demand: &Demand, most: u32) -> Result<(), ErrorKind> {
+    let units = demand.request.units;
+    if units.wrapping_sub(1) < most { Ok(()) } else { Err(bad_units(units, most)) }
 }
 
 #[cold]
