@@ -4,7 +4,10 @@
 
 #![no_std]
 // What the lower folders offer the upper ones is unused when those are left out.
-#![cfg_attr(not(all(feature = "space", feature = "experiment")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "replay", feature = "space", feature = "experiment")),
+    allow(dead_code, unused_imports)
+)]
 
 #[cfg(any(feature = "alloc", test))]
 extern crate alloc;

@@ -360,6 +360,14 @@ pub(super) fn run_recorded(simulation: &mut Box<Simulation>) -> StepResult<bool>
     Ok(false)
 }
 
+#[cold]
+pub(super) fn interrupt_if_recorded(state: &ModelState) {
+    #[cfg(feature = "replay")]
+    if state.extensions.replay.is_some() {
+        state.agenda.interrupt();
+    }
+}
+
 /// The charts are about to be stopped, which is no part of the run.
 pub(super) fn conclude_replay(simulation: &Simulation) {
     #[cfg(feature = "replay")]

@@ -173,6 +173,15 @@ impl Simulation {
         }
     }
 
+    /// The same for a caller that goes on, which must leave a recording's interruption in force.
+    #[inlined]
+    pub fn insert_spawned_within_event(&mut self) {
+        if self.state.agenda.has_spawned() {
+            self.insert_all_spawned();
+            extensions::interrupt_if_recorded(&self.state);
+        }
+    }
+
     fn insert_all_spawned(&mut self) {
         self.state.agenda.set_spawned(false);
         while let Some(spawn) = self.state.agents.types.get_mut().spawned.pop_front() {

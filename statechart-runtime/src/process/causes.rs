@@ -230,7 +230,7 @@ impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
     fn outcome(&mut self, executor: &Executor, _: bool) -> Option<A::Message> {
         let (id, slot) = (self.mailbox.raw, self.mailbox.raw.slot());
         let sim = &mut *executor.model.borrow().filter(|sim| sim.state.failure.check().is_ok())?;
-        sim.insert_spawned();
+        sim.insert_spawned_within_event();
         let state = &sim.state;
         if !(state.accepts(id)
             && state.agents.is_alive(id)

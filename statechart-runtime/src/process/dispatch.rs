@@ -98,7 +98,7 @@ impl Executor {
 
     /// Runs one step of a process, and nothing after it.
     pub(super) fn run_one(&self, sim: &mut Box<Simulation>, task: &Task) -> StepResult {
-        sim.insert_spawned();
+        sim.insert_spawned_within_event();
         self.now.set(sim.state.now());
         let _installed = self.model.install(sim);
         self.take_step(task, &mut self.spare_waker.borrow_mut()).map(drop)
@@ -263,7 +263,7 @@ impl Executor {
     ) -> StepResult<Borrowed<'_>> {
         let task = self.tasks.get(wait.task);
         task.wake_combinator(wait.sequence);
-        sim.insert_spawned();
+        sim.insert_spawned_within_event();
         drop(sim);
         self.take_step(task, spare)
     }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::recording::{Row, Table};
 
-/// The fastest level of compression, which is also within a fifth of the best.
+/// The fastest level of compression.
 const LEVEL: u8 = 1;
 
 #[derive(Default)]
@@ -75,12 +75,13 @@ impl Archive {
         columns.into()
     }
 
-    /// Compressed with zlib, in Base64.
+    /// Its size, a space, and its bytes compressed with zlib and in Base64.
     pub fn finish(mut self, contents: &Value) -> String {
         let contents = contents.to_string();
         self.bytes.extend(contents.as_bytes());
         self.bytes.extend((contents.len() as u32).to_le_bytes());
-        encode(&miniz_oxide::deflate::compress_to_vec_zlib(&self.bytes, LEVEL))
+        let compressed = miniz_oxide::deflate::compress_to_vec_zlib(&self.bytes, LEVEL);
+        alloc::format!("{} {}", self.bytes.len(), encode(&compressed))
     }
 }
 

@@ -22,6 +22,7 @@ macro_rules! modules {
 const MODULES: &[(&str, &str)] = &modules!(
     "address.js" "archive.js" "census.js" "charts.js" "clock.js" "controls.js" "dom.js" "finder.js"
     "geometry.js" "history.js" "inspector.js" "layers.js" "legend.js" "main.js" "map.js"
+    "markers.js"
     "network.js" "palette.js" "player.js" "plots.js" "recording.js" "scene.js" "sequence.js"
     "stations.js" "viewport.js"
 );

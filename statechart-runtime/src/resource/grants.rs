@@ -205,7 +205,7 @@ impl Resources {
         sim.state.note_step(agent.slot());
         sim.settle(agent.slot())?;
         // A process that is granted its units runs next, ahead of the agenda.
-        sim.insert_spawned();
+        sim.insert_spawned_within_event();
         Ok(())
     }
 }

@@ -25,7 +25,8 @@ impl Contents {
 
     pub fn of_html(html: &str) -> Self {
         let packed = html.split("application/octet-stream\">").nth(1).unwrap();
-        let packed = base64::prelude::BASE64_STANDARD.decode(packed.split('<').next().unwrap());
+        let packed =
+            base64::prelude::BASE64_STANDARD.decode(packed.split([' ', '<']).nth(1).unwrap());
         let bytes = miniz_oxide::inflate::decompress_to_vec_zlib(&packed.unwrap()).unwrap();
         let (rest, length) = bytes.split_last_chunk().unwrap();
         let json = &rest[rest.len() - u32::from_le_bytes(*length) as usize..];

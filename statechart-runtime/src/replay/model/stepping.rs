@@ -77,11 +77,15 @@ impl Follower {
     ) -> StepResult {
         step.queued_before = simulation.state.agenda.queue_len();
         simulation.state.agenda.interrupt();
-        let outcome = run(simulation);
+        let mut outcome = run(simulation);
         debug_assert!(
             !matches!(outcome, Ok(Some(_))),
             "an interrupted step takes no further event"
         );
+        // Should one do so all the same, the replay merges those steps, and the run loses nothing.
+        while let Ok(Some(entry)) = outcome {
+            outcome = simulation.run_event(entry);
+        }
         simulation.insert_spawned();
         let mut follower = this.borrow_mut();
         follower.follow(simulation, step);

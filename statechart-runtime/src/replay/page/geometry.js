@@ -1,7 +1,7 @@
 // Where agents are in a grid or on a plane, and what a map needs to know of any kind of space.
 
 import { brief } from "replay/clock.js";
-import { rowAt } from "replay/recording.js";
+import { rowFinder } from "replay/recording.js";
 
 /**
  * Agents that share a `spot` are spread around it. -1 is none.
@@ -52,6 +52,7 @@ export function glide(moves, agent, row, { recording: { times }, time, isPlaying
  * @returns {Geometry}
  */
 export function gridOrPlane({ name, kind, size: [width, height], isWrapped, moves }) {
+  const moveRow = rowFinder(moves);
   const isGrid = kind === "grid";
   /** @type {(value: number, side: number) => number} */
   const wrap = (value, side) =>
@@ -61,7 +62,7 @@ export function gridOrPlane({ name, kind, size: [width, height], isWrapped, move
 
   /** @type {Geometry["locate"]} */
   function locate(agent, player, into) {
-    const row = rowAt(moves, agent, player.step);
+    const row = moveRow(agent, player.step);
     if (row < 0 || Number.isNaN(moves.x[row])) return false;
     let x = moves.x[row];
     let y = moves.y[row];

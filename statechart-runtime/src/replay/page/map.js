@@ -2,6 +2,7 @@
 
 import { element } from "replay/dom.js";
 import { legend } from "replay/legend.js";
+import { drawShapes, squarePainter } from "replay/markers.js";
 import { Viewport } from "replay/viewport.js";
 
 /** With more in view, agents are drawn as squares, which is several times faster. */
@@ -12,21 +13,14 @@ const REACH = 18;
 const PLACE = 24;
 const GOLDEN_ANGLE = 2.39996;
 
-/** The corners of each marker but the circle, for a radius of 1. @type {Record<string, number[][]>} */
-// prettier-ignore
-const CORNERS = {
-  Triangle: [[0, -1.25], [1.2, 0.9], [-1.2, 0.9]],
-  Square: [[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
-  Diamond: [[0, -1.25], [1.25, 0], [0, 1.25], [-1.25, 0]],
-};
-
 export class SpaceMap {
-  /** The agents of the last frame by their look, each as its number and its pixel. @type {Map<import("replay/palette.js").Look, number[]>} */
+  /** The agents of the last frame. @type {import("replay/markers.js").Drawn} */
   drawn = new Map();
   /** @type {import("replay/layers.js").Layer | undefined} */
   layer;
   #floorKey = "";
   #crowd = 1;
+  #drawSquares = squarePainter();
   #floor = element("canvas");
   #agents = element("canvas");
 
@@ -142,16 +136,17 @@ export class SpaceMap {
     geometry.paint?.(pen, view, step);
   }
 
-  /** Works out each agent's pixel. Gives how many are in view, and their radius. */
+  /** Works out each agent's pixel. Gives how many are in view, their radius, and that of the crowd at a spot. */
   #locate() {
     const { geometry, drawn, view } = this;
     const { player, census, palette } = this.stage;
     const { left, top, scale, width, height } = view;
     const room = scale * (geometry.cell ?? 0.6 * Math.sqrt((geometry.box.width * geometry.box.height) / this.#crowd));
-    const radius = Math.min(geometry.cell ? 14 : 8, Math.max(1, 0.42 * room));
+    const radius = Math.min(geometry.cell ? 14 : this.#crowd > 20 ? 5.5 : 8, Math.max(1, 0.42 * room));
     const widest = geometry.cell ? 0.3 * room : 10 * radius;
     /** @type {Map<number, number>} */
     const ranks = new Map();
+    const distanceOf = (/** @type {number} */ rank) => rank && Math.min(widest, 1.35 * radius * Math.sqrt(rank + 1.5));
     const at = { x: 0, y: 0, spot: -1 };
     let [inView, present] = [0, 0];
     for (const list of drawn.values()) list.length = 0;
@@ -163,7 +158,7 @@ export class SpaceMap {
       if (at.spot >= 0) {
         const rank = ranks.get(at.spot) ?? 0;
         ranks.set(at.spot, rank + 1);
-        const distance = rank && Math.min(widest, 1.35 * radius * Math.sqrt(rank + 1.5));
+        const distance = distanceOf(rank);
         x += distance * Math.cos(rank * GOLDEN_ANGLE);
         y += distance * Math.sin(rank * GOLDEN_ANGLE);
       }
@@ -179,43 +174,27 @@ export class SpaceMap {
       this.#crowd = present;
       player.redraw();
     }
-    return { inView, radius };
+    const spread = (/** @type {number} */ spot) => distanceOf(ranks.get(spot) ?? 0) + radius;
+    return { inView, radius, spread };
   }
 
   #draw() {
-    const { width, height } = this.view;
-    if (width === 0) return;
+    if (this.view.width === 0) return;
     this.#paintFloor();
-    const { inView, radius } = this.#locate();
+    const { inView, radius, spread } = this.#locate();
     const pen = this.#clear(this.#agents);
-    const isPlain = inView > MOST_SHAPES || radius < 2;
-    const side = Math.round(1.7 * radius);
-    for (const [{ colour, marker }, list] of this.drawn) {
-      const corners = CORNERS[marker];
-      pen.fillStyle = colour;
-      for (let place = 0; place < list.length; place += 3) {
-        const x = list[place + 1];
-        const y = list[place + 2];
-        if (x < -radius || y < -radius || x > width + radius || y > height + radius) continue;
-        if (isPlain) {
-          pen.fillRect(Math.round(x - side / 2), Math.round(y - side / 2), side, side);
-          continue;
-        }
-        pen.beginPath();
-        if (corners) for (const corner of corners) pen.lineTo(x + radius * corner[0], y + radius * corner[1]);
-        else pen.arc(x, y, radius, 0, 2 * Math.PI);
-        pen.fill();
-      }
-    }
-    this.#label(pen, radius);
+    if (inView > MOST_SHAPES || radius < 2) this.#drawSquares(pen, this.drawn, radius);
+    else drawShapes(pen, this.drawn, radius, this.view);
+    this.#label(pen, radius, spread);
   }
 
   /**
    * Names the places, and rings the chosen agent and those that a failure concerns.
    * @param {CanvasRenderingContext2D} pen
    * @param {number} radius
+   * @param {(spot: number) => number} spread
    */
-  #label(pen, radius) {
+  #label(pen, radius, spread) {
     const { left, top, scale, width } = this.view;
     const { agent, recording } = this.stage.player;
     Object.assign(pen, {
@@ -224,14 +203,16 @@ export class SpaceMap {
       lineJoin: "round",
     });
     Object.assign(pen, { fillStyle: "#1b2433", strokeStyle: "white", lineWidth: 3 });
-    for (const { name, x, y } of this.scenery.places) {
+    for (const [place, { name, x, y }] of this.scenery.places.entries()) {
+      // In a scene, which has no name, the places are the spots.
+      const above = Math.max(PLACE, this.geometry.name ? 0 : spread(place)) + 4;
       const half = pen.measureText(name).width / 2;
       const middle = left + scale * x;
       const inside = middle < 0 || middle > width ? middle : Math.min(width - half, Math.max(half, middle));
       const text = /** @type {const} */ ([
         name,
         inside,
-        top + scale * y < 0 ? -PLACE : Math.max(11, top + scale * y - PLACE - 4),
+        top + scale * y < 0 ? -PLACE : Math.max(11, top + scale * y - above),
       ]);
       pen.strokeText(...text);
       pen.fillText(...text);

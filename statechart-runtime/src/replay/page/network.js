@@ -1,7 +1,7 @@
 // A network as a map: its nodes, its links, and the agents at them and on them.
 
 import { glide, progress } from "replay/geometry.js";
-import { rowAt, rowsOf } from "replay/recording.js";
+import { rowAt, rowFinder, rowsOf } from "replay/recording.js";
 import { boxAround } from "replay/viewport.js";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -72,6 +72,7 @@ function layOut(neighbours) {
 export function network({ spaces, links, scenery }, number) {
   const { name, nodes, moves } = spaces[number];
   const [first, end] = rowsOf(links, number);
+  const moveRow = rowFinder(moves);
   const given = nodes.flatMap((point) => (point ? [{ x: point[0], y: point[1] }] : []));
   /** @type {Point[]} */
   let points;
@@ -93,7 +94,7 @@ export function network({ spaces, links, scenery }, number) {
   const shareOf = (row, player) => moves.u[row] + progress(moves, row, player) * (moves.v[row] - moves.u[row]);
   /** @type {(agent: number, step: number) => number} */
   const rowOf = (agent, step) => {
-    const row = rowAt(moves, agent, step);
+    const row = moveRow(agent, step);
     return row < 0 || Number.isNaN(moves.x[row]) ? -1 : row;
   };
 

@@ -27,7 +27,12 @@ export class Palette {
   constructor(recording) {
     this.recording = recording;
     this.lanes = recording.charts.map(() => 0);
-    this.chosen = new Map(recording.scenery.colours.map(([name, parts]) => [name, `rgb(${parts.join(" ")})`]));
+    this.chosen = new Map(
+      recording.scenery.colours.map(([name, parts]) => [
+        name,
+        `#${parts.map((part) => part.toString(16).padStart(2, "0")).join("")}`,
+      ]),
+    );
     for (const type of recording.agents.type) if (!this.#types.has(type)) this.#types.set(type, this.#types.size);
     let leaves = 0;
     /** For each chart, the colour of each state. A chosen one also holds for its substates. */

@@ -36,7 +36,8 @@ const timeOf = ({ start, end }, column) => start + ((end - start) * column) / CO
 function eachSpell({ states, times, agents, start, end: last }, agent, visit) {
   const [first, end] = rowsOf(states, agent);
   if (first === end || times[agents.gone[agent]] < start || times[agents.born[agent]] > last) return;
-  const since = Math.max(first, rowAt(states, agent, lastAtMost(times, start)));
+  const isEarlier = times[states.step[first]] < start;
+  const since = isEarlier ? rowAt(states, agent, lastAtMost(times, start)) : first;
   for (let row = since; row < end && times[states.step[row]] <= last; row++) {
     const until = times[row + 1 < end ? states.step[row + 1] : agents.gone[agent]] ?? Infinity;
     if (states.configuration[row] !== NONE) visit(states.configuration[row], times[states.step[row]], until);

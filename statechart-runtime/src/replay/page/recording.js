@@ -95,6 +95,26 @@ export function rowAt(table, key, step) {
   return row < first ? -1 : row;
 }
 
+/**
+ * Gives `rowAt` for one table. It remembers each key's last answer, which while playing mostly holds.
+ * @param {Table} table
+ */
+export function rowFinder(table) {
+  /** For each key: a row, and the steps from which and until which it holds. */
+  const known = new Int32Array(3 * table.starts.length);
+  /** @type {(key: number, step: number) => number} */
+  return (key, step) => {
+    if (key + 1 >= table.starts.length) return -1;
+    if (known[3 * key + 1] <= step && step < known[3 * key + 2]) return known[3 * key];
+    const row = rowAt(table, key, step);
+    const next = row < 0 ? table.starts[key] : row + 1;
+    known[3 * key] = row;
+    known[3 * key + 1] = row < 0 ? -1 : table.step[row];
+    known[3 * key + 2] = next < table.starts[key + 1] ? table.step[next] : 2 ** 31 - 1;
+    return row;
+  };
+}
+
 /** @param {Contents} contents */
 export function read(contents) {
   const { agents, texts, times } = contents;
@@ -102,6 +122,7 @@ export function read(contents) {
   const frozenAt = contents.start === contents.end && times.length > 1 ? contents.start : null;
   const axis = frozenAt === null ? {} : { start: 0, end: times.length - 1, unit: /** @type {const} */ ("step") };
   if (frozenAt !== null) times.forEach((_, step) => (times[step] = step));
+  const stateRow = rowFinder(contents.states);
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   /** @param {number} number */
   const text = (number) => decoder.decode(texts.bytes.subarray(texts.ends[number - 1] ?? 0, texts.ends[number]));
@@ -118,7 +139,10 @@ export function read(contents) {
     /** @param {number} agent @param {number} step */
     isAlive: (agent, step) => agents.born[agent] <= step && step < agents.gone[agent],
     /** The number of an agent's configuration, or NONE. @param {number} agent @param {number} step */
-    configurationAt: (agent, step) => contents.states.configuration[rowAt(contents.states, agent, step)] ?? NONE,
+    configurationAt(agent, step) {
+      const row = stateRow(agent, step);
+      return row < 0 ? NONE : contents.states.configuration[row];
+    },
     /** @param {number} series @param {number} step */
     valueAt: (series, step) => contents.values.value[rowAt(contents.values, series, step)] ?? 0,
   };
