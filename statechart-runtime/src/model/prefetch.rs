@@ -22,7 +22,7 @@ pub(super) const FEW_AGENTS: usize = 16_384;
 /// A process takes about as much memory as this many agents.
 const AGENTS_PER_PROCESS: usize = 4;
 /// So many entries are seen to at a time, and what they ask for has arrived after as many events.
-const BATCH: usize = 12;
+const BATCH: usize = 16;
 
 /// A random choice of one agent by another.
 #[derive(Clone, Copy)]

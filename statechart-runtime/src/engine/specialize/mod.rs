@@ -10,6 +10,8 @@
 
 mod shape;
 
+use core::num::NonZero;
+
 use statechart_macros::inlined;
 
 use super::host::{Host, StepResult};
@@ -19,31 +21,33 @@ pub(super) use shape::{ARMED, BLOCKS, CASES, LANES, LEVELS, ROUTE, STATES, STEPS
 pub(crate) use shape::{SMALL_CODE, Shape};
 
 /// A transition that is about to be performed: one of [`CASES`] if there are any, and else an edge.
+/// It is counted from 1, so that one jump decides whether there is any and which.
 #[derive(Clone, Copy)]
-pub(crate) struct Case(u16);
+pub(crate) struct Case(NonZero<u16>);
 
 #[inlined]
 impl Case {
     /// For the request, if any, that a block has just made.
     pub(super) fn of<H: Host>(host: &H, request: Option<EdgeId>) -> Option<Self> {
         let edge = request?;
-        Some(Self(if const { H::SHAPE.unrolls(CASES) } {
+        let index = if const { H::SHAPE.unrolls(CASES) } {
             H::SHAPE.case_of(edge, host.leaves().lanes()[0]).into()
         } else {
             edge.0
-        }))
+        };
+        Some(Self(NonZero::<u16>::MIN.saturating_add(index)))
     }
 
     pub(super) fn edge<H: Host>(self) -> EdgeId {
         if const { H::SHAPE.unrolls(CASES) } {
             H::SHAPE.edge_and_leaf(self.index()).0
         } else {
-            EdgeId(self.0)
+            EdgeId(self.index() as u16)
         }
     }
 
     pub(super) fn index(self) -> usize {
-        self.0.into()
+        usize::from(self.0.get()) - 1
     }
 }
 
