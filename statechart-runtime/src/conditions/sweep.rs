@@ -101,6 +101,7 @@ impl Conditions {
     }
 
     /// When each watch of a chart was armed, and by whom.
+    #[cfg_attr(not(feature = "process"), expect(clippy::unnecessary_filter_map))]
     pub fn armed_by_agents(&self) -> impl Iterator<Item = (Sequence, crate::agent::id::AgentSlot)> {
         self.tests.watches.iter().filter_map(|(_, armed)| match armed.watch.owner {
             super::Owner::Trigger(slot, _) | super::Owner::Guards(slot) => {

@@ -221,6 +221,7 @@ impl Simulation {
         self.state.agents.chart(slot).map_or(Ok(()), |chart| (chart.vtable.settle)(self, slot, ()))
     }
 
+    #[inlined]
     pub(super) fn execute(&mut self, id: RawAgentId, command: Command) -> StepResult {
         let (state, slot) = (&mut self.state, id.slot());
         let selected =

@@ -5,10 +5,10 @@ import { lastAtMost } from "replay/recording.js";
 /** Browsers limit how often a page may change its address. In milliseconds. */
 const PERIOD = 400;
 
-/** Goes to what the address names, if anything. @param {import("replay/player.js").Player} player */
-function follow(player) {
+/** Goes to what the address names, if anything. @type {(player: import("replay/player.js").Player, address: string) => void} */
+function follow(player, address) {
   const { recording } = player;
-  const asked = new URLSearchParams(location.hash.slice(1));
+  const asked = new URLSearchParams(new URL(address).hash.slice(1));
   const [time, step] = ["t", "step"].map((name) => Number.parseFloat(asked.get(name) ?? ""));
   if (!Number.isNaN(time)) player.seek(time, step);
   if (asked.has("t") || asked.has("agent")) {
@@ -28,9 +28,10 @@ function describe({ recording, time, step, agent }) {
 
 /** @param {import("replay/player.js").Player} player */
 export function keepAddress(player) {
-  follow(player);
+  follow(player, location.href);
   let [written, isDue] = [describe(player), false];
-  addEventListener("hashchange", () => follow(player));
+  // The timer below may have written the address again before the event arrives.
+  addEventListener("hashchange", ({ newURL }) => follow(player, newURL));
   player.panels.push(() => {
     if (isDue || describe(player) === written) return;
     isDue = true;
