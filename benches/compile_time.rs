@@ -42,7 +42,7 @@ fn chart(states: usize) -> String {
             "state S{id} {{
                 onTimeout(cx.exponential(2.0)) => S{near};
                 onMessage(Order::Job(size) if size > {id}) {{ self.done += size; transitionTo(S{far}); }}
-                onMessage(Order::Abort) => S{farther};"
+                #[allow(dead_code)] onMessage(Order::Abort) => S{farther};"
         );
         source += &match id % 10 {
             0 => format!("initial S{};", id + 1),

@@ -137,7 +137,7 @@ fn a_snapshot_of_another_chart_restores_or_is_refused_and_never_panics() {
         }
     }
     println!("refused and restored: {outcomes:?}");
-    assert!(outcomes.iter().all(|&count| count > 200), "{outcomes:?}");
+    assert!(outcomes.iter().all(|&count| count > 4 * Compiled::ALL.len()), "{outcomes:?}");
 }
 
 #[test]
@@ -152,7 +152,7 @@ fn a_damaged_snapshot_never_panics() {
         }
     }
     println!("unreadable, refused and restored: {outcomes:?}");
-    assert!(outcomes.iter().all(|&count| count > 200), "{outcomes:?}");
+    assert!(outcomes.iter().all(|&count| count > 4 * Compiled::ALL.len()), "{outcomes:?}");
 }
 
 fn damaged(saved: &Saved, draws: &mut Draws) -> Saved {

@@ -10,6 +10,10 @@ pub(crate) struct Overview<'a> {
     /// The search's statistics, then the modeller's own, then those of resources.
     pub columns: Vec<&'a str>,
     /// How many of those are the search's.
+    #[cfg_attr(
+        not(feature = "cli"),
+        expect(dead_code, reason = "only the terminal has to choose")
+    )]
     pub searched: usize,
     /// In a search, the chosen and the undecided come first, and then those whose objective is nearest.
     pub rows: Vec<&'a ScenarioResults>,
