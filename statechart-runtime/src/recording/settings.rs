@@ -21,7 +21,8 @@ const MOST_MEGABYTES: u32 = 350;
 /// model.begin_replay(Replay::new("The night shift").between(22.0, 30.0))?;
 /// let outcome = model.run_until(100.0);
 /// let html = model.end_replay().to_html();
-/// # outcome
+/// # outcome?;
+/// # Ok::<(), statechart_runtime::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use = "give it to `begin_replay`"]
