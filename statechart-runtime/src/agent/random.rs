@@ -52,7 +52,7 @@ impl StreamKey {
 /// The draws of one run of a block, or of one process.
 #[derive(Clone)]
 pub(crate) struct Stream {
-    start: u64,
+    start: Cell<u64>,
     position: Cell<u64>,
     offspring: Cell<u64>,
 }
@@ -60,7 +60,7 @@ pub(crate) struct Stream {
 #[inlined]
 impl Stream {
     fn at(start: u64) -> Self {
-        Self { start, position: Cell::new(start), offspring: Cell::new(start) }
+        Self { start: Cell::new(start), position: Cell::new(start), offspring: Cell::new(start) }
     }
 
     /// For code that cannot draw.
@@ -69,7 +69,7 @@ impl Stream {
     }
 
     pub fn has_drawn(&self) -> bool {
-        self.position.get() != self.start
+        self.position.get() != self.start.get()
     }
 
     fn next_word(&self) -> u64 {
@@ -86,6 +86,12 @@ impl Stream {
         Self::at(key.0)
     }
 
+    /// Passes to another owner.
+    #[cfg(feature = "process")]
+    pub fn restart(&self, key: StreamKey) {
+        [&self.start, &self.position, &self.offspring].into_iter().for_each(|at| at.set(key.0));
+    }
+
     /// The key of the next agent or process that the owner spawns. It uses up no draw.
     pub fn offspring(&self) -> StreamKey {
         self.offspring.update(|position| position.wrapping_add(OFFSPRING_STEP));
@@ -100,7 +106,7 @@ impl Stream {
 
     /// How far it has got. A stream that begins so much later goes on from here.
     pub fn progress(&self) -> u64 {
-        self.position.get().wrapping_sub(self.start)
+        self.position.get().wrapping_sub(self.start.get())
     }
 }
 

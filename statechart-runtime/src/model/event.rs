@@ -76,8 +76,10 @@ pub(crate) enum Command {
 #[derive(Clone, Copy)]
 pub(crate) enum ProcessEvent {
     Start(TaskId),
-    /// A delay ends, or a deadline if this is true. The entry has the wait's sequence number.
-    Wake(TaskId, bool),
+    /// A delay ends. The entry has the wait's sequence number.
+    Wake(TaskId),
+    /// The same for a time limit.
+    Deadline(TaskId),
     /// The signal that is being broadcast reaches a wait.
     Hear(u32),
     /// A message has arrived in a mailbox that processes wait on.
@@ -130,7 +132,8 @@ impl Event {
             #[cfg(feature = "process")]
             Self::Process(event) => match event {
                 ProcessEvent::Start(task) => (8, no_agent(task.0), 0),
-                ProcessEvent::Wake(task, is_deadline) => (9, no_agent(task.0), is_deadline.into()),
+                ProcessEvent::Wake(task) => (9, no_agent(task.0), 0),
+                ProcessEvent::Deadline(task) => (14, no_agent(task.0), 0),
                 ProcessEvent::Hear(wait) => (10, no_agent(wait), 0),
                 ProcessEvent::Mail(slot) => (11, slot, 0),
                 ProcessEvent::Release(request) => (12, no_agent(request), 0),
@@ -163,7 +166,9 @@ impl Event {
             #[cfg(feature = "process")]
             8 => Self::Process(ProcessEvent::Start(TaskId(index))),
             #[cfg(feature = "process")]
-            9 => Self::Process(ProcessEvent::Wake(TaskId(index), extra != 0)),
+            9 => Self::Process(ProcessEvent::Wake(TaskId(index))),
+            #[cfg(feature = "process")]
+            14 => Self::Process(ProcessEvent::Deadline(TaskId(index))),
             #[cfg(feature = "process")]
             10 => Self::Process(ProcessEvent::Hear(index)),
             #[cfg(feature = "process")]

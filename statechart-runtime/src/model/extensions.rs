@@ -140,7 +140,9 @@ impl Extensions {
     #[inlined]
     pub(super) fn prefetch(&self, entry: &Entry) {
         #[cfg(feature = "process")]
-        if let Event::Process(ProcessEvent::Wake(task, _)) = Event::of(entry) {
+        if let Event::Process(ProcessEvent::Wake(task) | ProcessEvent::Deadline(task)) =
+            Event::of(entry)
+        {
             self.prefetch_process(task);
         }
     }
@@ -306,7 +308,7 @@ pub(super) fn report_missed(state: &ModelState, owner: Owner) -> Halt {
 pub(super) fn reseed(state: &ModelState, salt: StreamKey) {
     #[cfg(feature = "process")]
     if let Some(executor) = state.extensions.executor.get() {
-        executor.salt.set(salt.0);
+        executor.tasks.reseed(salt);
     }
 }
 

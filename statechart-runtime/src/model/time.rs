@@ -19,20 +19,28 @@ fn round(number: f64) -> f64 {
     number + NO_FRACTION - NO_FRACTION
 }
 
+/// Whether a time may be within rounding of a grid. This spares most random times the division.
+#[inlined]
+fn may_be_on(points: f64, time: f64) -> bool {
+    let scaled = time * points;
+    (scaled - round(scaled)).abs() <= scaled * (4.0 * f64::EPSILON)
+}
+
 /// The point of the grid that a time is within rounding of, if any.
 #[inlined]
 fn point_near(time: f64) -> Option<f64> {
-    // This spares most random times the division.
-    let scaled = time * FINE.0;
-    if (scaled - round(scaled)).abs() > scaled * (4.0 * f64::EPSILON) {
-        return None;
-    }
-    nearest_point(time)
+    if may_be_on(FINE.0, time) { nearest_point(time) } else { None }
 }
 
 #[inline]
 fn nearest_point(time: f64) -> Option<f64> {
-    let (points, _) = [FINE, COARSE].into_iter().find(|&(_, limit)| time < limit)?;
+    let points = if time < FINE.1 {
+        FINE.0
+    } else if time < COARSE.1 && may_be_on(COARSE.0, time) {
+        COARSE.0
+    } else {
+        return None;
+    };
     let point = round(time * points) / points;
     (point.to_bits().abs_diff(time.to_bits()) <= MOST_ULPS).then_some(point)
 }

@@ -54,7 +54,7 @@ pub fn await_process<A: MachineAgent, T: 'static>(
         let all = &p.executor.awaited;
         let result = {
             let mut body = pin!(async move { body(p).await });
-            let step = poll_fn(|context| match all.goes_on(key, p.task) {
+            let step = poll_fn(|context| match all.goes_on(key, p.task.id) {
                 true => body.as_mut().poll(context).map(Some),
                 false => Poll::Ready(None),
             });

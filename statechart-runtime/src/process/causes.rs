@@ -15,13 +15,13 @@ use crate::agent::{Agent, AgentId, ErrorKind, Outside, View};
 use crate::chart::{Delay, IntoDelay, Polling, Signal};
 use crate::conditions::{Owner, Watch};
 use crate::engine::{Flags, Sequence};
-use crate::model::{Agenda, AgentBorrow, Event, Listener, ProcessEvent, Simulation, WaitId, flags};
+use crate::model::{
+    Agenda, AgentBorrow, Event, Listener, ProcessEvent, Simulation, TaskId, WaitId, flags,
+};
 
 /// Of [`Process::delay`](crate::Process::delay).
 pub struct Elapse {
     delay: Delay,
-    /// It is only over when nothing else is left to happen in its instant.
-    is_deadline: bool,
     /// Set when it begins.
     ends_at: f64,
 }
@@ -31,7 +31,7 @@ impl Elapse {
     pub(super) fn new(delay: Delay) -> Self {
         let delay =
             if let Delay::Whole(units) = delay { Delay::Units(units as f64) } else { delay };
-        Self { delay, is_deadline: false, ends_at: 0.0 }
+        Self { delay, ends_at: 0.0 }
     }
 }
 
@@ -41,11 +41,11 @@ fn wake_at(
     sim: &mut Simulation,
     wait: WaitId,
     time: f64,
-    is_deadline: bool,
+    event: fn(TaskId) -> ProcessEvent,
 ) -> Registration {
     if time < f64::INFINITY {
-        let event = Event::Process(ProcessEvent::Wake(wait.task, is_deadline));
-        sim.state.agenda.calendar.get_mut().push_among_few(event.at(time, Sequence(wait.sequence)));
+        let entry = Event::Process(event(wait.task)).at(time, Sequence(wait.sequence));
+        sim.state.agenda.calendar.get_mut().push_among_few(entry);
         return Registration::Delay;
     }
     core::hint::cold_path();
@@ -53,9 +53,18 @@ fn wake_at(
     Registration::Endless
 }
 
-#[inline(never)]
+/// A wait is stored between polls, so the compiler no longer knows the kind of its delay.
+#[inline(always)]
 fn end_of(agenda: &Agenda, delay: Delay) -> Result<f64, ErrorKind> {
-    agenda.time_after(delay)
+    #[inline(never)]
+    fn end_of_any(agenda: &Agenda, delay: Delay) -> Result<f64, ErrorKind> {
+        agenda.time_after(delay)
+    }
+
+    match delay {
+        Delay::Units(units) => agenda.time_after(Delay::Units(units)),
+        other => end_of_any(agenda, other),
+    }
 }
 
 impl Cause for Elapse {
@@ -63,13 +72,33 @@ impl Cause for Elapse {
 
     #[inline(always)]
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
-        let agenda = &sim.state.agenda;
-        // The wait is stored between polls, so the compiler no longer knows the kind of its delay.
-        self.ends_at = match self.delay {
-            Delay::Units(units) => agenda.time_after(Delay::Units(units))?,
-            other => end_of(agenda, other)?,
-        };
-        Ok(wake_at(executor, sim, wait, self.ends_at, self.is_deadline))
+        self.ends_at = end_of(&sim.state.agenda, self.delay)?;
+        Ok(wake_at(executor, sim, wait, self.ends_at, ProcessEvent::Wake))
+    }
+
+    #[inline(always)]
+    fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<()> {
+        is_over.then_some(())
+    }
+
+    fn pause(&mut self, now: f64, restarts: bool) -> bool {
+        if !restarts {
+            self.delay = Delay::Units(self.ends_at - now);
+        }
+        true
+    }
+}
+
+/// A time limit, which is only over when nothing else is left to happen in its instant.
+struct Deadline(Delay);
+
+impl Cause for Deadline {
+    type Output = ();
+
+    #[inline(always)]
+    fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
+        let time = end_of(&sim.state.agenda, self.0)?;
+        Ok(wake_at(executor, sim, wait, time, ProcessEvent::Deadline))
     }
 
     #[inline(always)]
@@ -78,13 +107,6 @@ impl Cause for Elapse {
     }
 
     fn runs_on(&self) -> bool {
-        self.is_deadline
-    }
-
-    fn pause(&mut self, now: f64, restarts: bool) -> bool {
-        if !restarts {
-            self.delay = Delay::Units(self.ends_at - now);
-        }
         true
     }
 }
@@ -97,7 +119,7 @@ impl Cause for Reach {
 
     #[inline(always)]
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
-        Ok(wake_at(executor, sim, wait, self.0, false))
+        Ok(wake_at(executor, sim, wait, self.0, ProcessEvent::Wake))
     }
 
     #[inline(always)]
@@ -262,7 +284,7 @@ macro_rules! waits_without_outcome {
     )*};
 }
 
-waits_without_outcome!(Elapse Reach Hear Until);
+waits_without_outcome!(Elapse Deadline Reach Hear Until);
 
 impl<A: Agent, F: FnMut(&A::Message) -> bool> Future for Wait<'_, Receive<A, F>> {
     type Output = A::Message;
@@ -298,8 +320,7 @@ pub(super) async fn within<F: Future>(
     limit: Delay,
     wait: F,
 ) -> Option<F::Output> {
-    let deadline = Elapse { is_deadline: true, ..Elapse::new(limit) };
-    match race(wait, Wait::new(executor, task, deadline)).await {
+    match race(wait, Wait::new(executor, task, Deadline(limit))).await {
         Winner::First(outcome) => Some(outcome),
         Winner::Second(()) => None,
     }

@@ -40,6 +40,11 @@ impl Executor {
             let Event::Process(event) = Event::of(&entry) else { return Ok(Some(entry)) };
             let task = match event {
                 ProcessEvent::Hear(key) => self.hear(WaitKey(key)),
+                ProcessEvent::Deadline(task) => {
+                    let wait = WaitId { task, sequence: Event::sequence(&entry).0 };
+                    self.reach_deadline(wait, entry.time);
+                    None
+                }
                 ProcessEvent::Mail(slot) => self.offer_mail(slot, spare).map(|()| None)?,
                 ProcessEvent::Notice(Notice::Offer(stock)) => {
                     self.offer_turn(stock, spare).map(|()| None)?
@@ -88,9 +93,9 @@ impl Executor {
     fn start_or_wake(&self, state: &ModelState, entry: Entry) -> Result<Option<&Task>, Entry> {
         match Event::of(&entry) {
             Event::Process(ProcessEvent::Start(task)) => Ok(Some(self.tasks.get(task))),
-            Event::Process(ProcessEvent::Wake(task, is_deadline)) => {
+            Event::Process(ProcessEvent::Wake(task)) => {
                 let wait = WaitId { task, sequence: Event::sequence(&entry).0 };
-                Ok(self.end_delay(state, wait, entry.time, is_deadline))
+                Ok(self.end_delay(state, wait, entry.time))
             }
             _ => Err(entry),
         }
@@ -129,25 +134,21 @@ impl Executor {
 
     /// Moves the clock to the end of a delay, unless that has been cancelled.
     #[inlined]
-    fn end_delay(
-        &self,
-        state: &ModelState,
-        wait: WaitId,
-        time: f64,
-        is_deadline: bool,
-    ) -> Option<&Task> {
-        if !is_deadline && let Some(task) = self.end_wait(wait) {
-            state.agenda.advance_to(time);
-            self.now.set(time);
-            return Some(task);
-        }
-        self.pass_deadline_or_stale(state, wait, time);
-        None
+    fn end_delay(&self, state: &ModelState, wait: WaitId, time: f64) -> Option<&Task> {
+        let Some(task) = self.end_wait(wait) else {
+            core::hint::cold_path();
+            state.agenda.count_stale(-1);
+            return None;
+        };
+        state.agenda.advance_to(time);
+        self.now.set(time);
+        Some(task)
     }
 
-    /// A deadline is put off to the end of its instant, and the entry of a cancelled wait is dropped.
+    /// Puts a deadline off to the end of its instant, unless it has been cancelled.
     #[inline(never)]
-    fn pass_deadline_or_stale(&self, state: &ModelState, wait: WaitId, time: f64) {
+    fn reach_deadline(&self, wait: WaitId, time: f64) {
+        let state = &self.borrow_model().state;
         if self.tasks.get(wait.task).is_waiting(wait.sequence) {
             state.agenda.advance_to(time);
             self.now.set(time);

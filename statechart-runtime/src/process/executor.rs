@@ -6,8 +6,6 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
-use core::pin::Pin;
-use core::task::Context;
 
 use slab::Slab;
 
@@ -40,8 +38,6 @@ pub(crate) struct Executor {
     pub(super) model: ModelCell,
     /// A copy of the clock, which can be read while the model is borrowed.
     pub(super) now: Cell<f64>,
-    /// That of the model's last reseeding, or 0. A process takes it up when it next draws.
-    pub salt: Cell<u64>,
     pub(super) pending: Rc<Pending>,
     pub(super) resources: Rc<Resources>,
     pub tasks: Tasks,
@@ -161,7 +157,6 @@ impl Executor {
             awaited: AwaitedProcesses::default(),
             current: Cell::new(NO_TASK),
             waker: Cell::new(spare_waker.address()),
-            salt: Cell::default(),
             epoch: Cell::default(),
             spare_waker: RefCell::new(spare_waker),
             own_wakers: RefCell::new(own_wakers),
@@ -290,7 +285,7 @@ impl Executor {
         if task.state.get() != TaskState::Live {
             return self.step_with_own_waker(task, spare);
         }
-        let has_ended = poll(task, spare);
+        let has_ended = task.body.borrow_mut().resume(&spare.waker);
         if spare.is_in_use() {
             self.give_spare_waker(task, has_ended, spare);
         } else {
@@ -321,7 +316,7 @@ impl Executor {
         let own = self.own_wakers.borrow_mut().take(task.id);
         if let Some(own) = own.filter(|_| task.state.get() == TaskState::HasOwnWaker) {
             self.waker.set(own.address());
-            let has_ended = poll(task, &own);
+            let has_ended = task.body.borrow_mut().resume(&own.waker);
             self.waker.set(spare.address());
             self.finish_step_with_waker(task, has_ended, own);
         }
@@ -337,11 +332,4 @@ impl Executor {
         }
         self.pending.raise(EndOfInstant::Wakeups);
     }
-}
-
-/// Says whether the process has ended.
-#[inline(always)]
-fn poll(task: &Task, waker: &TaskWaker) -> bool {
-    let context = &mut Context::from_waker(&waker.waker);
-    Pin::new(&mut **task.body.borrow_mut()).poll(context).is_ready()
 }

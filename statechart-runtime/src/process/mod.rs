@@ -33,7 +33,6 @@ pub mod waits {
 }
 
 use alloc::rc::Rc;
-use core::cell::Cell;
 use core::marker::PhantomData;
 use core::panic::Location;
 
@@ -50,10 +49,10 @@ pub use self::stores::Room;
 use self::task::{Origin, Task};
 pub use self::wait::Wait;
 pub(crate) use self::wakers::without_tokio_budget;
-use crate::agent::random::{Stream, StreamKey};
+use crate::agent::random::StreamKey;
 use crate::agent::{Agent, AgentId, Cx, Dice, ErrorKind, Outside, Scope, View};
 use crate::chart::{IntoDelay, Signal};
-use crate::model::{Event, Model, ModelState, ProcessEvent, TaskId};
+use crate::model::{Event, Model, ModelState, ProcessEvent};
 use crate::resource::{Activity, RequestId, Seizable, Seize, report};
 
 /// What `p` is in a process, in a model whose world is `W`.
@@ -63,10 +62,7 @@ use crate::resource::{Activity, RequestId, Seizable, Seize, report};
 /// `async fn visit(p: &Process<Clinic>)`.
 pub struct Process<W> {
     executor: Rc<Executor>,
-    task: TaskId,
-    stream: Stream,
-    /// The executor's salt, as the stream last had it.
-    salt: Cell<u64>,
+    task: Rc<Task>,
     world: PhantomData<fn() -> W>,
 }
 
@@ -81,16 +77,11 @@ fn launch<W: 'static>(
         origin,
         #[inline(always)]
         |task| {
-            let process = Process {
-                executor: executor.clone(),
-                task,
-                stream: Stream::new(key),
-                salt: Cell::new(0),
-                world: PhantomData,
-            };
+            let process = Process { executor: executor.clone(), task, world: PhantomData };
             async move { body(&process).await }
         },
     );
+    task.stream.restart(key);
     task.born.set(state.agenda.next_sequence().0);
     if executor.is_traced.get() {
         report(state, Activity::Started(task.id));
@@ -104,7 +95,7 @@ impl<W> Drop for Process<W> {
         if self.executor.is_traced.get()
             && let Some(sim) = self.executor.model.borrow()
         {
-            report(&sim.state, Activity::Ended(self.task));
+            report(&sim.state, Activity::Ended(self.task.id));
         }
     }
 }
@@ -157,18 +148,6 @@ impl<W: 'static> Process<W> {
         self.executor.now.get()
     }
 
-    /// The stream lives in the process's future, where a reseeding cannot reach it.
-    #[inline(always)]
-    fn stream(&self) -> &Stream {
-        let salt = self.executor.salt.get();
-        if self.salt.get() != salt {
-            core::hint::cold_path();
-            self.salt.set(salt);
-            self.stream.reseed(StreamKey(salt));
-        }
-        &self.stream
-    }
-
     /// Runs a closure with the full context, through which it reaches the world and the agents.
     ///
     /// # Panics
@@ -178,7 +157,7 @@ impl<W: 'static> Process<W> {
     pub fn with<T>(&self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
         let Some(mut sim) = self.executor.model.borrow() else { panic!("{INSIDE_WITH}") };
         self.note_handover(&sim.state, &action);
-        let result = action(&mut sim.outside(self.stream()));
+        let result = action(&mut sim.outside(&self.task.stream));
         self.executor.run_deferred(&sim.state);
         result
     }
@@ -194,7 +173,7 @@ impl<W: 'static> Process<W> {
         match self.executor.model.borrow() {
             Some(sim) => {
                 self.note_handover(&sim.state, &body);
-                launch(&self.executor, &sim.state, (self.stream().offspring(), origin), body);
+                launch(&self.executor, &sim.state, (self.task.stream.offspring(), origin), body);
             }
             None => self.executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
@@ -205,7 +184,7 @@ impl<W: 'static> Process<W> {
     #[inline(always)]
     fn note_handover<F>(&self, state: &ModelState, _: &F) {
         if core::mem::needs_drop::<F>() {
-            self.task().last_handover.set(state.agenda.next_sequence().0);
+            self.task.last_handover.set(state.agenda.next_sequence().0);
         }
     }
 
@@ -248,17 +227,12 @@ impl<W: 'static> Process<W> {
     /// The process's own random stream, which all its draws come from, as a `rand` generator.
     #[inline]
     pub fn rng(&self) -> Dice<'_> {
-        Dice(self.stream())
-    }
-
-    #[inline(always)]
-    fn task(&self) -> &Task {
-        self.executor.tasks.get(self.task)
+        Dice(&self.task.stream)
     }
 
     #[inline(always)]
     fn wait<C>(&self, cause: C) -> Wait<'_, C> {
-        Wait::new(&self.executor, self.task(), cause)
+        Wait::new(&self.executor, &self.task, cause)
     }
 
     /// Waits for some units of a resource, or of any one member of a shared queue.
@@ -282,7 +256,7 @@ impl<W: 'static> Process<W> {
     /// Makes this the process that pauses if an allocation is pre-empted, in place of the one that
     /// has seized it.
     pub fn adopt<R>(&self, held: &Allocation<R>) {
-        held.pass_to(&self.executor, self.task);
+        held.pass_to(&self.executor, self.task.id);
     }
 
     /// Waits for a length of time.
@@ -326,7 +300,7 @@ impl<W: 'static> Process<W> {
 
     /// As [`Wait::within`], for a whole async block.
     pub async fn within<F: Future>(&self, limit: impl IntoDelay, waits: F) -> Option<F::Output> {
-        causes::within((&self.executor, self.task()), limit.into_delay(), waits).await
+        causes::within((&self.executor, &self.task), limit.into_delay(), waits).await
     }
 }
 

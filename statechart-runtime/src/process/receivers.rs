@@ -2,12 +2,8 @@
 
 use crate::agent::id::AgentSlot;
 use crate::model::{TaskId, WaitId};
-use crate::resource::{Key, Rank, ServiceOrder};
+use crate::resource::{Rank, ServiceOrder};
 use crate::storage::Map;
-
-impl Key for TaskId {
-    const GAP: Self = super::task::NO_TASK;
-}
 
 /// A line for each mailbox, in the order in which its waits began. An empty one is kept for its memory.
 #[derive(Default)]
@@ -32,7 +28,7 @@ impl Receivers {
 
     /// The oldest wait on a mailbox with this sequence number or a later one.
     pub fn first_from(&self, mailbox: AgentSlot, sequence: u64) -> Option<WaitId> {
-        let (rank, task) = self.0.get(&mailbox)?.first_from(Rank::new(0, sequence))?;
+        let (rank, &task) = self.0.get(&mailbox)?.first_from(Rank::new(0, sequence))?;
         Some(WaitId { task, sequence: rank.sequence() })
     }
 }

@@ -1,5 +1,6 @@
 //! What a process does with a store.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
@@ -17,8 +18,7 @@ use crate::resource::{AnyStock, Filter, Items, Need, Rank, Side, Stock, StockId,
 impl<W: 'static> Process<W> {
     #[inline(always)]
     pub(super) fn turn<O>(&self, stock: StockId, operation: O) -> Wait<'_, Turn<'_, O>> {
-        // If nothing can panic once the turn is made, it is built in place and not copied.
-        Wait::new(&self.executor, self.task(), Turn::new(&self.executor, stock, operation))
+        self.wait(Turn::new(&self.executor, stock, operation))
     }
 
     /// Waits for room in a store, and puts an item in. Cancelling the wait drops the item.
@@ -112,7 +112,7 @@ impl<W: 'static> Process<W> {
 pub struct Put<T: 'static, S: BorrowMut<Option<T>> = Option<T>> {
     item: S,
     /// Where the item is while it is held out for a direct hand-over.
-    held_out: Option<(Rc<dyn AnyStock>, usize, Rank)>,
+    held_out: Option<Box<(Rc<dyn AnyStock>, Rank)>>,
     item_type: PhantomData<T>,
 }
 
@@ -151,21 +151,22 @@ impl<T, S: BorrowMut<Option<T>>> Operation for Put<T, S> {
     fn has_joined(&mut self, stock: &Rc<dyn AnyStock>, rank: Rank) {
         let items = &mut typed::<Items<T>>(stock).borrow_mut().contents;
         if let Some(item) = self.item.borrow_mut().take_if(|_| items.capacity == 0) {
-            self.held_out = Some((stock.clone(), items.insert(rank, item), rank));
+            items.insert(rank, item);
+            self.held_out = Some(Box::new((stock.clone(), rank)));
         }
     }
 
     fn is_done(&self, stock: &Stock<Items<T>>) -> bool {
-        self.held_out.as_ref().is_some_and(|&(_, key, rank)| !stock.contents.has(key, rank))
+        self.held_out.as_deref().is_some_and(|&(_, rank)| !stock.contents.has(rank))
     }
 }
 
 impl<T, S: BorrowMut<Option<T>>> Put<T, S> {
     /// Takes back the item that is held out, unless it has been handed over.
     #[inline(never)]
-    fn take_back(&mut self, (stock, key, rank): (Rc<dyn AnyStock>, usize, Rank)) {
+    fn take_back(&mut self, (stock, rank): (Rc<dyn AnyStock>, Rank)) {
         let items = &mut typed::<Items<T>>(&stock).borrow_mut().contents;
-        *self.item.borrow_mut() = items.has(key, rank).then(|| items.withdraw(key));
+        *self.item.borrow_mut() = items.withdraw(rank);
     }
 }
 
@@ -173,7 +174,7 @@ impl<T, S: BorrowMut<Option<T>>> Drop for Put<T, S> {
     #[inline(always)]
     fn drop(&mut self) {
         if let Some(held_out) = self.held_out.take() {
-            self.take_back(held_out);
+            self.take_back(*held_out);
         }
     }
 }
@@ -192,7 +193,7 @@ impl<T: 'static> Operation for Get<T> {
     }
 
     fn need(&self) -> Need<T> {
-        self.0.clone().map_or(Need::Items(1), |filter| Need::Match(filter, 0))
+        self.0.clone().map_or(Need::Items(1), |filter| Need::Match(filter, 0.into()))
     }
 
     #[inline(always)]

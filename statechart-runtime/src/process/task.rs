@@ -2,18 +2,19 @@
 //! memory of an ended one of its type, so in a steady state nothing is allocated.
 
 use alloc::boxed::Box;
+use alloc::rc::{Rc, Weak};
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::cell::{Cell, RefCell};
-use core::future::{Pending, pending};
 use core::ops::Range;
 use core::panic::Location;
 use core::pin::Pin;
 use core::ptr::from_ref;
-use core::task::Waker;
+use core::task::{Context, Waker};
 
 use elsa::FrozenVec;
 
+use crate::agent::random::{Stream, StreamKey};
 use crate::model::TaskId;
 use crate::storage::Map;
 use crate::storage::cache::prefetch;
@@ -25,11 +26,23 @@ pub(super) const NO_TASK: TaskId = TaskId(u32::MAX);
 pub(super) type Origin = &'static Location<'static>;
 
 /// A `Pin<Box<F>>`. Boxing that again is what lets safe code get back to `F`, to use its memory anew.
-pub(super) trait Body: Future<Output = ()> + Unpin + Any {}
+pub(super) trait Body: Any {
+    /// Runs a process up to its next wait, and says whether it has ended.
+    fn resume(&mut self, waker: &Waker) -> bool;
+}
 
-impl<F: Future<Output = ()> + 'static> Body for Pin<Box<F>> {}
+impl<F: Future<Output = ()> + 'static> Body for Pin<Box<F>> {
+    fn resume(&mut self, waker: &Waker) -> bool {
+        self.as_mut().poll(&mut Context::from_waker(waker)).is_ready()
+    }
+}
 
-impl Body for Pending<()> {}
+/// That of a task that has had no process yet, or has been dropped.
+impl Body for () {
+    fn resume(&mut self, _: &Waker) -> bool {
+        false
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum TaskState {
@@ -47,6 +60,8 @@ type Waits = Map<u64, Option<Waker>>;
 
 pub(super) struct Task {
     pub id: TaskId,
+    this: Weak<Self>,
+    pub stream: Stream,
     pub body: RefCell<Box<dyn Body>>,
     pub origin: Cell<Origin>,
     pub state: Cell<TaskState>,
@@ -67,10 +82,12 @@ pub(super) struct Task {
 }
 
 impl Task {
-    fn new(id: TaskId, type_index: u32, origin: Origin) -> Self {
-        Self {
+    fn new(id: TaskId, type_index: u32, origin: Origin) -> Rc<Self> {
+        Rc::new_cyclic(|this| Self {
             id,
-            body: RefCell::new(Box::new(pending())),
+            this: this.clone(),
+            stream: Stream::unused(),
+            body: RefCell::new(Box::new(())),
             origin: Cell::new(origin),
             state: Cell::new(TaskState::Live),
             waits: Default::default(),
@@ -81,12 +98,17 @@ impl Task {
             last_handover: Cell::default(),
             born: Cell::default(),
             is_paused: Cell::default(),
-        }
+        })
+    }
+
+    #[inline(always)]
+    fn shared(&self) -> Rc<Self> {
+        self.this.upgrade().unwrap_or_else(|| unreachable!("it is borrowed"))
     }
 
     pub fn drop_body(&self) {
         self.state.set(TaskState::Ended);
-        drop(self.body.replace(Box::new(pending())));
+        drop(self.body.replace(Box::new(())));
     }
 
     pub fn open_waits(&self) -> impl Iterator<Item = u64> {
@@ -193,7 +215,7 @@ const MOST_PREFETCHED: usize = 512;
 
 #[derive(Default)]
 pub(crate) struct Tasks {
-    slots: FrozenVec<Box<Task>>,
+    slots: FrozenVec<Rc<Task>>,
     free_lists: RefCell<Vec<FreeList>>,
     footprints: RefCell<Vec<Footprint>>,
 }
@@ -205,20 +227,20 @@ impl Tasks {
         task.unwrap_or_else(|| unreachable!("slots are never removed"))
     }
 
-    /// Adds a process, whose future is made from its id.
+    /// Adds a process, whose future is made from its task.
     #[inline(always)]
     pub(super) fn add<F: Future<Output = ()> + 'static>(
         &self,
         origin: Origin,
-        make: impl FnOnce(TaskId) -> F,
+        make: impl FnOnce(Rc<Task>) -> F,
     ) -> &Task {
         let task = self.vacant_slot(TypeId::of::<F>(), origin);
         let mut body = task.body.borrow_mut();
         match (&mut **body as &mut dyn Any).downcast_mut::<Pin<Box<F>>>() {
-            Some(ended) => ended.set(make(task.id)),
+            Some(ended) => ended.set(make(task.shared())),
             None => {
                 core::hint::cold_path();
-                *body = self.box_body(Box::pin(make(task.id)));
+                *body = self.box_body(Box::pin(make(task.shared())));
             }
         }
         task
@@ -280,7 +302,7 @@ impl Tasks {
             return task;
         }
         let task = Task::new(TaskId(self.slots.len() as u32), type_index as u32, origin);
-        self.slots.push_get(Box::new(task))
+        self.slots.push_get(task)
     }
 
     #[inline(always)]
@@ -289,6 +311,10 @@ impl Tasks {
         let first = &mut self.free_lists.borrow_mut()[task.type_index as usize].first;
         task.next_vacant.set(core::mem::replace(first, task.id));
         task.state.set(TaskState::Ended);
+    }
+
+    pub fn reseed(&self, salt: StreamKey) {
+        self.iter().for_each(|task| task.stream.reseed(salt));
     }
 
     /// Drops every process, and any that their destructors start.

@@ -42,7 +42,7 @@ impl Cause for NextTrip<'_> {
         let (Journey { agent, goal, speed, trip, .. }, state) = (self.0, &sim.state);
         let end = goal.set_out(state, Leg { agent: *agent, speed: *speed, wait });
         trip.set(end.map_or(NO_WAIT, |_| wait.sequence));
-        let wake = Event::Process(ProcessEvent::Wake(wait.task, false));
+        let wake = Event::Process(ProcessEvent::Wake(wait.task));
         match end.unwrap_or(state.now()) {
             f64::INFINITY => Ok(Registration::Nothing),
             end => {

@@ -41,11 +41,18 @@ pub(super) trait Operation {
 #[derive(Clone, Copy)]
 pub(super) struct Visit {
     pub now: f64,
-    /// Infinite until it is first polled.
+    /// Infinite until it has had to wait.
     pub since: f64,
     pub priority: i32,
     /// Its rank, once it has had to wait.
     pub rank: Option<Rank>,
+}
+
+impl Visit {
+    #[inline(always)]
+    fn at(self, now: f64) -> Self {
+        Self { now, since: if self.since < now { self.since } else { now }, ..self }
+    }
 }
 
 /// Of the waits on a [`Store`](crate::Store) or a [`Tank`](crate::Tank).
@@ -54,14 +61,14 @@ pub struct Turn<'p, O> {
     stock: StockId,
     pub(super) operation: O,
     pub(super) visit: Visit,
-    waiter: Option<Waiter<'p>>,
+    standing: Option<Standing<'p>>,
 }
 
 /// The operation is never pinned.
 impl<O> Unpin for Turn<'_, O> {}
 
 /// A place among a stock's waiters, which is given up when this is dropped.
-struct Waiter<'p> {
+struct Standing<'p> {
     executor: &'p Executor,
     stock: Rc<dyn AnyStock>,
     id: StockId,
@@ -69,7 +76,8 @@ struct Waiter<'p> {
     wait: WaitId,
 }
 
-impl Drop for Waiter<'_> {
+impl Drop for Standing<'_> {
+    #[inline(never)]
     fn drop(&mut self) {
         self.stock.cancel(self.place);
         self.executor.note_changed(self.id);
@@ -97,7 +105,7 @@ impl<'p, O> Turn<'p, O> {
     #[inline(always)]
     pub(super) fn new(executor: &'p Rc<Executor>, stock: StockId, operation: O) -> Self {
         let visit = Visit { now: 0.0, since: f64::INFINITY, priority: 0, rank: None };
-        Self { executor, stock, operation, visit, waiter: None }
+        Self { executor, stock, operation, visit, standing: None }
     }
 }
 
@@ -106,14 +114,10 @@ impl<'p, O> Turn<'p, O> {
 fn go_at_once<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
     let state = &turn.executor.model.borrow()?.state;
     let mut stock = Stocks::get::<O::Contents>(state, turn.stock)?.borrow_mut();
-    turn.visit.now = state.now();
-    if turn.visit.since > state.now() {
-        turn.visit.since = state.now();
-    }
-    if !stock.is_clear(turn.operation.side()) || turn.operation.check(&stock).is_err() {
+    if !stock.waiters.is_clear(turn.operation.side()) || turn.operation.check(&stock).is_err() {
         return None;
     }
-    let output = turn.operation.attempt(&mut stock, turn.visit)?;
+    let output = turn.operation.attempt(&mut stock, turn.visit.at(state.now()))?;
     stock.changed(state);
     drop(stock);
     // A loop of these would otherwise never meet the limit on the steps of an instant.
@@ -134,40 +138,46 @@ impl<O: Operation> Cause for Turn<'_, O> {
         let rank =
             self.visit.rank.unwrap_or_else(|| stock.borrow_mut().next_rank(self.visit.priority));
         let place = (self.operation.side(), rank);
-        self.visit.rank = Some(rank);
+        self.visit = Visit { rank: Some(rank), ..self.visit.at(state.now()) };
         self.operation.has_joined(shared, rank);
         let mut stock = stock.borrow_mut();
-        stock.join(place, wait, || self.operation.need());
+        stock.waiters.join(place, wait, self.operation.need());
         stock.changed(state);
         let (executor, id) = (&**self.executor, self.stock);
-        self.waiter = Some(Waiter { executor, stock: shared.clone(), id, place, wait });
+        self.standing = Some(Standing { executor, stock: shared.clone(), id, place, wait });
         Ok(Registration::Nothing)
     }
 
     #[inline(always)]
     fn outcome(&mut self, executor: &Executor, _: bool) -> Option<O::Output> {
-        let output = if self.waiter.is_none() { go_at_once(self) } else { take_turn(self) };
+        let output = if self.standing.is_none() { go_at_once(self) } else { take_turn(self) };
         output.inspect(|_| executor.moved_goods_in.set(executor.epoch.get()))
     }
 }
 
 #[inline(never)]
 fn take_turn<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
-    let waiter = turn.waiter.as_ref()?;
-    let mut stock = typed::<O::Contents>(&waiter.stock).borrow_mut();
+    let standing = turn.standing.as_ref()?;
+    let mut stock = typed::<O::Contents>(&standing.stock).borrow_mut();
     turn.visit.now = turn.executor.now.get();
-    let has_turn = stock.turn == Some(waiter.place) || turn.operation.is_done(&stock);
+    let has_turn = stock.turn == Some(standing.place) || turn.operation.is_done(&stock);
     let output = has_turn.then(|| turn.operation.attempt(&mut stock, turn.visit)).flatten();
     if output.is_some() {
         drop(stock);
-        turn.waiter = None;
-    } else if stock.join(waiter.place, waiter.wait, || turn.operation.need()) || has_turn {
-        // It has stood aside, or this process has used up what it was offered by another wait.
+        turn.standing = None;
+        return output;
+    }
+    let has_stood_aside = !stock.waiters.contains(standing.place);
+    if has_stood_aside {
+        stock.waiters.join(standing.place, standing.wait, turn.operation.need());
+    }
+    // If it had its turn, this process has used up what it was offered by another wait.
+    if has_stood_aside || has_turn {
         stock.turn.take_if(|_| has_turn);
         drop(stock);
-        turn.executor.note_changed(waiter.id);
+        turn.executor.note_changed(standing.id);
     }
-    output
+    None
 }
 
 /// Makes the waits for an operation into futures.

@@ -87,7 +87,7 @@ impl WaitGraph {
         let Some(resources) = Resources::existing(state) else { return graph };
         let table = &*resources.table.borrow();
         for queue in &table.queues {
-            let mut waiting: Vec<_> = queue.waiting.iter().map(|id| Node::of(table, id)).collect();
+            let mut waiting: Vec<_> = queue.waiting.iter().map(|&id| Node::of(table, id)).collect();
             waiting.sort_by_key(|node| table.records[node.id].rank());
             for &node in &waiting {
                 let record = &table.records[node.id];

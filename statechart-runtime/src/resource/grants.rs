@@ -225,8 +225,8 @@ impl Resources {
                 return self.serve_by_search(sim);
             }
         };
-        let fits = |request| records[request].request.units <= free;
-        let Some(request) = (if free > 0 { queue.waiting.pop_if(fits) } else { None }) else {
+        let fits = |_, &request: &RequestId| records[request].request.units <= free;
+        let Some((_, request)) = (if free > 0 { queue.waiting.pop_if(fits) } else { None }) else {
             dirty.pop(&sim.state, queue);
             queue.pass_over(&sim.state);
             return Ok(None);
@@ -334,11 +334,11 @@ fn notify_holder(state: &ModelState, holder: &Holder, sequence: u64) -> Option<W
 /// Prefetches the record of a coming request, and the process of a nearer one, whose record is in cache.
 #[inline(never)]
 fn prefetch_upcoming(state: &ModelState, queue: &WaitQueue, records: &Records) {
-    if let Some(request) = queue.waiting.upcoming(8) {
+    if let Some(&request) = queue.waiting.upcoming(8) {
         let record = core::ptr::from_ref(&records[request]).addr();
         prefetch_range(record..record + size_of::<Record>());
     }
-    if let Some(request) = queue.waiting.upcoming(4)
+    if let Some(&request) = queue.waiting.upcoming(4)
         && let Holder::Process(task) = records[request].holder
     {
         state.extensions.prefetch_process(task);

@@ -1,8 +1,7 @@
-//! The requests in one queue, or the items in a store, in the order in which they are served.
+//! The requests in one queue, or a store's items or waiters, in the order in which they are served.
 
 use alloc::collections::{BTreeMap, VecDeque};
-
-use super::request::RequestId;
+use core::iter::successors;
 
 /// A request's priority class, then when it was made. The lowest rank is served first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,145 +33,161 @@ impl Rank {
     }
 }
 
-pub(crate) trait Key: Copy + Ord {
-    /// Stands in for an entry that has been removed from the middle.
-    const GAP: Self;
-}
-
-impl Key for RequestId {
-    const GAP: Self = Self(u32::MAX);
-}
-
-impl Key for usize {
-    const GAP: Self = Self::MAX;
-}
-
-/// Requests mostly join at the back and leave at the front, which costs constant time.
-pub(crate) struct ServiceOrder<K = RequestId> {
-    /// Sorted by rank. The first is never a `GAP`.
-    in_order: VecDeque<(Rank, K)>,
+/// Entries mostly join at the back and leave at the front, which costs constant time.
+pub(crate) struct ServiceOrder<T> {
+    /// Sorted by rank. One that is removed from the middle leaves a gap, but the first is never one.
+    in_order: VecDeque<(Rank, Option<T>)>,
     /// The priority class at the back of `in_order`.
     last_class: u32,
-    /// Requests that outranked the back of `in_order` when they were made.
-    out_of_order: BTreeMap<Rank, K>,
+    /// Those that outranked the back of `in_order` when they came.
+    out_of_order: BTreeMap<Rank, T>,
     len: usize,
 }
 
-impl<K> Default for ServiceOrder<K> {
+impl<T> Default for ServiceOrder<T> {
     fn default() -> Self {
         Self { in_order: VecDeque::new(), last_class: 0, out_of_order: BTreeMap::new(), len: 0 }
     }
 }
 
-impl<K: Key> ServiceOrder<K> {
+impl<T> ServiceOrder<T> {
     #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// Adds a request that is newer than all the others.
+    /// Adds an entry that is newer than all the others.
     #[inline(always)]
-    pub fn insert(&mut self, rank: Rank, request: K) {
+    pub fn insert(&mut self, rank: Rank, entry: T) {
         debug_assert!(self.in_order.back().is_none_or(|last| last.0.sequence < rank.sequence));
         self.len += 1;
         if self.last_class <= rank.class || self.in_order.is_empty() {
             self.last_class = rank.class;
-            self.in_order.push_back((rank, request));
+            self.in_order.push_back((rank, Some(entry)));
         } else {
-            self.insert_out_of_order(rank, request);
+            self.insert_out_of_order(rank, entry);
         }
     }
 
-    /// Adds a request of any age.
-    pub fn insert_any(&mut self, rank: Rank, request: K) {
+    /// Adds an entry of any age.
+    #[inline]
+    pub fn insert_any(&mut self, rank: Rank, entry: T) {
         if self.in_order.back().is_none_or(|last| last.0.sequence < rank.sequence) {
-            return self.insert(rank, request);
+            return self.insert(rank, entry);
         }
         self.len += 1;
-        self.insert_out_of_order(rank, request);
+        self.insert_out_of_order(rank, entry);
     }
 
+    #[cold]
     #[inline(never)]
-    fn insert_out_of_order(&mut self, rank: Rank, request: K) {
-        self.out_of_order.insert(rank, request);
+    fn insert_out_of_order(&mut self, rank: Rank, entry: T) {
+        self.out_of_order.insert(rank, entry);
     }
 
-    /// Whether the requests are served in the order in which they came.
+    /// Whether the entries are served in the order in which they came.
     #[inline]
     pub fn is_in_order(&self) -> bool {
         self.out_of_order.is_empty()
     }
 
-    /// Takes out the first request if `is_wanted` says so.
+    /// Takes out the first entry if `is_wanted` says so.
     #[inline(always)]
-    pub fn pop_if(&mut self, is_wanted: impl FnOnce(K) -> bool) -> Option<K> {
+    pub fn pop_if(&mut self, is_wanted: impl FnOnce(Rank, &T) -> bool) -> Option<(Rank, T)> {
         debug_assert!(self.is_in_order());
-        let (_, request) = self.in_order.pop_front_if(|first| is_wanted(first.1))?;
+        let is_wanted = |(rank, first): &mut (Rank, Option<T>)| {
+            first.as_ref().is_some_and(|first| is_wanted(*rank, first))
+        };
+        let (rank, first) = self.in_order.pop_front_if(is_wanted)?;
         self.len -= 1;
         if self.in_order.len() != self.len {
             self.drop_gaps();
         }
-        Some(request)
+        Some((rank, first?))
     }
 
     #[inline(always)]
-    pub fn pop_first(&mut self) -> Option<K> {
+    pub fn pop_first(&mut self) -> Option<(Rank, T)> {
         if self.is_in_order() {
-            return self.pop_if(|_| true);
+            return self.pop_if(|_, _| true);
         }
-        let (rank, first) = self.search_from(Rank::FRONT)?;
-        self.remove(rank);
-        Some(first)
+        core::hint::cold_path();
+        let (rank, _) = self.search_from(Rank::FRONT)?;
+        Some((rank, self.remove_anywhere(rank)?))
     }
 
-    pub fn remove(&mut self, rank: Rank) {
-        self.len -= 1;
-        let first = self.in_order.pop_front_if(|first| first.0 == rank);
-        if first.is_none() && self.out_of_order.remove(&rank).is_none() {
-            let place = self.in_order.partition_point(|other| other.0 < rank);
-            self.in_order[place].1 = K::GAP;
-        }
-        if self.in_order.len() + self.out_of_order.len() != self.len {
-            self.drop_gaps();
-        }
+    #[inline]
+    pub fn remove(&mut self, rank: Rank) -> Option<T> {
+        let first = self.is_in_order().then(|| self.pop_if(|first, _| first == rank));
+        first.flatten().map(|first| first.1).or_else(|| self.remove_anywhere(rank))
     }
 
     #[inline(never)]
+    fn remove_anywhere(&mut self, rank: Rank) -> Option<T> {
+        let entry = self.out_of_order.remove(&rank).or_else(|| {
+            let place = self.place_of(rank)?;
+            self.in_order[place].1.take()
+        })?;
+        self.len -= 1;
+        self.drop_gaps();
+        Some(entry)
+    }
+
+    fn place_of(&self, rank: Rank) -> Option<usize> {
+        self.in_order.binary_search_by_key(&rank, |other| other.0).ok()
+    }
+
+    #[cold]
+    #[inline(never)]
     fn drop_gaps(&mut self) {
-        while self.in_order.pop_front_if(|first| first.1 == K::GAP).is_some() {}
+        while self.in_order.pop_front_if(|first| first.1.is_none()).is_some() {}
         if self.in_order.len() > 2 * self.len {
-            self.in_order.retain(|other| other.1 != K::GAP);
+            self.in_order.retain(|other| other.1.is_some());
         }
     }
 
-    /// Every request, in no particular order.
-    pub fn iter(&self) -> impl Iterator<Item = K> {
-        let in_order = self.in_order.iter().map(|entry| entry.1).filter(|&key| key != K::GAP);
-        in_order.chain(self.out_of_order.values().copied())
+    pub fn contains(&self, rank: Rank) -> bool {
+        self.out_of_order.contains_key(&rank)
+            || self.place_of(rank).is_some_and(|place| self.in_order[place].1.is_some())
     }
 
-    /// A request that is likely to be served after about this many others.
-    pub fn upcoming(&self, others: usize) -> Option<K> {
-        let (_, request) = *self.in_order.get(others)?;
-        (request != K::GAP).then_some(request)
+    /// Every entry, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        let in_order = self.in_order.iter().filter_map(|entry| entry.1.as_ref());
+        in_order.chain(self.out_of_order.values())
     }
 
-    /// The first request at `rank` or behind it.
+    /// Every entry, in the order of service.
+    pub fn ranked(&self) -> impl Iterator<Item = (Rank, &T)> {
+        successors(self.first_from(Rank::FRONT), |(rank, _)| self.first_from(rank.next()))
+    }
+
+    /// An entry that is likely to be served after about this many others.
+    pub fn upcoming(&self, others: usize) -> Option<&T> {
+        self.in_order.get(others)?.1.as_ref()
+    }
+
+    /// The first entry at `rank` or behind it.
     #[inline(always)]
-    pub fn first_from(&self, rank: Rank) -> Option<(Rank, K)> {
+    pub fn first_from(&self, rank: Rank) -> Option<(Rank, &T)> {
         match self.in_order.front() {
-            first if self.out_of_order.is_empty() && first.is_none_or(|first| first.0 >= rank) => {
-                first.copied()
+            first if self.is_in_order() && first.is_none_or(|first| first.0 >= rank) => {
+                first.and_then(filled)
             }
             _ => self.search_from(rank),
         }
     }
 
     #[inline(never)]
-    fn search_from(&self, rank: Rank) -> Option<(Rank, K)> {
+    fn search_from(&self, rank: Rank) -> Option<(Rank, &T)> {
         let place = self.in_order.partition_point(|other| other.0 < rank);
-        let in_order = self.in_order.range(place..).find(|other| other.1 != K::GAP);
-        let other = self.out_of_order.range(rank..).next().map(|(&rank, &id)| (rank, id));
-        in_order.copied().into_iter().chain(other).min()
+        let in_order = self.in_order.range(place..).find_map(filled);
+        let other = self.out_of_order.range(rank..).next().map(|(&rank, entry)| (rank, entry));
+        in_order.into_iter().chain(other).min_by_key(|entry| entry.0)
     }
+}
+
+#[inline]
+fn filled<T>((rank, entry): &(Rank, Option<T>)) -> Option<(Rank, &T)> {
+    Some((*rank, entry.as_ref()?))
 }

@@ -38,7 +38,7 @@ pub(crate) struct WaitQueue {
     /// Bounds on the largest capacities of its servers.
     largest_capacity: u32,
     pub(super) smallest_capacity: u32,
-    pub waiting: ServiceOrder,
+    pub waiting: ServiceOrder<RequestId>,
     /// Kept from the first request to a shared queue that some member might not be able to serve.
     pub(super) lanes: Option<Box<Lanes>>,
     /// Kept while the table keeps holdings.
@@ -250,7 +250,7 @@ impl WaitQueue {
         let (rank, member) = (record.rank(), record.server.member);
         if self.name.is_some() && self.lanes.is_none() && record.lane() != Lane::Any(1) {
             let lanes = self.lanes.insert(Box::default());
-            self.waiting.iter().for_each(|other| index(lanes, other, &records[other]));
+            self.waiting.iter().for_each(|&other| index(lanes, other, &records[other]));
         }
         self.waiting.insert_any(rank, id);
         if let Some(lanes) = &mut self.lanes {
@@ -302,7 +302,7 @@ impl WaitQueue {
         let server = &mut self.servers[member.index()];
         let found = match &self.lanes {
             Some(lanes) => lanes.first_for(member, server.largest, server.search_from),
-            None => self.waiting.first_from(server.search_from),
+            None => self.waiting.first_from(server.search_from).map(|(rank, &id)| (rank, id)),
         };
         if server.search_from != Rank::FRONT {
             // The gaps that withdrawn requests have left are then not gone through again.

@@ -48,7 +48,7 @@ impl<'a> Search<'a> {
 
     /// Says whether the queue can grant a request, and if so leaves the plan for it.
     pub fn run(&mut self, id: QueueId) -> StepResult<bool> {
-        let Some((front, first)) = self.queue(id).waiting.first_from(Rank::FRONT) else {
+        let Some((front, &first)) = self.queue(id).waiting.first_from(Rank::FRONT) else {
             return Ok(false);
         };
         if self.queue(id).is_full() {

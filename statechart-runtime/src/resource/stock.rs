@@ -3,24 +3,23 @@
 //! A stock never moves anything for a waiter. After each change it queues an offer, which polls the
 //! first waiter that could go on, and that one helps itself. So a cancelled wait has moved nothing.
 
-use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::cell::RefCell;
-use core::cmp::Reverse;
 
 use super::activity::{Activity, Subject, report};
 use super::order::Rank;
+use super::waiters::{Place, Side, Waiter, Waiters};
 use crate::agent::backend::Backend;
 use crate::agent::id::ModelTag;
 use crate::agent::{ErrorKind, Scope};
 use crate::calendar::Entry;
 use crate::conditions::Source;
 use crate::engine::Sequence;
-use crate::model::{Event, ModelState, Notice, ProcessEvent, WaitId};
+use crate::model::{Event, ModelState, Notice, ProcessEvent, TaskId, WaitId};
 
 /// Of those who wait on each side, tracers are told of this many.
 const WAITERS_TRACED: usize = 16;
@@ -30,23 +29,6 @@ const WAITERS_TRACED: usize = 16;
 pub(crate) struct StockId {
     pub index: u32,
     model: u16,
-}
-
-/// What a waiter waits to do. Levels are not negative, so their bits sort as they do.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Side {
-    Put,
-    Get,
-    RiseTo(u64),
-    FallTo(Reverse<u64>),
-}
-
-pub(crate) type Place = (Side, Rank);
-pub(crate) type Waiters<Need> = BTreeMap<Place, (WaitId, Need)>;
-
-/// The first waiter on one side, or on the next that has any.
-pub(super) fn first_from<Need>(waiters: &Waiters<Need>, side: Side) -> Option<(Place, &Need)> {
-    waiters.range((side, Rank::FRONT)..).next().map(|(&place, waiter)| (place, &waiter.1))
 }
 
 /// A level that changes at a steady rate until it reaches 0 or its bound.
@@ -74,7 +56,12 @@ pub(crate) trait Contents: 'static {
     type Need;
 
     /// The waiter whose turn it is, if any could go on.
-    fn first_ready(&mut self, waiters: &mut Waiters<Self::Need>, now: f64) -> Option<Place>;
+    fn first_ready(&mut self, waiters: &Waiters<Self::Need>, now: f64) -> Option<(Place, WaitId)>;
+
+    /// False if it is quick to tell that nobody could go on, now or through the passing of time.
+    fn may_allow(&self, _: &Waiters<Self::Need>) -> bool {
+        true
+    }
 
     fn trend(&self, now: f64) -> Trend;
 
@@ -118,9 +105,7 @@ pub(crate) struct Stock<C: Contents> {
     index: u32,
     pub name: String,
     pub contents: C,
-    waiters: Waiters<C::Need>,
-    /// How many wait to put, and to get.
-    waiting: [usize; 2],
+    pub waiters: Waiters<C::Need>,
     /// The waiter that is being offered its turn.
     pub turn: Option<Place>,
     has_queued_offer: bool,
@@ -141,49 +126,28 @@ impl<C: Contents> Stock<C> {
     }
 
     #[inline]
-    fn tally(side: Side) -> Option<usize> {
-        [Side::Put, Side::Get].iter().position(|&counted| counted == side)
-    }
-
-    /// Whether a newcomer would overtake nobody.
-    #[inline]
-    pub fn is_clear(&self, side: Side) -> bool {
-        Self::tally(side).is_none_or(|index| self.waiting[index] == 0)
-    }
-
-    /// Says whether the waiter was not yet here.
-    pub fn join(&mut self, place: Place, wait: WaitId, need: impl FnOnce() -> C::Need) -> bool {
-        let is_new = !self.waiters.contains_key(&place);
-        if is_new {
-            self.waiters.insert(place, (wait, need()));
-            Self::tally(place.0).into_iter().for_each(|index| self.waiting[index] += 1);
-        }
-        is_new
-    }
-
     pub fn leave(&mut self, place: Place) {
         self.turn.take_if(|turn| *turn == place);
-        if let (Some(_), Some(index)) = (self.waiters.remove(&place), Self::tally(place.0)) {
-            self.waiting[index] -= 1;
-        }
+        self.waiters.leave(place);
     }
 
     /// Counts a put or a get.
     #[inline]
     pub fn count(&mut self, side: Side, waited: f64) {
-        if let (Some(usage), Some(index)) = (&mut self.usage, Self::tally(side)) {
+        if let (Some(usage), Some(index)) = (&mut self.usage, side.line()) {
             usage.sides[index].done += 1;
             usage.sides[index].waited += waited;
         }
     }
 
     /// Has to follow every change, within its instant.
-    #[inline]
+    #[inline(always)]
     pub fn changed(&mut self, state: &ModelState) {
         if self.is_followed {
             self.tell_followers(state);
         }
-        if (!self.waiters.is_empty() || self.alarm.is_some()) && !self.has_queued_offer {
+        let is_awaited = self.waiters.len() > 0 || self.alarm.is_some();
+        if is_awaited && !self.has_queued_offer && self.contents.may_allow(&self.waiters) {
             self.has_queued_offer = true;
             state.agenda.enqueue(Event::Process(ProcessEvent::Notice(Notice::Offer(self.index))));
         }
@@ -194,12 +158,13 @@ impl<C: Contents> Stock<C> {
         let (now, trend) = (state.now(), self.contents.trend(state.now()));
         self.is_followed = self.is_traced || self.usage.is_some();
         state.note_change(Source::Stock(self.index));
+        let waiting = self.waiters.lines.each_ref().map(|line| line.len());
         if let Some(usage) = &mut self.usage {
             *usage = StockUsage { trend, ..usage.at(now) };
-            usage.sides.iter_mut().zip(self.waiting).for_each(|(side, now)| side.waiting = now);
+            usage.sides.iter_mut().zip(waiting).for_each(|(side, now)| side.waiting = now);
         }
         if self.is_traced {
-            let [to_put, to_get] = self.waiting.map(|count| count as f64);
+            let [to_put, to_get] = waiting.map(|count| count as f64);
             let names = ["contents", "net flow", "waiting to put", "waiting to get"];
             for (what, value) in names.into_iter().zip([trend.level, trend.slope, to_put, to_get]) {
                 report(state, Activity::Quantity(Subject::Named(&self.name), what, value));
@@ -208,18 +173,21 @@ impl<C: Contents> Stock<C> {
             if trend.bound.is_finite() {
                 report(state, Activity::Quantity(subject, "capacity", trend.bound));
             }
-            let first = |side, verb| {
-                let waiters = self.waiters.range((side, Rank::FRONT)..).take(WAITERS_TRACED);
-                let of_side =
-                    waiters.filter(move |(place, _)| Self::tally(place.0) == Self::tally(side));
-                of_side.map(move |(_, (wait, _))| (wait.task, verb))
-            };
-            let waiters = first(Side::Put, "waits to put into")
-                .chain(first(Side::Get, "waits to get from"))
-                .chain(first(Side::RiseTo(0), "waits for a level of"));
+            let [to_put, to_get] = [0, 1].map(|line| self.waiters.lines[line].ranked());
+            let waiters = tasks(to_put.map(|one| one.1), "waits to put into")
+                .chain(tasks(to_get.map(|one| one.1), "waits to get from"))
+                .chain(tasks(self.waiters.for_levels.values(), "waits for a level of"));
             report(state, Activity::Waiters(subject, &waiters.collect::<Vec<_>>()));
         }
     }
+}
+
+/// The first waiters' processes, each with what it does.
+fn tasks<'a, Need: 'a>(
+    waiters: impl Iterator<Item = &'a Waiter<Need>>,
+    verb: &'static str,
+) -> impl Iterator<Item = (TaskId, &'static str)> {
+    waiters.take(WAITERS_TRACED).map(move |waiter| (waiter.wait.task, verb))
 }
 
 /// A stock without the type of its contents.
@@ -247,9 +215,10 @@ impl<C: Contents> AnyStock for RefCell<Stock<C>> {
     fn begin_offer(&self, state: &ModelState) -> Option<WaitId> {
         let (stock, now) = (&mut *self.borrow_mut(), state.now());
         stock.has_queued_offer = false;
-        stock.turn = stock.contents.first_ready(&mut stock.waiters, now);
-        if let Some(place) = stock.turn {
-            return Some(stock.waiters[&place].0);
+        let ready = stock.contents.first_ready(&stock.waiters, now);
+        stock.turn = ready.map(|(place, _)| place);
+        if let Some((_, wait)) = ready {
+            return Some(wait);
         }
         let due = stock.contents.next_due(&stock.waiters, now);
         if due != stock.alarm.map(|alarm| alarm.0) {
@@ -326,8 +295,7 @@ impl Stocks {
             index,
             name,
             contents,
-            waiters: BTreeMap::new(),
-            waiting: [0; 2],
+            waiters: Waiters::default(),
             turn: None,
             has_queued_offer: false,
             alarm: None,

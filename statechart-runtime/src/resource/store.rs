@@ -3,16 +3,16 @@
 use alloc::collections::VecDeque;
 use alloc::rc::Rc;
 use alloc::string::String;
+use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use slab::Slab;
-
 use super::order::{Rank, ServiceOrder};
-use super::stock::{Access, Contents, Place, Side, StockId, Stocks, Trend, Waiters, first_from};
+use super::stock::{Access, Contents, StockId, Stocks, Trend};
+use super::waiters::{Place, Side, Waiter, Waiters};
 use crate::agent::{Cx, Scope, View};
-use crate::model::Model;
+use crate::model::{Model, WaitId};
 
 /// A buffer of items, from [`Model::add_store`]. They leave by priority, and then first in, first out.
 ///
@@ -57,15 +57,14 @@ pub(crate) enum Need<T> {
     /// Until there are this many, it blocks those behind it.
     Items(usize),
     /// It blocks nobody. It has refused the items up to this sequence number.
-    Match(Filter<T>, u64),
+    Match(Filter<T>, Cell<u64>),
 }
 
 pub(crate) struct Items<T> {
     /// With capacity 0, the items are those that waiting puts hold out, each with its put's rank.
     pub capacity: usize,
     pub reserved: usize,
-    order: ServiceOrder<usize>,
-    items: Slab<(Rank, T)>,
+    items: ServiceOrder<T>,
     newest: u64,
     /// The waiting puts whose item has been handed over.
     handed_over: VecDeque<Rank>,
@@ -87,53 +86,48 @@ impl<T> Items<T> {
         self.items.len() + self.reserved < self.capacity
     }
 
-    /// Gives the item's key.
     #[inline(always)]
-    pub fn insert(&mut self, rank: Rank, item: T) -> usize {
-        let key = self.items.insert((rank, item));
-        self.order.insert(rank, key);
+    pub fn insert(&mut self, rank: Rank, item: T) {
+        self.items.insert(rank, item);
         self.newest = rank.sequence();
-        key
     }
 
-    pub fn has(&self, key: usize, rank: Rank) -> bool {
-        self.items.get(key).is_some_and(|item| item.0 == rank)
+    pub fn has(&self, rank: Rank) -> bool {
+        self.items.contains(rank)
     }
 
     /// Takes an item out without handing it over.
-    pub fn withdraw(&mut self, key: usize) -> T {
-        let (rank, item) = self.items.remove(key);
-        self.order.remove(rank);
-        item
+    pub fn withdraw(&mut self, rank: Rank) -> Option<T> {
+        self.items.remove(rank)
     }
 
-    #[inline]
-    fn hand_over(&mut self, key: usize) -> T {
-        let (rank, item) = self.items.remove(key);
+    #[inline(always)]
+    fn hand_over(&mut self, rank: Rank, item: T) -> T {
         if self.capacity == 0 {
+            core::hint::cold_path();
             self.handed_over.push_back(rank);
         }
         item
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_first(&mut self) -> Option<T> {
-        self.order.pop_first().map(|key| self.hand_over(key))
+        let (rank, item) = self.items.pop_first()?;
+        Some(self.hand_over(rank, item))
     }
 
     pub fn take_match(&mut self, filter: &Filter<T>) -> Option<T> {
-        let (rank, key) = self.find(filter, 0)?;
-        self.order.remove(rank);
-        Some(self.hand_over(key))
+        let rank = self.find(filter, 0)?;
+        self.items.remove(rank).map(|item| self.hand_over(rank, item))
     }
 
     /// The first match among the items that came after the sequence number `refused`.
-    fn find(&self, filter: &Filter<T>, refused: u64) -> Option<(Rank, usize)> {
+    fn find(&self, filter: &Filter<T>, refused: u64) -> Option<Rank> {
         let mut from = Rank::FRONT;
         loop {
-            let (rank, key) = self.order.first_from(from)?;
-            if rank.sequence() > refused && filter(&self.items[key].1) {
-                return Some((rank, key));
+            let (rank, item) = self.items.first_from(from)?;
+            if rank.sequence() > refused && filter(item) {
+                return Some(rank);
             }
             from = rank.with_sequence(refused.max(rank.sequence()) + 1);
         }
@@ -143,26 +137,37 @@ impl<T> Items<T> {
 impl<T: 'static> Contents for Items<T> {
     type Need = Need<T>;
 
-    fn first_ready(&mut self, waiters: &mut Waiters<Need<T>>, _: f64) -> Option<Place> {
+    fn first_ready(&mut self, waiters: &Waiters<Need<T>>, _: f64) -> Option<(Place, WaitId)> {
+        let [putters, getters] = &waiters.lines;
         while let Some(rank) = self.handed_over.pop_front() {
-            if waiters.contains_key(&(Side::Put, rank)) {
-                return Some((Side::Put, rank));
+            if let Some((_, putter)) = putters.first_from(rank).filter(|found| found.0 == rank) {
+                return Some(((Side::Put, rank), putter.wait));
             }
         }
-        let getters = waiters.range_mut((Side::Get, Rank::FRONT)..);
-        for (&place, (_, need)) in getters.take_while(|_| !self.items.is_empty()) {
+        let mut from = Rank::FRONT;
+        while self.available() > 0
+            && let Some((rank, Waiter { wait, need })) = getters.first_from(from)
+        {
+            let ready = Some(((Side::Get, rank), *wait));
             match need {
-                Need::Items(count) if *count <= self.available() => return Some(place),
-                Need::Match(_, refused) if *refused == self.newest => {}
-                Need::Match(filter, refused) => match self.find(filter, *refused) {
-                    Some(_) => return Some(place),
-                    None => *refused = self.newest,
+                Need::Items(count) if *count <= self.available() => return ready,
+                Need::Match(_, refused) if refused.get() == self.newest => {}
+                Need::Match(filter, refused) => match self.find(filter, refused.get()) {
+                    Some(_) => return ready,
+                    None => refused.set(self.newest),
                 },
                 _ => break,
             }
+            from = rank.next();
         }
-        let (place, _) = first_from(waiters, Side::Put)?;
-        (place.0 == Side::Put && self.has_room()).then_some(place)
+        let (place, putter) = waiters.first(Side::Put).filter(|_| self.has_room())?;
+        Some((place, putter.wait))
+    }
+
+    #[inline(always)]
+    fn may_allow(&self, waiters: &Waiters<Need<T>>) -> bool {
+        !waiters.is_clear(Side::Get) && self.available() > 0
+            || !waiters.is_clear(Side::Put) && (self.has_room() || !self.handed_over.is_empty())
     }
 
     fn trend(&self, _: f64) -> Trend {
@@ -199,7 +204,7 @@ impl<T> StoreView<'_, T> {
     pub fn count(&self, mut test: impl FnMut(&T) -> bool) -> usize {
         self.0.read(|stock, _| {
             let held = stock.contents.items.iter().take(stock.contents.len());
-            held.filter(|(_, (_, item))| test(item)).count()
+            held.filter(|item| test(item)).count()
         })
     }
 }
@@ -228,7 +233,7 @@ impl<T> StoreControl<'_, T> {
     pub fn try_put(&self, item: T) -> Result<(), T> {
         let mut item = Some(item);
         self.0.0.change(|stock, _| {
-            let may_put = stock.is_clear(Side::Put) && stock.contents.has_room();
+            let may_put = stock.waiters.is_clear(Side::Put) && stock.contents.has_room();
             if let Some(item) = item.take_if(|_| may_put) {
                 let rank = stock.next_rank(0);
                 stock.contents.insert(rank, item);
@@ -241,7 +246,7 @@ impl<T> StoreControl<'_, T> {
     /// Takes the first item, unless there is none or others wait to get.
     pub fn try_get(&self) -> Option<T> {
         self.0.0.change(|stock, _| {
-            let item = stock.is_clear(Side::Get).then(|| stock.contents.take_first())??;
+            let item = stock.waiters.is_clear(Side::Get).then(|| stock.contents.take_first())??;
             stock.count(Side::Get, 0.0);
             Some(item)
         })?
@@ -259,8 +264,7 @@ impl<W: 'static> Model<W> {
         let items = Items::<T> {
             capacity: capacity.into().unwrap_or(usize::MAX),
             reserved: 0,
-            order: ServiceOrder::default(),
-            items: Slab::new(),
+            items: ServiceOrder::default(),
             newest: 0,
             handed_over: VecDeque::new(),
         };

@@ -537,7 +537,7 @@ fn tell_process(state: &ModelState, holder: Holder) {
 impl ResourceTable {
     /// How long the oldest request in a queue has waited.
     pub fn oldest_wait(&self, queue: &WaitQueue, now: f64) -> f64 {
-        queue.waiting.iter().map(|id| now - self.records[id].request.made_at).fold(0.0, f64::max)
+        queue.waiting.iter().map(|&id| now - self.records[id].request.made_at).fold(0.0, f64::max)
     }
 
     /// Clears the totals of a resource, and those of its queue unless they are being recorded.

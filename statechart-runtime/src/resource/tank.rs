@@ -5,9 +5,10 @@ use alloc::string::String;
 use core::cmp::Reverse;
 use core::ops::Deref;
 
-use super::stock::{Access, Contents, Place, Side, StockId, Stocks, Trend, Waiters, first_from};
+use super::stock::{Access, Contents, StockId, Stocks, Trend};
+use super::waiters::{Place, Side, Waiter, Waiters};
 use crate::agent::{Cx, ErrorKind, Scope, View};
-use crate::model::{Model, time};
+use crate::model::{Model, WaitId, time};
 
 /// An amount of something, such as fuel or cash, from [`Model::add_tank`].
 ///
@@ -78,10 +79,9 @@ impl Fluid {
     }
 
     /// The first waiter of each kind, those for a level first, since the others change it.
-    fn heads(waiters: &Waiters<f64>) -> impl Iterator<Item = (Place, f64)> {
+    fn heads(waiters: &Waiters<f64>) -> impl Iterator<Item = (Place, &Waiter<f64>)> {
         let kinds = [Side::RiseTo(0), Side::FallTo(Reverse(u64::MAX)), Side::Get, Side::Put];
-        let heads = kinds.into_iter().filter_map(|side| first_from(waiters, side));
-        heads.map(|(place, &amount)| (place, amount))
+        kinds.into_iter().filter_map(|side| waiters.first(side))
     }
 }
 
@@ -89,9 +89,10 @@ impl Contents for Fluid {
     /// An amount or a level.
     type Need = f64;
 
-    fn first_ready(&mut self, waiters: &mut Waiters<f64>, now: f64) -> Option<Place> {
+    fn first_ready(&mut self, waiters: &Waiters<f64>, now: f64) -> Option<(Place, WaitId)> {
         let mut heads = Self::heads(waiters);
-        heads.find(|&(place, amount)| self.allows(place.0, amount, now)).map(|head| head.0)
+        let (place, head) = heads.find(|(place, head)| self.allows(place.0, head.need, now))?;
+        Some((place, head.wait))
     }
 
     fn trend(&self, now: f64) -> Trend {
@@ -103,7 +104,7 @@ impl Contents for Fluid {
             self.add(0.0, now);
         }
         let slope = self.slope();
-        let targets = Self::heads(waiters).map(|(place, amount)| self.target(place.0, amount));
+        let targets = Self::heads(waiters).map(|(place, head)| self.target(place.0, head.need));
         let ahead = targets.filter(|&(_, is_least)| slope != 0.0 && is_least == (slope > 0.0));
         let distance = |level: f64| (level - self.level) / slope;
         let next =

@@ -119,7 +119,7 @@ impl Trip {
     #[cold]
     pub fn cut_short(self, access: Access<'_>) {
         if access.spaces().trips.borrow_mut().remove(&self.wait.sequence).is_some() {
-            let wake = Event::Process(ProcessEvent::Wake(self.wait.task, false));
+            let wake = Event::Process(ProcessEvent::Wake(self.wait.task));
             access.state.agenda.push(wake.at(access.state.now(), Sequence(self.wait.sequence)));
             access.state.agenda.count_stale(1);
         }
