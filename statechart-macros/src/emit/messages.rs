@@ -47,7 +47,7 @@ impl<'a> Emitter<'a> {
         let (data, mut tests) = (fields::data(), Vec::new());
         for (id, row, filter) in self.filters(state) {
             let id = number(id);
-            let found = quote!(return ::core::option::Option::Some(__statechart::TriggerId(#id)));
+            let found = quote!(return __statechart::matched(#id));
             if row.written.kind == TriggerKind::Defer {
                 tests.push(quote_spanned!(hidden(row.written.keyword)=> __statechart::keeps_mail::<Self>();));
             }

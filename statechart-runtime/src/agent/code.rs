@@ -113,6 +113,15 @@ pub trait KeepsMail {}
 #[inline(always)]
 pub fn keeps_mail<A: KeepsMail>() {}
 
+/// What a selector gives when a message matches. Each match stays a branch of its own, which the
+/// compiler can join to its handler. It would otherwise compute the id, and then branch on that.
+#[inline(always)]
+pub fn matched(trigger: u16) -> Option<TriggerId> {
+    #[cfg(not(any(debug_assertions, optimize_for_size)))]
+    core::hint::black_box(());
+    Some(TriggerId(trigger))
+}
+
 /// The key of the random stream whose place in its chart is spelt so.
 pub const fn stream_key(place: &str) -> u64 {
     super::random::StreamKey::from_seed(crate::chart::hash_name(place)).0
