@@ -194,14 +194,7 @@ impl WaitQueue {
     ) -> bool {
         debug_assert!(!record.is_granted());
         if record.stage == Stage::Waiting {
-            if self.is_recorded {
-                self.usage.granted += 1;
-                self.usage.waited += state.now() - record.request.made_at;
-            }
-            #[cfg(feature = "stats")]
-            if let Some(waiting_times) = self.waiting_times {
-                waiting_times.feed(state, state.now() - record.request.made_at);
-            }
+            self.count_grant(state, record.request.made_at);
         }
         (record.server.member, record.stage) = (member, Stage::Held);
         self.change_server(
@@ -213,6 +206,18 @@ impl WaitQueue {
                 server.hooks.on_seize.is_some()
             },
         )
+    }
+
+    #[inline(always)]
+    fn count_grant(&mut self, state: &ModelState, made_at: f64) {
+        if self.is_recorded {
+            self.usage.granted += 1;
+            self.usage.waited += state.now() - made_at;
+        }
+        #[cfg(feature = "stats")]
+        if let Some(waiting_times) = self.waiting_times {
+            waiting_times.feed(state, state.now() - made_at);
+        }
     }
 
     /// The first server from `first` on with at least this many free units.
