@@ -13,10 +13,10 @@ use crate::chart::{StateId, TriggerId};
 #[inlined]
 pub(super) fn arm_state<H: Host>(host: &mut H, state: StateId) -> StepResult {
     let armed = H::LAYOUT.state(state).armed;
-    let must_wait = H::SHAPE.may_redirect && host.flags().any(Flags::PENDING);
+    let is_pending = const { H::SHAPE.may_redirect } && host.flags().any(Flags::PENDING);
     unroll::<H, ARMED>(armed.0.into(), armed.1.into(), |trigger| {
         let trigger = TriggerId(trigger as u16);
-        if must_wait {
+        if const { H::SHAPE.may_redirect } && is_pending {
             put_off(host, trigger)
         } else {
             arm(host, trigger)?
@@ -68,7 +68,7 @@ pub(super) fn disarm_state<H: Host>(host: &mut H, state: StateId) {
 #[inlined]
 fn disarm<H: Host>(host: &mut H, trigger: TriggerId) {
     let is = |kind| is_kind::<H>(trigger, kind);
-    if H::SHAPE.may_put_off_arming() {
+    if const { H::SHAPE.may_put_off_arming() } {
         *unarmed_slot(host, trigger) = None;
     }
     if has_timer::<H>(trigger) {
@@ -124,7 +124,7 @@ pub(super) fn arm_the_rest<H: Host>(host: &mut H) -> StepResult {
 /// Takes the time that a `#[resume]` timeout had left when its state was last exited.
 #[inlined]
 fn take_time_left<H: Host>(host: &mut H, trigger: TriggerId) -> Option<u64> {
-    if !H::SHAPE.has_history || !is_kind::<H>(trigger, Timeout) {
+    if const { !H::SHAPE.has_history } || !is_kind::<H>(trigger, Timeout) {
         return None;
     }
     let memo = H::LAYOUT.trigger(trigger).memo?;

@@ -97,14 +97,14 @@ fn forget_inside<H: Host>(host: &mut H, id: StateId) {
 /// Drops the data of a state that a completion or a despawn leaves. A final state keeps its own.
 #[inlined]
 pub(super) fn discard<H: Host>(host: &mut H, id: StateId) {
-    if has_data::<H>() && H::LAYOUT.state(id).kind != StateKind::Final {
+    if const { has_data::<H>() } && H::LAYOUT.state(id).kind != StateKind::Final {
         host.data_mut().discard(id);
     }
 }
 
 /// Drops whatever data is left, inner states first, but for that of an active final state.
 pub(super) fn discard_all<H: Host>(host: &mut H) {
-    if has_data::<H>() {
+    if const { has_data::<H>() } {
         let leaf = host.leaves().lanes()[0];
         let is_spared = |id| id == leaf && H::LAYOUT.state(id).kind == StateKind::Final;
         let all = H::LAYOUT.within(StateId::ROOT).rev();

@@ -196,8 +196,8 @@ pub(crate) trait Host: Sized {
     /// `onCompletion` has run.
     fn completed(&mut self);
 
-    /// Calls code that is not inlined. The host hands it a copy of itself, which lets the compiler
-    /// keep the original in registers.
+    /// Calls code that is not inlined. In a release build the host hands it a copy of itself, which
+    /// lets the compiler keep the original in registers.
     fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T;
 
     #[inlined]

@@ -29,24 +29,28 @@ impl<L: Leaves> Route<L> {
         to: StateId,
         kind: EdgeKind,
     ) -> Self {
-        let reentered = if kind == EdgeKind::Reenter { data::reentered(host, to) } else { to };
+        let reentered = if const { data::has_data::<H>() } && kind == EdgeKind::Reenter {
+            data::reentered(host, to)
+        } else {
+            to
+        };
         let mut route =
             Self { to, reentered, kind, remembered: L::NONE, goal: *leaves, lanes: (0, 1) };
-        if H::SHAPE.has_regions {
+        if const { H::SHAPE.has_regions } {
             let scope = H::LAYOUT.state(scope(H::LAYOUT, leaves.lanes(), reentered));
             route.lanes = (scope.lane.into(), usize::from(scope.lane + scope.lanes));
         }
         let target = H::LAYOUT.state(to);
         let recalls =
             matches!(kind, EdgeKind::History | EdgeKind::DeepHistory | EdgeKind::Regained);
-        if H::SHAPE.has_history && recalls {
-            if !data::has_data::<H>() || data::can_recall(H::LAYOUT, leaves.lanes(), to) {
+        if const { H::SHAPE.has_history } && recalls {
+            if const { !data::has_data::<H>() } || data::can_recall(H::LAYOUT, leaves.lanes(), to) {
                 for (slot, lane) in history_slots(H::LAYOUT, to) {
                     route.remembered.lanes_mut()[lane] = host.remembered(slot);
                 }
             }
             route.resolve(H::LAYOUT);
-        } else if H::SHAPE.has_regions && route.lanes.1 > route.lanes.0 + 1 {
+        } else if const { H::SHAPE.has_regions } && route.lanes.1 > route.lanes.0 + 1 {
             route.resolve(H::LAYOUT);
         } else {
             route.goal.lanes_mut()[usize::from(target.lane)] = target.default_leaf;

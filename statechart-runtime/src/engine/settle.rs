@@ -20,15 +20,10 @@ const fn possible_work<H: Host>() -> Flags {
         .with_if(capacity(H::Agent::MAILBOX) > 0, Flags::MAIL)
 }
 
-#[inlined]
-fn has<H: Host>(host: &H, work: Flags) -> bool {
-    const { possible_work::<H>() }.any(work) && host.flags().any(work)
-}
-
 /// Ends a step, with its own transition inlined.
 #[inlined]
 pub(crate) fn finish<H: Host>(host: &mut H, next: NextAction) -> StepResult {
-    if SMALL_CODE {
+    if const { SMALL_CODE } {
         return settle(host, next);
     }
     if let NextAction::Perform(case) = next {
@@ -53,16 +48,17 @@ pub(crate) fn settle<H: Host>(host: &mut H, mut next: NextAction) -> StepResult 
             *host.scratch() = Blank::BLANK;
             host.lower(Flags::PENDING | Flags::UNARMED | Flags::DONE);
             return Ok(());
-        } else if has(host, Flags::PENDING) {
+        } else if const { H::SHAPE.may_queue_requests() } && host.flags().any(Flags::PENDING) {
             host.count_step()?;
             next = take_requests(host)?;
-        } else if has(host, Flags::FINAL) {
+        } else if const { H::SHAPE.has_final } && host.flags().any(Flags::FINAL) {
             lifecycle::complete(host)?;
-        } else if has(host, Flags::UNARMED) {
+        } else if const { H::SHAPE.may_put_off_arming() } && host.flags().any(Flags::UNARMED) {
             arming::arm_the_rest(host)?;
-        } else if const { H::SHAPE.has(TriggerKind::Done) } && has(host, Flags::DONE) {
+        } else if const { H::SHAPE.has(TriggerKind::Done) } && host.flags().any(Flags::DONE) {
             next = done::run_next(host)?;
-        } else if has(host, Flags::MAIL)
+        } else if const { capacity(H::Agent::MAILBOX) > 0 }
+            && host.flags().any(Flags::MAIL)
             && let Some(action) = messages::take_waiting(host)?
         {
             next = action;

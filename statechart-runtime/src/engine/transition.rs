@@ -50,7 +50,8 @@ pub(super) fn request<H: Host>(host: &mut H, edge: EdgeId) -> bool {
     for (slot, given) in scratch.requests.iter_mut().zip(scratch.arguments.pending.iter_mut()) {
         match *slot {
             Some(pending)
-                if H::SHAPE.has_regions && H::LAYOUT.are_orthogonal(from(pending), from(edge)) => {}
+                if const { H::SHAPE.has_regions }
+                    && H::LAYOUT.are_orthogonal(from(pending), from(edge)) => {}
             Some(_) => break,
             None => {
                 (*slot, *given) = (Some(edge), arguments);
@@ -189,7 +190,7 @@ fn exit_and_enter<H: Host>(
         let path = layout.state(route.goal.lanes()[lane]).path;
         unroll::<H, ROUTE>(layout.state(leaves.lanes()[lane]).depth() + 1, path.len(), |depth| {
             let state = path[depth];
-            if H::SHAPE.has_regions {
+            if const { H::SHAPE.has_regions } {
                 if usize::from(layout.state(state).lane) != lane {
                     return Ok(true);
                 }
@@ -220,10 +221,10 @@ fn exit<H: Host>(
 ) -> StepResult<StateId> {
     let state = H::LAYOUT.state(id);
     arming::disarm_state(host, id);
-    if H::SHAPE.has_regions {
+    if const { H::SHAPE.has_regions } {
         drop_requests(host, id, round);
     }
-    if H::SHAPE.has_history {
+    if const { H::SHAPE.has_history } {
         remember(host, id, before);
     }
     if state.kind == StateKind::Final {
@@ -243,7 +244,7 @@ fn exit<H: Host>(
         data::exit(host, id);
     }
     let parent = state.parent().unwrap_or(StateId::ROOT);
-    let ends_lane = H::SHAPE.has_regions && H::LAYOUT.state(parent).lane != state.lane;
+    let ends_lane = const { H::SHAPE.has_regions } && H::LAYOUT.state(parent).lane != state.lane;
     let leaf = if ends_lane { StateId::ROOT } else { parent };
     host.deactivate(id, leaf);
     host.notify(TraceEvent::Exited(id));
@@ -259,7 +260,7 @@ fn enter<H: Host>(host: &mut H, id: StateId, route: &Route<LeavesOf<H>>) -> Step
         host.raise(Flags::FINAL);
     }
     done::note(host, id, true);
-    if H::SHAPE.has_history && !route.restores(H::LAYOUT, id) {
+    if const { H::SHAPE.has_history } && !route.restores(H::LAYOUT, id) {
         arming::forget_time_left(host, id);
     } else if const { H::SHAPE.has(TriggerKind::Preempted) } && route.kind != EdgeKind::Regained {
         arming::forget_unless_marked(host, id);

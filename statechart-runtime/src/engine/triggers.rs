@@ -84,7 +84,7 @@ pub(crate) fn receive_signal<H: Host>(host: &mut H, signal: SignalKey) -> StepRe
                     }
                 }
             }
-        } else if !H::SHAPE.has_regions {
+        } else if const { !H::SHAPE.has_regions } {
             break;
         }
         next = H::LAYOUT.next_outwards(leaves.lanes(), state);

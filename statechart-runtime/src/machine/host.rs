@@ -353,7 +353,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
     fn completed(&mut self) {}
 
     fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
-        if SMALL_CODE {
+        if const { SMALL_CODE || cfg!(debug_assertions) } {
             return code(self);
         }
         let scratch = core::mem::replace(&mut self.scratch, Blank::BLANK);

@@ -47,6 +47,7 @@ mod growing {
     use alloc::boxed::Box;
     use alloc::collections::{BTreeMap, VecDeque};
     use core::marker::PhantomData;
+    use core::ops::Range;
 
     use super::Verdict;
     use crate::chart::StateId;
@@ -61,9 +62,12 @@ mod growing {
     /// not read again at every step.
     pub(crate) struct Mailbox<M, N> {
         messages: Numbered<M>,
-        bookmarks: BTreeMap<Box<[StateId]>, Bookmark>,
+        bookmarks: Bookmarks,
         room: PhantomData<fn() -> N>,
     }
+
+    /// What does not depend on the type of message is kept apart, so that it is compiled once.
+    struct Bookmarks(BTreeMap<Box<[StateId]>, Bookmark>);
 
     /// How far one combination of active states has read.
     #[derive(Clone, Default)]
@@ -81,10 +85,36 @@ mod growing {
         arrivals: u64,
     }
 
+    impl Bookmarks {
+        fn of(&mut self, leaves: &[StateId]) -> &mut Bookmark {
+            if !self.0.contains_key(leaves) {
+                if self.0.len() >= MOST_BOOKMARKS {
+                    self.clear();
+                }
+                self.0.insert(leaves.into(), Bookmark::default());
+            }
+            self.0.get_mut(leaves).unwrap_or_else(|| unreachable!("it has just been added"))
+        }
+
+        fn clear(&mut self) {
+            self.0.clear();
+        }
+    }
+
+    impl Bookmark {
+        fn note_undecided(&mut self, number: u64) {
+            self.undecided.push_back(number);
+        }
+
+        fn forget(&mut self, places: Range<usize>) {
+            self.undecided.drain(places);
+        }
+    }
+
     impl<M, N> Blank for Mailbox<M, N> {
         const BLANK: Self = Self {
             messages: Numbered { places: VecDeque::new(), len: 0, arrivals: 0 },
-            bookmarks: BTreeMap::new(),
+            bookmarks: Bookmarks(BTreeMap::new()),
             room: PhantomData,
         };
     }
@@ -113,7 +143,7 @@ mod growing {
 
         /// Has every message judged again, as another chart may judge it otherwise.
         pub fn forget_verdicts(&mut self) {
-            if !self.bookmarks.is_empty() {
+            if !self.bookmarks.0.is_empty() {
                 self.bookmarks.clear();
             }
         }
@@ -141,16 +171,7 @@ mod growing {
             let messages = &mut self.messages;
             let mut no_bookmark = Bookmark::default();
             let is_long = messages.places.len() > SHORT;
-            let bookmark = if !is_long {
-                &mut no_bookmark
-            } else if let Some(bookmark) = self.bookmarks.get_mut(leaves) {
-                bookmark
-            } else {
-                if self.bookmarks.len() >= MOST_BOOKMARKS {
-                    self.bookmarks.clear();
-                }
-                self.bookmarks.entry(leaves.into()).or_default()
-            };
+            let bookmark = if is_long { self.bookmarks.of(leaves) } else { &mut no_bookmark };
 
             // Numbers of messages that have gone are squeezed out on the way.
             let (mut kept, mut seen, mut found) = (0, 0, None);
@@ -170,7 +191,7 @@ mod growing {
                 }
             }
             if kept < seen {
-                bookmark.undecided.drain(kept..seen);
+                bookmark.forget(kept..seen);
             }
 
             let mut place = messages.place_from(bookmark.unread);
@@ -179,7 +200,7 @@ mod growing {
                 match message.as_ref().map(&mut judge) {
                     Some(Verdict::Take(outcome)) => found = Some((place, outcome)),
                     Some(Verdict::Wait { may_change: true }) if is_long => {
-                        bookmark.undecided.push_back(*number);
+                        bookmark.note_undecided(*number);
                     }
                     _ => {}
                 }

@@ -60,11 +60,13 @@ pub(super) fn is_kind<H: Host>(trigger: TriggerId, kind: TriggerKind) -> bool {
 /// A state at which a descent can end. Saying which those are spares the compiler the others.
 #[inlined]
 pub(super) fn resting_leaf<H: Host>(leaf: usize) -> StateId {
-    let state = &H::LAYOUT.states[leaf];
-    let entries = &H::LAYOUT.triggers[state.entries.0.into()..state.entries.1.into()];
-    let may_redirect =
-        matches!(entries, [first, .., last] | [first @ last] if first.edges.0 < last.edges.1);
-    assert_shape(!H::SHAPE.unrolls(STATES) || state.end.index() == leaf + 1 || may_redirect);
+    if const { H::SHAPE.unrolls(STATES) } {
+        let state = &H::LAYOUT.states[leaf];
+        let entries = &H::LAYOUT.triggers[state.entries.0.into()..state.entries.1.into()];
+        let may_redirect =
+            matches!(entries, [first, .., last] | [first @ last] if first.edges.0 < last.edges.1);
+        assert_shape(state.end.index() == leaf + 1 || may_redirect);
+    }
     StateId(leaf as u16)
 }
 
@@ -135,6 +137,7 @@ pub(super) fn unroll<H: Host, const OVER: usize>(
     end: usize,
     mut body: impl FnMut(usize) -> StepResult<bool>,
 ) -> StepResult {
+    #[cfg(not(debug_assertions))]
     if const { H::SHAPE.unrolls(OVER) } {
         macro_rules! repeats {
             ($($offset:literal)*) => {$(
@@ -144,11 +147,11 @@ pub(super) fn unroll<H: Host, const OVER: usize>(
             )*};
         }
         repeats!(0 1 2 3 4 5 6 7);
-    } else {
-        let mut next = first;
-        while next < end && body(next)? {
-            next += 1;
-        }
+        return Ok(());
+    }
+    let mut next = first;
+    while next < end && body(next)? {
+        next += 1;
     }
     Ok(())
 }

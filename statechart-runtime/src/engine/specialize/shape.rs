@@ -198,6 +198,7 @@ impl Shape {
         self.bounds[over].is_some()
     }
 
+    #[cfg(not(debug_assertions))]
     pub const fn is_within(&self, over: usize, value: usize) -> bool {
         matches!(self.bounds[over], Some(bound) if value < bound)
     }

@@ -15,16 +15,19 @@ use crate::model::event::TAG_BITS;
 pub(super) const BLANK: u64 = u64::MAX;
 const NOT_SCHEDULED: u64 = f64::INFINITY.to_bits();
 
+// Where things are in a row. Plain indices keep a debug build fast, which slicing does not.
+/// The time of the calendar entry that stands for the timers.
+const SCHEDULED_AT: usize = 0;
+const KEY: usize = 1;
+/// Each has two words: a deadline, and its sequence number together with its trigger. After them
+/// comes how often the code of each stream has run: two counts to a word, with their bits inverted.
+const TIMERS: usize = 2;
+
 /// Times are kept as their bits, which sort as they do.
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
-    /// The time of the calendar entry that stands for the timers.
-    scheduled_at: &'a Cell<u64>,
-    key: &'a Cell<u64>,
-    /// Each is a deadline, and its sequence number together with its trigger.
-    timers: &'a [[Cell<u64>; 2]],
-    /// How often the code of each stream has run: two counts to a word, with their bits inverted.
-    runs: &'a [Cell<u64>],
+    cells: &'a [Cell<u64>],
+    end_of_timers: usize,
 }
 
 /// How many timers and streams a chart has.
@@ -40,30 +43,38 @@ impl<'a> Row<'a> {
     }
 
     pub const fn width((timers, streams): RowShape) -> usize {
-        2 + 2 * timers + streams.div_ceil(2)
+        TIMERS + 2 * timers + streams.div_ceil(2)
     }
 
     pub fn new(cells: &'a [Cell<u64>], (timers, _): RowShape) -> Self {
-        let [scheduled_at, key, rest @ ..] = cells else { unreachable!("every row has a head") };
-        let (timers, runs) = rest.split_at(2 * timers);
-        Self { scheduled_at, key, timers: timers.as_chunks().0, runs }
+        Self { cells, end_of_timers: TIMERS + 2 * timers }
     }
 
     /// Turns the timers off and sets the counts to zero.
     pub fn clear(self) {
-        self.timers.as_flattened().iter().chain(self.runs).for_each(|cell| cell.set(BLANK));
+        self.cells[TIMERS..].iter().for_each(|cell| cell.set(BLANK));
     }
 
     pub fn key(self) -> StreamKey {
-        StreamKey(self.key.get())
+        StreamKey(self.cells[KEY].get())
     }
 
     pub fn set_key(self, key: StreamKey) {
-        self.key.set(key.0);
+        self.cells[KEY].set(key.0);
+    }
+
+    fn timer(self, slot: u16) -> [&'a Cell<u64>; 2] {
+        let place = TIMERS + 2 * slot as usize;
+        assert!(place < self.end_of_timers);
+        [&self.cells[place], &self.cells[place + 1]]
+    }
+
+    fn timers(self) -> &'a [[Cell<u64>; 2]] {
+        self.cells[TIMERS..self.end_of_timers].as_chunks().0
     }
 
     fn count(self, stream: u16) -> (&'a Cell<u64>, u16) {
-        (&self.runs[usize::from(stream / 2)], stream % 2 * 32)
+        (&self.cells[self.end_of_timers + stream as usize / 2], stream % 2 * 32)
     }
 
     pub fn runs(self, stream: u16) -> u32 {
@@ -87,57 +98,57 @@ impl<'a> Row<'a> {
     }
 
     pub fn start_timer(self, slot: u16, trigger: TriggerId, deadline: f64, sequence: Sequence) {
-        let [time, order] = &self.timers[usize::from(slot)];
+        let [time, order] = self.timer(slot);
         time.set(deadline.to_bits());
         order.set(sequence.0 << TAG_BITS | u64::from(trigger.0));
     }
 
     /// The deadline of a timer that is on.
     pub fn deadline(self, slot: u16) -> Option<f64> {
-        let time = self.timers[usize::from(slot)][0].get();
+        let time = self.timer(slot)[0].get();
         if time == BLANK { None } else { Some(f64::from_bits(time)) }
     }
 
     /// The triggers of the timers that are on, with their deadlines.
     #[cfg(feature = "replay")]
     pub fn running_timers(self) -> impl Iterator<Item = (TriggerId, f64)> {
-        let running = self.timers.iter().filter(|[time, _]| time.get() != BLANK);
+        let running = self.timers().iter().filter(|[time, _]| time.get() != BLANK);
         running.map(|[time, order]| (TriggerId(order.get() as u16), f64::from_bits(time.get())))
     }
 
     pub fn stop_timer(self, slot: u16) {
-        let [time, order] = &self.timers[usize::from(slot)];
+        let [time, order] = self.timer(slot);
         time.set(BLANK);
         order.set(BLANK);
     }
 
     /// Whether an entry was scheduled for a timer that is still on.
     pub fn has_timer_of(self, entry: &Entry) -> bool {
-        let differences = self.timers.iter().map(|[_, order]| order.get() ^ entry.order);
+        let differences = self.timers().iter().map(|[_, order]| order.get() ^ entry.order);
         differences.fold(BLANK, u64::min) >> TAG_BITS == 0
     }
 
     pub fn is_scheduled_at(self, time: f64) -> bool {
-        self.scheduled_at.get() == time.to_bits()
+        self.cells[SCHEDULED_AT].get() == time.to_bits()
     }
 
     pub fn forget_entry(self) {
-        self.scheduled_at.set(NOT_SCHEDULED);
+        self.cells[SCHEDULED_AT].set(NOT_SCHEDULED);
     }
 
     /// If the earliest timer comes before the entry in the calendar, notes that it has one and gives
     /// it, with whether that leaves an older entry stale.
     pub fn take_unscheduled(self) -> Option<(f64, Sequence, TriggerId, bool)> {
         let mut earliest = u128::MAX;
-        for [time, order] in self.timers {
+        for [time, order] in self.timers() {
             let key = u128::from(time.get()) << 64 | u128::from(order.get());
             earliest = core::hint::select_unpredictable(key < earliest, key, earliest);
         }
         let (time, order) = ((earliest >> 64) as u64, earliest as u64);
-        if time >= self.scheduled_at.get() {
+        if time >= self.cells[SCHEDULED_AT].get() {
             return None;
         }
-        let replaces = self.scheduled_at.replace(time) != NOT_SCHEDULED;
+        let replaces = self.cells[SCHEDULED_AT].replace(time) != NOT_SCHEDULED;
         Some((f64::from_bits(time), Sequence(order >> TAG_BITS), TriggerId(order as u16), replaces))
     }
 }

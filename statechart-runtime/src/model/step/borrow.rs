@@ -13,7 +13,7 @@ use crate::agent::{Agent, Cx, NoWorld, Outside};
 use crate::model::agents::{AgentMailbox, AnyPopulation, Mailboxes, Population, Transit};
 use crate::model::context::{Acting, ModelCx, OwnType};
 use crate::model::state::{ModelState, Simulation};
-use crate::storage::{Blank, Slots};
+use crate::storage::{Blank, Len, Slots};
 
 pub(crate) struct AgentBorrow<'a, A: Agent> {
     pub state: &'a ModelState,
@@ -47,7 +47,9 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
             Population::of_mut(own.as_mut());
         let (mailboxes, world) = (Some(mailboxes), Some(world_of(&mut simulation.world)));
         let mut data = DataBorrow::BLANK;
-        if let [column] = &mut *data.0 {
+        if const { D::Presence::LEN > 0 }
+            && let [column] = &mut *data.0
+        {
             *column = Some(state_data.column(agents.len()));
         }
         let state = &simulation.state;

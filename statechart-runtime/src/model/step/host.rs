@@ -60,6 +60,7 @@ pub(super) struct ModelHost<'a, C: Chart + RunsOn<A>, A: Agent> {
 impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     const HAS_CELLS: bool = A::HAS_CELLS || <ChartData<C, A>>::HAS_CELLS;
     const ROW: (usize, usize) = Row::shape(Some(C::LAYOUT));
+    const ROW_WIDTH: usize = Row::width(Self::ROW);
 
     pub fn new(simulation: &'a mut Simulation, slot: AgentSlot) -> Self {
         let (agent, data) = AgentBorrow::with_data(simulation, slot);
@@ -70,7 +71,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             data,
             columns,
             status,
-            row: columns.rows.rows().start_of(slot.index, Row::width(Self::ROW)),
+            row: columns.rows.rows().start_of(slot.index, Self::ROW_WIDTH),
             statuses: &columns.statuses,
             rows: columns.rows.rows(),
             chart: if state.agenda.avoids_short_cuts { ChartIndex::UNUSED } else { status.chart },
@@ -92,7 +93,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             return false;
         }
         (self.agent.slot.index, self.status) = (index, status);
-        self.row = self.rows.start_of(index, Row::width(Self::ROW));
+        self.row = self.rows.start_of(index, Self::ROW_WIDTH);
         true
     }
 
@@ -105,7 +106,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     }
 
     pub fn row(&self) -> Row<'a> {
-        Row::new(&self.row[..Row::width(Self::ROW)], Self::ROW)
+        Row::new(&self.row[..Self::ROW_WIDTH], Self::ROW)
     }
 
     /// Whether an entry that has fallen due is a timer that is on. It is then the earliest.
@@ -420,8 +421,9 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
             return None;
         }
         let slot = C::LAYOUT.trigger(trigger).timer;
-        let deadline = self.row().deadline(slot);
-        self.row().stop_timer(slot);
+        let row = self.row();
+        let deadline = row.deadline(slot);
+        row.stop_timer(slot);
         Some((deadline? - self.state().now()).to_bits() + 1)
     }
 
@@ -528,6 +530,9 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     }
 
     fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
+        if cfg!(debug_assertions) {
+            return code(self);
+        }
         let scratch = core::mem::replace(&mut self.scratch, Blank::BLANK);
         let data = core::mem::replace(&mut self.data, Blank::BLANK);
         let mut copy = Self { agent: self.agent.lend(), data, scratch, ..*self };
