@@ -11,6 +11,7 @@ mod grid;
 mod network;
 mod observe;
 mod occupancy;
+mod paths;
 mod plane;
 mod point;
 mod trip;

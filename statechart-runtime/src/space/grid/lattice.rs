@@ -4,8 +4,10 @@ use alloc::vec::Vec;
 use core::f64::consts::SQRT_2;
 use core::ops::Range;
 
-use ordered_float::OrderedFloat;
 use statechart_macros::inlined;
+
+use crate::space::paths::nearest_first;
+use crate::storage::Map;
 
 use crate::agent::Dice;
 use crate::space::Edges;
@@ -92,7 +94,7 @@ impl Lattice {
         has_diagonals: bool,
         mut is_open: impl FnMut(u32) -> bool,
     ) -> Option<Vec<u32>> {
-        let steps = |&at: &u32| {
+        let steps = |at| {
             let (x, y) = self.cell(at);
             let mut open =
                 |dx, dy| self.number((x + dx, y + dy)).filter(|&to| to == from || is_open(to));
@@ -102,18 +104,25 @@ impl Lattice {
                 open(2 * across as i32 - 1, 2 * up as i32 - 5)
             });
             let costing = |cells: [Option<u32>; 4], cost| {
-                cells.into_iter().flatten().map(move |cell| (cell, OrderedFloat(cost)))
+                cells.into_iter().flatten().map(move |cell| (cell, cost))
             };
             costing(sides, 1.0).chain(costing(corners, SQRT_2))
         };
-        let least_left = |&at: &u32| {
+        let least_left = |at| {
             let (columns, rows) = self.gaps(at, to);
             let saved =
                 if has_diagonals { (2.0 - SQRT_2) * f64::from(columns.min(rows)) } else { 0.0 };
-            OrderedFloat(f64::from(columns + rows) - saved)
+            f64::from(columns + rows) - saved
         };
-        pathfinding::directed::astar::astar(&from, steps, least_left, |&at| at == to)
-            .map(|found| found.0)
+        let mut previous = Map::default();
+        nearest_first(from, steps, least_left).find(|reached| {
+            previous.insert(reached.node, reached.previous);
+            reached.node == to
+        })?;
+        let back = |at: &u32| (*at != from).then(|| previous[at]);
+        let mut path: Vec<_> = core::iter::successors(Some(to), back).collect();
+        path.reverse();
+        Some(path)
     }
 }
 

@@ -2,9 +2,7 @@
 
 use alloc::vec::Vec;
 
-use ordered_float::OrderedFloat;
-use pathfinding::directed::dijkstra::dijkstra_reach;
-
+use crate::space::paths::nearest_first;
 use crate::storage::Map;
 
 /// All cached paths are dropped when they have this many steps, which take about 100 MB.
@@ -63,7 +61,7 @@ impl Links {
             incoming.as_mut().unwrap_or(&mut outgoing)[to as usize].push((from, length));
         }
         for list in outgoing.iter_mut().chain(incoming.iter_mut().flatten()) {
-            list.sort_unstable_by_key(|&(other, length)| (other, OrderedFloat(length)));
+            list.sort_unstable_by(|one, other| one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)));
             list.dedup_by_key(|link| link.0);
         }
         Self { outgoing, incoming, paths: Map::default(), cached: 0 }
@@ -118,12 +116,9 @@ impl Links {
         let before = self.paths.remove(&target).map_or(0, |paths| paths.steps.len());
         let (least, mut paths) = (LEAST_SEARCHED.max(2 * before), Paths::default());
         let into = self.incoming.as_ref().unwrap_or(&self.outgoing);
-        let backwards = |&node: &u32| {
-            into[node as usize].iter().map(|&(other, length)| (other, OrderedFloat(length)))
-        };
-        paths.is_complete = dijkstra_reach(&target, backwards).all(|reached| {
-            let step =
-                Step { next: reached.parent.unwrap_or(target), distance: reached.total_cost.0 };
+        let backwards = |node| into[node as usize].iter().copied();
+        paths.is_complete = nearest_first(target, backwards, |_| 0.0).all(|reached| {
+            let step = Step { next: reached.previous, distance: reached.distance };
             paths.steps.insert(reached.node, step);
             paths.steps.len() < least || !paths.steps.contains_key(&from)
         });

@@ -83,5 +83,5 @@ fn messages_that_pass_a_few_which_stay_leave_nothing_behind() {
         }
     }
     assert!(mailbox.messages.places.len() <= 20);
-    assert!(mailbox.bookmarks.values().all(|it| it.undecided.len() <= 1));
+    assert!(mailbox.bookmarks.0.values().all(|it| it.undecided.len() <= 1));
 }
