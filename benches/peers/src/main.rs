@@ -31,6 +31,7 @@ const ROWS: &[(&str, u32, f64, f64)] = &[
     ("relay", 1_000, 5_000.0, 0.04),
     ("relay", 1_000_000, 6.0, 0.04),
     ("clinic", 10, 400_000.0, 0.12),
+    ("handoff", 2, 10_000_000.0, 0.05),
 ];
 
 fn pairs() -> impl Iterator<Item = &'static (&'static str, &'static str, Runner)> {

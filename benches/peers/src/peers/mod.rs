@@ -21,4 +21,5 @@ pub const PAIRS: &[(&str, &str, Runner)] = &[
     ("ixa", "epidemic", ixa_peer::epidemic),
     ("ixa", "relay", ixa_peer::relay),
     ("odem", "clinic", odem_peer::clinic),
+    ("odem", "handoff", odem_peer::handoff),
 ];
