@@ -52,8 +52,7 @@ statechart! {
             #[shuffle] every(1.0) {
                 let Meadow { rules, field, grown_at } = *cx.world();
                 let (field, me, round) = (cx.grid(field), cx.me(), cx.now() as u32);
-                let Some(cell) = field.random_cell_around(me, Moore(1)) else { return };
-                field.place(me, cell);
+                let Some(cell) = field.random_walk(me, Moore(1)) else { return };
                 self.energy -= 1.0;
                 if field.get(grown_at, cell) <= round {
                     field.set(grown_at, cell, round + rules.regrowth + 1);
@@ -78,8 +77,7 @@ statechart! {
             #[shuffle] every(1.0) {
                 let Meadow { rules, field, .. } = *cx.world();
                 let (field, me) = (cx.grid(field), cx.me());
-                let Some(cell) = field.random_cell_around(me, Moore(1)) else { return };
-                field.place(me, cell);
+                let Some(cell) = field.random_walk(me, Moore(1)) else { return };
                 self.energy -= 1.0;
                 // The sheep is gone before the next wolf's turn.
                 if let Some(sheep) = field.random_agent_at::<Sheep>(cell) {

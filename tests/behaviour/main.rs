@@ -2,6 +2,7 @@
 //! binary so that they link once.
 
 mod awaiting;
+mod births;
 mod cells;
 mod check;
 mod conditions;

@@ -85,9 +85,9 @@ pub fn sizes(tables: Option<&Tables>) -> TokenStream {
 }
 
 fn site(site: Site) -> TokenStream {
-    let (mentions_cx, may_leave) = (site.mentions_cx, site.may_leave);
+    let Site { mentions_cx, may_leave, may_spawn, .. } = site;
     let stream = option(site.stream.map(number));
-    quote!(Site { mentions_cx: #mentions_cx, may_leave: #may_leave, stream: #stream })
+    quote!(Site { mentions_cx: #mentions_cx, may_leave: #may_leave, may_spawn: #may_spawn, stream: #stream })
 }
 
 fn needs(needs: &Needs) -> TokenStream {

@@ -48,6 +48,7 @@ pub struct Needs {
 pub struct Site {
     pub mentions_cx: bool,
     pub may_leave: bool,
+    pub may_spawn: bool,
     pub stream: Option<usize>,
 }
 
@@ -208,7 +209,7 @@ impl<'a> Tables<'a> {
             self.streams.push(key());
             self.streams.len() - 1
         });
-        Site { mentions_cx, may_leave: uses.leaves, stream }
+        Site { mentions_cx, may_leave: uses.leaves, may_spawn: uses.offspring, stream }
     }
 }
 

@@ -53,6 +53,8 @@ impl Uses {
             "exponential" | "uniform" | "chance" | "sample" | "rng" | "pick_other" => {
                 Self { draws: true, ..NOTHING }
             }
+            "grid" | "plane" | "network" => Self { draws: true, ..NOTHING },
+            "with_data" => NOTHING,
             "pick" => Self { draws: true, commands: true, ..NOTHING },
             "emit" | "spawn" | "process" => Self { offspring: true, ..NOTHING },
             "me" | "send" | "fire" | "start" | "use_statechart" => {

@@ -156,6 +156,13 @@ impl Dice<'_> {
         ((product >> 64) as u32, ((u128::from(product as u64) * u128::from(second)) >> 64) as u32)
     }
 
+    /// Takes one draw, for a stream to hand to code that is not inlined. The caller's own can then
+    /// stay in registers.
+    #[cfg(feature = "space")]
+    pub(crate) fn fork(self) -> StreamKey {
+        StreamKey(self.0.next_word())
+    }
+
     /// One of the items, unless there are none.
     #[cfg(feature = "space")]
     pub(crate) fn choose<T>(self, items: &[T]) -> Option<&T> {

@@ -126,6 +126,8 @@ pub struct Site {
     pub mentions_cx: bool,
     /// It may stop or despawn its own agent.
     pub may_leave: bool,
+    /// It may spawn an agent or a process, or emit.
+    pub may_spawn: bool,
     /// Its position in [`Layout::streams`], if it may draw, spawn or emit.
     pub stream: Option<u16>,
 }

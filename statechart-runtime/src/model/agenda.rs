@@ -138,7 +138,12 @@ impl Agenda {
         self.pending.0.get() == 0 && !self.calendar.borrow().is_due(self.now())
     }
 
-    fn dequeue(&self) -> Entry {
+    /// The event that is next, unless agents have been spawned.
+    pub fn first_queued(&self) -> Option<Entry> {
+        self.has_queued().then(|| self.queue_head.get())
+    }
+
+    pub fn dequeue(&self) -> Entry {
         let head = self.queue_head.get();
         if self.has_queue_tail.get() {
             self.move_up();

@@ -13,7 +13,7 @@ use super::signals::Fired;
 use super::state::ModelState;
 use crate::agent::backend::{Lifecycle, return_in_check};
 use crate::agent::event::Observed;
-use crate::agent::id::{AgentSlot, RawAgentId, TypeIndex};
+use crate::agent::id::{AgentSlot, Generation, RawAgentId, TypeIndex};
 use crate::agent::random::Stream;
 use crate::agent::{
     Agent, AgentId, ChartEvent, ChartFor, Cx, Dice, ErrorKind, LivesIn, MachineAgent, ObserverId,
@@ -32,6 +32,8 @@ pub(crate) struct ModelCx<'a, S: Scope> {
 
 pub(super) struct Acting<'a, S: Scope> {
     pub slot: AgentSlot,
+    /// If it is known, the compiler can tell that one `cx.me()` equals another.
+    pub generation: Option<Generation>,
     /// The number of the code's random stream.
     pub stream: Option<u16>,
     pub later: &'a [Box<dyn AnyPopulation>],
@@ -43,9 +45,10 @@ pub(super) struct Acting<'a, S: Scope> {
 }
 
 /// What takes `S: 'static`, which a `Cx` cannot ask for since a machine's agent may borrow.
-pub(super) struct OwnType<S> {
+pub(super) struct OwnType<S: Scope> {
     pub id: TypeId,
     pub as_any: fn(&S) -> &dyn Any,
+    pub transit_as_any: fn(&Transit<S::Acting>) -> &dyn Any,
 }
 
 #[inlined]
@@ -63,7 +66,13 @@ impl<'a, S: Scope> ModelCx<'a, S> {
     }
 
     pub fn me(&self) -> RawAgentId {
-        self.state.agents.id(self.acting().slot)
+        self.known_id().unwrap_or_else(|| self.state.agents.id(self.acting().slot))
+    }
+
+    /// The id of the acting agent, if that takes no look-up.
+    pub fn known_id(&self) -> Option<RawAgentId> {
+        let acting = self.acting.as_ref()?;
+        Some(self.state.agents.id_of(acting.slot, acting.generation?))
     }
 
     fn is_me(&self, id: RawAgentId) -> bool {
@@ -157,6 +166,12 @@ impl<'a, S: Scope> ModelCx<'a, S> {
         self.acting.as_ref().filter(|acting| acting.own_type.id == TypeId::of::<B>())
     }
 
+    /// The index and the transit of the type `B`, if that is the acting agent's own.
+    fn own_transit<B: Agent>(&self) -> Option<(TypeIndex, &'a Transit<B>)> {
+        let Acting { slot, transit, own_type, .. } = self.acting_as::<B>()?;
+        Some((slot.of_type, (own_type.transit_as_any)(transit).downcast_ref()?))
+    }
+
     /// The agents of a type other than the acting agent's own.
     #[inline]
     fn population<B: Agent>(&self, of_type: TypeIndex) -> &'a [Option<B>] {
@@ -194,17 +209,19 @@ impl<'a, S: Scope> ModelCx<'a, S> {
         let own = self.acting.as_ref().filter(|_| is_own);
         let of_type =
             own.map(|own| own.slot.of_type).or_else(|| state.agents.type_index(TypeId::of::<B>()));
-        let generations = of_type.map(|of_type| state.agents.columns(of_type).generations());
+        let generations = of_type.map(|of_type| state.agents.generations(of_type));
         let (generations, tag) = (generations.unwrap_or_default(), state.agents.tag);
         let (before, after) = own.map_or((&[][..], &[][..]), |own| (own.before, own.after));
         let foreign =
             of_type.filter(|_| !is_own).map_or(&[][..], |of_type| self.population::<B>(of_type));
+        let may_be_gone =
+            of_type.is_some_and(|of_type| state.agents.columns(of_type).turnover.is_kept());
         move |id| {
             let index = id.index as usize;
             if id.model != tag {
                 state.fail(None, ErrorKind::ForeignId);
                 return None;
-            } else if generations.of(id.index) != id.generation {
+            } else if may_be_gone && generations.of(id.index) != id.generation {
                 return None;
             } else if !is_own {
                 return foreign.get(index)?.as_ref();
@@ -318,7 +335,9 @@ impl<'a, S: Scope> Cx<'a, S> {
     pub fn spawn<B: LivesIn<S::World>>(&self, agent: B, chart: impl ChartFor<B>) -> AgentId<B> {
         let chart = chart.into_chart().map(|chart| chart.handle);
         AgentId::new(match self.backend.model_for("`spawn`") {
-            Some(model) => model.state.spawn(agent, chart, self.stream.offspring()),
+            Some(model) => {
+                model.state.spawn(agent, chart, self.stream.offspring(), model.own_transit())
+            }
             None => RawAgentId::NOBODY,
         })
     }

@@ -212,6 +212,14 @@ impl Event {
         }
     }
 
+    /// Whom an entry is for, if it is this command.
+    pub fn command_for(entry: &Entry, command: Command) -> Option<(AgentSlot, Generation)> {
+        let tag = entry.order as u16;
+        let slot = AgentSlot { of_type: TypeIndex(tag >> VARIANT_BITS), index: entry.index };
+        let is_it = tag % (1 << VARIANT_BITS) == FIRST_COMMAND + command as u16;
+        is_it.then_some((slot, Generation(entry.extra)))
+    }
+
     pub fn sequence(entry: &Entry) -> Sequence {
         Sequence(entry.order >> TAG_BITS)
     }

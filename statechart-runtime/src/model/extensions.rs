@@ -81,14 +81,18 @@ impl Extensions {
         if_feature!("space", !self.spaces.is_empty(), false)
     }
 
-    pub(super) fn prefetch_surroundings(&self, slot: AgentSlot) {
+    pub(super) fn prefetch_surroundings<const N: usize>(
+        &self,
+        of_type: TypeIndex,
+        indices: [u32; N],
+    ) {
         #[cfg(feature = "space")]
-        self.spaces.prefetch_surroundings(slot);
+        self.spaces.prefetch_surroundings(of_type, indices);
     }
 
     /// Of the positions of a type's agents, for prefetching.
-    pub(super) fn position_addresses(&self, of_type: TypeIndex) -> Addresses {
-        if_feature!("space", self.spaces.addresses(of_type), Addresses::default())
+    pub(super) fn position_addresses(&self, of_type: TypeIndex) -> [Addresses; 2] {
+        if_feature!("space", self.spaces.addresses(of_type), Default::default())
     }
 }
 
@@ -362,6 +366,11 @@ pub(super) fn run_recorded(simulation: &mut Box<Simulation>) -> StepResult<bool>
     Ok(false)
 }
 
+#[inline]
+pub(super) fn is_recorded(state: &ModelState) -> bool {
+    if_feature!("replay", state.extensions.replay.is_some(), false)
+}
+
 #[cold]
 pub(super) fn interrupt_if_recorded(state: &ModelState) {
     #[cfg(feature = "replay")]
@@ -424,7 +433,7 @@ impl Extensions {
 pub(super) fn record(state: &ModelState, slot: AgentSlot, event: TraceEvent) {
     #[cfg(feature = "stats")]
     for totals in state.extensions.totals.of(slot) {
-        totals.for_chart(state.agents.status(slot).chart).record(state.now(), event);
+        totals.for_chart(state.agents.status(slot).chart.get()).record(state.now(), event);
     }
 }
 

@@ -6,7 +6,9 @@ use core::cell::Cell;
 
 use statechart_macros::inlined;
 
-use super::agents::{AgentColumns, ChartIndex, ChartRecord, PendingSpawn, Population, flags};
+use super::agents::{
+    AgentColumns, ChartIndex, ChartRecord, PendingSpawn, Population, Status, Transit, flags,
+};
 use super::event::{Command, Event};
 use super::extensions;
 use super::state::{ModelState, Simulation};
@@ -18,8 +20,17 @@ use crate::agent::{Agent, ErrorKind};
 use crate::chart::{StateId, StateKind};
 use crate::engine::{Flags, StepResult};
 
+/// An agent that can [vanish](ModelState::vanish).
+pub(super) struct Unnoticed<'a> {
+    id: RawAgentId,
+    columns: &'a AgentColumns,
+    status: &'a Status,
+    pub chart: &'a ChartRecord,
+}
+
 impl ModelState {
     /// Queues a command for an agent. `caller` is the agent whose step this is.
+    #[inline]
     pub(super) fn command(&self, caller: Option<AgentSlot>, id: RawAgentId, command: Command) {
         let is_leaving = matches!(command, Command::Stop | Command::Despawn);
         if is_leaving && caller == Some(id.slot()) && self.agents.is_alive(id) {
@@ -41,16 +52,21 @@ impl ModelState {
     }
 
     /// Gives the id at once. The agent is inserted when the step ends, since that moves the others.
+    /// A caller that knows the index and the transit of the type saves the search for them.
+    #[inlined]
     pub(super) fn spawn<A: Agent>(
         &self,
         agent: A,
         chart: Option<&'static ChartHandle>,
         key: StreamKey,
+        known: Option<(TypeIndex, &Transit<A>)>,
     ) -> RawAgentId {
         let mut types = self.agents.types.borrow_mut();
-        let (slot, generation) = types.reserve::<A>();
+        let of_type = known.map_or_else(|| types.register::<A>(), |(of_type, _)| of_type);
+        let (slot, generation) = types.reserve(of_type);
         types.spawned.push_back(PendingSpawn { slot, chart, key });
-        types.transit::<A>(slot.of_type).spawned.borrow_mut().push_back(agent);
+        let transit = known.map_or_else(|| types.transit(of_type), |(_, transit)| transit);
+        transit.spawned.borrow_mut().push_back(agent);
         self.agenda.set_spawned(true);
         self.agenda.enqueue(Event::Command(slot, generation, Command::Start));
         self.agents.id_of(slot, generation)
@@ -87,21 +103,51 @@ impl ModelState {
         if let Some(record) = self
             .agents
             .charts
-            .get(self.agents.status(slot).chart.index())
+            .get(self.agents.status(slot).chart.get().index())
             .filter(|_| !stays_counted)
         {
             let layout = record.handle.layout;
-            let uncount = |state: StateId| record.counts[state.index()].update(|count| count - 1);
             if layout.needs.lanes == 1 {
-                layout.state(self.agents.status(slot).leaf.get()).path[1..]
-                    .iter()
-                    .copied()
-                    .for_each(uncount);
+                record.uncount_path(self.agents.status(slot).leaf.get());
             } else {
-                layout.active_states(self.agents.leaves(slot)).for_each(uncount);
+                layout
+                    .active_states(self.agents.leaves(slot))
+                    .for_each(|state| record.uncount(state));
             }
         }
         self.agents.columns(slot.of_type).clear_states(slot.index);
+    }
+
+    /// The status and the chart of a live agent, if nothing has to run or be told as it is despawned.
+    #[inlined]
+    pub(super) fn unnoticed<'a>(
+        &'a self,
+        columns: &'a AgentColumns,
+        id: RawAgentId,
+    ) -> Option<Unnoticed<'a>> {
+        let noticed = flags::OBSERVED
+            | flags::RECORDED
+            | flags::WATCHED
+            | flags::HAS_MAILBOX
+            | flags::PERMANENT;
+        let status = columns.statuses.get(id.index as usize)?;
+        let chart = self.agents.charts.get(status.chart.get().index())?;
+        let is_unnoticed = chart.handle.vtable.only_takes_turns
+            && !status.has(noticed)
+            && !columns.is_watched.get()
+            && columns.turnover.kept_generation(id.index) == Some(id.generation);
+        is_unnoticed.then_some(Unnoticed { id, columns, status, chart })
+    }
+
+    /// A short cut: all of despawning but dropping the data. The agent does not leave its states
+    /// one by one, and its tickets go with its memos.
+    #[inlined]
+    pub(super) fn vanish(&self, Unnoticed { id, columns, status, chart }: Unnoticed<'_>) {
+        self.rounds.note_departure();
+        extensions::leave_spaces(self, id.slot());
+        chart.uncount_path(status.leaf.replace(StateId::ROOT));
+        columns.memos.clear_row(id.index);
+        self.agents.remove(columns, status, id);
     }
 }
 
@@ -146,7 +192,8 @@ impl Simulation {
         // A step that has failed may have left spawned agents behind, whose slots come first.
         self.insert_spawned();
         let types = self.state.agents.types.get_mut();
-        let (slot, generation) = types.reserve::<A>();
+        let of_type = types.register::<A>();
+        let (slot, generation) = types.reserve(of_type);
         let key = types.get_mut(slot.of_type).next_key();
         self.occupy(PendingSpawn { slot, chart, key }, Flags::NONE);
         Population::of_mut(self.population(slot)).insert(slot.index, agent);
@@ -294,7 +341,15 @@ impl Simulation {
     }
 
     fn despawn(&mut self, id: RawAgentId, stays_counted: bool) -> StepResult {
-        let slot = id.slot();
+        let (slot, state) = (id.slot(), &self.state);
+        let columns = state.agents.columns(slot.of_type);
+        if !(stays_counted || state.agenda.avoids_short_cuts)
+            && let Some(agent) = state.unnoticed(columns, id)
+        {
+            state.vanish(agent);
+            self.population(slot).remove(slot.index);
+            return Ok(());
+        }
         if let Some(chart) = self.state.agents.chart(slot)
             && self.state.agents.status(slot).has(Flags::RUNNING)
         {
@@ -315,7 +370,9 @@ impl Simulation {
         if state.agents.status(slot).has(flags::OBSERVED) {
             state.observers.get_mut().forget(slot);
         }
-        state.agents.remove(id);
+        let columns = &mut state.agents.columns[usize::from(slot.of_type.0)];
+        columns.turnover.extend_to(columns.statuses.len());
+        state.agents.remove(state.agents.columns(slot.of_type), state.agents.status(slot), id);
         self.population(slot).remove(slot.index);
         Ok(())
     }

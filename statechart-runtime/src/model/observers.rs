@@ -58,6 +58,11 @@ impl Observers {
         self.of_agents.values().chain(&self.of_types).chain([&self.of_everyone]).map(Vec::len).sum()
     }
 
+    #[inline]
+    pub fn has_any_own(&self) -> bool {
+        !self.of_agents.is_empty()
+    }
+
     /// Those that hear of one agent: its own, its type's and everyone's.
     pub fn count_of(&self, slot: AgentSlot) -> usize {
         let lists = [

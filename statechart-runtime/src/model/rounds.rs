@@ -13,7 +13,7 @@ use core::mem::{replace, take};
 use slab::Slab;
 use statechart_macros::inlined;
 
-use super::agents::{Agents, ChartIndex};
+use super::agents::{Agents, ChartIndex, ChartRecord};
 use super::event::Event;
 use super::prefetch::FEW_AGENTS;
 use super::state::{ModelState, Simulation};
@@ -29,8 +29,8 @@ use crate::storage::cache::Addresses;
 /// Beyond this many periods, the clock cannot tell one multiple from the next.
 const MOST_PERIODS: f64 = (1u64 << 48) as f64;
 
-/// An agent is prefetched this many turns before its own.
-const AHEAD: usize = 12;
+/// Agents are prefetched this many at a time.
+const BATCH: usize = 16;
 
 /// One armed trigger of one agent.
 #[derive(Clone, Copy)]
@@ -38,15 +38,32 @@ pub(super) struct Member {
     /// Never 0. It is also the key of the turns' random streams, so that a turn needs no count of
     /// its own.
     pub ticket: u64,
-    pub index: u32,
-    pub of_type: TypeIndex,
-    pub trigger: TriggerId,
+    /// The trigger, the agent's type and its index. As two words, a member is quicker to move.
+    packed: u64,
 }
 
 #[inlined]
 impl Member {
+    pub fn new(ticket: u64, slot: AgentSlot, trigger: TriggerId) -> Self {
+        Self {
+            ticket,
+            packed: u64::from(trigger.0) << 48
+                | u64::from(slot.of_type.0) << 32
+                | u64::from(slot.index),
+        }
+    }
+
     pub fn slot(self) -> AgentSlot {
-        AgentSlot { of_type: self.of_type, index: self.index }
+        AgentSlot { of_type: TypeIndex((self.packed >> 32) as u16), index: self.packed as u32 }
+    }
+
+    pub fn trigger(self) -> TriggerId {
+        TriggerId((self.packed >> 48) as u16)
+    }
+
+    /// Whether both have the same trigger and type.
+    fn is_like(self, other: Self) -> bool {
+        (self.packed ^ other.packed) >> 32 == 0
     }
 
     /// Where the ticket of a trigger is kept.
@@ -55,8 +72,8 @@ impl Member {
     }
 
     fn is_armed(self, agents: &Agents, layout: &Layout) -> bool {
-        let memos = &agents.columns(self.of_type).memos;
-        memos.cell(self.index, Self::memo(layout, self.trigger)).get() == self.ticket
+        let memos = &agents.columns(self.slot().of_type).memos;
+        memos.cell(self.slot().index, Self::memo(layout, self.trigger())).get() == self.ticket
     }
 }
 
@@ -70,6 +87,8 @@ struct RoundKey {
 
 struct Round {
     layout: &'static Layout,
+    /// That of all its members, unless the chart is generic and they have been of several types.
+    only_type: Option<TypeIndex>,
     /// Which multiple of the period comes next, and when that is.
     number: u64,
     due: f64,
@@ -84,7 +103,7 @@ struct Round {
 pub(crate) struct Rounds {
     lists: RefCell<Lists>,
     /// How often a ticket has been given up. While that stays the same, none has to be looked at.
-    pub(super) departures: Cell<u64>,
+    departures: Cell<u64>,
 }
 
 #[derive(Default)]
@@ -101,13 +120,14 @@ struct Lists {
 pub(super) struct Turns {
     pub members: Vec<Member>,
     /// Whose turn is next.
-    pub next: usize,
+    pub next: Cell<usize>,
+    has_one_type: bool,
     pub period: f64,
     pub number: u64,
-    /// All members were armed after this many [departures](Rounds::departures).
-    pub cleaned_at: u64,
+    /// None of this many [departures](Rounds::departures) was of a member whose turn is to come.
+    excused: Cell<u64>,
     /// Of the columns that a turn touches, if there are too many members for the cache.
-    pub addresses: Option<[Addresses; 5]>,
+    addresses: Vec<Addresses>,
 }
 
 impl Rounds {
@@ -118,15 +138,53 @@ impl Rounds {
 }
 
 impl Turns {
-    /// Fetches an agent whose turn comes some time after `next`, and the surroundings of one that
-    /// comes sooner, whose position has arrived by now.
+    /// A departure is of nobody whose turn is to come.
+    #[inlined]
+    pub fn excuse_departure(&self) {
+        self.excused.update(|count| count + 1);
+    }
+
+    #[inlined]
+    pub fn may_have_lost_any(&self, state: &ModelState) -> bool {
+        state.rounds.departures.get() != self.excused.get()
+    }
+
+    /// The next members, as far as they are of this type and need no more prefetching.
     #[inline(never)]
-    pub fn prefetch(&self, state: &ModelState, next: usize) {
-        if let Some((addresses, member)) =
-            self.addresses.as_ref().zip(self.members.get(next + AHEAD))
+    pub fn next_batch(&self, state: &ModelState, of_type: TypeIndex) -> &[Member] {
+        let first = self.next.get();
+        let mut end = if state.agenda.avoids_short_cuts { first } else { self.members.len() };
+        if !self.has_one_type {
+            let coming = self.members[first..end].iter().take(BATCH);
+            end = first + coming.take_while(|member| member.slot().of_type == of_type).count();
+        }
+        if !self.addresses.is_empty() {
+            end = end.min((first + 1).next_multiple_of(BATCH));
+            if first.is_multiple_of(BATCH) {
+                self.prefetch(state, of_type, first);
+            }
+        }
+        self.next.set(end);
+        &self.members[first..end]
+    }
+
+    /// Fetches the agents of the batch after next, and the surroundings of those of the next,
+    /// whose positions have arrived by now.
+    fn prefetch(&self, state: &ModelState, of_type: TypeIndex, first: usize) {
+        let Some(coming) = self.members.get(first + BATCH..first + 3 * BATCH) else { return };
+        let mut indices = [[0; BATCH]; 2];
+        for (index, member) in indices.as_flattened_mut().iter_mut().zip(coming) {
+            *index = member.slot().index;
+        }
+        self.addresses.iter().for_each(|column| column.fetch(indices[1]));
+        state.extensions.prefetch_surroundings(of_type, indices[0]);
+        // The next agents to be spawned will have these.
+        if let Some(vacancies) =
+            state.agents.types.borrow_mut().get_mut(of_type).vacancies.last_chunk::<{ BATCH / 2 }>()
         {
-            addresses.iter().for_each(|column| column.fetch([member.index]));
-            state.extensions.prefetch_surroundings(self.members[next + AHEAD / 2].slot());
+            self.addresses
+                .iter()
+                .for_each(|column| column.fetch(vacancies.iter().map(|&(index, _)| index)));
         }
     }
 }
@@ -137,19 +195,47 @@ fn multiple(number: u64, period: f64) -> f64 {
 
 /// Drops the members that have left. It does not branch on them, since they are at random places.
 fn clean(members: &mut Vec<Member>, agents: &Agents, layout: &Layout) {
-    let (mut kept, mut place, all) = (0, 0, &mut members[..]);
-    while let Some(&Member { of_type, trigger, .. }) = all.get(place) {
-        let (memos, memo) = (agents.columns(of_type).memos.rows(), Member::memo(layout, trigger));
-        while let Some(&member) =
-            all.get(place).filter(|next| (next.of_type, next.trigger) == (of_type, trigger))
-        {
-            all[kept] = member;
-            kept +=
-                usize::from(memos.start_of(member.index, memo + 1)[memo].get() == member.ticket);
+    let all = Cell::from_mut(&mut members[..]).as_slice_of_cells();
+    let prefetched = if all.len() > FEW_AGENTS { &all[2 * BATCH..] } else { &[] };
+    let (mut kept, mut place) = (0, 0);
+    while let Some(first) = all.get(place).map(Cell::get) {
+        let table = &agents.columns(first.slot().of_type).memos;
+        let (memos, addresses) =
+            (table.column(Member::memo(layout, first.trigger())), table.addresses());
+        while let Some(member) = all.get(place).map(Cell::get).filter(|next| next.is_like(first)) {
+            if let Some(later) = prefetched.get(place) {
+                addresses.fetch([later.get().slot().index]);
+            }
+            all[kept].set(member);
+            kept += usize::from(memos(member.slot().index) == member.ticket);
             place += 1;
         }
     }
     members.truncate(kept);
+}
+
+/// Fisher and Yates's shuffle, two places at a time.
+fn shuffle(members: &mut [Member], dice: Dice<'_>) {
+    let mut rest = Cell::from_mut(members).as_slice_of_cells();
+    let draw = |len: usize| dice.two_below(len as u32, len as u32 - 1);
+    // In a long list, a batch of places is drawn and fetched before any is needed.
+    while rest.len() > FEW_AGENTS {
+        let pairs: [_; BATCH] = core::array::from_fn(|pair| draw(rest.len() - 2 * pair));
+        Addresses::of(rest, 1).fetch(pairs.into_iter().flat_map(<[u32; 2]>::from));
+        rest = pairs.into_iter().fold(rest, fill_last_two);
+    }
+    while rest.len() >= 2 {
+        rest = fill_last_two(rest, draw(rest.len()));
+    }
+}
+
+/// Swaps the last two members with those at these places, and gives the others.
+#[inlined]
+fn fill_last_two(members: &[Cell<Member>], (first, second): (u32, u32)) -> &[Cell<Member>] {
+    let [earlier @ .., last_but_one, last] = members else { return &[] };
+    last.set(members[first as usize].replace(last.get()));
+    last_but_one.set(members[second as usize].replace(last_but_one.get()));
+    earlier
 }
 
 impl ModelState {
@@ -190,7 +276,7 @@ impl ModelState {
         period: f64,
     ) -> Result<usize, ErrorKind> {
         let (charts, now) = (&self.agents.charts, self.now());
-        let handle = charts[chart.index()].handle;
+        let ChartRecord { handle, of_type, .. } = charts[chart.index()];
         let first = charts.iter().position(|record| record.handle.id == handle.id);
         let key =
             RoundKey { chart: first.map_or(chart, ChartIndex::at), period_bits: period.to_bits() };
@@ -209,6 +295,7 @@ impl ModelState {
                 (handle.layout, multiple(number, period), Default::default());
             let round = Round {
                 layout,
+                only_type: Some(of_type),
                 number,
                 due,
                 members,
@@ -218,8 +305,10 @@ impl ModelState {
             rounds.places.insert(key, rounds.all.insert(round));
             self.schedule_round(rounds, key, due);
         }
-        rounds.last_joined = Some((chart, period, rounds.places[&key]));
-        Ok(rounds.places[&key])
+        let place = rounds.places[&key];
+        rounds.all[place].only_type.take_if(|only| *only != of_type);
+        rounds.last_joined = Some((chart, period, place));
+        Ok(place)
     }
 
     fn schedule_round(&self, rounds: &mut Lists, key: RoundKey, due: f64) {
@@ -271,18 +360,18 @@ impl Simulation {
         time: f64,
         turn: &impl Fn(&mut Box<Self>, AgentSlot, Call<'_>) -> StepResult,
     ) -> StepResult {
-        let (mut turns, layout) = self.shuffle(key);
-        while let Some(&member) = turns.members.get(turns.next) {
+        let (turns, layout) = self.shuffle(key);
+        while let Some(&member) = turns.members.get(turns.next.get()) {
+            turns.next.update(|next| next + 1);
             let agents = &self.state.agents;
             let Some(chart) =
                 agents.chart(member.slot()).filter(|_| member.is_armed(agents, layout))
             else {
-                turns.next += 1;
                 continue;
             };
             self.state.agenda.advance_to(time);
             let slot = member.slot();
-            turn(self, slot, &mut |it| (chart.vtable.take_turns)(it, slot, &mut turns))?;
+            turn(self, slot, &mut |it| (chart.vtable.take_turns)(it, member, &turns))?;
         }
         self.close_round(key, turns);
         Ok(())
@@ -294,7 +383,7 @@ impl Simulation {
         let rounds = state.rounds.lists.get_mut();
         let round = &mut rounds.all[rounds.places[&key]];
         let (mut members, layout, number) = (take(&mut round.members), round.layout, round.number);
-        let cleaned_at = state.rounds.departures.get();
+        let (cleaned_at, has_one_type) = (state.rounds.departures.get(), round.only_type.is_some());
         if replace(&mut round.cleaned_at, cleaned_at) != cleaned_at {
             clean(&mut members, &state.agents, layout);
             clean(&mut round.latecomers, &state.agents, layout);
@@ -302,36 +391,41 @@ impl Simulation {
         let of_chart =
             self.seeds.seed().derive(hash_name("round")).derive(hash_name(layout.name()));
         let stream = of_chart.derive(key.period_bits).stream(0, number);
-        // Fisher and Yates's shuffle, two places at a time.
-        let mut rest = &mut members[..];
-        while let len @ 2.. = rest.len() {
-            let (first, second) = Dice(&stream).two_below(len as u32, len as u32 - 1);
-            rest.swap(len - 1, first as usize);
-            rest.swap(len - 2, second as usize);
-            rest = &mut rest[..len - 2];
-        }
+        shuffle(&mut members, Dice(&stream));
         let period = f64::from_bits(key.period_bits);
-        let addresses = (members.len() > FEW_AGENTS).then(|| self.addresses(members[0].of_type));
-        (Turns { members, next: 0, period, number, cleaned_at, addresses }, layout)
+        let is_large = members.len() > FEW_AGENTS;
+        let addresses =
+            if is_large { self.addresses(members[0].slot().of_type) } else { Vec::new() };
+        (
+            Turns {
+                members,
+                next: Cell::new(0),
+                has_one_type,
+                period,
+                number,
+                excused: Cell::new(cleaned_at),
+                addresses,
+            },
+            layout,
+        )
     }
 
-    fn addresses(&self, of_type: TypeIndex) -> [Addresses; 5] {
+    fn addresses(&self, of_type: TypeIndex) -> Vec<Addresses> {
         let columns = self.state.agents.columns(of_type);
         let (agents, _) = self.populations[usize::from(of_type.0)].addresses();
-        let positions = self.state.extensions.position_addresses(of_type);
-        // Until an agent has left, there are no generations, and no ticket is looked at.
-        let generations = columns.generations().0;
-        let generations = if generations.is_empty() {
-            Addresses::default()
-        } else {
-            Addresses::of(generations, 1)
-        };
-        let memos = if self.state.rounds.departures.get() == 0 {
-            Addresses::default()
-        } else {
-            columns.memos.addresses()
-        };
-        [Addresses::of(&columns.statuses, 1), generations, memos, agents, positions]
+        let statuses = Addresses::of(&columns.statuses, 1);
+        let mut all = alloc::vec![statuses, statuses.last_bytes(), agents];
+        all.extend(self.state.extensions.position_addresses(of_type));
+        // Until an agent has left, no ticket is looked at.
+        if self.state.rounds.departures.get() > 0 {
+            all.push(columns.memos.addresses());
+        }
+        // The slot of one that is despawned goes to the next that is spawned, which needs its row.
+        if columns.turnover.is_kept() {
+            let rows = columns.rows.addresses();
+            all.extend([columns.turnover.addresses(), rows, rows.last_bytes()]);
+        }
+        all
     }
 
     /// Schedules a round for its next multiple, or forgets it if everybody has left.
@@ -355,8 +449,8 @@ impl Simulation {
 /// What a host knows of the turn that it is taking.
 #[derive(Clone, Copy)]
 pub(super) struct Turn {
-    /// Its trigger and the period of its round, unless the trigger has been disarmed since.
-    pub listed: Option<(TriggerId, f64)>,
+    /// Its trigger and the bits of its round's period, unless the trigger has been disarmed since.
+    pub listed: Option<(TriggerId, u64)>,
     /// The key and the run of the block's stream, until the block has taken them.
     pub stream: Option<(StreamKey, u64)>,
 }

@@ -12,7 +12,7 @@ use crate::agent::backend::Backend;
 use crate::agent::id::{AgentSlot, Label, RawAgentId, TypeIndex};
 use crate::agent::{AgentId, ErrorKind, Scope};
 use crate::conditions::Source;
-use crate::model::{Generations, ModelState};
+use crate::model::ModelState;
 
 const FOREIGN_HANDLE: &str = "the handle of a space or layer is from another model, or is still the \
     default; keep the one that `add_grid`, `add_layer`, `add_plane` or `add_network` gave";
@@ -89,8 +89,8 @@ impl<'a> Access<'a> {
 
     /// The space of a handle among those of its kind.
     pub fn open<D>(self, handle: Handle, all: &'a [D]) -> Option<&'a D> {
-        let space = all.get(usize::from(handle.index));
-        space.filter(|_| handle.model == self.state.agents.tag).or_else(|| self.refuse_handle())
+        let space = all.get(handle.index());
+        space.filter(|_| handle.model() == self.state.agents.tag).or_else(|| self.refuse_handle())
     }
 
     pub fn refuse_handle<T>(self) -> Option<T> {
@@ -137,15 +137,9 @@ impl<'a> Access<'a> {
         self.slot(id).or_else(|| self.refuse_absent(id, head))
     }
 
-    /// Of the slots of a type, which has no columns yet if its first agent has just been spawned.
-    pub fn generations(self, of_type: TypeIndex) -> Generations<'a> {
-        let columns = self.state.agents.columns.get(usize::from(of_type.0));
-        columns.map(|columns| columns.generations()).unwrap_or_default()
-    }
-
     /// The id of an agent that is in a space.
     pub fn id(self, slot: AgentSlot) -> RawAgentId {
-        self.state.agents.id_of(slot, self.generations(slot.of_type).of(slot.index))
+        self.state.agents.id(slot)
     }
 
     /// Notes that a condition reads what there is of one type at one place.

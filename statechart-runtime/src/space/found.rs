@@ -121,20 +121,35 @@ impl Buffers {
         }
     }
 
+    #[inline(never)]
+    fn give_back(&self, buffer: Vec<Hit>) {
+        self.0.borrow_mut().push(buffer);
+    }
+
     #[cold]
     fn reserve(&self, hits: usize) {
         let mut spare = self.0.borrow_mut();
         let count = spare.len().max(PREPARED_BUFFERS);
         spare.resize_with(count, Vec::new);
         for buffer in &mut spare[count - PREPARED_BUFFERS..] {
-            buffer.reserve(hits.saturating_sub(buffer.len()));
+            // Growing it would copy it, and so take memory that most queries never use.
+            if buffer.capacity() < hits {
+                *buffer = Vec::with_capacity(hits);
+            }
         }
     }
 }
 
+/// It takes no reference, so that the caller's buffer can stay in registers.
+#[cold]
+fn lengthened(mut buffer: Vec<Hit>, len: usize) -> Vec<Hit> {
+    buffer.resize(len, Hit::default());
+    buffer
+}
+
 /// Agents of one type.
 pub(super) struct Found<'a> {
-    access: Access<'a>,
+    home: &'a Buffers,
     of_type: TypeIndex,
     model: ModelTag,
     generations: Generations<'a>,
@@ -147,28 +162,44 @@ pub(super) struct Found<'a> {
 #[inlined]
 impl<'a> Found<'a> {
     pub fn new(access: Access<'a>, of_type: TypeIndex) -> Self {
-        let buffer = access.spaces().buffers.0.borrow_mut().pop().unwrap_or_default();
-        let (model, generations) = (access.state.agents.tag, access.generations(of_type));
-        Self { access, of_type, model, generations, buffer, len: 0, next: 0 }
+        let home = &access.spaces().buffers;
+        let buffer = home.0.borrow_mut().pop().unwrap_or_default();
+        let (model, generations) =
+            (access.state.agents.tag, access.state.agents.generations(of_type));
+        Self { home, of_type, model, generations, buffer, len: 0, next: 0 }
     }
 
     pub fn hits(&mut self) -> &mut [Hit] {
         &mut self.buffer[..self.len]
     }
 
+    /// So many places after the last result.
+    fn room(&mut self, hits: usize) -> &mut [Hit] {
+        if self.buffer.len() < self.len + hits {
+            self.buffer = lengthened(take(&mut self.buffer), self.len + hits);
+        }
+        &mut self.buffer[self.len..self.len + hits]
+    }
+
     /// Adds those that come with `true`. It does not branch on that, which no processor can predict.
     pub fn add(&mut self, candidates: impl ExactSizeIterator<Item = (Hit, bool)>) {
-        let mut len = self.len;
-        if self.buffer.len() < len + candidates.len() {
-            core::hint::cold_path();
-            self.buffer.resize(len + candidates.len(), Hit::default());
-        }
-        let buffer = &mut self.buffer[..];
+        let (mut added, room) = (0, self.room(candidates.len()));
         for (hit, is_wanted) in candidates {
-            buffer[len] = hit;
-            len += usize::from(is_wanted);
+            room[added] = hit;
+            added += usize::from(is_wanted);
         }
-        self.len = len;
+        self.len += added;
+    }
+
+    /// [`add`](Self::add) for no more than `SPARE_HITS`, which then need no test of their place.
+    pub fn add_few(&mut self, candidates: impl ExactSizeIterator<Item = (Hit, bool)>) {
+        debug_assert!(candidates.len() <= SPARE_HITS);
+        let (mut added, room) = (0, self.room(SPARE_HITS));
+        for (hit, is_wanted) in candidates {
+            room[added % SPARE_HITS] = hit;
+            added += usize::from(is_wanted);
+        }
+        self.len += added;
     }
 
     pub fn add_all_but(&mut self, indices: &[u32], except: Option<u32>) {
@@ -187,7 +218,7 @@ impl<'a> Found<'a> {
 impl Drop for Found<'_> {
     #[inlined]
     fn drop(&mut self) {
-        self.access.spaces().buffers.0.borrow_mut().push(take(&mut self.buffer));
+        self.home.give_back(take(&mut self.buffer));
     }
 }
 

@@ -22,6 +22,7 @@ use core::cell::{Cell, OnceCell, RefCell};
 
 pub use petgraph;
 pub use petgraph::graph::NodeIndex;
+use statechart_macros::inlined;
 
 use self::access::Access;
 pub use self::access::Place;
@@ -58,17 +59,23 @@ pub enum Edges {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SpaceId(pub(crate) u16);
 
-/// What every public handle is. The default belongs to no model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Handle {
-    /// Among the model's spaces of its kind.
-    index: u16,
-    model: ModelTag,
-}
+/// What every public handle is: the tag of its model, and its position among that model's spaces of
+/// its kind. It is one word, so that it takes one comparison. The default belongs to no model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Handle(u32);
 
-impl Default for Handle {
-    fn default() -> Self {
-        Self { index: 0, model: ModelTag::MACHINE }
+#[inlined]
+impl Handle {
+    fn new(model: ModelTag, index: u16) -> Self {
+        Self(u32::from(model.0) << 16 | u32::from(index))
+    }
+
+    fn model(self) -> ModelTag {
+        ModelTag((self.0 >> 16) as u16)
+    }
+
+    fn index(self) -> usize {
+        usize::from(self.0 as u16)
     }
 }
 
@@ -125,7 +132,7 @@ impl ModelState {
             Some(Ok(space)) => {
                 let list = list(&mut self.extensions.spaces);
                 list.push(space);
-                return Handle { index: list.len() as u16 - 1, model: self.agents.tag };
+                return Handle::new(self.agents.tag, list.len() as u16 - 1);
             }
             Some(Err(text)) => _ = self.fail(None, ErrorKind::BadArgument(text)),
             None => {}
@@ -147,23 +154,33 @@ impl Spaces {
     }
 
     /// An agent has completed, or is being despawned.
-    #[inline]
+    #[inlined]
     pub fn remove_everywhere(&self, state: &ModelState, slot: AgentSlot) {
         let access = Access::outside(state);
-        self.grids.iter().for_each(|grid| grid.remove(access, slot));
-        self.planes.iter().for_each(|plane| plane.remove(access, slot));
-        self.networks.iter().for_each(|network| network.remove(access, slot));
+        for grid in &self.grids {
+            grid.remove(access, slot);
+        }
+        for plane in &self.planes {
+            plane.remove(access, slot);
+        }
+        for network in &self.networks {
+            network.remove(access, slot);
+        }
     }
 
     #[inline]
-    pub fn prefetch_surroundings(&self, slot: AgentSlot) {
-        self.grids.iter().for_each(|grid| grid.prefetch_surroundings(slot));
+    pub fn prefetch_surroundings<const N: usize>(&self, of_type: TypeIndex, indices: [u32; N]) {
+        self.grids.iter().for_each(|grid| grid.prefetch_surroundings(of_type, indices));
+        self.planes.iter().for_each(|plane| plane.prefetch_surroundings(of_type, &indices));
     }
 
     /// Where the first grid or plane with agents of a type keeps their positions, for prefetching.
-    pub fn addresses(&self, of_type: TypeIndex) -> Addresses {
+    pub fn addresses(&self, of_type: TypeIndex) -> [Addresses; 2] {
         let in_grids = self.grids.iter().filter_map(|grid| grid.addresses(of_type));
-        let in_planes = self.planes.iter().filter_map(|plane| plane.addresses(of_type));
+        let in_planes = self
+            .planes
+            .iter()
+            .filter_map(|plane| Some([plane.addresses(of_type)?, Addresses::default()]));
         in_grids.chain(in_planes).next().unwrap_or_default()
     }
 }

@@ -1,11 +1,13 @@
 //! Which agents of one type are in which cell of a grid, or at which node of a network.
+//!
+//! Many types are only ever asked where an agent is. So who is at each place need not be listed
+//! until somebody asks that, and till then a move changes one word.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
 use statechart_macros::inlined;
 
-use crate::agent::id::{Generation, RawAgentId};
 use crate::storage::cache::Addresses;
 
 const NOWHERE: u32 = u32::MAX;
@@ -14,133 +16,217 @@ const FEW: u32 = 3;
 /// A crowd's vector keeps this much room for the next one.
 const KEPT_ROOM: usize = 64;
 
-#[derive(Clone, Copy)]
-struct Spot {
-    place: u32,
-    /// Its position among the agents there.
-    rank: u32,
-    /// With it, looking an agent up needs no other test that it is alive.
-    generation: Generation,
+/// The agents at a place or the position of their crowd, and then their count.
+type Occupants = [u32; FEW as usize + 1];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Listing {
+    Absent,
+    /// The order at each place depends on when the lists were made, so no result may show it.
+    Unordered,
+    Ordered,
 }
 
 pub(super) struct Occupancy {
-    /// By the index of the agent.
-    spots: Vec<Spot>,
-    /// For each place a count, and then the agents or the position of their crowd. As plain
-    /// zeros, the places that nobody visits take no memory.
-    places: Vec<[u32; 1 + FEW as usize]>,
+    /// These two are by the index of the agent. Its rank is its position among those at its place.
+    places: Vec<u32>,
+    ranks: Vec<u32>,
+    listing: Listing,
+    /// By place. As plain zeros, those that nobody visits take no memory.
+    lists: Vec<Occupants>,
     crowds: Vec<Vec<u32>>,
     spare_crowds: Vec<u32>,
     pub len: usize,
+    /// The greatest that `len` has been.
+    most: usize,
+}
+
+/// Gives its rank.
+#[inlined]
+fn join_few(there: &mut Occupants, agent: u32) -> u32 {
+    let [.., rank] = *there;
+    there[rank as usize % there.len()] = agent;
+    there[FEW as usize] = rank + 1;
+    rank
+}
+
+/// Gives the agent that was last, and has taken the rank of the one that leaves.
+#[inlined]
+fn leave_few(there: &mut Occupants, rank: u32) -> u32 {
+    let left = there[FEW as usize] - 1;
+    let last = there[left as usize % there.len()];
+    there[rank as usize % there.len()] = last;
+    there[FEW as usize] = left;
+    last
 }
 
 #[inlined]
 impl Occupancy {
+    pub fn unlisted(places: usize) -> Self {
+        Self {
+            places: Vec::new(),
+            ranks: Vec::new(),
+            listing: Listing::Absent,
+            lists: vec![Occupants::default(); places],
+            crowds: Vec::new(),
+            spare_crowds: Vec::new(),
+            len: 0,
+            most: 0,
+        }
+    }
+
     pub fn new(places: usize) -> Self {
-        let places = vec![[0; _]; places];
-        Self { spots: Vec::new(), places, crowds: Vec::new(), spare_crowds: Vec::new(), len: 0 }
+        Self { listing: Listing::Ordered, ..Self::unlisted(places) }
+    }
+
+    /// For a caller whose result does not depend on the order at a place.
+    pub fn listed(&mut self) -> &Self {
+        if self.listing == Listing::Absent {
+            self.list_anew(Listing::Unordered);
+        }
+        self
+    }
+
+    /// With an order at each place that does not depend on who has asked for [`listed`](Self::listed).
+    pub fn ordered(&mut self) -> &Self {
+        if self.listing != Listing::Ordered {
+            self.list_anew(Listing::Ordered);
+        }
+        self
+    }
+
+    #[inline(never)]
+    #[cold]
+    fn list_anew(&mut self, listing: Listing) {
+        for &place in self.places.iter().filter(|&&place| place != NOWHERE) {
+            self.lists[place as usize] = Occupants::default();
+        }
+        self.crowds.iter_mut().for_each(Vec::clear);
+        self.spare_crowds.clear();
+        self.spare_crowds.extend(0..self.crowds.len() as u32);
+        self.listing = listing;
+        self.ranks.resize(self.places.len(), 0);
+        for agent in 0..self.places.len() as u32 {
+            self.place_of(agent).inspect(|&place| self.join(agent, place));
+        }
     }
 
     pub fn add_place(&mut self) {
-        self.places.push([0; _]);
+        self.lists.push(Occupants::default());
     }
 
-    pub fn addresses(&self) -> Addresses {
-        Addresses::of(&self.spots, 1)
+    /// Of what a move touches by the index of the agent.
+    pub fn addresses(&self) -> [Addresses; 2] {
+        [Addresses::of(&self.places, 1), Addresses::of(&self.ranks, self.is_listed().into())]
+    }
+
+    pub fn list_addresses(&self) -> Option<Addresses> {
+        self.is_listed().then(|| Addresses::of(&self.lists, 1))
+    }
+
+    fn is_listed(&self) -> bool {
+        self.listing != Listing::Absent
     }
 
     pub fn place_of(&self, agent: u32) -> Option<u32> {
-        Some(self.spots.get(agent as usize)?.place).filter(|&place| place != NOWHERE)
-    }
-
-    /// `None` also if its slot has gone to another agent.
-    pub fn place_of_id(&self, id: RawAgentId) -> Option<u32> {
-        let spot = self.spots.get(id.index as usize)?;
-        (spot.generation == id.generation && spot.place != NOWHERE).then_some(spot.place)
-    }
-
-    pub fn generation(&self, agent: u32) -> Generation {
-        self.spots[agent as usize].generation
-    }
-
-    pub fn place_addresses(&self) -> Addresses {
-        Addresses::of(&self.places, 1)
+        self.places.get(agent as usize).copied().filter(|&place| place != NOWHERE)
     }
 
     /// How many steps [`all`](Self::all) takes.
     pub fn slots(&self) -> usize {
-        self.spots.len()
+        self.places.len()
     }
 
     /// Every agent, with its place.
     pub fn all(&self) -> impl Iterator<Item = (u32, u32)> {
-        (0..).zip(&self.spots).map(|(agent, spot)| (agent, spot.place)).filter(|at| at.1 != NOWHERE)
+        (0..).zip(self.places.iter().copied()).filter(|&(_, place)| place != NOWHERE)
     }
 
     pub fn count(&self, place: u32) -> u32 {
-        self.places[place as usize][0]
+        debug_assert!(self.is_listed());
+        self.lists[place as usize][FEW as usize]
     }
 
     pub fn at(&self, place: u32) -> &[u32] {
-        let [count, few @ ..] = &self.places[place as usize];
+        debug_assert!(self.is_listed());
+        let [few @ .., count] = &self.lists[place as usize];
         few.get(..*count as usize).unwrap_or_else(|| &self.crowds[few[0] as usize])
     }
 
-    /// Puts an agent that is nowhere at a place.
-    pub fn add(&mut self, agent: u32, generation: Generation, place: u32) {
-        let spot = Spot { place, rank: self.join(agent, place), generation };
-        if self.spots.len() <= agent as usize {
-            self.spots.resize(agent as usize + 1, Spot { place: NOWHERE, ..spot });
+    /// Puts an agent at a place, and gives where it was.
+    pub fn put(&mut self, agent: u32, place: u32) -> Option<u32> {
+        while self.places.len() <= agent as usize {
+            self.places.push(NOWHERE);
+            if self.is_listed() {
+                self.ranks.push(0);
+            } else if self.ranks.capacity() < self.places.len() {
+                // Only the room is needed, so that listing them later allocates nothing.
+                self.ranks = Vec::with_capacity(self.places.capacity());
+            }
         }
-        self.spots[agent as usize] = spot;
-        self.len += 1;
+        let from = self.place_of(agent);
+        self.most = self.most.max(self.len + usize::from(from.is_none()));
+        self.put_in_room(agent, place);
+        from
     }
 
-    /// Puts an agent that is somewhere at a place.
-    pub fn shift(&mut self, agent: u32, place: u32) {
-        self.leave(self.spots[agent as usize]);
-        let rank = self.join(agent, place);
-        let spot = &mut self.spots[agent as usize];
-        (spot.place, spot.rank) = (place, rank);
+    /// [`put`](Self::put), unless there have never been so many agents. Says whether it has.
+    pub fn put_in_room(&mut self, agent: u32, place: u32) -> bool {
+        match self.places.get(agent as usize) {
+            Some(&NOWHERE) if self.len < self.most => {
+                self.len += 1;
+                self.places[agent as usize] = place;
+                if self.is_listed() {
+                    self.join(agent, place);
+                }
+            }
+            Some(&NOWHERE) | None => return false,
+            Some(&from) => self.shift(agent, from, place),
+        }
+        true
+    }
+
+    /// Moves an agent that is at one place to another.
+    pub fn shift(&mut self, agent: u32, from: u32, to: u32) {
+        self.places[agent as usize] = to;
+        if self.is_listed() {
+            self.leave(agent, from);
+            self.join(agent, to);
+        }
     }
 
     /// Gives where it was.
     pub fn remove(&mut self, agent: u32) -> Option<u32> {
-        let spot = self.spots.get_mut(agent as usize).filter(|at| at.place != NOWHERE)?;
-        let old = core::mem::replace(spot, Spot { place: NOWHERE, ..*spot });
-        self.leave(old);
+        let own = self.places.get_mut(agent as usize).filter(|place| **place != NOWHERE)?;
+        let from = core::mem::replace(own, NOWHERE);
         self.len -= 1;
-        Some(old.place)
-    }
-
-    /// Gives its rank.
-    fn join(&mut self, agent: u32, place: u32) -> u32 {
-        let [count, few @ ..] = &mut self.places[place as usize];
-        let rank = core::mem::replace(count, *count + 1);
-        match few.get_mut(rank as usize) {
-            Some(vacant) => *vacant = agent,
-            None => self.join_crowd(agent, place),
+        if self.is_listed() {
+            self.leave(agent, from);
         }
-        rank
+        Some(from)
     }
 
-    fn leave(&mut self, Spot { place, rank, .. }: Spot) {
-        let [count, few @ ..] = &mut self.places[place as usize];
-        *count -= 1;
-        let last = match few.get(*count as usize) {
-            Some(&last) => {
-                few[rank as usize] = last;
-                last
-            }
-            None => self.leave_crowd(place, rank),
+    fn join(&mut self, agent: u32, place: u32) {
+        self.ranks[agent as usize] = match &mut self.lists[place as usize] {
+            there if there[FEW as usize] < FEW => join_few(there, agent),
+            _ => self.join_crowd(agent, place),
         };
-        self.spots[last as usize].rank = rank;
+    }
+
+    fn leave(&mut self, agent: u32, place: u32) {
+        let rank = self.ranks[agent as usize];
+        let last = match &mut self.lists[place as usize] {
+            there if there[FEW as usize] <= FEW => leave_few(there, rank),
+            _ => self.leave_crowd(place, rank),
+        };
+        self.ranks[last as usize] = rank;
     }
 
     #[inline(never)]
-    fn join_crowd(&mut self, agent: u32, place: u32) {
-        let [count, few @ ..] = &mut self.places[place as usize];
-        if *count == FEW + 1 {
+    #[cold]
+    fn join_crowd(&mut self, agent: u32, place: u32) -> u32 {
+        let [few @ .., count] = &mut self.lists[place as usize];
+        if *count == FEW {
             let crowd = self.spare_crowds.pop().unwrap_or_else(|| {
                 self.crowds.push(Vec::new());
                 self.crowds.len() as u32 - 1
@@ -149,13 +235,15 @@ impl Occupancy {
             few[0] = crowd;
         }
         self.crowds[few[0] as usize].push(agent);
+        core::mem::replace(count, *count + 1)
     }
 
-    /// Gives the agent that was last, and has taken the rank of the one that leaves.
     #[inline(never)]
+    #[cold]
     fn leave_crowd(&mut self, place: u32, rank: u32) -> u32 {
-        let [count, few @ ..] = &mut self.places[place as usize];
+        let [few @ .., count] = &mut self.lists[place as usize];
         let crowd = &mut self.crowds[few[0] as usize];
+        *count -= 1;
         let last = crowd[*count as usize];
         crowd.swap_remove(rank as usize);
         if *count == FEW {

@@ -147,12 +147,8 @@ impl Goal {
     pub(crate) fn is_reached(self, state: &ModelState, agent: RawAgentId) -> bool {
         let (access, spaces) = (Access::outside(state), &state.extensions.spaces);
         match self {
-            Self::Point(plane, to) => {
-                spaces.planes[usize::from(plane.0.index)].is_at(access, agent, to)
-            }
-            Self::Node(network, to) => {
-                spaces.networks[usize::from(network.0.index)].is_at(agent.slot(), to)
-            }
+            Self::Point(plane, to) => spaces.planes[plane.0.index()].is_at(access, agent, to),
+            Self::Node(network, to) => spaces.networks[network.0.index()].is_at(agent.slot(), to),
         }
     }
 }
@@ -165,8 +161,8 @@ pub(crate) fn halt(state: &ModelState, wait: u64) -> bool {
     let (access, spaces) = (Access::outside(state), &state.extensions.spaces);
     let trip = spaces.trips.borrow_mut().remove(&wait);
     let halted = trip.and_then(|(goal, slot)| match goal {
-        Goal::Point(plane, _) => spaces.planes[usize::from(plane.0.index)].halt(access, slot),
-        Goal::Node(network, _) => spaces.networks[usize::from(network.0.index)].halt(access, slot),
+        Goal::Point(plane, _) => spaces.planes[plane.0.index()].halt(access, slot),
+        Goal::Node(network, _) => spaces.networks[network.0.index()].halt(access, slot),
     });
     halted.is_some()
 }

@@ -170,7 +170,7 @@ impl Totals {
     fn for_states_of(&self, state: &ModelState, slot: AgentSlot, visit: impl FnMut(&StateTotals)) {
         let status = state.agents.status(slot);
         if status.leaf.get() != StateId::ROOT {
-            let states = &self.charts[status.chart.index()].states;
+            let states = &self.charts[status.chart.get().index()].states;
             let active = state.agents.active_states(slot).chain([StateId::ROOT]);
             active.map(|state| &states[state.index()]).for_each(visit);
         }

@@ -183,7 +183,7 @@ impl<'a> SnapshotBuilder<'a> {
                 root.entries.get() > 0
                     || root.living.area(state.now()) + root.retired.level() > 0.0
                     || (state.agents.is_alive(agent)
-                        && state.agents.status(agent.slot()).chart.0 == number)
+                        && state.agents.status(agent.slot()).chart.get().0 == number)
             }
             (root, _) => root.is_some(),
         };

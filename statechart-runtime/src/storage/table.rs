@@ -55,13 +55,26 @@ impl<T: Copy> Table<T> {
         &self.cells[self.padding + index as usize * self.width + column]
     }
 
-    #[inline]
+    /// Reads one column by the index of the row, for a caller that looks up many.
+    #[inline(always)]
+    pub fn column(&self, column: usize) -> impl Fn(u32) -> T + Copy {
+        let (cells, width) =
+            (self.cells.get(self.padding + column..).unwrap_or_default(), self.width);
+        move |index| cells[index as usize * width].get()
+    }
+
+    #[inline(always)]
     pub fn clear_row(&self, index: u32) {
         match self.width {
             0 => {}
             1 => self.cell(index, 0).set(self.blank),
-            _ => self.row(index).iter().for_each(|cell| cell.set(self.blank)),
+            _ => self.clear_wide_row(index),
         }
+    }
+
+    #[inline(never)]
+    fn clear_wide_row(&self, index: u32) {
+        self.row(index).iter().for_each(|cell| cell.set(self.blank));
     }
 
     pub fn addresses(&self) -> Addresses {

@@ -93,6 +93,13 @@ fn every_query_agrees_with_brute_force() {
                 values.insert(cell, value);
 
                 let (centre, around) = (board.any(rng), any_neighbourhood(rng));
+                grid.update_around(bytes, centre, around, |value| (value + 1) % 3);
+                grid.update_around(words, centre, around, |value| (value + 1) % 3);
+                for cell in board.around(centre, around) {
+                    values.insert(cell, (values.get(&cell).unwrap_or(&0) + 1) % 3);
+                }
+
+                let (centre, around) = (board.any(rng), any_neighbourhood(rng));
                 let cells = board.around(centre, around);
                 let ants_where = |test: &dyn Fn(Cell) -> bool| {
                     sorted(places.iter().filter(|at| test(*at.1)).map(|at| *at.0))
@@ -140,6 +147,13 @@ fn every_query_agrees_with_brute_force() {
                         grid.random_agent_at((0, 0))
                     });
                     assert_uniform(&near, || grid.random_neighbour(centre, around));
+                    let beside = board.around(hive, around);
+                    assert_uniform(&if is_single { empty(&beside) } else { beside }, || {
+                        let step = grid.random_walk(bee, around);
+                        assert_eq!(grid.agents_at(step.unwrap_or(hive)).collect::<Vec<_>>(), [bee]);
+                        grid.place(bee, hive);
+                        step
+                    });
                 }
             }
         });
@@ -195,6 +209,81 @@ fn agents_can_be_moved_while_going_through_a_query() {
         grid.neighbours::<Ant>((4, 4), Moore(1)).for_each(|ant| grid.place(ant, (5, 5)));
         assert_eq!(sorted(grid.agents_at((5, 5))), ants);
     });
+}
+
+#[test]
+fn a_walk_is_the_same_whether_or_not_the_grid_is_observed() {
+    let walk = |is_observed| {
+        let mut model = Model::new(());
+        let (grid, ants) = (model.add_grid("board", (7, 6), Edges::Bounded), ants(&mut model, 30));
+        if is_observed {
+            model.observe_spaces(|_| {});
+        }
+        model.with(|cx| {
+            let grid = cx.grid(grid);
+            ants.iter().for_each(|&ant| grid.place(ant, (3, 3)));
+            let step = |&ant: &AgentId<Ant>| {
+                let (from, to) =
+                    (grid.position(ant).unwrap(), grid.random_walk(ant, Moore(1)).unwrap());
+                assert_eq!(from.0.abs_diff(to.0).max(from.1.abs_diff(to.1)), 1);
+                (grid.position(ant), grid.random_agent_at::<Ant>(to).unwrap().index())
+            };
+            ants.iter().cycle().take(600).map(step).collect::<Vec<_>>()
+        })
+    };
+    assert_eq!(walk(false), walk(true));
+}
+
+#[test]
+fn an_early_look_changes_no_later_result() {
+    let results = |looks_early: bool| {
+        let (rng, mut model) = (&mut Rng::with_seed(1), Model::new(()));
+        let (grid, ants) = (model.add_grid("board", (4, 1), Edges::Bounded), ants(&mut model, 14));
+        model.with(|cx| {
+            let grid = cx.grid(grid);
+            for &ant in ants.iter().cycle().take(100) {
+                grid.place(ant, (rng.i32(0..4), 0));
+                assert!(!looks_early || grid.count_at::<Ant>(ant) > 0);
+            }
+            let listed: Vec<_> =
+                grid.neighbours::<Ant>((0, 0), Moore(1)).map(AgentId::index).collect();
+            let draw = |&ant: &AgentId<Ant>| grid.random_agent_at::<Ant>(ant).unwrap().index();
+            (listed, ants.iter().map(draw).collect::<Vec<_>>())
+        })
+    };
+    assert_eq!(results(false), results(true));
+}
+
+#[test]
+fn a_layer_holds_values_of_any_type() {
+    fn check<T: statechart::space::LayerValue>(value: T) {
+        let mut model = Model::new(());
+        let grid = model.add_grid("board", (3, 3), Edges::Bounded);
+        let layer = model.add_layer(grid, "layer", T::default());
+        model.with(|cx| cx.grid(grid).set(layer, (2, 1), value));
+        let view = model.grid(grid);
+        assert_eq!([view.get(layer, (1, 2)), view.get(layer, (2, 1))], [T::default(), value]);
+        assert_eq!(view.count_around(layer, (1, 1), Moore(1), value), 1);
+    }
+    check(true);
+    check(7_u8);
+    check(7_u32);
+    check(0.5);
+    check(Some(false));
+    check((1_i64, 'x'));
+}
+
+#[test]
+fn the_last_cells_of_large_grids_keep_their_coordinates() {
+    for size in [(1, 1 << 22), (1 << 22, 1), (3, 1_398_101), (2047, 2049), (1_398_101, 3)] {
+        let mut model = Model::new(());
+        let (grid, ant) = (model.add_grid("board", size, Edges::Bounded), model.add(Ant, None));
+        let (right, bottom) = (size.0 as i32 - 1, size.1 as i32 - 1);
+        for corner in [(0, 0), (right, 0), (0, bottom), (right, bottom)] {
+            model.with(|cx| cx.grid(grid).place(ant, corner));
+            assert_eq!(model.grid(grid).position(ant), Some(corner));
+        }
+    }
 }
 
 #[test]

@@ -3,7 +3,6 @@
 //! It is held column by column, so that a message which is ignored touches six bytes.
 
 use alloc::borrow::Cow;
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cell::Cell;
@@ -12,6 +11,7 @@ use statechart_macros::inlined;
 
 use super::ChartIndex;
 use super::row::{BLANK, Row};
+use super::turnover::Turnover;
 use crate::agent::Dice;
 use crate::agent::id::Generation;
 use crate::agent::random::StreamKey;
@@ -51,7 +51,7 @@ pub(crate) struct Status {
     /// Of the first lane.
     pub leaf: Cell<StateId>,
     pub flags: Cell<Flags>,
-    pub chart: ChartIndex,
+    pub chart: Cell<ChartIndex>,
 }
 
 #[inlined]
@@ -90,26 +90,6 @@ impl Subscription {
     }
 }
 
-/// Only needed once an agent of the type has been despawned.
-struct Turnover {
-    of_slots: Vec<Generation>,
-    /// The live indices in no order, so that a random pick takes constant time.
-    live: Vec<u32>,
-    /// Where each live index is in `live`.
-    places: Vec<u32>,
-}
-
-/// Those of a type's slots, for a caller that looks up many.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Generations<'a>(pub &'a [Generation]);
-
-impl Generations<'_> {
-    #[inlined]
-    pub fn of(self, index: u32) -> Generation {
-        self.0.get(index as usize).copied().unwrap_or_default()
-    }
-}
-
 /// What an event for an agent of one type will touch, for prefetching.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Footprint {
@@ -143,7 +123,7 @@ pub(crate) struct AgentColumns {
     /// Of the lanes after the first.
     pub further_leaves: Table<StateId>,
     pub history: Table<StateId>,
-    generations: Option<Box<Turnover>>,
+    pub turnover: Turnover,
     /// The flags that every agent of the type has, because all are observed or recorded.
     pub common_flags: Cell<Flags>,
     /// A condition has read all the agents here.
@@ -162,7 +142,7 @@ impl AgentColumns {
             memos: Table::new(0, 0),
             further_leaves: Table::new(0, StateId::ROOT),
             history: Table::new(0, StateId::ROOT),
-            generations: None,
+            turnover: Turnover::default(),
             common_flags: Cell::new(Flags::NONE),
             // A condition may have looked for agents of this type before there were any.
             is_watched: Cell::new(true),
@@ -182,24 +162,19 @@ impl AgentColumns {
 
     #[inlined]
     pub fn generation(&self, index: u32) -> Generation {
-        self.generations().of(index)
-    }
-
-    #[inlined]
-    pub fn generations(&self) -> Generations<'_> {
-        Generations(self.generations.as_ref().map_or(&[], |generations| &generations.of_slots))
+        self.turnover.generations().of(index)
     }
 
     /// The index of a uniformly random live agent, other than the live one at `except`.
     #[inlined]
     pub fn pick(&self, except: Option<u32>, dice: Dice<'_>) -> Option<u32> {
-        let live = self.generations.as_ref().map(|generations| &generations.live[..]);
-        let count = live.map_or(self.statuses.len(), <[u32]>::len) as u32;
+        let live = self.turnover.live();
+        let count = live.map_or(self.statuses.len(), <[_]>::len) as u32;
         let choices = count.saturating_sub(except.is_some().into());
         if choices == 0 {
             return None;
         }
-        let nth = |place: u32| live.map_or(place, |live| live[place as usize]);
+        let nth = |place: u32| live.map_or(place, |live| live[place as usize].get());
         let index = nth(dice.below(choices));
         Some(if Some(index) == except { nth(choices) } else { index })
     }
@@ -207,30 +182,44 @@ impl AgentColumns {
     /// Fills an index that is either the next new one or was vacated.
     #[inlined]
     pub fn occupy(&mut self, index: u32, chart: ChartIndex, flags: Flags, key: StreamKey) {
-        let flags = Cell::new(flags | flags::ALIVE | self.common_flags.get());
-        let status = Status { leaf: Cell::new(StateId::ROOT), flags, chart };
-        let is_new = index as usize >= self.statuses.len();
-        if !is_new {
-            self.statuses[index as usize] = status;
-            self.head(index).clear();
-        } else {
-            debug_assert!(index as usize == self.statuses.len());
-            if self.statuses.len().is_multiple_of(ROWS_AT_A_TIME) {
-                self.add_rows();
-            }
-            self.statuses.push(status);
+        if (index as usize) < self.statuses.len() {
+            return self.reoccupy(index, self.head(index), chart, flags, key);
         }
+        debug_assert!(index as usize == self.statuses.len());
+        if self.statuses.len().is_multiple_of(ROWS_AT_A_TIME) {
+            self.add_rows();
+        }
+        let (leaf, flags) = (Cell::new(StateId::ROOT), Cell::new(self.first_flags(flags)));
+        self.statuses.push(Status { leaf, flags, chart: Cell::new(chart) });
         let head = self.head(index);
         head.set_key(key);
-        if is_new {
-            head.forget_entry();
+        head.forget_entry();
+        if self.turnover.is_kept() {
+            self.turnover.extend_to(self.statuses.len());
         }
-        if let Some(generations) = &mut self.generations {
-            generations.of_slots.resize(self.statuses.len(), Generation(0));
-            generations.places.resize(self.statuses.len(), 0);
-            generations.places[index as usize] = generations.live.len() as u32;
-            generations.live.push(index);
-        }
+    }
+
+    /// Fills an index that was vacated, of which the chart uses no more than `row`.
+    #[inlined]
+    pub fn reoccupy(
+        &self,
+        index: u32,
+        row: Row<'_>,
+        chart: ChartIndex,
+        flags: Flags,
+        key: StreamKey,
+    ) {
+        let status = &self.statuses[index as usize];
+        status.flags.set(self.first_flags(flags));
+        status.chart.set(chart);
+        row.clear();
+        row.set_key(key);
+        self.turnover.arrive(index);
+    }
+
+    #[inlined]
+    fn first_flags(&self, own: Flags) -> Flags {
+        own | flags::ALIVE | self.common_flags.get()
     }
 
     /// A row as it is without a chart.
@@ -248,31 +237,11 @@ impl AgentColumns {
     }
 
     /// Forgets an agent's states, history and memos.
+    #[inlined]
     pub fn clear_states(&self, index: u32) {
         self.statuses[index as usize].leaf.set(StateId::ROOT);
         self.further_leaves.clear_row(index);
         self.history.clear_row(index);
         self.memos.clear_row(index);
-    }
-
-    /// Empties an index, and gives the generation of its next agent.
-    pub fn vacate(&mut self, index: u32) -> Generation {
-        let len = self.statuses.len();
-        let status = &mut self.statuses[index as usize];
-        (status.chart, status.flags) = (ChartIndex::NONE, Cell::new(Flags::NONE));
-        let generations = self.generations.get_or_insert_with(|| {
-            Box::new(Turnover {
-                of_slots: alloc::vec![Generation(0); len],
-                live: (0..len as u32).collect(),
-                places: (0..len as u32).collect(),
-            })
-        });
-        let place = generations.places[index as usize];
-        generations.live.swap_remove(place as usize);
-        if let Some(&moved) = generations.live.get(place as usize) {
-            generations.places[moved as usize] = place;
-        }
-        generations.of_slots[index as usize].0 += 1;
-        generations.of_slots[index as usize]
     }
 }

@@ -9,6 +9,7 @@ mod contents;
 mod population;
 mod row;
 mod state_data;
+mod turnover;
 mod types;
 
 use alloc::string::{String, ToString};
@@ -18,17 +19,19 @@ use core::cell::{Cell, RefCell};
 
 use statechart_macros::inlined;
 
-pub(crate) use self::columns::{AgentColumns, Footprint, Generations, Status, Subscription, flags};
+pub(crate) use self::columns::{AgentColumns, Footprint, Status, Subscription, flags};
 #[cfg(feature = "replay")]
 pub(crate) use self::contents::Contents;
 pub(crate) use self::population::{AgentMailbox, AnyPopulation, Mailboxes, Population, Posted};
 pub(crate) use self::row::Row;
 pub(crate) use self::state_data::DataColumns;
+pub(crate) use self::turnover::Generations;
 pub(crate) use self::types::{AgentTypes, InFlight, MessageKey, PendingSpawn, Transit};
 use crate::agent::backend::ChartHandle;
 use crate::agent::id::{AgentSlot, Generation, Label, ModelTag, RawAgentId, TypeIndex};
 use crate::agent::random::Stream;
 use crate::chart::{Layout, StateId};
+use crate::engine::Flags;
 use crate::storage::{Map, key};
 
 key!(
@@ -49,6 +52,20 @@ pub(crate) struct ChartRecord {
     pub of_type: TypeIndex,
     /// The agents in each state.
     pub counts: Vec<Cell<usize>>,
+}
+
+#[inlined]
+impl ChartRecord {
+    pub fn uncount(&self, state: StateId) {
+        self.counts[state.index()].update(|count| count - 1);
+    }
+
+    /// Uncounts a leaf and the states around it.
+    pub fn uncount_path(&self, leaf: StateId) {
+        for &state in &self.handle.layout.state(leaf).path[1..] {
+            self.uncount(state);
+        }
+    }
 }
 
 pub(crate) struct Agents {
@@ -77,7 +94,7 @@ impl Agents {
     }
 
     pub fn chart(&self, slot: AgentSlot) -> Option<&'static ChartHandle> {
-        Some(self.charts.get(self.status(slot).chart.index())?.handle)
+        Some(self.charts.get(self.status(slot).chart.get().index())?.handle)
     }
 
     pub fn layout(&self, slot: AgentSlot) -> Option<&'static Layout> {
@@ -86,7 +103,13 @@ impl Agents {
 
     /// The id of whoever is in a slot now.
     pub fn id(&self, slot: AgentSlot) -> RawAgentId {
-        self.id_of(slot, self.columns(slot.of_type).generation(slot.index))
+        self.id_of(slot, self.generations(slot.of_type).of(slot.index))
+    }
+
+    /// Of the slots of a type, which has no columns yet if its first agent has just been spawned.
+    pub fn generations(&self, of_type: TypeIndex) -> Generations<'_> {
+        let columns = self.columns.get(usize::from(of_type.0));
+        columns.map(|columns| columns.turnover.generations()).unwrap_or_default()
     }
 
     pub fn id_of(&self, slot: AgentSlot, generation: Generation) -> RawAgentId {
@@ -138,6 +161,7 @@ impl Agents {
     }
 
     /// Whether an agent is alive, or has been spawned by the step under way.
+    #[inline]
     pub fn exists(&self, id: RawAgentId) -> bool {
         let columns = self.columns.get(usize::from(id.of_type.0));
         columns.is_none_or(|columns| columns.generation(id.index) == id.generation)
@@ -208,7 +232,7 @@ impl Agents {
         for (number, &key) in streams(self) {
             *further.entry(key).or_default() += u64::from(self.row(slot).runs(number));
         }
-        self.columns[usize::from(slot.of_type.0)].statuses[slot.index as usize].chart = chart;
+        self.status(slot).chart.set(chart);
         self.row(slot).clear();
         for (number, key) in streams(self) {
             let runs = further.remove(key).unwrap_or_default();
@@ -222,19 +246,25 @@ impl Agents {
         }
     }
 
-    /// Vacates the slot of an agent that has been despawned.
-    pub fn remove(&mut self, id: RawAgentId) {
-        if !self.names.get_mut().is_empty() {
-            self.names.get_mut().remove(&id.key());
+    /// Vacates the slot of an agent that has been despawned. Its type's turnover has to be kept.
+    #[inlined]
+    pub fn remove(&self, columns: &AgentColumns, status: &Status, id: RawAgentId) {
+        if !(self.names.borrow_mut().is_empty() && self.further_runs.borrow_mut().is_empty()) {
+            self.forget(id);
         }
-        if !self.further_runs.get_mut().is_empty() {
-            self.further_runs.get_mut().remove(&id.slot());
-        }
-        let generation = self.columns[usize::from(id.of_type.0)].vacate(id.index);
+        status.chart.set(ChartIndex::NONE);
+        status.flags.set(Flags::NONE);
+        let generation = columns.turnover.depart(id.index);
         // A slot whose generations have run out is never used again.
         if generation.0 < u32::MAX {
-            self.types.get_mut().get_mut(id.of_type).vacancies.push((id.index, generation));
+            self.types.borrow_mut().get_mut(id.of_type).vacancies.push((id.index, generation));
         }
+    }
+
+    #[inline(never)]
+    fn forget(&self, id: RawAgentId) {
+        self.names.borrow_mut().remove(&id.key());
+        self.further_runs.borrow_mut().remove(&id.slot());
     }
 
     pub fn set_name(&self, id: RawAgentId, name: String) {

@@ -155,8 +155,7 @@ impl AgentTypes {
 
     /// Sets a slot aside for a new agent.
     #[inline]
-    pub fn reserve<A: Agent>(&mut self) -> (AgentSlot, Generation) {
-        let of_type = self.register::<A>();
+    pub fn reserve(&mut self, of_type: TypeIndex) -> (AgentSlot, Generation) {
         let AgentType { vacancies, slots, .. } = self.get_mut(of_type);
         let (index, generation) = vacancies.pop().unwrap_or_else(|| {
             *slots = slots.checked_add(1).expect("too many agents of one type");

@@ -7,7 +7,7 @@ use statechart_macros::inlined;
 
 use crate::agent::backend::Backend;
 use crate::agent::data::StateData;
-use crate::agent::id::AgentSlot;
+use crate::agent::id::{AgentSlot, Generation};
 use crate::agent::random::Stream;
 use crate::agent::{Agent, Cx, NoWorld, Outside};
 use crate::model::agents::{AgentMailbox, AnyPopulation, Mailboxes, Population, Transit};
@@ -23,8 +23,8 @@ pub(crate) struct AgentBorrow<'a, A: Agent> {
     /// These two are only `None` while a [copy](Self::lend) has them.
     mailboxes: Option<&'a mut Mailboxes<A>>,
     world: Option<&'a mut A::World>,
-    earlier: &'a [Box<dyn AnyPopulation>],
-    later: &'a [Box<dyn AnyPopulation>],
+    earlier: &'a mut [Box<dyn AnyPopulation>],
+    later: &'a mut [Box<dyn AnyPopulation>],
 }
 
 #[inlined]
@@ -62,6 +62,8 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
             agents: core::mem::take(&mut self.agents),
             mailboxes: self.mailboxes.take(),
             world: self.world.take(),
+            earlier: core::mem::take(&mut self.earlier),
+            later: core::mem::take(&mut self.later),
             ..*self
         }
     }
@@ -70,10 +72,26 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
         // Saying so here spares each block its own test.
         let Some(world) = lent.world else { unreachable!() };
         (self.agents, self.mailboxes, self.world) = (lent.agents, lent.mailboxes, Some(world));
+        (self.earlier, self.later) = (lent.earlier, lent.later);
     }
 
     pub(super) fn agent(&self) -> &A {
         live(self.agents, self.slot)
+    }
+
+    /// Moves the data of the oldest spawned agent of the type into a slot that was vacated.
+    pub(super) fn insert_spawned(&mut self, index: u32) {
+        self.agents[index as usize] = self.transit.spawned.borrow_mut().pop_front();
+    }
+
+    /// Drops the data of an agent of any type, which has no mailbox and no data of states.
+    pub(super) fn remove(&mut self, AgentSlot { of_type, index }: AgentSlot) {
+        let place = usize::from(of_type.0);
+        match place.checked_sub(self.earlier.len()) {
+            None => self.earlier[place].remove(index),
+            Some(0) => self.agents[index as usize] = None,
+            Some(further) => self.later[further - 1].remove(index),
+        }
     }
 
     pub fn mailbox(&mut self) -> (&mut AgentMailbox<A>, &A) {
@@ -92,15 +110,32 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
         stream: &'b Stream,
         number: Option<u16>,
     ) -> (&'b mut A, Cx<'b, A>) {
+        self.split_as(None, stream, number)
+    }
+
+    /// The same for a caller that may know the agent's generation.
+    pub(super) fn split_as<'b>(
+        &'b mut self,
+        generation: Option<Generation>,
+        stream: &'b Stream,
+        number: Option<u16>,
+    ) -> (&'b mut A, Cx<'b, A>) {
         let index = self.slot.index as usize;
         assert!(index < self.agents.len());
         let (before, [Some(agent), after @ ..]) = self.agents.split_at_mut(index) else {
             unreachable!("only live agents take steps")
         };
         let Some(world) = &mut self.world else { unreachable!() };
-        let own_type = const { &OwnType { id: TypeId::of::<A>(), as_any: |agent| agent } };
+        let own_type = const {
+            &OwnType {
+                id: TypeId::of::<A>(),
+                as_any: |agent| agent,
+                transit_as_any: |transit| transit,
+            }
+        };
         let acting = Acting {
             slot: self.slot,
+            generation,
             stream: number,
             later: self.later,
             before,

@@ -35,16 +35,17 @@ const FOREIGN_FUTURE: &str = "`onAwait` was given a future that is not the model
     place in simulated time; await a process, as in `onAwait(x = async move |p| { .. })`";
 
 pub(super) struct ModelHost<'a, C: Chart + RunsOn<A>, A: Agent> {
-    agent: AgentBorrow<'a, A>,
+    pub agent: AgentBorrow<'a, A>,
     data: DataBorrow<'a, ChartData<C, A>>,
-    columns: &'a AgentColumns,
-    status: &'a Status,
+    pub columns: &'a AgentColumns,
+    pub status: &'a Status,
+    /// Not kept up in a chart with rounds, since a turn seldom needs it.
     row: &'a [Cell<u64>],
     /// Two of the columns, at hand for a [switch](Self::switch_agent).
     statuses: &'a [Status],
     rows: Rows<'a, u64>,
     /// The agents that it can [switch](Self::switch_agent) to have this chart.
-    chart: ChartIndex,
+    pub chart: ChartIndex,
     counts: &'a [Cell<usize>],
     totals: Option<TypeTotals<'a>>,
     /// Agents with one of these flags have something to do when a step ends. All are `ALIVE`.
@@ -66,6 +67,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
         let (agent, data) = AgentBorrow::with_data(simulation, slot);
         let (state, columns) = (agent.state, agent.state.agents.columns(slot.of_type));
         let status = &columns.statuses[slot.index as usize];
+        let chart = status.chart.get();
         Self {
             agent,
             data,
@@ -74,9 +76,9 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             row: columns.rows.rows().start_of(slot.index, Self::ROW_WIDTH),
             statuses: &columns.statuses,
             rows: columns.rows.rows(),
-            chart: if state.agenda.avoids_short_cuts { ChartIndex::UNUSED } else { status.chart },
-            counts: &state.agents.charts[status.chart.index()].counts[..C::LAYOUT.states.len()],
-            totals: state.extensions.type_totals(slot.of_type, status.chart),
+            chart: if state.agenda.avoids_short_cuts { ChartIndex::UNUSED } else { chart },
+            counts: &state.agents.charts[chart.index()].counts[..C::LAYOUT.states.len()],
+            totals: state.extensions.type_totals(slot.of_type, chart),
             ends_slowly: (flags::WATCHED | flags::HAS_MAILBOX)
                 .with_if(columns.is_watched.get(), flags::ALIVE),
             scratch: Blank::BLANK,
@@ -88,13 +90,20 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
 
     /// Becomes the host of another agent of its type, if that has the same chart.
     pub fn switch_agent(&mut self, index: u32) -> bool {
-        let status = &self.statuses[index as usize];
-        if status.chart != self.chart {
-            return false;
+        let is_alike = self.statuses[index as usize].chart.get() == self.chart;
+        if is_alike {
+            self.switch_to_alike(index);
         }
-        (self.agent.slot.index, self.status) = (index, status);
-        self.row = self.rows.start_of(index, Self::ROW_WIDTH);
-        true
+        is_alike
+    }
+
+    /// Becomes the host of an agent that is known to have the same type and chart.
+    pub fn switch_to_alike(&mut self, index: u32) {
+        (self.agent.slot.index, self.status) = (index, &self.statuses[index as usize]);
+        debug_assert!(self.status.chart.get() == self.chart);
+        if const { !Self::SHAPE.has_rounds } {
+            self.row = self.rows.start_of(index, Self::ROW_WIDTH);
+        }
     }
 
     pub fn state(&self) -> &'a ModelState {
@@ -106,7 +115,14 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     }
 
     pub fn row(&self) -> Row<'a> {
+        if const { Self::SHAPE.has_rounds } {
+            return self.row_of(self.slot().index);
+        }
         Row::new(&self.row[..Self::ROW_WIDTH], Self::ROW)
+    }
+
+    pub fn row_of(&self, index: u32) -> Row<'a> {
+        Row::new(self.rows.start_of(index, Self::ROW_WIDTH), Self::ROW)
     }
 
     /// Whether an entry that has fallen due is a timer that is on. It is then the earliest.
@@ -329,11 +345,11 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     }
 
     fn set_memo(&mut self, slot: u16, value: u64) {
-        if const { Self::SHAPE.has_rounds } && self.memo(slot) != 0 {
+        let old = self.columns.memos.cell(self.slot().index, slot.into()).replace(value);
+        if const { Self::SHAPE.has_rounds } && old != 0 {
             self.state().rounds.note_departure();
             self.turn.listed.take_if(|(trigger, _)| C::LAYOUT.trigger(*trigger).memo == Some(slot));
         }
-        self.columns.memos.cell(self.slot().index, slot.into()).set(value);
     }
 
     fn clear_states(&mut self) {
@@ -377,7 +393,9 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
             _ => Stream::unused(),
         };
         let data = self.data.get_mut(self.agent.slot);
-        let (agent, cx) = self.agent.split(&stream, site.stream);
+        let generation =
+            Self::SHAPE.has_rounds.then(|| self.columns.generation(self.agent.slot.index));
+        let (agent, cx) = self.agent.split_as(generation, &stream, site.stream);
         let result = code(agent, cx, data);
         if site.mentions_cx && state.failure.check().is_err() {
             return Err(state.failure.set_state(written_in));

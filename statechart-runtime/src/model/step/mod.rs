@@ -1,5 +1,6 @@
 //! The engine, compiled for one chart, as entry points that a model calls without knowing the chart.
 
+mod births;
 mod borrow;
 mod host;
 mod turns;
@@ -12,7 +13,7 @@ use super::agenda::Next;
 use super::agents::flags;
 use super::event::Event;
 use super::extensions;
-use super::rounds::Turns;
+use super::rounds::{Member, Turns};
 use super::state::Simulation;
 use crate::agent::code::RunsOn;
 use crate::agent::id::AgentSlot;
@@ -37,8 +38,10 @@ pub(crate) struct ChartVTable {
     pub rate: Call<TriggerId, f64>,
     /// Whether the chart would now take one of this many oldest waiting messages.
     pub would_take: Call<usize, bool>,
-    /// Takes the next turn of a round, and those that follow while nothing is queued.
-    pub(super) take_turns: fn(&mut Simulation, AgentSlot, &mut Turns) -> StepResult,
+    /// Takes one turn of a round, and those that follow while nothing is queued.
+    pub(super) take_turns: fn(&mut Simulation, Member, &Turns) -> StepResult,
+    /// It has no regions, history, data or exit blocks, and arms nothing but shuffled triggers.
+    pub(super) only_takes_turns: bool,
 }
 
 /// Stands in for an entry point that the chart gives no cause to call, to save compile time.
@@ -57,7 +60,8 @@ impl ChartVTable {
         holds: absent,
         rate: absent,
         would_take: absent,
-        take_turns: |simulation, slot, _| absent(simulation, slot, ()),
+        take_turns: |simulation, member, _| absent(simulation, member.slot(), ()),
+        only_takes_turns: false,
     };
 
     pub const fn of<C: Chart + RunsOn<A>, A: Agent>() -> Self {
@@ -71,14 +75,12 @@ impl ChartVTable {
                 })
             },
             leave_states: |simulation, slot, ()| {
-                if turns::leave_unnoticed::<C, A>(simulation, slot) {
-                    return Ok(());
-                }
                 step::<C, A>(simulation, slot, |host| engine::leave_states(host))
             },
             settle: |simulation, slot, ()| {
                 step::<C, A>(simulation, slot, |host| engine::settle(host, NextAction::Settle))
             },
+            only_takes_turns: turns::only_takes_turns::<C, A>(),
             ..Self::ABSENT
         };
         let shape = ModelHost::<C, A>::SHAPE;

@@ -4,19 +4,20 @@ use core::mem::needs_drop;
 
 use statechart_macros::inlined;
 
+use super::births::may_spawn_or_despawn;
 use super::host::ModelHost;
 use crate::agent::code::{ChartData, RunsOn};
-use crate::agent::id::AgentSlot;
 use crate::agent::random::StreamKey;
 use crate::agent::{Agent, Chart, ErrorKind};
 use crate::chart::{Layout, TriggerId};
 use crate::engine::{self, Host, StepResult};
-use crate::model::agents::flags;
+use crate::model::agents::ChartIndex;
+use crate::model::extensions;
 use crate::model::rounds::{Member, Turn, Turns};
 use crate::model::state::Simulation;
 
 /// A chart's shuffled trigger, if it has just one, so that no turn has to look its own up.
-const fn only_trigger(layout: &Layout) -> Option<TriggerId> {
+pub(super) const fn only_trigger(layout: &Layout) -> Option<TriggerId> {
     let (mut only, mut place) = (None, 0);
     while place < layout.triggers.len() {
         if layout.triggers[place].is_shuffled && only.replace(TriggerId(place as u16)).is_some() {
@@ -27,63 +28,40 @@ const fn only_trigger(layout: &Layout) -> Option<TriggerId> {
     only
 }
 
-/// Whether a chart has no exit blocks, and arms nothing but shuffled triggers.
-const fn only_takes_turns(layout: &Layout) -> bool {
-    let (mut armed, mut states, mut triggers) = (0, layout.states, layout.triggers);
+/// Whether a chart has no regions, history, data or exit blocks, and arms nothing but shuffled triggers.
+pub(super) const fn only_takes_turns<C: Chart + RunsOn<A>, A: Agent>() -> bool {
+    let (mut armed, mut states, mut triggers) = (0, C::LAYOUT.states, C::LAYOUT.triggers);
     while let [state, rest @ ..] = states {
         (armed, states) = (armed + state.exits.len() + state.armed.len(), rest);
     }
     while let [trigger, rest @ ..] = triggers {
         (armed, triggers) = (armed - trigger.is_shuffled as usize, rest);
     }
-    armed == 0
+    let has_data = size_of::<ChartData<C, A>>() > 0 || needs_drop::<ChartData<C, A>>();
+    armed == 0 && C::LAYOUT.needs.lanes == 1 && C::LAYOUT.needs.history == 0 && !has_data
 }
 
-/// A short cut for an agent that is being despawned: says whether it need not leave its states one
-/// by one. Its tickets then go with its memos.
-#[inlined]
-pub(super) fn leave_unnoticed<C: Chart + RunsOn<A>, A: Agent>(
-    simulation: &Simulation,
-    slot: AgentSlot,
-) -> bool {
-    let is_plain = const {
-        only_takes_turns(C::LAYOUT)
-            && size_of::<ChartData<C, A>>() == 0
-            && !needs_drop::<ChartData<C, A>>()
-    };
-    let state = &simulation.state;
-    let is_unnoticed =
-        is_plain && !state.agents.status(slot).has(flags::OBSERVED | flags::RECORDED);
-    if is_unnoticed {
-        state.rounds.note_departure();
-        // No turn touches its row, which the next agent to be spawned will have.
-        state.agents.columns(slot.of_type).rows.addresses().fetch([slot.index]);
-    }
-    is_unnoticed
-}
-
-/// The next member is armed, and is the agent in `slot`.
+/// The member is armed, and the next of the `turns` is the one after it.
 pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
     simulation: &mut Simulation,
-    slot: AgentSlot,
-    turns: &mut Turns,
+    mut member: Member,
+    turns: &Turns,
 ) -> StepResult {
-    let host = &mut ModelHost::<C, A>::new(simulation, slot);
-    let state = host.state();
-    let memos = state.agents.columns(slot.of_type).memos.rows();
-    let trigger_of = |member: Member| const { only_trigger(C::LAYOUT) }.unwrap_or(member.trigger);
-    let Turns { ref members, mut next, period, number, cleaned_at, .. } = *turns;
-    let (members, mut member) = (&members[..], members[next]);
-    let prefetched = if turns.addresses.is_some() { members.len() } else { 0 };
+    let host = &mut ModelHost::<C, A>::new(simulation, member.slot());
+    let (state, of_type) = (host.state(), member.slot().of_type);
+    let memos = host.columns.memos.rows();
+    let trigger_of = |member: Member| const { only_trigger(C::LAYOUT) }.unwrap_or(member.trigger());
+    let Turns { period, number, .. } = *turns;
+    // A recording looks at the model after every step.
+    let works_off_queue = const { may_spawn_or_despawn(C::LAYOUT) }
+        && host.chart != ChartIndex::UNUSED
+        && !extensions::is_recorded(state);
+    let mut batch = [].iter();
     'turns: loop {
-        next += 1;
-        if next < prefetched {
-            turns.prefetch(state, next);
-        }
         let trigger = trigger_of(member);
         let stream = C::LAYOUT.trigger(trigger).block.stream;
         host.turn = Turn {
-            listed: Some((trigger, period)),
+            listed: Some((trigger, period.to_bits())),
             stream: stream.map(|_| (StreamKey(member.ticket), number)),
         };
         state.count_step(host.slot())?;
@@ -91,26 +69,29 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
         engine::finish(host, action)?;
         host.end_step();
         if state.agenda.has_queued_or_spawned() {
-            break;
-        }
-        loop {
-            match members.get(next) {
-                Some(&following) if following.of_type == slot.of_type => member = following,
-                _ => break 'turns,
-            }
-            let memo = Member::memo(C::LAYOUT, trigger_of(member));
-            if state.rounds.departures.get() == cleaned_at
-                || memos.start_of(member.index, memo + 1)[memo].get() == member.ticket
-            {
+            core::hint::cold_path();
+            if !(works_off_queue && host.work_off_queue(turns)?) {
                 break;
             }
-            next += 1;
         }
-        if !host.switch_agent(member.index) {
-            break;
-        }
+        member = loop {
+            let Some(&next) = batch.next() else {
+                core::hint::cold_path();
+                batch = turns.next_batch(state, of_type).iter();
+                if batch.len() == 0 {
+                    break 'turns;
+                }
+                continue;
+            };
+            let memo = Member::memo(C::LAYOUT, trigger_of(next));
+            let ticket = || memos.start_of(next.slot().index, memo + 1)[memo].get();
+            if !turns.may_have_lost_any(state) || ticket() == next.ticket {
+                break next;
+            }
+        };
+        host.switch_to_alike(member.slot().index);
     }
-    turns.next = next;
+    turns.next.update(|next| next - batch.len());
     Ok(())
 }
 
@@ -123,7 +104,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> ModelHost<'_, C, A> {
         period: f64,
     ) -> Result<(), ErrorKind> {
         let memo = Member::memo(C::LAYOUT, trigger) as u16;
-        if self.turn.listed == Some((trigger, period)) {
+        if self.turn.listed == Some((trigger, period.to_bits())) {
             return Ok(());
         }
         if period == f64::INFINITY {
@@ -137,12 +118,8 @@ impl<C: Chart + RunsOn<A>, A: Agent> ModelHost<'_, C, A> {
             }
             None => StreamKey::from_seed(state.agenda.next_sequence().0),
         };
-        let (ticket, AgentSlot { of_type, index }) = (key.0 | 1, slot);
+        let ticket = key.0 | 1;
         self.set_memo(memo, ticket);
-        state.join_round(
-            Member { ticket, index, of_type, trigger },
-            state.agents.status(slot).chart,
-            period,
-        )
+        state.join_round(Member::new(ticket, slot, trigger), self.status.chart.get(), period)
     }
 }

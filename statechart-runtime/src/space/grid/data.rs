@@ -1,23 +1,30 @@
 //! What a model keeps of a grid, and how agents come and go in it.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
-use core::cell::{Ref, RefCell};
+use core::cell::{RefCell, RefMut};
 
 use statechart_macros::inlined;
 
-use super::lattice::Lattice;
+use super::empty_cells::EmptyCells;
+use super::lattice::{Lattice, Neighbourhood};
 use super::layer::LayerData;
-use crate::agent::id::{AgentSlot, Generation, RawAgentId, TypeIndex};
+use crate::agent::Dice;
+use crate::agent::id::{AgentSlot, TypeIndex};
+use crate::agent::random::{Stream, StreamKey};
 use crate::space::access::Access;
 use crate::space::by_type::ByType;
 use crate::space::occupancy::Occupancy;
-use crate::space::{Edges, Head, Movement, Position};
+use crate::space::{Head, Movement, Position};
 use crate::storage::cache::Addresses;
 
 const MOST_CELLS: u64 = 1 << 28;
+
+/// No cell is prefetched that is further than this from an agent.
+const MOST_REACH: u32 = 3;
 
 /// Stands for agents of any type, where a condition reads whether a cell is empty.
 pub(super) struct Anybody;
@@ -33,46 +40,22 @@ pub(in crate::space) struct GridData {
 pub(super) struct Contents {
     pub agents: ByType<Occupancy>,
     /// A grid with many agents to a cell only keeps them once it has been asked for one.
-    pub empty_cells: Option<EmptyCells>,
+    pub empty_cells: Option<Box<EmptyCells>>,
 }
 
-/// In no order, so that drawing one takes constant time.
-pub(super) struct EmptyCells {
-    pub cells: Vec<u32>,
-    /// For each empty cell, where it is in `cells`.
-    ranks: Vec<u32>,
-}
-
-impl EmptyCells {
-    pub fn of(lattice: Lattice, agents: &ByType<Occupancy>) -> Self {
-        let mut all = Self {
-            cells: Vec::with_capacity(lattice.cells()),
-            ranks: alloc::vec![0; lattice.cells()],
-        };
-        (0..lattice.cells() as u32)
-            .filter(|&cell| count(agents, cell) == 0)
-            .for_each(|cell| all.add(cell));
-        all
-    }
-
-    #[inlined]
-    fn add(&mut self, cell: u32) {
-        self.ranks[cell as usize] = self.cells.len() as u32;
-        self.cells.push(cell);
-    }
-
-    #[inlined]
-    fn remove(&mut self, cell: u32) {
-        let rank = self.ranks[cell as usize];
-        self.ranks[self.cells[self.cells.len() - 1] as usize] = rank;
-        self.cells.swap_remove(rank as usize);
-    }
-}
-
-/// The agents of all types in a cell.
 #[inlined]
-pub(super) fn count(agents: &ByType<Occupancy>, cell: u32) -> u32 {
-    agents.all().map(|of| of.agents.count(cell)).sum()
+fn has_nobody(agents: &mut ByType<Occupancy>, cell: u32) -> bool {
+    agents.all_mut().all(|of| of.agents.listed().count(cell) == 0)
+}
+
+impl Contents {
+    #[inlined]
+    pub fn is_empty(&mut self, cell: u32) -> bool {
+        match &mut self.empty_cells {
+            Some(empty) => empty.rank(cell).is_some(),
+            None => has_nobody(&mut self.agents, cell),
+        }
+    }
 }
 
 impl GridData {
@@ -89,8 +72,10 @@ impl GridData {
 
     #[cold]
     pub(super) fn stand_in(access: Access<'_>) -> &Self {
-        let lattice = Lattice { width: 1, height: 1, edges: Edges::Wrapped };
-        access.spaces().no_grid.get_or_init(|| Self::empty(Head::unlisted(), lattice, false))
+        access
+            .spaces()
+            .no_grid
+            .get_or_init(|| Self::empty(Head::unlisted(), Lattice::ONE_CELL, false))
     }
 
     fn empty(head: Head, lattice: Lattice, is_exclusive: bool) -> Self {
@@ -101,27 +86,37 @@ impl GridData {
     }
 
     #[inlined]
-    pub(super) fn agents(&self) -> Ref<'_, ByType<Occupancy>> {
-        Ref::map(self.contents.borrow(), |contents| &contents.agents)
+    pub(super) fn agents(&self) -> RefMut<'_, ByType<Occupancy>> {
+        RefMut::map(self.contents.borrow_mut(), |contents| &mut contents.agents)
     }
 
-    /// Fetches an agent's cell and those above and below it, which its turn is likely to touch.
+    /// Fetches what lies around some agents, as far as their turns are likely to look.
     #[inline]
-    pub fn prefetch_surroundings(&self, slot: AgentSlot) {
+    pub fn prefetch_surroundings<const N: usize>(&self, of_type: TypeIndex, indices: [u32; N]) {
         let (agents, width) = (self.agents(), self.lattice.width);
-        let Some(cell) = agents.get(slot.of_type).and_then(|of| of.agents.place_of(slot.index))
-        else {
-            return;
+        let Some(own) = agents.get(of_type) else { return };
+        let mut cells = indices;
+        cells.iter_mut().for_each(|cell| *cell = own.agents.place_of(*cell).unwrap_or(0));
+        let fetch = |addresses: Addresses, radius: u32| {
+            for row in 0..=2 * radius {
+                let start = (row * width).wrapping_sub(radius * (width + 1));
+                addresses.fetch(cells.iter().map(|cell| cell.wrapping_add(start)));
+                if radius > 0 {
+                    addresses.fetch(
+                        cells.iter().map(|cell| cell.wrapping_add(start).wrapping_add(2 * radius)),
+                    );
+                }
+            }
         };
-        let cells = [cell.wrapping_sub(width), cell, cell + width];
-        self.layers.iter().for_each(|layer| layer.addresses.fetch(cells));
-        // Where few can move, most turns only look.
-        if !self.is_exclusive {
-            agents.all().for_each(|of| of.agents.place_addresses().fetch(cells));
+        for layer in &self.layers {
+            if let Some(radius) = layer.reach.take() {
+                fetch(layer.addresses, u32::from(radius).min(MOST_REACH));
+            }
         }
+        agents.all().filter_map(|of| of.agents.list_addresses()).for_each(|lists| fetch(lists, 1));
     }
 
-    pub fn addresses(&self, of_type: TypeIndex) -> Option<Addresses> {
+    pub fn addresses(&self, of_type: TypeIndex) -> Option<[Addresses; 2]> {
         Some(self.agents().get(of_type)?.agents.addresses())
     }
 
@@ -137,57 +132,75 @@ impl GridData {
     }
 
     #[inlined]
-    pub(super) fn cell_of(&self, access: Access<'_>, id: RawAgentId) -> Option<u32> {
-        access.accept(id)?;
-        access.read_position(&self.head, id.slot());
-        self.agents().get(id.of_type)?.agents.place_of_id(id)
+    pub(super) fn cell_of(&self, slot: AgentSlot) -> Option<u32> {
+        self.agents().get(slot.of_type)?.agents.place_of(slot.index)
     }
 
-    #[inlined]
-    pub(super) fn refuse_outside<T>(
+    /// The number of a cell, which may have to be wrapped. If it is outside, that ends the run.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn admit(
         &self,
         access: Access<'_>,
         cell: (i32, i32),
-        placed: Option<RawAgentId>,
-    ) -> Option<T> {
-        access.refuse(move |f| {
-            let (Lattice { width, height, .. }, name) = (self.lattice, &self.head.name);
-            placed.map_or(Ok(()), |id| write!(f, "{} cannot be placed: ", access.label(id)))?;
-            write!(f, "the cell {cell:?} is outside `{name}`, which is {width} by {height}")
+        placed: Option<AgentSlot>,
+    ) -> Option<u32> {
+        self.lattice.number(cell).or_else(|| {
+            access.refuse(move |f| {
+                let (Lattice { width, height, .. }, name) = (self.lattice, &self.head.name);
+                placed.map_or(Ok(()), |slot| {
+                    write!(f, "{} cannot be placed: ", access.label(access.id(slot)))
+                })?;
+                write!(f, "the cell {cell:?} is outside `{name}`, which is {width} by {height}")
+            })
         })
     }
 
+    /// The agents of a type, if their moves need not be checked, noted or announced.
     #[inlined]
-    pub(super) fn place(
+    pub(super) fn quiet_agents(&self, of_type: TypeIndex) -> Option<RefMut<'_, Occupancy>> {
+        RefMut::filter_map(self.contents.borrow_mut(), |Contents { agents, empty_cells }| {
+            let is_quiet = empty_cells.is_none() && !self.head.is_heard.get();
+            Some(&mut agents.get_mut(of_type).filter(|_| is_quiet)?.agents)
+        })
+        .ok()
+    }
+
+    #[inline(never)]
+    pub(super) fn random_empty_cell_around(
+        &self,
+        centre: u32,
+        around: Neighbourhood,
+        key: StreamKey,
+    ) -> Option<u32> {
+        let (contents, area) =
+            (&mut *self.contents.borrow_mut(), self.lattice.area(centre, around));
+        let count = area.around().filter(|&cell| contents.is_empty(cell)).count();
+        let chosen = Dice(&Stream::new(key)).below(count as u32);
+        area.around().filter(|&cell| contents.is_empty(cell)).nth(chosen as usize)
+    }
+
+    #[inline(never)]
+    pub(super) fn place<A: 'static>(
         &self,
         access: Access<'_>,
-        id: RawAgentId,
-        type_id: TypeId,
+        slot: AgentSlot,
         to: (i32, i32),
     ) -> Option<()> {
-        access.accept(id)?;
-        let Some(cell) = self.lattice.number(to) else {
-            return self.refuse_outside(access, to, Some(id));
-        };
+        let cell = self.lattice.inside(to).or_else(|| self.admit(access, to, Some(slot)))?;
         let contents = &mut *self.contents.borrow_mut();
-        if self.is_exclusive && count(&contents.agents, cell) > 0 {
-            self.refuse_unless_own(access, &contents.agents, id.slot(), id.generation, cell);
+        if self.is_exclusive && !contents.is_empty(cell) {
+            self.refuse_unless_own(access, &mut contents.agents, slot, cell);
             return None;
         }
-        if let Some(own) = contents.agents.get_mut(id.of_type)
-            && let Some(from) = own.agents.place_of_id(id)
-        {
-            own.agents.shift(id.index, cell);
-            self.note_move(access, contents, id.slot(), Some(from), Some(cell));
-            return Some(());
+        let own = contents.agents.get_or_add(TypeId::of::<A>(), slot.of_type, || {
+            Occupancy::unlisted(self.lattice.cells())
+        });
+        let from = own.put(slot.index, cell);
+        if from.is_none() {
+            access.spaces().buffers.prepare(own.len);
         }
-        let slot = access.slot_to_place(id, &self.head)?;
-        let own = contents
-            .agents
-            .get_or_add(type_id, id.of_type, || Occupancy::new(self.lattice.cells()));
-        own.add(id.index, id.generation, cell);
-        access.spaces().buffers.prepare(own.len);
-        self.note_move(access, contents, slot, None, Some(cell));
+        self.note_move(access, contents, slot, from, Some(cell));
         Some(())
     }
 
@@ -195,18 +208,16 @@ impl GridData {
     fn refuse_unless_own(
         &self,
         access: Access<'_>,
-        agents: &ByType<Occupancy>,
+        agents: &mut ByType<Occupancy>,
         slot: AgentSlot,
-        generation: Generation,
         cell: u32,
     ) -> Option<()> {
-        let id = access.state.agents.id_of(slot, generation);
-        access.slot_to_place(id, &self.head)?;
-        let mut holders = agents.all().filter_map(|of| {
-            Some(AgentSlot { of_type: of.index, index: *of.agents.at(cell).first()? })
+        let mut holders = agents.all_mut().filter_map(|of| {
+            Some(AgentSlot { of_type: of.index, index: *of.agents.listed().at(cell).first()? })
         });
-        let holder = access.label(access.id(holders.find(|&holder| holder != id.slot())?));
-        let (placed, cell, name) = (access.label(id), self.lattice.cell(cell), &self.head.name);
+        let holder = access.label(access.id(holders.find(|&holder| holder != slot)?));
+        let (placed, cell, name) =
+            (access.label(access.id(slot)), self.lattice.cell(cell), &self.head.name);
         access.refuse(|f| write!(f, "{placed} cannot be placed: the cell {cell:?} of `{name}` is full, since {holder} is there"))
     }
 
@@ -232,10 +243,10 @@ impl GridData {
         if let Some(empty_cells) = empty_cells
             && from != to
         {
-            if let Some(cell) = to.filter(|&cell| self.is_exclusive || count(agents, cell) == 1) {
+            if let Some(cell) = to {
                 empty_cells.remove(cell);
             }
-            if let Some(cell) = from.filter(|&cell| self.is_exclusive || count(agents, cell) == 0) {
+            if let Some(cell) = from.filter(|&cell| self.is_exclusive || has_nobody(agents, cell)) {
                 empty_cells.add(cell);
             }
         }

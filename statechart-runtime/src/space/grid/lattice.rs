@@ -10,6 +10,7 @@ use crate::space::paths::nearest_first;
 use crate::storage::Map;
 
 use crate::agent::Dice;
+use crate::agent::random::{Stream, StreamKey};
 use crate::space::Edges;
 
 /// The cells around one, up to a radius.
@@ -21,12 +22,25 @@ pub enum Neighbourhood {
     VonNeumann(u32),
 }
 
+/// The columns and rows of a square of three by three, without its centre.
+const ADJACENT: [(u32, u32); 8] = [(0, 0), (1, 0), (2, 0), (0, 1), (2, 1), (0, 2), (1, 2), (2, 2)];
+
 /// Cells are numbered row by row.
 #[derive(Clone, Copy)]
 pub(super) struct Lattice {
     pub width: u32,
     pub height: u32,
     pub edges: Edges,
+    /// 2^63 over the width, rounded up. Multiplying by it is far quicker than dividing, and is exact
+    /// for numbers below 2^31.
+    reciprocal: u64,
+}
+
+/// A rectangle of cells.
+pub(super) struct Block {
+    /// Its rows start within this range, a row of the grid apart.
+    pub starts: Range<u32>,
+    pub columns: u32,
 }
 
 /// A neighbourhood with its centre. On a small torus, each cell is still in it once.
@@ -43,22 +57,38 @@ pub(super) struct Area {
 
 #[inlined]
 impl Lattice {
+    pub const ONE_CELL: Self = Self::new((1, 1), Edges::Wrapped);
+
+    pub const fn new((width, height): (u32, u32), edges: Edges) -> Self {
+        let reciprocal = if width == 0 { 0 } else { (1_u64 << 63).div_ceil(width as u64) };
+        Self { width, height, edges, reciprocal }
+    }
+
     pub fn cells(self) -> usize {
         self.width as usize * self.height as usize
     }
 
+    /// The number of a cell that needs no wrapping.
+    pub fn inside(self, (x, y): (i32, i32)) -> Option<u32> {
+        ((x as u32) < self.width && (y as u32) < self.height)
+            .then(|| y as u32 * self.width + x as u32)
+    }
+
     /// `None` if it is outside.
     pub fn number(self, (x, y): (i32, i32)) -> Option<u32> {
-        if (x as u32) < self.width && (y as u32) < self.height {
-            return Some(y as u32 * self.width + x as u32);
-        }
-        core::hint::cold_path();
-        let (x, y) = (x.rem_euclid(self.width as i32), y.rem_euclid(self.height as i32));
-        (self.edges == Edges::Wrapped).then_some(y as u32 * self.width + x as u32)
+        let wrapped = || (x.rem_euclid(self.width as i32), y.rem_euclid(self.height as i32));
+        self.inside((x, y))
+            .or_else(|| self.inside(wrapped()).filter(|_| self.edges == Edges::Wrapped))
     }
 
     pub fn cell(self, number: u32) -> (i32, i32) {
-        ((number % self.width) as i32, (number / self.width) as i32)
+        let (x, y) = self.column_and_row(number);
+        (x as i32, y as i32)
+    }
+
+    pub fn column_and_row(self, number: u32) -> (u32, u32) {
+        let row = ((u128::from(2 * number) * u128::from(self.reciprocal)) >> 64) as u32;
+        (number - row * self.width, row)
     }
 
     pub fn area(self, centre: u32, around: Neighbourhood) -> Area {
@@ -70,9 +100,65 @@ impl Lattice {
             Edges::Bounded => (radius.min(at), radius.min(size - 1 - at)),
             Edges::Wrapped => (radius.min((size - 1) / 2), radius.min(size / 2)),
         };
-        let (x, y) = (centre % self.width, centre / self.width);
+        let (x, y) = self.column_and_row(centre);
         let (columns, rows) = (reach(x, self.width), reach(y, self.height));
         Area { lattice: self, x, y, columns, rows, diamond }
+    }
+
+    /// Whether all cells up to a radius from one are there, without crossing an edge.
+    pub fn has_room(self, (x, y): (u32, u32), radius: u32) -> bool {
+        radius <= x && radius <= y && x + radius < self.width && y + radius < self.height
+    }
+
+    /// The square around a cell as far as it is in the grid, unless it crosses an edge of a torus.
+    pub fn block(self, centre: u32, radius: u32) -> Option<Block> {
+        let Self { width, height, edges, .. } = self;
+        let (x, y) = self.column_and_row(centre);
+        if edges == Edges::Wrapped && !self.has_room((x, y), radius) {
+            return None;
+        }
+        let (left, right) = (x.saturating_sub(radius), x + 1 + radius.min(width - 1 - x));
+        let (top, bottom) = (y.saturating_sub(radius), y + 1 + radius.min(height - 1 - y));
+        Some(Block { starts: top * width + left..bottom * width, columns: right - left })
+    }
+
+    /// Any of the cells around one with its number, each as likely as another. It takes one draw.
+    pub fn random_cell_around(
+        &self,
+        centre: u32,
+        around: Neighbourhood,
+        dice: Dice<'_>,
+    ) -> Option<(u32, (i32, i32))> {
+        let (x, y) = self.column_and_row(centre);
+        match around {
+            Neighbourhood::Moore(radius @ 1..) if self.has_room((x, y), radius) => {
+                let side = 2 * radius + 1;
+                let place = |draw: u32| {
+                    let place = draw + u32::from(draw >= side * side / 2);
+                    (place % side, place / side)
+                };
+                let draw = dice.below(side * side - 1);
+                let (column, row) =
+                    if radius == 1 { ADJACENT[draw as usize % 8] } else { place(draw) };
+                let (x, y) = (x - radius + column, y - radius + row);
+                Some((y * self.width + x, (x as i32, y as i32)))
+            }
+            _ => {
+                core::hint::cold_path();
+                let number = self.random_cell_in_area(centre, around, dice.fork())?;
+                Some((number, self.cell(number)))
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn random_cell_in_area(
+        &self,
+        centre: u32,
+        around: Neighbourhood,
+        key: StreamKey,
+    ) -> Option<u32> {
+        self.number(self.area(centre, around).random_cell(Dice(&Stream::new(key)))?)
     }
 
     /// The columns and the rows between two cells, the shorter way round.
@@ -161,17 +247,6 @@ impl Area {
             && self.diamond.is_none_or(|radius| columns + rows <= radius)
     }
 
-    /// Its first cell, its width and its height, if it is a box that crosses no edge.
-    pub fn as_box(self) -> Option<(u32, u32, u32)> {
-        let Self { lattice, x, y, columns, rows, diamond } = self;
-        let is_inside = lattice.edges == Edges::Bounded
-            || (columns.0 <= x && x + columns.1 < lattice.width)
-                && (rows.0 <= y && y + rows.1 < lattice.height);
-        (is_inside && diamond.is_none()).then(|| {
-            ((y - rows.0) * lattice.width + x - columns.0, self.box_width(), rows.0 + rows.1 + 1)
-        })
-    }
-
     /// Its cells, the centre included, as runs of numbers: two for each row, since an edge may cut that.
     pub fn runs(self) -> impl Iterator<Item = Range<u32>> {
         let Lattice { width, height, .. } = self.lattice;
@@ -190,8 +265,8 @@ impl Area {
         self.runs().flatten().filter(move |&cell| cell != self.centre())
     }
 
-    /// Any of its cells but the centre, each as likely as another.
-    pub fn random_cell(self, dice: Dice<'_>) -> Option<(i32, i32)> {
+    /// Any of its cells but the centre, each as likely as another, and not yet wrapped.
+    fn random_cell(self, dice: Dice<'_>) -> Option<(i32, i32)> {
         let (columns, rows) = (self.box_width(), self.rows.0 + self.rows.1 + 1);
         if columns == 1 && rows == 1 {
             return None;
@@ -202,12 +277,7 @@ impl Area {
                 (column as i32 - self.columns.0 as i32, row as i32 - self.rows.0 as i32);
             let steps = across.unsigned_abs() + up.unsigned_abs();
             if (across | up) != 0 && self.diamond.is_none_or(|radius| steps <= radius) {
-                let (x, y) = (self.x as i32 + across, self.y as i32 + up);
-                let Lattice { width, height, edges } = self.lattice;
-                return Some(match edges {
-                    Edges::Bounded => (x, y),
-                    Edges::Wrapped => (wrap(x.into(), width) as i32, wrap(y.into(), height) as i32),
-                });
+                return Some((self.x as i32 + across, self.y as i32 + up));
             }
         }
     }

@@ -10,7 +10,7 @@ use core::marker::PhantomData;
 
 use statechart_macros::inlined;
 
-use super::lattice::Lattice;
+use super::lattice::{Block, Lattice};
 use super::{Grid, GridControl, GridData, GridView, Neighbourhood};
 use crate::model::Model;
 use crate::space::access::{Access, Place};
@@ -30,7 +30,7 @@ impl<T: Copy + PartialEq + Default + fmt::Debug + 'static> LayerValue for T {}
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Layer<T> {
     grid: Handle,
-    index: u16,
+    index: u32,
     value: PhantomData<fn() -> T>,
 }
 
@@ -38,21 +38,56 @@ pub(super) struct LayerData {
     pub head: Head,
     grid: Handle,
     pub addresses: Addresses,
-    /// A `Vec<Cell<T>>`.
-    values: Box<dyn Any>,
+    /// How far from an agent it has been read since it was last prefetched, if at all.
+    pub reach: Cell<Option<u8>>,
+    values: Values,
     /// Shows the value of a cell as `Debug` does.
-    show: fn(&dyn Any, usize) -> String,
+    show: fn(&Values, usize) -> String,
+}
+
+/// A `Vec<Cell<T>>`. For the commonest types, the test that it is of the right one takes no call.
+#[repr(u8)]
+enum Values {
+    Bools(Vec<Cell<bool>>),
+    Bytes(Vec<Cell<u8>>),
+    Counts(Vec<Cell<u32>>),
+    Reals(Vec<Cell<f64>>),
+    Other(Box<dyn Any>),
+}
+
+impl Values {
+    fn new(values: Box<dyn Any>) -> Self {
+        (values.downcast().map(|values| Self::Bools(*values)))
+            .or_else(|values| values.downcast().map(|values| Self::Bytes(*values)))
+            .or_else(|values| values.downcast().map(|values| Self::Counts(*values)))
+            .or_else(|values| values.downcast().map(|values| Self::Reals(*values)))
+            .unwrap_or_else(Self::Other)
+    }
+
+    #[inlined]
+    fn of<T: 'static>(&self) -> Option<&[Cell<T>]> {
+        macro_rules! if_common {
+            ($($variant:ident $type:ty),*) => {$(
+                if TypeId::of::<T>() == TypeId::of::<$type>() {
+                    let Self::$variant(values) = self else { return None };
+                    return <dyn Any>::downcast_ref(values).map(<Vec<_>>::as_slice);
+                }
+            )*};
+        }
+        if_common!(Bools bool, Bytes u8, Counts u32, Reals f64);
+        let Self::Other(values) = self else { return None };
+        values.downcast_ref().map(<Vec<_>>::as_slice)
+    }
 }
 
 impl LayerData {
     pub fn show(&self, cell: usize) -> String {
-        (self.show)(&*self.values, cell)
+        (self.show)(&self.values, cell)
     }
 }
 
-fn show<T: LayerValue>(values: &dyn Any, cell: usize) -> String {
-    let values = values.downcast_ref::<Vec<Cell<T>>>();
-    values.map(|values| alloc::format!("{:?}", values[cell].get())).unwrap_or_default()
+fn show<T: LayerValue>(values: &Values, cell: usize) -> String {
+    values.of::<T>().map(|values| alloc::format!("{:?}", values[cell].get())).unwrap_or_default()
 }
 
 impl<W: 'static> Model<W> {
@@ -70,10 +105,17 @@ impl<W: 'static> Model<W> {
             return Layer::default();
         };
         let values = Box::new(alloc::vec![Cell::new(initial); cells + WINDOW]);
-        let addresses = Addresses::of(&values, 1);
-        let layers = &mut state.extensions.spaces.grids[usize::from(grid.0.index)].layers;
-        layers.push(LayerData { head, grid: grid.0, addresses, values, show: show::<T> });
-        Layer { grid: grid.0, index: layers.len() as u16 - 1, value: PhantomData }
+        let (addresses, values) = (Addresses::of(&values, 1), Values::new(values));
+        let layers = &mut state.extensions.spaces.grids[grid.0.index()].layers;
+        layers.push(LayerData {
+            head,
+            grid: grid.0,
+            addresses,
+            reach: Cell::new(None),
+            values,
+            show: show::<T>,
+        });
+        Layer { grid: grid.0, index: layers.len() as u32 - 1, value: PhantomData }
     }
 }
 
@@ -85,24 +127,26 @@ impl<T> Layer<T> {
     }
 }
 
-/// How many values in a box equal `wanted`. It has fewer than `WINDOW` columns and rows, so no sum
+/// How many values in a block equal `wanted`. It has fewer than `WINDOW` columns and rows, so no sum
 /// outgrows a byte, and the compiler can do each row with a few vector instructions.
 #[inlined]
-fn count_in_small_box<T: LayerValue>(
+fn count_in_small_block<T: LayerValue>(
     values: &[Cell<T>],
-    stride: usize,
-    (columns, rows): (u32, u32),
+    stride: u32,
+    Block { starts, columns }: Block,
     wanted: T,
 ) -> usize {
-    const MASKS: [[u8; WINDOW]; 2] = [[u8::MAX; WINDOW], [0; WINDOW]];
+    let (values, mut end) =
+        (&values[..starts.end as usize + WINDOW - 1], starts.start as usize + WINDOW);
     let mut sums = [0_u8; WINDOW];
-    for row in 0..rows as usize {
-        let window = &values[row * stride..][..WINDOW];
+    while let Some(window) = values.get(..end).and_then(<[_]>::last_chunk::<WINDOW>) {
         for column in 0..WINDOW {
             sums[column] = sums[column].wrapping_add((window[column].get() == wanted).into());
         }
+        end += stride as usize;
     }
-    let mask = &MASKS.as_flattened()[WINDOW - columns as usize..][..WINDOW];
+    const MASKS: [[u8; WINDOW]; 2] = [[u8::MAX; WINDOW], [0; WINDOW]];
+    let mask = &MASKS.as_flattened()[(WINDOW - columns as usize) % WINDOW..][..WINDOW];
     (0..WINDOW).fold(0_u8, |all, column| all.wrapping_add(sums[column] & mask[column])).into()
 }
 
@@ -124,9 +168,9 @@ fn count_in_area<T: LayerValue>(
 }
 
 #[cold]
-fn refuse_layer(access: Access<'_>, grid: &GridData, owner: Handle, index: u16) -> Option<()> {
+fn refuse_layer(access: Access<'_>, grid: &GridData, owner: Handle, index: u32) -> Option<()> {
     let owner = access.open(owner, &access.spaces().grids)?;
-    let layer = &owner.layers.get(usize::from(index)).or_else(|| access.refuse_handle())?.head.name;
+    let layer = &owner.layers.get(index as usize).or_else(|| access.refuse_handle())?.head.name;
     let (owner, grid) = (&owner.head.name, &grid.head.name);
     access.refuse(|f| write!(f, "the layer `{layer}` belongs to `{owner}`, not to `{grid}`"))
 }
@@ -136,22 +180,24 @@ impl<'a> GridView<'a> {
     fn values<T: LayerValue>(
         self,
         layer: Layer<T>,
-    ) -> Option<(Access<'a>, &'a Head, &'a [Cell<T>])> {
-        let (access, grid) = self.0?;
-        let data = grid.layers.get(usize::from(layer.index)).filter(|data| data.grid == layer.grid);
+    ) -> Option<(Access<'a>, &'a LayerData, &'a [Cell<T>])> {
+        let (access, grid) = self.opened?;
+        let data = grid.layers.get(layer.index as usize).filter(|data| data.grid == layer.grid);
         let Some(data) = data else {
             refuse_layer(access, grid, layer.grid, layer.index);
             return None;
         };
-        let values: Option<&Vec<Cell<T>>> = data.values.downcast_ref();
-        Some((access, &data.head, values.or_else(|| access.refuse_handle())?))
+        Some((access, data, data.values.of().or_else(|| access.refuse_handle())?))
     }
 
     /// A layer's value at a cell, or where an agent is.
     pub fn get<T: LayerValue>(self, layer: Layer<T>, at: impl Place<(i32, i32)>) -> T {
-        let Some((access, head, values)) = self.values(layer) else { return T::default() };
-        let Some((cell, _)) = self.locate(at) else { return T::default() };
+        let Some((access, LayerData { head, reach, .. }, values)) = self.values(layer) else {
+            return T::default();
+        };
+        let Some((cell, agent)) = self.locate(at) else { return T::default() };
         access.read_place(head, TypeId::of::<SpaceId>(), cell);
+        reach.set(Some(agent.is_none().into()));
         values[cell as usize].get()
     }
 
@@ -163,43 +209,123 @@ impl<'a> GridView<'a> {
         around: Neighbourhood,
         value: T,
     ) -> usize {
-        let Some((access, head, values)) = self.values(layer) else { return 0 };
+        let Some((access, LayerData { head, reach, .. }, values)) = self.values(layer) else {
+            return 0;
+        };
         let Some((centre, _)) = self.locate(centre) else { return 0 };
-        let Some((_, GridData { lattice, .. })) = self.0 else { return 0 };
+        let Some((_, grid)) = self.opened else { return 0 };
+        let (lattice, Neighbourhood::Moore(radius) | Neighbourhood::VonNeumann(radius)) =
+            (&grid.lattice, around);
+        reach.set(Some(radius as u8));
         if access.is_condition() {
             let cells = lattice.area(centre, around).around();
-            cells.for_each(|cell| access.read_place(head, TypeId::of::<SpaceId>(), cell));
+            cells.for_each(move |cell| access.read_place(head, TypeId::of::<SpaceId>(), cell));
         }
-        let count = match lattice.area(centre, around).as_box() {
-            Some((first, columns, rows))
-                if size_of::<T>() == 1 && (columns | rows) < WINDOW as u32 =>
-            {
-                count_in_small_box(
-                    &values[first as usize..],
-                    lattice.width as usize,
-                    (columns, rows),
-                    value,
-                )
-            }
-            _ => count_in_area(values, lattice, centre, around, value),
+        let count = if matches!(around, Neighbourhood::Moore(_))
+            && size_of::<T>() == 1
+            && radius < WINDOW as u32 / 2
+            && let Some(block) = lattice.block(centre, radius)
+        {
+            count_in_small_block(values, lattice.width, block, value)
+        } else {
+            count_in_area(values, lattice, centre, around, value)
         };
         count - usize::from(values[centre as usize].get() == value)
     }
 }
 
+#[inlined]
 impl GridControl<'_> {
     /// Changes a layer's value at a cell, or where an agent is.
-    #[inlined]
     pub fn set<T: LayerValue>(self, layer: Layer<T>, at: impl Place<(i32, i32)>, value: T) {
-        if let Some((access, head, values)) = self.values(layer)
-            && let Some((cell, _)) = self.locate(at)
-            && let old = values[cell as usize].replace(value)
-            && head.is_heard.get()
-            && old != value
+        if let Some((_, LayerData { head, .. }, values)) = self.values(layer)
+            && let Some(((access, grid), (cell, _))) = self.opened.zip(self.locate(at))
         {
-            core::hint::cold_path();
-            access.note_place_changed(head, TypeId::of::<SpaceId>(), cell);
-            access.announce_value(head, self.cell(cell), &values[cell as usize].get());
+            replace(access, (grid, head), values, cell, value);
+        }
+    }
+
+    /// Changes a layer's values in the [cells around](GridView::cells_around) a place.
+    pub fn update_around<T: LayerValue>(
+        self,
+        layer: Layer<T>,
+        centre: impl Place<(i32, i32)>,
+        around: Neighbourhood,
+        change: impl Fn(T) -> T,
+    ) {
+        let Some((_, LayerData { head, .. }, values)) = self.values(layer) else { return };
+        let Some(((access, grid), (centre, _))) = self.opened.zip(self.locate(centre)) else {
+            return;
+        };
+        update_area(access, (grid, head), values, centre, around, change);
+    }
+}
+
+#[inlined]
+fn replace<T: LayerValue>(
+    access: Access<'_>,
+    (grid, head): (&GridData, &Head),
+    values: &[Cell<T>],
+    cell: u32,
+    value: T,
+) {
+    if let old = values[cell as usize].replace(value)
+        && head.is_heard.get()
+        && old != value
+    {
+        core::hint::cold_path();
+        access.note_place_changed(head, TypeId::of::<SpaceId>(), cell);
+        access.announce_value(head, grid.lattice.cell(cell), &values[cell as usize].get());
+    }
+}
+
+#[inline(never)]
+fn update_area<T: LayerValue>(
+    access: Access<'_>,
+    (grid, head): (&GridData, &Head),
+    values: &[Cell<T>],
+    centre: u32,
+    around: Neighbourhood,
+    change: impl Fn(T) -> T,
+) {
+    let lattice = &grid.lattice;
+    let is_plain =
+        |radius| !head.is_heard.get() && lattice.has_room(lattice.column_and_row(centre), radius);
+    match around {
+        Neighbourhood::Moore(1) if is_plain(1) => {
+            update_square::<T, 3>(values, centre, lattice.width, change)
+        }
+        Neighbourhood::Moore(2) if is_plain(2) => {
+            update_square::<T, 5>(values, centre, lattice.width, change)
+        }
+        Neighbourhood::Moore(radius)
+            if !head.is_heard.get()
+                && let Some(Block { starts, columns }) = lattice.block(centre, radius) =>
+        {
+            for start in starts.step_by(lattice.width as usize) {
+                let row = (start..start + columns).filter(|&cell| cell != centre);
+                row.for_each(|cell| values[cell as usize].update(&change));
+            }
+        }
+        _ => lattice.area(centre, around).around().for_each(|cell| {
+            replace(access, (grid, head), values, cell, change(values[cell as usize].get()));
+        }),
+    }
+}
+
+/// Changes the values of a square but its centre. With a constant side, that is straight-line code.
+#[inlined]
+fn update_square<T: Copy, const SIDE: usize>(
+    values: &[Cell<T>],
+    centre: u32,
+    stride: u32,
+    change: impl Fn(T) -> T,
+) {
+    let first = centre as usize - SIDE / 2 * (stride as usize + 1);
+    for row in 0..SIDE {
+        let cells = &values[first + row * stride as usize..][..SIDE];
+        for column in (0..SIDE).filter(|&column| (row, column) != (SIDE / 2, SIDE / 2)) {
+            cells[column].update(&change);
         }
     }
 }

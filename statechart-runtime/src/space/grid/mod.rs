@@ -1,6 +1,7 @@
 //! Grids: the calls that make one, ask about it and move agents in it.
 
 mod data;
+mod empty_cells;
 mod lattice;
 mod layer;
 
@@ -12,14 +13,15 @@ use core::ops::Deref;
 use statechart_macros::inlined;
 
 pub(super) use self::data::GridData;
-use self::data::{Anybody, Contents, EmptyCells};
+use self::data::{Anybody, Contents};
+use self::empty_cells::EmptyCells;
 pub use self::lattice::Neighbourhood;
 use self::lattice::{Area, Lattice};
 pub use self::layer::{Layer, LayerValue};
 use super::access::{Access, Place, Site};
 use super::found::{Found, Results};
 use super::{Edges, Handle, Shape, SpaceId};
-use crate::agent::id::AgentSlot;
+use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::agent::{Agent, AgentId, Cx, Dice, Scope, View};
 use crate::model::Model;
 
@@ -58,7 +60,7 @@ impl<W: 'static> Model<W> {
         edges: Edges,
         is_exclusive: bool,
     ) -> Grid {
-        let new = |head| GridData::new(head, Lattice { width, height, edges }, is_exclusive);
+        let new = |head| GridData::new(head, Lattice::new((width, height), edges), is_exclusive);
         Grid(self.sim.state.add_space(name, |spaces| &mut spaces.grids, new))
     }
 
@@ -72,10 +74,9 @@ impl<'a, S: Scope> Cx<'a, S> {
     /// A grid, to read, to draw from and to change.
     #[inlined]
     pub fn grid(&self, grid: Grid) -> GridControl<'a> {
-        GridControl {
-            view: GridView::open(Access::of(&self.backend, false), grid),
-            dice: self.rng(),
-        }
+        let view = GridView::open(Access::of(&self.backend, false), grid);
+        let caller = view.opened.and_then(|_| self.backend.model()?.known_id());
+        GridControl { view: GridView { caller, ..view }, dice: self.rng() }
     }
 }
 
@@ -90,28 +91,52 @@ impl<'a, S: Scope> View<'a, S> {
 /// A grid as it is now. Asking about a cell outside it, or around an agent that is not in it, ends
 /// the run.
 #[derive(Clone, Copy)]
-pub struct GridView<'a>(Option<(Access<'a>, &'a GridData)>);
+pub struct GridView<'a> {
+    opened: Option<(Access<'a>, &'a GridData)>,
+    /// The id of the acting agent needs no check.
+    caller: Option<RawAgentId>,
+}
 
 #[inlined]
 impl<'a> GridView<'a> {
     fn open(access: Option<Access<'a>>, grid: Grid) -> Self {
-        let Some(access) = access else { return Self(None) };
-        let data = access.open(grid.0, &access.spaces().grids);
-        Self(Some((access, data.unwrap_or_else(|| GridData::stand_in(access)))))
+        let Some(access) = access else { return Self { opened: None, caller: None } };
+        let data = access
+            .open(grid.0, &access.spaces().grids)
+            .unwrap_or_else(|| GridData::stand_in(access));
+        Self { opened: Some((access, data)), caller: None }
+    }
+
+    fn slot(self, id: RawAgentId) -> Option<AgentSlot> {
+        if self.caller == Some(id) { Some(id.slot()) } else { self.opened?.0.slot(id) }
+    }
+
+    /// Ends the run if the agent has been despawned.
+    fn live_slot(self, id: RawAgentId) -> Option<AgentSlot> {
+        let (access, grid) = self.opened?;
+        self.slot(id).or_else(|| access.refuse_absent(id, &grid.head))
+    }
+
+    fn cell_of(self, slot: AgentSlot) -> Option<u32> {
+        let (access, grid) = self.opened?;
+        access.read_position(&grid.head, slot);
+        grid.cell_of(slot)
     }
 
     /// The number of a place's cell, and the agent that it was named by.
     fn locate(self, place: impl Place<(i32, i32)>) -> Option<(u32, Option<AgentSlot>)> {
-        let (access, grid) = self.0?;
+        let (access, grid) = self.opened?;
         match place.site().0 {
-            Ok(cell) => match grid.lattice.number(cell) {
-                Some(number) => Some((number, None)),
-                None => grid.refuse_outside(access, cell, None),
-            },
-            Err(id) => match grid.cell_of(access, id) {
-                Some(number) => Some((number, Some(id.slot()))),
-                None => access.refuse_absent(id, &grid.head),
-            },
+            Ok(cell) => {
+                Some((grid.lattice.inside(cell).or_else(|| grid.admit(access, cell, None))?, None))
+            }
+            Err(id) => {
+                let slot = self.live_slot(id)?;
+                let number = self
+                    .cell_of(slot)
+                    .or_else(|| access.refuse_absent(access.id(slot), &grid.head))?;
+                Some((number, Some(slot)))
+            }
         }
     }
 
@@ -121,16 +146,16 @@ impl<'a> GridView<'a> {
         around: Neighbourhood,
     ) -> Option<(Area, Option<AgentSlot>)> {
         let (cell, agent) = self.locate(centre)?;
-        Some((self.0?.1.lattice.area(cell, around), agent))
+        Some((self.opened?.1.lattice.area(cell, around), agent))
     }
 
     fn cell(self, number: u32) -> (i32, i32) {
-        self.0.map_or((0, 0), |(_, grid)| grid.lattice.cell(number))
+        self.opened.map_or((0, 0), |(_, grid)| grid.lattice.cell(number))
     }
 
     /// Its width and height.
     pub fn size(self) -> (u32, u32) {
-        self.0.map_or((0, 0), |(_, grid)| (grid.lattice.width, grid.lattice.height))
+        self.opened.map_or((0, 0), |(_, grid)| (grid.lattice.width, grid.lattice.height))
     }
 
     /// All its cells, row by row.
@@ -141,8 +166,7 @@ impl<'a> GridView<'a> {
 
     /// An agent's cell, or `None` if it is not in this grid.
     pub fn position<A: Agent>(self, agent: AgentId<A>) -> Option<(i32, i32)> {
-        let (access, grid) = self.0?;
-        Some(grid.lattice.cell(grid.cell_of(access, agent.raw)?))
+        Some(self.cell(self.cell_of(self.slot(agent.raw)?)?))
     }
 
     /// Whether no agent of any type is in a cell.
@@ -151,9 +175,9 @@ impl<'a> GridView<'a> {
     }
 
     fn has_nobody(self, cell: u32) -> bool {
-        self.0.is_some_and(|(access, grid)| {
+        self.opened.is_some_and(|(access, grid)| {
             access.read_place(&grid.head, TypeId::of::<Anybody>(), cell);
-            data::count(&grid.agents(), cell) == 0
+            grid.contents.borrow_mut().is_empty(cell)
         })
     }
 
@@ -178,9 +202,9 @@ impl<'a> GridView<'a> {
 
     /// How many [`agents_at`](Self::agents_at) gives, in constant time.
     pub fn count_at<B: Agent>(self, at: impl Place<(i32, i32)>) -> usize {
-        let Some(((access, grid), (cell, _))) = self.0.zip(self.locate(at)) else { return 0 };
+        let Some(((access, grid), (cell, _))) = self.opened.zip(self.locate(at)) else { return 0 };
         access.read_place(&grid.head, TypeId::of::<B>(), cell);
-        grid.agents().of::<B>().map_or(0, |of| of.agents.count(cell) as usize)
+        grid.agents().of_mut::<B>().map_or(0, |of| of.agents.listed().count(cell) as usize)
     }
 
     /// The agents of type `B` in a neighbourhood. Nothing is its own neighbour: around a cell, those
@@ -203,17 +227,24 @@ impl<'a> GridView<'a> {
         but_agent: Option<AgentSlot>,
         but_cell: Option<u32>,
     ) -> Option<Found<'a>> {
-        let (access, grid) = self.0?;
+        let (access, grid) = self.opened?;
         let cells = || area.runs().flatten().filter(|&cell| Some(cell) != but_cell);
         if access.is_condition() {
             cells().for_each(|cell| access.read_place(&grid.head, TypeId::of::<B>(), cell));
         }
-        let agents = grid.agents();
-        let of = agents.of::<B>()?;
+        let mut agents = grid.agents();
+        let of = agents.of_mut::<B>()?;
         let except = but_agent.filter(|slot| slot.of_type == of.index).map(|slot| slot.index);
         let mut found = Found::new(access, of.index);
         if area.box_size() as usize <= 4 * of.agents.slots() {
-            cells().for_each(|cell| found.add_all_but(of.agents.at(cell), except));
+            let lists = of.agents.listed();
+            for there in cells().map(|cell| lists.at(cell)) {
+                let before = found.len;
+                found.add_all_but(there, except);
+                if there.len() > 1 {
+                    found.hits()[before..].sort_unstable_by_key(|hit| hit.index);
+                }
+            }
         } else {
             let inside =
                 of.agents.all().filter(|&(_, cell)| Some(cell) != but_cell && area.contains(cell));
@@ -233,7 +264,7 @@ impl<'a> GridView<'a> {
         steps: Neighbourhood,
         mut open: impl FnMut((i32, i32)) -> bool,
     ) -> Option<Vec<(i32, i32)>> {
-        let (access, GridData { lattice, .. }) = self.0?;
+        let (access, GridData { lattice, .. }) = self.opened?;
         if !matches!(steps, Neighbourhood::Moore(1) | Neighbourhood::VonNeumann(1)) {
             return access.refuse(|f| {
                 write!(f, "the steps of a path are `Moore(1)` or `VonNeumann(1)`, not `{steps:?}`")
@@ -266,15 +297,21 @@ impl<'a> Deref for GridControl<'a> {
 impl GridControl<'_> {
     /// Puts an agent into a cell, from wherever it was. A full cell ends the run.
     pub fn place<A: Agent>(self, agent: AgentId<A>, cell: (i32, i32)) {
-        if let Some((access, grid)) = self.0 {
-            grid.place(access, agent.raw, TypeId::of::<A>(), cell);
+        let Some((access, grid)) = self.opened else { return };
+        let Some(slot) = self.live_slot(agent.raw) else { return };
+        let is_placed = grid.lattice.inside(cell).is_some_and(|cell| {
+            grid.quiet_agents(slot.of_type).is_some_and(|mut own| own.put_in_room(slot.index, cell))
+        });
+        if !is_placed {
+            core::hint::cold_path();
+            grid.place::<A>(access, slot, cell);
         }
     }
 
     /// Takes an agent out of the grid, if it is in it.
     pub fn remove<A: Agent>(self, agent: AgentId<A>) {
-        if let Some((access, grid)) = self.0
-            && let Some(slot) = access.slot(agent.raw)
+        if let Some((access, grid)) = self.opened
+            && let Some(slot) = self.slot(agent.raw)
         {
             grid.remove(access, slot);
         }
@@ -292,41 +329,64 @@ impl GridControl<'_> {
         centre: impl Place<(i32, i32)>,
         around: Neighbourhood,
     ) -> Option<(i32, i32)> {
-        self.area(centre, around)?.0.random_cell(self.dice)
+        Some(
+            self.opened?.1.lattice.random_cell_around(self.locate(centre)?.0, around, self.dice)?.1,
+        )
+    }
+
+    /// Moves an agent to any of the [cells around](GridView::cells_around) it that has room, and gives
+    /// that cell. If there is none, it stays.
+    pub fn random_walk<A: Agent>(
+        self,
+        agent: AgentId<A>,
+        around: Neighbourhood,
+    ) -> Option<(i32, i32)> {
+        let ((access, grid), slot) = (self.opened?, self.live_slot(agent.raw)?);
+        if let Some(mut own) = grid.quiet_agents(slot.of_type)
+            && let Some(from) = own.place_of(slot.index)
+        {
+            let (number, cell) = grid.lattice.random_cell_around(from, around, self.dice)?;
+            own.shift(slot.index, from, number);
+            return Some(cell);
+        }
+        core::hint::cold_path();
+        let from = self.locate(agent)?.0;
+        let cell = if grid.is_exclusive {
+            self.cell(grid.random_empty_cell_around(from, around, self.dice.fork())?)
+        } else {
+            grid.lattice.random_cell_around(from, around, self.dice)?.1
+        };
+        grid.place::<A>(access, slot, cell).map(|()| cell)
     }
 
     /// Any empty cell, in constant time.
-    #[inline]
     pub fn random_empty_cell(self) -> Option<(i32, i32)> {
-        let (_, grid) = self.0?;
+        let (_, grid) = self.opened?;
         let Contents { agents, empty_cells } = &mut *grid.contents.borrow_mut();
-        let cells = &empty_cells.get_or_insert_with(|| EmptyCells::of(grid.lattice, agents)).cells;
-        Some(self.cell(*self.dice.choose(cells)?))
+        let empty = empty_cells.get_or_insert_with(|| EmptyCells::of(grid.lattice, agents));
+        Some(self.cell(empty.draw(self.dice)?))
     }
 
     /// Any empty one of the [cells around](GridView::cells_around) a place.
-    #[inline]
     pub fn random_empty_cell_around(
         self,
         centre: impl Place<(i32, i32)>,
         around: Neighbourhood,
     ) -> Option<(i32, i32)> {
-        let (area, _) = self.area(centre, around)?;
-        let empty = || area.around().filter(|&cell| self.has_nobody(cell));
-        Some(self.cell(empty().nth(self.dice.below(empty().count() as u32) as usize)?))
+        let ((_, grid), (centre, _)) = (self.opened?, self.locate(centre)?);
+        Some(self.cell(grid.random_empty_cell_around(centre, around, self.dice.fork())?))
     }
 
     /// Any of the [agents at](GridView::agents_at) a place, in constant time.
     pub fn random_agent_at<B: Agent>(self, at: impl Place<(i32, i32)>) -> Option<AgentId<B>> {
-        let ((access, grid), (cell, _)) = (self.0?, self.locate(at)?);
-        let agents = grid.agents();
-        let of = agents.of::<B>()?;
-        let index = *match of.agents.at(cell) {
+        let ((access, grid), (cell, _)) = (self.opened?, self.locate(at)?);
+        let mut agents = grid.agents();
+        let of = agents.of_mut::<B>()?;
+        let index = *match of.agents.ordered().at(cell) {
             [] => return None,
             there => self.dice.choose(there)?,
         };
-        let slot = AgentSlot { of_type: of.index, index };
-        Some(AgentId::new(access.state.agents.id_of(slot, of.agents.generation(index))))
+        Some(AgentId::new(access.id(AgentSlot { of_type: of.index, index })))
     }
 
     /// Any of the [neighbours](GridView::neighbours).
@@ -343,7 +403,7 @@ impl GridControl<'_> {
 
 impl GridData {
     pub fn shape(&self) -> Shape {
-        let Lattice { width, height, edges } = self.lattice;
+        let Lattice { width, height, edges, .. } = self.lattice;
         let layers = self.layers.iter().map(|layer| (layer.head.id, layer.head.name.clone()));
         Shape::Grid { size: (width, height), edges, layers: layers.collect() }
     }

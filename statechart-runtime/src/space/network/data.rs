@@ -209,7 +209,7 @@ impl NetworkData {
         let (node, movement) = match to {
             None => (None, Movement::Removed),
             Some((Whereabouts::Node(node), _)) => {
-                own.at_nodes.add(slot.index, access.id(slot).generation, node);
+                own.at_nodes.put(slot.index, node);
                 own.most_at_one = own.most_at_one.max(own.at_nodes.count(node));
                 access.spaces().buffers.prepare(own.at_nodes.len);
                 (Some(node), Movement::Placed(Position::Location(Location::At(node.into()))))

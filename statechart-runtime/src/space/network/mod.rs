@@ -134,7 +134,7 @@ impl<W: 'static> Model<W> {
         if let Some(node) =
             self.network(network).0.and_then(|(access, data)| data.admit(access, node, None))
         {
-            self.sim.state.extensions.spaces.networks[usize::from(network.0.index)]
+            self.sim.state.extensions.spaces.networks[network.0.index()]
                 .drawn_at
                 .insert(node, at.into());
         }

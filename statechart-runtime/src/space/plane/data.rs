@@ -58,6 +58,13 @@ impl PlaneData {
         Some(self.agents.borrow().get(of_type)?.agents.standing.addresses())
     }
 
+    #[inline]
+    pub fn prefetch_surroundings(&self, of_type: TypeIndex, indices: &[u32]) {
+        if let Some(own) = self.agents.borrow().get(of_type) {
+            indices.iter().for_each(|&index| own.agents.standing.prefetch_around(index));
+        }
+    }
+
     /// Where every agent stands, or is going.
     pub fn movements(&self, now: f64) -> Vec<(AgentSlot, Movement<'static>)> {
         let mut all = Vec::new();
@@ -160,6 +167,17 @@ impl PlaneData {
             );
         }
         Some(())
+    }
+
+    /// Moves an agent that is standing, if that need not be announced or refused. Says whether it has.
+    #[inlined]
+    pub(super) fn move_quietly(&self, slot: AgentSlot, step: Point) -> bool {
+        let mut agents = self.agents.borrow_mut();
+        let mut try_move = || {
+            let standing = &mut agents.get_mut(slot.of_type)?.agents.standing;
+            standing.put(slot.index, self.extent.admit(standing.position(slot.index)? + step)?)
+        };
+        !self.head.is_heard.get() && try_move().is_some()
     }
 
     pub fn remove(&self, access: Access<'_>, slot: AgentSlot) {

@@ -162,13 +162,13 @@ impl<'a> PlaneView<'a> {
         let mut found = None;
         if let Some(of) = plane.agents.borrow_mut().of_mut::<B>() {
             let except = agent.filter(|slot| slot.of_type == of.index).map(|slot| slot.index);
-            let found = found.insert(Found::new(access, of.index));
-            of.agents.find(
+            let query = Query { centre, radius, most, except };
+            found = Some(of.agents.find(
                 plane.extent,
                 access.state.now(),
-                Query { centre, radius, most, except },
-                found,
-            );
+                query,
+                Found::new(access, of.index),
+            ));
         }
         if access.is_condition() {
             // Once there are enough, nobody beyond the last of the nearest matters.
@@ -211,8 +211,11 @@ impl PlaneControl<'_> {
 
     /// [Places](Self::place) an agent this far from where it is.
     pub fn move_by<A: Agent>(self, agent: AgentId<A>, step: impl Into<Point>) {
-        if let Some((from, _)) = self.locate(agent) {
-            self.place(agent, from + step.into());
+        let (Some((access, plane)), step) = (self.0, step.into()) else { return };
+        if !access.slot(agent.raw).is_some_and(|slot| plane.move_quietly(slot, step))
+            && let Some((from, _)) = self.locate(agent)
+        {
+            self.place(agent, from + step);
         }
     }
 

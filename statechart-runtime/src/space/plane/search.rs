@@ -150,30 +150,37 @@ impl Population {
     }
 
     #[inlined]
-    pub fn find(&mut self, extent: Extent, now: f64, query: Query, found: &mut Found<'_>) {
-        let Query { centre, radius, most, except } = query;
-        let except = except.unwrap_or(u32::MAX);
-        let gather = |entries: &[Entry], shift: Point| {
-            found.add(entries.iter().map(|&Entry { at, index }| {
-                let offset = at - centre + shift;
-                (Hit { offset, index }, is_within(offset, radius) & (index != except))
-            }));
-        };
-        let has_scanned = most.is_none() && self.standing.scan(centre, radius, gather);
-        if !has_scanned || !self.flights.is_empty() {
-            self.search(extent, now, query, found, has_scanned);
-        }
-    }
-
-    #[inline(never)]
-    fn search(
+    pub fn find<'a>(
         &mut self,
         extent: Extent,
         now: f64,
         query: Query,
-        found: &mut Found<'_>,
+        mut found: Found<'a>,
+    ) -> Found<'a> {
+        let Query { centre, radius, most, except } = query;
+        let gather = |entries: &[Entry], shift: Point| {
+            found.add_few(entries.iter().map(|&Entry { at, index }| {
+                let offset = at - centre + shift;
+                (Hit { offset, index }, is_within(offset, radius))
+            }));
+        };
+        let has_scanned = most.is_none()
+            && self.standing.hiding(except, |others| others.scan(centre, radius, gather));
+        if !has_scanned || !self.flights.is_empty() {
+            return self.search(extent, now, query, found, has_scanned);
+        }
+        found
+    }
+
+    #[inline(never)]
+    fn search<'a>(
+        &mut self,
+        extent: Extent,
+        now: f64,
+        query: Query,
+        mut found: Found<'a>,
         has_scanned: bool,
-    ) {
+    ) -> Found<'a> {
         if self.looked_at > 2 * self.flights.len() && now > self.indexed_at {
             (self.indexed_at, self.top_speed, self.looked_at) = (now, 0.0, 0);
             let flights = core::mem::take(&mut self.flights);
@@ -181,7 +188,8 @@ impl Population {
             self.flights = flights;
         }
         let limit = query.radius * query.radius;
-        let mut search = Search { query, extent, found, limit, moving: None, now, looked_at: 0 };
+        let mut search =
+            Search { query, extent, found: &mut found, limit, moving: None, now, looked_at: 0 };
         if !has_scanned {
             search.found.len = 0;
             self.standing.search(query.centre, &mut search);
@@ -201,5 +209,6 @@ impl Population {
             // Otherwise their order would depend on when they were indexed, and so on who has looked.
             None => found.hits()[standing..].sort_unstable_by_key(|hit| hit.index),
         }
+        found
     }
 }

@@ -13,7 +13,7 @@ use statechart_macros::inlined;
 use super::extent::Extent;
 use crate::space::Point;
 use crate::space::found::SPARE_HITS;
-use crate::storage::cache::Addresses;
+use crate::storage::cache::{Addresses, CACHE_LINE, prefetch};
 
 /// Tiles are made for this many points each, and are made anew at twice as many.
 const POINTS_PER_TILE: f64 = 3.0;
@@ -327,23 +327,63 @@ impl Tree {
         else {
             return false;
         };
-        let wrap = |tile: i64, tiles: u32, size: f64| match i64::from(tiles) {
-            tiles if tile < 0 => ((tile + tiles) as usize, -size),
-            tiles if tile >= tiles => ((tile - tiles) as usize, size),
-            _ => (tile as usize, 0.0),
+        // An edge may cut a row in two.
+        let width = i64::from(self.columns);
+        let runs = match (columns.start, columns.end) {
+            (first @ ..0, end) => [(first + width, width, -size.x), (0, end, 0.0)],
+            (first, end) => [(first, end.min(width), 0.0), (0, (end - width).max(0), size.x)],
         };
-        for row in rows {
-            let (row, shift_y) = wrap(row, self.rows, size.y);
-            for column in columns.clone() {
-                let (column, shift_x) = wrap(column, self.columns, size.x);
-                let node = &self.nodes[row * self.columns as usize + column];
-                if node.quarters != NONE || node.entries.len() > MOST_IN_LEAF {
-                    return false;
+        let tiles = |row: i64, (first, end, shift): (i64, i64, f64)| {
+            let (row, shift_y) = match i64::from(self.rows) {
+                rows if row < 0 => (row + rows, -size.y),
+                rows if row >= rows => (row - rows, size.y),
+                _ => (row, 0.0),
+            };
+            (
+                &self.nodes[(row * width + first) as usize..(row * width + end) as usize],
+                Point::new(shift, shift_y),
+            )
+        };
+        for run in &runs[..if runs[1].1 == 0 { 1 } else { 2 }] {
+            for row in rows.clone() {
+                let (nodes, shift) = tiles(row, *run);
+                for node in nodes {
+                    if node.quarters != NONE || node.entries.len() > MOST_IN_LEAF {
+                        return false;
+                    }
+                    visit(&node.entries, shift);
                 }
-                visit(&node.entries, Point::new(shift_x, shift_y));
             }
         }
         true
+    }
+
+    /// Makes a point one that is near to nothing while `look` runs, which spares that a test of each.
+    #[inlined]
+    pub fn hiding<T>(&mut self, index: Option<u32>, look: impl FnOnce(&Self) -> T) -> T {
+        let spot = index.and_then(|index| self.spot(index));
+        let swap = |tree: &mut Self, Spot { node, rank }, at| {
+            core::mem::replace(&mut tree.nodes[node as usize].entries[rank as usize].at, at)
+        };
+        let hidden = spot.map(|spot| (spot, swap(self, spot, Point::new(f64::NAN, f64::NAN))));
+        let seen = look(self);
+        hidden.map(|(spot, at)| swap(self, spot, at));
+        seen
+    }
+
+    /// Fetches the first points of the tiles around a point.
+    #[inlined]
+    pub fn prefetch_around(&self, index: u32) {
+        let (tile, columns) =
+            (self.spot(index).map_or(0, |spot| spot.node) as usize, self.columns as usize);
+        for row in 0..3 {
+            let first = (tile + row * columns).saturating_sub(columns + 1);
+            for node in
+                self.nodes.get(first..).and_then(<[_]>::first_chunk::<3>).into_iter().flatten()
+            {
+                (0..3).for_each(|line| prefetch(node.entries.as_ptr().addr() + line * CACHE_LINE));
+            }
+        }
     }
 
     /// Shows a visitor every leaf that is within its reach, the nearer quarters first.
