@@ -47,7 +47,10 @@ impl<'a> Emitter<'a> {
         let (data, mut tests) = (fields::data(), Vec::new());
         for (id, row, filter) in self.filters(state) {
             let id = number(id);
-            let found = quote!(return __statechart::matched(#id));
+            let found = match row.written.kind {
+                TriggerKind::Message => quote!(return __statechart::handler(#id)),
+                _ => quote!(return ::core::option::Option::Some(__statechart::TriggerId(#id))),
+            };
             if row.written.kind == TriggerKind::Defer {
                 tests.push(quote_spanned!(hidden(row.written.keyword)=> __statechart::keeps_mail::<Self>();));
             }

@@ -113,10 +113,10 @@ pub trait KeepsMail {}
 #[inline(always)]
 pub fn keeps_mail<A: KeepsMail>() {}
 
-/// What a selector gives when a message matches. Each match stays a branch of its own, which the
+/// What a selector gives when an `onMessage` matches. Each match stays a branch of its own, which the
 /// compiler can join to its handler. It would otherwise compute the id, and then branch on that.
 #[inline(always)]
-pub fn matched(trigger: u16) -> Option<TriggerId> {
+pub fn handler(trigger: u16) -> Option<TriggerId> {
     #[cfg(not(any(debug_assertions, optimize_for_size)))]
     core::hint::black_box(());
     Some(TriggerId(trigger))
