@@ -19,6 +19,7 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
         for grant in graph.resumed_grants().filter(|it| it.from == id) {
             leaves_target(graph, first, grant.to, diagnostics);
             inner_grants(graph, first, grant.to, diagnostics);
+            work_outside(graph, first, grant, diagnostics);
         }
     }
 }
@@ -62,5 +63,35 @@ fn inner_grants(graph: &Graph, trigger: &Trigger, working: StateId, diagnostics:
             )
             .help("seize both at once, as in `seize((bed, nurse))`, or seize this one innermost")
             .related(inner.trigger.keyword, "this `seize` is released when its state is left");
+    }
+}
+
+/// Only the target is restored, so a holder that is pre-empted in a later state would do it all again.
+fn work_outside(
+    graph: &Graph,
+    trigger: &Trigger,
+    grant: &Transition,
+    diagnostics: &mut Diagnostics,
+) {
+    let (chart, holder, working) = (graph.chart, grant.from, grant.to);
+    let own = graph.transitions.iter().filter(|it| std::ptr::eq(it.trigger, trigger));
+    let waiting: Vec<_> = own.map(|it| it.to).filter(|&to| chart.contains(holder, to)).collect();
+    let is_more_work = |to: StateId| {
+        chart.contains(holder, to)
+            && !(chart.contains(working, to) || chart.contains(to, working))
+            && !(chart.states[to].is_final() || chart.states[to].is_done())
+            && !(waiting.contains(&to) || graph.descends_to(holder, to))
+    };
+    let goes_on = |it: &&Transition| chart.contains(working, it.from) && is_more_work(it.to);
+    if let Some(onward) = graph.transitions.iter().find(goes_on).filter(|_| !waiting.is_empty()) {
+        let (working, later) = (graph.name(working), graph.name(onward.to));
+        let text =
+            format!("after a pre-emption in `{later}`, the work would begin again in `{working}`");
+        diagnostics
+            .error(onward.target.place, text)
+            .note(format!("the next grant restores only its target, `{working}`"))
+            .help(format!(
+                "put `{working}` and `{later}` inside one state, and let the grant lead to that"
+            ));
     }
 }

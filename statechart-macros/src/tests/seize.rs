@@ -179,3 +179,16 @@ fn a_preemption_must_leave_the_grants_target() {
         assert_one_error(chart("", &job), error);
     }
 }
+
+#[test]
+fn work_that_can_be_preempted_stays_inside_the_grants_target() {
+    let job = |preempted: &str, cut: &str| {
+        format!(
+            "initial Waiting; seize(lathe) => Setup; onPreempted => {preempted}; state Waiting;
+             state Setup {{ onTimeout(2) => Cut; }} {cut}"
+        )
+    };
+    assert_one_error(chart("", &job("Waiting", "state Cut;")), "would begin again in `Setup`");
+    assert_sound("", &job("Away", "state Cut;"));
+    assert_sound("", &job("Waiting", "done Cut; onDone => Away;"));
+}

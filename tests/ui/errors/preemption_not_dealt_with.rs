@@ -40,4 +40,19 @@ statechart! {
     }
 }
 
+statechart! {
+    pub chart Overhaul for Press {
+        initial Down;
+        state Down {
+            initial Waiting;
+            seize(self.crew) => Strip;
+            onPreempted => Waiting;
+            state Waiting;
+            state Strip { onTimeout(2.0) => Rebuild; }
+            state Rebuild { onTimeout(5.0) => Up; }
+        }
+        state Up;
+    }
+}
+
 fn main() {}
