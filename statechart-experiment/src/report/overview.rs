@@ -1,5 +1,7 @@
 //! A sweep or a search at a glance: a row for each scenario, and the few statistics that matter.
 
+use std::collections::BTreeSet;
+
 use super::numbers::exact;
 use crate::experiment::search::{Direction, Search};
 use crate::experiment::{Best, Results, ScenarioResults, Verdict};
@@ -7,7 +9,7 @@ use crate::experiment::{Best, Results, ScenarioResults, Verdict};
 const MOST_COLUMNS: usize = 5;
 
 pub(crate) struct Overview<'a> {
-    /// The search's statistics, then the modeller's own, then those of resources.
+    /// The search's statistics, then the modeller's own, then those of resources, stores and tanks.
     pub columns: Vec<&'a str>,
     /// How many of those are the search's.
     #[cfg_attr(
@@ -32,11 +34,23 @@ impl<'a> Overview<'a> {
         let all = results.scenarios.iter().map(|scenario| &scenario.statistics);
         let measures =
             results.scenarios.iter().flat_map(ScenarioResults::asked_for).map(|one| &*one.name);
+        // A store or tank has seven measures, which would crowd out all the rest.
+        let stocks: BTreeSet<_> =
+            measures.clone().filter_map(|name| name.strip_suffix(": waiting to put")).collect();
+        let (of_stocks, measures): (Vec<_>, Vec<_>) = measures.partition(|name| {
+            name.rsplit_once(": ").is_some_and(|(subject, _)| stocks.contains(subject))
+        });
+        let contents = of_stocks.iter().copied().filter(|name| name.ends_with(": contents"));
         let resources = all.flat_map(|one| &one.resources);
         let resources = resources.flat_map(|one| [&*one.waiting_time.name, &*one.utilisation.name]);
         let searched = || search.into_iter().flat_map(Search::statistics);
         let (mut columns, most) = (Vec::new(), MOST_COLUMNS.max(searched().count()));
-        for name in searched().chain(measures).chain(resources) {
+        for name in searched()
+            .chain(measures)
+            .chain(resources)
+            .chain(contents)
+            .chain(of_stocks.iter().copied())
+        {
             if columns.len() < most && !columns.contains(&name) {
                 columns.push(name);
             }

@@ -291,3 +291,30 @@ fn a_sweep_is_shown_with_a_row_for_each_scenario() {
     folder.run("--vary doctors=1..=3 --vary wait=1,2 --out few").succeeds();
     assert!(folder.read("few/report.html").contains("cost by doctors"));
 }
+
+#[test]
+fn the_overview_of_a_sweep_shows_resources_before_the_details_of_a_store() {
+    #[derive(Serialize, Deserialize, PartialEq)]
+    struct Line {
+        room: usize,
+    }
+
+    #[derive(Agent)]
+    struct Oven;
+    impl AgentResource for Oven {}
+
+    let experiment = Experiment::new("line").length(5.0).parameters(Line { room: 1 });
+    let experiment = experiment.vary("room", [1, 2]).scenario("line", |replication| {
+        let mut model = replication.model(());
+        let trays = model.add_store::<()>("trays", replication.parameters::<Line>().room);
+        let oven = model.add_resource(Oven, None, 1);
+        model.record(trays);
+        model.record(oven);
+        model
+    });
+    let report = experiment.run().unwrap().to_html();
+    let (_, overview) = report.split_once("<table").unwrap();
+    let (overview, _) = overview.split_once("</table>").unwrap();
+    let place = |name| overview.find(name).unwrap_or_else(|| panic!("no {name} in {overview}"));
+    assert!(place("Oven#0: utilisation") < place("trays: contents"));
+}
