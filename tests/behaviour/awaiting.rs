@@ -233,3 +233,37 @@ mod in_real_time {
         assert_eq!(oven.state(), Some(Bake::Idle));
     }
 }
+
+#[test]
+fn a_state_that_is_left_at_the_instant_of_a_received_message_does_not_lose_it() {
+    #[derive(Agent)]
+    #[agent(message = u32)]
+    struct Inbox;
+
+    #[derive(Agent)]
+    struct Reader {
+        inbox: AgentId<Inbox>,
+        read: Option<u32>,
+    }
+
+    statechart! {
+        chart Read for Reader {
+            initial Waiting;
+            state Waiting {
+                onAwait(letter = {
+                    let inbox = self.inbox;
+                    async move |p| p.receive(inbox, |_| true).await
+                }) { self.read = Some(letter); }
+                onTimeout(5.0) => Gone;
+            }
+            final Gone;
+        }
+    }
+
+    let mut model = Model::new(());
+    let inbox = model.add(Inbox, None);
+    let reader = model.add(Reader { inbox, read: None }, Read::CHART);
+    model.schedule(5.0, move |cx| cx.send(inbox, 3));
+    model.run().unwrap();
+    assert_eq!((model.agent(reader).unwrap().read, model.mailbox_len(inbox)), (Some(3), 0));
+}

@@ -267,6 +267,7 @@ impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
             agent.state.agents.status(slot).lower(Flags::MAIL);
         }
         agent.state.notify(slot, TraceEvent::Consumed);
+        executor.note_moved_goods();
         Some(message)
     }
 }

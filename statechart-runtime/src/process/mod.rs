@@ -156,7 +156,7 @@ impl<W: 'static> Process<W> {
     #[track_caller]
     pub fn with<T>(&self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
         let Some(mut sim) = self.executor.model.borrow() else { panic!("{INSIDE_WITH}") };
-        self.note_handover(&sim.state, &action);
+        self.task.note_handover(&sim.state, &action);
         let result = action(&mut sim.outside(&self.task.stream));
         self.executor.run_deferred(&sim.state);
         result
@@ -172,19 +172,10 @@ impl<W: 'static> Process<W> {
     fn process_from(&self, origin: Origin, body: impl AsyncFnOnce(&Self) + 'static) {
         match self.executor.model.borrow() {
             Some(sim) => {
-                self.note_handover(&sim.state, &body);
+                self.task.note_handover(&sim.state, &body);
                 launch(&self.executor, &sim.state, (self.task.stream.offspring(), origin), body);
             }
             None => self.executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
-        }
-    }
-
-    /// A closure that owns something may take an [`Allocation`] out of this process, which the
-    /// search for deadlocks must then not count as this process's.
-    #[inline(always)]
-    fn note_handover<F>(&self, state: &ModelState, _: &F) {
-        if core::mem::needs_drop::<F>() {
-            self.task.last_handover.set(state.agenda.next_sequence().0);
         }
     }
 

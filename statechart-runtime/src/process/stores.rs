@@ -46,7 +46,7 @@ impl<W: 'static> Process<W> {
         if core::mem::needs_drop::<T>()
             && let Some(sim) = self.executor.model.borrow()
         {
-            self.note_handover(&sim.state, item.borrow());
+            self.task.note_handover(&sim.state, item.borrow());
         }
         self.turn(store.id, Put { item, held_out: None, item_type: PhantomData })
     }
@@ -149,10 +149,17 @@ impl<T, S: BorrowMut<Option<T>>> Operation for Put<T, S> {
     }
 
     fn has_joined(&mut self, stock: &Rc<dyn AnyStock>, rank: Rank) {
-        let items = &mut typed::<Items<T>>(stock).borrow_mut().contents;
-        if let Some(item) = self.item.borrow_mut().take_if(|_| items.capacity == 0) {
-            items.insert(rank, item);
+        let Stock { contents, waiters, .. } = &mut *typed::<Items<T>>(stock).borrow_mut();
+        if let Some(item) = self.item.borrow_mut().take_if(|_| contents.capacity == 0) {
+            contents.hold_out(rank, item, waiters);
             self.held_out = Some(Box::new((stock.clone(), rank)));
+        }
+    }
+
+    #[inline(always)]
+    fn has_left(&mut self) {
+        if let Some(held_out) = self.held_out.take() {
+            self.take_back(*held_out);
         }
     }
 
@@ -173,9 +180,7 @@ impl<T, S: BorrowMut<Option<T>>> Put<T, S> {
 impl<T, S: BorrowMut<Option<T>>> Drop for Put<T, S> {
     #[inline(always)]
     fn drop(&mut self) {
-        if let Some(held_out) = self.held_out.take() {
-            self.take_back(*held_out);
-        }
+        self.has_left();
     }
 }
 
@@ -309,6 +314,11 @@ pub struct Room<T: 'static> {
 impl<T> Room<T> {
     /// Puts the item in, with the priority of the reservation.
     pub fn put(self, item: T) {
+        if core::mem::needs_drop::<T>()
+            && let Some((task, sim)) = self.executor.running().zip(self.executor.model.borrow())
+        {
+            self.executor.tasks.get(task).note_handover(&sim.state, &item);
+        }
         let mut stock = typed::<Items<T>>(&self.stock).borrow_mut();
         let rank = stock.next_rank(self.visit.priority);
         stock.contents.insert(rank, item);

@@ -57,6 +57,11 @@ impl Operation for Amount {
 
     fn attempt(&mut self, stock: &mut Stock<Fluid>, visit: Visit) -> Option<()> {
         let Self(side, amount) = *self;
+        let is_lot = matches!(side, Side::Put | Side::Get);
+        // Those who wait for the present level must see it before a lot changes it.
+        if is_lot && stock.contents.has_reached_awaited(&stock.waiters, visit.now) {
+            return None;
+        }
         stock.contents.allows(side, amount, visit.now).then(|| {
             match side {
                 Side::Put => stock.contents.add(amount, visit.now),

@@ -82,6 +82,15 @@ pub(super) struct Task {
 }
 
 impl Task {
+    /// A closure or item that owns something may take an `Allocation` out of this process, which
+    /// the search for deadlocks must then not count as this process's.
+    #[inline(always)]
+    pub fn note_handover<F>(&self, state: &crate::model::ModelState, _: &F) {
+        if core::mem::needs_drop::<F>() {
+            self.last_handover.set(state.agenda.next_sequence().0);
+        }
+    }
+
     fn new(id: TaskId, type_index: u32, origin: Origin) -> Rc<Self> {
         Rc::new_cyclic(|this| Self {
             id,

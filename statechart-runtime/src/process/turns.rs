@@ -31,6 +31,9 @@ pub(super) trait Operation {
     /// It has begun to wait, with this rank.
     fn has_joined(&mut self, _: &Rc<dyn AnyStock>, _: Rank) {}
 
+    /// It has stood aside for a pause, and will join again.
+    fn has_left(&mut self) {}
+
     /// Whether another's operation has done this one too.
     fn is_done(&self, _: &Stock<Self::Contents>) -> bool {
         false
@@ -85,9 +88,14 @@ impl Drop for Standing<'_> {
 }
 
 impl Executor {
-    /// Whether the running process has begun no wait since its turn at a stock.
+    /// Whether the running process has begun no wait since its turn at a stock or a mailbox.
     pub(super) fn has_just_moved_goods(&self) -> bool {
         self.moved_goods_in.get() == self.epoch.get()
+    }
+
+    #[inline(always)]
+    pub(super) fn note_moved_goods(&self) {
+        self.moved_goods_in.set(self.epoch.get());
     }
 
     /// A stock has been changed where the model may be out of reach.
@@ -115,6 +123,9 @@ fn go_at_once<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
     let state = &turn.executor.model.borrow()?.state;
     let mut stock = Stocks::get::<O::Contents>(state, turn.stock)?.borrow_mut();
     if !stock.waiters.is_clear(turn.operation.side()) || turn.operation.check(&stock).is_err() {
+        return None;
+    }
+    if stock.contents.is_direct() && state.extensions.stocks.is_handing_over.get() {
         return None;
     }
     let output = turn.operation.attempt(&mut stock, turn.visit.at(state.now()))?;
@@ -151,7 +162,23 @@ impl<O: Operation> Cause for Turn<'_, O> {
     #[inline(always)]
     fn outcome(&mut self, executor: &Executor, _: bool) -> Option<O::Output> {
         let output = if self.standing.is_none() { go_at_once(self) } else { take_turn(self) };
-        output.inspect(|_| executor.moved_goods_in.set(executor.epoch.get()))
+        output.inspect(|_| executor.note_moved_goods())
+    }
+
+    /// It stands aside, so that it holds up nobody and hands nothing over, and keeps its rank.
+    fn pause(&mut self, _: f64, _: bool) -> bool {
+        let Some(standing) = &self.standing else { return false };
+        let mut stock = typed::<O::Contents>(&standing.stock).borrow_mut();
+        if !self.operation.is_done(&stock) {
+            let was_waiting = stock.waiters.contains(standing.place);
+            stock.leave(standing.place);
+            drop(stock);
+            self.operation.has_left();
+            if was_waiting {
+                self.executor.note_changed(standing.id);
+            }
+        }
+        false
     }
 }
 
@@ -175,6 +202,9 @@ fn take_turn<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
     if has_stood_aside || has_turn {
         stock.turn.take_if(|_| has_turn);
         drop(stock);
+        if has_stood_aside {
+            turn.operation.has_joined(&standing.stock, standing.place.1);
+        }
         turn.executor.note_changed(standing.id);
     }
     None

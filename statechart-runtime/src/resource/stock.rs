@@ -8,7 +8,7 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::Any;
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 
 use super::activity::{Activity, Subject, report};
 use super::order::Rank;
@@ -61,6 +61,16 @@ pub(crate) trait Contents: 'static {
     /// False if it is quick to tell that nobody could go on, now or through the passing of time.
     fn may_allow(&self, _: &Waiters<Self::Need>) -> bool {
         true
+    }
+
+    /// Whether another's operation has done that of a waiter, which does not know yet.
+    fn has_served_waiter(&self) -> bool {
+        false
+    }
+
+    /// Whether what it has is held out by waiters, who may hold out to other stocks too.
+    fn is_direct(&self) -> bool {
+        false
     }
 
     fn trend(&self, now: f64) -> Trend;
@@ -147,9 +157,16 @@ impl<C: Contents> Stock<C> {
             self.tell_followers(state);
         }
         let is_awaited = self.waiters.len() > 0 || self.alarm.is_some();
-        if is_awaited && !self.has_queued_offer && self.contents.may_allow(&self.waiters) {
+        let offer = Event::Process(ProcessEvent::Notice(Notice::Offer(self.index)));
+        if is_awaited && self.contents.has_served_waiter() {
+            core::hint::cold_path();
+            // Nothing may come between and cancel a wait whose item has gone.
             self.has_queued_offer = true;
-            state.agenda.enqueue(Event::Process(ProcessEvent::Notice(Notice::Offer(self.index))));
+            state.extensions.stocks.is_handing_over.set(true);
+            state.agenda.enqueue_first(offer);
+        } else if is_awaited && !self.has_queued_offer && self.contents.may_allow(&self.waiters) {
+            self.has_queued_offer = true;
+            state.agenda.enqueue(offer);
         }
     }
 
@@ -215,6 +232,7 @@ impl<C: Contents> AnyStock for RefCell<Stock<C>> {
     fn begin_offer(&self, state: &ModelState) -> Option<WaitId> {
         let (stock, now) = (&mut *self.borrow_mut(), state.now());
         stock.has_queued_offer = false;
+        state.extensions.stocks.is_handing_over.set(false);
         let ready = stock.contents.first_ready(&stock.waiters, now);
         stock.turn = ready.map(|(place, _)| place);
         if let Some((_, wait)) = ready {
@@ -280,6 +298,8 @@ impl<C: Contents> AnyStock for RefCell<Stock<C>> {
 #[derive(Default)]
 pub(crate) struct Stocks {
     pub all: Vec<Rc<dyn AnyStock>>,
+    /// This step has taken an item directly from a put, which may be about to cancel others.
+    pub is_handing_over: Cell<bool>,
     names: alloc::collections::BTreeSet<String>,
 }
 

@@ -92,6 +92,21 @@ impl<T> Items<T> {
         self.newest = rank.sequence();
     }
 
+    /// Holds an item out for a direct hand-over. After a pause it comes back with its old rank, and
+    /// so is older than items that have been refused since.
+    pub fn hold_out(&mut self, rank: Rank, item: T, waiters: &Waiters<Need<T>>) {
+        self.items.insert_any(rank, item);
+        if rank.sequence() > self.newest {
+            self.newest = rank.sequence();
+            return;
+        }
+        for getter in waiters.lines.iter().flat_map(ServiceOrder::iter) {
+            if let Need::Match(_, refused) = &getter.need {
+                refused.set(refused.get().min(rank.sequence() - 1));
+            }
+        }
+    }
+
     pub fn has(&self, rank: Rank) -> bool {
         self.items.contains(rank)
     }
@@ -121,6 +136,29 @@ impl<T> Items<T> {
         self.items.remove(rank).map(|item| self.hand_over(rank, item))
     }
 
+    /// The first waiting get that the items are kept for, if there are any items.
+    #[inline]
+    fn first_claimant<'a>(
+        &self,
+        waiters: &'a Waiters<Need<T>>,
+    ) -> Option<(Rank, &'a Waiter<Need<T>>)> {
+        let ([_, getters], mut from) = (&waiters.lines, Rank::FRONT);
+        while self.available() > 0 {
+            let (rank, getter) = getters.first_from(from)?;
+            match &getter.need {
+                Need::Match(filter, refused)
+                    if refused.get() == self.newest
+                        || self.find(filter, refused.get()).is_none() =>
+                {
+                    refused.set(self.newest)
+                }
+                _ => return Some((rank, getter)),
+            }
+            from = rank.next();
+        }
+        None
+    }
+
     /// The first match among the items that came after the sequence number `refused`.
     fn find(&self, filter: &Filter<T>, refused: u64) -> Option<Rank> {
         let mut from = Rank::FRONT;
@@ -138,27 +176,16 @@ impl<T: 'static> Contents for Items<T> {
     type Need = Need<T>;
 
     fn first_ready(&mut self, waiters: &Waiters<Need<T>>, _: f64) -> Option<(Place, WaitId)> {
-        let [putters, getters] = &waiters.lines;
+        let [putters, _] = &waiters.lines;
         while let Some(rank) = self.handed_over.pop_front() {
             if let Some((_, putter)) = putters.first_from(rank).filter(|found| found.0 == rank) {
                 return Some(((Side::Put, rank), putter.wait));
             }
         }
-        let mut from = Rank::FRONT;
-        while self.available() > 0
-            && let Some((rank, Waiter { wait, need })) = getters.first_from(from)
+        if let Some((rank, Waiter { wait, need })) = self.first_claimant(waiters)
+            && !matches!(need, Need::Items(count) if *count > self.available())
         {
-            let ready = Some(((Side::Get, rank), *wait));
-            match need {
-                Need::Items(count) if *count <= self.available() => return ready,
-                Need::Match(_, refused) if refused.get() == self.newest => {}
-                Need::Match(filter, refused) => match self.find(filter, refused.get()) {
-                    Some(_) => return ready,
-                    None => refused.set(self.newest),
-                },
-                _ => break,
-            }
-            from = rank.next();
+            return Some(((Side::Get, rank), *wait));
         }
         let (place, putter) = waiters.first(Side::Put).filter(|_| self.has_room())?;
         Some((place, putter.wait))
@@ -167,7 +194,17 @@ impl<T: 'static> Contents for Items<T> {
     #[inline(always)]
     fn may_allow(&self, waiters: &Waiters<Need<T>>) -> bool {
         !waiters.is_clear(Side::Get) && self.available() > 0
-            || !waiters.is_clear(Side::Put) && (self.has_room() || !self.handed_over.is_empty())
+            || !waiters.is_clear(Side::Put) && self.has_room()
+    }
+
+    #[inline(always)]
+    fn has_served_waiter(&self) -> bool {
+        !self.handed_over.is_empty()
+    }
+
+    #[inline(always)]
+    fn is_direct(&self) -> bool {
+        self.capacity == 0
     }
 
     fn trend(&self, _: f64) -> Trend {
@@ -243,10 +280,12 @@ impl<T> StoreControl<'_, T> {
         item.map_or(Ok(()), Err)
     }
 
-    /// Takes the first item, unless there is none or others wait to get.
+    /// Takes the first item, unless there is none or others wait to get. A `get_if` that has no
+    /// match does not count.
     pub fn try_get(&self) -> Option<T> {
         self.0.0.change(|stock, _| {
-            let item = stock.waiters.is_clear(Side::Get).then(|| stock.contents.take_first())??;
+            let is_free = stock.contents.first_claimant(&stock.waiters).is_none();
+            let item = is_free.then(|| stock.contents.take_first())??;
             stock.count(Side::Get, 0.0);
             Some(item)
         })?

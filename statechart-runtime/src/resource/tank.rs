@@ -71,6 +71,12 @@ impl Fluid {
         shortfall <= rounding(level.max(amount))
     }
 
+    /// Whether someone waits for a level that it is at, and has yet to be told.
+    pub fn has_reached_awaited(&self, waiters: &Waiters<f64>, now: f64) -> bool {
+        let mut for_levels = Self::heads(waiters).filter(|(place, _)| place.0.line().is_none());
+        for_levels.any(|(place, head)| self.allows(place.0, head.need, now))
+    }
+
     /// Changes the level by a lot, or by nothing before the flows change.
     pub fn add(&mut self, change: f64, now: f64) {
         let level = self.level(now);

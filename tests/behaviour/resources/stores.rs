@@ -304,3 +304,170 @@ fn two_stations_pass_as_much_as_theory_says_for_their_buffer() {
         assert!((rate - expected).abs() < 0.01, "{rate} with a buffer of {buffer}");
     }
 }
+
+/// Takes a desk from whoever holds it, from 1 to 10.
+fn break_down(model: &mut Model<Diary>) -> AgentId<Desk> {
+    let desk = model.add_resource(Desk, None, 1);
+    model.process(async move |p| {
+        p.delay(1).await;
+        let _held = p.seize(desk, 1).priority(1).preempting().await;
+        p.delay(9).await;
+    });
+    desk
+}
+
+#[test]
+fn try_get_passes_a_get_for_a_match_only_while_that_has_none() {
+    let (mut model, store) = with_store(5);
+    model.process(async move |p| note(p, p.get_if(store, |&item| item == 9).await));
+    model.run().unwrap();
+    let taken = model.with(|cx| {
+        [1, 9].map(|item| {
+            cx.store(store).try_put(item).unwrap();
+            cx.store(store).try_get()
+        })
+    });
+    assert_eq!(taken, [Some(1), None]);
+    assert_eq!(lines(model), ["0 9"]);
+}
+
+#[test]
+fn a_preempted_put_hands_nothing_over_until_it_goes_on() {
+    let cases =
+        [(5, "3 refused 8, 5 None Some(7)"), (20, "3 refused 8, 10 got 7, 10 Some(()) None")];
+    for (patience, expected) in cases {
+        let (mut model, store) = with_store(0);
+        let desk = break_down(&mut model);
+        model.process(async move |p| {
+            let (_held, mut item) = (p.seize(desk, 1).await, Some(7));
+            let outcome = p.put_from(store, &mut item).within(patience).await;
+            note(p, format!("{outcome:?} {item:?}"));
+        });
+        model.process(async move |p| {
+            p.delay(2).await;
+            note(p, format!("got {}", p.get_if(store, |&item| item == 7).await));
+        });
+        model.process(async move |p| {
+            p.delay(2).await;
+            assert_eq!(p.put(store, 8).within(1).await, None);
+            note(p, "refused 8");
+        });
+        assert_eq!(lines(model).join(", "), expected);
+    }
+}
+
+#[test]
+fn a_preempted_batch_keeps_nobody_waiting_and_has_its_place_again() {
+    let (mut model, store) = with_store(5);
+    let desk = break_down(&mut model);
+    supply(&mut model, store, &[(0.0, 1), (11.0, 2), (12.0, 3)]);
+    model.process(async move |p| {
+        let _held = p.seize(desk, 1).await;
+        note(p, format!("{:?}", p.get_batch(store, 2, 100).await));
+    });
+    model.process(async move |p| {
+        p.delay(2).await;
+        loop {
+            note(p, p.get(store).await);
+        }
+    });
+    assert_eq!(lines(model), ["2 1", "12 [2, 3]"]);
+}
+
+#[test]
+fn a_race_of_two_direct_puts_hands_over_one_item() {
+    let (mut model, left) = with_store(0);
+    let right = model.add_store("other", 0);
+    for store in [left, right] {
+        model.process(async move |p| note(p, format!("got {}", p.get(store).await)));
+    }
+    model.process(async move |p| {
+        p.delay(1).await;
+        note(p, format!("{:?}", p.race(p.put(left, 1), p.put(right, 2)).await));
+    });
+    assert_eq!(lines(model), ["1 got 1", "1 First(())"]);
+}
+
+#[test]
+fn one_process_cannot_take_both_items_of_a_race_of_direct_puts() {
+    let (mut model, left) = with_store(0);
+    let right = model.add_store("other", 0);
+    model.process(async move |p| _ = p.race(p.put(left, 1), p.put(right, 2)).await);
+    model.process(async move |p| {
+        p.delay(1).await;
+        note(p, format!("{:?}", (p.get(left).await, p.get(right).within(1).await)));
+    });
+    assert_eq!(lines(model), ["2 (1, None)"]);
+}
+
+#[test]
+fn a_put_whose_item_has_been_taken_is_not_cancelled() {
+    const STOP: Signal = Signal::new("stop");
+    let (mut model, store) = with_store(0);
+    model.process(async move |p| {
+        note(p, format!("{:?}", p.race(p.signal(STOP), p.put(store, 7)).await));
+    });
+    model.process(async move |p| {
+        p.delay(1).await;
+        p.fire(STOP);
+        note(p, p.get(store).await);
+    });
+    assert_eq!(lines(model), ["1 7", "1 Second(())"]);
+}
+
+/// The items whose put has ended, and those that a get has given.
+type Ledger = [Vec<u32>; 2];
+
+/// One operation at whole times, so that ties are common. Gives whether `item` was put, and what was got.
+async fn operate(
+    p: &Process<Ledger>,
+    [store, other]: [Store<u32>; 2],
+    item: u32,
+) -> (bool, Vec<u32>) {
+    let below = |limit: f64| p.uniform(0.0, limit).floor();
+    let (priority, limit) = (below(3.0) as i32, below(4.0));
+    let put = |is_put: bool| (is_put, Vec::new());
+    let got = |item: Option<u32>| (false, Vec::from_iter(item));
+    match below(9.0) as u32 {
+        0 | 1 => put(p.put(store, item).priority(priority).within(limit).await.is_some()),
+        2 => put(p.race(p.delay(limit), p.put(store, item)).await == Winner::Second(())),
+        3 => put(p.within(limit, p.race(p.put(store, item), p.put(other, item))).await.is_some()),
+        4 => got(p.get(store).priority(priority).within(limit).await),
+        5 => got(p.get_if(store, |item| item % 2 == 0).within(limit).await),
+        6 => (false, p.within(limit, p.get_batch(store, 3, below(3.0))).await.unwrap_or_default()),
+        7 => got(p.get(other).within(limit).await),
+        _ => put(p.with(|cx| cx.store(store).try_put(item)).is_ok()),
+    }
+}
+
+#[test]
+fn under_random_preemption_and_cancellation_each_item_that_is_put_is_got_once_or_kept() {
+    for seed in 0..400 {
+        let mut model = Model::with_seed(Ledger::default(), seed);
+        let capacities = [("one", seed % 3), ("other", seed / 3 % 2)];
+        let stores = capacities.map(|(name, capacity)| model.add_store(name, capacity as usize));
+        for worker in 0..6 {
+            let desk = model.add_resource(Desk, None, 1);
+            model.arrivals(Arrivals::every(4 + worker).limit(3), async move |p| {
+                let _held = p.seize(desk, 1).priority(1).preempting().await;
+                p.delay(p.uniform(0.0, 4.0).floor()).await;
+            });
+            model.process(async move |p| {
+                let _held = p.seize(desk, 1).await;
+                for item in worker * 100..worker * 100 + 15 {
+                    let (is_put, got) = operate(p, stores, item).await;
+                    p.with(|cx| cx.world_mut()[0].extend(is_put.then_some(item)));
+                    p.with(|cx| cx.world_mut()[1].extend(got));
+                }
+            });
+        }
+        model.run().unwrap();
+        let [mut put, mut got] = model.world().clone();
+        for store in stores {
+            got.extend(std::iter::from_fn(|| model.store(store).try_get()));
+        }
+        put.sort_unstable();
+        got.sort_unstable();
+        assert!(!put.is_empty() && put == got, "seed {seed}: {put:?} were put, and {got:?} got");
+    }
+}

@@ -129,3 +129,36 @@ fn bad_amounts_and_rates_are_errors_that_name_the_tank() {
     model.tank(tank).set_outflow(-1.0);
     assert!(failure(model).contains("`fuel` is given the rate -1"));
 }
+
+#[test]
+fn all_who_wait_for_a_level_see_it_before_a_lot_changes_it() {
+    let watch = |model: &mut Model<Diary>, tank| {
+        model.process(async move |p| {
+            p.falls_to(tank, 10.0).await;
+            note_level(p, tank);
+        });
+    };
+    // The tank is refilled by an earlier waiter, or by a delivery at that very time.
+    for is_waiter in [true, false] {
+        let (mut model, tank) = with_tank(100.0, 50.0);
+        model.tank(tank).set_outflow(10.0);
+        model.process(async move |p| {
+            if is_waiter {
+                p.falls_to(tank, 10.0).await
+            } else {
+                p.delay(4).await
+            }
+            p.fill(tank, 90.0).await;
+            note_level(p, tank);
+        });
+        watch(&mut model, tank);
+        assert_eq!(lines(model), ["4 10", "4 100"]);
+    }
+    let (mut model, tank) = with_tank(100.0, 50.0);
+    watch(&mut model, tank);
+    model.process(async move |p| {
+        p.drain(tank, 45.0).await;
+        p.fill(tank, 45.0).await;
+    });
+    assert_eq!(lines(model), ["0 5"]);
+}
