@@ -34,7 +34,7 @@ use crate::process::{self, Executor};
 #[cfg(feature = "replay")]
 use crate::replay::model::Follower;
 #[cfg(feature = "process")]
-use crate::resource::{self, RequestId, Resources, Stocks, WaitGraph};
+use crate::resource::{self, RequestId, Resources, Stocks};
 #[cfg(feature = "stats")]
 pub(super) use crate::stats::TypeTotals;
 #[cfg(feature = "stats")]
@@ -333,7 +333,7 @@ pub(super) fn finish(
     stop_charts: impl FnOnce(&mut Simulation) -> StepResult,
 ) -> StepResult {
     #[cfg(feature = "process")]
-    let waits = WaitGraph::of(&simulation.state);
+    let waits = process::wait_graph(&simulation.state);
     #[cfg(feature = "process")]
     {
         simulation.state.extensions.is_finishing = true;

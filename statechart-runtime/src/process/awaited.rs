@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
 use core::any::Any;
 use core::cell::RefCell;
 use core::future::poll_fn;
@@ -92,7 +93,8 @@ impl AwaitedProcesses {
         true
     }
 
-    /// If its last wait was at a store or tank, the state must not be left before it has the result.
+    /// If its last wait was at a store, tank or mailbox, the state must not be left before it has
+    /// the result.
     fn end(&self, state: &ModelState, key: usize, result: Box<dyn Any>, has_goods: bool) {
         let record = &mut self.0.borrow_mut()[key];
         record.stage = Stage::Ended(result);
@@ -123,6 +125,15 @@ impl AwaitedProcesses {
             }
             Stage::Queued | Stage::Cancelled(_) => {}
         }
+    }
+
+    /// Each process that has started and is still awaited, after the trigger that awaits it.
+    pub(super) fn running(&self) -> Vec<((AgentSlot, TriggerId), TaskId)> {
+        let entry = |(_, record): (_, &Record)| match record.stage {
+            Stage::Running(task) => Some((record.waiter?, task)),
+            _ => None,
+        };
+        self.0.borrow().iter().filter_map(entry).collect()
     }
 
     /// Those whose states have gone, and which have not taken their last step.

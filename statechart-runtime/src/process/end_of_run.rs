@@ -9,9 +9,21 @@ use super::task::{Task, TaskState};
 use crate::model::{ModelState, Simulation, TaskId, WaitId};
 use crate::resource::WaitGraph;
 
+/// The requests that wait, and the charts that they block, directly or through an `onAwait`.
+pub(crate) fn wait_graph(state: &ModelState) -> WaitGraph {
+    let mut graph = WaitGraph::of(state);
+    let mut awaited = Vec::new();
+    if let Some(executor) = state.extensions.executor.get().filter(|_| !graph.has_no_requests()) {
+        awaited = executor.awaited.running();
+        awaited.retain(|&(_, task)| executor.needs_grant(executor.tasks.get(task), &graph));
+    }
+    graph.add_charts(state, &awaited.into_iter().collect());
+    graph
+}
+
 /// The calendar is empty. The model may still be given more to do, so nothing is dropped.
 pub(crate) fn check_idle(state: &ModelState) {
-    let mut graph = WaitGraph::of(state);
+    let mut graph = wait_graph(state);
     let Some(executor) = state.extensions.executor.get() else {
         return graph.check(state, |_| unreachable!("there are no processes"));
     };
@@ -46,13 +58,13 @@ pub(crate) fn check_finished(sim: &mut Box<Simulation>, mut graph: WaitGraph) {
         return graph.check(&sim.state, |_| unreachable!("there are no processes"));
     };
     let (table, mut stalled) = (&executor.resources.table, executor.stalled());
-    // Their charts might have cancelled them later, so they are not known to be stuck.
+    // Their charts might have cancelled them later, so they are not known to be stalled.
     let awaited = executor.awaited.cancelled();
     stalled.retain(|task| !awaited.contains(task));
     executor.now.set(sim.state.now());
     let installed = executor.model.install(sim);
     for task in executor.tasks.iter().filter(|task| !stalled.contains(&task.id)) {
-        let needs_grant = executor.needs_grant(task, &graph) && !awaited.contains(&task.id);
+        let needs_grant = executor.needs_grant(task, &graph);
         table.borrow_mut().released_at_finish.clear();
         task.drop_body();
         if needs_grant {

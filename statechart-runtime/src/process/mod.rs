@@ -41,7 +41,7 @@ use rand::distr::Distribution;
 pub use self::arrivals::Arrivals;
 pub use self::awaited::await_process;
 pub use self::causes::Winner;
-pub(crate) use self::end_of_run::{check_finished, check_idle};
+pub(crate) use self::end_of_run::{check_finished, check_idle, wait_graph};
 pub(crate) use self::executor::Executor;
 use self::executor::INSIDE_WITH;
 pub use self::seize::{Allocation, SeizableTogether};

@@ -16,7 +16,8 @@ use super::request::RequestId;
 use super::server::CapacityRule;
 use super::table::ResourceTable;
 use crate::agent::ErrorKind;
-use crate::chart::{Layout, StateId, StateKind, TriggerKind};
+use crate::agent::id::AgentSlot;
+use crate::chart::{Layout, StateId, StateKind, TriggerId, TriggerKind};
 use crate::model::{ModelState, TaskId, WaitId};
 use crate::storage::Map;
 
@@ -61,8 +62,16 @@ pub(crate) struct WaitGraph {
     of_processes: BTreeMap<(TaskId, u64), Node>,
     /// The parts of the joint request that each waiting part belongs to.
     joints: Map<RequestId, Rc<[RequestId]>>,
+    /// The agents whose states have requests that wait.
+    agents: BTreeSet<AgentSlot>,
+    /// For the process of an `onAwait`, the requests that could move its chart on, and so cancel it.
+    /// `None` if the chart has another way on.
+    of_charts: BTreeMap<TaskId, Option<Vec<RequestId>>>,
     blocked: Vec<Blocked>,
 }
+
+/// The processes that nothing but a grant can resume, by the `onAwait` that awaits each.
+type AwaitedTasks = BTreeMap<(AgentSlot, TriggerId), TaskId>;
 
 impl Node {
     fn of(table: &ResourceTable, id: RequestId) -> Self {
@@ -81,9 +90,9 @@ impl Node {
 }
 
 impl WaitGraph {
-    /// The requests that wait now, and the charts that they block. Processes are added later.
+    /// The requests that wait now. The charts and processes that they block are added later.
     pub fn of(state: &ModelState) -> Self {
-        let (mut graph, mut agents) = (Self::default(), BTreeSet::new());
+        let mut graph = Self::default();
         let Some(resources) = Resources::existing(state) else { return graph };
         let table = &*resources.table.borrow();
         for queue in &table.queues {
@@ -96,16 +105,74 @@ impl WaitGraph {
                     Holder::Process(task) => {
                         graph.of_processes.insert((task, record.sequence), node);
                     }
-                    Holder::State(slot, _) => _ = agents.insert(slot),
+                    Holder::State(slot, _) => _ = graph.agents.insert(slot),
                 }
             }
             graph.queues.push(waiting);
         }
-        for slot in agents {
-            let seizes = active_triggers(state, slot).filter_map(|(_, request)| request);
-            graph.blocked.extend(seizes.filter_map(|id| blocked_state(state, table, id)));
-        }
         graph
+    }
+
+    /// Adds the states that hold or want units, and that only a grant could make their charts leave.
+    pub fn add_charts(&mut self, state: &ModelState, awaited: &AwaitedTasks) {
+        let Some(resources) = Resources::existing(state) else { return };
+        let table = &*resources.table.borrow();
+        for (&trigger, &task) in awaited {
+            self.of_charts.insert(task, self.needed_to_leave(state, table, awaited, trigger));
+            self.agents.insert(trigger.0);
+        }
+        for slot in core::mem::take(&mut self.agents) {
+            for (trigger, request) in active_triggers(state, slot) {
+                let Some(id) = request else { continue };
+                let awaits = self.needed_to_leave(state, table, awaited, (slot, trigger));
+                if let Some(awaits) = awaits.filter(|awaits| !awaits.is_empty()) {
+                    let requests = table.parts(id).map(|part| Node::of(table, part)).collect();
+                    self.blocked.push(Blocked {
+                        holder: table.records[id].holder,
+                        requests,
+                        awaits,
+                    });
+                }
+            }
+        }
+    }
+
+    /// The requests whose grant could make a chart leave the state of a trigger, or `None` if
+    /// something else could.
+    fn needed_to_leave(
+        &self,
+        state: &ModelState,
+        table: &ResourceTable,
+        awaited: &AwaitedTasks,
+        (slot, own): (AgentSlot, TriggerId),
+    ) -> Option<Vec<RequestId>> {
+        let (layout, mut awaits) = (state.agents.layout(slot)?, Vec::new());
+        for (trigger, request) in active_triggers(state, slot) {
+            let row = layout.trigger(trigger);
+            if is_confined(layout, row.state, layout.trigger(own).state) {
+                continue;
+            }
+            if let Some(&task) = awaited.get(&(slot, trigger)) {
+                awaits.extend(self.waiting_of(task).map(|node| node.id));
+                continue;
+            }
+            let parts = request.into_iter().flat_map(|id| table.parts(id));
+            awaits.extend(parts.filter(|&id| !table.records[id].is_granted()));
+            let could_leave = match row.kind {
+                TriggerKind::Timeout | TriggerKind::Seize => {
+                    state.agents.row(slot).deadline(row.timer).is_some_and(f64::is_finite)
+                }
+                _ => row.edges.len() > 0 || row.block.may_leave,
+            };
+            if could_leave {
+                return None;
+            }
+        }
+        Some(awaits)
+    }
+
+    fn waiting_of(&self, task: TaskId) -> impl Iterator<Item = Node> {
+        self.of_processes.range((task, 0)..(task, u64::MAX)).map(|(_, &node)| node)
     }
 
     pub fn has_no_requests(&self) -> bool {
@@ -119,17 +186,13 @@ impl WaitGraph {
 
     /// Adds a process that nothing but a grant can resume, with the requests that it holds.
     pub fn add_process(&mut self, table: &ResourceTable, task: TaskId, held: &[RequestId]) {
-        let waiting = self.of_processes.range((task, 0)..(task, u64::MAX)).map(|(_, &node)| node);
-        self.blocked.push(Blocked {
-            holder: Holder::Process(task),
-            awaits: waiting.clone().map(|node| node.id).collect(),
-            // At the end of a run they have just been released.
-            requests: held
-                .iter()
-                .map(|&id| Node { is_granted: true, ..Node::of(table, id) })
-                .chain(waiting)
-                .collect(),
-        });
+        let of_chart = self.of_charts.remove(&task).unwrap_or(Some(Vec::new()));
+        let Some(mut awaits) = of_chart else { return };
+        awaits.extend(self.waiting_of(task).map(|node| node.id));
+        // At the end of a run they have just been released.
+        let held = held.iter().map(|&id| Node { is_granted: true, ..Node::of(table, id) });
+        let requests = held.chain(self.waiting_of(task)).collect();
+        self.blocked.push(Blocked { holder: Holder::Process(task), requests, awaits });
     }
 
     /// Ends the run if there is a deadlock.
@@ -277,38 +340,17 @@ impl WaitGraph {
     }
 }
 
-/// A state's request, unless something other than a grant could make its chart leave the state.
-fn blocked_state(state: &ModelState, table: &ResourceTable, id: RequestId) -> Option<Blocked> {
-    let holder @ Holder::State(slot, seize) = table.records[id].holder else { return None };
-    let (layout, mut awaits) = (state.agents.layout(slot)?, Vec::new());
-    for (trigger, request) in active_triggers(state, slot) {
-        let row = layout.trigger(trigger);
-        if is_confined(layout, row.state, layout.trigger(seize).state) {
-            continue;
-        }
-        let parts = request.into_iter().flat_map(|id| table.parts(id));
-        awaits.extend(parts.filter(|&id| !table.records[id].is_granted()));
-        let could_leave = match row.kind {
-            TriggerKind::Timeout | TriggerKind::Seize => {
-                state.agents.row(slot).deadline(row.timer).is_some_and(f64::is_finite)
-            }
-            _ => row.edges.len() > 0,
-        };
-        if could_leave {
-            return None;
-        }
-    }
-    let requests = table.parts(id).map(|part| Node::of(table, part)).collect();
-    (!awaits.is_empty()).then_some(Blocked { holder, requests, awaits })
-}
-
-/// Whether `state` lies in another region than `other`, and no transition leads out of that region.
+/// Whether `state` lies in another region than `other`, and no transition leads out of that region,
+/// nor can a block in it give units back in another way.
 fn is_confined(layout: &Layout, state: StateId, other: StateId) -> bool {
     let region = layout.state(state).path.iter().find(|&&id| layout.are_orthogonal(id, other));
     region.is_some_and(|&region| {
         let mut edges = layout.edges.iter().filter(|edge| layout.contains(region, edge.from));
         edges.all(|edge| {
             layout.contains(region, edge.to) && layout.state(edge.to).kind != StateKind::Final
-        })
+        }) && !layout
+            .triggers
+            .iter()
+            .any(|row| row.block.may_leave && layout.contains(region, row.state))
     })
 }

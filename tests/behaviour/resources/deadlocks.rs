@@ -276,3 +276,123 @@ fn random_models_deadlock_exactly_if_some_process_never_ends() {
     }
     assert!((50..250).contains(&deadlocks), "{deadlocks}");
 }
+
+#[test]
+fn units_that_were_put_into_reserved_room_are_no_longer_their_seizers() {
+    let mut model = Model::new(());
+    let (cards, buffer) = (model.add_resource(Desk, None, 2), model.add_store("buffer", 5));
+    model.process(async move |p| {
+        loop {
+            let card = p.seize(cards, 1).await;
+            let room = p.reserve(buffer).await;
+            p.delay(1).await;
+            room.put(card);
+        }
+    });
+    model.run().unwrap();
+    assert_eq!(model.store(buffer).len(), 2);
+    model.finish().unwrap();
+}
+
+/// Takes `first` at 0, and asks for `second` at 1.
+#[derive(Agent)]
+#[agent(message = ())]
+struct Job {
+    first: Id,
+    second: Id,
+    /// Only a part of a joint request can be released early.
+    spare: Id,
+}
+
+fn work<W: 'static>(held: Option<Id>, wanted: Id) -> impl AsyncFnOnce(&Process<W>) {
+    async move |p| {
+        let _held = if let Some(id) = held { Some(p.seize(id, 1).await) } else { None };
+        p.delay(1).await;
+        let _wanted = p.seize(wanted, 1).await;
+    }
+}
+
+statechart! {
+    chart AwaitsBoth for Job {
+        initial Working;
+        ignore(_);
+        state Working { onAwait(cx.process(work(Some(self.first), self.second))) => Finished; }
+        final Finished;
+    }
+
+    chart AwaitsSecond for Job {
+        initial Holding;
+        ignore(_);
+        state Holding {
+            initial Waiting;
+            seize(self.first) => Working;
+            state Waiting;
+            state Working { onAwait(cx.process(work(None, self.second))) => Finished; }
+        }
+        final Finished;
+    }
+
+    chart Abortable for Job {
+        initial Working;
+        state Working {
+            onAwait(cx.process(work(Some(self.first), self.second))) => Finished;
+            onMessage(()) => Finished;
+        }
+        final Finished;
+    }
+
+    chart Despawning for Job {
+        initial Working;
+        state Working {
+            onAwait(cx.process(work(Some(self.first), self.second))) => Finished;
+            onMessage(()) { cx.despawn(cx.me()); }
+        }
+        final Finished;
+    }
+
+    chart Releasing for Job {
+        initial Holding;
+        state Holding {
+            initial Waiting;
+            seize((self.first, self.spare)) => Working;
+            onMessage(()) { cx.release(self.first); }
+            state Waiting;
+            state Working { onAwait(cx.process(work(None, self.second))) => Finished; }
+        }
+        final Finished;
+    }
+}
+
+/// A job with this chart, and one that takes the same resources in the other order.
+fn crossed_jobs(chart: Statechart<Job>, is_idle: bool) -> (Model<()>, [AgentId<Job>; 2]) {
+    let mut model = Model::new(());
+    if !is_idle {
+        model.schedule(1000.0, |_| {});
+    }
+    let [first, second, spare] = [(); 3].map(|()| model.add_resource(Desk, None, 1));
+    let one = model.add(Job { first, second, spare }, chart);
+    let other = model.add(Job { first: second, second: first, spare }, AwaitsBoth::CHART);
+    (model, [one, other])
+}
+
+#[test]
+fn a_deadlock_is_found_through_the_processes_that_charts_await() {
+    for chart in [AwaitsBoth::CHART, AwaitsSecond::CHART] {
+        let error = crossed_jobs(chart, true).0.run().unwrap_err();
+        assert!(error.to_string().contains("holds Desk#1 and waits for Desk#0"), "{error}");
+        let text = deadlock(crossed_jobs(chart, false).0).unwrap();
+        assert!(text.contains("holds Desk#1 and waits for Desk#0"), "{text}");
+    }
+}
+
+#[test]
+fn a_handler_that_leaves_despawns_or_releases_is_a_way_out_of_a_jam() {
+    for chart in [Abortable::CHART, Despawning::CHART, Releasing::CHART] {
+        assert_eq!(deadlock(crossed_jobs(chart, false).0), None);
+        let (mut model, [one, other]) = crossed_jobs(chart, true);
+        model.run().unwrap();
+        model.with(|cx| cx.send(one, ()));
+        model.run().unwrap();
+        assert!(model.is_in(other, AwaitsBoth::Finished));
+    }
+}
