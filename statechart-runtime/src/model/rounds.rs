@@ -3,6 +3,9 @@
 //! A round is a list with one calendar entry. Nobody is taken off the list when a trigger is
 //! disarmed. A member has a ticket instead, which is good while the trigger's memo still holds it.
 
+mod members;
+mod turns;
+
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
 use alloc::format;
@@ -13,69 +16,21 @@ use core::mem::{replace, take};
 use slab::Slab;
 use statechart_macros::inlined;
 
-use super::agents::{Agents, ChartIndex, ChartRecord};
+pub(super) use self::members::Member;
+use self::members::{clean, shuffle};
+pub(super) use self::turns::{Turn, Turns};
+use super::agents::{ChartIndex, ChartRecord};
 use super::event::Event;
-use super::prefetch::FEW_AGENTS;
 use super::state::{ModelState, Simulation};
 use super::time;
 use crate::agent::id::{AgentSlot, TypeIndex};
-use crate::agent::random::StreamKey;
 use crate::agent::{Dice, ErrorKind};
-use crate::chart::{Layout, TriggerId, hash_name};
+use crate::chart::{Layout, hash_name};
 use crate::engine::StepResult;
 use crate::storage::Map;
-use crate::storage::cache::Addresses;
 
 /// Beyond this many periods, the clock cannot tell one multiple from the next.
 const MOST_PERIODS: f64 = (1u64 << 48) as f64;
-
-/// Agents are prefetched this many at a time.
-const BATCH: usize = 16;
-
-/// One armed trigger of one agent.
-#[derive(Clone, Copy)]
-pub(super) struct Member {
-    /// Never 0. It is also the key of the turns' random streams, so that a turn needs no count of
-    /// its own.
-    pub ticket: u64,
-    /// The trigger, the agent's type and its index. As two words, a member is quicker to move.
-    packed: u64,
-}
-
-#[inlined]
-impl Member {
-    pub fn new(ticket: u64, slot: AgentSlot, trigger: TriggerId) -> Self {
-        Self {
-            ticket,
-            packed: u64::from(trigger.0) << 48
-                | u64::from(slot.of_type.0) << 32
-                | u64::from(slot.index),
-        }
-    }
-
-    pub fn slot(self) -> AgentSlot {
-        AgentSlot { of_type: TypeIndex((self.packed >> 32) as u16), index: self.packed as u32 }
-    }
-
-    pub fn trigger(self) -> TriggerId {
-        TriggerId((self.packed >> 48) as u16)
-    }
-
-    /// Whether both have the same trigger and type.
-    fn is_like(self, other: Self) -> bool {
-        (self.packed ^ other.packed) >> 32 == 0
-    }
-
-    /// Where the ticket of a trigger is kept.
-    pub fn memo(layout: &Layout, trigger: TriggerId) -> usize {
-        layout.trigger(trigger).memo.unwrap_or_default().into()
-    }
-
-    fn is_armed(self, agents: &Agents, layout: &Layout) -> bool {
-        let memos = &agents.columns(self.slot().of_type).memos;
-        memos.cell(self.slot().index, Self::memo(layout, self.trigger())).get() == self.ticket
-    }
-}
 
 /// Rounds that fall due together run in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -116,20 +71,6 @@ struct Lists {
     coming: BTreeSet<(u64, RoundKey)>,
 }
 
-/// A round that is under way.
-pub(super) struct Turns {
-    pub members: Vec<Member>,
-    /// Whose turn is next.
-    pub next: Cell<usize>,
-    has_one_type: bool,
-    pub period: f64,
-    pub number: u64,
-    /// None of this many [departures](Rounds::departures) was of a member whose turn is to come.
-    excused: Cell<u64>,
-    /// Of the columns that a turn touches, if there are too many members for the cache.
-    addresses: Vec<Addresses>,
-}
-
 impl Rounds {
     #[inlined]
     pub(super) fn note_departure(&self) {
@@ -137,105 +78,8 @@ impl Rounds {
     }
 }
 
-impl Turns {
-    /// A departure is of nobody whose turn is to come.
-    #[inlined]
-    pub fn excuse_departure(&self) {
-        self.excused.update(|count| count + 1);
-    }
-
-    #[inlined]
-    pub fn may_have_lost_any(&self, state: &ModelState) -> bool {
-        state.rounds.departures.get() != self.excused.get()
-    }
-
-    /// The next members, as far as they are of this type and need no more prefetching.
-    #[inline(never)]
-    pub fn next_batch(&self, state: &ModelState, of_type: TypeIndex) -> &[Member] {
-        let first = self.next.get();
-        let mut end = if state.agenda.avoids_short_cuts { first } else { self.members.len() };
-        if !self.has_one_type {
-            let coming = self.members[first..end].iter().take(BATCH);
-            end = first + coming.take_while(|member| member.slot().of_type == of_type).count();
-        }
-        if !self.addresses.is_empty() {
-            end = end.min((first + 1).next_multiple_of(BATCH));
-            if first.is_multiple_of(BATCH) {
-                self.prefetch(state, of_type, first);
-            }
-        }
-        self.next.set(end);
-        &self.members[first..end]
-    }
-
-    /// Fetches the agents of the batch after next, and the surroundings of those of the next,
-    /// whose positions have arrived by now.
-    fn prefetch(&self, state: &ModelState, of_type: TypeIndex, first: usize) {
-        let Some(coming) = self.members.get(first + BATCH..first + 3 * BATCH) else { return };
-        let mut indices = [[0; BATCH]; 2];
-        for (index, member) in indices.as_flattened_mut().iter_mut().zip(coming) {
-            *index = member.slot().index;
-        }
-        self.addresses.iter().for_each(|column| column.fetch(indices[1]));
-        state.extensions.prefetch_surroundings(of_type, indices[0]);
-        // The next agents to be spawned will have these.
-        if let Some(vacancies) =
-            state.agents.types.borrow_mut().get_mut(of_type).vacancies.last_chunk::<{ BATCH / 2 }>()
-        {
-            self.addresses
-                .iter()
-                .for_each(|column| column.fetch(vacancies.iter().map(|&(index, _)| index)));
-        }
-    }
-}
-
 fn multiple(number: u64, period: f64) -> f64 {
     time::snap(number as f64 * period, 0.0)
-}
-
-/// Drops the members that have left. It does not branch on them, since they are at random places.
-fn clean(members: &mut Vec<Member>, agents: &Agents, layout: &Layout) {
-    let all = Cell::from_mut(&mut members[..]).as_slice_of_cells();
-    let prefetched = if all.len() > FEW_AGENTS { &all[2 * BATCH..] } else { &[] };
-    let (mut kept, mut place) = (0, 0);
-    while let Some(first) = all.get(place).map(Cell::get) {
-        let table = &agents.columns(first.slot().of_type).memos;
-        let (memos, addresses) =
-            (table.column(Member::memo(layout, first.trigger())), table.addresses());
-        while let Some(member) = all.get(place).map(Cell::get).filter(|next| next.is_like(first)) {
-            if let Some(later) = prefetched.get(place) {
-                addresses.fetch([later.get().slot().index]);
-            }
-            all[kept].set(member);
-            kept += usize::from(memos(member.slot().index) == member.ticket);
-            place += 1;
-        }
-    }
-    members.truncate(kept);
-}
-
-/// Fisher and Yates's shuffle, two places at a time.
-fn shuffle(members: &mut [Member], dice: Dice<'_>) {
-    let mut rest = Cell::from_mut(members).as_slice_of_cells();
-    let draw = |len: usize| dice.two_below(len as u32, len as u32 - 1);
-    // In a long list, a batch of places is drawn and fetched before any is needed.
-    while rest.len() > FEW_AGENTS {
-        let pairs: [_; BATCH] = core::array::from_fn(|pair| draw(rest.len() - 2 * pair));
-        Addresses::of(rest, 1).fetch(pairs.into_iter().flat_map(<[u32; 2]>::from));
-        rest = pairs.into_iter().fold(rest, fill_last_two);
-    }
-    while rest.len() >= 2 {
-        rest = fill_last_two(rest, draw(rest.len()));
-    }
-}
-
-/// Swaps the last two members with those at these places, and gives the others.
-#[inlined]
-fn fill_last_two(members: &[Cell<Member>], (first, second): (u32, u32)) -> &[Cell<Member>] {
-    let [earlier @ .., last_but_one, last] = members else { return &[] };
-    last.set(members[first as usize].replace(last.get()));
-    last_but_one.set(members[second as usize].replace(last_but_one.get()));
-    earlier
 }
 
 impl ModelState {
@@ -392,40 +236,7 @@ impl Simulation {
             self.seeds.seed().derive(hash_name("round")).derive(hash_name(layout.name()));
         let stream = of_chart.derive(key.period_bits).stream(0, number);
         shuffle(&mut members, Dice(&stream));
-        let period = f64::from_bits(key.period_bits);
-        let is_large = members.len() > FEW_AGENTS;
-        let addresses =
-            if is_large { self.addresses(members[0].slot().of_type) } else { Vec::new() };
-        (
-            Turns {
-                members,
-                next: Cell::new(0),
-                has_one_type,
-                period,
-                number,
-                excused: Cell::new(cleaned_at),
-                addresses,
-            },
-            layout,
-        )
-    }
-
-    fn addresses(&self, of_type: TypeIndex) -> Vec<Addresses> {
-        let columns = self.state.agents.columns(of_type);
-        let (agents, _) = self.populations[usize::from(of_type.0)].addresses();
-        let statuses = Addresses::of(&columns.statuses, 1);
-        let mut all = alloc::vec![statuses, statuses.last_bytes(), agents];
-        all.extend(self.state.extensions.position_addresses(of_type));
-        // Until an agent has left, no ticket is looked at.
-        if self.state.rounds.departures.get() > 0 {
-            all.push(columns.memos.addresses());
-        }
-        // The slot of one that is despawned goes to the next that is spawned, which needs its row.
-        if columns.turnover.is_kept() {
-            let rows = columns.rows.addresses();
-            all.extend([columns.turnover.addresses(), rows, rows.last_bytes()]);
-        }
-        all
+        (Turns::new(self, members, has_one_type, f64::from_bits(key.period_bits), number), layout)
     }
 
     /// Schedules a round for its next multiple, or forgets it if everybody has left.
@@ -444,17 +255,4 @@ impl Simulation {
         let due = round.due;
         self.state.schedule_round(rounds, key, due);
     }
-}
-
-/// What a host knows of the turn that it is taking.
-#[derive(Clone, Copy)]
-pub(super) struct Turn {
-    /// Its trigger and the bits of its round's period, unless the trigger has been disarmed since.
-    pub listed: Option<(TriggerId, u64)>,
-    /// The key and the run of the block's stream, until the block has taken them.
-    pub stream: Option<(StreamKey, u64)>,
-}
-
-impl Turn {
-    pub const NONE: Self = Self { listed: None, stream: None };
 }

@@ -187,7 +187,7 @@ impl GridData {
         slot: AgentSlot,
         to: (i32, i32),
     ) -> Option<()> {
-        let cell = self.lattice.inside(to).or_else(|| self.admit(access, to, Some(slot)))?;
+        let cell = self.lattice.inside(to).or_else(move || self.admit(access, to, Some(slot)))?;
         let contents = &mut *self.contents.borrow_mut();
         if self.is_exclusive && !contents.is_empty(cell) {
             self.refuse_unless_own(access, &mut contents.agents, slot, cell);

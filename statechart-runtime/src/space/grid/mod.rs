@@ -329,9 +329,8 @@ impl GridControl<'_> {
         centre: impl Place<(i32, i32)>,
         around: Neighbourhood,
     ) -> Option<(i32, i32)> {
-        Some(
-            self.opened?.1.lattice.random_cell_around(self.locate(centre)?.0, around, self.dice)?.1,
-        )
+        let ((_, grid), (centre, _)) = (self.opened?, self.locate(centre)?);
+        Some(grid.lattice.random_cell_around(centre, around, self.dice)?.1)
     }
 
     /// Moves an agent to any of the [cells around](GridView::cells_around) it that has room, and gives

@@ -1,0 +1,106 @@
+//! The list of a round's members: cleaning it and shuffling it.
+
+use alloc::vec::Vec;
+use core::cell::Cell;
+
+use statechart_macros::inlined;
+
+use crate::agent::Dice;
+use crate::agent::id::{AgentSlot, TypeIndex};
+use crate::chart::{Layout, TriggerId};
+use crate::model::agents::Agents;
+use crate::model::prefetch::FEW_AGENTS;
+use crate::storage::cache::Addresses;
+
+/// In a long list, what a member needs is prefetched this many members before it.
+const AHEAD: usize = 32;
+
+/// One armed trigger of one agent.
+#[derive(Clone, Copy)]
+pub(in crate::model) struct Member {
+    /// Never 0. It is also the key of the turns' random streams, so that a turn needs no count of
+    /// its own.
+    pub ticket: u64,
+    /// The trigger, the agent's type and its index. As two words, a member is quicker to move.
+    packed: u64,
+}
+
+#[inlined]
+impl Member {
+    pub fn new(ticket: u64, slot: AgentSlot, trigger: TriggerId) -> Self {
+        Self {
+            ticket,
+            packed: u64::from(trigger.0) << 48
+                | u64::from(slot.of_type.0) << 32
+                | u64::from(slot.index),
+        }
+    }
+
+    pub fn slot(self) -> AgentSlot {
+        AgentSlot { of_type: TypeIndex((self.packed >> 32) as u16), index: self.packed as u32 }
+    }
+
+    pub fn trigger(self) -> TriggerId {
+        TriggerId((self.packed >> 48) as u16)
+    }
+
+    /// Whether both have the same trigger and type.
+    fn is_like(self, other: Self) -> bool {
+        (self.packed ^ other.packed) >> 32 == 0
+    }
+
+    /// Where the ticket of a trigger is kept.
+    pub fn memo(layout: &Layout, trigger: TriggerId) -> usize {
+        layout.trigger(trigger).memo.unwrap_or_default().into()
+    }
+
+    pub(super) fn is_armed(self, agents: &Agents, layout: &Layout) -> bool {
+        let memos = &agents.columns(self.slot().of_type).memos;
+        memos.cell(self.slot().index, Self::memo(layout, self.trigger())).get() == self.ticket
+    }
+}
+
+/// Drops the members that have left. It does not branch on them, since they are at random places.
+pub(super) fn clean(members: &mut Vec<Member>, agents: &Agents, layout: &Layout) {
+    let all = Cell::from_mut(&mut members[..]).as_slice_of_cells();
+    let prefetched = if all.len() > FEW_AGENTS { &all[AHEAD..] } else { &[] };
+    let (mut kept, mut place) = (0, 0);
+    while let Some(first) = all.get(place).map(Cell::get) {
+        let table = &agents.columns(first.slot().of_type).memos;
+        let (memos, addresses) =
+            (table.column(Member::memo(layout, first.trigger())), table.addresses());
+        while let Some(member) = all.get(place).map(Cell::get).filter(|next| next.is_like(first)) {
+            if let Some(later) = prefetched.get(place) {
+                addresses.fetch([later.get().slot().index]);
+            }
+            all[kept].set(member);
+            kept += usize::from(memos(member.slot().index) == member.ticket);
+            place += 1;
+        }
+    }
+    members.truncate(kept);
+}
+
+/// Fisher and Yates's shuffle, two places at a time.
+pub(super) fn shuffle(members: &mut [Member], dice: Dice<'_>) {
+    let mut rest = Cell::from_mut(members).as_slice_of_cells();
+    let draw = |len: usize| dice.two_below(len as u32, len as u32 - 1);
+    // In a long list, a batch of places is drawn and fetched before any is needed.
+    while rest.len() > FEW_AGENTS {
+        let pairs: [_; AHEAD / 2] = core::array::from_fn(|pair| draw(rest.len() - 2 * pair));
+        Addresses::of(rest, 1).fetch(pairs.into_iter().flat_map(<[u32; 2]>::from));
+        rest = pairs.into_iter().fold(rest, fill_last_two);
+    }
+    while rest.len() >= 2 {
+        rest = fill_last_two(rest, draw(rest.len()));
+    }
+}
+
+/// Swaps the last two members with those at these places, and gives the others.
+#[inlined]
+fn fill_last_two(members: &[Cell<Member>], (first, second): (u32, u32)) -> &[Cell<Member>] {
+    let [earlier @ .., last_but_one, last] = members else { return &[] };
+    last.set(members[first as usize].replace(last.get()));
+    last_but_one.set(members[second as usize].replace(last_but_one.get()));
+    earlier
+}
