@@ -15,7 +15,7 @@ use core::task::{Context, Waker};
 use elsa::FrozenVec;
 
 use crate::agent::random::{Stream, StreamKey};
-use crate::model::TaskId;
+use crate::model::{ModelState, TaskId};
 use crate::storage::Map;
 use crate::storage::cache::prefetch;
 use crate::storage::cache::prefetch_range;
@@ -82,15 +82,6 @@ pub(super) struct Task {
 }
 
 impl Task {
-    /// A closure or item that owns something may take an `Allocation` out of this process, which
-    /// the search for deadlocks must then not count as this process's.
-    #[inline(always)]
-    pub fn note_handover<F>(&self, state: &crate::model::ModelState, _: &F) {
-        if core::mem::needs_drop::<F>() {
-            self.last_handover.set(state.agenda.next_sequence().0);
-        }
-    }
-
     fn new(id: TaskId, type_index: u32, origin: Origin) -> Rc<Self> {
         Rc::new_cyclic(|this| Self {
             id,
@@ -118,6 +109,15 @@ impl Task {
     pub fn drop_body(&self) {
         self.state.set(TaskState::Ended);
         drop(self.body.replace(Box::new(())));
+    }
+
+    /// A closure or item that owns something may take an `Allocation` out of this process, which
+    /// the search for deadlocks must then not count as this process's.
+    #[inline(always)]
+    pub fn note_handover<F>(&self, state: &ModelState, _: &F) {
+        if core::mem::needs_drop::<F>() {
+            self.last_handover.set(state.agenda.next_sequence().0);
+        }
     }
 
     pub fn open_waits(&self) -> impl Iterator<Item = u64> {
