@@ -129,7 +129,7 @@ impl Executor {
     }
 
     /// The processes that have not ended.
-    #[cfg(feature = "timeline")]
+    #[cfg(any(feature = "replay", feature = "timeline"))]
     pub fn live(&self) -> impl Iterator<Item = TaskId> {
         self.tasks.iter().filter(|task| task.state.get() != TaskState::Ended).map(|task| task.id)
     }

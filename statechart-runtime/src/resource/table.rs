@@ -143,7 +143,7 @@ impl ResourceTable {
     }
 
     /// Reports all that happens from now on, and how things stand.
-    #[cfg(feature = "timeline")]
+    #[cfg(any(feature = "replay", feature = "timeline"))]
     pub fn trace(&mut self, state: &ModelState) {
         self.is_traced = true;
         self.track();
