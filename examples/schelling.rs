@@ -14,21 +14,23 @@ pub(crate) struct Rules {
     pub households: u32,
     pub radius: u32,
     /// With fewer neighbours of its own group than this, a household moves.
-    pub wanted: u8,
+    pub wanted: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Group {
+    #[default]
+    Nobody,
     Red,
     Blue,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Town {
     rules: Rules,
     homes: Grid,
-    /// For each group, how many of it live around each cell. Households look far more often than
-    /// they move, so keeping count is quicker than counting.
-    nearby: [Layer<u8>; 2],
+    /// Who lives in each cell. Counting in a layer is far quicker than asking each neighbour.
+    groups: Layer<Group>,
 }
 
 #[derive(Agent)]
@@ -43,12 +45,14 @@ statechart! {
 
         state Resident {
             #[shuffle] every(1.0) {
-                let Town { rules, homes, nearby } = cx.world();
-                let (homes, me, alike) = (cx.grid(*homes), cx.me(), nearby[self.group as usize]);
-                if homes.get(alike, me) < rules.wanted && let Some(home) = homes.random_empty_cell() {
-                    homes.update_around(alike, me, Moore(rules.radius), |count| count - 1);
+                let Town { rules, homes, groups } = *cx.world();
+                let (homes, me) = (cx.grid(homes), cx.me());
+                if homes.count_around(groups, me, Moore(rules.radius), self.group) < rules.wanted
+                    && let Some(home) = homes.random_empty_cell()
+                {
+                    homes.set(groups, me, Group::Nobody);
+                    homes.set(groups, home, self.group);
                     homes.place(me, home);
-                    homes.update_around(alike, home, Moore(rules.radius), |count| count + 1);
                 }
             }
         }
@@ -57,24 +61,20 @@ statechart! {
 
 pub(crate) fn town(rules: Rules, seed: u64) -> Model<Town> {
     let mut model =
-        Model::with_seed(Town { rules, homes: Grid::default(), nearby: Default::default() }, seed);
+        Model::with_seed(Town { rules, homes: Grid::default(), groups: Layer::default() }, seed);
     let homes = model.add_single_grid("homes", (rules.side, rules.side), Edges::Bounded);
-    let nearby = ["reds nearby", "blues nearby"].map(|name| model.add_layer(homes, name, 0));
-    *model.world_mut() = Town { rules, homes, nearby };
+    let groups = model.add_layer(homes, "groups", Group::Nobody);
+    *model.world_mut() = Town { rules, homes, groups };
     let group = |number| if number < rules.households / 2 { Group::Red } else { Group::Blue };
-    let add = |number| model.add(Household { group: group(number) }, Living::CHART);
+    let add =
+        |number| (model.add(Household { group: group(number) }, Living::CHART), group(number));
     let households: Vec<_> = (0..rules.households).map(add).collect();
     model.with(|cx| {
         let homes = cx.grid(homes);
-        for (number, household) in (0..).zip(households) {
+        for (household, group) in households {
             let home = homes.random_empty_cell().expect("there is a home for everybody");
+            homes.set(groups, home, group);
             homes.place(household, home);
-            homes.update_around(
-                nearby[group(number) as usize],
-                home,
-                Moore(rules.radius),
-                |count| count + 1,
-            );
         }
     });
     model
@@ -82,25 +82,22 @@ pub(crate) fn town(rules: Rules, seed: u64) -> Model<Town> {
 
 /// How many neighbours of its own group a household has on average.
 pub(crate) fn mean_alike(model: &Model<Town>) -> f64 {
-    let Town { rules, homes, nearby } = *model.world();
-    let homes = model.grid(homes);
-    let alike = |(id, household): (_, &Household)| homes.get(nearby[household.group as usize], id);
-    model.agents().map(alike).map(f64::from).sum::<f64>() / f64::from(rules.households)
+    let Town { rules, homes, groups } = *model.world();
+    let alike = |(id, household): (_, &Household)| {
+        model.grid(homes).count_around(groups, id, Moore(rules.radius), household.group)
+    };
+    model.agents().map(alike).sum::<usize>() as f64 / f64::from(rules.households)
 }
 
 fn main() -> Result<(), Error> {
-    let rules = Rules { side: 40, households: 1000, radius: 1, wanted: 3 };
-    let mut model = town(rules, 1);
+    let mut model = town(Rules { side: 40, households: 1000, radius: 1, wanted: 3 }, 1);
     let before = mean_alike(&model);
     model.run_until(ROUNDS)?;
 
-    let homes = model.grid(model.world().homes);
-    let draw = |cell| {
-        let household = homes.agents_at::<Household>(cell).find_map(|id| model.agent(id));
-        household.map_or("  ", |household| ["##", ". "][household.group as usize])
-    };
+    let Town { rules, homes, groups } = *model.world();
     for y in 0..rules.side as i32 {
-        println!("{}", (0..rules.side as i32).map(|x| draw((x, y))).collect::<String>());
+        let draw = |x| ["  ", "##", ". "][model.grid(homes).get(groups, (x, y)) as usize];
+        println!("{}", (0..rules.side as i32).map(draw).collect::<String>());
     }
     println!("neighbours of one's own group: {before:.2} at first, {:.2} now", mean_alike(&model));
     Ok(())
