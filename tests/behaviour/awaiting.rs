@@ -232,6 +232,51 @@ mod in_real_time {
         oven.drive(&mut inbox, drop).await.unwrap();
         assert_eq!(oven.state(), Some(Bake::Idle));
     }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_message_that_comes_as_the_chart_ends_stays_in_the_channel() {
+        statechart! {
+            chart Warm for Oven {
+                initial Warming;
+                ignore(_);
+                state Warming { onMessage(0) => Cooling; onTimeout(5) => Off; }
+                state Cooling { onAwait(sleep(SECOND * 5)) => Off; }
+                final Off;
+            }
+        }
+        for first in [0, 1] {
+            let ((sender, mut inbox), mut oven) = (mpsc::unbounded_channel(), Warm::machine(Oven));
+            sender.send(first).unwrap();
+            let late = async {
+                sleep(SECOND * 5).await;
+                sender.send(7).unwrap();
+            };
+            tokio::join!(biased; late, oven.drive(&mut inbox, drop)).1.unwrap();
+            assert_eq!((oven.state(), inbox.try_recv()), (Some(Warm::Off), Ok(7)));
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn outputs_do_not_pile_up_between_the_ticks_of_the_executors_clock() {
+        #[derive(Agent)]
+        #[agent(message = (), output = (), outputs = 1)]
+        struct Stepper;
+
+        statechart! {
+            chart Turn for Stepper {
+                initial Turning;
+                ignore(_);
+                state Turning {
+                    every(Duration::from_micros(100)) { cx.emit(()); }
+                    onTimeout(Duration::from_micros(5_050)) => Turned;
+                }
+                final Turned;
+            }
+        }
+        let ((_sender, mut inbox), mut steps) = (mpsc::unbounded_channel(), 0);
+        Turn::machine(Stepper).drive(&mut inbox, |()| steps += 1).await.unwrap();
+        assert_eq!(steps, 50);
+    }
 }
 
 #[test]

@@ -48,14 +48,14 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> Lent<'_, C, A> {
     }
 
     /// Says whether any has ended.
-    pub(super) fn poll_futures(&mut self, context: &mut Context<'_>) -> bool {
+    fn poll_futures(&mut self, context: &mut Context<'_>) -> bool {
         let has_failed = self.state.flags.any(FAILED);
         let futures = self.state.futures.iter_mut().flatten().filter(|_| !has_failed);
         futures.fold(false, |any, future| future.task().poll(context) | any)
     }
 
     /// Fires the triggers of those that have ended, by way of their timers.
-    pub(super) fn fire_ended(&mut self) -> Result<(), Error> {
+    fn fire_ended(&mut self) -> Result<(), Error> {
         let mut host = MachineHost::<C, A, false>::new(self.state, self.world);
         for slot in 0..C::Subscriptions::LEN {
             let state = host.state_mut();

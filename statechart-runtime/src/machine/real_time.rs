@@ -1,8 +1,10 @@
 //! Driving a machine in real time, under tokio.
 
 use core::future::poll_fn;
+use core::ops::ControlFlow;
 use core::pin::pin;
-use core::task::{Context, Poll};
+use core::task::{Context, Poll, ready};
+use core::time::Duration;
 
 use tokio::sync::mpsc::{Receiver, UnboundedReceiver};
 use tokio::time::{Instant, sleep_until};
@@ -34,7 +36,8 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W: IsWorld<A::Shared>> Machine<C, A,
     /// keeps its clock up with tokio's, polls its futures, and hands each output to `output`.
     ///
     /// It ends when the chart has completed or stopped, or when the channel has closed and no timer or
-    /// future is left. Dropping it loses nothing, and the machine's clock then stands still.
+    /// future is left. Messages that come too late for the chart stay in the channel. Dropping it loses
+    /// nothing, and the machine's clock then stands still.
     ///
     /// It fails if the chart does, or if a message has to wait and there is no room for it.
     pub async fn drive(
@@ -53,39 +56,57 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W: IsWorld<A::Shared>> Machine<C, A,
         output: &mut impl FnMut(A::Output),
     ) -> Result<(), Error> {
         let (began, first, mut is_open) = (Instant::now(), self.now(), true);
-        // This also gives the error of a machine that has failed before.
         if self.state().is_none() {
-            self.start()?
-        } else {
-            self.advance(Default::default())?
+            self.start()?;
         }
         let mut timer = pin!(sleep_until(began));
         loop {
-            self.outputs().for_each(&mut *output);
             // A chart that is never idle must not keep the other tasks of its thread from running.
             tokio::task::coop::consume_budget().await;
-            let deadline = self.next_deadline().and_then(|it| began.checked_add(it - first));
-            if !self.is_running() || !is_open && deadline.is_none() && !self.is_awaiting() {
+            let flow = poll_fn(|context| {
+                self.catch_up(first + began.elapsed(), output)?;
+                let mut has_acted = self.poll(context)?.is_ready();
+                self.outputs().for_each(&mut *output);
+                // The channel comes last, so that a chart that has just ended leaves its messages there.
+                if is_open
+                    && self.is_running()
+                    && let Poll::Ready(message) = inbox.poll_message(context)
+                {
+                    (is_open, has_acted) = (message.is_some(), true);
+                    if let Some(message) = message {
+                        self.send(A::from_mail(message)).map_err(Into::<Error>::into)?;
+                        self.outputs().for_each(&mut *output);
+                    }
+                }
+                let deadline = self.next_deadline().and_then(|it| began.checked_add(it - first));
+                if !self.is_running() || !is_open && deadline.is_none() && !self.is_awaiting() {
+                    return Poll::Ready(Ok::<_, Error>(ControlFlow::Break(())));
+                } else if !has_acted {
+                    let Some(deadline) = deadline else { return Poll::Pending };
+                    timer.as_mut().reset(deadline);
+                    ready!(timer.as_mut().poll(context));
+                }
+                Poll::Ready(Ok(ControlFlow::Continue(())))
+            });
+            if flow.await?.is_break() {
                 return Ok(());
             }
-            deadline.into_iter().for_each(|it| timer.as_mut().reset(it));
-            let message = poll_fn(|context| {
-                let has_result = self.in_own_world().poll_futures(context);
-                let is_due = deadline.is_some() && timer.as_mut().poll(context).is_ready();
-                match if is_open { inbox.poll_message(context) } else { Poll::Pending } {
-                    Poll::Ready(message) => {
-                        is_open = message.is_some();
-                        Poll::Ready(message)
-                    }
-                    Poll::Pending if has_result || is_due => Poll::Ready(None),
-                    Poll::Pending => Poll::Pending,
-                }
-            });
-            let message = message.await;
-            self.advance((first + began.elapsed()).saturating_sub(self.now()))?;
-            self.in_own_world().fire_ended()?;
-            if let Some(message) = message {
-                self.send(A::from_mail(message)).map_err(Into::into)?;
+        }
+    }
+
+    /// Advances to `time` one instant after another, so that outputs do not pile up when it is late.
+    fn catch_up(
+        &mut self,
+        time: Duration,
+        output: &mut impl FnMut(A::Output),
+    ) -> Result<(), Error> {
+        loop {
+            self.outputs().for_each(&mut *output);
+            let next = self.next_deadline().map_or(time, |deadline| deadline.min(time));
+            self.advance(next.saturating_sub(self.now()))?;
+            if next == time {
+                self.outputs().for_each(output);
+                return Ok(());
             }
         }
     }
