@@ -8,10 +8,14 @@ use super::{InputError, log};
 
 /// The header is looked for in so many rows.
 const MOST_TITLE_ROWS: usize = 100;
+const STRAY_QUOTE: &str =
+    "a quotation mark is not closed, so the cell takes in the rows below; close or delete it";
 
 pub(crate) struct Row {
     pub line: usize,
     cells: StringRecord,
+    /// The column of a stray quotation mark, whose cell has swallowed the rows below.
+    stray_quote: Option<usize>,
 }
 
 /// A file's header, and the rows below it that are not empty. There is at least one.
@@ -112,7 +116,11 @@ impl Table {
         let mut rows = rows(&text, delimiter).skip(header);
         let header = rows.next().ok_or_else(|| InputError(format!("{file} is empty")))?;
         let has_semicolons = delimiter == b';' && header.cells.len() > 1;
-        let rows: Vec<_> = rows.collect();
+        let whole = |row: Row| match row.stray_quote {
+            Some(column) => Err(error_at(&file, &row, column, STRAY_QUOTE)),
+            None => Ok(row),
+        };
+        let (header, rows) = (whole(header)?, rows.map(whole).collect::<Result<Vec<_>, _>>()?);
         let known: Vec<_> =
             (0..header.cells.len()).filter(|&at| is_known(header.cell(at))).collect();
         let decimal_marks = ['.', ','].map(|mark| {
@@ -151,7 +159,7 @@ impl Table {
     }
 
     pub fn error(&self, row: &Row, column: usize, why: impl std::fmt::Display) -> InputError {
-        InputError(format!("{}, line {}, column {}: {why}", self.file, row.line, column + 1))
+        error_at(&self.file, row, column, why)
     }
 
     pub(super) fn error_in(&self, row: &Row, why: impl std::fmt::Display) -> InputError {
@@ -196,6 +204,10 @@ impl Table {
     }
 }
 
+fn error_at(file: &str, row: &Row, column: usize, why: impl std::fmt::Display) -> InputError {
+    InputError(format!("{file}, line {}, column {}: {why}", row.line, column + 1))
+}
+
 /// `None` unless that makes it a number.
 fn with_point(cell: &str) -> Option<String> {
     let cell = cell.replace('−', "-");
@@ -230,15 +242,26 @@ fn could_be_thousands(number: &str) -> bool {
 /// Those that are not empty.
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+    reader.delimiter(delimiter).has_headers(false).flexible(true);
     // Text in memory, with rows of any length, gives no errors.
     let records = reader.from_reader(text.as_bytes()).into_records().flatten();
-    let filled = records.filter(|cells| cells.iter().any(|cell| !cell.is_empty()));
-    filled.map(|cells| {
+    let filled = records.filter(|cells| cells.iter().any(|cell| !cell.trim().is_empty()));
+    filled.map(|mut cells| {
         // A record's position is that of any blank lines before it.
         let (line, byte) = cells.position().map_or((1, 0), |at| (at.line(), at.byte()));
         let blank =
             text.as_bytes()[byte as usize..].iter().take_while(|&&byte| byte == b'\n').count();
-        Row { line: line as usize + blank, cells }
+        let runs_on = |cell: &str| {
+            cell.trim_end().contains('\n') && !is_quoted(cell.trim_end(), &text[byte as usize..])
+        };
+        let stray_quote = cells.iter().position(runs_on);
+        cells.trim();
+        Row { line: line as usize + blank, cells, stray_quote }
     })
+}
+
+/// Whether a text has a cell between a pair of quotation marks. The reader does not insist on that.
+fn is_quoted(cell: &str, text: &str) -> bool {
+    let opened = format!("\"{}", cell.replace('"', "\"\""));
+    text.split_once(&opened).is_some_and(|(_, rest)| rest.trim_start().starts_with('"'))
 }

@@ -47,6 +47,17 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 }
 
 #[test]
+fn a_stray_quotation_mark_does_not_swallow_the_rows_below() {
+    for notes in ["\"late\n2,\n3,\n", "\"\n2,\n", "\"late\n2,\n3,\"early\n4,\n"] {
+        let text = format!("arrival time,note\n1,{notes}");
+        assert_refused(times(&text), ", line 2, column 2: a quotation mark is not closed");
+    }
+    let text =
+        "\u{feff}arrival time,\"a\nnote\"\n1,\" two \"\"long\"\"\r\nlines\n\" \n2,6\" pipe\n";
+    assert_eq!(times(text), Ok(vec![60.0, 120.0]));
+}
+
+#[test]
 fn thousands_are_read_where_they_can_be_nothing_else() {
     for cell in ["\"1,250.5\"", "1.250,5", "1 250,5", "1'250.5"] {
         assert_eq!(times(&format!("a;arrival time\nx;{cell}")), Ok(vec![1_250.5 * 60.0]), "{cell}");
