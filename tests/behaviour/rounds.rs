@@ -239,6 +239,63 @@ fn each_turn_has_its_own_draws_which_other_agents_do_not_shift() {
 }
 
 #[test]
+fn reseeding_changes_the_draws_of_those_that_are_already_in_a_round() {
+    statechart! {
+        chart Dice for Player {
+            initial Throwing;
+            ignore(_);
+            state Throwing {
+                onMessage(Order::Restart) => reenter(Throwing);
+                #[shuffle] every(self.period) {
+                    let draw = cx.uniform(0.0, 1.0);
+                    cx.world_mut().push((draw, self.number));
+                }
+            }
+        }
+    }
+    let run = |future| {
+        let mut model = Model::new(Log::new());
+        let players =
+            [0, 1, 2].map(|number| model.add(Player { number, period: 1.0 }, Dice::CHART));
+        model.run_until(2.5).unwrap();
+        model.with(|cx| cx.send(players[0], Order::Restart));
+        model.world_mut().clear();
+        model.reseed(future);
+        model.run_until(5.0).unwrap();
+        model.world().clone()
+    };
+    let (one, other) = (run(1), run(2));
+    assert_eq!((one.len(), other.len(), &one), (9, 9, &run(1)));
+    assert!(one.iter().all(|draw| !other.contains(draw)), "{one:?} {other:?}");
+}
+
+#[test]
+fn a_round_comes_between_the_set_up_and_timeouts_whatever_other_rounds_there_are() {
+    statechart! {
+        chart Brief for Player {
+            initial Playing;
+            ignore(_);
+            state Playing {
+                onTimeout(3.0) => Out;
+                #[shuffle] every(self.period) { note(cx, self.number); }
+            }
+            final Out;
+        }
+    }
+    for others in [&[][..], &[3.0], &[0.5]] {
+        let (mut model, _) = game(1, others);
+        model.add(Player { number: 7, period: 1.0 }, Brief::CHART);
+        model.schedule(3.0, |cx| cx.world_mut().push((0.0, 7)));
+        model.run_until(5.0).unwrap();
+        assert_eq!(times_of(&model, 7), [1.0, 2.0, 0.0, 3.0], "{others:?}");
+    }
+    let mut machine = Machine::<Brief>::with_world(Player { number: 7, period: 1.0 }, Log::new());
+    machine.start().unwrap();
+    machine.advance(Duration::from_secs(5)).unwrap();
+    assert_eq!(*machine.world(), [(1.0, 7), (2.0, 7), (3.0, 7)]);
+}
+
+#[test]
 fn in_a_machine_it_fires_on_the_multiples_of_its_period() {
     let mut machine = Machine::<Game>::with_world(Player { number: 0, period: 0.4 }, Log::new());
     machine.start().unwrap();

@@ -23,7 +23,8 @@ use crate::agent::random::{Stream, StreamKey};
 use crate::agent::{Boxed, Chart, Cx, ErrorKind, MachineAgent};
 use crate::chart::{Delay, EdgeId, Signal, SignalKey, Site, StateId, TriggerId, TriggerKind};
 use crate::engine::{
-    Flags, Guarded, Halt, Host, Mail, SMALL_CODE, Scratch, Shape, StepResult, UNCHECKED_STEPS,
+    Flags, Guarded, Halt, Host, Mail, SMALL_CODE, Scratch, Sequence, Shape, StepResult,
+    UNCHECKED_STEPS,
 };
 use crate::storage::{Blank, Len};
 
@@ -267,11 +268,14 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
             Some(memo) if row.kind == TriggerKind::Every => &mut state.memos[usize::from(memo)],
             _ => no_carry,
         };
-        let deadline = if const { Self::SHAPE.has_rounds } && row.is_shuffled {
-            clock::next_multiple(now, delay)?
-        } else {
-            clock::deadline(now, delay, row.kind, carry)?
-        };
+        if const { Self::SHAPE.has_rounds } && row.is_shuffled {
+            // As in a model, a turn comes before the timeouts of its instant.
+            let timer = &mut state.timers[usize::from(row.timer)];
+            (timer.trigger, timer.deadline) = (Some(trigger), clock::next_multiple(now, delay)?);
+            timer.started.fill(Sequence(0));
+            return Ok(());
+        }
+        let deadline = clock::deadline(now, delay, row.kind, carry)?;
         self.set_timer(trigger, deadline);
         Ok(())
     }

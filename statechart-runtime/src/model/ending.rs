@@ -29,6 +29,7 @@ impl<W: 'static> Model<W> {
         for row in state.agents.all_slots().map(|slot| state.agents.row(slot)) {
             row.set_key(row.key().derive(salt.0));
         }
+        state.reseed_rounds(salt);
         extensions::reseed(state, salt);
     }
 }

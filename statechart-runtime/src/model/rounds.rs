@@ -24,9 +24,10 @@ use super::event::Event;
 use super::state::{ModelState, Simulation};
 use super::time;
 use crate::agent::id::{AgentSlot, TypeIndex};
+use crate::agent::random::StreamKey;
 use crate::agent::{Dice, ErrorKind};
 use crate::chart::{Layout, hash_name};
-use crate::engine::StepResult;
+use crate::engine::{Sequence, StepResult};
 use crate::storage::Map;
 
 /// Beyond this many periods, the clock cannot tell one multiple from the next.
@@ -59,6 +60,9 @@ pub(crate) struct Rounds {
     lists: RefCell<Lists>,
     /// How often a ticket has been given up. While that stays the same, none has to be looked at.
     departures: Cell<u64>,
+    /// That of every round's calendar entry. It is taken as the run begins, so that a round's place
+    /// in its instant does not depend on which other rounds fall with it.
+    pub sequence: Sequence,
 }
 
 #[derive(Default)]
@@ -155,10 +159,20 @@ impl ModelState {
         Ok(place)
     }
 
+    /// Gives every member another ticket, and so its turns other draws.
+    pub(super) fn reseed_rounds(&mut self, salt: StreamKey) {
+        for (_, round) in &mut self.rounds.lists.get_mut().all {
+            for list in [&mut round.members, &mut round.latecomers] {
+                clean(list, &self.agents, round.layout);
+                list.iter_mut().for_each(|member| member.reseed(&self.agents, round.layout, salt));
+            }
+        }
+    }
+
     fn schedule_round(&self, rounds: &mut Lists, key: RoundKey, due: f64) {
         if due < f64::INFINITY {
             rounds.coming.insert((due.to_bits(), key));
-            self.agenda.schedule(due, Event::Rounds);
+            self.agenda.push(Event::Rounds.at(due, self.rounds.sequence));
         }
     }
 }

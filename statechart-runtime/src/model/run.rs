@@ -140,6 +140,9 @@ impl Simulation {
         let on_calendar =
             self.state.agenda.time_at(end).map_err(|bad| self.state.fail(None, bad))?;
         self.state.agenda.set_horizon(on_calendar.max(end));
+        if !self.has_begun() {
+            self.state.rounds.sequence = self.state.agenda.next_sequence();
+        }
         for (first, count) in self.unstarted.take().into_iter().flatten().rev() {
             self.state.agenda.enqueue_first(Event::StartAdded(first, count));
         }

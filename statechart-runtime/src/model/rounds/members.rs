@@ -7,6 +7,7 @@ use statechart_macros::inlined;
 
 use crate::agent::Dice;
 use crate::agent::id::{AgentSlot, TypeIndex};
+use crate::agent::random::StreamKey;
 use crate::chart::{Layout, TriggerId};
 use crate::model::agents::Agents;
 use crate::model::prefetch::FEW_AGENTS;
@@ -55,8 +56,19 @@ impl Member {
     }
 
     pub(super) fn is_armed(self, agents: &Agents, layout: &Layout) -> bool {
+        self.held(agents, layout).get() == self.ticket
+    }
+
+    /// It has to be armed.
+    pub(super) fn reseed(&mut self, agents: &Agents, layout: &Layout, salt: StreamKey) {
+        self.ticket = StreamKey(self.ticket).derive(salt.0).0 | 1;
+        self.held(agents, layout).set(self.ticket);
+    }
+
+    /// The ticket that its trigger holds.
+    fn held<'a>(self, agents: &'a Agents, layout: &Layout) -> &'a Cell<u64> {
         let memos = &agents.columns(self.slot().of_type).memos;
-        memos.cell(self.slot().index, Self::memo(layout, self.trigger())).get() == self.ticket
+        memos.cell(self.slot().index, Self::memo(layout, self.trigger()))
     }
 }
 
