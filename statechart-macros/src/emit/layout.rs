@@ -4,11 +4,11 @@ use std::fmt::Debug;
 use std::ops::Range;
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::{number, option};
 use crate::lower::{EdgeRow, Needs, Site, StateRow, Storage, Tables, TriggerRow};
-use crate::syntax::{FutureKind, StateId, StateKeyword, TriggerKind};
+use crate::syntax::{FutureKind, Polling, StateId, StateKeyword, TriggerKind};
 
 pub fn emit(tables: &Tables) -> TokenStream {
     let states = tables.states.iter().enumerate();
@@ -84,10 +84,28 @@ pub fn sizes(tables: Option<&Tables>) -> TokenStream {
     }
 }
 
+/// A struct with only the fields that differ from its `PLAIN`, which is much less for rustc to read.
+fn differing<const N: usize>(name: &str, fields: [(&str, bool, TokenStream); N]) -> TokenStream {
+    let name = format_ident!("{name}");
+    let fields = fields.into_iter().filter(|field| field.1).map(|(field, _, value)| {
+        let field = format_ident!("{field}");
+        quote!(#field: #value,)
+    });
+    quote!(#name { #(#fields)* ..#name::PLAIN })
+}
+
+fn flag(field: &str, is_set: bool) -> (&str, bool, TokenStream) {
+    (field, is_set, quote!(true))
+}
+
 fn site(site: Site) -> TokenStream {
-    let Site { mentions_cx, may_leave, may_spawn, .. } = site;
-    let stream = option(site.stream.map(number));
-    quote!(Site { mentions_cx: #mentions_cx, may_leave: #may_leave, may_spawn: #may_spawn, stream: #stream })
+    let fields = [
+        flag("mentions_cx", site.mentions_cx),
+        flag("may_leave", site.may_leave),
+        flag("may_spawn", site.may_spawn),
+        ("stream", site.stream.is_some(), option(site.stream.map(number))),
+    ];
+    differing("Site", fields)
 }
 
 fn needs(needs: &Needs) -> TokenStream {
@@ -129,27 +147,29 @@ fn state(tables: &Tables, id: StateId, row: &StateRow) -> TokenStream {
 
 fn trigger(tables: &Tables, row: &TriggerRow) -> TokenStream {
     let written = row.written;
-    let (kind, state, edges) = (variant(written.kind), state_id(row.state), rows(&row.edges));
-    let [timer, subscription] = [row.timer, row.subscription].map(number);
-    let memo = option(row.memo.map(number));
+    let (kind, text, polling) = (variant(written.kind), &written.text, variant(written.polling));
     let query = written.expression().filter(|_| written.kind.is_watched()).or(written.guard());
     let reads_self = query.is_some_and(|code| {
         code.self_token.is_some() || tables.graph.chart.reads_data(row.state, written.scope, code)
     });
-    let reads_states = query.is_some_and(|code| !code.tested.is_empty());
-    let (text, is_guarded, polling) =
-        (&written.text, written.guard().is_some(), variant(written.polling));
-    let is_shuffled = written.is_shuffled;
-    let [expression, block] = [row.expression, row.block].map(site);
-    let resumes = written.resume.is_some();
-    quote! {
-        Trigger {
-            kind: TriggerKind::#kind, state: #state, text: #text, edges: #edges, timer: #timer,
-            subscription: #subscription, memo: #memo, expression: #expression, block: #block,
-            is_guarded: #is_guarded, reads_self: #reads_self, reads_states: #reads_states,
-            polling: Polling::#polling, is_shuffled: #is_shuffled, resumes: #resumes,
-        }
-    }
+    let fields = [
+        ("kind", true, quote!(TriggerKind::#kind)),
+        ("state", true, state_id(row.state)),
+        ("text", true, quote!(#text)),
+        ("edges", true, rows(&row.edges)),
+        ("timer", row.timer > 0, number(row.timer).into_token_stream()),
+        ("subscription", row.subscription > 0, number(row.subscription).into_token_stream()),
+        ("memo", row.memo.is_some(), option(row.memo.map(number))),
+        ("expression", row.expression != Site::default(), site(row.expression)),
+        ("block", row.block != Site::default(), site(row.block)),
+        flag("is_guarded", written.guard().is_some()),
+        flag("reads_self", reads_self),
+        flag("reads_states", query.is_some_and(|code| !code.tested.is_empty())),
+        ("polling", written.polling != Polling::Unmarked, quote!(Polling::#polling)),
+        flag("is_shuffled", written.is_shuffled),
+        flag("resumes", written.resume.is_some()),
+    ];
+    differing("Trigger", fields)
 }
 
 fn edge(row: &EdgeRow) -> TokenStream {

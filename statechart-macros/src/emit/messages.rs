@@ -136,7 +136,7 @@ impl<'a> Emitter<'a> {
             body: quote!({
                 match #message {
                     #pattern #(if #guard)* => match (#(&#guard_reads,)*) { _ => #body },
-                    _ => ::core::unreachable!("a guard changed its verdict on one message"),
+                    _ => __statechart::verdict_changed(),
                 }
             }),
         })

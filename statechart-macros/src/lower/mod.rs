@@ -44,7 +44,7 @@ pub struct Needs {
 }
 
 /// One block or expression.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Site {
     pub mentions_cx: bool,
     pub may_leave: bool,

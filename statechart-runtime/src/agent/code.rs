@@ -115,11 +115,18 @@ pub fn keeps_mail<A: KeepsMail>() {}
 
 /// What a selector gives when an `onMessage` matches. Each match stays a branch of its own, which the
 /// compiler can join to its handler. It would otherwise compute the id, and then branch on that.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn handler(trigger: u16) -> Option<TriggerId> {
     #[cfg(not(any(debug_assertions, optimize_for_size)))]
     core::hint::black_box(());
     Some(TriggerId(trigger))
+}
+
+/// A handler has been given a message that its pattern or guard no longer takes.
+#[cold]
+#[track_caller]
+pub fn verdict_changed() -> ! {
+    unreachable!("a guard changed its verdict on one message")
 }
 
 /// The key of the random stream whose place in its chart is spelt so.

@@ -132,6 +132,12 @@ pub struct Site {
     pub stream: Option<u16>,
 }
 
+impl Site {
+    /// Of code that does none of these things.
+    pub const PLAIN: Self =
+        Self { mentions_cx: false, may_leave: false, may_spawn: false, stream: None };
+}
+
 /// Whether a model evaluates a condition or rate after every instant.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -300,6 +306,28 @@ pub struct Trigger {
     /// Whether it is marked `#[resume]`. Other timeouts resume only after a pre-emption.
     #[doc(hidden)]
     pub resumes: bool,
+}
+
+impl Trigger {
+    /// The values of the fields that the macro leaves out.
+    #[doc(hidden)]
+    pub const PLAIN: Self = Self {
+        kind: TriggerKind::Entry,
+        state: StateId::ROOT,
+        text: "",
+        edges: Rows(0, 0),
+        timer: 0,
+        subscription: 0,
+        memo: None,
+        expression: Site::PLAIN,
+        block: Site::PLAIN,
+        is_guarded: false,
+        reads_self: false,
+        reads_states: false,
+        polling: Polling::Unmarked,
+        is_shuffled: false,
+        resumes: false,
+    };
 }
 
 /// The keyword and what follows it in parentheses, such as `onTimeout(self.minutes)`.

@@ -7,7 +7,7 @@ use super::host::{Flags, Host, StepResult};
 use super::{arming, data, transition};
 use crate::agent::code::Leaves;
 use crate::agent::event::TraceEvent;
-use crate::chart::StateId;
+use crate::chart::{StateId, TriggerKind};
 use crate::storage::Blank;
 
 /// Starts a chart afresh, unless it is running. The caller then has to settle it.
@@ -46,6 +46,9 @@ pub(crate) fn stop<H: Host>(host: &mut H) {
 #[inline(never)]
 pub(crate) fn leave_states<H: Host>(host: &mut H) -> StepResult {
     stop(host);
+    if const { !H::SHAPE.has(TriggerKind::Exit) && !data::has_data::<H>() } {
+        return Ok(());
+    }
     for (lane, &leaf) in host.leaves().lanes().iter().enumerate().rev() {
         let outwards = H::LAYOUT.state(leaf).path.iter().rev().map(|&id| (id, H::LAYOUT.state(id)));
         for (id, state) in outwards.filter(|(_, state)| usize::from(state.lane) == lane) {

@@ -270,7 +270,9 @@ fn enter<H: Host>(host: &mut H, id: StateId, route: &Route<LeavesOf<H>>) -> Step
     }
     let mut goes_on = true;
     unroll::<H, BLOCKS>(state.entries.0.into(), state.entries.1.into(), |block| {
-        if let Some(edge) = react(host, TriggerId(block as u16), None)? {
+        if let Some(edge) = react(host, TriggerId(block as u16), None)?
+            && const { H::SHAPE.may_redirect }
+        {
             goes_on &= !request(host, edge);
         }
         Ok(true)
