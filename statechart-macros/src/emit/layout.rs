@@ -87,11 +87,13 @@ pub fn sizes(tables: Option<&Tables>) -> TokenStream {
 /// A struct with only the fields that differ from its `PLAIN`, which is much less for rustc to read.
 fn differing<const N: usize>(name: &str, fields: [(&str, bool, TokenStream); N]) -> TokenStream {
     let name = format_ident!("{name}");
+    // Clippy would object, in the user's crate, to a rest that has no fields.
+    let rest = fields.iter().any(|field| !field.1).then(|| quote!(..#name::PLAIN));
     let fields = fields.into_iter().filter(|field| field.1).map(|(field, _, value)| {
         let field = format_ident!("{field}");
         quote!(#field: #value,)
     });
-    quote!(#name { #(#fields)* ..#name::PLAIN })
+    quote!(#name { #(#fields)* #rest })
 }
 
 fn flag(field: &str, is_set: bool) -> (&str, bool, TokenStream) {
