@@ -75,6 +75,14 @@ pub(crate) enum Next {
     Paused,
 }
 
+/// The only source of work, in the commonest cases of [`Agenda::next`].
+#[cfg(feature = "process")]
+pub(crate) enum Sole {
+    Calendar,
+    Queue,
+    Grants,
+}
+
 /// The time and the steps left, which tell whether a step has been taken since.
 type Moment = (f64, u64);
 
@@ -352,6 +360,26 @@ impl Agenda {
     /// An entry of the calendar has come to stand for nothing, or such an entry has been taken off.
     pub fn count_stale(&self, change: isize) {
         self.stale_entries.set(self.stale_entries.get().saturating_add_signed(change));
+    }
+}
+
+#[cfg(feature = "process")]
+#[inlined]
+impl Agenda {
+    /// Where the next work is, if there is no other to weigh it against.
+    pub fn sole_source(&mut self) -> Option<Sole> {
+        const GRANTS: u8 = EndOfInstant::Grants as u8;
+        match self.pending.0.get() {
+            0 => Some(Sole::Calendar),
+            GRANTS if !self.calendar.get_mut().is_due(self.now.get()) => Some(Sole::Grants),
+            QUEUED => Some(Sole::Queue),
+            _ => None,
+        }
+    }
+
+    /// The calendar's first entry up to the horizon, unless it has to be searched.
+    pub fn pop_at_hand(&mut self) -> Option<Entry> {
+        self.calendar.get_mut().pop_at_hand(|| self.horizon.get())
     }
 }
 

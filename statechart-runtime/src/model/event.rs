@@ -220,6 +220,13 @@ impl Event {
         is_it.then_some((slot, Generation(entry.extra)))
     }
 
+    /// Whose an entry is, if it is this kind of event, such as `ProcessEvent::Wake`.
+    #[cfg(feature = "process")]
+    pub fn task_for(entry: &Entry, kind: fn(TaskId) -> ProcessEvent) -> Option<TaskId> {
+        let (task, tag) = (TaskId(entry.index), entry.order as u16);
+        (Self::Process(kind(task)).at(0.0, Sequence(0)).order == tag.into()).then_some(task)
+    }
+
     pub fn sequence(entry: &Entry) -> Sequence {
         Sequence(entry.order >> TAG_BITS)
     }

@@ -28,6 +28,8 @@ use core::time::Duration;
 #[cfg(feature = "process")]
 pub(crate) use self::agenda::{Agenda, Pending};
 #[cfg(any(feature = "process", feature = "replay"))]
+#[cfg(feature = "process")]
+pub(crate) use self::agenda::Sole;
 pub(crate) use self::agenda::{EndOfInstant, Next};
 #[cfg(feature = "stats")]
 pub(crate) use self::agents::ChartIndex;

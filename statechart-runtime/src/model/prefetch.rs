@@ -129,12 +129,18 @@ impl ModelState {
     /// [`Agenda::next`](super::agenda::Agenda::next), with prefetching.
     #[inlined]
     pub fn next(&self) -> Next {
+        self.prefetch_in_time();
+        self.agenda.next()
+    }
+
+    /// Counts an event.
+    #[inlined]
+    pub fn prefetch_in_time(&self) {
         self.prefetcher.countdown.update(|events| events.wrapping_sub(1));
         if self.prefetcher.countdown.get() == 0 {
             core::hint::cold_path();
             self.fetch_batch();
         }
-        self.agenda.next()
     }
 
     #[inline(never)]

@@ -106,15 +106,15 @@ impl<W: 'static> Model<W> {
         let key = self.sim.seeds.next("stream of arrivals", &arrivals.name);
         self.launch((key, origin), async move |p| {
             if arrivals.last_time.is_nan() {
-                return p.executor.fail(ErrorKind::BadTime(arrivals.last_time));
+                return p.handle.executor.fail(ErrorKind::BadTime(arrivals.last_time));
             }
             let last_time = time::snap(arrivals.last_time, 0.0).min(f64::MAX);
             for _ in 0..arrivals.count {
-                let next = (arrivals.next_time)(p.rng(), &p.executor.borrow_model().state);
+                let next = (arrivals.next_time)(p.rng(), &p.handle.executor.borrow_model().state);
                 match next {
                     Ok(time) if time <= last_time => p.wait(Reach(time)).await,
                     Ok(_) => return,
-                    Err(bad) => return p.executor.fail(bad),
+                    Err(bad) => return p.handle.executor.fail(bad),
                 }
                 p.process_from(origin, customer.clone());
             }

@@ -52,18 +52,18 @@ pub fn await_process<A: MachineAgent, T: 'static>(
     let key = executor.awaited.0.borrow_mut().insert(Record { waiter: None, stage: Stage::Queued });
     let identity = (cx.stream.offspring(), Location::caller());
     launch(executor, model.state, identity, async move |p: &Process<A::Shared>| {
-        let all = &p.executor.awaited;
+        let all = &p.handle.executor.awaited;
         let result = {
             let mut body = pin!(async move { body(p).await });
-            let step = poll_fn(|context| match all.goes_on(key, p.task.id) {
+            let step = poll_fn(|context| match all.goes_on(key, p.handle.task.id) {
                 true => body.as_mut().poll(context).map(Some),
                 false => Poll::Ready(None),
             });
             step.await
         };
         if let Some(result) = result {
-            let has_goods = p.executor.has_just_moved_goods();
-            all.end(&p.executor.borrow_model().state, key, Box::new(result), has_goods);
+            let has_goods = p.handle.executor.has_just_moved_goods();
+            all.end(&p.handle.executor.borrow_model().state, key, Box::new(result), has_goods);
         }
     });
     *phase = Phase::Arming(Some(Awaited::Process(key as u32)));

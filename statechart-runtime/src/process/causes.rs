@@ -6,8 +6,8 @@ use core::future::poll_fn;
 use core::pin::{Pin, pin};
 use core::task::{Context, Poll};
 
+use super::Handle;
 use super::executor::{Condition, ConditionWait, Executor, Registration, SignalWait, WaitKey};
-use super::task::Task;
 use super::wait::{Cause, Registered, Wait, poll};
 use crate::agent::event::TraceEvent;
 use crate::agent::random::Stream;
@@ -77,8 +77,8 @@ impl Cause for Elapse {
     }
 
     #[inline(always)]
-    fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<()> {
-        is_over.then_some(())
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+        ended.map(drop)
     }
 
     fn pause(&mut self, now: f64, restarts: bool) -> bool {
@@ -102,8 +102,8 @@ impl Cause for Deadline {
     }
 
     #[inline(always)]
-    fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<()> {
-        is_over.then_some(())
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+        ended.map(drop)
     }
 
     fn runs_on(&self) -> bool {
@@ -123,8 +123,8 @@ impl Cause for Reach {
     }
 
     #[inline(always)]
-    fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<()> {
-        is_over.then_some(())
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+        ended.map(drop)
     }
 }
 
@@ -143,8 +143,8 @@ impl Cause for Hear {
     }
 
     #[inline]
-    fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<()> {
-        is_over.then_some(())
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+        ended.map(drop)
     }
 }
 
@@ -214,8 +214,8 @@ impl Cause for Until {
     }
 
     #[inline]
-    fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<()> {
-        is_over.then_some(())
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+        ended.map(drop)
     }
 }
 
@@ -249,7 +249,7 @@ impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
         Ok(Registration::Mailbox(slot))
     }
 
-    fn outcome(&mut self, executor: &Executor, _: bool) -> Option<A::Message> {
+    fn outcome(&mut self, executor: &Rc<Executor>, _: Option<Registration>) -> Option<A::Message> {
         let (id, slot) = (self.mailbox.raw, self.mailbox.raw.slot());
         let sim = &mut *executor.model.borrow().filter(|sim| sim.state.failure.check().is_ok())?;
         sim.insert_spawned_within_event();
@@ -317,11 +317,11 @@ pub(super) async fn race<A: Future, B: Future>(
 }
 
 pub(super) async fn within<F: Future>(
-    (executor, task): (&Executor, &Task),
+    handle: &Handle,
     limit: Delay,
     wait: F,
 ) -> Option<F::Output> {
-    match race(wait, Wait::new(executor, task, Deadline(limit))).await {
+    match race(wait, Wait::new(handle, Deadline(limit))).await {
         Winner::First(outcome) => Some(outcome),
         Winner::Second(()) => None,
     }
@@ -336,6 +336,6 @@ where
     /// The deadline comes last in its instant, so whatever arrives at that very time is still in
     /// time, and `within(0.0)` means "only if it can be had now".
     pub async fn within(self, limit: impl IntoDelay) -> Option<<Self as Future>::Output> {
-        within((self.executor, self.task), limit.into_delay(), self).await
+        within(self.handle, limit.into_delay(), self).await
     }
 }

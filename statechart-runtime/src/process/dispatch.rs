@@ -12,7 +12,7 @@ use crate::agent::id::AgentSlot;
 use crate::calendar::Entry;
 use crate::engine::{Halt, StepResult};
 use crate::model::{
-    EndOfInstant, Event, ModelState, Next, Notice, ProcessEvent, Simulation, TaskId, WaitId,
+    EndOfInstant, Event, ModelState, Next, Notice, ProcessEvent, Simulation, Sole, TaskId, WaitId,
 };
 
 const WOKEN_FROM_OUTSIDE: &str = "it was woken from another thread, so it awaits something in real \
@@ -39,6 +39,8 @@ impl Executor {
         loop {
             let Event::Process(event) = Event::of(&entry) else { return Ok(Some(entry)) };
             let task = match event {
+                ProcessEvent::Start(task) => Some(self.tasks.get(task)),
+                ProcessEvent::Wake(task) => self.end_delay(&self.borrow_model().state, task, &entry),
                 ProcessEvent::Hear(key) => self.hear(WaitKey(key)),
                 ProcessEvent::Deadline(task) => {
                     let wait = WaitId { task, sequence: Event::sequence(&entry).0 };
@@ -49,10 +51,7 @@ impl Executor {
                 ProcessEvent::Notice(Notice::Offer(stock)) => {
                     self.offer_turn(stock, spare).map(|()| None)?
                 }
-                _ => match self.start_or_wake(&self.borrow_model().state, entry) {
-                    Ok(task) => task,
-                    Err(other) => return Ok(Some(other)),
-                },
+                _ => return Ok(Some(entry)),
             };
             let Some(other) = self.run_steps(task, spare)? else { return Ok(None) };
             entry = other;
@@ -62,43 +61,45 @@ impl Executor {
     /// Runs a step of this process, and then the commonest work: starts, ends of delays and grants.
     /// Gives the event that comes after those, if it is an event.
     #[inlined]
-    fn run_steps<'a>(
-        &'a self,
-        mut task: Option<&'a Task>,
-        spare: &mut TaskWaker,
-    ) -> StepResult<Option<Entry>> {
-        loop {
-            let mut sim = match task {
-                Some(task) => self.take_step(task, spare)?,
-                None => self.borrow_model(),
-            };
-            if sim.state.agenda.avoids_short_cuts {
-                return Ok(None);
-            }
-            task = match sim.state.next() {
-                Next::Event(entry) => match self.start_or_wake(&sim.state, entry) {
-                    Ok(task) => task,
-                    Err(other) => return Ok(Some(other)),
-                },
-                Next::EndOfInstant(EndOfInstant::Grants) => {
+    fn run_steps(&self, first: Option<&Task>, spare: &mut TaskWaker) -> StepResult<Option<Entry>> {
+        let mut sim = match first {
+            Some(task) => self.take_step(task, spare)?,
+            None => self.borrow_model(),
+        };
+        if sim.state.agenda.avoids_short_cuts {
+ return Ok(None);
+}
+ loop {
+            let task = match sim.state.agenda.sole_source() {
+                Some(Sole::Calendar) => {
+                    sim.state.prefetch_in_time();
+                    let Some(entry) = sim.state.agenda.pop_at_hand() else { break };
+                    match Event::task_for(&entry, ProcessEvent::Wake) {
+                        Some(task) => self.end_delay(&sim.state, task, &entry),
+                        None => return Ok(Some(entry)),
+                    }
+                }
+                Some(Sole::Queue) => {
+                    let entry = sim.state.agenda.dequeue();
+                    match Event::task_for(&entry, ProcessEvent::Start) {
+                        Some(task) => Some(self.tasks.get(task)),
+                        None => return Ok(Some(entry)),
+                    }
+                }
+                Some(Sole::Grants) => {
                     self.resources.serve(&mut sim)?.and_then(|wait| self.end_wait(wait))
                 }
-                _ => return Ok(None),
+                None => match sim.state.next() {
+                    Next::Event(entry) => return Ok(Some(entry)),
+                    _ => break,
+                },
             };
-        }
-    }
-
-    /// The process that is to take a step for a start or the end of a delay. Gives other events back.
-    #[inlined]
-    fn start_or_wake(&self, state: &ModelState, entry: Entry) -> Result<Option<&Task>, Entry> {
-        match Event::of(&entry) {
-            Event::Process(ProcessEvent::Start(task)) => Ok(Some(self.tasks.get(task))),
-            Event::Process(ProcessEvent::Wake(task)) => {
-                let wait = WaitId { task, sequence: Event::sequence(&entry).0 };
-                Ok(self.end_delay(state, wait, entry.time))
+            if let Some(task) = task {
+                drop(sim);
+                sim = self.take_step(task, spare)?;
             }
-            _ => Err(entry),
         }
+        Ok(None)
     }
 
     /// Runs one step of a process, and nothing after it.
@@ -134,14 +135,14 @@ impl Executor {
 
     /// Moves the clock to the end of a delay, unless that has been cancelled.
     #[inlined]
-    fn end_delay(&self, state: &ModelState, wait: WaitId, time: f64) -> Option<&Task> {
-        let Some(task) = self.end_wait(wait) else {
+    fn end_delay(&self, state: &ModelState, task: TaskId, entry: &Entry) -> Option<&Task> {
+        let Some(task) = self.end_wait(WaitId { task, sequence: Event::sequence(entry).0 }) else {
             core::hint::cold_path();
             state.agenda.count_stale(-1);
             return None;
         };
-        state.agenda.advance_to(time);
-        self.now.set(time);
+        state.agenda.advance_to(entry.time);
+        self.now.set(entry.time);
         Some(task)
     }
 
@@ -273,7 +274,8 @@ impl Executor {
     pub fn drop_all(&self, sim: &mut Box<Simulation>) {
         self.now.set(sim.state.now());
         let installed = self.model.install(sim);
-        self.tasks.drop_all();
+        self.tasks.forget_vacant();
+        self.tasks.iter().for_each(|task| self.drop_process(task));
         self.awaited.clear();
         drop(installed);
         self.run_deferred(&sim.state);

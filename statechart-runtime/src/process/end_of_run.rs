@@ -63,10 +63,11 @@ pub(crate) fn check_finished(sim: &mut Box<Simulation>, mut graph: WaitGraph) {
     stalled.retain(|task| !awaited.contains(task));
     executor.now.set(sim.state.now());
     let installed = executor.model.install(sim);
+    executor.tasks.forget_vacant();
     for task in executor.tasks.iter().filter(|task| !stalled.contains(&task.id)) {
         let needs_grant = executor.needs_grant(task, &graph);
         table.borrow_mut().released_at_finish.clear();
-        task.drop_body();
+        executor.drop_process(task);
         if needs_grant {
             let table = table.borrow();
             graph.add_process(&table, task.id, &table.released_at_finish);
@@ -76,7 +77,7 @@ pub(crate) fn check_finished(sim: &mut Box<Simulation>, mut graph: WaitGraph) {
     for wake in core::iter::from_fn(next_wakeup).filter(|wake| !wake.is_from_another_thread) {
         let task = executor.own_wakers.borrow().task_of(&wake);
         if let Some(task) = task.filter(|task| stalled.remove(task)) {
-            executor.tasks.get(task).drop_body();
+            executor.drop_process(executor.tasks.get(task));
         }
     }
     drop(installed);
@@ -89,8 +90,7 @@ pub(crate) fn check_finished(sim: &mut Box<Simulation>, mut graph: WaitGraph) {
 impl Executor {
     /// The processes that await only futures from outside the model.
     fn stalled(&self) -> BTreeSet<TaskId> {
-        let is_stalled = |task: &Task| task.state.get() != TaskState::Ended && !task.has_waits();
-        self.own_wakers.borrow().tasks().filter(|&id| is_stalled(self.tasks.get(id))).collect()
+        self.own_wakers.borrow().tasks().filter(|&id| self.tasks.get(id).is_stalled()).collect()
     }
 
     /// Whether a process waits for a grant, and nothing else could resume it.

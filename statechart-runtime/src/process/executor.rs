@@ -13,7 +13,8 @@ use super::awaited::AwaitedProcesses;
 use super::model_cell::{Borrowed, ModelCell};
 use super::pauses::Pause;
 use super::receivers::Receivers;
-use super::task::{NO_TASK, Task, TaskState, Tasks};
+use super::task::{NO_TASK, Task, TaskState};
+use super::tasks::Tasks;
 use super::wakers::{OwnWakers, TaskWaker};
 use crate::agent::ErrorKind;
 use crate::agent::id::AgentSlot;
@@ -22,7 +23,7 @@ use crate::engine::Halt;
 use crate::model::{
     EndOfInstant, ListenerKey, ModelState, Pending, Simulation, TaskId, WaitId, flags,
 };
-use crate::resource::{RequestId, Resources};
+use crate::resource::{Activity, RequestId, Resources, report};
 use crate::storage::Map;
 
 pub(super) const STALLED: &str = "it awaits a future that is not the model's and that nothing in the \
@@ -278,6 +279,25 @@ impl Executor {
         sim.unwrap_or_else(|| unreachable!("whoever borrows the model puts it back"))
     }
 
+    #[inline(always)]
+    pub(super) fn note_end(&self, task: &Task) {
+        if self.is_traced.get() {
+            self.report_end(task.id);
+        }
+    }
+
+    #[cold]
+    fn report_end(&self, task: TaskId) {
+        self.model.borrow().inspect(|sim| report(&sim.state, Activity::Ended(task)));
+    }
+
+    /// Ends a process where it stands, for good.
+    pub(super) fn drop_process(&self, task: &Task) {
+        if task.drop_body() {
+            self.note_end(task);
+        }
+    }
+
     /// Runs a process up to its next wait.
     #[inline(always)]
     pub(super) fn step(&self, task: &Task, spare: &mut TaskWaker) {
@@ -285,30 +305,28 @@ impl Executor {
         if task.state.get() != TaskState::Live {
             return self.step_with_own_waker(task, spare);
         }
-        let has_ended = task.body.borrow_mut().resume(&spare.waker);
+        task.body.borrow_mut().as_mut().resume(&spare.waker);
         if spare.is_in_use() {
-            self.give_spare_waker(task, has_ended, spare);
+            self.give_spare_waker(task, spare);
         } else {
-            self.finish_step(task, has_ended);
+            self.check_stalled(task);
         }
     }
 
     /// Ends a step after which no future from outside the model keeps the process's waker.
     #[inline(always)]
-    fn finish_step(&self, task: &Task, has_ended: bool) {
-        if has_ended {
-            self.tasks.end(task);
-        } else if !task.has_waits() {
+    fn check_stalled(&self, task: &Task) {
+        if task.is_stalled() {
             self.fail_task(&self.borrow_model().state, task.id, STALLED);
         }
     }
 
     /// The step has left a copy of the spare waker somewhere, so it becomes this process's own.
     #[cold]
-    fn give_spare_waker(&self, task: &Task, has_ended: bool, spare: &mut TaskWaker) {
+    fn give_spare_waker(&self, task: &Task, spare: &mut TaskWaker) {
         let used = core::mem::replace(spare, spare.next());
         self.waker.set(spare.address());
-        self.finish_step_with_waker(task, has_ended, used);
+        self.finish_step_with_waker(task, used);
     }
 
     #[cold]
@@ -316,19 +334,19 @@ impl Executor {
         let own = self.own_wakers.borrow_mut().take(task.id);
         if let Some(own) = own.filter(|_| task.state.get() == TaskState::HasOwnWaker) {
             self.waker.set(own.address());
-            let has_ended = task.body.borrow_mut().resume(&own.waker);
+            task.state.set(TaskState::Live);
+            task.body.borrow_mut().as_mut().resume(&own.waker);
             self.waker.set(spare.address());
-            self.finish_step_with_waker(task, has_ended, own);
+            self.finish_step_with_waker(task, own);
         }
     }
 
-    fn finish_step_with_waker(&self, task: &Task, has_ended: bool, own: TaskWaker) {
-        if own.is_in_use() && !has_ended {
+    fn finish_step_with_waker(&self, task: &Task, own: TaskWaker) {
+        if own.is_in_use() && task.state.get() != TaskState::Ended {
             task.state.set(TaskState::HasOwnWaker);
             self.own_wakers.borrow_mut().give(task.id, own);
         } else {
-            task.state.set(TaskState::Live);
-            self.finish_step(task, has_ended);
+            self.check_stalled(task);
         }
         self.pending.raise(EndOfInstant::Wakeups);
     }

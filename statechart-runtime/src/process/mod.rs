@@ -17,6 +17,7 @@ mod seize;
 mod stores;
 mod tanks;
 mod task;
+mod tasks;
 #[cfg(feature = "space")]
 mod travel;
 mod turns;
@@ -33,8 +34,10 @@ pub mod waits {
 }
 
 use alloc::rc::Rc;
+use core::future::poll_fn;
 use core::marker::PhantomData;
 use core::panic::Location;
+use core::task::Poll;
 
 use rand::distr::Distribution;
 
@@ -46,14 +49,14 @@ pub(crate) use self::executor::Executor;
 use self::executor::INSIDE_WITH;
 pub use self::seize::{Allocation, SeizableTogether};
 pub use self::stores::Room;
-use self::task::{Origin, Task};
+use self::task::{Origin, Task, TaskState};
 pub use self::wait::Wait;
 pub(crate) use self::wakers::without_tokio_budget;
 use crate::agent::random::StreamKey;
 use crate::agent::{Agent, AgentId, Cx, Dice, ErrorKind, Outside, Scope, View};
 use crate::chart::{IntoDelay, Signal};
 use crate::model::{Event, Model, ModelState, ProcessEvent};
-use crate::resource::{Activity, RequestId, Seizable, Seize, report};
+use crate::resource::{Activity, Seizable, Seize, report};
 
 /// What `p` is in a process, in a model whose world is `W`.
 ///
@@ -61,26 +64,29 @@ use crate::resource::{Activity, RequestId, Seizable, Seize, report};
 /// happens once it waits again. Name the type to move part of a process into a function:
 /// `async fn visit(p: &Process<Clinic>)`.
 pub struct Process<W> {
-    executor: Rc<Executor>,
-    task: Rc<Task>,
+    handle: Handle,
     world: PhantomData<fn() -> W>,
 }
 
+/// A [`Process`] without the type of its world.
+struct Handle {
+    executor: Rc<Executor>,
+    task: Rc<Task>,
+}
+
 #[inline(always)]
-fn launch<W: 'static>(
+fn launch<W: 'static, B: AsyncFnOnce(&Process<W>) + 'static>(
     executor: &Rc<Executor>,
     state: &ModelState,
     (key, origin): (StreamKey, Origin),
-    body: impl AsyncFnOnce(&Process<W>) + 'static,
+    body: B,
 ) {
-    let task = executor.tasks.add(
-        origin,
-        #[inline(always)]
-        |task| {
-            let process = Process { executor: executor.clone(), task, world: PhantomData };
-            async move { body(&process).await }
-        },
-    );
+    let task = executor.tasks.occupy(body, |task| {
+        let handle = Handle { executor: executor.clone(), task };
+        run_each::<W, B>(Process { handle, world: PhantomData })
+    });
+    task.state.set(TaskState::Live);
+    task.origin.set(origin);
     task.stream.restart(key);
     task.born.set(state.agenda.next_sequence().0);
     if executor.is_traced.get() {
@@ -89,13 +95,17 @@ fn launch<W: 'static>(
     state.agenda.enqueue(Event::Process(ProcessEvent::Start(task.id)));
 }
 
-impl<W> Drop for Process<W> {
-    #[inline]
-    fn drop(&mut self) {
-        if self.executor.is_traced.get()
-            && let Some(sim) = self.executor.model.borrow()
-        {
-            report(&sim.state, Activity::Ended(self.task.id));
+/// Runs each closure that a task is given.
+#[expect(clippy::manual_async_fn, reason = "an `async fn` would keep room for its argument twice")]
+fn run_each<W: 'static, B: AsyncFnOnce(&Process<W>) + 'static>(
+    process: Process<W>,
+) -> impl Future {
+    async move {
+        let Some(unstarted) = process.handle.task.unstarted::<B>() else { return };
+        loop {
+            poll_fn(|_| unstarted.take().map_or(Poll::Pending, Poll::Ready)).await(&process).await;
+            process.handle.executor.note_end(&process.handle.task);
+            process.handle.task.vacate();
         }
     }
 }
@@ -145,7 +155,7 @@ impl<W: 'static> Process<W> {
     /// The clock.
     #[inline]
     pub fn now(&self) -> f64 {
-        self.executor.now.get()
+        self.handle.executor.now.get()
     }
 
     /// Runs a closure with the full context, through which it reaches the world and the agents.
@@ -155,10 +165,10 @@ impl<W: 'static> Process<W> {
     #[inline]
     #[track_caller]
     pub fn with<T>(&self, action: impl FnOnce(&mut Cx<'_, Outside<W>>) -> T) -> T {
-        let Some(mut sim) = self.executor.model.borrow() else { panic!("{INSIDE_WITH}") };
-        self.task.note_handover(&sim.state, &action);
-        let result = action(&mut sim.outside(&self.task.stream));
-        self.executor.run_deferred(&sim.state);
+        let Some(mut sim) = self.handle.executor.model.borrow() else { panic!("{INSIDE_WITH}") };
+        self.handle.task.note_handover(&sim.state, &action);
+        let result = action(&mut sim.outside(&self.handle.task.stream));
+        self.handle.executor.run_deferred(&sim.state);
         result
     }
 
@@ -170,12 +180,12 @@ impl<W: 'static> Process<W> {
 
     #[inline(always)]
     fn process_from(&self, origin: Origin, body: impl AsyncFnOnce(&Self) + 'static) {
-        match self.executor.model.borrow() {
+        match self.handle.executor.model.borrow() {
             Some(sim) => {
-                self.task.note_handover(&sim.state, &body);
-                launch(&self.executor, &sim.state, (self.task.stream.offspring(), origin), body);
+                self.handle.task.note_handover(&sim.state, &body);
+                launch(&self.handle.executor, &sim.state, (self.handle.task.stream.offspring(), origin), body);
             }
-            None => self.executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
+            None => self.handle.executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
     }
 
@@ -194,19 +204,19 @@ impl<W: 'static> Process<W> {
     /// As [`Cx::exponential`].
     #[inline(always)]
     pub fn exponential(&self, mean: f64) -> f64 {
-        self.rng().exponential(mean, |bad| self.executor.fail(bad))
+        self.rng().exponential(mean, |bad| self.handle.executor.fail(bad))
     }
 
     /// As [`Cx::uniform`].
     #[inline]
     pub fn uniform(&self, low: f64, high: f64) -> f64 {
-        self.rng().uniform(low, high, |bad| self.executor.fail(bad))
+        self.rng().uniform(low, high, |bad| self.handle.executor.fail(bad))
     }
 
     /// As [`Cx::chance`].
     #[inline]
     pub fn chance(&self, probability: f64) -> bool {
-        self.rng().chance(probability, |bad| self.executor.fail(bad))
+        self.rng().chance(probability, |bad| self.handle.executor.fail(bad))
     }
 
     /// As [`Cx::sample`].
@@ -218,12 +228,12 @@ impl<W: 'static> Process<W> {
     /// The process's own random stream, which all its draws come from, as a `rand` generator.
     #[inline]
     pub fn rng(&self) -> Dice<'_> {
-        Dice(&self.task.stream)
+        Dice(&self.handle.task.stream)
     }
 
     #[inline(always)]
     fn wait<C>(&self, cause: C) -> Wait<'_, C> {
-        Wait::new(&self.executor, &self.task, cause)
+        Wait::new(&self.handle, cause)
     }
 
     /// Waits for some units of a resource, or of any one member of a shared queue.
@@ -232,22 +242,20 @@ impl<W: 'static> Process<W> {
         &self,
         from: S,
         units: u32,
-    ) -> Wait<'_, waits::Grant<'_, S::Resource>> {
-        let (seize, request) = (Seize::new(from, units), RequestId::default());
-        self.wait(waits::Grant { executor: &self.executor, seize, request })
+    ) -> Wait<'_, waits::Grant<S::Resource>> {
+        self.wait(waits::Grant(Seize::new(from, units)))
     }
 
     /// Waits for several resources, and takes all at once or none: `p.seize_all((bed, nurse))`.
     /// Each part is an id, a queue or a [`Seize`], and gives an [`Allocation`] of its own.
-    pub fn seize_all<S: SeizableTogether>(&self, parts: S) -> Wait<'_, waits::JointGrant<'_, S>> {
-        let (parts, request) = (parts.into_parts(), RequestId::default());
-        self.wait(waits::JointGrant { executor: &self.executor, parts, request })
+    pub fn seize_all<S: SeizableTogether>(&self, parts: S) -> Wait<'_, waits::JointGrant<S>> {
+        self.wait(waits::JointGrant(parts.into_parts()))
     }
 
     /// Makes this the process that pauses if an allocation is pre-empted, in place of the one that
     /// has seized it.
     pub fn adopt<R>(&self, held: &Allocation<R>) {
-        held.pass_to(&self.executor, self.task.id);
+        held.pass_to(&self.handle.executor, self.handle.task.id);
     }
 
     /// Waits for a length of time.
@@ -291,7 +299,7 @@ impl<W: 'static> Process<W> {
 
     /// As [`Wait::within`], for a whole async block.
     pub async fn within<F: Future>(&self, limit: impl IntoDelay, waits: F) -> Option<F::Output> {
-        causes::within((&self.executor, &self.task), limit.into_delay(), waits).await
+        causes::within(&self.handle, limit.into_delay(), waits).await
     }
 }
 

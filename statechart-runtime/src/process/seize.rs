@@ -7,6 +7,7 @@ use core::marker::PhantomData;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
+use super::Handle;
 use super::executor::{DeferredOp, Executor, INSIDE_WITH, Registration};
 use super::task::NO_WAIT;
 use super::wait::{Cause, Registered, Wait, poll};
@@ -55,7 +56,8 @@ impl<R> Allocation<R> {
     pub async fn preempted(&self) {
         let Some(task) = self.executor.running() else { return core::future::pending().await };
         self.pass_to(&self.executor, task);
-        Wait::new(&self.executor, self.executor.tasks.get(task), Preempted(self.request)).await
+        let task = self.executor.tasks.get(task).shared();
+        Wait::new(&Handle { executor: self.executor.clone(), task }, Preempted(self.request)).await
     }
 
     pub(super) fn pass_to(&self, executor: &Rc<Executor>, task: TaskId) {
@@ -101,12 +103,7 @@ impl<R: Agent> fmt::Debug for Allocation<R> {
 }
 
 /// Of [`Process::seize`](crate::Process::seize).
-pub struct Grant<'p, R> {
-    pub(super) executor: &'p Rc<Executor>,
-    pub(super) seize: Seize<R>,
-    /// Set when the wait begins.
-    pub(super) request: RequestId,
-}
+pub struct Grant<R>(pub(super) Seize<R>);
 
 /// The settings of a [`Seize`], for each demand of a wait.
 macro_rules! settings {
@@ -134,7 +131,7 @@ macro_rules! settings {
     };
 }
 
-impl<R: AgentResource> Wait<'_, Grant<'_, R>> {
+impl<R: AgentResource> Wait<'_, Grant<R>> {
     settings!();
 
     /// As [`Seize::tag`].
@@ -149,29 +146,29 @@ impl<R: AgentResource> Wait<'_, Grant<'_, R>> {
 
     #[inline]
     fn with_each(mut self, change: impl FnOnce(&mut Demand)) -> Self {
-        change(&mut self.cause.seize.demand);
+        change(&mut self.cause.0.demand);
         self
     }
 }
 
-impl<R> Cause for Grant<'_, R> {
+impl<R> Cause for Grant<R> {
     type Output = Allocation<R>;
 
     #[inline(always)]
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
         let holder = Holder::Process(wait.task);
-        self.request = table.enqueue(&sim.state, &mut self.seize.demand, holder, wait.sequence)?;
-        Ok(Registration::Request(self.request))
+        table.enqueue(&sim.state, &mut self.0.demand, holder, wait.sequence).map(Registration::Request)
     }
 
     #[inline(always)]
-    fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<Allocation<R>> {
-        is_over.then(|| Allocation::new(self.executor, self.request))
+    fn outcome(&mut self, executor: &Rc<Executor>, ended: Option<Registration>) -> Option<Allocation<R>> {
+        let Registration::Request(request) = ended? else { return None };
+        Some(Allocation::new(executor, request))
     }
 }
 
-impl<R> Future for Wait<'_, Grant<'_, R>> {
+impl<R> Future for Wait<'_, Grant<R>> {
     type Output = Allocation<R>;
 
     #[inline(always)]
@@ -191,7 +188,7 @@ impl Cause for Preempted {
         Ok(Registration::Nothing)
     }
 
-    fn outcome(&mut self, executor: &Executor, _: bool) -> Option<()> {
+    fn outcome(&mut self, executor: &Rc<Executor>, _: Option<Registration>) -> Option<()> {
         executor.resources.table.borrow().is_preempted(self.0).then_some(())
     }
 
@@ -235,39 +232,34 @@ macro_rules! tuple_has_allocations {
 for_each_tuple!(tuple_has_allocations);
 
 /// Of [`Process::seize_all`](crate::Process::seize_all).
-pub struct JointGrant<'p, S: SeizableTogether> {
-    pub(super) executor: &'p Rc<Executor>,
-    pub(super) parts: S::Parts,
-    /// That of the first part, which is set when the wait begins.
-    pub(super) request: RequestId,
-}
+pub struct JointGrant<S: SeizableTogether>(pub(super) S::Parts);
 
-impl<S: SeizableTogether> Wait<'_, JointGrant<'_, S>> {
+impl<S: SeizableTogether> Wait<'_, JointGrant<S>> {
     settings!();
 
     fn with_each(mut self, change: impl FnMut(&mut Demand)) -> Self {
-        self.cause.parts.as_mut().iter_mut().for_each(change);
+        self.cause.0.as_mut().iter_mut().for_each(change);
         self
     }
 }
 
-impl<S: SeizableTogether> Cause for JointGrant<'_, S> {
+impl<S: SeizableTogether> Cause for JointGrant<S> {
     type Output = S::Allocations;
 
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let (mut table, holder) =
             (executor.resources.table.borrow_mut(), Holder::Process(wait.task));
-        self.request = table.enqueue_all(&sim.state, self.parts.as_mut(), holder, wait.sequence)?;
-        Ok(Registration::Request(self.request))
+        table.enqueue_all(&sim.state, self.0.as_mut(), holder, wait.sequence).map(Registration::Request)
     }
 
-    fn outcome(&mut self, executor: &Executor, is_over: bool) -> Option<S::Allocations> {
-        let parts = is_over.then(|| executor.resources.table.borrow_mut().split(self.request))?;
-        Some(S::allocations(GrantedParts(self.executor, &parts.collect::<alloc::vec::Vec<_>>())))
+    fn outcome(&mut self, executor: &Rc<Executor>, ended: Option<Registration>) -> Option<S::Allocations> {
+        let Registration::Request(first) = ended? else { return None };
+        let parts = executor.resources.table.borrow_mut().split(first);
+        Some(S::allocations(GrantedParts(executor, &parts.collect::<alloc::vec::Vec<_>>())))
     }
 }
 
-impl<S: SeizableTogether> Future for Wait<'_, JointGrant<'_, S>> {
+impl<S: SeizableTogether> Future for Wait<'_, JointGrant<S>> {
     type Output = S::Allocations;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<S::Allocations> {

@@ -18,7 +18,7 @@ use crate::resource::{AnyStock, Filter, Items, Need, Rank, Side, Stock, StockId,
 impl<W: 'static> Process<W> {
     #[inline(always)]
     pub(super) fn turn<O>(&self, stock: StockId, operation: O) -> Wait<'_, Turn<'_, O>> {
-        self.wait(Turn::new(&self.executor, stock, operation))
+        self.wait(Turn::new(&self.handle.executor, stock, operation))
     }
 
     /// Waits for room in a store, and puts an item in. Cancelling the wait drops the item.
@@ -44,9 +44,9 @@ impl<W: 'static> Process<W> {
         item: S,
     ) -> Wait<'_, Turn<'_, Put<T, S>>> {
         if core::mem::needs_drop::<T>()
-            && let Some(sim) = self.executor.model.borrow()
+            && let Some(sim) = self.handle.executor.model.borrow()
         {
-            self.task.note_handover(&sim.state, item.borrow());
+            self.handle.task.note_handover(&sim.state, item.borrow());
         }
         self.turn(store.id, Put { item, held_out: None, item_type: PhantomData })
     }
@@ -87,7 +87,7 @@ impl<W: 'static> Process<W> {
         loop {
             visit = Some(batch(visit, 1, false).await.1);
             let whole = batch(visit, most, true);
-            if let Some((items, _)) = within((whole.executor, whole.task), limit, whole).await {
+            if let Some((items, _)) = within(&self.handle, limit, whole).await {
                 return items;
             }
             // A get of higher priority may have taken the items that the limit was counted from.
@@ -99,12 +99,11 @@ impl<W: 'static> Process<W> {
 
     /// Waits for room for one item in a store, and keeps it for an item that is yet to come.
     pub fn reserve<T: 'static>(&self, store: Store<T>) -> Wait<'_, Turn<'_, Reserve<T>>> {
-        let stock = self
-            .executor
+        let stock = self.handle.executor
             .model
             .borrow()
             .and_then(|sim| Stocks::find(&sim.state, store.id).cloned());
-        self.turn(store.id, Reserve { executor: self.executor.clone(), stock, store })
+        self.turn(store.id, Reserve { executor: self.handle.executor.clone(), stock, store })
     }
 }
 

@@ -1,5 +1,6 @@
 //! How a process, or a state through `onAwait`, moves an agent through a space.
 
+use alloc::rc::Rc;
 use core::cell::Cell;
 use core::pin::Pin;
 use core::task::{Context, Poll};
@@ -52,8 +53,8 @@ impl Cause for NextTrip<'_> {
         }
     }
 
-    fn outcome(&mut self, _: &Executor, is_over: bool) -> Option<()> {
-        is_over.then_some(())
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+        ended.map(drop)
     }
 
     fn pause(&mut self, _: f64, _: bool) -> bool {
@@ -91,11 +92,11 @@ impl<W: 'static> Process<W> {
         let goal = self.with(|cx| to.goal(cx.backend.model()?.state));
         let Some(goal) = goal else { return false };
         let journey =
-            Journey { executor: &self.executor, agent, goal, speed, trip: Cell::new(NO_WAIT) };
+            Journey { executor: &self.handle.executor, agent, goal, speed, trip: Cell::new(NO_WAIT) };
         loop {
             self.wait(NextTrip(&journey)).await;
             let trip = journey.trip.replace(NO_WAIT);
-            let state = &self.executor.borrow_model().state;
+            let state = &self.handle.executor.borrow_model().state;
             if trip == NO_WAIT {
                 return true;
             } else if !halt(state, trip) {

@@ -160,7 +160,7 @@ impl<O: Operation> Cause for Turn<'_, O> {
     }
 
     #[inline(always)]
-    fn outcome(&mut self, executor: &Executor, _: bool) -> Option<O::Output> {
+    fn outcome(&mut self, executor: &Rc<Executor>, _: Option<Registration>) -> Option<O::Output> {
         let output = if self.standing.is_none() { go_at_once(self) } else { take_turn(self) };
         output.inspect(|_| executor.note_moved_goods())
     }

@@ -1,8 +1,10 @@
 //! What all waits have in common: they register when first polled, and cancel when dropped.
 
+use alloc::rc::Rc;
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
+use super::Handle;
 use super::executor::{DeferredOp, Executor, INSIDE_WITH, Registration};
 use super::task::{NO_WAIT, Task};
 use crate::agent::ErrorKind;
@@ -17,8 +19,13 @@ pub(super) trait Cause: Unpin {
     /// Registers the wait with whatever will end it.
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered;
 
-    /// The result, if there is one yet. Asked at every poll; `is_over` once the model has ended the wait.
-    fn outcome(&mut self, executor: &Executor, is_over: bool) -> Option<Self::Output>;
+    /// The result, if there is one yet. Asked at every poll, and given what the wait has registered
+    /// once the model has ended it.
+    fn outcome(
+        &mut self,
+        executor: &Rc<Executor>,
+        ended: Option<Registration>,
+    ) -> Option<Self::Output>;
 
     /// Whether it can end while its process is paused by pre-emption.
     fn runs_on(&self) -> bool {
@@ -34,8 +41,7 @@ pub(super) trait Cause: Unpin {
 /// Something that a process can `.await`. It begins when first awaited, and dropping it cancels it.
 #[must_use = "a process only waits for this when it is awaited"]
 pub struct Wait<'p, C> {
-    pub(super) executor: &'p Executor,
-    pub(super) task: &'p Task,
+    pub(super) handle: &'p Handle,
     pub(super) cause: C,
     /// `NO_WAIT` before it begins and after it has given its outcome.
     sequence: u64,
@@ -44,8 +50,8 @@ pub struct Wait<'p, C> {
 
 impl<'p, C> Wait<'p, C> {
     #[inline]
-    pub(super) fn new(executor: &'p Executor, task: &'p Task, cause: C) -> Self {
-        Self { executor, task, cause, sequence: NO_WAIT, registration: Registration::Nothing }
+    pub(super) fn new(handle: &'p Handle, cause: C) -> Self {
+        Self { handle, cause, sequence: NO_WAIT, registration: Registration::Nothing }
     }
 }
 
@@ -56,45 +62,63 @@ pub(super) fn poll<C: Cause>(
     context: &Context<'_>,
 ) -> Poll<C::Output> {
     let wait = wait.get_mut();
-    let (executor, task) = (wait.executor, wait.task);
+    if wait.sequence == NO_WAIT { begin(wait, context) } else { resume(wait, context) }
+}
+
+#[inline(always)]
+fn begin<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> Poll<C::Output> {
+    let Handle { executor: shared, task } = wait.handle;
+    let (executor, task) = (&**shared, &**task);
     if task.is_paused.get() && is_held_back(wait, context) {
         return Poll::Pending;
     }
-    if wait.sequence == NO_WAIT {
-        executor.epoch.update(|epoch| epoch + 1);
-        if let Some(outcome) = wait.cause.outcome(executor, false) {
-            return Poll::Ready(outcome);
-        }
-        let Some(mut sim) = executor.model.borrow() else {
-            executor.fail(ErrorKind::Misuse(INSIDE_WITH));
-            return Poll::Pending;
-        };
-        let sequence = sim.state.agenda.next_sequence().0;
-        wait.sequence = sequence;
-        task.add_wait(sequence);
-        match wait.cause.begin(executor, &mut sim, WaitId { task: task.id, sequence }) {
-            Ok(registration) => wait.registration = registration,
-            Err(kind) => _ = sim.state.fail(None, kind),
-        }
-    } else {
-        let is_over = !task.is_waiting(wait.sequence);
-        if let Some(outcome) = wait.cause.outcome(executor, is_over) {
-            if !is_over {
-                executor.cancel(task, wait.sequence, wait.registration);
-            }
-            wait.sequence = NO_WAIT;
-            return Poll::Ready(outcome);
-        }
+    executor.epoch.update(|epoch| epoch + 1);
+    if let Some(outcome) = wait.cause.outcome(shared, None) {
+        return Poll::Ready(outcome);
     }
+    let Some(mut sim) = executor.model.borrow() else {
+        executor.fail(ErrorKind::Misuse(INSIDE_WITH));
+        return Poll::Pending;
+    };
+    let sequence = sim.state.agenda.next_sequence().0;
+    wait.sequence = sequence;
+    task.add_wait(sequence);
+    match wait.cause.begin(executor, &mut sim, WaitId { task: task.id, sequence }) {
+        Ok(registration) => wait.registration = registration,
+        Err(kind) => _ = sim.state.fail(None, kind),
+    }
+    drop(sim);
+    suspend(wait, executor, context)
+}
+
+#[inline(always)]
+fn resume<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> Poll<C::Output> {
+    let Handle { executor, task } = wait.handle;
+    if task.is_paused.get() && is_held_back(wait, context) {
+        return Poll::Pending;
+    }
+    let is_over = !task.is_waiting(wait.sequence);
+    let Some(outcome) = wait.cause.outcome(executor, is_over.then_some(wait.registration)) else {
+        return suspend(wait, executor, context);
+    };
+    if !is_over {
+        executor.cancel(task, wait.sequence, wait.registration);
+    }
+    wait.sequence = NO_WAIT;
+    Poll::Ready(outcome)
+}
+
+#[inline(always)]
+fn suspend<C, T>(wait: &Wait<'_, C>, executor: &Executor, context: &Context<'_>) -> Poll<T> {
     if context.waker().data().addr() != executor.waker.get() {
-        task.keep_waker(wait.sequence, context.waker());
+        wait.handle.task.keep_waker(wait.sequence, context.waker());
     }
     Poll::Pending
 }
 
 #[cold]
 fn is_held_back<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> bool {
-    let (executor, task) = (wait.executor, wait.task);
+    let Handle { executor, task } = wait.handle;
     let Some(restarts) = executor.pause_of(task).filter(|_| !wait.cause.runs_on()) else {
         return false;
     };
@@ -110,7 +134,7 @@ impl<C> Drop for Wait<'_, C> {
     #[inline(always)]
     fn drop(&mut self) {
         if self.sequence != NO_WAIT {
-            self.executor.cancel(self.task, self.sequence, self.registration);
+            self.handle.executor.cancel(&self.handle.task, self.sequence, self.registration);
         }
     }
 }

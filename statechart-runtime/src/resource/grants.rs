@@ -69,7 +69,7 @@ impl Resources {
         } else {
             let ResourceTable { queues, dirty, .. } = &mut *self.table.borrow_mut();
             dirty.pop(&sim.state, &mut queues[id.0 as usize]);
-            queues[id.0 as usize].pass_over(&sim.state);
+            queues[id.0 as usize].pass_over::<false>(&sim.state);
             Ok(None)
         };
         self.plan.set(plan);
@@ -134,7 +134,7 @@ impl Resources {
         if state.prefetcher.is_on.get() {
             prefetch_upcoming(state, queue, records);
         }
-        if queue.is_settled() && queue.overfull.is_empty() {
+        if queue.is_settled(queue.is_full()) && queue.overfull.is_empty() {
             dirty.pop(state, queue);
         }
         drop(table);
@@ -216,46 +216,32 @@ impl Resources {
     #[inline(always)]
     pub fn serve(&self, sim: &mut Simulation) -> StepResult<Option<WaitId>> {
         let mut table = self.table.borrow_mut();
-        let ResourceTable { queues, records, dirty, .. } = &mut *table;
-        let queue = &mut queues[dirty.first.0 as usize];
-        let free = match queue.servers.first() {
-            Some(sole) if queue.is_plain && queue.waiting.is_in_order() => sole.free,
-            _ => {
-                drop(table);
-                return self.serve_by_search(sim);
-            }
-        };
-        let fits = |_, &request: &RequestId| records[request].request.units <= free;
-        let Some((_, request)) = (if free > 0 { queue.waiting.pop_if(fits) } else { None }) else {
-            dirty.pop(&sim.state, queue);
-            queue.pass_over(&sim.state);
-            return Ok(None);
-        };
-        if sim.state.prefetcher.is_on.get() {
-            prefetch_upcoming(&sim.state, queue, records);
+        let queue = table.queue(table.dirty.first);
+        if queue.is_bare() && queue.waiting.is_in_order() {
+            let granted = grant_first::<true>(&sim.state, &mut table);
+            return Ok(granted.and_then(|granted| granted.notify(&sim.state)));
         }
-        let (record, member) = (&mut records[request], Member(0));
-        let has_hook = queue.allocate(&sim.state, record, member);
-        queue.note_departure(&sim.state, record.sequence);
-        if queue.is_settled() {
-            dirty.pop(&sim.state, queue);
-        }
-        if has_hook {
-            drop(table);
-            return self.notify_after_hook(sim, Candidate { request, member });
-        }
-        Ok(notify_holder(&sim.state, &record.holder, record.sequence))
+        core::hint::cold_path();
+        drop(table);
+        Ok(self.serve_with_followers(sim)?.map(|WaitId { task, sequence }| WaitId { task, sequence }))
     }
 
     #[inline(never)]
-    fn notify_after_hook(
-        &self,
-        sim: &mut Simulation,
-        granted: Candidate,
-    ) -> StepResult<Option<WaitId>> {
-        let Record { holder, sequence, .. } = self.table.borrow().records[granted.request];
-        self.run_hook_step(sim, granted, |hooks| &mut hooks.on_seize)?;
-        Ok(notify_holder(&sim.state, &holder, sequence))
+    fn serve_with_followers(&self, sim: &mut Simulation) -> StepResult<Option<WaitId>> {
+        let mut table = self.table.borrow_mut();
+        let queue = table.queue(table.dirty.first);
+        if !(queue.is_plain && queue.waiting.is_in_order()) {
+            drop(table);
+            return self.serve_by_search(sim);
+        }
+        queue.review_followers();
+        let Some(granted) = grant_first::<false>(&sim.state, &mut table) else { return Ok(None) };
+        drop(table);
+        if let Some(request) = granted.has_hook {
+            let candidate = Candidate { request, member: Member(0) };
+            self.run_hook_step(sim, candidate, |hooks| &mut hooks.on_seize)?;
+        }
+        Ok(granted.notify(&sim.state))
     }
 
     /// Says which trigger is to fall due when a state's request is granted.
@@ -270,13 +256,15 @@ impl Resources {
     #[inline(always)]
     pub fn withdraw(&self, state: &ModelState, request: RequestId) {
         let mut table = self.table.borrow_mut();
-        if table.records[request].stage != Stage::Held {
+        let record = &table.records[request];
+        let is_simple = record.stage == Stage::Held && record.request.options.is_none();
+        if is_simple && table.queue(record.server.queue).is_bare() && !state.extensions.is_finishing {
+            table.release::<true>(state, request);
+        } else {
             core::hint::cold_path();
             drop(table);
-            return self.close_all(state, request);
+            self.close_all(state, request);
         }
-        let _options = table.release(state, request);
-        drop(table);
     }
 
     #[inline(never)]
@@ -290,7 +278,7 @@ impl Resources {
     pub fn run_on_release(&self, sim: &mut Simulation, request: RequestId) -> StepResult {
         let member = self.table.borrow().records[request].server.member;
         self.run_hook_step(sim, Candidate { request, member }, |hooks| &mut hooks.on_release)?;
-        let _options = self.table.borrow_mut().records.free(request);
+        let _options = self.table.borrow_mut().records.free_with_options(request);
         Ok(())
     }
 }
@@ -317,6 +305,46 @@ impl Resources {
         let candidate = self.table.borrow().answers.by_key[key as usize].candidate;
         state.fail(Some(self.agent_of(candidate).slot()), ErrorKind::Misuse(ANSWER_MISSED))
     }
+}
+
+/// A request that a plain queue has granted.
+struct Granted {
+    holder: Holder,
+    sequence: u64,
+    /// The request, if `on_seize` has to run.
+    has_hook: Option<RequestId>,
+}
+
+impl Granted {
+    #[inline(always)]
+    fn notify(&self, state: &ModelState) -> Option<WaitId> {
+        notify_holder(state, &self.holder, self.sequence)
+    }
+}
+
+/// Grants the first request of the first dirty queue, which is plain, or else passes over it.
+#[inline(always)]
+fn grant_first<const BARE: bool>(state: &ModelState, table: &mut ResourceTable) -> Option<Granted> {
+    let ResourceTable { queues, records, dirty, .. } = table;
+    let queue = &mut queues[dirty.first.0 as usize];
+    let free = queue.servers[0].free;
+    let fits = |_, &request: &RequestId| records[request].request.units <= free;
+    let Some((_, request)) = (if free > 0 { queue.waiting.pop_if(fits) } else { None }) else {
+        dirty.pop(state, queue);
+        queue.pass_over::<BARE>(state);
+        return None;
+    };
+    let record = &mut records[request];
+    let (holder, sequence, is_full) = (record.holder, record.sequence, record.request.units == free);
+    let has_hook = queue.allocate::<BARE>(state, record, Member(0)).then_some(request);
+    queue.note_departure::<BARE>(state, sequence);
+    if queue.is_settled(is_full) {
+        dirty.pop(state, queue);
+    }
+    if state.prefetcher.is_on.get() {
+        prefetch_upcoming(state, queue, records);
+    }
+    Some(Granted { holder, sequence, has_hook })
 }
 
 /// Makes a state's trigger due, or gives the wait of a process to end.

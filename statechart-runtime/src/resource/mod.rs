@@ -139,7 +139,9 @@ impl<W: 'static> Model<W> {
         change: impl FnOnce(&mut queue::WaitQueue) -> T,
     ) -> Option<T> {
         let Found { resources, server, .. } = Resource::in_model(&self.sim.state, what).0?;
-        Some(change(&mut resources.table.borrow_mut().queues[server.queue.0 as usize]))
+        let queue = &mut resources.table.borrow_mut().queues[server.queue.0 as usize];
+        queue.expect_followers();
+        Some(change(queue))
     }
 }
 
@@ -210,8 +212,10 @@ impl<'a> Resource<'a> {
     fn read<T: Default>(self, value: impl FnOnce(&Server) -> T) -> T {
         self.0.map_or_else(T::default, |found| {
             let table = found.resources.table.borrow();
-            let server = &table.queue(found.server.queue).servers[found.server.member.index()];
+            let queue = table.queue(found.server.queue);
+            let server = &queue.servers[found.server.member.index()];
             if found.is_in_condition {
+                queue.expect_followers();
                 server.note_read(found.state);
             }
             value(server)

@@ -1,6 +1,7 @@
 //! The requests in one queue, or a store's items or waiters, in the order in which they are served.
 
-use alloc::collections::{BTreeMap, VecDeque};
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
 use core::iter::successors;
 
 /// A request's priority class, then when it was made. The lowest rank is served first.
@@ -33,20 +34,25 @@ impl Rank {
     }
 }
 
+/// A busy line comes to have this much room, so that it is seldom closed up.
+const AMPLE_ROOM: usize = 32;
+
 /// Entries mostly join at the back and leave at the front, which costs constant time.
 pub(crate) struct ServiceOrder<T> {
-    /// Sorted by rank. One that is removed from the middle leaves a gap, but the first is never one.
-    in_order: VecDeque<(Rank, Option<T>)>,
-    /// The priority class at the back of `in_order`.
+    /// An entry that is removed leaves a gap. They are closed up when there is no room at the back.
+    line: Vec<(Rank, Option<T>)>,
+    /// The place of the first entry in `line`, which is sorted by rank from there on.
+    first: usize,
+    /// The priority class at the back of `line`.
     last_class: u32,
-    /// Those that outranked the back of `in_order` when they came.
+    /// Those that outranked the back of `line` when they came.
     out_of_order: BTreeMap<Rank, T>,
     len: usize,
 }
 
 impl<T> Default for ServiceOrder<T> {
     fn default() -> Self {
-        Self { in_order: VecDeque::new(), last_class: 0, out_of_order: BTreeMap::new(), len: 0 }
+        Self { line: Vec::new(), first: 0, last_class: 0, out_of_order: BTreeMap::new(), len: 0 }
     }
 }
 
@@ -56,23 +62,43 @@ impl<T> ServiceOrder<T> {
         self.len
     }
 
+    #[inline(always)]
+    fn in_order(&self) -> &[(Rank, Option<T>)] {
+        &self.line[self.first..]
+    }
+
     /// Adds an entry that is newer than all the others.
     #[inline(always)]
     pub fn insert(&mut self, rank: Rank, entry: T) {
-        debug_assert!(self.in_order.back().is_none_or(|last| last.0.sequence < rank.sequence));
+        debug_assert!(self.in_order().last().is_none_or(|last| last.0.sequence < rank.sequence));
         self.len += 1;
-        if self.last_class <= rank.class || self.in_order.is_empty() {
-            self.last_class = rank.class;
-            self.in_order.push_back((rank, Some(entry)));
+        if self.last_class == rank.class && self.line.len() != self.line.capacity() {
+            self.line.push((rank, Some(entry)));
         } else {
-            self.insert_out_of_order(rank, entry);
+            self.insert_anywhere(rank, entry);
         }
+    }
+
+    #[inline(never)]
+    fn insert_anywhere(&mut self, rank: Rank, entry: T) {
+        if self.last_class > rank.class && !self.in_order().is_empty() {
+            return self.insert_out_of_order(rank, entry);
+        }
+        let room = self.line.capacity();
+        if self.line.len() == room {
+            self.close_up();
+            if room < AMPLE_ROOM.max(2 * self.line.len()) {
+                self.line.reserve(room + 1 - self.line.len());
+            }
+        }
+        self.last_class = rank.class;
+        self.line.push((rank, Some(entry)));
     }
 
     /// Adds an entry of any age.
     #[inline]
     pub fn insert_any(&mut self, rank: Rank, entry: T) {
-        if self.in_order.back().is_none_or(|last| last.0.sequence < rank.sequence) {
+        if self.in_order().last().is_none_or(|last| last.0.sequence < rank.sequence) {
             return self.insert(rank, entry);
         }
         self.len += 1;
@@ -95,15 +121,13 @@ impl<T> ServiceOrder<T> {
     #[inline(always)]
     pub fn pop_if(&mut self, is_wanted: impl FnOnce(Rank, &T) -> bool) -> Option<(Rank, T)> {
         debug_assert!(self.is_in_order());
-        let is_wanted = |(rank, first): &mut (Rank, Option<T>)| {
-            first.as_ref().is_some_and(|first| is_wanted(*rank, first))
-        };
-        let (rank, first) = self.in_order.pop_front_if(is_wanted)?;
-        self.len -= 1;
-        if self.in_order.len() != self.len {
-            self.drop_gaps();
+        let (rank, first) = self.line.get_mut(self.first)?;
+        let popped = (*rank, first.take_if(|first| is_wanted(*rank, first))?);
+        (self.first, self.len) = (self.first + 1, self.len - 1);
+        if self.first + self.len != self.line.len() {
+            self.pass_gaps();
         }
-        Some((rank, first?))
+        Some(popped)
     }
 
     #[inline(always)]
@@ -126,34 +150,40 @@ impl<T> ServiceOrder<T> {
     fn remove_anywhere(&mut self, rank: Rank) -> Option<T> {
         let entry = self.out_of_order.remove(&rank).or_else(|| {
             let place = self.place_of(rank)?;
-            self.in_order[place].1.take()
+            self.line[place].1.take()
         })?;
         self.len -= 1;
-        self.drop_gaps();
+        self.pass_gaps();
         Some(entry)
     }
 
     fn place_of(&self, rank: Rank) -> Option<usize> {
-        self.in_order.binary_search_by_key(&rank, |other| other.0).ok()
+        Some(self.first + self.in_order().binary_search_by_key(&rank, |other| other.0).ok()?)
     }
 
+    /// Moves `first` on to an entry, and sees to it that a search meets few gaps.
     #[cold]
     #[inline(never)]
-    fn drop_gaps(&mut self) {
-        while self.in_order.pop_front_if(|first| first.1.is_none()).is_some() {}
-        if self.in_order.len() > 2 * self.len {
-            self.in_order.retain(|other| other.1.is_some());
+    fn pass_gaps(&mut self) {
+        self.first += self.in_order().iter().take_while(|other| other.1.is_none()).count();
+        if self.in_order().len() > 2 * self.len {
+            self.close_up();
         }
+    }
+
+    fn close_up(&mut self) {
+        self.line.drain(..core::mem::take(&mut self.first));
+        self.line.retain(|other| other.1.is_some());
     }
 
     pub fn contains(&self, rank: Rank) -> bool {
         self.out_of_order.contains_key(&rank)
-            || self.place_of(rank).is_some_and(|place| self.in_order[place].1.is_some())
+            || self.place_of(rank).is_some_and(|place| self.line[place].1.is_some())
     }
 
     /// Every entry, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        let in_order = self.in_order.iter().filter_map(|entry| entry.1.as_ref());
+        let in_order = self.in_order().iter().filter_map(|entry| entry.1.as_ref());
         in_order.chain(self.out_of_order.values())
     }
 
@@ -164,13 +194,13 @@ impl<T> ServiceOrder<T> {
 
     /// An entry that is likely to be served after about this many others.
     pub fn upcoming(&self, others: usize) -> Option<&T> {
-        self.in_order.get(others)?.1.as_ref()
+        self.line.get(self.first + others)?.1.as_ref()
     }
 
     /// The first entry at `rank` or behind it.
     #[inline(always)]
     pub fn first_from(&self, rank: Rank) -> Option<(Rank, &T)> {
-        match self.in_order.front() {
+        match self.line.get(self.first) {
             first if self.is_in_order() && first.is_none_or(|first| first.0 >= rank) => {
                 first.and_then(filled)
             }
@@ -180,8 +210,8 @@ impl<T> ServiceOrder<T> {
 
     #[inline(never)]
     fn search_from(&self, rank: Rank) -> Option<(Rank, &T)> {
-        let place = self.in_order.partition_point(|other| other.0 < rank);
-        let in_order = self.in_order.range(place..).find_map(filled);
+        let place = self.in_order().partition_point(|other| other.0 < rank);
+        let in_order = self.in_order()[place..].iter().find_map(filled);
         let other = self.out_of_order.range(rank..).next().map(|(&rank, entry)| (rank, entry));
         in_order.into_iter().chain(other).min_by_key(|entry| entry.0)
     }

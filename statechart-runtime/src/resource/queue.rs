@@ -31,6 +31,9 @@ pub(crate) struct WaitQueue {
     /// It is one resource's own, that refuses nobody, and the table keeps no holdings. Its first
     /// request is then granted if it fits, and only `waiting` has to know of a request.
     pub(super) is_plain: bool,
+    /// It is plain, and has no hooks, readers or distributions. Functions that are told so by their
+    /// parameter `BARE` leave out the tests for those.
+    is_bare: Cell<bool>,
     /// It is shared, or has `exempt`, so something has to follow the free units of its servers.
     is_indexed: bool,
     pub(super) should_grant: ShouldGrant,
@@ -118,12 +121,38 @@ impl WaitQueue {
     /// The table keeps holdings from now on.
     pub(super) fn track(&mut self) {
         (self.exempt, self.is_indexed, self.is_plain) = (Some(Box::default()), true, false);
+        self.expect_followers();
+    }
+
+    #[inline(always)]
+    pub(super) fn is_bare(&self) -> bool {
+        debug_assert!(!self.is_bare.get() || self.has_no_followers());
+        self.is_bare.get()
+    }
+
+    /// Something may come to follow its changes, or those of a server.
+    pub(super) fn expect_followers(&self) {
+        self.is_bare.set(false);
+    }
+
+    pub(super) fn review_followers(&self) {
+        self.is_bare.set(self.has_no_followers());
+    }
+
+    #[inline]
+    fn has_no_followers(&self) -> bool {
+        #[cfg(feature = "stats")]
+        if self.waiting_times.is_some() || self.lengths.is_some() {
+            return false;
+        }
+        self.is_plain && !self.is_read.get() && self.servers.iter().all(Server::has_no_followers)
     }
 
     /// Reports its length and a member's units, now and whenever they change.
     pub(super) fn trace(&mut self, state: &ModelState, member: Member) {
         self.servers[member.index()].trace(state);
         self.is_traced = true;
+        self.expect_followers();
         self.tell_readers(state);
     }
 
@@ -134,12 +163,15 @@ impl WaitQueue {
     /// The most that a member, or any member, could ever grant.
     #[inline(always)]
     pub(super) fn largest(&self, member: Member) -> u32 {
-        self.servers.get(member.index()).map_or(self.largest_capacity, |server| server.largest)
+        match member {
+            Member::ANY => self.largest_capacity,
+            _ => self.servers[member.index()].largest,
+        }
     }
 
     /// The one way to change a server's free units, since the indexes have to follow.
     #[inline(always)]
-    pub(super) fn change_server<T>(
+    pub(super) fn change_server<const BARE: bool, T>(
         &mut self,
         state: &ModelState,
         member: Member,
@@ -150,9 +182,11 @@ impl WaitQueue {
             server.count_work(state.now());
         }
         let result = change(server);
-        server.notify_readers(state);
-        if self.is_indexed {
-            self.reindex(member);
+        if !BARE {
+            server.notify_readers(state);
+            if self.is_indexed {
+                self.reindex(member);
+            }
         }
         result
     }
@@ -175,7 +209,7 @@ impl WaitQueue {
         change: impl FnOnce(&mut Server),
     ) -> bool {
         let Server { staffed, largest, .. } = self.servers[member.index()];
-        self.change_server(state, member, |server| server.restaff(state.now(), change));
+        self.change_server::<false, _>(state, member, |server| server.restaff(state.now(), change));
         let server = &mut self.servers[member.index()];
         if server.largest > largest {
             self.largest_capacity = self.largest_capacity.max(server.largest);
@@ -186,36 +220,36 @@ impl WaitQueue {
 
     /// Grants a request that has been taken out of this queue. Says whether `on_seize` has to run.
     #[inline(always)]
-    pub(super) fn allocate(
+    pub(super) fn allocate<const BARE: bool>(
         &mut self,
         state: &ModelState,
         record: &mut Record,
         member: Member,
     ) -> bool {
         debug_assert!(!record.is_granted());
-        if record.stage == Stage::Waiting {
-            self.count_grant(state, record.request.made_at);
+        if BARE || record.stage == Stage::Waiting {
+            self.count_grant::<BARE>(state, record.request.made_at);
         }
         (record.server.member, record.stage) = (member, Stage::Held);
-        self.change_server(
+        self.change_server::<BARE, _>(
             state,
             member,
             #[inline(always)]
             |server| {
                 server.allocate(record.request.units);
-                server.hooks.on_seize.is_some()
+                !BARE && server.hooks.on_seize.is_some()
             },
         )
     }
 
     #[inline(always)]
-    fn count_grant(&mut self, state: &ModelState, made_at: f64) {
+    fn count_grant<const BARE: bool>(&mut self, state: &ModelState, made_at: f64) {
         if self.is_recorded {
             self.usage.granted += 1;
             self.usage.waited += state.now() - made_at;
         }
         #[cfg(feature = "stats")]
-        if let Some(waiting_times) = self.waiting_times {
+        if let Some(waiting_times) = self.waiting_times.filter(|_| !BARE) {
             waiting_times.feed(state, state.now() - made_at);
         }
     }
@@ -229,10 +263,8 @@ impl WaitQueue {
     }
 
     /// Whether it can grant nothing, whatever the request.
-    #[inline(always)]
     pub(super) fn is_full(&self) -> bool {
         match &self.servers[..] {
-            [sole] if self.is_plain => sole.free == 0,
             [sole] => sole.free == 0 && self.preempting == 0,
             _ => self.free.most() == 0 && self.preempting == 0,
         }
@@ -240,13 +272,14 @@ impl WaitQueue {
 
     /// Whether it has neither a request to serve nor one to pass over, as far as is quick to tell.
     #[inline(always)]
-    pub(super) fn is_settled(&self) -> bool {
-        self.waiting.len() == self.queued && (self.queued == 0 || self.is_full())
+    pub(super) fn is_settled(&self, is_full: bool) -> bool {
+        (self.waiting.len() == self.queued) & (is_full | (self.queued == 0))
     }
 
     /// Has the condition that is being evaluated tested again when this queue's length changes.
     pub(super) fn note_read(&self, state: &ModelState) {
         self.is_read.set(true);
+        self.expect_followers();
         state.reads.note(Source::Queue(self.id.0));
     }
 
@@ -269,7 +302,7 @@ impl WaitQueue {
             server.search_from = rank.min(server.search_from);
         }
         if record.sequence <= self.passed_over {
-            self.set_queued(state, self.queued + 1);
+            self.set_queued::<false>(state, self.queued + 1);
         }
     }
 
@@ -280,7 +313,7 @@ impl WaitQueue {
             self.reindex(record.server.member);
         }
         self.preempting -= usize::from(record.request.has(|options| options.preempts));
-        self.note_departure(state, record.sequence);
+        self.note_departure::<false>(state, record.sequence);
     }
 
     /// Says whether a waiting request is exempt from being blocked by joint ones.
@@ -326,33 +359,33 @@ impl WaitQueue {
 
     /// Counts out the request with this sequence number, which has been removed from `waiting`.
     #[inline(always)]
-    pub(super) fn note_departure(&mut self, state: &ModelState, sequence: u64) {
+    pub(super) fn note_departure<const BARE: bool>(&mut self, state: &ModelState, sequence: u64) {
         if sequence <= self.passed_over {
-            self.set_queued(state, self.queued - 1);
+            self.set_queued::<BARE>(state, self.queued - 1);
         }
     }
 
     /// None of its requests can be served now, so all count as queued.
     #[inline(always)]
-    pub(super) fn pass_over(&mut self, state: &ModelState) {
+    pub(super) fn pass_over<const BARE: bool>(&mut self, state: &ModelState) {
         if self.waiting.len() != self.queued {
             self.passed_over = state.agenda.next_sequence().0;
-            self.set_queued(state, self.waiting.len());
+            self.set_queued::<BARE>(state, self.waiting.len());
         }
     }
 
     #[inline(always)]
-    fn set_queued(&mut self, state: &ModelState, queued: usize) {
+    fn set_queued<const BARE: bool>(&mut self, state: &ModelState, queued: usize) {
         if self.is_recorded {
             (self.usage.length, self.counted_until) =
                 (self.usage_at(state.now()).length, state.now());
         }
         self.queued = queued;
         #[cfg(feature = "stats")]
-        if let Some(lengths) = self.lengths {
+        if let Some(lengths) = self.lengths.filter(|_| !BARE) {
             lengths.feed(state, queued as f64);
         }
-        if self.is_read.get() {
+        if !BARE && self.is_read.get() {
             self.tell_readers(state);
         }
     }

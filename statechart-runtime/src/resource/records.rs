@@ -6,7 +6,7 @@ use core::ops::{Index, IndexMut};
 use super::activity::Holder;
 use super::members::{Lane, Member};
 use super::order::Rank;
-use super::request::{QueueId, Request, RequestId, SharedOptions};
+use super::request::{Demand, QueueId, Request, RequestId, SharedOptions};
 use crate::model::TaskId;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -69,39 +69,43 @@ impl Records {
     #[inline(always)]
     pub fn open(
         &mut self,
-        (request, server): (&Request, ServerId),
+        (demand, server): (&Demand, ServerId),
         holder: Holder,
         sequence: u64,
         now: f64,
     ) -> RequestId {
         let id = self.first_vacant;
-        if id.0 as usize >= self.slots.len() {
-            self.grow();
-        }
-        let (next_vacant, record) = &mut self.slots[id.0 as usize];
+        let (next_vacant, record) = match self.slots.get_mut(id.0 as usize) {
+            Some(slot) => slot,
+            None => Self::grow(&mut self.slots),
+        };
         self.first_vacant = *next_vacant;
         (record.server, record.stage) = (server, Stage::Waiting);
         (record.sequence, record.holder) = (sequence, holder);
-        record.request.copy_from(request, now);
+        record.request.copy_from(demand, now);
         id
     }
 
     #[cold]
-    fn grow(&mut self) {
+    fn grow(slots: &mut Vec<(RequestId, Record)>) -> &mut (RequestId, Record) {
         let (request, holder) = (Request::for_one_unit(), Holder::Process(TaskId(0)));
         let server = ServerId::default();
         let blank = Record { request, sequence: 0, server, stage: Stage::Waiting, holder };
-        self.slots.push((RequestId(self.first_vacant.0 + 1), blank));
+        slots.push_mut((RequestId(slots.len() as u32 + 1), blank))
     }
 
-    /// Gives its options. Their destructor is user code, so drop them once the table is not borrowed.
+    /// Frees a request that has no options.
     #[inline(always)]
-    #[must_use]
-    pub fn free(&mut self, id: RequestId) -> Option<SharedOptions> {
+    pub fn free(&mut self, id: RequestId) {
         debug_assert!(id != self.first_vacant, "a request is freed once");
-        let (next_vacant, record) = &mut self.slots[id.0 as usize];
-        *next_vacant = core::mem::replace(&mut self.first_vacant, id);
-        record.request.options.take()
+        self.slots[id.0 as usize].0 = core::mem::replace(&mut self.first_vacant, id);
+    }
+
+    /// Their destructor is user code, so drop them once the table is not borrowed.
+    #[must_use]
+    pub fn free_with_options(&mut self, id: RequestId) -> Option<SharedOptions> {
+        self.free(id);
+        self[id].request.options.take()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (RequestId, &Record)> {

@@ -1,6 +1,5 @@
 //! What users write to be a resource, and to ask for one.
 
-use super::order::Rank;
 use super::server::look_at;
 use crate::agent::id::AgentSlot;
 use crate::agent::id::{ModelTag, RawAgentId, TypeIndex};
@@ -139,11 +138,6 @@ impl Request {
         }
     }
 
-    #[inline]
-    pub(super) fn rank(&self, sequence: u64) -> Rank {
-        Rank::new(self.priority, sequence)
-    }
-
     pub(super) fn has(&self, option: impl FnOnce(&Options) -> bool) -> bool {
         self.options.as_deref().is_some_and(option)
     }
@@ -154,7 +148,7 @@ impl Request {
 
     /// Overwrites this request with one that is made now, but for its options.
     #[inline(always)]
-    pub(super) fn copy_from(&mut self, other: &Self, now: f64) {
+    pub(super) fn copy_from(&mut self, other: &Demand, now: f64) {
         debug_assert!(self.options.is_none(), "options are dropped when their request is closed");
         (self.units, self.priority, self.made_at) = (other.units, other.priority, now);
     }
@@ -182,16 +176,18 @@ impl Target {
 /// A request that has yet to be made, without the type of its resource.
 pub struct Demand {
     pub(super) target: Target,
-    pub(super) request: Request,
+    pub(super) units: u32,
+    pub(super) priority: i32,
+    pub(super) options: Option<SharedOptions>,
 }
 
 impl Demand {
     pub(crate) fn set_priority(&mut self, priority: i32) {
-        self.request.priority = priority;
+        self.priority = priority;
     }
 
     pub(crate) fn options(&mut self) -> &mut Options {
-        self.request.options_mut()
+        Rc::make_mut(self.options.get_or_insert_default())
     }
 
     pub(crate) fn set_tag(&mut self, tag: impl Any) {
@@ -219,14 +215,13 @@ impl<R> Seize<R> {
     #[inline]
     pub fn new(from: impl Seizable<Resource = R>, units: u32) -> Self {
         let mut seize = from.into_seize();
-        seize.demand.request.units = units;
+        seize.demand.units = units;
         seize
     }
 
     #[inline]
     fn one_from(target: Target) -> Self {
-        let request = Request::for_one_unit();
-        Self { demand: Demand { target, request }, resource: PhantomData }
+        Self { demand: Demand { target, units: 1, priority: 0, options: None }, resource: PhantomData }
     }
 
     /// The highest priority is served first. The default is 0.

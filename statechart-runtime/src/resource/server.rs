@@ -87,6 +87,11 @@ impl Server {
         state.reads.note(Source::Resource(self.agent.slot()));
     }
 
+    #[inline]
+    pub(super) fn has_no_followers(&self) -> bool {
+        !self.is_read.get() && self.hooks.on_seize.is_none() && self.hooks.on_release.is_none()
+    }
+
     #[inline(always)]
     pub(super) fn notify_readers(&self, state: &ModelState) {
         if self.is_read.get() {

@@ -10,9 +10,10 @@ use super::activity::{Activity, Holder, Subject, report};
 use super::answers::{Answers, Candidate};
 use super::holdings::{Holdings, Requester, requests_of};
 use super::members::Member;
+use super::order::Rank;
 use super::queue::{DirtyQueues, WaitQueue};
 use super::records::{Record, Records, ServerId, Stage};
-use super::request::{Demand, QueueId, RequestId, SharedOptions, Target};
+use super::request::{Demand, QueueId, Request, RequestId, SharedOptions, Target};
 use super::server::{CapacityRule, Server, ShouldGrant};
 use crate::agent::ErrorKind;
 use crate::agent::id::{AgentSlot, RawAgentId};
@@ -184,15 +185,18 @@ impl ResourceTable {
         let server = self.find(state, demand.target)?;
         let queues = &mut self.queues[..];
         let queue = &mut queues[server.queue.0 as usize];
-        check_units(demand, queue.largest(server.member))?;
-        let id = self.records.open((&demand.request, server), holder, sequence, state.now());
-        if queue.is_plain && demand.request.options.is_none() {
-            queue.waiting.insert(demand.request.rank(sequence), id);
+        if queue.is_plain && demand.options.is_none() {
+            let rank = Rank::new(demand.priority, sequence);
+            check_units(demand, queue.largest(Member::ANY))?;
+            let id = self.records.open((demand, server), holder, sequence, state.now());
+            queue.waiting.insert(rank, id);
             self.dirty.push(state, queues, server.queue);
-        } else {
-            core::hint::cold_path();
-            self.admit(state, id, demand, None);
+            return Ok(id);
         }
+        core::hint::cold_path();
+        check_units(demand, queue.largest(server.member))?;
+        let id = self.records.open((demand, server), holder, sequence, state.now());
+        self.admit(state, id, demand, None);
         Ok(id)
     }
 
@@ -214,12 +218,12 @@ impl ResourceTable {
             self.check_together(server, parts, &servers)?;
         }
         self.track();
-        let priority = parts.iter().map(|part| part.request.priority).max().unwrap_or(0);
+        let priority = parts.iter().map(|part| part.priority).max().unwrap_or(0);
         let later = core::iter::repeat_with(|| state.agenda.next_sequence().0);
         let each = parts.iter_mut().zip(servers).zip([sequence].into_iter().chain(later));
         let ids = each.map(|((part, server), sequence)| {
-            part.request.priority = priority;
-            self.records.open((&part.request, server), holder, sequence, state.now())
+            part.priority = priority;
+            self.records.open((part, server), holder, sequence, state.now())
         });
         let ids: Rc<[_]> = ids.collect();
         for (&id, part) in ids.iter().zip(parts) {
@@ -239,7 +243,7 @@ impl ResourceTable {
             other == server || other.queue == server.queue && server.member == Member::ANY
         };
         let within = parts.iter().zip(servers).filter(|(_, other)| is_within(**other));
-        let units: u64 = within.map(|(part, _)| u64::from(part.request.units)).sum();
+        let units: u64 = within.map(|(part, _)| u64::from(part.units)).sum();
         let queue = self.queue(server.queue);
         let named = queue.servers.get(server.member.index());
         let members = named.map_or(&queue.servers[..], core::slice::from_ref);
@@ -263,7 +267,7 @@ impl ResourceTable {
         joint: Option<Rc<[RequestId]>>,
     ) {
         let record = &mut self.records[id];
-        record.request.options = demand.request.options.take();
+        record.request.options = demand.options.take();
         if record.server.member != Member::ANY
             && self.queues[record.server.queue.0 as usize].name.is_some()
         {
@@ -343,7 +347,7 @@ impl ResourceTable {
     ) {
         let record = &mut self.records[request];
         let queue = &mut self.queues[record.server.queue.0 as usize];
-        queue.allocate(state, record, member);
+        queue.allocate::<false>(state, record, member);
         if let Some(holdings) = &mut self.holdings {
             record.stage = Stage::Tracked;
             if holdings.insert(request, record, Some(state.agenda.next_sequence().0)) {
@@ -377,7 +381,7 @@ impl ResourceTable {
         self.untrack(state, id);
         let record = &mut self.records[id];
         let queue = &mut self.queues[record.server.queue.0 as usize];
-        queue.change_server(state, record.server.member, |server| {
+        queue.change_server::<false, _>(state, record.server.member, |server| {
             server.release(record.request.units);
             server.usage.preempted += 1;
         });
@@ -392,49 +396,49 @@ impl ResourceTable {
         tell_process(state, holder);
     }
 
-    /// Releases a request that is [`Stage::Held`]. Gives its options, as `Records::free` does.
+    /// Releases a request that has been granted, and is not in `holdings`. If its queue is `BARE`,
+    /// it has no options.
     #[inline(always)]
-    pub(super) fn release(&mut self, state: &ModelState, id: RequestId) -> Option<SharedOptions> {
-        let Record { server, ref request, .. } = self.records[id];
-        let queues = &mut self.queues[..];
-        let has_hook = queues[server.queue.0 as usize].change_server(
+    pub(super) fn release<const BARE: bool>(&mut self, state: &ModelState, id: RequestId) {
+        let Record { server, request: Request { units, .. }, .. } = self.records[id];
+        let (queues, is_served) = (&mut self.queues[..], BARE || !state.extensions.is_finishing);
+        let has_hook = queues[server.queue.0 as usize].change_server::<BARE, _>(
             state,
             server.member,
             #[inline(always)]
             |server| {
-                server.release(request.units);
-                if state.extensions.is_finishing {
-                    core::hint::cold_path();
-                    self.released_at_finish.push(id);
-                } else {
-                    server.usage.served += 1;
-                }
-                server.hooks.on_release.is_some()
+                server.release(units);
+                server.usage.served += u64::from(is_served);
+                !BARE && server.hooks.on_release.is_some()
             },
         );
         self.dirty.reconsider(state, queues, server.queue);
+        if !is_served {
+            self.released_at_finish.push(id);
+        }
         if has_hook {
             self.records[id].stage = Stage::Released;
             state.agenda.enqueue(Event::Process(ProcessEvent::Release(id.0)));
-            return None;
+        } else if BARE {
+            self.records.free(id);
+        } else {
+            self.closed.extend(self.records.free_with_options(id));
         }
-        self.records.free(id)
     }
 
     /// Cancels or releases one request, whatever its stage. Its options go to `closed`.
     pub(super) fn close(&mut self, state: &ModelState, id: RequestId) {
-        let options = if self.records[id].is_granted() {
+        if self.records[id].is_granted() {
             self.untrack(state, id);
-            self.release(state, id)
+            self.release::<false>(state, id);
         } else {
             self.leave(state, id);
             let queue = self.records[id].server.queue;
             self.queues[queue.0 as usize].usage.given_up +=
                 u64::from(!state.extensions.is_finishing);
             self.dirty.push(state, &mut self.queues, queue);
-            self.records.free(id)
-        };
-        self.closed.extend(options);
+            self.closed.extend(self.records.free_with_options(id));
+        }
         if self.is_traced {
             report(state, Activity::RequestEnded(id));
         }
@@ -554,7 +558,7 @@ impl ResourceTable {
 
 #[inline(always)]
 fn check_units(demand: &Demand, most: u32) -> Result<(), ErrorKind> {
-    let units = demand.request.units;
+    let units = demand.units;
     if units.wrapping_sub(1) < most { Ok(()) } else { Err(bad_units(units, most)) }
 }
 
