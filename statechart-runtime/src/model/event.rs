@@ -224,7 +224,7 @@ impl Event {
     #[cfg(feature = "process")]
     pub fn task_for(entry: &Entry, kind: fn(TaskId) -> ProcessEvent) -> Option<TaskId> {
         let (task, tag) = (TaskId(entry.index), entry.order as u16);
-        (Self::Process(kind(task)).at(0.0, Sequence(0)).order == tag.into()).then_some(task)
+        (Self::Process(kind(task)).at(0.0, Sequence(0)).order == u64::from(tag)).then_some(task)
     }
 
     pub fn sequence(entry: &Entry) -> Sequence {

@@ -49,8 +49,6 @@ pub(crate) struct Extensions {
     pub executor: OnceCell<Rc<Executor>>,
     #[cfg(feature = "process")]
     pub resources: OnceCell<Rc<Resources>>,
-    #[cfg(feature = "process")]
-    pub stocks: Stocks,
     /// What is cancelled or released now is cut short by the end of the run.
     #[cfg(feature = "process")]
     pub is_finishing: bool,
@@ -134,7 +132,7 @@ impl Extensions {
         if_feature!(
             "process",
             [
-                self.resources.get().map_or(0, |all| all.waiting()) + self.stocks.waiters(),
+                self.resources.get().map_or(0, |all| all.waiting() + all.stocks.waiters()),
                 self.executor.get().map_or(0, |executor| executor.backlog())
             ],
             [0; 2]
@@ -163,7 +161,7 @@ impl Extensions {
     pub(super) fn is_awaited(&self, entry: &Entry) -> bool {
         match Event::of(entry) {
             Event::Process(ProcessEvent::Notice(Notice::Alarm(stock))) => {
-                self.stocks.all[stock as usize].is_alarm(entry)
+                in_place(&self.resources).stocks.at(stock).is_alarm(entry)
             }
             Event::Process(ProcessEvent::Notice(_)) => true,
             _ => in_place(&self.executor).is_awaited(entry),
@@ -348,7 +346,14 @@ pub(super) fn finish(
     simulation.state.failure.check()
 }
 
-pub(super) fn drop_processes(simulation: &mut Box<Simulation>) {
+/// Drops what may keep the executor alive, and so be kept alive by it: processes, and items in stores.
+pub(super) fn break_cycles(simulation: &mut Box<Simulation>) {
+    drop_processes(simulation);
+    #[cfg(feature = "process")]
+    Stocks::all(&simulation.state).for_each(|stock| stock.drop_contents());
+}
+
+fn drop_processes(simulation: &mut Box<Simulation>) {
     #[cfg(feature = "process")]
     if let Some(executor) = simulation.state.extensions.executor.get().cloned() {
         executor.drop_all(simulation);

@@ -25,11 +25,11 @@ use alloc::string::String;
 use core::marker::PhantomData;
 use core::time::Duration;
 
-#[cfg(feature = "process")]
-pub(crate) use self::agenda::{Agenda, Pending};
 #[cfg(any(feature = "process", feature = "replay"))]
 #[cfg(feature = "process")]
 pub(crate) use self::agenda::Sole;
+#[cfg(feature = "process")]
+pub(crate) use self::agenda::{Agenda, Pending};
 pub(crate) use self::agenda::{EndOfInstant, Next};
 #[cfg(feature = "stats")]
 pub(crate) use self::agents::ChartIndex;
@@ -257,9 +257,8 @@ impl<W: 'static> Model<W> {
     }
 }
 
-/// Suspended processes and their executor keep each other alive until they are dropped.
 impl<W> Drop for Model<W> {
     fn drop(&mut self) {
-        extensions::drop_processes(&mut self.sim);
+        extensions::break_cycles(&mut self.sim);
     }
 }

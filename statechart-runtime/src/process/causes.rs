@@ -77,7 +77,7 @@ impl Cause for Elapse {
     }
 
     #[inline(always)]
-    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<&Registration>) -> Option<()> {
         ended.map(drop)
     }
 
@@ -102,7 +102,7 @@ impl Cause for Deadline {
     }
 
     #[inline(always)]
-    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<&Registration>) -> Option<()> {
         ended.map(drop)
     }
 
@@ -123,7 +123,7 @@ impl Cause for Reach {
     }
 
     #[inline(always)]
-    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<&Registration>) -> Option<()> {
         ended.map(drop)
     }
 }
@@ -143,7 +143,7 @@ impl Cause for Hear {
     }
 
     #[inline]
-    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<&Registration>) -> Option<()> {
         ended.map(drop)
     }
 }
@@ -214,7 +214,7 @@ impl Cause for Until {
     }
 
     #[inline]
-    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<&Registration>) -> Option<()> {
         ended.map(drop)
     }
 }
@@ -249,7 +249,7 @@ impl<A: Agent, F: FnMut(&A::Message) -> bool> Cause for Receive<A, F> {
         Ok(Registration::Mailbox(slot))
     }
 
-    fn outcome(&mut self, executor: &Rc<Executor>, _: Option<Registration>) -> Option<A::Message> {
+    fn outcome(&mut self, executor: &Rc<Executor>, _: Option<&Registration>) -> Option<A::Message> {
         let (id, slot) = (self.mailbox.raw, self.mailbox.raw.slot());
         let sim = &mut *executor.model.borrow().filter(|sim| sim.state.failure.check().is_ok())?;
         sim.insert_spawned_within_event();
@@ -316,11 +316,7 @@ pub(super) async fn race<A: Future, B: Future>(
     poll_both.await
 }
 
-pub(super) async fn within<F: Future>(
-    handle: &Handle,
-    limit: Delay,
-    wait: F,
-) -> Option<F::Output> {
+pub(super) async fn within<F: Future>(handle: &Handle, limit: Delay, wait: F) -> Option<F::Output> {
     match race(wait, Wait::new(handle, Deadline(limit))).await {
         Winner::First(outcome) => Some(outcome),
         Winner::Second(()) => None,

@@ -40,7 +40,9 @@ impl Executor {
             let Event::Process(event) = Event::of(&entry) else { return Ok(Some(entry)) };
             let task = match event {
                 ProcessEvent::Start(task) => Some(self.tasks.get(task)),
-                ProcessEvent::Wake(task) => self.end_delay(&self.borrow_model().state, task, &entry),
+                ProcessEvent::Wake(task) => {
+                    self.end_delay(&self.borrow_model().state, task, &entry)
+                }
                 ProcessEvent::Hear(key) => self.hear(WaitKey(key)),
                 ProcessEvent::Deadline(task) => {
                     let wait = WaitId { task, sequence: Event::sequence(&entry).0 };
@@ -67,9 +69,9 @@ impl Executor {
             None => self.borrow_model(),
         };
         if sim.state.agenda.avoids_short_cuts {
- return Ok(None);
-}
- loop {
+            return Ok(None);
+        }
+        loop {
             let task = match sim.state.agenda.sole_source() {
                 Some(Sole::Calendar) => {
                     sim.state.prefetch_in_time();
@@ -248,7 +250,7 @@ impl Executor {
     #[inline(never)]
     fn offer_turn(&self, index: u32, spare: &mut TaskWaker) -> StepResult {
         let sim = self.borrow_model();
-        let stock = sim.state.extensions.stocks.all[index as usize].clone();
+        let stock = self.resources.stocks.at(index);
         if let Some(wait) = stock.begin_offer(&sim.state) {
             stock.end_offer(&self.poll_wait(sim, wait, spare)?.state);
         }

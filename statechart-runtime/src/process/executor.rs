@@ -206,7 +206,7 @@ impl Executor {
     }
 
     #[cold]
-    fn defer(&self, op: DeferredOp) {
+    pub(super) fn defer(&self, op: DeferredOp) {
         self.deferred.borrow_mut().push(op);
         self.has_deferred.set(true);
         self.pending.raise(EndOfInstant::Wakeups);
@@ -244,9 +244,7 @@ impl Executor {
             Registration::Endless => self.forget_endless(sequence),
             Registration::Delay => state.agenda.count_stale(1),
             Registration::Request(key) => self.resources.withdraw(state, key),
-            Registration::Stock(index) => {
-                state.extensions.stocks.all[index as usize].changed(state)
-            }
+            Registration::Stock(index) => self.resources.stocks.at(index).changed(state),
             Registration::Signal(key) => {
                 let waiting = self.signal_waits.borrow_mut().remove(key.0 as usize);
                 state.signals.borrow_mut().stop_listening(waiting.listener);

@@ -49,7 +49,7 @@ pub(crate) use self::executor::Executor;
 use self::executor::INSIDE_WITH;
 pub use self::seize::{Allocation, SeizableTogether};
 pub use self::stores::Room;
-use self::task::{Origin, Task, TaskState};
+use self::task::{Origin, Task};
 pub use self::wait::Wait;
 pub(crate) use self::wakers::without_tokio_budget;
 use crate::agent::random::StreamKey;
@@ -85,7 +85,6 @@ fn launch<W: 'static, B: AsyncFnOnce(&Process<W>) + 'static>(
         let handle = Handle { executor: executor.clone(), task };
         run_each::<W, B>(Process { handle, world: PhantomData })
     });
-    task.state.set(TaskState::Live);
     task.origin.set(origin);
     task.stream.restart(key);
     task.born.set(state.agenda.next_sequence().0);
@@ -95,17 +94,15 @@ fn launch<W: 'static, B: AsyncFnOnce(&Process<W>) + 'static>(
     state.agenda.enqueue(Event::Process(ProcessEvent::Start(task.id)));
 }
 
-/// Runs each closure that a task is given.
-#[expect(clippy::manual_async_fn, reason = "an `async fn` would keep room for its argument twice")]
-fn run_each<W: 'static, B: AsyncFnOnce(&Process<W>) + 'static>(
-    process: Process<W>,
-) -> impl Future {
+/// Runs each closure that a task is given. An `async fn` would keep room for its argument twice.
+fn run_each<W: 'static, B: AsyncFnOnce(&Process<W>) + 'static>(process: Process<W>) -> impl Future {
     async move {
         let Some(unstarted) = process.handle.task.unstarted::<B>() else { return };
         loop {
             poll_fn(|_| unstarted.take().map_or(Poll::Pending, Poll::Ready)).await(&process).await;
-            process.handle.executor.note_end(&process.handle.task);
-            process.handle.task.vacate();
+            let Handle { executor, task } = &process.handle;
+            executor.note_end(task);
+            executor.tasks.vacate(task);
         }
     }
 }
@@ -183,7 +180,12 @@ impl<W: 'static> Process<W> {
         match self.handle.executor.model.borrow() {
             Some(sim) => {
                 self.handle.task.note_handover(&sim.state, &body);
-                launch(&self.handle.executor, &sim.state, (self.handle.task.stream.offspring(), origin), body);
+                launch(
+                    &self.handle.executor,
+                    &sim.state,
+                    (self.handle.task.stream.offspring(), origin),
+                    body,
+                );
             }
             None => self.handle.executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
@@ -238,11 +240,7 @@ impl<W: 'static> Process<W> {
 
     /// Waits for some units of a resource, or of any one member of a shared queue.
     #[inline(always)]
-    pub fn seize<S: Seizable>(
-        &self,
-        from: S,
-        units: u32,
-    ) -> Wait<'_, waits::Grant<S::Resource>> {
+    pub fn seize<S: Seizable>(&self, from: S, units: u32) -> Wait<'_, waits::Grant<S::Resource>> {
         self.wait(waits::Grant(Seize::new(from, units)))
     }
 
@@ -311,5 +309,5 @@ pub(crate) fn trace(state: &ModelState, tracer: crate::resource::Tracer) {
     executor.is_traced.set(true);
     executor.live().for_each(|task| report(state, Activity::Started(task)));
     resources.table.borrow_mut().trace(state);
-    state.extensions.stocks.all.iter().for_each(|stock| stock.trace(state));
+    resources.stocks.iter().for_each(|stock| stock.trace(state));
 }

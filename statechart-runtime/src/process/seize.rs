@@ -158,12 +158,18 @@ impl<R> Cause for Grant<R> {
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
         let holder = Holder::Process(wait.task);
-        table.enqueue(&sim.state, &mut self.0.demand, holder, wait.sequence).map(Registration::Request)
+        table
+            .enqueue(&sim.state, &mut self.0.demand, holder, wait.sequence)
+            .map(Registration::Request)
     }
 
     #[inline(always)]
-    fn outcome(&mut self, executor: &Rc<Executor>, ended: Option<Registration>) -> Option<Allocation<R>> {
-        let Registration::Request(request) = ended? else { return None };
+    fn outcome(
+        &mut self,
+        executor: &Rc<Executor>,
+        ended: Option<&Registration>,
+    ) -> Option<Allocation<R>> {
+        let Registration::Request(request) = *ended? else { return None };
         Some(Allocation::new(executor, request))
     }
 }
@@ -188,7 +194,7 @@ impl Cause for Preempted {
         Ok(Registration::Nothing)
     }
 
-    fn outcome(&mut self, executor: &Rc<Executor>, _: Option<Registration>) -> Option<()> {
+    fn outcome(&mut self, executor: &Rc<Executor>, _: Option<&Registration>) -> Option<()> {
         executor.resources.table.borrow().is_preempted(self.0).then_some(())
     }
 
@@ -249,11 +255,17 @@ impl<S: SeizableTogether> Cause for JointGrant<S> {
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let (mut table, holder) =
             (executor.resources.table.borrow_mut(), Holder::Process(wait.task));
-        table.enqueue_all(&sim.state, self.0.as_mut(), holder, wait.sequence).map(Registration::Request)
+        table
+            .enqueue_all(&sim.state, self.0.as_mut(), holder, wait.sequence)
+            .map(Registration::Request)
     }
 
-    fn outcome(&mut self, executor: &Rc<Executor>, ended: Option<Registration>) -> Option<S::Allocations> {
-        let Registration::Request(first) = ended? else { return None };
+    fn outcome(
+        &mut self,
+        executor: &Rc<Executor>,
+        ended: Option<&Registration>,
+    ) -> Option<S::Allocations> {
+        let Registration::Request(first) = *ended? else { return None };
         let parts = executor.resources.table.borrow_mut().split(first);
         Some(S::allocations(GrantedParts(executor, &parts.collect::<alloc::vec::Vec<_>>())))
     }

@@ -1,24 +1,24 @@
 //! What a process does with a store.
 
-use alloc::boxed::Box;
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::borrow::BorrowMut;
+use core::cell::RefMut;
 use core::marker::PhantomData;
 
 use super::causes::within;
 use super::executor::Executor;
-use super::turns::{Operation, Turn, Visit, awaitable, typed};
+use super::turns::{Operation, Turn, Visit, awaitable, turn};
 use super::{Process, Wait};
 use crate::agent::ErrorKind;
 use crate::chart::IntoDelay;
-use crate::resource::{AnyStock, Filter, Items, Need, Rank, Side, Stock, StockId, Stocks, Store};
+use crate::resource::{Filter, Items, Need, Rank, Side, Stock, StockId, Store};
 
 impl<W: 'static> Process<W> {
     #[inline(always)]
-    pub(super) fn turn<O>(&self, stock: StockId, operation: O) -> Wait<'_, Turn<'_, O>> {
-        self.wait(Turn::new(&self.handle.executor, stock, operation))
+    pub(super) fn turn<O: Operation>(&self, stock: StockId, operation: O) -> Wait<'_, Turn<'_, O>> {
+        self.wait(turn(&self.handle.executor, stock, operation))
     }
 
     /// Waits for room in a store, and puts an item in. Cancelling the wait drops the item.
@@ -99,19 +99,15 @@ impl<W: 'static> Process<W> {
 
     /// Waits for room for one item in a store, and keeps it for an item that is yet to come.
     pub fn reserve<T: 'static>(&self, store: Store<T>) -> Wait<'_, Turn<'_, Reserve<T>>> {
-        let stock = self.handle.executor
-            .model
-            .borrow()
-            .and_then(|sim| Stocks::find(&sim.state, store.id).cloned());
-        self.turn(store.id, Reserve { executor: self.handle.executor.clone(), stock, store })
+        self.turn(store.id, Reserve { executor: self.handle.executor.clone(), store })
     }
 }
 
 /// Of [`Process::put`].
 pub struct Put<T: 'static, S: BorrowMut<Option<T>> = Option<T>> {
     item: S,
-    /// Where the item is while it is held out for a direct hand-over.
-    held_out: Option<Box<(Rc<dyn AnyStock>, Rank)>>,
+    /// The item's rank in the store, while it is held out for a direct hand-over.
+    held_out: Option<Rank>,
     item_type: PhantomData<T>,
 }
 
@@ -147,39 +143,23 @@ impl<T, S: BorrowMut<Option<T>>> Operation for Put<T, S> {
         Some(())
     }
 
-    fn has_joined(&mut self, stock: &Rc<dyn AnyStock>, rank: Rank) {
-        let Stock { contents, waiters, .. } = &mut *typed::<Items<T>>(stock).borrow_mut();
+    fn has_joined(&mut self, stock: &mut Stock<Items<T>>, rank: Rank) {
+        let Stock { contents, waiters, .. } = stock;
         if let Some(item) = self.item.borrow_mut().take_if(|_| contents.capacity == 0) {
             contents.hold_out(rank, item, waiters);
-            self.held_out = Some(Box::new((stock.clone(), rank)));
+            self.held_out = Some(rank);
         }
     }
 
-    #[inline(always)]
-    fn has_left(&mut self) {
-        if let Some(held_out) = self.held_out.take() {
-            self.take_back(*held_out);
+    /// Takes back the item that is held out, unless it has been handed over.
+    fn has_left(&mut self, stock: &mut Stock<Items<T>>) {
+        if let Some(rank) = self.held_out.take() {
+            *self.item.borrow_mut() = stock.contents.withdraw(rank);
         }
     }
 
     fn is_done(&self, stock: &Stock<Items<T>>) -> bool {
-        self.held_out.as_deref().is_some_and(|&(_, rank)| !stock.contents.has(rank))
-    }
-}
-
-impl<T, S: BorrowMut<Option<T>>> Put<T, S> {
-    /// Takes back the item that is held out, unless it has been handed over.
-    #[inline(never)]
-    fn take_back(&mut self, (stock, rank): (Rc<dyn AnyStock>, Rank)) {
-        let items = &mut typed::<Items<T>>(&stock).borrow_mut().contents;
-        *self.item.borrow_mut() = items.withdraw(rank);
-    }
-}
-
-impl<T, S: BorrowMut<Option<T>>> Drop for Put<T, S> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.has_left();
+        self.held_out.is_some_and(|rank| !stock.contents.has(rank))
     }
 }
 
@@ -262,7 +242,6 @@ awaitable!([T: 'static] Batch<T> => (Vec<T>, Visit));
 /// Of [`Process::reserve`].
 pub struct Reserve<T> {
     executor: Rc<Executor>,
-    stock: Option<Rc<dyn AnyStock>>,
     store: Store<T>,
 }
 
@@ -289,13 +268,10 @@ impl<T: 'static> Operation for Reserve<T> {
     }
 
     fn attempt(&mut self, stock: &mut Stock<Items<T>>, visit: Visit) -> Option<Room<T>> {
-        let shared = self.stock.take_if(|_| stock.contents.has_room())?;
-        stock.contents.reserved += 1;
-        Some(Room { executor: self.executor.clone(), stock: shared, store: self.store, visit })
-    }
-
-    fn has_joined(&mut self, stock: &Rc<dyn AnyStock>, _: Rank) {
-        self.stock = Some(stock.clone());
+        stock.contents.has_room().then(|| {
+            stock.contents.reserved += 1;
+            Room { executor: self.executor.clone(), store: self.store, visit }
+        })
     }
 }
 
@@ -305,12 +281,16 @@ awaitable!([T: 'static] Reserve<T> => Room<T>);
 #[must_use = "the room is given up as soon as this is dropped"]
 pub struct Room<T: 'static> {
     executor: Rc<Executor>,
-    stock: Rc<dyn AnyStock>,
     store: Store<T>,
     visit: Visit,
 }
 
 impl<T> Room<T> {
+    fn stock(&self) -> RefMut<'_, Stock<Items<T>>> {
+        let stock = self.executor.resources.stocks.get(self.store.id);
+        stock.unwrap_or_else(|| unreachable!("it has given this room")).borrow_mut()
+    }
+
     /// Puts the item in, with the priority of the reservation.
     pub fn put(self, item: T) {
         if core::mem::needs_drop::<T>()
@@ -318,7 +298,7 @@ impl<T> Room<T> {
         {
             self.executor.tasks.get(task).note_handover(&sim.state, &item);
         }
-        let mut stock = typed::<Items<T>>(&self.stock).borrow_mut();
+        let mut stock = self.stock();
         let rank = stock.next_rank(self.visit.priority);
         stock.contents.insert(rank, item);
         stock.count(Side::Put, self.visit.now - self.visit.since);
@@ -327,8 +307,9 @@ impl<T> Room<T> {
 
 impl<T> Drop for Room<T> {
     fn drop(&mut self) {
-        typed::<Items<T>>(&self.stock).borrow_mut().contents.reserved -= 1;
-        self.executor.note_changed(self.store.id);
+        let mut stock = self.stock();
+        stock.contents.reserved -= 1;
+        self.executor.note_changed(stock);
     }
 }
 

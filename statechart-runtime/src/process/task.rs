@@ -69,11 +69,13 @@ pub(super) struct Task {
     pub state: Cell<TaskState>,
     /// Its open waits, as long as it has no more than one and a deadline.
     waits: [Cell<u64>; 2],
+    /// The wait that the model has ended last, which is mostly the next to be polled.
+    last_ended: Cell<u64>,
     /// Its other open waits, and all that a combinator such as `join_all` polls with its own waker.
     more_waits: RefCell<Option<Box<Waits>>>,
     has_more_waits: Cell<bool>,
-    /// The first of the ended tasks whose closures are of its type, and the one after itself.
-    pub first_vacant: Rc<Cell<TaskId>>,
+    /// The free list that it joins when its process ends.
+    pub free_list: u32,
     pub next_vacant: Cell<TaskId>,
     /// Allocations that were requested before this sequence number may have been given away.
     pub last_handover: Cell<u64>,
@@ -85,7 +87,7 @@ pub(super) struct Task {
 
 impl Task {
     /// For processes whose closures are of type `B`.
-    pub fn new<B: 'static>(id: TaskId, first_vacant: Rc<Cell<TaskId>>) -> Rc<Self> {
+    pub fn new<B: 'static>(id: TaskId, free_list: usize) -> Rc<Self> {
         Rc::new_cyclic(|this| Self {
             id,
             this: this.clone(),
@@ -95,9 +97,10 @@ impl Task {
             origin: Cell::new(Location::caller()),
             state: Cell::new(TaskState::Live),
             waits: Default::default(),
+            last_ended: Cell::default(),
             more_waits: RefCell::default(),
             has_more_waits: Cell::default(),
-            first_vacant,
+            free_list: free_list as u32,
             next_vacant: Cell::new(NO_TASK),
             last_handover: Cell::default(),
             born: Cell::default(),
@@ -113,14 +116,6 @@ impl Task {
     #[inline(always)]
     pub fn unstarted<B: 'static>(&self) -> Option<&Cell<Option<B>>> {
         (&*self.unstarted as &dyn Any).downcast_ref()
-    }
-
-    /// Its process has ended, so another of the same type can have it.
-    #[inline(always)]
-    pub fn vacate(&self) {
-        debug_assert!(self.state.get() != TaskState::Ended, "a task joins its free list once");
-        self.next_vacant.set(self.first_vacant.replace(self.id));
-        self.state.set(TaskState::Ended);
     }
 
     /// Says whether it had a process.
@@ -165,6 +160,15 @@ impl Task {
                 && self.with_more_waits(move |waits| waits.contains_key(&sequence))
     }
 
+    /// Whether a wait that has begun has been ended.
+    #[inline(always)]
+    pub fn is_over(&self, sequence: u64) -> bool {
+        self.last_ended.get() == sequence || {
+            core::hint::cold_path();
+            !self.is_waiting(sequence)
+        }
+    }
+
     /// Puts `new` in the first of its own two places that has `old`, and says whether one had.
     #[inline(always)]
     fn exchange(&self, old: u64, new: u64) -> bool {
@@ -203,6 +207,7 @@ impl Task {
     /// Closes a wait whose event has happened. Says false if it had been cancelled.
     #[inline(always)]
     pub fn end_wait(&self, sequence: u64) -> bool {
+        self.last_ended.set(sequence);
         self.remove_wait(sequence, Waker::wake)
     }
 

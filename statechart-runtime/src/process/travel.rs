@@ -53,7 +53,7 @@ impl Cause for NextTrip<'_> {
         }
     }
 
-    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<Registration>) -> Option<()> {
+    fn outcome(&mut self, _: &Rc<Executor>, ended: Option<&Registration>) -> Option<()> {
         ended.map(drop)
     }
 
@@ -91,8 +91,13 @@ impl<W: 'static> Process<W> {
     async fn journey(&self, agent: RawAgentId, to: Destination, speed: f64) -> bool {
         let goal = self.with(|cx| to.goal(cx.backend.model()?.state));
         let Some(goal) = goal else { return false };
-        let journey =
-            Journey { executor: &self.handle.executor, agent, goal, speed, trip: Cell::new(NO_WAIT) };
+        let journey = Journey {
+            executor: &self.handle.executor,
+            agent,
+            goal,
+            speed,
+            trip: Cell::new(NO_WAIT),
+        };
         loop {
             self.wait(NextTrip(&journey)).await;
             let trip = journey.trip.replace(NO_WAIT);

@@ -1,15 +1,14 @@
 //! How a process waits for its turn at a store or a tank.
 
 use alloc::rc::Rc;
-use core::any::Any;
-use core::cell::RefCell;
+use core::cell::{RefCell, RefMut};
 
 use super::executor::{DeferredOp, Executor, Registration};
 use super::task::NO_WAIT;
 use super::wait::{Cause, Registered};
 use crate::agent::ErrorKind;
 use crate::model::{Simulation, WaitId};
-use crate::resource::{AnyStock, Contents, Place, Rank, Side, Stock, StockId, Stocks};
+use crate::resource::{Contents, Rank, Side, Stock, StockId, foreign_stock};
 
 /// Something to do to a stock, once that allows it.
 pub(super) trait Operation {
@@ -29,10 +28,10 @@ pub(super) trait Operation {
     fn attempt(&mut self, stock: &mut Stock<Self::Contents>, visit: Visit) -> Option<Self::Output>;
 
     /// It has begun to wait, with this rank.
-    fn has_joined(&mut self, _: &Rc<dyn AnyStock>, _: Rank) {}
+    fn has_joined(&mut self, _: &mut Stock<Self::Contents>, _: Rank) {}
 
-    /// It has stood aside for a pause, and will join again.
-    fn has_left(&mut self) {}
+    /// It has stopped waiting, or has stood aside for a pause.
+    fn has_left(&mut self, _: &mut Stock<Self::Contents>) {}
 
     /// Whether another's operation has done this one too.
     fn is_done(&self, _: &Stock<Self::Contents>) -> bool {
@@ -59,31 +58,27 @@ impl Visit {
 }
 
 /// Of the waits on a [`Store`](crate::Store) or a [`Tank`](crate::Tank).
-pub struct Turn<'p, O> {
-    pub(super) executor: &'p Rc<Executor>,
-    stock: StockId,
-    pub(super) operation: O,
+#[expect(private_bounds, reason = "only processes make these")]
+pub struct Turn<'p, O: Operation> {
+    executor: &'p Executor,
+    /// `None` if its id is not this model's.
+    stock: Option<&'p RefCell<Stock<O::Contents>>>,
+    operation: O,
     pub(super) visit: Visit,
-    standing: Option<Standing<'p>>,
+    /// While it has a place among the stock's waiters.
+    standing: Option<(Rank, WaitId)>,
 }
 
 /// The operation is never pinned.
-impl<O> Unpin for Turn<'_, O> {}
+impl<O: Operation> Unpin for Turn<'_, O> {}
 
-/// A place among a stock's waiters, which is given up when this is dropped.
-struct Standing<'p> {
-    executor: &'p Executor,
-    stock: Rc<dyn AnyStock>,
-    id: StockId,
-    place: Place,
-    wait: WaitId,
-}
-
-impl Drop for Standing<'_> {
-    #[inline(never)]
+impl<O: Operation> Drop for Turn<'_, O> {
+    #[inline(always)]
     fn drop(&mut self) {
-        self.stock.cancel(self.place);
-        self.executor.note_changed(self.id);
+        if self.standing.is_some() {
+            core::hint::cold_path();
+            leave(self);
+        }
     }
 }
 
@@ -99,35 +94,32 @@ impl Executor {
     }
 
     /// A stock has been changed where the model may be out of reach.
-    pub(super) fn note_changed(&self, stock: StockId) {
-        self.submit(DeferredOp::Deregister(Registration::Stock(stock.index), NO_WAIT));
-    }
-}
-
-pub(super) fn typed<C: Contents>(stock: &Rc<dyn AnyStock>) -> &RefCell<Stock<C>> {
-    let stock: &dyn Any = &**stock;
-    stock.downcast_ref().unwrap_or_else(|| unreachable!("its type was checked when it was found"))
-}
-
-impl<'p, O> Turn<'p, O> {
     #[inline(always)]
-    pub(super) fn new(executor: &'p Rc<Executor>, stock: StockId, operation: O) -> Self {
-        let visit = Visit { now: 0.0, since: f64::INFINITY, priority: 0, rank: None };
-        Self { executor, stock, operation, visit, standing: None }
+    pub(super) fn note_changed<C: Contents>(&self, mut stock: RefMut<'_, Stock<C>>) {
+        match self.model.borrow() {
+            Some(sim) => stock.changed_in_time(&sim.state),
+            None => self.defer(DeferredOp::Deregister(Registration::Stock(stock.index), NO_WAIT)),
+        }
     }
+}
+
+#[inline(always)]
+pub(super) fn turn<O: Operation>(executor: &Executor, stock: StockId, operation: O) -> Turn<'_, O> {
+    let visit = Visit { now: 0.0, since: f64::INFINITY, priority: 0, rank: None };
+    Turn { executor, stock: executor.resources.stocks.get(stock), operation, visit, standing: None }
 }
 
 /// If nobody is ahead and the stock allows it, there is no need to wait.
 #[inline(always)]
 fn go_at_once<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
-    let state = &turn.executor.model.borrow()?.state;
-    let mut stock = Stocks::get::<O::Contents>(state, turn.stock)?.borrow_mut();
+    let mut stock = turn.stock?.borrow_mut();
     if !stock.waiters.is_clear(turn.operation.side()) || turn.operation.check(&stock).is_err() {
         return None;
     }
-    if stock.contents.is_direct() && state.extensions.stocks.is_handing_over.get() {
+    if stock.contents.is_direct() && turn.executor.resources.stocks.is_handing_over.get() {
         return None;
     }
+    let state = &turn.executor.model.borrow()?.state;
     let output = turn.operation.attempt(&mut stock, turn.visit.at(state.now()))?;
     stock.changed(state);
     drop(stock);
@@ -138,74 +130,82 @@ fn go_at_once<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
 impl<O: Operation> Cause for Turn<'_, O> {
     type Output = O::Output;
 
+    #[inline(never)]
     fn begin(&mut self, _: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
-        let state = &sim.state;
-        let found =
-            Stocks::get::<O::Contents>(state, self.stock).zip(Stocks::find(state, self.stock));
-        let (Some((stock, shared)), Ok(())) = (found, state.failure.check()) else {
-            return Ok(Registration::Nothing);
-        };
-        self.operation.check(&stock.borrow())?;
-        let rank =
-            self.visit.rank.unwrap_or_else(|| stock.borrow_mut().next_rank(self.visit.priority));
-        let place = (self.operation.side(), rank);
-        self.visit = Visit { rank: Some(rank), ..self.visit.at(state.now()) };
-        self.operation.has_joined(shared, rank);
-        let mut stock = stock.borrow_mut();
-        stock.waiters.join(place, wait, self.operation.need());
-        stock.changed(state);
-        let (executor, id) = (&**self.executor, self.stock);
-        self.standing = Some(Standing { executor, stock: shared.clone(), id, place, wait });
+        let (stock, state) = (&mut *self.stock.ok_or_else(foreign_stock)?.borrow_mut(), &sim.state);
+        if state.failure.check().is_ok() {
+            self.operation.check(stock)?;
+            let rank = self.visit.rank.unwrap_or_else(|| stock.next_rank(self.visit.priority));
+            self.visit = Visit { rank: Some(rank), ..self.visit.at(state.now()) };
+            self.standing = Some((rank, wait));
+            join(&mut self.operation, stock, rank, wait);
+            stock.changed(state);
+        }
         Ok(Registration::Nothing)
     }
 
     #[inline(always)]
-    fn outcome(&mut self, executor: &Rc<Executor>, _: Option<Registration>) -> Option<O::Output> {
+    fn outcome(&mut self, executor: &Rc<Executor>, _: Option<&Registration>) -> Option<O::Output> {
         let output = if self.standing.is_none() { go_at_once(self) } else { take_turn(self) };
         output.inspect(|_| executor.note_moved_goods())
     }
 
     /// It stands aside, so that it holds up nobody and hands nothing over, and keeps its rank.
     fn pause(&mut self, _: f64, _: bool) -> bool {
-        let Some(standing) = &self.standing else { return false };
-        let mut stock = typed::<O::Contents>(&standing.stock).borrow_mut();
-        if !self.operation.is_done(&stock) {
-            let was_waiting = stock.waiters.contains(standing.place);
-            stock.leave(standing.place);
+        let Some((stock, (rank, _))) = self.stock.zip(self.standing) else { return false };
+        let (mut stock, place) = (stock.borrow_mut(), (self.operation.side(), rank));
+        if !self.operation.is_done(&stock) && stock.waiters.contains(place) {
             drop(stock);
-            self.operation.has_left();
-            if was_waiting {
-                self.executor.note_changed(standing.id);
-            }
+            stand_aside(self);
+        } else if !self.operation.is_done(&stock) {
+            self.operation.has_left(&mut stock);
         }
         false
     }
 }
 
+#[inline(always)]
+fn join<O: Operation>(operation: &mut O, stock: &mut Stock<O::Contents>, rank: Rank, wait: WaitId) {
+    operation.has_joined(stock, rank);
+    stock.waiters.join((operation.side(), rank), wait, operation.need());
+}
+
+/// Takes it out of its line, and keeps its rank.
+#[inline(always)]
+fn stand_aside<O: Operation>(turn: &mut Turn<'_, O>) {
+    let Some((stock, (rank, _))) = turn.stock.zip(turn.standing) else { return };
+    let mut stock = stock.borrow_mut();
+    turn.operation.has_left(&mut stock);
+    stock.leave((turn.operation.side(), rank));
+    turn.executor.note_changed(stock);
+}
+
+#[inline(never)]
+fn leave<O: Operation>(turn: &mut Turn<'_, O>) {
+    stand_aside(turn);
+    turn.standing = None;
+}
+
 #[inline(never)]
 fn take_turn<O: Operation>(turn: &mut Turn<'_, O>) -> Option<O::Output> {
-    let standing = turn.standing.as_ref()?;
-    let mut stock = typed::<O::Contents>(&standing.stock).borrow_mut();
+    let (stock, (rank, wait)) = turn.stock.zip(turn.standing)?;
+    let (mut stock, place) = (stock.borrow_mut(), (turn.operation.side(), rank));
     turn.visit.now = turn.executor.now.get();
-    let has_turn = stock.turn == Some(standing.place) || turn.operation.is_done(&stock);
+    let has_turn = stock.turn == Some(place) || turn.operation.is_done(&stock);
     let output = has_turn.then(|| turn.operation.attempt(&mut stock, turn.visit)).flatten();
     if output.is_some() {
         drop(stock);
-        turn.standing = None;
+        leave(turn);
         return output;
     }
-    let has_stood_aside = !stock.waiters.contains(standing.place);
+    let has_stood_aside = !stock.waiters.contains(place);
     if has_stood_aside {
-        stock.waiters.join(standing.place, standing.wait, turn.operation.need());
+        join(&mut turn.operation, &mut stock, rank, wait);
     }
     // If it had its turn, this process has used up what it was offered by another wait.
     if has_stood_aside || has_turn {
         stock.turn.take_if(|_| has_turn);
-        drop(stock);
-        if has_stood_aside {
-            turn.operation.has_joined(&standing.stock, standing.place.1);
-        }
-        turn.executor.note_changed(standing.id);
+        turn.executor.note_changed(stock);
     }
     None
 }
@@ -229,7 +229,8 @@ macro_rules! awaitable {
 
 pub(super) use awaitable;
 
-impl<O> super::Wait<'_, Turn<'_, O>> {
+#[expect(private_bounds, reason = "only processes make these")]
+impl<O: Operation> super::Wait<'_, Turn<'_, O>> {
     /// Of those who wait, the highest priority goes first. An item that is put keeps its priority
     /// in the store. The default is 0.
     pub fn priority(mut self, priority: i32) -> Self {

@@ -24,7 +24,7 @@ pub(super) trait Cause: Unpin {
     fn outcome(
         &mut self,
         executor: &Rc<Executor>,
-        ended: Option<Registration>,
+        ended: Option<&Registration>,
     ) -> Option<Self::Output>;
 
     /// Whether it can end while its process is paused by pre-emption.
@@ -97,8 +97,8 @@ fn resume<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> Poll<C::Ou
     if task.is_paused.get() && is_held_back(wait, context) {
         return Poll::Pending;
     }
-    let is_over = !task.is_waiting(wait.sequence);
-    let Some(outcome) = wait.cause.outcome(executor, is_over.then_some(wait.registration)) else {
+    let is_over = task.is_over(wait.sequence);
+    let Some(outcome) = wait.cause.outcome(executor, is_over.then_some(&wait.registration)) else {
         return suspend(wait, executor, context);
     };
     if !is_over {
@@ -140,6 +140,7 @@ impl<C> Drop for Wait<'_, C> {
 }
 
 impl Executor {
+    #[cold]
     #[inline(never)]
     fn cancel(&self, task: &Task, sequence: u64, registration: Registration) {
         // A grant that was never collected has to be given back.

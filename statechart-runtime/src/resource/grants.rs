@@ -13,6 +13,7 @@ use super::records::{Record, Records, ServerId, Stage};
 use super::request::{QueueId, RequestId};
 use super::search::{Plan, Search};
 use super::server::{CapacityRule, Hook, Hooks};
+use super::stock::Stocks;
 use super::table::ResourceTable;
 use crate::agent::ErrorKind;
 use crate::agent::id::{AgentSlot, RawAgentId};
@@ -27,10 +28,11 @@ const ANSWER_MISSED: &str = "its `should_grant` changed its answer unnoticed; it
 const STATE_PREEMPTED: &str = "the units of its `seize` are pre-empted; say what its state then does \
     with `onPreempted => Waiting;`, or make it immune with `Seize::new(..).protected()`";
 
-/// A model's resources. The table is never borrowed while user code runs.
+/// A model's resources, stores and tanks. The table is never borrowed while user code runs.
 #[derive(Default)]
 pub(crate) struct Resources {
     pub table: RefCell<ResourceTable>,
+    pub stocks: Stocks,
     /// Kept between searches for its memory.
     plan: Cell<Plan>,
     /// The times, as bits, at which the calendar has the step of a schedule that has been read.
@@ -223,7 +225,7 @@ impl Resources {
         }
         core::hint::cold_path();
         drop(table);
-        Ok(self.serve_with_followers(sim)?.map(|WaitId { task, sequence }| WaitId { task, sequence }))
+        self.serve_with_followers(sim)
     }
 
     #[inline(never)]
@@ -258,7 +260,8 @@ impl Resources {
         let mut table = self.table.borrow_mut();
         let record = &table.records[request];
         let is_simple = record.stage == Stage::Held && record.request.options.is_none();
-        if is_simple && table.queue(record.server.queue).is_bare() && !state.extensions.is_finishing {
+        if is_simple && table.queue(record.server.queue).is_bare() && !state.extensions.is_finishing
+        {
             table.release::<true>(state, request);
         } else {
             core::hint::cold_path();
@@ -335,7 +338,8 @@ fn grant_first<const BARE: bool>(state: &ModelState, table: &mut ResourceTable) 
         return None;
     };
     let record = &mut records[request];
-    let (holder, sequence, is_full) = (record.holder, record.sequence, record.request.units == free);
+    let (holder, sequence, is_full) =
+        (record.holder, record.sequence, record.request.units == free);
     let has_hook = queue.allocate::<BARE>(state, record, Member(0)).then_some(request);
     queue.note_departure::<BARE>(state, sequence);
     if queue.is_settled(is_full) {

@@ -156,7 +156,6 @@ impl Request {
 
 /// What a request names: a resource by its agent's type and index, or a shared queue by its id.
 #[derive(Clone, Copy)]
-#[repr(align(8))]
 pub(crate) struct Target {
     pub index: u32,
     pub of_type: TypeIndex,
@@ -221,7 +220,10 @@ impl<R> Seize<R> {
 
     #[inline]
     fn one_from(target: Target) -> Self {
-        Self { demand: Demand { target, units: 1, priority: 0, options: None }, resource: PhantomData }
+        Self {
+            demand: Demand { target, units: 1, priority: 0, options: None },
+            resource: PhantomData,
+        }
     }
 
     /// The highest priority is served first. The default is 0.

@@ -3,18 +3,21 @@
 //! A stock never moves anything for a waiter. After each change it queues an offer, which polls the
 //! first waiter that could go on, and that one helps itself. So a cancelled wait has moved nothing.
 
+use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
 use alloc::format;
-use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::cell::{Cell, RefCell};
 
+use elsa::FrozenVec;
+
+use super::Resources;
 use super::activity::{Activity, Subject, report};
 use super::order::Rank;
 use super::waiters::{Place, Side, Waiter, Waiters};
 use crate::agent::backend::Backend;
-use crate::agent::id::ModelTag;
 use crate::agent::{ErrorKind, Scope};
 use crate::calendar::Entry;
 use crate::conditions::Source;
@@ -75,6 +78,9 @@ pub(crate) trait Contents: 'static {
 
     fn trend(&self, now: f64) -> Trend;
 
+    /// Gives up whatever has a destructor.
+    fn take_all(&mut self) -> impl Sized + use<Self> {}
+
     /// When the passing of time alone lets a waiter go on.
     fn next_due(&mut self, _: &Waiters<Self::Need>, _now: f64) -> Option<f64> {
         None
@@ -112,7 +118,7 @@ impl StockUsage {
 }
 
 pub(crate) struct Stock<C: Contents> {
-    index: u32,
+    pub index: u32,
     pub name: String,
     pub contents: C,
     pub waiters: Waiters<C::Need>,
@@ -162,12 +168,19 @@ impl<C: Contents> Stock<C> {
             core::hint::cold_path();
             // Nothing may come between and cancel a wait whose item has gone.
             self.has_queued_offer = true;
-            state.extensions.stocks.is_handing_over.set(true);
+            Stocks::of(state).is_handing_over.set(true);
             state.agenda.enqueue_first(offer);
         } else if is_awaited && !self.has_queued_offer && self.contents.may_allow(&self.waiters) {
             self.has_queued_offer = true;
             state.agenda.enqueue(offer);
         }
+    }
+
+    /// [`changed`](Self::changed), where that may be because the time of its alarm has come.
+    #[inline]
+    pub fn changed_in_time(&mut self, state: &ModelState) {
+        self.alarm.take_if(|alarm| alarm.0 <= state.now());
+        self.changed(state);
     }
 
     #[inline(never)]
@@ -217,8 +230,8 @@ pub(crate) trait AnyStock: Any {
     fn end_offer(&self, state: &ModelState);
 
     fn is_alarm(&self, entry: &Entry) -> bool;
-    fn cancel(&self, place: Place);
     fn changed(&self, state: &ModelState);
+    fn drop_contents(&self);
     fn waiters(&self) -> usize;
     fn name(&self) -> String;
     fn trace(&self, state: &ModelState);
@@ -232,7 +245,7 @@ impl<C: Contents> AnyStock for RefCell<Stock<C>> {
     fn begin_offer(&self, state: &ModelState) -> Option<WaitId> {
         let (stock, now) = (&mut *self.borrow_mut(), state.now());
         stock.has_queued_offer = false;
-        state.extensions.stocks.is_handing_over.set(false);
+        Stocks::of(state).is_handing_over.set(false);
         let ready = stock.contents.first_ready(&stock.waiters, now);
         stock.turn = ready.map(|(place, _)| place);
         if let Some((_, wait)) = ready {
@@ -260,14 +273,13 @@ impl<C: Contents> AnyStock for RefCell<Stock<C>> {
         self.borrow().alarm.is_some_and(|alarm| alarm.1 == Event::sequence(entry))
     }
 
-    fn cancel(&self, place: Place) {
-        self.borrow_mut().leave(place);
+    fn changed(&self, state: &ModelState) {
+        self.borrow_mut().changed_in_time(state);
     }
 
-    fn changed(&self, state: &ModelState) {
-        let mut stock = self.borrow_mut();
-        stock.alarm.take_if(|alarm| alarm.0 <= state.now());
-        stock.changed(state);
+    fn drop_contents(&self) {
+        // Their destructors may reach this stock.
+        let _contents = self.borrow_mut().contents.take_all();
     }
 
     fn waiters(&self) -> usize {
@@ -297,21 +309,37 @@ impl<C: Contents> AnyStock for RefCell<Stock<C>> {
 /// A model's stores and tanks.
 #[derive(Default)]
 pub(crate) struct Stocks {
-    pub all: Vec<Rc<dyn AnyStock>>,
+    all: FrozenVec<Box<dyn AnyStock>>,
+    /// The tag of their model.
+    model: Cell<u16>,
     /// This step has taken an item directly from a put, which may be about to cancel others.
     pub is_handing_over: Cell<bool>,
-    names: alloc::collections::BTreeSet<String>,
+    names: RefCell<BTreeSet<String>>,
 }
 
 impl Stocks {
-    pub(super) fn add<C: Contents>(state: &mut ModelState, name: String, contents: C) -> StockId {
-        if !state.extensions.stocks.names.insert(name.clone()) {
+    #[inline]
+    pub fn of(state: &ModelState) -> &Self {
+        &Resources::of(state).stocks
+    }
+
+    pub fn all(state: &ModelState) -> impl Iterator<Item = &dyn AnyStock> {
+        Resources::existing(state).into_iter().flat_map(|resources| resources.stocks.iter())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &dyn AnyStock> {
+        self.all.iter()
+    }
+
+    pub(super) fn add<C: Contents>(state: &ModelState, name: String, contents: C) -> StockId {
+        let Resources { stocks, table, .. } = &**Resources::of(state);
+        if !stocks.names.borrow_mut().insert(name.clone()) {
             let text =
                 format!("two stores or tanks are both called `{name}`; give them different names");
             state.fail(None, ErrorKind::BadArgument(text));
         }
-        let index = state.extensions.stocks.all.len() as u32;
-        let stock = Rc::new(RefCell::new(Stock {
+        let index = stocks.all.len() as u32;
+        let stock = stocks.all.push_get(Box::new(RefCell::new(Stock {
             index,
             name,
             contents,
@@ -323,43 +351,45 @@ impl Stocks {
             is_followed: false,
             is_traced: false,
             usage: None,
-        }));
-        if super::Resources::existing(state).is_some_and(|all| all.table.borrow().is_traced) {
+        })));
+        if table.borrow().is_traced {
             stock.trace(state);
         }
-        state.extensions.stocks.all.push(stock);
-        StockId { index, model: state.agents.tag.0 }
-    }
-
-    /// Ends the run if the id is not this model's.
-    #[inline]
-    pub fn find(state: &ModelState, id: StockId) -> Option<&Rc<dyn AnyStock>> {
-        let stock = state.extensions.stocks.all.get(id.index as usize);
-        if stock.is_none() || ModelTag(id.model) != state.agents.tag {
-            return fail_foreign(state);
-        }
-        stock
+        stocks.model.set(state.agents.tag.0);
+        StockId { index, model: stocks.model.get() }
     }
 
     #[inline]
-    pub fn get<C: Contents>(state: &ModelState, id: StockId) -> Option<&RefCell<Stock<C>>> {
-        let stock: &dyn Any = &**Self::find(state, id)?;
-        stock.downcast_ref().or_else(|| fail_foreign(state))
+    pub fn at(&self, index: u32) -> &dyn AnyStock {
+        &self.all[index as usize]
+    }
+
+    #[inline(always)]
+    fn find(&self, id: StockId) -> Option<&dyn AnyStock> {
+        self.all.get(id.index as usize).filter(|_| id.model == self.model.get())
+    }
+
+    /// `None` if the id is not this model's.
+    #[inline(always)]
+    pub fn get<C: Contents>(&self, id: StockId) -> Option<&RefCell<Stock<C>>> {
+        (self.find(id)? as &dyn Any).downcast_ref()
     }
 
     #[cfg(feature = "stats")]
     pub fn record(state: &ModelState, id: StockId) {
-        let unrecorded =
-            Self::find(state, id).filter(|stock| stock.usage_at(state.now()).is_none());
-        unrecorded.inspect(|stock| stock.clear_usage(state));
+        match Self::of(state).find(id) {
+            Some(stock) if stock.usage_at(state.now()).is_none() => stock.clear_usage(state),
+            Some(_) => {}
+            None => _ = state.fail(None, foreign_stock()),
+        }
     }
 
     pub fn waiters(&self) -> usize {
-        self.all.iter().map(|stock| stock.waiters()).sum()
+        self.iter().map(|stock| stock.waiters()).sum()
     }
 
     pub fn sound_alarm(state: &ModelState, index: u32, entry: &Entry) {
-        let stock = &state.extensions.stocks.all[index as usize];
+        let stock = Self::of(state).at(index);
         if stock.is_alarm(entry) {
             state.agenda.advance_to(entry.time);
             stock.changed(state);
@@ -370,11 +400,10 @@ impl Stocks {
 }
 
 #[cold]
-fn fail_foreign<T>(state: &ModelState) -> Option<T> {
+pub(crate) fn foreign_stock() -> ErrorKind {
     let text = "a store or tank is a default value or comes from another model; make it with this \
         model's `add_store` or `add_tank`";
-    state.fail(None, ErrorKind::BadArgument(text.into()));
-    None
+    ErrorKind::BadArgument(text.into())
 }
 
 /// How users' code reaches a stock. Without one the run has ended, and every call does nothing.
@@ -390,7 +419,8 @@ impl<C: Contents> Copy for Access<'_, C> {}
 
 impl<'a, C: Contents> Access<'a, C> {
     pub fn in_model(state: &'a ModelState, id: StockId) -> Self {
-        Self(Stocks::get(state, id).map(|stock| (state, stock)))
+        let stock = Stocks::of(state).get(id).ok_or_else(|| state.fail(None, foreign_stock()));
+        Self(stock.ok().map(|stock| (state, stock)))
     }
 
     pub fn in_context<S: Scope>(backend: &Backend<'a, S>, id: StockId) -> Self {

@@ -207,6 +207,10 @@ impl<T: 'static> Contents for Items<T> {
         self.capacity == 0
     }
 
+    fn take_all(&mut self) -> impl Sized + use<T> {
+        core::mem::take(&mut self.items)
+    }
+
     fn trend(&self, _: f64) -> Trend {
         let bound = if self.capacity == usize::MAX { f64::INFINITY } else { self.capacity as f64 };
         Trend { level: self.len() as f64, slope: 0.0, bound }
@@ -307,7 +311,7 @@ impl<W: 'static> Model<W> {
             newest: 0,
             handed_over: VecDeque::new(),
         };
-        Store { id: Stocks::add(&mut self.sim.state, name.into(), items), item: PhantomData }
+        Store { id: Stocks::add(&self.sim.state, name.into(), items), item: PhantomData }
     }
 
     /// A store, to read or to stock.

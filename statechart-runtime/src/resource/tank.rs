@@ -217,7 +217,7 @@ impl<W: 'static> Model<W> {
             self.sim.state.fail(None, ErrorKind::BadArgument(text));
         }
         let fluid = Fluid { capacity, level, since: self.now(), flows: [0.0; 2], awaited: None };
-        Tank(Stocks::add(&mut self.sim.state, name, fluid))
+        Tank(Stocks::add(&self.sim.state, name, fluid))
     }
 
     /// A tank, to read or to set flowing.

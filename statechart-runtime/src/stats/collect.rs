@@ -288,7 +288,7 @@ fn resources(
 fn stocks(builder: &mut SnapshotBuilder<'_>) -> Vec<Measure<Slot>> {
     use MeasureKind::{Counter, Level, Tally};
     let (mut measures, now) = (Vec::new(), builder.state.now());
-    for stock in &builder.state.extensions.stocks.all {
+    for stock in crate::resource::Stocks::all(builder.state) {
         let Some(usage) = stock.usage_at(now) else { continue };
         let (name, time) = (stock.name(), now - usage.since);
         let mut add = |what: &str, kind, value| {

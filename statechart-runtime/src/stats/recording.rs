@@ -106,7 +106,7 @@ impl<W: 'static> Model<W> {
             resources.table.borrow_mut().clear_usage(state.now());
         }
         #[cfg(feature = "process")]
-        for stock in &state.extensions.stocks.all {
+        for stock in crate::resource::Stocks::all(state) {
             stock.usage_at(state.now()).inspect(|_| stock.clear_usage(state));
         }
     }
