@@ -10,6 +10,7 @@ mod communication;
 mod lifecycle;
 mod processes;
 mod resources;
+mod stocks;
 mod watches;
 
 use std::sync::LazyLock;
@@ -75,6 +76,7 @@ fn main() {
         lifecycle::ROWS,
         processes::ROWS,
         resources::ROWS,
+        stocks::ROWS,
         charts::ROWS,
     ];
     let is_wanted =

@@ -6,7 +6,7 @@ use crate::{Row, length_for, operations, row};
 
 const TICK: Signal = Signal::new("tick");
 
-fn count(p: &Process<u64>) {
+pub fn count(p: &Process<u64>) {
     p.with(|cx| *cx.world_mut() += 1);
 }
 
@@ -132,7 +132,39 @@ fn behind_a_refusal(size: u32) -> u64 {
     queueing(model, size, kiosk, None)
 }
 
+/// Half of the customers wait at any time, each with one of three priorities.
+fn with_priorities(size: u32, preempts: bool) -> u64 {
+    let mut model = Model::new(0);
+    let desk = model.add_resource(Desk, None, size / 2);
+    repeating(model, size, async move |p| {
+        p.delay(p.exponential(0.1)).await;
+        let request = p.seize(desk, 1).priority(p.uniform(0.0, 3.0) as i32);
+        let _held = if preempts { request.preempting() } else { request }.await;
+        p.delay(p.exponential(0.5)).await;
+    })
+}
+
+fn at_a_shared_queue(size: u32) -> u64 {
+    let mut model = Model::new(0);
+    let desks = model.add_queue("desks");
+    (0..size / 2).for_each(|_| _ = model.add_resource_to(desks, Desk, None, 1));
+    repeating(model, size, async move |p| {
+        let _held = p.seize(desks, 1).await;
+        p.delay(p.exponential(0.5)).await;
+    })
+}
+
+fn two_at_once(size: u32) -> u64 {
+    let mut model = Model::new(0);
+    let desks = [(); 2].map(|()| model.add_resource(Desk, None, size / 2));
+    repeating(model, size, async move |p| {
+        let _held = p.seize_all((desks[0], desks[1])).await;
+        p.delay(p.exponential(0.5)).await;
+    })
+}
+
 const SIZES: [u32; 2] = [100, 100_000];
+const LARGER: [u32; 2] = [100, 2_000_000];
 
 pub const ROWS: &[Row] = &[
     row("process: delay", SIZES, delays),
@@ -142,4 +174,8 @@ pub const ROWS: &[Row] = &[
     row("process: the same with a deadline", SIZES, |size| at_a_desk(size, Some(100.0))),
     row("process: the same with a hook and a condition", SIZES, at_a_clerk),
     row("process: the same behind a refused request", SIZES, behind_a_refusal),
+    row("process: the same at a shared queue", SIZES, at_a_shared_queue),
+    row("process: the same with three priorities", SIZES, |size| with_priorities(size, false)),
+    row("process: the same with pre-emption", LARGER, |size| with_priorities(size, true)),
+    row("process: the same with two resources at once", LARGER, two_at_once),
 ];

@@ -70,12 +70,14 @@ impl Group {
         self.members.iter().copied().filter(|member| member.get(watches).is_some())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn member_after(&self, after: Sequence, watches: &Slab<Armed>) -> Option<WatchRef> {
         let first = *self.members.front()?;
-        if first.since > after {
-            return Some(first);
-        }
+        if first.since > after { Some(first) } else { self.search_after(after, watches) }
+    }
+
+    #[inline(never)]
+    fn search_after(&self, after: Sequence, watches: &Slab<Armed>) -> Option<WatchRef> {
         let passed = self.members.partition_point(|member| member.since <= after);
         self.members.range(passed..).copied().find(|member| member.get(watches).is_some())
     }

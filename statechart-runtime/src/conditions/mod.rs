@@ -166,7 +166,13 @@ impl Tests {
 
     #[inline]
     fn make_stale(&mut self, test: Test) {
-        if let Some(last) = self.evaluation(test).filter(|last| last.number != STALE) {
+        self.make_stale_if(test, |number| number != STALE);
+    }
+
+    /// `is_due` is given the number of the test's last evaluation.
+    #[inline(always)]
+    fn make_stale_if(&mut self, test: Test, is_due: impl FnOnce(u64) -> bool) {
+        if let Some(last) = self.evaluation(test).filter(|last| is_due(last.number)) {
             last.number = STALE;
             let is_rate = last.rate.is_some();
             self.list_as_stale(test, is_rate);
@@ -184,7 +190,7 @@ impl Tests {
     }
 
     /// The first watch of a test that was armed after `after`.
-    #[inline]
+    #[inline(always)]
     fn member_after(&self, test: Test, after: Sequence) -> Option<WatchRef> {
         match test {
             Test::Own(key) => Some(WatchRef { since: self.watches[key.index()].since, key })

@@ -6,6 +6,8 @@
 
 use core::any::TypeId;
 
+use slab::Slab;
+
 use super::{Armed, Conditions, GroupKey, Owner, Reads, Test, Tests, Turn, WatchKey, WatchRef};
 use crate::agent::Dice;
 use crate::agent::id::AgentSlot;
@@ -68,6 +70,18 @@ impl Hazard {
         self.since = now;
     }
 
+    /// Makes the first of the other thresholds the lowest, if there is one.
+    #[cold]
+    fn search(&mut self, timers: &impl RateTimers, watches: &Slab<Armed>) -> Option<Entry> {
+        self.lowest = self.thresholds.pop(f64::INFINITY, |coming: &[Entry]| {
+            for armed in coming.iter().filter_map(|threshold| member(threshold).get(watches)) {
+                timers.expect(trigger_of(armed).0);
+            }
+            true
+        });
+        self.lowest
+    }
+
     fn add(&mut self, threshold: Entry) {
         match &mut self.lowest {
             Some(lowest) if threshold < *lowest => {
@@ -79,23 +93,26 @@ impl Hazard {
 }
 
 impl Tests {
+    /// The last value of a watch that is a rate.
+    #[inline]
+    fn rate_of(&self, armed: &Armed) -> Option<f64> {
+        armed.group.map_or(&armed.last, |group| &self.groups[group.index()].last).rate
+    }
+
     /// When a group next fires at its present rate, and for whom.
+    #[inline(always)]
     fn next_firing(&mut self, timers: &impl RateTimers, group: GroupKey) -> Option<(f64, Entry)> {
-        let Self { groups, watches, .. } = self;
-        let is_live = |threshold: &Entry| member(threshold).get(watches).is_some();
-        let group = &mut groups[group.index()];
+        let (group, watches) = (&mut self.groups[group.index()], &self.watches);
         let (rate, members, hazard) = (group.last.rate?, group.len(), &mut group.hazard);
         if hazard.thresholds.len() > 2 * members + 64 {
-            hazard.thresholds.retain(is_live);
+            core::hint::cold_path();
+            hazard.thresholds.retain(|threshold| member(threshold).get(watches).is_some());
         }
-        while !hazard.lowest.as_ref().is_some_and(is_live) {
-            hazard.lowest = hazard.thresholds.pop(f64::INFINITY, |coming: &[Entry]| {
-                for armed in coming.iter().filter_map(|threshold| member(threshold).get(watches)) {
-                    timers.expect(trigger_of(armed).0);
-                }
-                true
-            });
-            hazard.lowest?;
+        while hazard.lowest.is_none_or(|lowest| member(&lowest).get(watches).is_none()) {
+            hazard.lowest = hazard.thresholds.pop_at_hand(|| f64::INFINITY);
+            if hazard.lowest.is_none() {
+                hazard.search(timers, watches)?;
+            }
         }
         let lowest = hazard.lowest?;
         let time = hazard.since + (lowest.time - hazard.level).max(0.0) / rate;
@@ -116,8 +133,7 @@ impl Tests {
         let armed = member.get(&self.watches)?;
         let (agent, trigger) = trigger_of(armed);
         let stream = timers.stream(agent, trigger);
-        let last = armed.group.map_or(&armed.last, |group| &self.groups[group.index()].last);
-        let rate = last.rate.unwrap_or_default();
+        let rate = self.rate_of(armed).unwrap_or_default();
         match armed.group {
             Some(group) if matches!(self.groups[group.index()].pace, Pace::Shared) => {
                 let hazard = &mut self.groups[group.index()].hazard;
@@ -136,6 +152,7 @@ impl Tests {
 
 impl Conditions {
     /// A rate has fired, and has to draw its next firing.
+    #[inline]
     pub fn redraw(&mut self, key: WatchKey) {
         self.undrawn.push(WatchRef { since: self.tests.watches[key.index()].since, key });
     }
@@ -144,8 +161,7 @@ impl Conditions {
     #[inline]
     pub fn rate_of(&self, key: WatchKey) -> Option<(TriggerId, f64)> {
         let armed = &self.tests.watches[key.index()];
-        let last = armed.group.map_or(&armed.last, |group| &self.tests.groups[group.index()].last);
-        last.rate.map(|rate| (trigger_of(armed).1, rate))
+        self.tests.rate_of(armed).map(|rate| (trigger_of(armed).1, rate))
     }
 
     /// Takes the new value of a rate that reads only its own agent. The caller draws its next firing.
@@ -202,7 +218,7 @@ impl Conditions {
             }
             Pace::Shared if rate != old => {
                 group.hazard.catch_up(timers.now(), old);
-                self.unalarmed.push(key);
+                self.unalarmed.extend((self.unalarmed.last() != Some(&key)).then_some(key));
             }
             _ => {}
         }
@@ -215,10 +231,11 @@ impl Conditions {
             self.undrawn.sort_unstable();
             self.undrawn.dedup();
         }
-        for member in self.undrawn.drain(..) {
+        for &member in &self.undrawn {
             let group = self.tests.draw(timers, member);
             self.unalarmed.extend(group.filter(|group| self.unalarmed.last() != Some(group)));
         }
+        self.undrawn.clear();
         while let Some(group) = self.unalarmed.pop() {
             self.tests.set_alarm(timers, group);
         }
@@ -229,19 +246,25 @@ impl Conditions {
         self.tests.groups[group.index()].hazard.alarm == Some(*entry)
     }
 
-    /// A group's alarm has fallen due. If a member's rate fires, its timer is then due.
-    pub fn sound_alarm(&mut self, timers: &impl RateTimers, group: GroupKey, time: f64) {
+    /// A group's alarm has fallen due. Gives the member whose rate fires, if one does.
+    #[inline]
+    pub fn sound_alarm(
+        &mut self,
+        timers: &impl RateTimers,
+        group: GroupKey,
+        time: f64,
+    ) -> Option<(AgentSlot, TriggerId)> {
         let tests = &mut self.tests;
         tests.groups[group.index()].hazard.alarm = None;
         let firing = tests.next_firing(timers, group).filter(|&(next, _)| next <= time);
-        if let Some((_, threshold)) = firing {
-            let hazard = &mut tests.groups[group.index()].hazard;
-            (hazard.level, hazard.since, hazard.lowest) = (threshold.time, time, None);
-            let (agent, trigger) = trigger_of(&tests.watches[threshold.index as usize]);
-            timers.set_timer(agent, trigger, time);
-            // The rate may change in this instant, so the next alarm is set when that ends.
-            return self.unalarmed.push(group);
-        }
-        tests.set_alarm(timers, group);
+        let Some((_, threshold)) = firing else {
+            tests.set_alarm(timers, group);
+            return None;
+        };
+        let hazard = &mut tests.groups[group.index()].hazard;
+        (hazard.level, hazard.since, hazard.lowest) = (threshold.time, time, None);
+        // The rate may change in this instant, so the next alarm is set when that ends.
+        self.unalarmed.push(group);
+        Some(trigger_of(&tests.watches[threshold.index as usize]))
     }
 }

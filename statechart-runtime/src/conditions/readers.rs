@@ -113,21 +113,24 @@ fn is_current(tests: &mut Tests, (test, number): (Test, u64)) -> bool {
 }
 
 impl Subscribers {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, subscriber: (Test, u64), tests: &mut Tests) {
         if self.0.len() == self.0.capacity() {
-            self.0.retain(|&old| is_current(tests, old));
-            self.0.reserve(self.0.len());
+            self.make_room(tests);
         }
         self.0.push(subscriber);
     }
 
+    #[cold]
+    fn make_room(&mut self, tests: &mut Tests) {
+        self.0.retain(|&old| is_current(tests, old));
+        self.0.reserve(self.0.len());
+    }
+
     #[inline]
     fn notify(&mut self, tests: &mut Tests) {
-        while let Some(subscriber) = self.0.pop() {
-            if is_current(tests, subscriber) {
-                tests.make_stale(subscriber.0);
-            }
+        while let Some((test, number)) = self.0.pop() {
+            tests.make_stale_if(test, |last| last == number);
         }
     }
 }

@@ -16,8 +16,8 @@ impl Conditions {
                 return None;
             }
             let sweep = *self.sweep.get_or_insert_with(|| Sweep::begin(now()));
-            if let Some(turn) = self.next_in(sweep) {
-                return Some(turn);
+            if let Some((test, member)) = self.next_in(sweep) {
+                return Some(self.tests.turn(test, member));
             }
             core::mem::swap(&mut self.tests.stale_conditions, &mut self.next_sweep);
             self.sweep = None;
@@ -52,12 +52,20 @@ impl Conditions {
     }
 
     #[inline]
-    fn next_in(&mut self, sweep: Sweep) -> Option<Turn> {
-        // One stale test needs no putting in order.
-        if let (&[test], true) = (&self.tests.stale_conditions[..], self.turns.is_empty()) {
-            self.tests.stale_conditions.clear();
-            return self.member_to_visit(test, sweep).map(|member| self.tests.turn(test, member));
+    fn next_in(&mut self, sweep: Sweep) -> Option<(Test, WatchRef)> {
+        match (&self.tests.stale_conditions[..], self.turns.is_empty()) {
+            ([], true) => None,
+            // One stale test needs no putting in order.
+            (&[test], true) => {
+                self.tests.stale_conditions.clear();
+                self.member_to_visit(test, sweep).map(|member| (test, member))
+            }
+            _ => self.next_of_several(sweep),
         }
+    }
+
+    #[inline(never)]
+    fn next_of_several(&mut self, sweep: Sweep) -> Option<(Test, WatchRef)> {
         loop {
             for listed in 0..self.tests.stale_conditions.len() {
                 let test = self.tests.stale_conditions[listed];
@@ -69,9 +77,7 @@ impl Conditions {
             let (since, test) = self.turns.pop()?;
             // Steps since it was listed may have changed whose turn it is.
             match self.member_to_visit(test, sweep) {
-                Some(member) if member.since == since => {
-                    return Some(self.tests.turn(test, member));
-                }
+                Some(member) if member.since == since => return Some((test, member)),
                 Some(member) => _ = self.turns.push((member.since, test)),
                 None => {}
             }
@@ -79,7 +85,7 @@ impl Conditions {
     }
 
     /// A stale test whose turn has passed is left for the next sweep.
-    #[inline]
+    #[inline(always)]
     fn member_to_visit(&mut self, test: Test, sweep: Sweep) -> Option<WatchRef> {
         if !self.tests.is_stale(test, false) {
             return None;

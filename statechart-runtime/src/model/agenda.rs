@@ -129,7 +129,8 @@ impl Agenda {
                 return Next::Paused;
             }
             let left = pending & !self.done();
-            if let Some(work) = END_OF_INSTANT.into_iter().find(|&work| left & work as u8 != 0)
+            if left != 0
+                && let Some(work) = END_OF_INSTANT.into_iter().find(|&work| left & work as u8 != 0)
                 && !self.calendar.borrow_mut().is_due(self.now())
             {
                 return Next::EndOfInstant(work);
@@ -144,6 +145,17 @@ impl Agenda {
     /// Whether the next thing to be done is at a later time.
     pub fn is_instant_over(&self) -> bool {
         self.pending.0.get() == 0 && !self.calendar.borrow().is_due(self.now())
+    }
+
+    /// Whether another entry would be next, if it had the time of the one just taken off the calendar.
+    pub fn would_be_next(&self, time: f64) -> bool {
+        !(self.avoids_short_cuts || self.has_spawned() || self.calendar.borrow().is_due(time))
+    }
+
+    /// Whether the instant's conditions, which have been tested, leave nothing before its rates.
+    pub fn has_only_watches(&self) -> bool {
+        const WATCHES: u8 = EndOfInstant::Conditions as u8 | EndOfInstant::Rates as u8;
+        self.pending.0.get() == WATCHES && !self.avoids_short_cuts
     }
 
     /// The event that is next, unless agents have been spawned.

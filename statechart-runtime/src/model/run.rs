@@ -83,7 +83,7 @@ impl Simulation {
                 self.closures.remove(key.index())(self);
             }
             Event::Rounds => self.run_rounds(entry.time)?,
-            Event::Alarm(group) => state.sound_alarm(group, &entry),
+            Event::Alarm(group) => return Ok(state.sound_alarm(group, &entry)),
             #[cfg(feature = "process")]
             Event::Process(_) => return extensions::run_event(self, entry),
         }

@@ -9,7 +9,9 @@ use super::agents::Row;
 use super::event::Event;
 use super::state::ModelState;
 use crate::agent::id::AgentSlot;
+use crate::calendar::Entry;
 use crate::chart::TriggerId;
+use crate::engine::Sequence;
 
 /// Fewer stale entries than this are never worth removing.
 const FEW_STALE_ENTRIES: usize = 1024;
@@ -17,25 +19,35 @@ const FEW_STALE_ENTRIES: usize = 1024;
 impl ModelState {
     /// Sets a timer from outside the agent's own steps.
     pub fn set_timer(&self, slot: AgentSlot, trigger: TriggerId, deadline: f64) {
-        if let Some(layout) = self.agents.layout(slot) {
-            let row = self.agents.row(slot);
-            row.start_timer(
-                layout.trigger(trigger).timer,
-                trigger,
-                deadline,
-                self.agenda.next_sequence(),
-            );
+        if let Some((row, _)) = self.start_timer(slot, trigger, deadline) {
             self.schedule_timers(slot, row);
         }
+    }
+
+    /// Sets a timer, and gives its entry for the caller to run, in place of the calendar.
+    #[inlined]
+    pub(super) fn set_timer_to_run(&self, slot: AgentSlot, trigger: TriggerId, deadline: f64) -> Option<Entry> {
+        let (row, sequence) = self.start_timer(slot, trigger, deadline)?;
+        // The step schedules the agent's other timers anew, which leaves their entry stale.
+        if let Some((.., true)) = row.take_unscheduled() {
+            self.agenda.count_stale(1);
+        }
+        Some(Event::Timer(slot, trigger).at(deadline, sequence))
+    }
+
+    #[inlined]
+    fn start_timer(&self, slot: AgentSlot, trigger: TriggerId, deadline: f64) -> Option<(Row<'_>, Sequence)> {
+        let (layout, row) = (self.agents.layout(slot)?, self.agents.row(slot));
+        let sequence = self.agenda.next_sequence();
+        row.start_timer(layout.trigger(trigger).timer, trigger, deadline, sequence);
+        Some((row, sequence))
     }
 
     /// Has a trigger fire ahead of all else, even the agent's timers that are due.
     #[cfg(feature = "process")]
     pub fn fire_next(&self, slot: AgentSlot, trigger: TriggerId) {
-        if let Some(layout) = self.agents.layout(slot) {
-            let (timer, sequence) = (layout.trigger(trigger).timer, self.agenda.next_sequence());
-            self.agents.row(slot).start_timer(timer, trigger, self.now(), sequence);
-            self.agenda.enqueue_entry_first(Event::Timer(slot, trigger).at(self.now(), sequence));
+        if let Some(entry) = self.set_timer_to_run(slot, trigger, self.now()) {
+            self.agenda.enqueue_entry_first(entry);
         }
     }
 

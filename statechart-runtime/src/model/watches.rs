@@ -101,13 +101,19 @@ impl ModelState {
         self.conditions.borrow_mut().notice_changes(&self.reads, count);
     }
 
-    pub(super) fn sound_alarm(&self, group: GroupKey, entry: &Entry) {
+    /// If a rate fires, its timer is then due. Gives the entry for that, if it would be next anyway.
+    pub(super) fn sound_alarm(&self, group: GroupKey, entry: &Entry) -> Option<Entry> {
         let mut conditions = self.conditions.borrow_mut();
-        if conditions.is_alarm(group, entry) {
-            conditions.sound_alarm(self, group, entry.time);
-        } else {
+        if !conditions.is_alarm(group, entry) {
             self.agenda.count_stale(-1);
+            return None;
         }
+        let (agent, trigger) = conditions.sound_alarm(self, group, entry.time)?;
+        if self.agenda.would_be_next(entry.time) {
+            return self.set_timer_to_run(agent, trigger, entry.time);
+        }
+        self.set_timer(agent, trigger, entry.time);
+        None
     }
 
     fn layout_of_armed(&self, slot: AgentSlot) -> &'static Layout {
@@ -148,6 +154,7 @@ impl RateTimers for ModelState {
 
 impl Simulation {
     /// Tests conditions until one holds, and runs that. The sweep goes on when the agenda says so.
+    #[inline(never)]
     pub(super) fn test_conditions(self: &mut Box<Self>) -> StepResult {
         self.state.notice_changes();
         for tests in 1.. {
@@ -176,7 +183,7 @@ impl Simulation {
             }
         }
         self.state.agenda.mark_done(EndOfInstant::Conditions);
-        Ok(())
+        if self.state.agenda.has_only_watches() { self.update_rates() } else { Ok(()) }
     }
 
     #[inlined]

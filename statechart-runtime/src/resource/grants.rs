@@ -273,9 +273,13 @@ impl Resources {
     #[inline(never)]
     fn close_all(&self, state: &ModelState, request: RequestId) {
         let mut table = self.table.borrow_mut();
-        table.parts(request).for_each(|part| table.close(state, part));
-        let _options = core::mem::take(&mut table.closed);
+        if table.records[request].stage == Stage::Held {
+            table.release::<false>(state, request);
+        } else {
+            table.parts(request).for_each(|part| table.close(state, part));
+        }
         drop(table);
+        while let Some(_options) = { self.table.borrow_mut().closed.pop() } {}
     }
 
     pub fn run_on_release(&self, sim: &mut Simulation, request: RequestId) -> StepResult {

@@ -135,17 +135,17 @@ impl WaitQueue {
         self.is_bare.set(false);
     }
 
+    #[inline]
     pub(super) fn review_followers(&self) {
         self.is_bare.set(self.has_no_followers());
     }
 
     #[inline]
     fn has_no_followers(&self) -> bool {
+        let is_alone = self.is_plain && self.servers[0].has_no_followers() && !self.is_read.get();
         #[cfg(feature = "stats")]
-        if self.waiting_times.is_some() || self.lengths.is_some() {
-            return false;
-        }
-        self.is_plain && !self.is_read.get() && self.servers.iter().all(Server::has_no_followers)
+        let is_alone = is_alone && self.waiting_times.is_none() && self.lengths.is_none();
+        is_alone
     }
 
     /// Reports its length and a member's units, now and whenever they change.
