@@ -44,7 +44,12 @@ fn puts(size: u32, capacity: usize) -> u64 {
 fn drains(size: u32) -> u64 {
     let mut model = Model::new(0);
     let tank = model.add_tank("tank", 10.0, 0.0);
-    waiting(model, size, async move |p| p.drain(tank, 1.0).await, async move |p| p.fill(tank, 1.0).await)
+    waiting(
+        model,
+        size,
+        async move |p| p.drain(tank, 1.0).await,
+        async move |p| p.fill(tank, 1.0).await,
+    )
 }
 
 const SIZES: [u32; 2] = [100, 1_000_000];

@@ -68,6 +68,32 @@ fn own_conditions_and_rates_do_the_same_without_short_cuts() {
     }
 }
 
+#[test]
+fn so_do_shared_rates_that_keep_changing() {
+    statechart! {
+        chart Share for Drill {
+            initial Working;
+            ignore(_);
+            state Working {
+                onRate((cx.world().len() % 3) as f64) { self.note(cx, "shared"); }
+                every(1.0) { self.note(cx, "tick"); }
+                onCondition(cx.world().len() % 7 == 0) { self.note(cx, "seventh"); transitionTo(Resting); }
+            }
+            state Resting { onTimeout(0.5) => Working; }
+        }
+    }
+    let run = |prepare: fn(&mut Model<Log>)| {
+        let mut model = Model::new(Log::new());
+        prepare(&mut model);
+        (0..4).for_each(|_| _ = model.add(Drill::default(), Share::CHART));
+        model.run_until(1000.0).unwrap();
+        model.world().clone()
+    };
+    let lines = run(|_| {});
+    assert!(lines.iter().filter(|line| line.2 == "shared").count() > 1000);
+    assert_eq!(lines, run(Model::avoid_short_cuts));
+}
+
 #[derive(Agent)]
 struct Kiln;
 impl AgentResource for Kiln {}

@@ -116,3 +116,48 @@ fn so_it_does_while_processes_come_and_go_and_their_waits_are_cut_short() {
     assert!(*model.world() > customers);
     assert!(growth < 50_000, "{growth} bytes");
 }
+
+#[test]
+#[cfg(feature = "process")]
+fn so_it_does_while_triggers_that_skip_the_calendar_fire_beside_a_far_timeout() {
+    #[derive(Agent)]
+    #[agent(world = u32)]
+    struct Packer {
+        belt: Store<()>,
+    }
+
+    statechart! {
+        chart Packing for Packer {
+            initial OnShift;
+            state OnShift {
+                initial Taking;
+                onTimeout(1e9) {}
+                state Taking {
+                    onAwait({ let belt = self.belt; async move |p| p.get(belt).await }) => reenter(Taking);
+                }
+            }
+        }
+    }
+
+    statechart! {
+        chart Feeding for Packer {
+            initial OnShift;
+            state OnShift {
+                onTimeout(1e9) {}
+                onRate(f64::from(1 + cx.world() % 2)) {
+                    *cx.world_mut() += 1;
+                    cx.store(self.belt).try_put(()).unwrap();
+                }
+            }
+        }
+    }
+
+    let mut model = Model::new(0);
+    let belt = model.add_store("belt", None);
+    model.add(Packer { belt }, Packing::CHART);
+    model.add(Packer { belt }, Feeding::CHART);
+    model.run_until(5000.0).unwrap();
+    let growth = measure(|| model.run_until(50_000.0).unwrap()).bytes_current;
+    assert!(*model.world() > 60_000 && model.store(belt).is_empty());
+    assert!(growth < 100_000, "{growth} bytes");
+}

@@ -26,7 +26,12 @@ impl ModelState {
 
     /// Sets a timer, and gives its entry for the caller to run, in place of the calendar.
     #[inlined]
-    pub(super) fn set_timer_to_run(&self, slot: AgentSlot, trigger: TriggerId, deadline: f64) -> Option<Entry> {
+    pub(super) fn set_timer_to_run(
+        &self,
+        slot: AgentSlot,
+        trigger: TriggerId,
+        deadline: f64,
+    ) -> Option<Entry> {
         let (row, sequence) = self.start_timer(slot, trigger, deadline)?;
         // The step schedules the agent's other timers anew, which leaves their entry stale.
         if let Some((.., true)) = row.take_unscheduled() {
@@ -36,7 +41,12 @@ impl ModelState {
     }
 
     #[inlined]
-    fn start_timer(&self, slot: AgentSlot, trigger: TriggerId, deadline: f64) -> Option<(Row<'_>, Sequence)> {
+    fn start_timer(
+        &self,
+        slot: AgentSlot,
+        trigger: TriggerId,
+        deadline: f64,
+    ) -> Option<(Row<'_>, Sequence)> {
         let (layout, row) = (self.agents.layout(slot)?, self.agents.row(slot));
         let sequence = self.agenda.next_sequence();
         row.start_timer(layout.trigger(trigger).timer, trigger, deadline, sequence);

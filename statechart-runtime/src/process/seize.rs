@@ -267,7 +267,7 @@ impl<S: SeizableTogether> Cause for JointGrant<S> {
     ) -> Option<S::Allocations> {
         let Registration::Request(first) = *ended? else { return None };
         let parts = executor.resources.table.borrow_mut().split(first);
-        Some(S::allocations(GrantedParts(executor, &parts.collect::<alloc::vec::Vec<_>>())))
+        Some(S::allocations(GrantedParts(executor, &parts)))
     }
 }
 

@@ -90,7 +90,7 @@ impl Resources {
         {
             let server = &queue.servers[member.index()];
             let mut excess = if server.rule == CapacityRule::Preempt { server.excess() } else { 0 };
-            for (_, request) in holdings.victims(ServerId { queue: id, member }, None) {
+            for (_, request) in holdings.victims(ServerId { queue: id, member }) {
                 if excess == 0 {
                     break;
                 }
@@ -219,7 +219,7 @@ impl Resources {
     pub fn serve(&self, sim: &mut Simulation) -> StepResult<Option<WaitId>> {
         let mut table = self.table.borrow_mut();
         let queue = table.queue(table.dirty.first);
-        if queue.is_bare() && queue.waiting.is_in_order() {
+        if queue.is_bare() {
             let granted = grant_first::<true>(&sim.state, &mut table);
             return Ok(granted.and_then(|granted| granted.notify(&sim.state)));
         }
@@ -232,7 +232,7 @@ impl Resources {
     fn serve_with_followers(&self, sim: &mut Simulation) -> StepResult<Option<WaitId>> {
         let mut table = self.table.borrow_mut();
         let queue = table.queue(table.dirty.first);
-        if !(queue.is_plain && queue.waiting.is_in_order()) {
+        if !queue.is_plain {
             drop(table);
             return self.serve_by_search(sim);
         }

@@ -8,7 +8,7 @@ use super::order::Rank;
 use super::request::RequestId;
 
 /// A resource's position among those that serve its queue.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Member(pub u32);
 
 impl Member {
@@ -106,7 +106,19 @@ impl Lanes {
     }
 
     /// A member's free units, or the requests that name it, have changed.
+    #[inline]
     pub fn refit(&mut self, member: Member, free: u32) {
+        if !(self.is_empty() && self.fitted.is_empty()) {
+            self.fit(member, free);
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.requests.is_empty()
+    }
+
+    fn fit(&mut self, member: Member, free: u32) {
         if let Some(rank) = self.fitted.remove(&member) {
             self.fitting.remove(&rank);
         }

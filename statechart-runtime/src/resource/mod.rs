@@ -6,6 +6,7 @@
 
 mod activity;
 mod answers;
+mod chains;
 mod deadlock;
 mod grants;
 mod holdings;

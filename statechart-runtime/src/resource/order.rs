@@ -111,39 +111,45 @@ impl<T> ServiceOrder<T> {
         self.out_of_order.insert(rank, entry);
     }
 
-    /// Whether the entries are served in the order in which they came.
-    #[inline]
-    pub fn is_in_order(&self) -> bool {
-        self.out_of_order.is_empty()
-    }
-
     /// Takes out the first entry if `is_wanted` says so.
     #[inline(always)]
     pub fn pop_if(&mut self, is_wanted: impl FnOnce(Rank, &T) -> bool) -> Option<(Rank, T)> {
-        debug_assert!(self.is_in_order());
+        if !self.out_of_order.is_empty() && self.is_led_out_of_order() {
+            return self.pop_out_of_order(is_wanted);
+        }
         let (rank, first) = self.line.get_mut(self.first)?;
         let popped = (*rank, first.take_if(|first| is_wanted(*rank, first))?);
         (self.first, self.len) = (self.first + 1, self.len - 1);
-        if self.first + self.len != self.line.len() {
+        if self.line.get(self.first).is_some_and(|next| next.1.is_none()) {
             self.pass_gaps();
         }
         Some(popped)
     }
 
+    /// Whether the first entry is among `out_of_order`.
+    #[cold]
+    fn is_led_out_of_order(&self) -> bool {
+        let first = self.out_of_order.first_key_value();
+        first.is_some_and(|(rank, _)| self.line.get(self.first).is_none_or(|other| *rank < other.0))
+    }
+
+    #[inline(never)]
+    fn pop_out_of_order(&mut self, is_wanted: impl FnOnce(Rank, &T) -> bool) -> Option<(Rank, T)> {
+        let first =
+            self.out_of_order.first_entry().filter(|one| is_wanted(*one.key(), one.get()))?;
+        self.len -= 1;
+        Some(first.remove_entry())
+    }
+
     #[inline(always)]
     pub fn pop_first(&mut self) -> Option<(Rank, T)> {
-        if self.is_in_order() {
-            return self.pop_if(|_, _| true);
-        }
-        core::hint::cold_path();
-        let (rank, _) = self.search_from(Rank::FRONT)?;
-        Some((rank, self.remove_anywhere(rank)?))
+        self.pop_if(|_, _| true)
     }
 
     #[inline]
     pub fn remove(&mut self, rank: Rank) -> Option<T> {
-        let first = self.is_in_order().then(|| self.pop_if(|first, _| first == rank));
-        first.flatten().map(|first| first.1).or_else(|| self.remove_anywhere(rank))
+        let first = self.pop_if(|first, _| first == rank);
+        first.map(|first| first.1).or_else(|| self.remove_anywhere(rank))
     }
 
     #[inline(never)]
@@ -201,7 +207,7 @@ impl<T> ServiceOrder<T> {
     #[inline(always)]
     pub fn first_from(&self, rank: Rank) -> Option<(Rank, &T)> {
         match self.line.get(self.first) {
-            first if self.is_in_order() && first.is_none_or(|first| first.0 >= rank) => {
+            first if self.out_of_order.is_empty() && first.is_none_or(|first| first.0 >= rank) => {
                 first.and_then(filled)
             }
             _ => self.search_from(rank),
@@ -210,9 +216,19 @@ impl<T> ServiceOrder<T> {
 
     #[inline(never)]
     fn search_from(&self, rank: Rank) -> Option<(Rank, &T)> {
-        let place = self.in_order().partition_point(|other| other.0 < rank);
-        let in_order = self.in_order()[place..].iter().find_map(filled);
-        let other = self.out_of_order.range(rank..).next().map(|(&rank, entry)| (rank, entry));
+        // Mostly it is the very first that is sought.
+        let in_order = self.line.get(self.first).filter(|first| first.0 >= rank).map_or_else(
+            || {
+                let place = self.in_order().partition_point(|other| other.0 < rank);
+                self.in_order()[place..].iter().find_map(filled)
+            },
+            filled,
+        );
+        let other = match self.out_of_order.first_key_value() {
+            Some((first, _)) if *first < rank => self.out_of_order.range(rank..).next(),
+            first => first,
+        };
+        let other = other.map(|(&rank, entry)| (rank, entry));
         in_order.into_iter().chain(other).min_by_key(|entry| entry.0)
     }
 }

@@ -325,6 +325,9 @@ impl WaitQueue {
         is_exempt: bool,
     ) {
         let Some(exempt) = &mut self.exempt else { return };
+        if !is_exempt && exempt.joint.is_empty() && exempt.single.is_empty() {
+            return;
+        }
         exempt.joint.remove(&record.rank());
         exempt.single.remove(record.lane(), record.rank());
         match (is_exempt, is_joint) {

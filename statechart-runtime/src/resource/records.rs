@@ -9,7 +9,7 @@ use super::order::Rank;
 use super::request::{Demand, QueueId, Request, RequestId, SharedOptions};
 use crate::model::TaskId;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct ServerId {
     pub queue: QueueId,
     pub member: Member,

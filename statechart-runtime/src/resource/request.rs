@@ -44,7 +44,7 @@ pub trait AgentResource: Agent {
 }
 
 /// A queue's position among those of its model.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct QueueId(pub u32);
 
 /// The key of a request, from when it is made until it is withdrawn or released. It is then reused.
@@ -331,6 +331,9 @@ impl<S: Seizable> SeizableParts for S {
         [self.into_seize().demand]
     }
 }
+
+/// Of a joint request.
+pub(super) const MOST_PARTS: usize = 6;
 
 /// Calls a macro with the size, and the name and index of each part, of every joint request.
 macro_rules! for_each_tuple {

@@ -14,7 +14,7 @@ use super::members::{Lanes, Member};
 use super::order::Rank;
 use super::queue::WaitQueue;
 use super::records::ServerId;
-use super::request::{QueueId, RequestId};
+use super::request::{MOST_PARTS, QueueId, RequestId};
 use super::table::ResourceTable;
 use crate::agent::ErrorKind;
 use crate::conditions::{Owner, Watch};
@@ -82,7 +82,8 @@ impl<'a> Search<'a> {
             let last = lanes.first_for(Member::ANY, queue.smallest_capacity, Rank::FRONT);
             lanes.next_head(from).filter(|head| last.is_none_or(|last| head.0 <= last.0))
         };
-        let exempt = queue.exempt.as_ref().and_then(|exempt| head(&exempt.single));
+        let exempt = queue.exempt.as_ref().filter(|exempt| !exempt.single.is_empty());
+        let exempt = exempt.and_then(|exempt| head(&exempt.single));
         queue.lanes.as_deref().and_then(head).into_iter().chain(exempt).min()
     }
 
@@ -174,12 +175,14 @@ impl<'a> Search<'a> {
             return self.plan_part(request);
         };
         // Those with the least choice go first, so that the others do not take their member.
-        let mut parts = joint.to_vec();
+        let mut parts = [request; MOST_PARTS];
+        let parts = &mut parts[..joint.len()];
+        parts.copy_from_slice(&joint);
         parts.sort_by_key(|&part| {
             let record = &self.table().records[part];
             (record.server.member == Member::ANY, core::cmp::Reverse(record.request.units))
         });
-        for part in parts {
+        for &mut part in parts {
             if !self.plan_part(part)? {
                 return Ok(false);
             }
@@ -188,7 +191,11 @@ impl<'a> Search<'a> {
     }
 
     /// The units of a server that some of the plan's grants or victims stand for.
+    #[inline]
     fn units_among(&self, planned: &[Candidate], server: ServerId) -> u64 {
+        if planned.is_empty() {
+            return 0;
+        }
         let table = self.table();
         let here = planned.iter().filter(|one| one.member == server.member);
         let records = here.map(|one| &table.records[one.request]);
@@ -197,6 +204,7 @@ impl<'a> Search<'a> {
     }
 
     /// The units that a server would have free after the plan so far.
+    #[inline]
     fn spare(&self, server: ServerId) -> u64 {
         let free = self.queue(server.queue).servers[server.member.index()].free;
         (u64::from(free) + self.units_among(&self.plan.victims, server))
@@ -250,8 +258,8 @@ impl<'a> Search<'a> {
         let (priority, mut after) = (self.table().records[request].request.priority, None);
         loop {
             let table = self.table();
-            let next = table.holdings.as_ref().and_then(|all| all.victims(asked, after).next());
-            let Some((rank, victim)) = next.filter(|(rank, _)| rank.0 < priority) else {
+            let next = table.holdings.as_ref().and_then(|all| all.next_victim(asked, after));
+            let Some((_, victim)) = next.filter(|&(lower, _)| lower < priority) else {
                 return Ok(false);
             };
             let server = table.records[victim].server;
@@ -266,7 +274,7 @@ impl<'a> Search<'a> {
             } else if server == asked {
                 return Ok(false);
             }
-            after = Some(rank);
+            after = next;
         }
     }
 
@@ -280,8 +288,8 @@ impl<'a> Search<'a> {
         let excess = table.queue(server.queue).servers[member.index()].excess();
         let needed = lacking + u64::from(excess);
         let (mut victims, mut found) = (Vec::new(), 0);
-        let lower = table.holdings.as_ref()?.victims(server, None);
-        for (_, request) in lower.take_while(|(rank, _)| rank.0 < record.request.priority) {
+        let lower = table.holdings.as_ref()?.victims(server);
+        for (_, request) in lower.take_while(|&(lower, _)| lower < record.request.priority) {
             let (victim, holder) = (Candidate { request, member }, &table.records[request]);
             if Requester::from(holder.holder) == record.holder.into()
                 || self.plan.victims.contains(&victim)

@@ -170,7 +170,10 @@ impl<C: Contents> Stock<C> {
             self.has_queued_offer = true;
             Stocks::of(state).is_handing_over.set(true);
             state.agenda.enqueue_first(offer);
-        } else if is_awaited && !self.has_queued_offer && self.contents.may_allow(&self.waiters) {
+        } else if is_awaited
+            && !self.has_queued_offer
+            && (self.alarm.is_some() || self.contents.may_allow(&self.waiters))
+        {
             self.has_queued_offer = true;
             state.agenda.enqueue(offer);
         }

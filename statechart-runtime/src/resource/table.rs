@@ -8,12 +8,12 @@ use alloc::vec::Vec;
 
 use super::activity::{Activity, Holder, Subject, report};
 use super::answers::{Answers, Candidate};
-use super::holdings::{Holdings, Requester, requests_of};
+use super::holdings::{Holdings, Requester};
 use super::members::Member;
 use super::order::Rank;
 use super::queue::{DirtyQueues, WaitQueue};
 use super::records::{Record, Records, ServerId, Stage};
-use super::request::{Demand, QueueId, Request, RequestId, SharedOptions, Target};
+use super::request::{Demand, MOST_PARTS, QueueId, Request, RequestId, SharedOptions, Target};
 use super::server::{CapacityRule, Server, ShouldGrant};
 use crate::agent::ErrorKind;
 use crate::agent::id::{AgentSlot, RawAgentId};
@@ -115,32 +115,34 @@ impl ResourceTable {
     }
 
     /// Begins to keep `holdings`, if it does not yet.
+    #[inline]
     pub(super) fn track(&mut self) -> &mut Holdings {
         if self.holdings.is_none() {
-            let mut holdings = Box::<Holdings>::default();
-            self.queues.iter_mut().for_each(WaitQueue::track);
-            let open: Vec<_> = self.records.iter().map(|(id, _)| id).collect();
-            for &id in &open {
-                let record = &mut self.records[id];
-                holdings.open(id);
-                match record.stage {
-                    // Those of one priority were served in the order in which they asked.
-                    Stage::Held => {
-                        record.stage = Stage::Tracked;
-                        holdings.insert(id, record, Some(record.sequence));
-                    }
-                    Stage::Waiting => _ = holdings.waiting.insert((record.holder.into(), id)),
-                    _ => {}
-                }
-            }
-            for &(_, id) in holdings.waiting.iter().filter(|one| holdings.holds_units(one.0)) {
-                let record = &self.records[id];
-                let queue = &mut self.queues[record.server.queue.0 as usize];
-                queue.exempt(id, record, false, true);
-            }
-            self.holdings = Some(holdings);
+            self.holdings = Some(self.gather_holdings());
         }
         self.holdings.get_or_insert_default()
+    }
+
+    #[cold]
+    fn gather_holdings(&mut self) -> Box<Holdings> {
+        let mut holdings = Box::<Holdings>::default();
+        self.queues.iter_mut().for_each(WaitQueue::track);
+        let mut open: Vec<_> = self.records.iter().map(|(id, _)| id).collect();
+        // Those of one priority were served in the order in which they asked.
+        open.sort_by_key(|&id| (self.records[id].stage != Stage::Held, self.records[id].sequence));
+        for id in open {
+            let record = &mut self.records[id];
+            let queue = &mut self.queues[record.server.queue.0 as usize];
+            holdings.open(id);
+            if record.stage == Stage::Held {
+                record.stage = Stage::Tracked;
+                holdings.add_victim(id, record, queue.name.is_some());
+                holdings.count(record.holder.into(), true);
+            } else if record.stage == Stage::Waiting && holdings.join(id, record) {
+                queue.exempt(id, record, false, true);
+            }
+        }
+        holdings
     }
 
     /// Reports all that happens from now on, and how things stand.
@@ -209,19 +211,19 @@ impl ResourceTable {
         holder: Holder,
         sequence: u64,
     ) -> Result<RequestId, ErrorKind> {
-        let servers = parts.iter().map(|part| {
-            let server = self.find(state, part.target)?;
-            check_units(part, self.queue(server.queue).largest(server.member)).map(|()| server)
-        });
-        let servers = servers.collect::<Result<Vec<_>, _>>()?;
-        for &server in &servers {
-            self.check_together(server, parts, &servers)?;
+        let servers = &mut [ServerId::default(); MOST_PARTS][..parts.len()];
+        for (server, part) in servers.iter_mut().zip(&*parts) {
+            *server = self.find(state, part.target)?;
+            check_units(part, self.queue(server.queue).largest(server.member))?;
+        }
+        for &server in &*servers {
+            self.check_together(server, parts, servers)?;
         }
         self.track();
         let priority = parts.iter().map(|part| part.priority).max().unwrap_or(0);
         let later = core::iter::repeat_with(|| state.agenda.next_sequence().0);
         let each = parts.iter_mut().zip(servers).zip([sequence].into_iter().chain(later));
-        let ids = each.map(|((part, server), sequence)| {
+        let ids = each.map(|((part, &mut server), sequence)| {
             part.priority = priority;
             self.records.open((part, server), holder, sequence, state.now())
         });
@@ -304,21 +306,18 @@ impl ResourceTable {
     }
 
     /// Makes the parts of a joint request into requests of their own, and gives them.
-    pub fn split(&mut self, id: RequestId) -> impl Iterator<Item = RequestId> + use<> {
-        let parts = self.parts(id);
-        self.parts(id).for_each(|part| self.track().details_mut(part).joint = None);
+    pub fn split(&mut self, id: RequestId) -> Rc<[RequestId]> {
+        let parts = self.joint(id).cloned().unwrap_or_else(|| [id].into());
+        parts.iter().for_each(|&part| self.track().details_mut(part).joint = None);
         parts
     }
 
     fn join(&mut self, state: &ModelState, id: RequestId) {
         let (record, is_joint) = (&self.records[id], self.waiting_joint(id).is_some());
-        let (queue, who) = (&mut self.queues[record.server.queue.0 as usize], record.holder.into());
+        let queue = &mut self.queues[record.server.queue.0 as usize];
         queue.join(state, id, &self.records);
-        if let Some(holdings) = &mut self.holdings {
-            holdings.waiting.insert((who, id));
-            if holdings.holds_units(who) {
-                queue.exempt(id, record, is_joint, true);
-            }
+        if self.holdings.as_mut().is_some_and(|holdings| holdings.join(id, record)) {
+            queue.exempt(id, record, is_joint, true);
         }
         self.dirty.push(state, &mut self.queues, record.server.queue);
         self.report_request(state, id);
@@ -327,13 +326,13 @@ impl ResourceTable {
     /// Takes a request out of its queue, to be granted or cancelled.
     pub(super) fn leave(&mut self, state: &ModelState, id: RequestId) {
         let record = &self.records[id];
-        let (queue, who) = (&mut self.queues[record.server.queue.0 as usize], record.holder.into());
+        let queue = &mut self.queues[record.server.queue.0 as usize];
         queue.leave(state, record);
         self.answers.forget_all(state, id);
         if let Some(holdings) = &mut self.holdings {
-            holdings.waiting.remove(&(who, id));
+            holdings.leave(id, record);
             queue.exempt(id, record, false, false);
-            if holdings.preempted.remove(&(who, id)) {
+            if record.stage == Stage::Preempted {
                 tell_process(state, record.holder);
             }
         }
@@ -350,29 +349,31 @@ impl ResourceTable {
         queue.allocate::<false>(state, record, member);
         if let Some(holdings) = &mut self.holdings {
             record.stage = Stage::Tracked;
-            if holdings.insert(request, record, Some(state.agenda.next_sequence().0)) {
-                let who = record.holder.into();
-                self.update_exemptions(state, who);
-            }
+            holdings.add_victim(request, record, queue.name.is_some());
+            let holder = record.holder;
+            self.count_holding(state, holder, true);
             self.report_request(state, request);
         }
     }
 
-    /// A requester has come to hold units, or ceased to, which decides whether joint requests block it.
-    fn update_exemptions(&mut self, state: &ModelState, who: Requester) {
-        let Some(holdings) = &self.holdings else { return };
-        for id in requests_of(&holdings.waiting, who) {
+    /// Whether a requester holds units decides whether joint requests block it.
+    fn count_holding(&mut self, state: &ModelState, holder: Holder, is_held: bool) {
+        let is_decisive = self.track().count(holder.into(), is_held);
+        let Some(holdings) = self.holdings.as_ref().filter(|_| is_decisive) else { return };
+        for id in holdings.ungranted(holder.into()) {
             let (record, is_joint) = (&self.records[id], self.waiting_joint(id).is_some());
             let queue = record.server.queue;
-            self.queues[queue.0 as usize].exempt(id, record, is_joint, holdings.holds_units(who));
+            self.queues[queue.0 as usize].exempt(id, record, is_joint, is_held);
             self.dirty.push(state, &mut self.queues, queue);
         }
     }
 
     fn untrack(&mut self, state: &ModelState, id: RequestId) {
         let record = &self.records[id];
-        if self.holdings.as_mut().is_some_and(|holdings| holdings.remove(id, record)) {
-            self.update_exemptions(state, record.holder.into());
+        if let Some(holdings) = &mut self.holdings {
+            let is_shared = self.queues[record.server.queue.0 as usize].name.is_some();
+            holdings.remove_victim(id, record, is_shared);
+            self.count_holding(state, record.holder, false);
         }
     }
 
@@ -391,7 +392,6 @@ impl ResourceTable {
         record.stage = Stage::Preempted;
         let holder = record.holder;
         self.track().details_mut(id).was_preempted = true;
-        self.track().preempted.insert((holder.into(), id));
         self.join(state, id);
         tell_process(state, holder);
     }
@@ -450,11 +450,13 @@ impl ResourceTable {
     /// Of a state's request, with all its parts.
     pub fn tenure(&self, id: RequestId) -> Tenure {
         let Some(holdings) = &self.holdings else { return Tenure::Fresh };
-        let restarts = |part| self.records[part].request.has(|options| options.restarts);
-        if self.parts(id).any(|part| self.is_preempted(part)) {
+        let restarts =
+            |&part: &RequestId| self.records[part].request.has(|options| options.restarts);
+        let parts = self.joint(id).map_or(core::slice::from_ref(&id), |parts| parts);
+        if parts.iter().any(|&part| self.is_preempted(part)) {
             Tenure::Preempted
-        } else if self.parts(id).any(|part| holdings.details(part).was_preempted)
-            && !self.parts(id).any(restarts)
+        } else if parts.iter().any(|&part| holdings.details(part).was_preempted)
+            && !parts.iter().any(restarts)
         {
             Tenure::Regained
         } else {
@@ -488,7 +490,7 @@ impl ResourceTable {
     /// The pre-empted requests that a process's slot has made.
     pub fn losses(&self, task: TaskId) -> impl Iterator<Item = Loss> {
         self.holdings.iter().flat_map(move |holdings| {
-            requests_of(&holdings.preempted, Requester::Process(task)).map(|id| {
+            holdings.preempted(Requester::Process(task)).map(|id| {
                 let Record { sequence, ref request, .. } = self.records[id];
                 let owned_since = holdings.details(id).adopted_at.unwrap_or(sequence);
                 Loss { sequence, owned_since, restarts: request.has(|options| options.restarts) }
@@ -510,14 +512,12 @@ impl ResourceTable {
         if self.is_preempted(id) {
             self.leave(state, id);
             self.records[id].holder = holder;
-            self.track().preempted.insert((holder.into(), id));
             self.join(state, id);
             return tell_process(state, holder);
         }
-        self.untrack(state, id);
-        self.records[id].holder = holder;
-        self.holdings.get_or_insert_default().insert(id, &self.records[id], None);
-        self.update_exemptions(state, holder.into());
+        let before = core::mem::replace(&mut self.records[id].holder, holder);
+        self.count_holding(state, before, false);
+        self.count_holding(state, holder, true);
         self.report_request(state, id);
     }
 }

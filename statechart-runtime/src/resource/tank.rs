@@ -48,6 +48,7 @@ impl Fluid {
     pub fn level(&self, now: f64) -> f64 {
         match self.awaited {
             Some((level, time)) if time == now => level,
+            _ if self.flows[0] == self.flows[1] => self.level + 0.0,
             _ => {
                 let (slope, flowed) = (self.slope(), now - self.since);
                 // A product of decimals is a decimal too.
@@ -74,7 +75,8 @@ impl Fluid {
     /// Whether someone waits for a level that it is at, and has yet to be told.
     pub fn has_reached_awaited(&self, waiters: &Waiters<f64>, now: f64) -> bool {
         let mut for_levels = Self::heads(waiters).filter(|(place, _)| place.0.line().is_none());
-        for_levels.any(|(place, head)| self.allows(place.0, head.need, now))
+        !waiters.for_levels.is_empty()
+            && for_levels.any(|(place, head)| self.allows(place.0, head.need, now))
     }
 
     /// Changes the level by a lot, or by nothing before the flows change.
@@ -99,6 +101,17 @@ impl Contents for Fluid {
         let mut heads = Self::heads(waiters);
         let (place, head) = heads.find(|(place, head)| self.allows(place.0, head.need, now))?;
         Some((place, head.wait))
+    }
+
+    #[inline]
+    fn may_allow(&self, waiters: &Waiters<f64>) -> bool {
+        let fits = |side| {
+            waiters.first(side).is_some_and(|(_, one)| self.allows(side, one.need, self.since))
+        };
+        self.flows[0] != self.flows[1]
+            || !waiters.for_levels.is_empty()
+            || fits(Side::Get)
+            || fits(Side::Put)
     }
 
     fn trend(&self, now: f64) -> Trend {

@@ -162,3 +162,14 @@ fn all_who_wait_for_a_level_see_it_before_a_lot_changes_it() {
     });
     assert_eq!(lines(model), ["0 5"]);
 }
+
+#[test]
+fn a_flow_that_is_stopped_leaves_nothing_on_the_calendar() {
+    let mut model = Model::new(());
+    let tank = model.add_tank("tank", 10.0, 0.0);
+    model.tank(tank).set_inflow(1.0);
+    model.process(async move |p| p.drain(tank, 8.0).await);
+    model.schedule(2.0, move |cx| cx.tank(tank).set_inflow(0.0));
+    model.run().unwrap();
+    assert_eq!((model.now(), model.tank(tank).level()), (2.0, 2.0));
+}
