@@ -6,13 +6,13 @@ use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::cell::RefCell;
 
-use super::setup::{Member, MemberId, Setup};
+use super::command::{Action, Command, Effects};
+use super::packing::PartId;
+use super::setup::{Member, Setup};
 use super::state::Unpacked;
-use super::store::Part;
-use super::value::Value;
+use super::value::{Set, Value};
 use super::verdict::Fault;
 use crate::agent::backend::Lifecycle;
-use crate::agent::event::TraceEvent;
 use crate::agent::id::RawAgentId;
 use crate::agent::random::{Stream, StreamKey};
 use crate::agent::{Agent, AgentId, Dice, ErrorKind, MachineAgent, Scope};
@@ -22,17 +22,8 @@ use crate::engine::check_delay;
 /// A step that asks for more random numbers than this is taken to be in a loop over them.
 const MOST_DRAWS: usize = 256;
 
-/// What a step has asked to happen once it has ended.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) enum Request {
-    Send { to: MemberId, message: Value, is_delayed: bool },
-    Fire(Signal),
-    Start(MemberId),
-    Stop(MemberId),
-}
-
 /// Which way a `chance` or a `pick` goes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Choice {
     pub taken: usize,
     pub of: usize,
@@ -47,57 +38,55 @@ pub(super) struct Sample {
     pub is_for_timer: bool,
 }
 
+/// The random words that the samples of a run are made from.
 #[derive(Clone, Copy)]
-pub(super) enum Extreme {
-    Low,
-    High,
+pub(super) enum Probe {
+    Usual,
+    /// The sample with this number takes this word.
+    One(usize, u64),
+    /// All take others, which follow from this seed.
+    All(u64),
 }
 
 #[derive(Default)]
 pub(super) struct Log {
     /// The other parts of the state that the step has read, in that order.
-    pub reads: Vec<Part>,
+    pub reads: Set<PartId>,
     /// Those that are given at the start are followed, and later ones go the first way.
     pub choices: Vec<Choice>,
     pub choices_made: usize,
     pub samples: Vec<Sample>,
     /// Of each `send_after`.
     pub delays: Vec<Delay>,
-    pub requests: Vec<Request>,
-    pub events: Vec<TraceEvent>,
-    pub fault: Option<Fault>,
+    pub effects: Effects,
 }
 
 /// One run of one agent's step, from one state.
 pub(super) struct Run<'a> {
+    pub setup: &'a Setup,
     pub state: Unpacked<'a>,
-    pub agent: MemberId,
+    pub agent: PartId,
     /// Whether a chart that has completed keeps the messages that reach it.
     pub keeps_late_mail: bool,
-    /// Which sample is to come out at an extreme.
-    pub extreme: Option<(usize, Extreme)>,
+    pub probe: Probe,
     pub log: RefCell<Log>,
 }
 
 impl<'a> Run<'a> {
-    pub fn setup(&self) -> &'a Setup {
-        self.state.tables.setup
-    }
-
     pub fn member(&self) -> &'a Member {
-        self.setup().member(self.agent)
+        self.setup.member(self.agent)
     }
 
     /// Ends the step with an error about code in `state`, unless it has ended.
     pub fn fail(&self, state: StateId, kind: ErrorKind) {
-        self.log.borrow_mut().fault.get_or_insert_with(|| Fault::of(self.member(), state, kind));
+        let fault = &mut self.log.borrow_mut().effects.fault;
+        fault.get_or_insert_with(|| Fault::of(self.member(), state, kind));
     }
 
-    fn read(&self, part: Part) {
-        let reads = &mut self.log.borrow_mut().reads;
-        if !reads.contains(&part) {
-            reads.push(part);
-        }
+    /// Notes that the step depends on a part, and gives the state to read it from.
+    fn read(&self, part: PartId) -> Unpacked<'a> {
+        self.log.borrow_mut().reads.insert(part);
+        self.state
     }
 }
 
@@ -116,9 +105,6 @@ pub(super) fn ends(delay: Delay, kind: TriggerKind, is_drawn: bool) -> Result<bo
     Ok(if is_drawn { length } else { check_delay(length, kind, || 0.0)? } != f64::INFINITY)
 }
 
-/// What the acting agent has emitted.
-pub(super) struct Outputs<A: MachineAgent>(pub RefCell<Vec<A::Output>>);
-
 pub(crate) struct CheckCx<'a, S: Scope> {
     pub(super) run: &'a Run<'a>,
     /// Where the code is written.
@@ -127,6 +113,8 @@ pub(crate) struct CheckCx<'a, S: Scope> {
     pub(super) leaves: &'a [StateId],
     pub(super) role: Role<'a, S>,
 }
+
+pub(super) type Outputs<A> = RefCell<Vec<<A as MachineAgent>::Output>>;
 
 pub(super) enum Role<'a, S: Scope> {
     /// The stepping agent's own code.
@@ -150,7 +138,7 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
     }
 
     pub fn has_issued(&self, id: RawAgentId) -> bool {
-        id.model == self.run.setup().tag
+        id.model == self.run.setup.tag
     }
 
     /// Leaves the user's code if it may never end by itself.
@@ -161,18 +149,23 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
         }
     }
 
-    /// Gives the sample's number, and the extreme that it has to take, if any.
-    fn sample(&self, is_clock: bool) -> (usize, Option<Extreme>) {
+    /// Gives the random word that the sample is to be made from.
+    fn sample(&self, is_clock: bool) -> u64 {
         let number = self.run.log.borrow().samples.len();
         self.limit_draws(number);
         let sample = Sample { is_clock, state: self.state, is_for_timer: false };
         self.run.log.borrow_mut().samples.push(sample);
-        (number, self.run.extreme.filter(|it| it.0 == number).map(|it| it.1))
+        match self.run.probe {
+            Probe::One(chosen, word) if chosen == number => word,
+            Probe::All(seed) => StreamKey(seed).derive(number as u64).0,
+            _ if is_clock => 0,
+            _ => StreamKey::from_seed(number as u64).0,
+        }
     }
 
+    /// From 0 to 10⁹, with as many times in each power of ten.
     pub fn now(&self) -> f64 {
-        // The late time is no multiple of a likely period.
-        if let (_, Some(Extreme::High)) = self.sample(true) { 1e9 + 0.37 } else { 0.0 }
+        1e9_f64.powf(self.sample(true) as f64 / u64::MAX as f64) - 1.0
     }
 
     pub fn time_after(&self, delay: Delay) -> Result<f64, ErrorKind> {
@@ -180,12 +173,7 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
     }
 
     pub fn dice(&self, stream: &'a Stream) -> Dice<'a> {
-        // Samplers scale by a word's high bits, and ziggurats reach their tail if the rest are 0.
-        stream.rig(match self.sample(false) {
-            (_, Some(Extreme::Low)) => 1 << 11,
-            (_, Some(Extreme::High)) => u64::MAX << 11,
-            (number, None) => StreamKey::from_seed(number as u64).0,
-        });
+        stream.rig(self.sample(false));
         Dice(stream)
     }
 
@@ -208,83 +196,74 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
     }
 
     /// The agents of a type, with or without the one whose code this is.
-    fn all<B: Agent>(
-        &self,
-        with_own: bool,
-    ) -> impl Iterator<Item = MemberId> + Clone + use<'a, S, B> {
-        let own = matches!(self.role, Role::Agent { .. }).then_some(self.run.agent);
-        let all = self.run.setup().of_type(TypeId::of::<B>()).iter().copied();
-        all.filter(move |&id| with_own || Some(id) != own)
+    fn all<B: Agent>(&self, with_own: bool) -> Vec<AgentId<B>> {
+        let Run { setup, agent: own, .. } = *self.run;
+        let with_own = with_own || matches!(self.role, Role::Route(_));
+        let all = setup.of_type::<B>().iter().filter(|&&agent| with_own || agent != own);
+        all.map(|&agent| AgentId::new(setup.member(agent).id)).collect()
     }
 
     pub fn pick<B: Agent>(&self, with_own: bool) -> Option<AgentId<B>> {
-        let mut all = self.all::<B>(with_own);
-        let count = Some(all.clone().count()).filter(|&count| count > 0)?;
-        all.nth(self.choose(count)).map(|id| AgentId::new(self.run.setup().member(id).id))
+        let all = self.all(with_own);
+        (!all.is_empty()).then(|| all[self.choose(all.len())])
     }
 
     pub fn note_world_borrowed(&self, _is_mutable: bool) {
         if size_of::<S::World>() > 0 {
-            self.run.read(self.run.setup().world_part());
+            self.run.read(self.run.setup.world_part());
         }
     }
 
-    fn member_is_in(&self, id: MemberId, chart: TypeId, state: StateId) -> bool {
-        let member = self.run.setup().member(id);
+    fn member_is_in(&self, id: PartId, chart: TypeId, state: StateId) -> bool {
+        let member = self.run.setup.member(id);
         if member.chart != chart || id == self.run.agent {
             return member.chart == chart && member.layout.is_active(self.leaves, state);
         }
-        self.run.read(id.part());
-        self.run.state.is_in(id, chart, state)
+        self.run.read(id).is_in(id, chart, state)
     }
 
     pub fn is_in(&self, id: RawAgentId, chart: TypeId, state: StateId) -> bool {
-        self.member_is_in(self.run.setup().find(id), chart, state)
+        self.member_is_in(self.run.setup.find(id), chart, state)
     }
 
     pub fn count(&self, chart: TypeId, state: StateId) -> usize {
-        self.run.setup().member_ids().filter(|&id| self.member_is_in(id, chart, state)).count()
+        self.run.setup.agents().filter(|&id| self.member_is_in(id, chart, state)).count()
     }
 
     /// `own` is `self` in code that only reads it.
     pub fn agent<B: Agent>(&self, id: AgentId<B>, own: Option<&'a S>) -> Option<&'a B> {
-        let fail = |kind| {
-            self.fail(kind);
-            None
+        let (run, is_own) = (self.run, self.has_issued(id.raw));
+        let error = match (is_own.then(|| run.setup.find(id.raw)), &self.role, own) {
+            (None, ..) => ErrorKind::ForeignId,
+            (Some(id), ..) if id != run.agent => return Some(run.read(id).local(id).data.get()),
+            (_, Role::Route(data), _) => return Some(data.get()),
+            (_, Role::Agent { as_any, .. }, Some(own)) => return as_any(own).downcast_ref(),
+            (_, Role::Agent { .. }, None) => ErrorKind::OwnData,
         };
-        if !self.has_issued(id.raw) {
-            return fail(ErrorKind::ForeignId);
-        }
-        let id = self.run.setup().find(id.raw);
-        match (&self.role, own) {
-            _ if id != self.run.agent => {
-                self.run.read(id.part());
-                Some(self.run.state.local(id).data.get())
-            }
-            (Role::Route(data), _) => Some(data.get()),
-            (Role::Agent { as_any, .. }, Some(own)) => as_any(own).downcast_ref(),
-            (Role::Agent { .. }, None) => fail(ErrorKind::OwnData),
-        }
+        self.fail(error);
+        None
     }
 
     pub fn others<B: Agent>(&self) -> Vec<(AgentId<B>, &'a B)> {
-        let ids = self.all::<B>(false).map(|id| AgentId::new(self.run.setup().member(id).id));
-        ids.filter_map(|id| Some((id, self.agent(id, None)?))).collect()
+        self.all(false).into_iter().filter_map(|id| Some((id, self.agent(id, None)?))).collect()
     }
 
-    fn request(&self, request: Request) {
-        self.run.log.borrow_mut().requests.push(request);
+    fn request(&self, action: Action, subject: Option<Value>, to: RawAgentId) {
+        let Run { setup, state, agent, ref log, .. } = *self.run;
+        let subject = subject.map_or(0, |payload| state.0.payload_id(payload));
+        let command = Command { action, subject, agent: setup.find(to), from: Some(agent) };
+        log.borrow_mut().effects.commands.push(command);
     }
 
     #[inline(never)]
-    fn post(&self, to: RawAgentId, message: Box<dyn Any>, is_delayed: bool) {
-        let to = self.run.setup().find(to);
-        let message = (self.run.setup().member(to).unbox_message)(message);
-        self.request(Request::Send { to, message, is_delayed });
+    fn post(&self, action: Action, message: Box<dyn Any>, to: RawAgentId) {
+        let receiver = self.run.setup.member(self.run.setup.find(to));
+        self.request(action, Some((receiver.unbox_message)(message)), to);
     }
 
     pub fn send<M: 'static>(&self, to: RawAgentId, message: M) {
-        self.post(to, Box::new(message), false);
+        let action = if to == self.me() { Action::Deliver } else { Action::Send };
+        self.post(action, Box::new(message), to);
     }
 
     #[inline(never)]
@@ -297,19 +276,19 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
         let is_drawn = self.run.log.borrow().samples.iter().any(|sample| !sample.is_for_timer);
         self.run.log.borrow_mut().delays.push(delay);
         if ends(delay, TriggerKind::Message, is_drawn)? {
-            self.post(to, Box::new(message), true);
+            self.post(Action::SendAfter, Box::new(message), to);
         }
         Ok(())
     }
 
     pub fn fire(&self, signal: Signal) {
-        self.request(Request::Fire(signal));
+        self.request(Action::Fire, Some(Value::new(signal)), self.me());
     }
 
     pub fn change(&self, id: RawAgentId, change: Lifecycle) {
         match change {
-            Lifecycle::Start => self.request(Request::Start(self.run.setup().find(id))),
-            Lifecycle::Stop => self.request(Request::Stop(self.run.setup().find(id))),
+            Lifecycle::Start => self.request(Action::Start, None, id),
+            Lifecycle::Stop => self.request(Action::Stop, None, id),
             Lifecycle::Select(_) => _ = self.refuse::<()>("`use_statechart`"),
         }
     }
@@ -319,6 +298,6 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
 
     pub fn emit(&self, output: <S::Acting as MachineAgent>::Output, _: &Stream) {
         let Role::Agent { outputs, .. } = self.role else { unreachable!("only agents emit") };
-        outputs.0.borrow_mut().push(output);
+        outputs.borrow_mut().push(output);
     }
 }

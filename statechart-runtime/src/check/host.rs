@@ -1,139 +1,29 @@
-//! One agent's part of a state, and how the engine takes a step from it.
+//! How the engine takes a step from an agent's local state.
 
 use alloc::boxed::Box;
-use alloc::string::String;
+use alloc::vec;
 use alloc::vec::Vec;
-use alloc::{format, vec};
 use core::any::{Any, TypeId};
 use core::cell::RefCell;
 
-use super::context::{CheckCx, Outputs, Request, Role, Run, ends};
-use super::link::MessageId;
-use super::setup::Member;
+use super::command::{Action, Command, Values};
+use super::context::{CheckCx, Outputs, Role, Run, ends};
+use super::local::{Armed, Local};
 use super::value::{Explorable, Value};
-use super::verdict::listed;
 use crate::agent::backend::Backend;
 use crate::agent::code::{ChartData, Claim, Leaves, RunsOn};
 use crate::agent::data::StateData;
 use crate::agent::event::TraceEvent;
 use crate::agent::future::Awaited;
+#[cfg(feature = "tracing")]
+use crate::agent::log;
 use crate::agent::random::Stream;
 use crate::agent::{Agent, Chart, Cx, ErrorKind};
-use crate::chart::{
-    Delay, EdgeId, Layout, Signal, SignalKey, Site, StateId, StateKind, TriggerId, TriggerKind,
-};
+use crate::chart::{Delay, EdgeId, Signal, SignalKey, Site, StateId, TriggerId, TriggerKind};
 use crate::engine::{self, Flags, Guarded, Halt, Host, Mail, NextAction, Offer};
 use crate::engine::{Scratch, Shape, StepResult};
 use crate::model::world_of;
 use crate::storage::Blank;
-
-/// A signal's number among all that have been fired.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct SignalId(pub u32);
-
-/// What begins a step.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Stimulus {
-    Start,
-    Stop,
-    Message(MessageId),
-    Signal(SignalId),
-    /// A timeout, an `every`, a rate or a condition.
-    Trigger(TriggerId),
-}
-
-/// All that there is to one agent between steps. It has no clock and no random streams.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Local {
-    pub data: Value,
-    /// Of its states, if its chart has any and has started.
-    state_data: Option<Value>,
-    pub flags: Flags,
-    pub leaves: Vec<StateId>,
-    pub mail: Vec<Value>,
-    history: Vec<StateId>,
-    memos: Vec<u64>,
-    /// In the order of their triggers.
-    pub armed: Vec<(TriggerId, Armed)>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Armed {
-    /// A timer or a rate.
-    Timer,
-    /// A timer whose delay never ends.
-    Idle,
-    Condition,
-    Signal(SignalKey),
-}
-
-impl Local {
-    pub fn unstarted(member: &Member) -> Self {
-        let needs = member.layout.needs;
-        Self {
-            data: member.data.clone(),
-            state_data: None,
-            flags: Flags::NONE,
-            leaves: vec![StateId::ROOT; needs.lanes.into()],
-            mail: Vec::new(),
-            history: vec![StateId::ROOT; needs.history.into()],
-            memos: vec![0; needs.memos.into()],
-            armed: Vec::new(),
-        }
-    }
-
-    pub fn state_data(&self) -> Option<&Value> {
-        self.state_data.as_ref()
-    }
-
-    pub fn heap_bytes(&self) -> usize {
-        let mail: usize = self.mail.iter().map(|message| 16 + message.bytes()).sum();
-        let states = 2 * (self.leaves.len() + self.history.len()) + 8 * self.memos.len();
-        let data = self.data.bytes() + self.state_data.as_ref().map_or(0, Value::bytes);
-        96 + data + mail + states + size_of_val(&self.armed[..])
-    }
-
-    /// The triggers that are armed in this way.
-    #[inline]
-    pub fn triggers(&self, how: Armed) -> impl Iterator<Item = TriggerId> {
-        self.armed.iter().filter(move |armed| armed.1 == how).map(|armed| armed.0)
-    }
-
-    pub fn leaf_names(&self, layout: &Layout) -> Vec<&'static str> {
-        let active = self.leaves.iter().filter(|&&leaf| leaf != StateId::ROOT);
-        active.map(|&leaf| layout.state(leaf).name).collect()
-    }
-
-    /// Its own data, and that of its states.
-    pub fn data_text(&self) -> String {
-        let of_states = self.state_data.as_ref().map(|data| format!(" and {data:?}"));
-        format!("{:?}{}", self.data, of_states.unwrap_or_default())
-    }
-
-    /// Its states, data and mail, in words.
-    pub fn describe(&self, layout: &Layout) -> String {
-        let mut text =
-            format!("{} with {}", self.leaf_names(layout).join(" and "), self.data_text());
-        if !self.mail.is_empty() {
-            text += &format!(", and in its mailbox {}", listed(self.mail.iter()));
-        }
-        text
-    }
-
-    pub fn has_completed(&self, layout: &Layout) -> bool {
-        !self.flags.any(Flags::RUNNING) && layout.state(self.leaves[0]).kind == StateKind::Final
-    }
-
-    fn arm(&mut self, trigger: TriggerId, how: Armed) {
-        self.disarm(trigger);
-        self.armed.insert(self.armed.partition_point(|armed| armed.0 < trigger), (trigger, how));
-    }
-
-    fn disarm(&mut self, trigger: TriggerId) -> Option<Armed> {
-        let place = self.armed.iter().position(|armed| armed.0 == trigger)?;
-        Some(self.armed.remove(place).1)
-    }
-}
 
 struct CheckHost<'a, C: Chart + RunsOn<A>, A: Agent> {
     run: &'a Run<'a>,
@@ -150,62 +40,56 @@ struct CheckHost<'a, C: Chart + RunsOn<A>, A: Agent> {
     earlier_samples: usize,
 }
 
-/// Runs a step, and routes its outputs. `None` if it fails, or if its trigger does not hold.
-pub(super) fn step<
+/// Runs a step, routes its outputs, and gives the local state and the world that follow. `None` if
+/// it fails, or if its trigger does not hold.
+pub(super) fn step<C, A, W: Explorable>(run: &Run<'_>, command: Command) -> Option<Values>
+where
     C: Chart + RunsOn<A, Data: Explorable>,
     A: Agent<Message: Explorable> + Explorable,
->(
-    run: &Run<'_>,
-    stimulus: Stimulus,
-    world: &mut Box<dyn Any>,
-) -> Option<Local> {
+{
+    let mut world: Box<dyn Any> = Box::new(run.state.get::<W>(run.setup.world_part()).clone());
     let before = run.state.local(run.agent);
     let mut host = CheckHost::<C, A> {
         run,
         local: before.clone(),
         agent: before.data.get::<A>().clone(),
-        data: before
-            .state_data
-            .as_ref()
-            .map_or(StateData::EMPTY, |it| it.get::<ChartData<C, A>>().clone()),
+        data: before.state_data.as_ref().map(Value::get).cloned().unwrap_or(StateData::EMPTY),
         mailbox: Blank::BLANK,
-        world: world_of(world),
-        outputs: Outputs(RefCell::default()),
+        world: world_of(&mut world),
+        outputs: RefCell::default(),
         scratch: Blank::BLANK,
         steps: 0,
         earlier_samples: 0,
     };
     before.mail.iter().for_each(|mail| host.mailbox.push(mail.get::<A::Message>().clone()));
-    let next = host.begin(stimulus).ok()??;
+    let next = host.begin(command).ok()??;
     engine::settle(&mut host, next).ok()?;
     let CheckHost { mut local, agent, data, mailbox, outputs, .. } = host;
     local.data = Value::new(agent);
     local.state_data = (!C::LAYOUT.owners.is_empty()).then(|| Value::new(data));
     local.mail = mailbox.iter().cloned().map(Value::new).collect();
-    for output in outputs.0.into_inner() {
-        match run.setup().routes.get(&TypeId::of::<A>()) {
-            Some(route) => route(run, &local, world, Box::new(output)),
+    for output in outputs.into_inner() {
+        match run.setup.routes.get(&TypeId::of::<A>()) {
+            Some(route) => route(run, &local, &mut world, Box::new(output)),
             None => run.fail(local.leaves[0], ErrorKind::Unrouted),
         }
     }
-    Some(local)
+    Some(vec![(run.agent, Value::new(local)), (run.setup.world_part(), Value::unbox::<W>(world))])
 }
 
 impl<C: Chart + RunsOn<A>, A: Agent<Message: Clone>> CheckHost<'_, C, A> {
     /// `None` for a condition that does not hold, or a rate of zero.
-    fn begin(&mut self, stimulus: Stimulus) -> StepResult<Option<NextAction>> {
-        let tables = self.run.state.tables;
-        match stimulus {
-            Stimulus::Start => engine::start(self)?,
-            Stimulus::Stop => engine::stop(self),
-            Stimulus::Message(_)
-                if !self.run.keeps_late_mail && self.local.has_completed(C::LAYOUT) =>
-            {
+    fn begin(&mut self, command: Command) -> StepResult<Option<NextAction>> {
+        let (run, leaf) = (self.run, self.local.leaves[0]);
+        let payload = || run.state.0.payload(command.subject);
+        match command.action {
+            Action::Start => engine::start(self)?,
+            Action::Stop => engine::stop(self),
+            Action::Deliver if !run.keeps_late_mail && self.local.has_completed(C::LAYOUT) => {
                 self.notify(TraceEvent::Ignored);
             }
-            Stimulus::Message(message) => {
-                let message = tables.messages.get(message.0).get::<A::Message>().clone();
-                let message = A::from_mail(message);
+            Action::Deliver => {
+                let message = A::from_mail(payload().get::<A::Message>().clone());
                 match engine::offer::<_, false>(self, &message) {
                     Offer::Taken(first) => {
                         return engine::handle::<_, false>(self, first, message).map(Some);
@@ -213,14 +97,15 @@ impl<C: Chart + RunsOn<A>, A: Agent<Message: Clone>> CheckHost<'_, C, A> {
                     Offer::Ignored => {}
                     Offer::Unwanted => {
                         let kept = engine::keep(self, message);
-                        kept.map_err(|_| self.fail(self.local.leaves[0], ErrorKind::MailboxFull))?;
+                        kept.map_err(|_| self.fail(leaf, ErrorKind::MailboxFull))?;
                     }
                 }
             }
-            Stimulus::Signal(signal) => {
-                return engine::receive_signal(self, tables.signals.get(signal.0).key()).map(Some);
+            Action::Hear => {
+                return engine::receive_signal(self, payload().get::<Signal>().key()).map(Some);
             }
-            Stimulus::Trigger(trigger) => {
+            Action::Trigger => {
+                let trigger = TriggerId(command.subject as u16);
                 return match C::LAYOUT.trigger(trigger).kind {
                     TriggerKind::Condition if !engine::condition_holds(self, trigger)? => Ok(None),
                     TriggerKind::Condition => engine::fire_condition(self, trigger).map(Some),
@@ -228,6 +113,7 @@ impl<C: Chart + RunsOn<A>, A: Agent<Message: Clone>> CheckHost<'_, C, A> {
                     _ => engine::fire_timer(self, trigger).map(Some),
                 };
             }
+            _ => unreachable!("the other commands run no code"),
         }
         Ok(Some(NextAction::Settle))
     }
@@ -315,11 +201,11 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
             Cx { world: self.world, stream: &Stream::unused(), backend },
             &mut self.data,
         );
-        let log = run.log.borrow();
-        if log.requests.contains(&Request::Stop(run.agent)) {
+        let effects = &run.log.borrow().effects;
+        if effects.commands.iter().any(|it| (it.action, it.agent) == (Action::Stop, run.agent)) {
             self.raise(Flags::LEAVING);
         }
-        if log.fault.is_some() { Err(Halt) } else { Ok(result) }
+        if effects.fault.is_some() { Err(Halt) } else { Ok(result) }
     }
 
     fn fail(&mut self, state: StateId, kind: ErrorKind) -> Halt {
@@ -329,7 +215,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
 
     fn count_step(&mut self) -> StepResult {
         self.steps += 1;
-        let limit = self.run.setup().step_limit;
+        let limit = self.run.setup.step_limit;
         if self.steps <= limit {
             return Ok(());
         }
@@ -386,18 +272,12 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
     }
 
     fn notify(&mut self, event: TraceEvent) {
-        self.run.log.borrow_mut().events.push(event);
+        self.run.log.borrow_mut().effects.events.push(event);
     }
 
     fn warn_of_exit_request(&mut self, _requested: EdgeId, _in_flight: StateId) {
         #[cfg(feature = "tracing")]
-        crate::agent::log::exit_request(
-            0.0,
-            &self.run.member().name,
-            C::LAYOUT,
-            _requested,
-            _in_flight,
-        );
+        log::exit_request(0.0, &self.run.member().name, C::LAYOUT, _requested, _in_flight);
     }
 
     fn completed(&mut self) {}

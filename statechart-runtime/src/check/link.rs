@@ -2,9 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::setup::MemberId;
-use super::store::Part;
-use super::value::{Map, Numbering};
+use super::command::Action;
+use super::value::Value;
 
 /// How messages travel in one direction between two agents. Each takes any time to arrive.
 ///
@@ -14,9 +13,9 @@ use super::value::{Map, Numbering};
 pub struct Link {
     pub(super) capacity: usize,
     is_ordered: bool,
-    loses: bool,
+    pub(super) loses: bool,
     duplicates: bool,
-    pushes_back: bool,
+    pub(super) pushes_back: bool,
 }
 
 impl Link {
@@ -46,148 +45,53 @@ impl Link {
     pub const fn with_back_pressure(self) -> Self {
         Self { pushes_back: true, ..self }
     }
-}
 
-/// A message's number among all distinct messages.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct MessageId(pub u32);
-
-/// A link's position among those that have been used.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct LinkId(pub u32);
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct UnderWay {
-    pub message: MessageId,
-    /// Only set where it makes a difference, so that it adds no states.
-    pub has_arrived: bool,
-}
-
-/// What becomes of a message that is sent.
-#[derive(Clone, Copy)]
-pub(super) enum Sent {
-    /// With the number of what the link then holds.
-    UnderWay(u32),
-    Lost,
-    Waits,
-    Overflows,
-}
-
-/// A delivery or a loss.
-#[derive(Clone, Copy)]
-pub(super) struct Exit {
-    pub message: MessageId,
-    pub is_loss: bool,
-    /// The number of what the link then holds.
-    pub rest: u32,
-}
-
-/// All that one link has been seen to hold, and the ways from one of those contents to another.
-pub(super) struct LinkTable {
-    pub from: MemberId,
-    pub to: MemberId,
-    pub part: Part,
-    pub link: Link,
-    /// Oldest first, or sorted if the order makes no difference. Number 0 is empty.
-    pub contents: Numbering<Vec<UnderWay>>,
-    pub has_been_full: bool,
-    notes_arrivals: bool,
-    sends: Map<(u32, MessageId), Sent>,
-    /// For each contents, its range in `exits`, once that has been worked out.
-    exit_ranges: Vec<Option<(usize, usize)>>,
-    exits: Vec<Exit>,
-}
-
-impl LinkTable {
-    pub fn new(
-        (from, to): (MemberId, MemberId),
-        part: Part,
-        link: Link,
-        timers_wait: bool,
-    ) -> Self {
-        Self {
-            from,
-            to,
-            part,
-            link,
-            contents: Numbering::new([Vec::new()], |held| 16 + size_of_val(&held[..])),
-            has_been_full: false,
-            notes_arrivals: timers_wait || link.is_ordered,
-            sends: Map::default(),
-            exit_ranges: Vec::new(),
-            exits: Vec::new(),
-        }
-    }
-
-    #[inline]
-    pub fn send(&mut self, contents: u32, message: MessageId) -> Sent {
-        let known = self.sends.get(&(contents, message)).copied();
-        known.unwrap_or_else(|| {
-            let sent = self.work_out_send(contents, message);
-            *self.sends.entry((contents, message)).or_insert(sent)
-        })
-    }
-
-    #[cold]
-    fn work_out_send(&mut self, contents: u32, message: MessageId) -> Sent {
-        let Link { capacity, is_ordered, loses, duplicates, pushes_back } = self.link;
-        let mut held = self.contents.get(contents).clone();
-        if duplicates && !is_ordered {
-            held.retain(|other| other.message != message);
+    /// What the link holds after a send, unless it is full.
+    pub(super) fn after_send(self, held: &Held, message: UnderWay) -> Option<Held> {
+        let mut held = held.clone();
+        if self.duplicates && !self.is_ordered {
+            held.retain(|other| other.id != message.id);
         }
         // In order, the last message to have arrived makes way for the next, and so takes no room.
-        if held.iter().filter(|other| !(is_ordered && other.has_arrived)).count() >= capacity {
-            self.has_been_full = true;
-            return match (pushes_back, loses) {
-                (true, _) => Sent::Waits,
-                (_, true) => Sent::Lost,
-                _ => Sent::Overflows,
-            };
+        let used = held.iter().filter(|other| !(self.is_ordered && other.has_arrived)).count();
+        held.push(message);
+        if !self.is_ordered {
+            held.sort_by_key(|message| message.id);
         }
-        held.push(UnderWay { message, has_arrived: false });
-        if !is_ordered {
-            held.sort_unstable();
-        }
-        Sent::UnderWay(self.contents.number(held))
+        (used < self.capacity).then_some(held)
     }
 
-    #[inline]
-    pub fn exits(&mut self, contents: u32) -> &[Exit] {
-        let known = self.exit_ranges.get(contents as usize).copied().flatten();
-        let (start, end) = known.unwrap_or_else(|| self.work_out_exits(contents));
-        &self.exits[start..end]
-    }
-
-    #[cold]
-    fn work_out_exits(&mut self, contents: u32) -> (usize, usize) {
-        let Link { is_ordered, loses, duplicates, .. } = self.link;
-        let (held, start) = (self.contents.get(contents).clone(), self.exits.len());
-        for (place, &UnderWay { message, .. }) in held.iter().enumerate() {
-            if place > 0 && held[place - 1] == held[place] {
+    /// Each delivery and loss that can be next, with what the link then holds.
+    pub(super) fn exits(self, held: &Held, timers_wait: bool) -> Vec<(Action, u32, Held)> {
+        let mut exits = Vec::new();
+        for (place, message) in held.iter().enumerate() {
+            if held[..place].last() == Some(message) {
                 continue;
             }
-            let mut add = |is_loss, rest| {
-                self.exits.push(Exit { message, is_loss, rest: self.contents.number(rest) });
-            };
-            let without = [&held[..place], &held[place + 1..]].concat();
-            let may_arrive = !is_ordered || held[..place].iter().all(|older| older.has_arrived);
-            if may_arrive && duplicates {
+            let without = || [&held[..place], &held[place + 1..]].concat();
+            let may_arrive = !self.is_ordered || held[..place].iter().all(|it| it.has_arrived);
+            if may_arrive && self.duplicates {
                 let mut rest = held.clone();
-                rest[place].has_arrived = self.notes_arrivals;
-                add(false, rest.split_off(if is_ordered { place } else { 0 }));
+                rest[place].has_arrived = self.is_ordered || timers_wait;
+                rest.drain(..if self.is_ordered { place } else { 0 });
+                exits.push((Action::Deliver, message.id, rest));
             } else if may_arrive {
-                add(false, without.clone());
+                exits.push((Action::Deliver, message.id, without()));
             }
-            if loses {
-                add(true, without);
-            }
+            exits.extend(self.loses.then(|| (Action::Lose, message.id, without())));
         }
-        self.exit_ranges.resize(self.contents.len(), None);
-        *self.exit_ranges[contents as usize].insert((start, self.exits.len()))
+        exits
     }
+}
 
-    pub fn bytes(&self) -> usize {
-        let exits = size_of_val(&self.exits[..]) + size_of_val(&self.exit_ranges[..]);
-        self.contents.bytes() + self.sends.allocation_size() + exits
-    }
+/// What a link holds: oldest first, or sorted if the order makes no difference.
+pub(super) type Held = Vec<UnderWay>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct UnderWay {
+    /// Among all distinct messages.
+    pub id: u32,
+    pub message: Value,
+    /// Only set where it makes a difference, so that it adds no states.
+    pub has_arrived: bool,
 }

@@ -3,18 +3,32 @@
 //! Each distinct local state of an agent gets a number, and so does each world and each content of
 //! a link. A state of the whole system is those numbers, packed. Each step is run once and
 //! remembered, so most of a search is look-ups.
+//!
+//! Each of these asks the next for what it does not know yet:
+//!
+//! - `search` visits the states, which `store` keeps;
+//! - `moves` has the moves of a state;
+//! - `instant` follows a move from command to command;
+//! - `steps` has the outcomes of a command, which for a link or an input come from `parts`;
+//! - `trial` runs a step in every way, through the engine's `host` and the users' `context`.
 
+mod command;
 mod context;
 mod host;
 mod instant;
 mod link;
+mod local;
+mod memo;
 mod moves;
+mod packing;
+mod parts;
 mod search;
 mod setup;
 mod state;
 mod steps;
 mod store;
 mod trace;
+mod trial;
 mod value;
 mod verdict;
 
@@ -26,16 +40,17 @@ use core::marker::PhantomData;
 use core::time::Duration;
 use std::io::Write;
 
+use self::command::{Action, Command};
 pub(crate) use self::context::CheckCx;
 use self::context::Role;
 pub use self::link::Link;
-use self::search::{Claim, Limits, Property};
+use self::packing::PartId;
 pub use self::setup::Times;
-use self::setup::{Input, Member, MemberId, Route, Setup};
+use self::setup::{Claim, Member, Property, Route, Setup};
 pub use self::state::State;
 pub use self::trace::{Cause, Step, Trace};
 pub use self::value::Explorable;
-use self::value::{Map, Value};
+use self::value::Value;
 pub use self::verdict::{Failure, FailureKind, Pass, Progress};
 use crate::agent::backend::Backend;
 use crate::agent::code::RunsOn;
@@ -50,8 +65,6 @@ use crate::model::world_of;
 /// Its methods panic if they are given the id of an agent that has not been added to it.
 pub struct Check<W = ()> {
     setup: Setup,
-    properties: Vec<Property>,
-    limits: Limits,
     world: PhantomData<W>,
 }
 
@@ -61,19 +74,18 @@ impl<W: Explorable> Check<W> {
         let setup = Setup {
             tag: ModelTag::unique(),
             members: Vec::new(),
-            types: Vec::new(),
+            types: Default::default(),
             world: Value::new(world),
-            unbox_world: Value::unbox::<W>,
             usual_link: link,
-            links: Map::default(),
-            routes: Map::default(),
+            links: Default::default(),
+            routes: Default::default(),
             inputs: Vec::new(),
+            payloads: Default::default(),
             timers_wait: false,
+            properties: Vec::new(),
+            state_limit: 50_000_000,
+            memory_limit: 1 << 30,
             step_limit: 10_000,
-        };
-        let limits = Limits {
-            states: 50_000_000,
-            bytes: 1 << 30,
             progress_every: Duration::from_secs(5),
             // A test would hold back what `eprintln!` writes.
             on_progress: Box::new(|progress| {
@@ -81,7 +93,7 @@ impl<W: Explorable> Check<W> {
                 let _ = writeln!(std::io::stderr(), "checking: {progress} in {megabytes} MB");
             }),
         };
-        Self { setup, properties: Vec::new(), limits, world: PhantomData }
+        Self { setup, world: PhantomData }
     }
 
     /// Adds an agent with its chart: `check.add::<Duty>(guard)`. Charts start in the order added.
@@ -98,21 +110,18 @@ impl<W: Explorable> Check<W> {
         A: LivesIn<W, Message: Explorable> + Explorable,
     {
         let Setup { members, types, tag, .. } = &mut self.setup;
-        let place =
-            types.iter().position(|known| known.0 == TypeId::of::<A>()).unwrap_or_else(|| {
-                types.push((TypeId::of::<A>(), Vec::new()));
-                types.len() - 1
-            });
-        let (index, of_type) = (types[place].1.len() as u32, TypeIndex(place as u16));
-        let id = RawAgentId { index, generation: Generation(0), of_type, model: *tag };
-        types[place].1.push(MemberId(members.len() as u32));
+        let of_type = types.entry(TypeId::of::<A>());
+        let (of_type, peers) = (TypeIndex(of_type.index() as u16), of_type.or_default());
+        let (index, generation) = (peers.len() as u32, Generation(0));
+        let id = RawAgentId { index, generation, of_type, model: *tag };
+        peers.push(PartId::at(members.len()));
         members.push(Member {
             id,
             name: Label { name: None, type_name: A::NAME, id }.to_string(),
             data: Value::new(agent),
             chart: TypeId::of::<C>(),
             layout: C::LAYOUT,
-            step: host::step::<C, A>,
+            step: host::step::<C, A, W>,
             unbox_message: Value::unbox::<A::Message>,
             coverage: Coverage::of::<C>,
         });
@@ -128,12 +137,12 @@ impl<W: Explorable> Check<W> {
     /// The data that an agent starts with, to tell it of agents that were added later.
     #[track_caller]
     pub fn agent_mut<A: Agent>(&mut self, id: AgentId<A>) -> &mut A {
-        self.member_mut(id).data.get_mut().expect("no search is under way")
+        self.member_mut(id).data.get_mut()
     }
 
     /// The world that the agents start in.
     pub fn world_mut(&mut self) -> &mut W {
-        self.setup.world.get_mut().expect("no search is under way")
+        self.setup.world.get_mut()
     }
 
     /// Gives an agent a name for traces to use.
@@ -172,14 +181,17 @@ impl<W: Explorable> Check<W> {
         message: A::Message,
         times: Times,
     ) {
-        self.setup
-            .inputs
-            .push((Input::Message(self.setup.find(to.raw), Value::new(message)), times));
+        self.add_input(Action::Deliver, self.setup.find(to.raw), Value::new(message), times);
     }
 
     /// The outside may fire this signal at any moment.
     pub fn may_fire(&mut self, signal: Signal, times: Times) {
-        self.setup.inputs.push((Input::Signal(signal), times));
+        self.add_input(Action::Fire, PartId(0), Value::new(signal), times);
+    }
+
+    fn add_input(&mut self, action: Action, agent: PartId, payload: Value, times: Times) {
+        let subject = self.setup.payloads.insert_full(payload).0 as u32;
+        self.setup.inputs.push((Command::new(action, subject, agent), times));
     }
 
     /// No timer fires while a message is under way that has not been delivered once.
@@ -188,8 +200,9 @@ impl<W: Explorable> Check<W> {
     }
 
     fn claim(&mut self, claim: Claim, name: &str, holds: impl Fn(&State<'_, W>) -> bool + 'static) {
-        let holds = Box::new(move |state: state::Unpacked<'_>| holds(&State::new(state)));
-        self.properties.push(Property { claim, name: name.into(), holds });
+        let holds =
+            Box::new(move |state: state::Unpacked<'_>| holds(&State { state, world: PhantomData }));
+        self.setup.properties.push(Property { claim, name: name.into(), holds });
     }
 
     /// This must hold in every state.
@@ -219,12 +232,12 @@ impl<W: Explorable> Check<W> {
     /// The search is not finished if it finds more states than this: 50 million by default, and
     /// 1,000 million at most.
     pub fn set_state_limit(&mut self, states: u64) {
-        self.limits.states = states.min(1_000_000_000);
+        self.setup.state_limit = states.min(1_000_000_000);
     }
 
     /// The search is not finished if it takes more memory than about this: 1 GiB by default.
     pub fn set_memory_limit(&mut self, bytes: usize) {
-        self.limits.bytes = bytes;
+        self.setup.memory_limit = bytes;
     }
 
     /// A move that takes more steps than this is an endless instant: 10,000 by default.
@@ -234,11 +247,11 @@ impl<W: Explorable> Check<W> {
 
     /// Calls a closure this often during a search, in place of a line on stderr every 5 seconds.
     pub fn on_progress(&mut self, every: Duration, show: impl Fn(Progress) + 'static) {
-        (self.limits.progress_every, self.limits.on_progress) = (every, Box::new(show));
+        (self.setup.progress_every, self.setup.on_progress) = (every, Box::new(show));
     }
 
     /// Visits every state that the agents can reach together.
     pub fn run(&self) -> Result<Pass, Failure> {
-        search::search(&self.setup, &self.properties, &self.limits)
+        search::search(&self.setup, Default::default())
     }
 }

@@ -4,31 +4,40 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
+use core::time::Duration;
 
+use super::command::{Command, Values};
 use super::context::Run;
-use super::host::{Local, Stimulus};
 use super::link::Link;
-use super::store::Part;
-use super::value::{Map, Unbox, Value};
+use super::local::Local;
+use super::packing::PartId;
+use super::state::Unpacked;
+use super::value::{Ordered, Set, Value};
+use super::verdict::{FailureKind, Fault, Progress};
 use crate::agent::Coverage;
 use crate::agent::id::{ModelTag, RawAgentId};
-use crate::chart::{Layout, Signal};
+use crate::chart::Layout;
+use crate::storage::Map;
 
-/// An agent's position among all that have been added.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct MemberId(pub u32);
-
-impl MemberId {
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    /// The agents' local states are the first parts of a state.
-    #[inline]
-    pub fn part(self) -> Part {
-        Part(self.0)
-    }
+pub(super) struct Setup {
+    pub tag: ModelTag,
+    pub members: Vec<Member>,
+    /// The members of each type of agent, by the type's index and then their own.
+    pub types: Ordered<TypeId, Vec<PartId>>,
+    pub world: Value,
+    pub usual_link: Link,
+    pub links: Map<(PartId, PartId), Link>,
+    pub routes: Map<TypeId, Route>,
+    pub inputs: Vec<(Command, Times)>,
+    /// The messages and signals of the inputs.
+    pub payloads: Set<Value>,
+    pub timers_wait: bool,
+    pub properties: Vec<Property>,
+    pub state_limit: u64,
+    pub memory_limit: usize,
+    pub step_limit: u32,
+    pub progress_every: Duration,
+    pub on_progress: Box<dyn Fn(Progress)>,
 }
 
 /// An agent that has been added, with its chart.
@@ -38,8 +47,8 @@ pub(super) struct Member {
     pub data: Value,
     pub chart: TypeId,
     pub layout: &'static Layout,
-    pub step: fn(&Run<'_>, Stimulus, &mut Box<dyn Any>) -> Option<Local>,
-    pub unbox_message: Unbox,
+    pub step: fn(&Run<'_>, Command) -> Option<Values>,
+    pub unbox_message: fn(Box<dyn Any>) -> Value,
     pub coverage: fn() -> Coverage,
 }
 
@@ -58,55 +67,49 @@ pub enum Times {
     Forever,
 }
 
-pub(super) enum Input {
-    Message(MemberId, Value),
-    Signal(Signal),
+pub(super) struct Property {
+    pub claim: Claim,
+    pub name: String,
+    pub holds: Box<dyn Fn(Unpacked<'_>) -> bool>,
 }
 
-pub(super) struct Setup {
-    pub tag: ModelTag,
-    pub members: Vec<Member>,
-    /// The members of each type of agent, by the type's index and then their own.
-    pub types: Vec<(TypeId, Vec<MemberId>)>,
-    pub world: Value,
-    pub unbox_world: Unbox,
-    pub usual_link: Link,
-    pub links: Map<(MemberId, MemberId), Link>,
-    pub routes: Map<TypeId, Route>,
-    pub inputs: Vec<(Input, Times)>,
-    pub timers_wait: bool,
-    pub step_limit: u32,
+impl Property {
+    pub fn fault(&self, kind: FailureKind, text: &str) -> Fault {
+        Fault::new(kind, alloc::format!("{:?} {text}", self.name))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Claim {
+    Always,
+    Sometimes,
+    CanAlwaysReach,
+    AcceptedEnd,
 }
 
 impl Setup {
     #[inline]
-    pub fn member(&self, id: MemberId) -> &Member {
-        &self.members[id.index()]
+    pub fn member(&self, agent: PartId) -> &Member {
+        &self.members[agent.index()]
     }
 
     #[inline]
-    pub fn member_ids(&self) -> impl DoubleEndedIterator<Item = MemberId> + use<> {
-        (0..self.members.len() as u32).map(MemberId)
+    pub fn agents(&self) -> impl DoubleEndedIterator<Item = PartId> + use<> {
+        (0..self.members.len()).map(PartId::at)
     }
 
-    pub fn of_type(&self, type_id: TypeId) -> &[MemberId] {
-        self.types.iter().find(|known| known.0 == type_id).map_or(&[], |known| &known.1)
+    pub fn of_type<A: 'static>(&self) -> &[PartId] {
+        self.types.get(&TypeId::of::<A>()).map_or(&[], |agents| agents)
     }
 
     #[inline]
     #[track_caller]
-    pub fn find(&self, id: RawAgentId) -> MemberId {
+    pub fn find(&self, id: RawAgentId) -> PartId {
         assert!(id.model == self.tag, "an agent id from another check, model or machine was used");
-        self.types[usize::from(id.of_type.0)].1[id.index as usize]
+        self.types[usize::from(id.of_type.0)][id.index as usize]
     }
 
-    #[inline]
-    pub fn world_part(&self) -> Part {
-        Part(self.members.len() as u32)
-    }
-
-    #[inline]
-    pub fn input_part(&self, input: usize) -> Part {
-        Part((self.members.len() + 1 + input) as u32)
+    pub fn world_part(&self) -> PartId {
+        PartId::at(self.members.len())
     }
 }

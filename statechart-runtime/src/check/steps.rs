@@ -1,85 +1,30 @@
-//! Remembers every way that a step can go, so that users' code runs once for each.
+//! Remembers every way that a command can go, so that users' code runs once for each.
 
 use alloc::boxed::Box;
+use alloc::vec;
 use alloc::vec::Vec;
-use core::cell::RefCell;
 use core::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use statechart_macros::inlined;
+use super::command::{Action, Command, Effects, Way};
+use super::instant::Record;
+use super::local::{Armed, Local};
+use super::memo::Memo;
+use super::packing::{Numbers, PartId};
+use super::parts::Parts;
+use super::setup::Setup;
+use super::state::Unpacked;
+use super::trial::{Probed, Trial};
+use super::value::Set;
+use crate::chart::TriggerKind;
 
-use super::context::{Choice, Extreme, Log, Request, Run, Sample};
-use super::host::{Local, SignalId, Stimulus};
-use super::link::{LinkId, MessageId};
-use super::setup::MemberId;
-use super::state::{Tables, Unpacked};
-use super::store::Part;
-use super::value::{Map, Set, Value};
-use super::verdict::Fault;
-use crate::agent::ErrorKind;
-use crate::agent::event::TraceEvent;
-use crate::chart::{Delay, StateId};
-
-const MOST_WAYS: usize = 1 << 16;
-
-/// Something that is to be done before a move ends.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Command {
-    /// With the agent that has caused it, unless that is the outside or a timer.
-    Step(MemberId, Stimulus, Option<MemberId>),
-    Send {
-        link: LinkId,
-        message: MessageId,
-        is_delayed: bool,
-    },
-    Lose(LinkId, MessageId),
-    Fire(SignalId, Option<MemberId>),
-}
-
-/// One way that a step can go.
+/// A [`Way`] whose values have numbers.
 pub(super) struct Outcome {
-    pub agent: MemberId,
-    pub local: u32,
-    /// If it has changed.
-    pub world: Option<u32>,
-    pub commands: Box<[Command]>,
-    pub events: Box<[TraceEvent]>,
-    pub fault: Option<Box<Fault>>,
+    /// The agent whose step it is, or else the link or input that it is about.
+    pub part: PartId,
+    pub changes: Box<[(PartId, u32)]>,
+    pub effects: Effects,
     /// A move has gone this way.
     pub is_taken: bool,
-}
-
-/// A step is looked up by its agent's local state, and then by each part that it goes on to read.
-#[derive(Clone, Copy)]
-enum Node {
-    /// Its branches are found by this number and the part's.
-    Reads(Part, u32),
-    Ends(Outcomes),
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Outcomes {
-    start: u32,
-    end: u32,
-    /// None of them changes or asks for anything.
-    pub are_idle: bool,
-}
-
-impl Outcomes {
-    #[inline]
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-}
-
-/// An [`Outcome`] before its values have numbers.
-#[derive(PartialEq, Eq, Hash)]
-struct Way {
-    local: Local,
-    world: Option<Value>,
-    requests: Vec<Request>,
-    events: Vec<TraceEvent>,
-    fault: Option<Fault>,
 }
 
 /// What can only be ruled out by a search that allows for it from the start. The first search does
@@ -92,231 +37,95 @@ pub(super) struct Allowances {
     pub cascades: bool,
 }
 
-pub(super) struct Steps {
+pub(super) struct Steps<'a> {
+    pub parts: Parts<'a>,
+    /// The first does nothing, and is that of every loss and of every `fire`.
     pub outcomes: Vec<Outcome>,
+    /// The places of the outcomes of each action and subject.
+    pub known: Memo<(u32, u32), Range<usize>>,
+    /// The parts that have been looked at to find outcomes, since this was last cleared.
+    pub reads: Vec<PartId>,
     pub allowed: Allowances,
     pub needed: Allowances,
-    /// For each agent.
-    roots: Vec<Map<u64, Node>>,
-    branches: Map<(u32, u32), Node>,
-    /// For each agent and local state, a bit for each of the first 64 messages: it is known to do
-    /// nothing there. With duplication, most deliveries are of such messages.
-    idle_messages: Vec<Vec<u64>>,
-    heap_bytes: usize,
+    pub probed: Probed,
+    /// The agents whose charts have conditions.
+    pub watchers: Vec<PartId>,
 }
 
-#[inline]
-fn root_key(local: u32, stimulus: Stimulus) -> u64 {
-    let (kind, number) = match stimulus {
-        Stimulus::Start => (0, 0),
-        Stimulus::Stop => (0, 1),
-        Stimulus::Message(message) => (1, message.0),
-        Stimulus::Signal(signal) => (2, signal.0),
-        Stimulus::Trigger(trigger) => (3, trigger.0.into()),
-    };
-    u64::from(local) << 32 | u64::from(number) << 2 | kind
-}
-
-impl Steps {
-    pub fn new(agents: usize, allowed: Allowances) -> Self {
-        let (roots, branches) = (alloc::vec![Map::default(); agents], Map::default());
-        let (outcomes, idle_messages) = (Vec::new(), alloc::vec![Vec::new(); agents]);
-        Self { outcomes, allowed, needed: allowed, roots, branches, idle_messages, heap_bytes: 0 }
+impl<'a> Steps<'a> {
+    pub fn new(setup: &'a Setup, mut allowed: Allowances) -> Self {
+        let kinds = |agent| setup.member(agent).layout.triggers.iter().map(|it| it.kind);
+        let watches = |&agent: &_| kinds(agent).any(|kind| kind == TriggerKind::Condition);
+        let watchers: Vec<_> = setup.agents().filter(watches).collect();
+        let has_signals = setup.inputs.iter().any(|input| input.0.action == Action::Fire);
+        allowed.cascades |= has_signals || !watchers.is_empty();
+        let (changes, effects, reads, probed) = Default::default();
+        let outcomes = vec![Outcome { part: PartId(0), changes, effects, is_taken: false }];
+        let (parts, known) = (Parts::new(setup), Memo::new());
+        Self { parts, outcomes, known, reads, allowed, needed: allowed, probed, watchers }
     }
 
+    /// Gives the places of a command's outcomes. There are none if it cannot happen in this state.
     #[inline]
-    pub fn is_known_idle(&self, agent: MemberId, local: u32, message: MessageId) -> bool {
-        let bits = self.idle_messages[agent.index()].get(local as usize);
-        message.0 < u64::BITS && bits.is_some_and(|bits| bits >> message.0 & 1 == 1)
-    }
-
-    /// There are none if the stimulus is a condition that does not hold, or a rate of zero.
-    #[inlined]
-    pub fn find(
-        &mut self,
-        tables: &mut Tables<'_>,
-        state: &[u64],
-        agent: MemberId,
-        stimulus: Stimulus,
-    ) -> Outcomes {
-        let key = root_key(tables.packing.get(state, agent.part()), stimulus);
-        let mut node = self.roots[agent.index()].get(&key);
+    pub fn find(&mut self, state: &Numbers, command: Command) -> Range<usize> {
+        let part = match command.action {
+            Action::Lose | Action::Fire => return 0..1,
+            Action::Send | Action::SendAfter => self.parts.link_of(command).0,
+            _ => command.agent,
+        };
+        let root = (part, (command.action as u32, command.subject));
+        self.reads.push(part);
         loop {
-            node = match node {
-                Some(&Node::Ends(outcomes)) => return outcomes,
-                Some(&Node::Reads(part, fork)) => {
-                    self.branches.get(&(fork, tables.packing.get(state, part)))
-                }
-                None => return self.learn(tables, state, agent, stimulus),
-            };
+            if let Some(outcomes) = self.known.find(state, root, |it| self.reads.push(it)) {
+                return outcomes.clone();
+            }
+            let (start, reads) = (self.outcomes.len(), self.learn(state, part, command));
+            self.known.insert(state, root, reads, start..self.outcomes.len());
         }
     }
 
+    /// Every way that an armed condition can run.
+    pub fn holding(&mut self, state: &Numbers) -> Vec<Record> {
+        let mut holding = Vec::new();
+        for place in 0..self.watchers.len() {
+            let agent = self.watchers[place];
+            let local = self.parts.value(agent, state.get(agent)).clone();
+            for condition in local.get::<Local>().commands(agent, Armed::Condition) {
+                holding.extend(self.find(state, condition).map(|outcome| (condition, outcome)));
+            }
+        }
+        holding
+    }
+
+    /// Adds a command's outcomes, and gives the other parts that they depend on.
     #[cold]
-    fn learn(
-        &mut self,
-        tables: &mut Tables<'_>,
-        state: &[u64],
-        agent: MemberId,
-        stimulus: Stimulus,
-    ) -> Outcomes {
-        let keeps_late_mail = self.allowed.restarts;
-        let mut trial = Trial {
-            state: tables.unpack(state),
-            agent,
-            stimulus,
-            keeps_late_mail,
-            reads: Vec::new(),
+    fn learn(&mut self, state: &Numbers, part: PartId, command: Command) -> Set<PartId> {
+        let (ways, reads) = match command.action {
+            Action::Begin => (self.parts.beginnings(part, state.get(part)), Set::default()),
+            Action::Send | Action::SendAfter => (self.parts.send(state, command), Set::default()),
+            _ => self.run_code(state, command),
         };
-        let layout = tables.setup.member(agent).layout;
+        for Way { values, effects } in ways {
+            let items = effects.commands.capacity() + effects.events.capacity();
+            self.parts.bytes += size_of::<Outcome>() + 64 + 16 * items;
+            let after =
+                values.into_iter().map(|(part, value)| (part, self.parts.number(part, value)));
+            let changes = after.filter(|&(part, number)| number != state.get(part)).collect();
+            self.outcomes.push(Outcome { part, changes, effects, is_taken: false });
+        }
+        reads
+    }
+
+    fn run_code(&mut self, state: &Numbers, command: Command) -> (Vec<Way>, Set<PartId>) {
+        let state = Unpacked(&self.parts, state);
+        let (local, member) = (state.local(command.agent), state.0.setup.member(command.agent));
         self.needed.restarts |=
-            stimulus == Stimulus::Start && trial.state.local(agent).has_completed(layout);
-        let (ways, reads) = (trial.every_way(), trial.reads);
-
-        let (before, start) = (tables.packing.get(state, agent.part()), self.outcomes.len());
-        ways.into_iter().for_each(|way| self.add_outcome(tables, agent, way));
-        let is_idle = |it: &Outcome| {
-            it.local == before && it.world.is_none() && it.commands.is_empty() && it.fault.is_none()
-        };
-        let are_idle = self.outcomes[start..].iter().all(is_idle);
-        self.outcomes[start..].iter_mut().for_each(|outcome| outcome.is_taken = are_idle);
-        let outcomes = Outcomes { start: start as u32, end: self.outcomes.len() as u32, are_idle };
-
-        if let Stimulus::Message(MessageId(bit @ ..64)) = stimulus
-            && are_idle
-            && reads.is_empty()
-        {
-            let idle = &mut self.idle_messages[agent.index()];
-            idle.resize(tables.locals[agent.index()].len(), 0);
-            idle[before as usize] |= 1 << bit;
-        }
-
-        // Numbers of forks only have to differ, and each new fork adds a branch.
-        let mut next_fork = self.branches.len() as u32;
-        let mut node_for = |part: Option<&Part>| {
-            next_fork += 1;
-            part.map_or(Node::Ends(outcomes), |&part| Node::Reads(part, next_fork))
-        };
-        let root = self.roots[agent.index()].entry(root_key(before, stimulus));
-        let mut node = *root.or_insert_with(|| node_for(reads.first()));
-        let mut later = reads.iter().skip(1);
-        while let Node::Reads(part, fork) = node {
-            let (branch, next) = ((fork, tables.packing.get(state, part)), later.next());
-            node = *self.branches.entry(branch).or_insert_with(|| node_for(next));
-        }
-        outcomes
-    }
-
-    fn add_outcome(&mut self, tables: &mut Tables<'_>, agent: MemberId, way: Way) {
-        let step = |on, stimulus| Command::Step(on, stimulus, Some(agent));
-        let commands = way.requests.into_iter().map(|request| match request {
-            Request::Send { to, message, is_delayed } => {
-                let message = MessageId(tables.messages.number(message));
-                if to == agent && !is_delayed {
-                    return step(to, Stimulus::Message(message));
-                }
-                Command::Send { link: tables.link_between(agent, to), message, is_delayed }
-            }
-            Request::Fire(signal) => {
-                Command::Fire(SignalId(tables.signals.number(signal)), Some(agent))
-            }
-            Request::Start(other) => step(other, Stimulus::Start),
-            Request::Stop(other) => step(other, Stimulus::Stop),
-        });
-        let commands: Box<[_]> = commands.collect();
-        self.needed.cascades |= commands.iter().any(|it| !matches!(it, Command::Send { .. }));
-        self.heap_bytes += 32 + size_of_val(&*commands) + size_of_val(&*way.events);
-        self.outcomes.push(Outcome {
-            agent,
-            local: tables.locals[agent.index()].number(way.local),
-            world: way.world.map(|world| tables.worlds.number(world)),
-            commands,
-            events: way.events.into(),
-            fault: way.fault.map(Box::new),
-            is_taken: false,
-        });
-    }
-
-    pub fn bytes(&self) -> usize {
-        let roots: usize = self.roots.iter().map(Map::allocation_size).sum();
-        roots + self.branches.allocation_size() + size_of_val(&self.outcomes[..]) + self.heap_bytes
-    }
-}
-
-/// Runs the user's code for one step.
-struct Trial<'a> {
-    state: Unpacked<'a>,
-    agent: MemberId,
-    stimulus: Stimulus,
-    keeps_late_mail: bool,
-    /// Of all its runs.
-    reads: Vec<Part>,
-}
-
-impl Trial<'_> {
-    /// Counts through the choices as an odometer does.
-    fn every_way(&mut self) -> Set<Way> {
-        let (mut ways, mut choices) = (Set::default(), Vec::new());
-        for count in 1.. {
-            let (Some(mut way), log) = self.run(&choices, None) else { break };
-            let member = self.state.tables.setup.member(self.agent);
-            let refuse = |state, what| Some(Fault::of(member, state, ErrorKind::NeedsModel(what)));
-            if let Some(sample) = self.telling_sample(&way, &log) {
-                let clock = "the clock, other than for a delay,";
-                let draw = "a draw other than `chance` and `pick` that is not only for a delay";
-                way.fault = refuse(sample.state, if sample.is_clock { clock } else { draw });
-            } else if count > MOST_WAYS {
-                way.fault = refuse(StateId::ROOT, "a step that can go more than 65,536 ways");
-            }
-            let has_failed = way.fault.is_some();
-            ways.insert(way);
-            choices = log.choices;
-            while choices.pop_if(|last| last.taken + 1 == last.of).is_some() {}
-            match choices.last_mut() {
-                Some(last) if !has_failed => last.taken += 1,
-                _ => break,
-            }
-        }
-        ways
-    }
-
-    /// Finds a sample that is not just for a delay, by running the step with each at its extremes.
-    /// That has to change a delay, and nothing else.
-    fn telling_sample(&mut self, way: &Way, log: &Log) -> Option<Sample> {
-        if way.fault.as_ref().is_some_and(Fault::is_refusal) {
-            return None;
-        }
-        // Unlike the delays themselves, their text is equal when they are NaN.
-        let text = |delays: &[Delay]| alloc::format!("{delays:?}");
-        let mut samples = log.samples.iter().copied().enumerate();
-        let telling = samples.find(|&(number, sample)| {
-            let runs = [Extreme::Low, Extreme::High];
-            let runs = runs.map(|extreme| self.run(&log.choices, Some((number, extreme))));
-            let moves_delay = runs.iter().any(|run| text(&run.1.delays) != text(&log.delays));
-            runs.iter().any(|run| run.0.as_ref() != Some(way))
-                || !(sample.is_for_timer || moves_delay || way.fault.is_some())
-        });
-        telling.map(|(_, sample)| sample)
-    }
-
-    fn run(&mut self, choices: &[Choice], extreme: Option<(usize, Extreme)>) -> (Option<Way>, Log) {
-        let Self { state, agent, stimulus, keeps_late_mail, .. } = *self;
-        let reads = core::mem::take(&mut self.reads);
-        let log = RefCell::new(Log { reads, choices: choices.into(), ..Log::default() });
-        let run = Run { state, agent, keeps_late_mail, extreme, log };
-        let (member, setup, mut world) = (run.member(), run.setup(), state.world().to_box());
-        let after = catch_unwind(AssertUnwindSafe(|| (member.step)(&run, stimulus, &mut world)));
-        let (before, mut log) = (state.local(agent), run.log.into_inner());
-        self.reads = core::mem::take(&mut log.reads);
-        let (local, fault) = match (after, log.fault.take()) {
-            (Ok(None), None) => return (None, log),
-            (Ok(Some(local)), None) => (local, None),
-            (Err(panic), None) => (before.clone(), Some(Fault::of_panic(&member.name, &*panic))),
-            (_, fault) => (before.clone(), fault),
-        };
-        let world = Some((setup.unbox_world)(world)).filter(|world| world != state.world());
-        let (requests, events) =
-            (core::mem::take(&mut log.requests), core::mem::take(&mut log.events));
-        (Some(Way { local, world, requests, events, fault }), log)
+            command.action == Action::Start && local.has_completed(member.layout);
+        let (keeps_late_mail, probed) = (self.allowed.restarts, &mut self.probed);
+        let mut trial = Trial { state, command, keeps_late_mail, probed, reads: Set::default() };
+        let ways = Vec::from_iter(trial.every_way());
+        self.needed.cascades |=
+            !ways.iter().flat_map(|it| &it.effects.commands).all(Command::is_send);
+        (ways, trial.reads)
     }
 }

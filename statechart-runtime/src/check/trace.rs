@@ -5,16 +5,18 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
-use super::host::Stimulus;
+use super::command::{Action, Command};
 use super::instant::Record;
-use super::moves::Explorer;
-use super::setup::MemberId;
+use super::local::Local;
+use super::packing::{Numbers, PartId};
+use super::parts::Kind;
+use super::setup::Member;
 use super::state::Unpacked;
-use super::steps::Command;
-use super::verdict::{grouped, listed};
+use super::steps::Steps;
+use super::verdict::grouped;
 use crate::agent::event::{Origin, TraceEvent};
 use crate::agent::{Change, ChartEvent};
-use crate::chart::Layout;
+use crate::chart::{Layout, Signal, TriggerId};
 use crate::diagram::mermaid::escape;
 
 /// An endless instant is shown up to this many steps of its move, or changes of its step.
@@ -77,36 +79,28 @@ pub enum Cause {
 }
 
 impl Trace {
+    /// Both the moves and their records are given from the last to the first.
     pub(super) fn new(
-        explorer: &Explorer<'_>,
-        moves: &[Vec<Record>],
-        end: Unpacked<'_>,
+        steps: &Steps<'_>,
+        ways: &[Vec<Record>],
+        end: &Numbers,
         ends_in_move: bool,
     ) -> Self {
-        let (tables, setup) = (end.tables, end.tables.setup);
-        let mut locals = alloc::vec![0; setup.members.len()];
-        let mut step = |record: &Record| Step::new(explorer, *record, &mut locals);
-        let moves = moves.iter().map(|steps| steps.iter().map(&mut step).collect()).collect();
-        let agents = setup.member_ids().zip(&setup.members).filter_map(|(id, member)| {
-            let local =
-                Some(end.local(id)).filter(|it| !it.leaf_names(member.layout).is_empty())?;
-            Some(format!("{} is in {}", member.name, local.describe(member.layout)))
+        let (parts, mut state) = (&steps.parts, Numbers::default());
+        let agents = parts.setup.members.iter().map(|it| (it.name.clone(), it.layout)).collect();
+        let mut step = |&record: &Record| Step::new(steps, record, &mut state);
+        let moves = ways.iter().rev().map(|way| way.iter().rev().filter_map(&mut step).collect());
+        let moves = moves.collect();
+        let end = (0..).map(PartId).zip(&parts.all).filter_map(|(id, part)| {
+            let verb = match (part.kind, end.get(id)) {
+                (Kind::Agent, 1..) => "is in",
+                (Kind::World, _) if part.values.len() > 1 => "is",
+                (Kind::Link(..), 1..) => "holds",
+                _ => return None,
+            };
+            Some(format!("{} {verb} {}", part.name, parts.describe(id, end.get(id))))
         });
-        let world = (tables.worlds.len() > 1).then(|| format!("the world is {:?}", end.world()));
-        let links = tables.links.iter().filter(|link| end.messages_on(link).next().is_some());
-        let links = links.map(|link| {
-            format!("{} holds {}", tables.link_name(link), listed(end.messages_on(link)))
-        });
-        Self {
-            agents: setup
-                .members
-                .iter()
-                .map(|member| (member.name.clone(), member.layout))
-                .collect(),
-            moves,
-            end: agents.chain(world).chain(links).collect(),
-            ends_in_move,
-        }
+        Self { agents, moves, end: end.collect(), ends_in_move }
     }
 
     /// How many moves follow the start.
@@ -118,9 +112,8 @@ impl Trace {
     pub fn to_mermaid(&self) -> String {
         let steps = || self.moves.iter().flat_map(|steps| steps.iter().take(MOST_SHOWN));
         let mut lines = Vec::from(["sequenceDiagram".to_string()]);
-        if steps()
-            .any(|it| it.from.is_none() && matches!(it.cause, Cause::Message(_) | Cause::Signal(_)))
-        {
+        let is_sent = |step: &Step| matches!(step.cause, Cause::Message(_) | Cause::Signal(_));
+        if steps().any(|step| is_sent(step) && step.from.is_none()) {
             lines.push("actor outside".into());
         }
         let names = self.agents.iter().map(|agent| escape(&agent.0)).enumerate();
@@ -179,79 +172,54 @@ impl Trace {
 }
 
 impl Step {
-    /// `locals` has the number of each agent's local state, and is kept up to date.
-    fn new(explorer: &Explorer<'_>, record: Record, locals: &mut [u32]) -> Self {
-        let tables = &explorer.tables;
-        let (agent, cause, from) = match record.command {
-            Command::Lose(link, message) => {
-                let link = &tables.links[link.0 as usize];
-                (link.to, Cause::Loss(tables.message_text(message)), Some(link.from))
-            }
-            Command::Step(agent, stimulus, from) => {
-                let layout = tables.setup.member(agent).layout;
-                let cause = match stimulus {
-                    Stimulus::Start => Cause::Start,
-                    Stimulus::Stop => Cause::Stop,
-                    Stimulus::Message(message) => Cause::Message(tables.message_text(message)),
-                    Stimulus::Signal(id) => Cause::Signal(tables.signals.get(id.0).to_string()),
-                    Stimulus::Trigger(id) => Cause::Trigger(layout.trigger(id).to_string()),
-                };
-                (agent, cause, from)
-            }
-            Command::Send { .. } | Command::Fire(..) => unreachable!("these are not recorded"),
+    /// `None` for what the story leaves out. It keeps the agents and the world of `state` current.
+    fn new(steps: &Steps<'_>, (command, outcome): Record, state: &mut Numbers) -> Option<Self> {
+        let Command { action, subject, agent, from } = command;
+        let (parts, outcome) = (&steps.parts, &steps.outcomes[outcome]);
+        let message = |id| format!("{:?}", parts.payload(id));
+        let signal = |id| parts.payload(id).get::<Signal>().to_string();
+        let trigger = || parts.setup.member(agent).layout.trigger(TriggerId(subject as u16));
+        let cause = match action {
+            Action::Start => Cause::Start,
+            Action::Stop => Cause::Stop,
+            Action::Deliver => Cause::Message(message(subject)),
+            Action::Lose => Cause::Loss(message(subject)),
+            Action::Hear => Cause::Signal(signal(subject)),
+            Action::Trigger => Cause::Trigger(trigger().to_string()),
+            Action::Send | Action::SendAfter | Action::Fire | Action::Begin => return None,
         };
-        let outcome = record.outcome.map(|outcome| &explorer.steps.outcomes[outcome]);
-        let (member, local) = (tables.setup.member(agent), &mut locals[agent.index()]);
-        let before = tables.locals[agent.index()].get(*local);
-        *local = outcome.map_or(*local, |outcome| outcome.local);
-        let after = tables.locals[agent.index()].get(*local);
         let (mut sent, mut fired) = (Vec::new(), Vec::new());
-        for &command in outcome.iter().flat_map(|outcome| &outcome.commands) {
-            match command {
-                Command::Send { link, message, .. } => {
-                    sent.push((
-                        tables.links[link.0 as usize].to.index(),
-                        tables.message_text(message),
-                    ));
-                }
-                Command::Step(to, Stimulus::Message(message), _) => {
-                    sent.push((to.index(), tables.message_text(message)));
-                }
-                Command::Fire(signal, _) => fired.push(tables.signals.get(signal.0).to_string()),
-                _ => {}
+        for &Command { action, subject, agent, .. } in &outcome.effects.commands {
+            match action {
+                Action::Start | Action::Stop => {}
+                Action::Fire => fired.push(signal(subject)),
+                _ => sent.push((agent.index(), message(subject))),
             }
         }
-        let origin = Origin {
-            id: member.id,
-            type_id: Some(tables.setup.types[usize::from(member.id.of_type.0)].0),
-            type_name: "",
-            chart_id: Some(member.chart),
-        };
-        let raw = outcome.map_or(&[][..], |outcome| &outcome.events);
-        let has_failed = outcome.is_some_and(|outcome| outcome.fault.is_some());
-        let raw = &raw[..if has_failed { raw.len().min(MOST_SHOWN) } else { raw.len() }];
-        // A step that fails leaves no local state, so its events have to tell where it had got to.
-        let reached = raw.iter().rev().find_map(|event| match *event {
-            TraceEvent::Entered(state) if has_failed => {
-                Some([member.layout.state(state).name].into())
+        let Member { id, chart, layout, .. } = *parts.setup.member(agent);
+        let before: &Local = parts.value(agent, state.get(agent)).get();
+        state.apply(&outcome.changes);
+        let after = Unpacked(parts, state).local(agent);
+        let has_new_data = (&after.data, &after.state_data) != (&before.data, &before.state_data);
+        let world = outcome.changes.iter().find(|change| change.0 != agent);
+        let world = world.map(|&(part, number)| parts.describe(part, number));
+
+        let (mut raw, mut states) = (&outcome.effects.events[..], after.leaf_names(layout));
+        if outcome.effects.fault.is_some() {
+            raw = &raw[..raw.len().min(MOST_SHOWN)];
+            // A step that fails leaves no local state, so its events tell where it had got to.
+            for event in raw {
+                if let TraceEvent::Entered(state) = *event {
+                    states = [layout.state(state).name].into();
+                }
             }
-            _ => None,
-        });
-        Self {
-            agent: agent.index(),
-            cause,
-            from: from.map(MemberId::index),
-            events: raw
-                .iter()
-                .map(|&raw| ChartEvent::new(0.0, origin, Some(member.layout), raw))
-                .collect(),
-            sent,
-            fired,
-            states: reached.unwrap_or_else(|| after.leaf_names(member.layout)),
-            data: (after.data != before.data || after.state_data() != before.state_data())
-                .then(|| after.data_text()),
-            world: outcome.and_then(|it| it.world).map(|it| format!("{:?}", tables.worlds.get(it))),
         }
+        let type_id = parts.setup.types.get_index(id.of_type.0.into()).map(|it| *it.0);
+        let origin = Origin { id, type_id, type_name: "", chart_id: Some(chart) };
+        let events = raw.iter().map(|&raw| ChartEvent::new(0.0, origin, Some(layout), raw));
+        let (agent, from, events) = (agent.index(), from.map(PartId::index), events.collect());
+        let data = has_new_data.then(|| after.data_text());
+        Some(Self { agent, cause, from, events, sent, fired, states, data, world })
     }
 
     fn has_entered(&self) -> bool {

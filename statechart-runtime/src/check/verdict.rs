@@ -7,12 +7,12 @@ use alloc::vec::Vec;
 use core::any::Any;
 use core::fmt::{self, Debug, Display, Formatter};
 
-use super::moves::Explorer;
-use super::search::{Claim, Property};
-use super::setup::Member;
+use super::setup::{Claim, Member, Property};
+use super::steps::Steps;
 use super::trace::Trace;
 use crate::agent::{Coverage, ErrorKind};
 use crate::chart::StateId;
+use crate::storage::Map;
 
 /// How far a search has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,46 +42,46 @@ pub struct Pass {
 }
 
 impl Pass {
-    pub(super) fn new(
-        progress: Progress,
-        properties: &[Property],
-        explorer: &Explorer<'_>,
-    ) -> Self {
-        let (tables, setup) = (&explorer.tables, explorer.tables.setup);
-        let findings = properties.iter().filter_map(|Property { claim, name, .. }| match claim {
-            Claim::Always => Some(format!("{name:?} always holds, for all delays")),
-            Claim::Sometimes => Some(format!("{name:?} holds in some state, for some delays")),
-            Claim::CanAlwaysReach => {
-                Some(format!("{name:?} can always be reached, for some delays"))
-            }
-            Claim::AcceptedEnd => None,
+    pub(super) fn new(progress: Progress, steps @ Steps { parts, .. }: &Steps<'_>) -> Self {
+        let setup = parts.setup;
+        let claims = setup.properties.iter().filter_map(|Property { claim, name, .. }| {
+            let claim = match claim {
+                Claim::Always => "always holds, for all delays",
+                Claim::Sometimes => "holds in some state, for some delays",
+                Claim::CanAlwaysReach => "can always be reached, for some delays",
+                Claim::AcceptedEnd => return None,
+            };
+            Some(format!("{name:?} {claim}"))
         });
-        let mut findings: Vec<_> = findings.collect();
-        findings
-            .push("there is a move from every state but the accepted ends, for some delays".into());
-        if setup.timers_wait {
-            findings
-                .push("only delays count at which timers wait for the messages under way".into());
-        }
-        if explorer.steps.allowed.cascades {
-            findings
-                .push("only delays count at which no two moves fall on the very same time".into());
-        }
-        let full = tables.links.iter().filter(|link| link.has_been_full);
-        findings.extend(full.map(|link| {
-            format!(
-                "{} is full at times, so more room may give more states",
-                tables.link_name(link)
-            )
-        }));
-        let mut coverage = super::value::Map::default();
-        for outcome in explorer.steps.outcomes.iter().filter(|outcome| outcome.is_taken) {
-            let member = setup.member(outcome.agent);
+        let notes = [
+            (true, "there is a move from every state but the accepted ends, for some delays"),
+            (
+                setup.timers_wait,
+                "only delays count at which timers wait for the messages under way",
+            ),
+            (
+                steps.allowed.cascades,
+                "only delays count at which no two moves fall on the very same time",
+            ),
+            (
+                !steps.probed.is_empty(),
+                "draws and the clock decide only delays, at all values tried",
+            ),
+        ];
+        let notes = notes.into_iter().filter(|note| note.0).map(|note| note.1.into());
+        let full = parts.all.iter().filter(|link| link.has_been_full);
+        let full = full
+            .map(|it| format!("{} is full at times, so more room may give more states", it.name));
+        let mut coverage = Map::default();
+        for outcome in
+            steps.outcomes.iter().filter(|it| it.is_taken && !it.effects.events.is_empty())
+        {
+            let member = setup.member(outcome.part);
             let of_chart = coverage.entry(member.chart).or_insert_with(member.coverage);
-            outcome.events.iter().for_each(|&event| of_chart.note(event));
+            outcome.effects.events.iter().for_each(|&event| of_chart.note(event));
         }
         let coverage = setup.members.iter().filter_map(|it| coverage.remove(&it.chart)).collect();
-        Self { progress, findings, coverage }
+        Self { progress, findings: claims.chain(notes).chain(full).collect(), coverage }
     }
 
     /// How many distinct states there are.
@@ -147,8 +147,8 @@ pub(super) struct Fault {
 }
 
 impl Fault {
-    pub fn new(kind: FailureKind, text: String) -> Self {
-        Self { kind, text }
+    pub fn new(kind: FailureKind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into() }
     }
 
     /// An error of code that is written in `state`.
@@ -162,12 +162,10 @@ impl Fault {
                 Self::new(FailureKind::Unexplorable, format!("{who}: {what} cannot be explored"))
             }
             ErrorKind::Loop { limit, .. } => Self::endless(&who, limit as u32),
-            ErrorKind::Unrouted => Self::new(
-                FailureKind::Error,
-                format!(
-                    "{who}: nobody routes its output; say where it goes with `check.route(..)`"
-                ),
-            ),
+            ErrorKind::Unrouted => {
+                let advice = "nobody routes its output; say where it goes with `check.route(..)`";
+                Self::new(FailureKind::Error, format!("{who}: {advice}"))
+            }
             error => Self::new(FailureKind::Error, format!("{who}: {error}")),
         }
     }
@@ -186,25 +184,17 @@ impl Fault {
         );
         Self::new(FailureKind::EndlessInstant, text)
     }
-
-    pub fn is_refusal(&self) -> bool {
-        self.kind == FailureKind::Unexplorable
-    }
 }
 
 /// A check that has failed or has not finished. It prints with the shortest way to the failure.
 #[derive(Clone)]
 pub struct Failure {
-    fault: Fault,
-    trace: Option<Box<Trace>>,
-    progress: Progress,
+    pub(super) fault: Fault,
+    pub(super) trace: Option<Box<Trace>>,
+    pub(super) progress: Progress,
 }
 
 impl Failure {
-    pub(super) fn new(fault: Fault, trace: Option<Trace>, progress: Progress) -> Self {
-        Self { fault, trace: trace.map(Box::new), progress }
-    }
-
     /// What has gone wrong.
     pub fn kind(&self) -> FailureKind {
         self.fault.kind

@@ -12,6 +12,7 @@ mod failures;
 mod known_answers;
 mod links;
 mod moves;
+mod protocols;
 mod refusals;
 
 use std::cell::RefCell;

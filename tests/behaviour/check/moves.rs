@@ -95,6 +95,29 @@ fn chance_and_pick_go_every_way_that_they_can() {
     assert_eq!(results(1), [[0, 0], [0, 2], [1, 0], [1, 2], [2, 0], [2, 2]]);
 }
 
+statechart! {
+    chart Detour for Sum {
+        initial Setting;
+        ignore(_);
+        state Setting {
+            onTimeout(1.0) {
+                for _ in 0..20 { cx.send(cx.me(), 0); }
+                if cx.chance(0.5) { transitionTo(Scenic) } else { transitionTo(Arrived) }
+            }
+        }
+        state Scenic { onEntry { transitionTo(Arrived); } }
+        final Arrived;
+    }
+}
+
+#[test]
+fn ways_that_end_alike_are_one_move_and_all_count_for_coverage() {
+    let mut check = check();
+    check.add::<Detour>(Sum(0));
+    let pass = check.run().unwrap();
+    assert_eq!((pass.states(), pass.moves(), pass.coverage()[0].is_complete()), (2, 1, true));
+}
+
 #[derive(Agent, Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[agent(message = char)]
 struct Diary(String);

@@ -28,6 +28,25 @@ statechart! {
                 self.0 = delay > 7.0;
                 cx.send_after(delay, cx.me(), "");
             }
+            onMessage("middling delay") {
+                let delay = cx.uniform(0.0, 1.0);
+                self.0 = (0.30..0.31).contains(&delay);
+                cx.send_after(delay, cx.me(), "");
+            }
+            onMessage("two long delays") {
+                let delays = [(); 2].map(|()| cx.uniform(0.0, 1.0));
+                self.0 = delays.iter().all(|&delay| delay > 0.9);
+                delays.into_iter().for_each(|delay| cx.send_after(delay, cx.me(), ""));
+            }
+            onMessage("chance if late") {
+                let delay = cx.exponential(1.0);
+                self.0 = delay > 7.0 && cx.chance(0.5);
+                cx.send_after(delay, cx.me(), "");
+            }
+            onMessage("lunch") {
+                self.0 = (12.0..13.0).contains(&(cx.now() % 24.0));
+                cx.send_after(24.0 - cx.now() % 24.0, cx.me(), "");
+            }
             onMessage("kept timeout") => Remembering;
             onMessage("loop") { while cx.chance(0.5) {} }
             onMessage("many ways") { for _ in 0..17 { cx.chance(0.5); } }
@@ -55,6 +74,10 @@ fn each_call_that_cannot_be_explored_is_refused_with_the_way_to_it() {
         ("rng", draw),
         ("rare loss", draw),
         ("kept delay", draw),
+        ("middling delay", draw),
+        ("two long delays", draw),
+        ("chance if late", draw),
+        ("lunch", "Ready: the clock"),
         ("kept timeout", "Remembering: the clock"),
         ("loop", "a loop that draws"),
         ("many ways", "more than 65,536 ways"),
