@@ -11,6 +11,8 @@ use super::{agent, fields, hidden, number, provided};
 use crate::lower::TriggerRow;
 use crate::syntax::{Chart, Code, Filter, Name, ROOT, Reaction, StateId, Trigger, TriggerKind};
 
+const MOST_IN_TURN: usize = 6;
+
 pub fn message(at: Span) -> Ident {
     Ident::new("__message", hidden(at))
 }
@@ -41,14 +43,26 @@ impl<'a> Emitter<'a> {
         })
     }
 
+    /// Whether a state's patterns are faster one after another than as a table of jumps: they are
+    /// few, and no state around or inside it adds handlers of its own.
+    fn tests_in_turn(&self, state: StateId) -> bool {
+        let chart = self.tables.graph.chart;
+        let mut around = chart.outwards(state).skip(1).flat_map(|it| &chart.states[it].triggers);
+        self.tables.states[state].messages.len() <= MOST_IN_TURN
+            && chart.states[state].is_leaf()
+            && around.all(|it| it.kind != TriggerKind::Message)
+    }
+
     pub fn selector(&mut self, state: StateId) -> Option<TokenStream> {
         let agent = Ident::new("__agent", Span::mixed_site());
         let (message, control) = (message(Span::call_site()), control(Span::call_site()));
         let (data, mut tests) = (fields::data(), Vec::new());
+        let (is_in_turn, last) =
+            (self.tests_in_turn(state), self.tables.states[state].messages.end);
         for (id, row, filter) in self.filters(state) {
-            let id = number(id);
+            let (stands_apart, id) = (is_in_turn && id + 1 < last, number(id));
             let found = match row.written.kind {
-                TriggerKind::Message => quote!(return __statechart::handler(#id)),
+                TriggerKind::Message if !stands_apart => quote!(return __statechart::handler(#id)),
                 _ => quote!(return ::core::option::Option::Some(__statechart::TriggerId(#id))),
             };
             if row.written.kind == TriggerKind::Defer {
@@ -61,6 +75,7 @@ impl<'a> Emitter<'a> {
                     quote!(if #path(#agent, #message, #control, #data) { #found; })
                 }
             });
+            tests.extend(stands_apart.then(|| quote!(__statechart::keep_apart();)));
         }
         (!tests.is_empty()).then(|| {
             self.methods.add(Method {

@@ -113,12 +113,18 @@ pub trait KeepsMail {}
 #[inline(always)]
 pub fn keeps_mail<A: KeepsMail>() {}
 
-/// What a selector gives when an `onMessage` matches. Each match stays a branch of its own, which the
-/// compiler can join to its handler. It would otherwise compute the id, and then branch on that.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn handler(trigger: u16) -> Option<TriggerId> {
+/// Does nothing, but the compiler cannot merge the branch that it stands in with others.
+#[inlined]
+pub fn keep_apart() {
     #[cfg(not(any(debug_assertions, optimize_for_size)))]
     core::hint::black_box(());
+}
+
+/// What a selector gives when an `onMessage` matches. Each match stays a branch of its own, which the
+/// compiler can join to its handler. It would otherwise compute the id, and then branch on that.
+#[inlined]
+pub fn handler(trigger: u16) -> Option<TriggerId> {
+    keep_apart();
     Some(TriggerId(trigger))
 }
 

@@ -5,7 +5,7 @@ use statechart_macros::inlined;
 use super::code::{actions, react};
 use super::host::{DataOf, Flags, Guarded, Host, Input, LeavesOf, StepResult};
 use super::specialize::{
-    Case, LEVELS, STATES, TRIGGERS, assert_shape, const_dispatch, resting_leaf, unroll,
+    Case, LEVELS, STATES, TRIGGERS, assert_shape, const_dispatch, leaf_dispatch, unroll,
 };
 use super::transition::{NextAction, conclude, request};
 use crate::agent::code::{Control, ControlOf, Leaves};
@@ -152,8 +152,8 @@ fn innermost_item<H: Host>(
     message: &Input<'_, H>,
     control: &ControlOf<'_, DataOf<H>>,
 ) -> Option<TriggerId> {
-    const_dispatch::<H, STATES, _>(leaf.index(), |leaf| {
-        let path = H::LAYOUT.state(resting_leaf::<H>(leaf)).path;
+    leaf_dispatch::<H, _>(leaf, |leaf| {
+        let path = H::LAYOUT.state(leaf).path;
         let mut item = None;
         let _ = unroll::<H, LEVELS>(0, path.len(), |up| {
             item = select::<H>(agent, path[path.len() - 1 - up], message, control);

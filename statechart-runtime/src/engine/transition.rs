@@ -9,7 +9,7 @@ use super::specialize::{
     BLOCKS, CASES, Case, LANES, ROUTE, STEPS, const_dispatch, resting_leaf, unroll,
 };
 use super::{arming, data, done};
-use crate::agent::code::Leaves;
+use crate::agent::code::{Leaves, keep_apart};
 use crate::agent::event::TraceEvent;
 use crate::chart::{EdgeId, EdgeKind, StateId, StateKind, TriggerId, TriggerKind};
 
@@ -95,7 +95,10 @@ pub(super) fn perform<H: Host>(host: &mut H, case: Case) -> StepResult {
     const_dispatch::<H, CASES, _>(case.index(), move |case| {
         let (edge, leaf) = H::SHAPE.edge_and_leaf(case);
         leaves.lanes_mut()[0] = resting_leaf::<H>(leaf.index());
-        take_edge(host, leaves, edge, &mut [])
+        take_edge(host, leaves, edge, &mut [])?;
+        // An end shared with other cases would cost a jump, and turn constants into variables.
+        keep_apart();
+        Ok(())
     })
 }
 

@@ -17,6 +17,7 @@ use statechart_macros::inlined;
 use super::host::{Host, StepResult};
 use crate::agent::code::Leaves;
 use crate::chart::{EdgeId, StateId, TriggerId, TriggerKind};
+use shape::may_rest_in;
 pub(super) use shape::{ARMED, BLOCKS, CASES, LANES, LEVELS, ROUTE, STATES, STEPS, TRIGGERS};
 pub(crate) use shape::{SMALL_CODE, Shape};
 
@@ -61,11 +62,7 @@ pub(super) fn is_kind<H: Host>(trigger: TriggerId, kind: TriggerKind) -> bool {
 #[inlined]
 pub(super) fn resting_leaf<H: Host>(leaf: usize) -> StateId {
     if const { H::SHAPE.unrolls(STATES) } {
-        let state = &H::LAYOUT.states[leaf];
-        let entries = &H::LAYOUT.triggers[state.entries.0.into()..state.entries.1.into()];
-        let may_redirect =
-            matches!(entries, [first, .., last] | [first @ last] if first.edges.0 < last.edges.1);
-        assert_shape(state.end.index() == leaf + 1 || may_redirect);
+        assert_shape(may_rest_in(H::LAYOUT, leaf));
     }
     StateId(leaf as u16)
 }
@@ -82,6 +79,31 @@ pub(super) fn assert_shape(fact: bool) {
 #[inline(never)]
 pub(super) fn impossible() -> ! {
     unreachable!("the engine is somewhere that the chart's tables rule out")
+}
+
+/// [`const_dispatch`] over the [`resting_leaf`]. A few are told apart by halving, since a processor
+/// recovers sooner from a wrong guess about a comparison than from one about a table of jumps.
+#[inlined]
+pub(super) fn leaf_dispatch<H: Host, R>(leaf: StateId, body: impl FnOnce(StateId) -> R) -> R {
+    #[cfg(not(debug_assertions))]
+    if const { H::SHAPE.halves_leaves } {
+        macro_rules! halves {
+            ($first:expr;) => {
+                body(StateId(const { H::SHAPE.shares[$first] }))
+            };
+            ($first:expr; $half:literal $($less:literal)*) => {
+                if const { H::SHAPE.shares[$first] < H::SHAPE.shares[$first + $half] }
+                    && leaf.0 >= H::SHAPE.shares[$first + $half]
+                {
+                    halves!($first + $half; $($less)*)
+                } else {
+                    halves!($first; $($less)*)
+                }
+            };
+        }
+        return halves!(0; 8 4 2 1);
+    }
+    const_dispatch::<H, STATES, _>(leaf.index(), |leaf| body(resting_leaf::<H>(leaf)))
 }
 
 /// `body(value)`, with `value` a constant wherever the chart is small.

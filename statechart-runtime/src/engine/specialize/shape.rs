@@ -8,7 +8,7 @@
 
 use statechart_macros::inlined;
 
-use crate::chart::{EdgeId, Layout, StateId, StateKind, TriggerKind};
+use crate::chart::{EdgeId, Layout, Rows, State, StateId, StateKind, TriggerKind};
 
 /// The program is being optimised for size.
 pub(crate) const SMALL_CODE: bool = cfg!(optimize_for_size);
@@ -17,6 +17,7 @@ const MOST_CASES: usize = 128;
 const MOST_ARMS: usize = 512;
 const MOST_INLINED: usize = 128;
 const MOST_REPEATS: usize = 8;
+const SHARES: usize = 16;
 /// These bound the code that the compiler has to simplify, in the first and second degrees.
 const MOST_CODE_FOR_TRANSITIONS: usize = if SMALL_CODE { 200 } else { 400 };
 const MOST_CODE_FOR_STATES: usize = 1000;
@@ -54,6 +55,10 @@ pub(crate) struct Shape {
     may_leave_every: bool,
     /// Otherwise there is one copy of them, which takes half as long to compile.
     pub inlines_handlers: bool,
+    /// It rests in so few states that they all have some of the `shares`.
+    pub halves_leaves: bool,
+    /// Those states in order, each repeated about as often, so that halving these is even.
+    pub shares: [u16; SHARES],
     kinds: u16,
     /// For each thing that is ranged over, how many there are at most, if it is unrolled.
     bounds: [Option<usize>; 9],
@@ -69,6 +74,15 @@ const fn larger(one: usize, other: usize) -> usize {
 
 const fn if_few(repeats: usize) -> Option<usize> {
     if repeats <= MOST_REPEATS { Some(repeats) } else { None }
+}
+
+/// Whether a descent can end at a state: a leaf, or one whose entry blocks can ask for a transition.
+#[inlined]
+pub(super) const fn may_rest_in(layout: &Layout, id: usize) -> bool {
+    let State { end, entries: Rows(first, after), .. } = layout.states[id];
+    end.index() == id + 1
+        || first < after
+            && layout.triggers[first as usize].edges.0 < layout.triggers[after as usize - 1].edges.1
 }
 
 impl Shape {
@@ -96,6 +110,8 @@ impl Shape {
             may_leave: false,
             may_leave_every: false,
             inlines_handlers: false,
+            halves_leaves: false,
+            shares: [0; SHARES],
             kinds: 0,
             bounds: [None; 9],
             first_cases: [(0, 0); MOST_CASES],
@@ -150,10 +166,31 @@ impl Shape {
             return;
         }
         (self.bounds[STATES], self.bounds[TRIGGERS]) = (Some(states), Some(triggers));
+        self.share_among_leaves(layout);
         self.inlines_handlers = triggers <= MOST_INLINED && !self.has_regions;
         self.bounds[LANES] = if self.has_regions { None } else { Some(1) };
         self.bounds[LEVELS] = if_few(levels);
         (self.bounds[BLOCKS], self.bounds[ARMED]) = (if_few(blocks), if_few(armed));
+    }
+
+    const fn share_among_leaves(&mut self, layout: &Layout) {
+        let (mut leaves, mut count, mut id) = ([0; SHARES], 0, 0);
+        while id < layout.states.len() {
+            if may_rest_in(layout, id) {
+                if count == SHARES {
+                    return;
+                }
+                leaves[count] = id as u16;
+                count += 1;
+            }
+            id += 1;
+        }
+        let mut share = 0;
+        while share < SHARES {
+            self.shares[share] = leaves[share * count / SHARES];
+            share += 1;
+        }
+        self.halves_leaves = true;
     }
 
     /// Each adds about half to the code that every copy of the engine has before it is simplified,
