@@ -79,7 +79,7 @@ impl Graph<'_> {
 
     /// How many leaves can be active at once in each state.
     pub fn lanes(&self) -> Vec<usize> {
-        self.chart.widths(|state| usize::from(state.is_leaf()))
+        self.chart.widths(|id| usize::from(self.chart.states[id].is_leaf()))
     }
 
     /// Whether history can bring each state back.

@@ -14,6 +14,10 @@ pub fn is_group(token: &TokenTree, delimiter: Delimiter) -> bool {
     matches!(token, TokenTree::Group(group) if group.delimiter() == delimiter)
 }
 
+pub fn joined(tokens: &[TokenTree]) -> TokenStream {
+    tokens.iter().cloned().collect()
+}
+
 /// Every token that is not a group, at any depth, in order.
 pub fn flatten(tokens: impl IntoIterator<Item = TokenTree>) -> impl Iterator<Item = TokenTree> {
     let mut open = vec![tokens.into_iter().collect::<TokenStream>().into_iter()];

@@ -16,10 +16,12 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
                 .error(first.keyword, "`onPreempted` is in a state that has no `seize`")
                 .help("write it beside the `seize` whose units may be taken");
         }
+        let own = graph.transitions.iter().filter(|it| std::ptr::eq(it.trigger, first));
+        let targets: Vec<_> = own.map(|it| it.to).collect();
         for grant in graph.resumed_grants().filter(|it| it.from == id) {
-            leaves_target(graph, first, grant.to, diagnostics);
+            leaves_target(graph, first, &targets, grant.to, diagnostics);
             inner_grants(graph, first, grant.to, diagnostics);
-            work_outside(graph, first, grant, diagnostics);
+            work_outside(graph, &targets, grant, diagnostics);
         }
     }
 }
@@ -27,6 +29,7 @@ pub fn check(graph: &Graph, diagnostics: &mut Diagnostics) {
 fn leaves_target(
     graph: &Graph,
     trigger: &Trigger,
+    targets: &[StateId],
     working: StateId,
     diagnostics: &mut Diagnostics,
 ) {
@@ -39,8 +42,7 @@ fn leaves_target(
         let around = chart.outwards(to).find(|&it| chart.contains(it, working));
         around.is_some_and(|it| it != working && it != to && chart.states[it].is_parallel())
     };
-    let mut own = graph.transitions.iter().filter(|it| std::ptr::eq(it.trigger, trigger));
-    if may_stay || own.any(|it| is_beside(it.to)) {
+    if may_stay || targets.iter().any(|&to| is_beside(to)) {
         let working = graph.name(working);
         diagnostics
             .error(trigger.keyword, format!("`onPreempted` must always leave `{working}`"))
@@ -69,13 +71,13 @@ fn inner_grants(graph: &Graph, trigger: &Trigger, working: StateId, diagnostics:
 /// Only the target is restored, so a holder that is pre-empted in a later state would do it all again.
 fn work_outside(
     graph: &Graph,
-    trigger: &Trigger,
+    targets: &[StateId],
     grant: &Transition,
     diagnostics: &mut Diagnostics,
 ) {
     let (chart, holder, working) = (graph.chart, grant.from, grant.to);
-    let own = graph.transitions.iter().filter(|it| std::ptr::eq(it.trigger, trigger));
-    let waiting: Vec<_> = own.map(|it| it.to).filter(|&to| chart.contains(holder, to)).collect();
+    let waiting: Vec<_> =
+        targets.iter().copied().filter(|&to| chart.contains(holder, to)).collect();
     let is_more_work = |to: StateId| {
         chart.contains(holder, to)
             && !(chart.contains(working, to) || chart.contains(to, working))

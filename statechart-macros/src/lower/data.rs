@@ -1,7 +1,7 @@
 //! Where each state's data is kept, and what hands it on.
 
 use super::{Site, Tables, Uses, slots};
-use crate::syntax::{Code, State, StateId, Target};
+use crate::syntax::{Code, StateId, Target};
 
 pub struct DataRow {
     pub storage: Storage,
@@ -48,8 +48,7 @@ impl<'a> Tables<'a> {
             return;
         }
         let restorable = graph.restorable();
-        let is_kept = |it: &State| graph.find(&it.name).is_some_and(|id| restorable[id]);
-        let own = |it: &State| usize::from(it.has_data() && !is_kept(it));
+        let own = |id: StateId| usize::from(chart.states[id].has_data() && !restorable[id]);
         let first_slots = slots::offsets(chart, &chart.widths(own), own);
         for (id, state) in chart.states.iter().enumerate() {
             let row = state.has_data().then(|| {

@@ -215,7 +215,7 @@ impl<'a> Tables<'a> {
 
 fn shares_messages(chart: &Chart) -> Option<StateId> {
     let is_handler = |trigger: &Trigger| trigger.kind == TriggerKind::Message;
-    let handlers = chart.widths(|state| usize::from(state.triggers.iter().any(is_handler)));
+    let handlers = chart.widths(|id| usize::from(chart.states[id].triggers.iter().any(is_handler)));
     chart.states.iter().position(|state| {
         let listening = state.children.iter().filter(|&&it| handlers[it] > 0);
         state.is_parallel() && listening.count() > 1

@@ -1,6 +1,6 @@
 //! Shares an agent's memory among states that are never active together.
 
-use crate::syntax::{Chart, ROOT, State, StateId, TriggerKind};
+use crate::syntax::{Chart, ROOT, StateId, TriggerKind};
 
 /// The slots of one kind, handed out state by state.
 pub struct Slots {
@@ -11,7 +11,8 @@ pub struct Slots {
 
 impl Slots {
     pub fn new(chart: &Chart, needed_by: fn(TriggerKind) -> bool) -> Self {
-        let own = |state: &State| state.triggers.iter().filter(|it| needed_by(it.kind)).count();
+        let own =
+            |id: StateId| chart.states[id].triggers.iter().filter(|it| needed_by(it.kind)).count();
         let widths = chart.widths(own);
         Self { total: widths[ROOT], needed_by, next: offsets(chart, &widths, own) }
     }
@@ -23,10 +24,10 @@ impl Slots {
 }
 
 /// Each state's first slot: after its parent's `own`, and after the earlier regions' `widths`.
-pub fn offsets(chart: &Chart, widths: &[usize], own: impl Fn(&State) -> usize) -> Vec<usize> {
+pub fn offsets(chart: &Chart, widths: &[usize], own: impl Fn(StateId) -> usize) -> Vec<usize> {
     let mut offsets = vec![0; chart.states.len()];
     for (id, state) in chart.states.iter().enumerate() {
-        let mut next = offsets[id] + own(state);
+        let mut next = offsets[id] + own(id);
         for &child in &state.children {
             offsets[child] = claim(&mut next, if state.is_parallel() { widths[child] } else { 0 });
         }

@@ -3,13 +3,12 @@
 use proc_macro2::{Group, TokenStream, TokenTree};
 
 use crate::syntax::{Piece, Value};
-use crate::tokens::{is_punct, is_word};
+use crate::tokens::{is_punct, is_word, joined};
 
 /// The tokens of each argument. A comma may also be part of one, as in `f::<A, B>()`.
 pub fn split(parentheses: &Group) -> Vec<TokenStream> {
     let mut tokens: Vec<_> = parentheses.stream().into_iter().collect();
     tokens.pop_if(|it| is_punct(it, ','));
-    let joined = |tokens: &[TokenTree]| tokens.iter().cloned().collect::<TokenStream>();
     let (mut arguments, mut rest) = (Vec::new(), &tokens[..]);
     while !rest.is_empty() {
         let commas = (0..rest.len()).filter(|&at| is_punct(&rest[at], ','));

@@ -9,7 +9,7 @@ use super::role::Role;
 use super::{Parser, arguments, code};
 use crate::diagnostic::{Diagnostics, Place, refused};
 use crate::syntax::{Code, Field, Keyword, Origin, ROOT, Value};
-use crate::tokens::is_punct;
+use crate::tokens::{is_punct, joined};
 
 /// The names and types in `(ticket: Ticket, attempt: u32)`. `None` after a mistake.
 pub fn parameters(
@@ -40,7 +40,6 @@ impl Parser<'_> {
         let tokens: Vec<_> =
             std::iter::from_fn(|| self.cursor.take_if(|it| !is_punct(it, ';'))).collect();
         self.semicolon();
-        let joined = |tokens: &[TokenTree]| tokens.iter().cloned().collect::<TokenStream>();
         let ends_type = |&at: &usize| {
             is_punct(&tokens[at], '=') && syn::parse2::<Type>(joined(&tokens[..at])).is_ok()
         };

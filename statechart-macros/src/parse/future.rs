@@ -9,7 +9,7 @@ use syn::{Expr, Pat, Stmt};
 use super::role::Role;
 use super::{Parser, code};
 use crate::syntax::{Future, FutureKind, TriggerKind};
-use crate::tokens::{is_punct, is_word};
+use crate::tokens::{is_punct, is_word, joined};
 
 /// The methods of `cx` that give the body of a process.
 const JOURNEYS: [&str; 2] = ["travel", "summon"];
@@ -21,7 +21,6 @@ impl Parser<'_> {
         delimiters: DelimSpan,
         is_local: bool,
     ) -> Future {
-        let joined = |tokens: &[TokenTree]| tokens.iter().cloned().collect::<TokenStream>();
         let ends_pattern = |&at: &usize| {
             is_punct(&tokens[at], '=') && Pat::parse_single.parse2(joined(&tokens[..at])).is_ok()
         };

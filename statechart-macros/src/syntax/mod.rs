@@ -83,12 +83,12 @@ impl Chart {
     }
 
     /// For each state, the most that it and its substates can need at once, if each needs `own`.
-    pub fn widths(&self, own: impl Fn(&State) -> usize) -> Vec<usize> {
+    pub fn widths(&self, own: impl Fn(StateId) -> usize) -> Vec<usize> {
         let mut widths = vec![0; self.states.len()];
         for (id, state) in self.states.iter().enumerate().rev() {
             let inner = state.children.iter().map(|&child| widths[child]);
             let inner = if state.is_parallel() { inner.sum() } else { inner.max().unwrap_or(0) };
-            widths[id] = own(state) + inner;
+            widths[id] = own(id) + inner;
         }
         widths
     }

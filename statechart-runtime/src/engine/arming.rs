@@ -13,7 +13,7 @@ use crate::chart::{StateId, TriggerId};
 #[inlined]
 pub(super) fn arm_state<H: Host>(host: &mut H, state: StateId) -> StepResult {
     let armed = H::LAYOUT.state(state).armed;
-    let is_pending = H::SHAPE.may_redirect && host.flags().any(Flags::PENDING);
+    let is_pending = host.flags().any(Flags::PENDING);
     unroll::<H, ARMED>(armed.0.into(), armed.1.into(), |trigger| {
         let trigger = TriggerId(trigger as u16);
         if const { H::SHAPE.may_redirect } && is_pending {
