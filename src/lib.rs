@@ -65,7 +65,7 @@
 //! | `alloc` | mailboxes and outputs that grow, observers, names and `onAwait` | |
 //! | `std` | the standard library, and a seed from the system for each machine | `alloc` |
 //! | `tracing` | logs of states and transitions | `alloc` |
-//! | `serde` | `Machine::snapshot` and `restore` | `alloc` |
+//! | `serde` | `Machine::snapshot` and `restore` | |
 //! | `tokio` | `Machine::drive`, which runs a machine in real time | `std` |
 //! | `diagram` | `Statechart::to_mermaid` and `to_dot` | `alloc` |
 //! | `model` | `Model` | `alloc` |

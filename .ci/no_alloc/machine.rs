@@ -1,4 +1,4 @@
-//! Runs machines with none of the library's features. Only the tests themselves have `std`.
+//! Runs machines with none of the library's features but `serde`. Only the tests themselves have `std`.
 
 #[path = "../../tests/behaviour/machine/borrowing.rs"]
 mod borrowing;
@@ -8,6 +8,12 @@ mod capacities;
 mod endings;
 #[path = "../../tests/behaviour/machine/generics.rs"]
 mod generics;
+#[path = "../../tests/behaviour/machine/heapless.rs"]
+mod heapless;
+#[path = "../../tests/behaviour/machine/hooks.rs"]
+mod hooks;
+#[path = "../../tests/behaviour/machine/setting.rs"]
+mod setting;
 
 use std::time::Duration;
 

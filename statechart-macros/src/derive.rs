@@ -34,8 +34,8 @@ pub fn expand(input: TokenStream) -> TokenStream {
     output
 }
 
-/// If a message type borrows, that type with `'__m` for each lifetime that is left out.
-fn lent(message: TokenStream, generics: &Generics) -> Option<TokenStream> {
+/// If a message or world borrows, its type with `'__m` for each lifetime that is left out.
+fn lent(of_type: TokenStream, generics: &Generics) -> Option<TokenStream> {
     struct Lifetimes<'a> {
         generics: &'a Generics,
         borrows: bool,
@@ -68,10 +68,10 @@ fn lent(message: TokenStream, generics: &Generics) -> Option<TokenStream> {
         }
     }
 
-    let mut message = syn::parse2(message).ok()?;
+    let mut of_type = syn::parse2(of_type).ok()?;
     let mut lifetimes = Lifetimes { generics, borrows: false };
-    lifetimes.visit_type_mut(&mut message);
-    lifetimes.borrows.then(|| message.into_token_stream())
+    lifetimes.visit_type_mut(&mut of_type);
+    lifetimes.borrows.then(|| of_type.into_token_stream())
 }
 
 /// The items of `MachineAgent` that say how many messages and outputs can wait.
@@ -93,6 +93,36 @@ fn capacities(settings: &Settings, borrows: bool) -> TokenStream {
     }
 }
 
+/// The items of `MachineAgent` that lend `world` to a machine. `lent` is the one that it stands in for.
+fn lending(runtime: &TokenStream, world: &TokenStream, lent: Option<&TokenStream>) -> TokenStream {
+    let agent = quote!(<Self as #runtime::MachineAgent>);
+    let (own, split) = match lent {
+        Some(_) => (
+            quote!(::core::unreachable!("no machine owns a {:?}", world)),
+            quote!((_stand_in, ::core::option::Option::Some(world))),
+        ),
+        None => (quote!(world), quote!((world, ::core::option::Option::None))),
+    };
+    let lent = lent.cloned().unwrap_or_else(|| quote!(#agent::Shared));
+    quote! {
+        type Shared = #world;
+        type LentWorld<'__m> = #lent;
+
+        #[inline(always)]
+        fn lend_own(world: &mut #agent::Shared) -> &mut #agent::LentWorld<'static> {
+            #own
+        }
+
+        #[inline(always)]
+        fn split_world<'__a, '__m>(
+            world: &'__a mut #agent::LentWorld<'__m>,
+            _stand_in: &'__a mut #runtime::BorrowingWorld,
+        ) -> (&'__a mut #agent::Shared, ::core::option::Option<&'__a mut #agent::LentWorld<'__m>>) {
+            #split
+        }
+    }
+}
+
 fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>) -> TokenStream {
     let DeriveInput { ident, mut generics, .. } = input;
     let runtime = settings.runtime_path();
@@ -101,6 +131,9 @@ fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>)
     let mail =
         settings.get("message").filter(|_| !borrows).unwrap_or_else(|| quote!(#runtime::NoMessage));
     let world = settings.get("world").unwrap_or_else(|| quote!(#runtime::NoWorld));
+    let lent_world = self::lent(world.clone(), &generics);
+    let world = if lent_world.is_some() { quote!(#runtime::BorrowingWorld) } else { world };
+    let lending = lending(&runtime, &world, lent_world.as_ref());
     let output = settings.get("output").unwrap_or_else(|| quote!(#runtime::NoOutput));
     let message = lent.clone().unwrap_or_else(|| quote!(#runtime::MailOf<Self>));
     let may_refuse = borrows || settings.get("mailbox").is_some();
@@ -114,9 +147,10 @@ fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>)
 
     let is_generic = !generics.params.is_empty();
     if is_generic {
-        // A message can be lent for any lifetime, so the types in it have to outlive them all.
+        // A message or world can be lent for any lifetime, so the types in it have to outlive them all.
         let is_lent = |name: &Ident| {
-            flatten(lent.clone().unwrap_or_default()).any(|it| is_word(&it, &name.to_string()))
+            flatten(lent.iter().chain(&lent_world).cloned().flatten())
+                .any(|it| is_word(&it, &name.to_string()))
         };
         let parameters = generics.type_params().map(|it| it.ident.clone());
         let lent_parameters: Vec<_> = parameters.filter(is_lent).collect();
@@ -138,10 +172,13 @@ fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>)
         quote!(__World)
     });
     let (resident_parameters, ..) = owned.split_for_impl();
-    let keeps_mail = (!borrows).then(|| quote! {
-        #[automatically_derived]
-        impl #parameters #runtime::KeepsMail for #ident #arguments #bounds {}
-
+    let keeps_mail = (!borrows).then(|| {
+        quote! {
+            #[automatically_derived]
+            impl #parameters #runtime::KeepsMail for #ident #arguments #bounds {}
+        }
+    });
+    let lives_in = (!borrows && lent_world.is_none()).then(|| quote! {
         #[automatically_derived]
         impl #resident_parameters #runtime::LivesIn<#home> for #ident #arguments #owned_bounds {}
     });
@@ -180,13 +217,13 @@ fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>)
         impl #parameters #runtime::MachineAgent for #ident #arguments #bounds {
             type Input<'__m> = #message;
             type Mail = #mail;
-            type Shared = #world;
             type Output = #output;
             type Refusal<'__m> = #runtime::#refusal<<Self as #runtime::MachineAgent>::Input<'__m>>;
             const TYPE_NAME: &'static ::core::primitive::str = #name;
             const HAS_CELLS: ::core::primitive::bool = #has_cells;
             const WORLD_HAS_CELLS: ::core::primitive::bool = #world_has_cells;
             #capacities
+            #lending
             #as_any
             #(#as_debug)*
 
@@ -213,5 +250,6 @@ fn implement(input: DeriveInput, settings: &Settings, lent: Option<TokenStream>)
         }
 
         #keeps_mail
+        #lives_in
     }
 }

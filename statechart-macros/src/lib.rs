@@ -42,6 +42,7 @@ use proc_macro::TokenStream;
 ///          | "onMessage" "(" pattern ["if" guard] ")" reaction
 ///          | ("defer" | "ignore") "(" pattern ["if" guard] ")" ";"
 ///          | "onCompletion" ["(" name ")"] block
+///          | ("beforeTransition" | "afterTransition") ["(" name "," name ")"] block
 /// reaction = block | "=>" target ";"
 /// body     = ";" | "{" item* "}"
 /// target   = path | ("reenter" | "history" | "deepHistory") "(" path ")"

@@ -63,9 +63,9 @@ mod timeline;
 pub use agent::Coverage;
 pub use agent::code::RunsOn;
 pub use agent::{
-    Agent, AgentId, AnyAgent, Chart, ChartFor, Cx, Dice, Error, ErrorKind, GenericChart, LivesIn,
-    MachineAgent, NoMessage, NoOutput, NoWorld, Outside, Scope, SendError, SendFailure, Statechart,
-    View,
+    Agent, AgentId, AnyAgent, BorrowingWorld, Chart, ChartFor, Cx, Dice, Error, ErrorKind,
+    GenericChart, LivesIn, MachineAgent, NoMessage, NoOutput, NoWorld, Outside, Scope, SendError,
+    SendFailure, Statechart, View,
 };
 #[cfg(feature = "alloc")]
 pub use agent::{Change, ChartEvent, ObserverId};
@@ -132,8 +132,8 @@ pub mod __private {
     pub use crate::resource::seize;
     pub use crate::storage::{Count, Zero};
     pub use crate::{
-        Agent, AnyAgent, Cx, Delay, Error, GenericChart, IntoDelay, LivesIn, Machine, MachineAgent,
-        NoMessage, NoOutput, NoWorld, SendError, Signal, Statechart, View,
+        Agent, AnyAgent, BorrowingWorld, Cx, Delay, Error, GenericChart, IntoDelay, LivesIn,
+        Machine, MachineAgent, NoMessage, NoOutput, NoWorld, SendError, Signal, Statechart, View,
     };
     #[cfg(feature = "serde")]
     pub use serde::{Deserialize, Serialize, de::MapAccess};

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::diagnostic::{Diagnostics, Place};
-use crate::syntax::{Chart, Piece, ROOT, State, Trigger, TriggerKind};
+use crate::syntax::{Chart, HookKind, Piece, ROOT, State, Trigger, TriggerKind};
 
 pub fn check(chart: &Chart, diagnostics: &mut Diagnostics) {
     for trigger in &chart.states[ROOT].triggers {
@@ -20,12 +20,20 @@ pub fn check(chart: &Chart, diagnostics: &mut Diagnostics) {
     for (_, trigger) in chart.triggers() {
         literal(trigger, diagnostics);
     }
-    if let [first, others @ ..] = chart.completions.as_slice() {
-        for other in others {
+    for kind in HookKind::ALL {
+        let advice = match kind {
+            HookKind::Completion => {
+                "merge the two; `onCompletion(state) { .. }` tells the final states apart"
+            }
+            _ => "merge the two",
+        };
+        let mut hooks = chart.hooks(kind);
+        let Some(first) = hooks.next() else { continue };
+        for other in hooks {
             diagnostics
-                .error(other.keyword, format!("`{}` has a second `onCompletion`", chart.name()))
-                .help("merge the two; `onCompletion(state) { .. }` tells the final states apart")
-                .related(first.keyword, "the first `onCompletion` is here");
+                .error(other.keyword, format!("`{}` has a second `{kind}`", chart.name()))
+                .help(advice)
+                .related(first.keyword, format!("the first `{kind}` is here"));
         }
     }
 }

@@ -11,7 +11,7 @@ use super::messages::cloner;
 use super::methods::{Access, Method};
 use super::{agent, data, hidden, number, option};
 use crate::lower::{Tables, TriggerRow};
-use crate::syntax::{Completion, ROOT, Reaction, TriggerKind};
+use crate::syntax::{Hook, HookKind, ROOT, Reaction, TriggerKind};
 
 /// The constant expression, and the items that it refers to.
 pub fn emit(tables: &Tables) -> (TokenStream, TokenStream) {
@@ -23,8 +23,10 @@ pub fn emit(tables: &Tables) -> (TokenStream, TokenStream) {
     let selectors: Vec<_> =
         (0..chart.states.len()).map(|it| option(emitter.selector(it))).collect();
     let ignored_when_stopped = option(emitter.ignored_when_stopped());
-    let completions: Vec<_> = chart.completions.iter().map(|it| emitter.completion(it)).collect();
-    let completion = option(completions.first());
+    let hooks = HookKind::ALL.map(|kind| {
+        // A second one has been refused, but is still compiled for the editor's sake.
+        option(chart.hooks(kind).map(|it| emitter.hook(it)).reduce(|first, _| first))
+    });
     let clone_message =
         option(tables.shares_messages.map(|it| cloner(chart, tables.graph.name(it))));
     let constructors: Vec<_> = (0..tables.data.len())
@@ -38,7 +40,7 @@ pub fn emit(tables: &Tables) -> (TokenStream, TokenStream) {
             selectors: &[#(#selectors),*],
             constructors: &[#(#constructors),*],
             ignored_when_stopped: #ignored_when_stopped,
-            completion: #completion,
+            hooks: [#(#hooks),*],
             clone_message: #clone_message,
         }
     };
@@ -117,23 +119,22 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn completion(&mut self, completion: &Completion) -> TokenStream {
+    fn hook(&mut self, hook: &Hook) -> TokenStream {
         let graph = self.tables.graph;
-        let block = Rewriter { tables: self.tables, requests: &[] }.rewrite(&completion.block);
-        let reached = Ident::new("__reached", Span::mixed_site());
-        let name = &graph.chart.name().ident;
-        let binding = completion.parameter.as_ref().map_or(quote!(_), |it| quote!(#it));
+        let block = Rewriter { tables: self.tables, requests: &[] }.rewrite(&hook.block);
+        let states = Ident::new("__states", Span::mixed_site());
+        let (name, parameters) = (&graph.chart.name().ident, &hook.parameters);
         let mut lints = graph.chart.lints(ROOT);
-        lints.extend(completion.lints.iter().cloned());
+        lints.extend(hook.lints.iter().cloned());
         self.methods.add(Method {
             lints,
-            access: Access::Act((&completion.block).into()),
+            access: Access::Act((&hook.block).into()),
             bindings: TokenStream::new(),
-            parameters: vec![(quote!(#reached), quote!(__statechart::StateId))],
-            output: unit(completion.keyword),
+            parameters: vec![(quote!(#states), quote!([__statechart::StateId; 2]))],
+            output: unit(hook.keyword),
             body: quote!({
-                match <#name as __statechart::Chart>::STATES[#reached.index() - 1] {
-                    #binding => #block
+                match #states.map(__statechart::variant::<#name>) {
+                    [#(#parameters,)* ..] => #block
                 }
             }),
         })

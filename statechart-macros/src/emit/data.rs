@@ -173,10 +173,24 @@ pub fn declare(tables: &Tables) -> Option<TokenStream> {
         let (name, record, place) = (generated_at(&owner.state.name.ident), owner.record_type(), owner.place());
         let active = owner.active(quote!(__it));
         let docs = format!(" The data of `{}`, while it is active.", owner.state.name);
+        let (variant, of_fields) = (owner.state.name.variant(), owner.record());
+        let (change, set) = (format_ident!("{variant}_mut"), format_ident!("set_{variant}"));
+        let (names, types): (Vec<_>, Vec<_>) = owner.fields().map(|it| (generated_at(it.0), it.1)).unzip();
+        let given = owner.active(quote!(#of_fields { #(#names),* }));
         quote! {
             #[doc = #docs]
             pub fn #name(&self) -> ::core::option::Option<&#record> {
                 if let #active = &self.#place { ::core::option::Option::Some(__it) } else { ::core::option::Option::None }
+            }
+
+            /// The same, to change in `set_state_with`.
+            pub fn #change(&mut self) -> ::core::option::Option<&mut #record> {
+                if let #active = &mut self.#place { ::core::option::Option::Some(__it) } else { ::core::option::Option::None }
+            }
+
+            /// Gives the state its parameters and `let`s, in `set_state_with`.
+            pub fn #set(&mut self, #(#names: #types),*) {
+                self.#place = #given;
             }
         }
     });

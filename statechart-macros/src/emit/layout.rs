@@ -8,7 +8,7 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::{number, option};
 use crate::lower::{EdgeRow, Needs, Site, StateRow, Storage, Tables, TriggerRow};
-use crate::syntax::{FutureKind, Polling, StateId, StateKeyword, TriggerKind};
+use crate::syntax::{FutureKind, Polling, ROOT, StateId, StateKeyword, TriggerKind};
 
 pub fn emit(tables: &Tables) -> TokenStream {
     let states = tables.states.iter().enumerate();
@@ -22,8 +22,8 @@ pub fn emit(tables: &Tables) -> TokenStream {
         }))
     });
     let edges = tables.edges.iter().map(edge);
-    let (needs, streams, completion) =
-        (needs(&tables.needs), &tables.streams, site(tables.completion));
+    let (needs, streams) = (needs(&tables.needs), &tables.streams);
+    let hooks = tables.hooks.map(|it| option(it.map(site)));
     quote! {{
         use __statechart::{Edge, EdgeKind, Layout, Needs, Rows, State, StateId, StateKind};
         use __statechart::{Polling, Site, Trigger, TriggerId, TriggerKind, stream_key};
@@ -34,7 +34,7 @@ pub fn emit(tables: &Tables) -> TokenStream {
             owners: &[#(#data),*],
             needs: #needs,
             streams: &[#(stream_key(#streams)),*],
-            completion: #completion,
+            hooks: [#(#hooks),*],
         }
     }}
 }
@@ -68,6 +68,7 @@ pub fn sizes(tables: Option<&Tables>) -> TokenStream {
     .map(len);
     let lanes = needs.lanes;
     let finished = len(if has(TriggerKind::Done) { lanes } else { 0 });
+    let [saved_states, saved_triggers] = tables.map_or([0; 2], snapshot_room).map(len);
     quote! {
         type Leaves = [__statechart::StateId; #lanes];
         type Timers = __statechart::#timers;
@@ -80,8 +81,17 @@ pub fn sizes(tables: Option<&Tables>) -> TokenStream {
         type Order = __statechart::#order;
         type Commands = __statechart::#commands;
         type Finished = __statechart::#finished;
+        type SavedStates = __statechart::#saved_states;
+        type SavedTriggers = __statechart::#saved_triggers;
         type Future = __statechart::#future;
     }
+}
+
+/// The most states that a snapshot lists, and the most triggers of one of them.
+fn snapshot_room(tables: &Tables) -> [usize; 2] {
+    let active = tables.graph.chart.widths(|_| 1)[ROOT];
+    let listed = tables.states.iter().map(|row| row.messages.start - row.armed.start);
+    [active + tables.needs.memos, listed.max().unwrap_or(0)]
 }
 
 /// A struct with only the fields that differ from its `PLAIN`, which is much less for rustc to read.

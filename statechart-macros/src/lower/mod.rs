@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use crate::graph::{Graph, Transition};
 use crate::syntax::{
-    Chart, Code, FutureKind, ROOT, Reaction, StateId, TargetKind, Trigger, TriggerKind,
+    Chart, Code, FutureKind, HookKind, ROOT, Reaction, StateId, TargetKind, Trigger, TriggerKind,
 };
 pub use data::{DataRow, Handover, Storage};
 use slots::Slots;
@@ -27,7 +27,8 @@ pub struct Tables<'a> {
     pub needs: Needs,
     /// What each random stream is keyed by.
     pub streams: Vec<String>,
-    pub completion: Site,
+    /// For each [`HookKind`].
+    pub hooks: [Option<Site>; 3],
     /// Of all the code together.
     pub uses: Uses,
     /// A parallel state in which two regions each contain an `onMessage`.
@@ -107,12 +108,14 @@ pub fn chart<'a>(graph: &'a Graph<'a>) -> Tables<'a> {
             ..Needs::default()
         },
         streams: Vec::new(),
-        completion: Site::default(),
+        hooks: [None; 3],
         uses: Uses::default(),
         shares_messages: shares_messages(chart),
     };
-    let completion = chart.completions.first().map(|it| &it.block);
-    tables.completion = tables.add_site(completion, Uses::default(), || "/onCompletion".into());
+    tables.hooks = HookKind::ALL.map(|kind| {
+        let block = &chart.hooks(kind).next()?.block;
+        Some(tables.add_site(Some(block), Uses::default(), || format!("/{kind}")))
+    });
     for (id, remembered) in graph.remembered().into_iter().enumerate() {
         let mut group = |belongs: fn(TriggerKind) -> bool| {
             let start = tables.triggers.len();

@@ -54,7 +54,7 @@ impl Uses {
                 Self { draws: true, ..NOTHING }
             }
             "grid" | "plane" | "network" => Self { draws: true, ..NOTHING },
-            "with_data" => NOTHING,
+            "with_data" | "with_world" => NOTHING,
             "pick" => Self { draws: true, commands: true, ..NOTHING },
             "emit" | "spawn" | "process" => Self { offspring: true, ..NOTHING },
             "me" | "send" | "fire" | "start" | "use_statechart" => {

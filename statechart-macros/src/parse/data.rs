@@ -1,6 +1,6 @@
 //! A state's parameters and `let`s, and the arguments that are evaluated as it is entered.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser as _};
 use syn::{Token, Type};

@@ -1,7 +1,7 @@
 //! `pattern = future`
 
+use proc_macro2::TokenTree;
 use proc_macro2::extra::DelimSpan;
-use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::Parser as _;
 use syn::{Expr, Pat, Stmt};

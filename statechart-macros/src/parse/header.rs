@@ -44,7 +44,7 @@ pub fn parse(cursor: &mut Cursor, diagnostics: &mut Diagnostics) -> Option<(Char
         generics,
         agent,
         states: vec![root],
-        completions: Vec::new(),
+        hooks: Vec::new(),
         skipped_names: BTreeSet::new(),
     };
     let items = body.map(|body| body.stream()).unwrap_or_default();

@@ -7,7 +7,9 @@ use super::code;
 use super::cursor::Cursor;
 use super::role::Role;
 use super::{Items, Parser, attributes, data, name};
-use crate::syntax::{Completion, Field, Initial, Keyword, Name, Origin, ROOT, State, StateKeyword};
+use crate::syntax::{
+    Field, Hook, HookKind, Initial, Keyword, Name, Origin, ROOT, State, StateKeyword,
+};
 
 impl Parser<'_> {
     /// Reads one item. If it is a state, gives the items of that, in order.
@@ -34,7 +36,7 @@ impl Parser<'_> {
                 self.field(span);
             }
             Keyword::Trigger(kind) => self.trigger(kind, span, written),
-            Keyword::Completion => self.completion(span, written),
+            Keyword::Hook(kind) => self.hook(kind, span, written),
         }
         None
     }
@@ -110,35 +112,46 @@ impl Parser<'_> {
         name
     }
 
-    fn completion(&mut self, keyword: Span, written: Vec<Attribute>) {
-        let marks = attributes::of_item(written, Keyword::Completion, self.diagnostics);
+    fn hook(&mut self, kind: HookKind, keyword: Span, written: Vec<Attribute>) {
+        let marks = attributes::of_item(written, Keyword::Hook(kind), self.diagnostics);
+        let (count, names, when) = match kind {
+            HookKind::Completion => (
+                1,
+                "one name for the final state",
+                "when the whole chart has ended in a `final` state",
+            ),
+            _ => {
+                (2, "two names, for the state that is left and the target", "for every transition")
+            }
+        };
         if self.state != ROOT {
             self.diagnostics
-                .error(keyword, "`onCompletion` belongs at the chart's own level")
-                .note("it runs when the whole chart has ended in a `final` state")
+                .error(keyword, format!("`{kind}` belongs at the chart's own level"))
+                .note(format!("it runs {when}"))
                 .help("move it out of all states, or use `onExit` to act when this state is left");
         }
-        let mut parameter = None;
+        let mut parameters = Vec::new();
         if let Some(parentheses) = self.cursor.group(Delimiter::Parenthesis) {
-            parameter = name::whole(&parentheses, Cursor::ident);
-            if parameter.is_none() {
+            let read = |inside: &mut Cursor| {
+                (0..count)
+                    .map(|at| (at == 0 || inside.symbol(",")).then(|| inside.ident())?)
+                    .collect()
+            };
+            let Some(read) = name::whole(&parentheses, read) else {
+                let example = Keyword::Hook(kind).example();
                 self.diagnostics
-                    .error(parentheses.span(), "expected one name for the final state")
-                    .help("write `onCompletion(state) { .. }` or `onCompletion { .. }`");
+                    .error(parentheses.span(), format!("expected {names}"))
+                    .help(format!("write `{example}` or `{kind} {{ .. }}`"));
                 return self.skip_item();
-            }
+            };
+            parameters = read;
         }
         let Some(braces) = self.cursor.group(Delimiter::Brace) else {
-            return self.expected("a block", Keyword::Completion);
+            return self.expected("a block", Keyword::Hook(kind));
         };
-        let block = code::block(braces, Role::Completion, self.source, self.diagnostics);
+        let block = code::block(braces, Role::Hook(kind), self.source, self.diagnostics);
         if self.state == ROOT {
-            self.chart.completions.push(Completion {
-                keyword,
-                lints: marks.lints,
-                parameter,
-                block,
-            });
+            self.chart.hooks.push(Hook { kind, keyword, lints: marks.lints, parameters, block });
         }
     }
 }

@@ -3,13 +3,13 @@
 use proc_macro2::{Ident, Span, TokenTree};
 
 use crate::diagnostic::{Diagnostics, Place};
-use crate::syntax::TriggerKind;
+use crate::syntax::{HookKind, TriggerKind};
 use crate::tokens::is_punct;
 
 #[derive(Clone, Copy)]
 pub enum Role {
     Action,
-    Completion,
+    Hook(HookKind),
     /// A `let`, or an argument of an `initial` or a part.
     Value,
     /// An expression that is evaluated when its state is armed.
@@ -27,11 +27,15 @@ impl Role {
         let misplaced = |here: &str| format!("`transitionTo` cannot be used in {here}");
         match self {
             Self::Action => return true,
-            Self::Completion => diagnostics
+            Self::Hook(HookKind::Completion) => diagnostics
                 .error(place, misplaced("`onCompletion`"))
                 .note("the chart has already stopped when this block runs")
                 .help("to go on, declare the `final` state with `state`")
                 .help("to start afresh, call `cx.use_statechart(cx.me(), ..)`"),
+            Self::Hook(kind) => diagnostics
+                .error(place, misplaced(&format!("`{kind}`")))
+                .note("it would run again for the transition that it asks for")
+                .help("move it into the `onEntry` of the target"),
             Self::Arming(kind) | Self::Watched(kind) => diagnostics
                 .error(place, misplaced(&format!("the expression of `{kind}`")))
                 .help("move it into the block after the parentheses"),

@@ -8,7 +8,19 @@ pub enum Keyword {
     Let,
     State(StateKeyword),
     Trigger(TriggerKind),
+    Hook(HookKind),
+}
+
+/// The blocks that belong to a whole chart, in the order of the runtime's `Hook`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HookKind {
     Completion,
+    BeforeTransition,
+    AfterTransition,
+}
+
+impl HookKind {
+    pub const ALL: [Self; 3] = [Self::Completion, Self::BeforeTransition, Self::AfterTransition];
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +64,7 @@ impl TriggerKind {
 impl Keyword {
     /// Each keyword, with its spelling and an example of its use.
     #[rustfmt::skip]
-    pub const ALL: [(Self, &str, &str); 21] = [
+    pub const ALL: [(Self, &str, &str); 23] = [
         (Self::Initial, "initial", "initial Idle;"),
         (Self::Let, "let", "let opened: f64 = cx.now();"),
         (Self::State(StateKeyword::State), "state", "state Idle { .. }"),
@@ -73,7 +85,9 @@ impl Keyword {
         (Self::Trigger(TriggerKind::Message), "onMessage", "onMessage(Order::Start) => Target;"),
         (Self::Trigger(TriggerKind::Defer), "defer", "defer(Order::Start);"),
         (Self::Trigger(TriggerKind::Ignore), "ignore", "ignore(Order::Start);"),
-        (Self::Completion, "onCompletion", "onCompletion(state) { .. }"),
+        (Self::Hook(HookKind::Completion), "onCompletion", "onCompletion(state) { .. }"),
+        (Self::Hook(HookKind::BeforeTransition), "beforeTransition", "beforeTransition(from, to) { .. }"),
+        (Self::Hook(HookKind::AfterTransition), "afterTransition", "afterTransition(from, to) { .. }"),
     ];
 
     pub fn spelt(word: &str) -> Option<Self> {
@@ -99,5 +113,11 @@ impl fmt::Display for Keyword {
 impl fmt::Display for TriggerKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Keyword::Trigger(*self).fmt(f)
+    }
+}
+
+impl fmt::Display for HookKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Keyword::Hook(*self).fmt(f)
     }
 }

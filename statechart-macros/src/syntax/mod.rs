@@ -16,7 +16,7 @@ use crate::spelling;
 pub use code::{Code, Names, Piece, Target, TargetKind};
 pub use data::{Field, Given, Origin, Scope, Value};
 pub use filter::{Alternative, Demand, Demands, Filter};
-pub use keyword::{Keyword, StateKeyword, TriggerKind};
+pub use keyword::{HookKind, Keyword, StateKeyword, TriggerKind};
 
 /// A state's position in [`Chart::states`].
 pub type StateId = usize;
@@ -34,7 +34,7 @@ pub struct Chart {
     pub agent: TokenStream,
     /// The chart's own level, then every state in declaration order.
     pub states: Vec<State>,
-    pub completions: Vec<Completion>,
+    pub hooks: Vec<Hook>,
     /// Names in text that the parser had to skip, any of which may have been meant as a state.
     pub skipped_names: BTreeSet<String>,
 }
@@ -67,13 +67,17 @@ impl Chart {
 
     /// All of the user's code.
     pub fn code(&self) -> impl Iterator<Item = &Code> {
-        let completions = self.completions.iter().map(|it| &it.block);
+        let hooks = self.hooks.iter().map(|it| &it.block);
         let triggers = self.triggers().flat_map(|(_, trigger)| trigger.code());
         let values = self.states.iter().flat_map(|state| {
             let arguments = state.initials.iter().flat_map(|it| &it.arguments);
             state.fields.iter().filter_map(|it| Some(it.value()?.0)).chain(arguments)
         });
-        triggers.chain(completions).chain(values)
+        triggers.chain(hooks).chain(values)
+    }
+
+    pub fn hooks(&self, kind: HookKind) -> impl Iterator<Item = &Hook> {
+        self.hooks.iter().filter(move |it| it.kind == kind)
     }
 
     /// Every trigger with the state that it is written in.
@@ -333,9 +337,11 @@ pub enum Reaction {
     Block(Code),
 }
 
-pub struct Completion {
+pub struct Hook {
+    pub kind: HookKind,
     pub keyword: Span,
     pub lints: Vec<TokenStream>,
-    pub parameter: Option<Ident>,
+    /// The names of the states that it is given, or none.
+    pub parameters: Vec<Ident>,
     pub block: Code,
 }

@@ -30,6 +30,12 @@ pub trait Chart: Copy + Sizes + RunsOn<<Self as Chart>::Agent> + 'static {
     fn id(self) -> StateId;
 }
 
+/// The value that stands for a state.
+#[inlined]
+pub fn variant<C: Chart>(state: StateId) -> C {
+    C::STATES[state.index() - 1]
+}
+
 /// A chart that is written for agents of type `A`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a chart for `{A}`",
@@ -73,6 +79,10 @@ pub trait Sizes {
     type Commands: Len;
     /// As many as there are lanes if the chart has an `onDone`.
     type Finished: Len;
+    /// The most states that can be active, or have a timeout to resume, at once.
+    type SavedStates: Len;
+    /// The most triggers that a snapshot lists for one state.
+    type SavedTriggers: Len;
     /// What a subscription slot keeps for an `onAwait`.
     type Future: StoredFuture;
 }
@@ -155,8 +165,8 @@ pub type Query<A, D, T> = fn(&A, &View<'_, A>, &ControlOf<'_, D>, &D) -> T;
 /// Finds the first of one state's `onMessage`, `defer` and `ignore` items that matches.
 pub type Selector<A, D> = fn(&A, &Input<'_, A>, &ControlOf<'_, D>, &D) -> Option<TriggerId>;
 
-/// The `onCompletion` block, which is given the final state.
-pub type Completion<A, D> = fn(&mut A, &mut Cx<'_, A>, &ControlOf<'_, D>, &mut D, StateId);
+/// A block of the whole chart. It is given the leaf and the target of a transition, or the final state.
+pub type HookBlock<A, D> = fn(&mut A, &mut Cx<'_, A>, &ControlOf<'_, D>, &mut D, [StateId; 2]);
 
 /// The block of an `onMessage`.
 pub type Handler<A, D> = fn(&mut A, &mut Cx<'_, A>, &ControlOf<'_, D>, &mut D, Input<'_, A>);
@@ -183,8 +193,8 @@ pub struct Actions<'a, A: MachineAgent, D: StateData> {
     pub constructors: &'a [Option<Block<A, D>>],
     /// Matches what the unguarded `ignore` items at the chart's own level match.
     pub ignored_when_stopped: Option<fn(&Input<'_, A>) -> bool>,
-    /// The `onCompletion` block.
-    pub completion: Option<Completion<A, D>>,
+    /// Beside the layout's.
+    pub hooks: [Option<HookBlock<A, D>>; 3],
     /// Present when two regions of one parallel state each contain an `onMessage`.
     pub clone_message: Option<Cloner<A>>,
 }

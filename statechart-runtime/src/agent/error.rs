@@ -26,17 +26,17 @@ pub(crate) type Boxed<T> = Box<T>;
 #[cfg(not(feature = "alloc"))]
 pub(crate) type Boxed<T> = T;
 
-/// How an error names an agent. Without an allocator, it has only the name of the type.
+/// Without an allocator nothing can be formatted, so an agent has only the name of its type.
 #[cfg(feature = "alloc")]
-type AgentName = String;
+type Words = String;
 #[cfg(not(feature = "alloc"))]
-type AgentName = &'static str;
+type Words = &'static str;
 
 #[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     time: Clock,
-    agent: Option<AgentName>,
+    agent: Option<Words>,
     location: Option<Location>,
 }
 
@@ -89,9 +89,9 @@ pub enum ErrorKind {
     /// Processes or charts wait for resources that only they could release. The text names them.
     #[cfg(feature = "alloc")]
     Deadlock(String),
-    /// A snapshot is damaged, or does not fit the chart. The text says where.
+    /// A snapshot is damaged, or does not fit the chart. With an allocator, the text says where.
     #[cfg(feature = "serde")]
-    BadSnapshot(String),
+    BadSnapshot(Words),
     /// A message had to wait, and there was no room for it.
     MailboxFull,
     /// `emit` was called when a machine had no room for another output.
@@ -152,7 +152,7 @@ impl Error {
     pub(crate) fn new(
         kind: ErrorKind,
         time: Clock,
-        agent: Option<AgentName>,
+        agent: Option<Words>,
         location: Option<Location>,
     ) -> Self {
         Self(Details { kind, time, agent, location }.into())

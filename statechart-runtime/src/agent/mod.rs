@@ -30,5 +30,6 @@ pub use random::Dice;
 pub use statechart::{ChartFor, GenericChart, Statechart};
 pub(crate) use traits::capacity;
 pub use traits::{
-    Agent, AnyAgent, LivesIn, MachineAgent, NoMessage, NoOutput, NoWorld, Outside, Scope,
+    Agent, AnyAgent, BorrowingWorld, LivesIn, MachineAgent, NoMessage, NoOutput, NoWorld, Outside,
+    Scope,
 };

@@ -19,8 +19,10 @@ pub trait MachineAgent: Sized {
     type Input<'m>;
     /// Its messages as they wait in a mailbox. For those that borrow, that is [`NoMessage`].
     type Mail: 'static;
-    /// Its world.
+    /// Its world. For one that borrows, that is [`BorrowingWorld`].
     type Shared: 'static;
+    /// Its world as a machine is [lent](crate::Machine::lend) it, which may borrow.
+    type LentWorld<'w>;
     /// What it emits: `#[agent(output = ..)]`, or else [`NoOutput`].
     type Output;
     /// What [`Machine::send`](crate::Machine::send) fails with: a [`SendError`](crate::SendError)
@@ -54,6 +56,15 @@ pub trait MachineAgent: Sized {
     fn from_mail<'m>(mail: Self::Mail) -> Self::Input<'m>;
     #[doc(hidden)]
     fn view_mail(mail: &Self::Mail) -> &Self::Input<'_>;
+
+    #[doc(hidden)]
+    fn lend_own(world: &mut Self::Shared) -> &mut Self::LentWorld<'static>;
+    /// What `cx.world()` gives, and the world if that is only its stand-in.
+    #[doc(hidden)]
+    fn split_world<'a, 'w>(
+        world: &'a mut Self::LentWorld<'w>,
+        stand_in: &'a mut BorrowingWorld,
+    ) -> (&'a mut Self::Shared, Option<&'a mut Self::LentWorld<'w>>);
 
     /// These three give `None` unless the type is known to be `Debug`.
     #[doc(hidden)]
@@ -99,7 +110,7 @@ pub trait Agent:
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an agent of the world `{W}`",
     label = "does not live in `{W}`",
-    note = "agents have `#[derive(Agent)]`, and those that name a world with `#[agent(world = ..)]` must name the same one as their model and as the agent that spawns them; one whose messages borrow runs only in a `Machine`"
+    note = "agents have `#[derive(Agent)]`, and those that name a world with `#[agent(world = ..)]` must name the same one as their model and as the agent that spawns them; one whose messages or world borrow runs only in a `Machine`"
 )]
 pub trait LivesIn<W>: Agent {}
 
@@ -116,6 +127,11 @@ pub enum NoOutput {}
 /// The world of an agent that names none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NoWorld;
+
+/// Stands in for a world that borrows, which code reaches with [`with_world`](crate::Cx::with_world).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct BorrowingWorld;
 
 /// Whose code a [`Cx`](crate::Cx) or a [`View`](crate::View) is given to: an agent's, or code
 /// [`Outside`] every agent.
@@ -163,6 +179,7 @@ impl MachineAgent for AnyAgent {
     type Input<'m> = NoMessage;
     type Mail = NoMessage;
     type Shared = NoWorld;
+    type LentWorld<'w> = NoWorld;
     type Output = NoOutput;
     type Refusal<'m> = Error;
     const TYPE_NAME: &'static str = "AnyAgent";
@@ -183,6 +200,17 @@ impl MachineAgent for AnyAgent {
 
     fn view_mail(mail: &NoMessage) -> &NoMessage {
         mail
+    }
+
+    fn lend_own(world: &mut NoWorld) -> &mut NoWorld {
+        world
+    }
+
+    fn split_world<'a, 'w>(
+        world: &'a mut Self::LentWorld<'w>,
+        _: &'a mut BorrowingWorld,
+    ) -> (&'a mut NoWorld, Option<&'a mut Self::LentWorld<'w>>) {
+        (world, None)
     }
 }
 

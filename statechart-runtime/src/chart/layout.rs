@@ -78,9 +78,17 @@ pub struct Layout {
     /// The key of each random stream: a hash of where its code stands, by name and position.
     #[doc(hidden)]
     pub streams: &'static [u64],
-    /// The `onCompletion` block.
+    /// For each `Hook`.
     #[doc(hidden)]
-    pub completion: Site,
+    pub hooks: [Option<Site>; 3],
+}
+
+/// A block that belongs to the whole chart.
+#[derive(Clone, Copy)]
+pub(crate) enum Hook {
+    Completion,
+    BeforeTransition,
+    AfterTransition,
 }
 
 /// How much memory each agent needs to run a chart.

@@ -6,6 +6,7 @@ mod signal;
 mod tree;
 
 pub use delay::{Delay, IntoDelay};
+pub(crate) use layout::Hook;
 pub use layout::{
     Edge, EdgeId, EdgeKind, Layout, Needs, Owner, Polling, Rows, Site, State, StateId, StateKind,
     Trigger, TriggerId, TriggerKind,

@@ -6,7 +6,7 @@ use super::host::{DataOf, Host, Input, StepResult};
 use super::specialize::{TRIGGERS, const_dispatch, impossible};
 use crate::agent::ErrorKind;
 use crate::agent::code::{Actions, Block, Control, Expression, Leaves, Query, Reaction, RunsOn};
-use crate::chart::{EdgeId, StateId, TriggerId};
+use crate::chart::{EdgeId, Hook, StateId, TriggerId};
 
 #[inlined]
 pub(super) fn actions<'a, H: Host<Agent: 'a>>() -> &'a Actions<'a, H::Agent, DataOf<H>> {
@@ -98,11 +98,19 @@ pub(crate) fn current_rate<H: Host>(host: &mut H, trigger: TriggerId) -> StepRes
     }
 }
 
-pub(super) fn run_completion<H: Host>(host: &mut H, reached: StateId) -> StepResult {
-    let Some(block) = actions::<H>().completion else { return Ok(()) };
+#[inlined]
+pub(super) const fn has_hook<H: Host>(hook: Hook) -> bool {
+    H::LAYOUT.hooks[hook as usize].is_some()
+}
+
+/// An error in it is said to be in the first of the `states` that it is given.
+#[inlined]
+pub(super) fn run_hook<H: Host>(host: &mut H, hook: Hook, states: [StateId; 2]) -> StepResult {
+    let (site, block) = (H::LAYOUT.hooks[hook as usize], actions::<H>().hooks[hook as usize]);
+    let (Some(site), Some(block)) = (site, block) else { return Ok(()) };
     let leaves = host.leaves();
     let control = Control::new(H::LAYOUT, leaves.lanes());
-    host.with_cx(reached, H::LAYOUT.completion, |agent, mut cx, data| {
-        block(agent, &mut cx, &control, data, reached)
+    host.with_cx(states[0], site, |agent, mut cx, data| {
+        block(agent, &mut cx, &control, data, states)
     })
 }

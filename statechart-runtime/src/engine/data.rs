@@ -111,3 +111,18 @@ pub(super) fn discard_all<H: Host>(host: &mut H) {
         all.filter(|&id| !is_spared(id)).for_each(|id| host.data_mut().discard(id));
     }
 }
+
+/// Drops the data of all but these active states, and gives one of them that lacks its own.
+pub(super) fn keep_only<H: Host>(host: &mut H, leaves: &[StateId]) -> Option<StateId> {
+    let (data, mut bare) = (host.data_mut(), None);
+    for id in H::LAYOUT.within(StateId::ROOT).rev().filter(|&id| H::LAYOUT.owner(id).is_some()) {
+        if !H::LAYOUT.is_active(leaves, id) {
+            data.discard(id);
+        } else if data.holds(id) {
+            data.restore(id);
+        } else {
+            bare = Some(id);
+        }
+    }
+    bare
+}

@@ -44,9 +44,12 @@ pub(super) fn run_next<H: Host>(host: &mut H) -> StepResult<NextAction> {
 /// Runs those of these `onDone`s that would have run, had they been there when their states
 /// finished. They are in declaration order, so the innermost come last.
 #[cfg(feature = "serde")]
-pub(crate) fn catch_up<H: Host>(host: &mut H, triggers: &[TriggerId]) -> StepResult {
+pub(crate) fn catch_up<H: Host>(
+    host: &mut H,
+    triggers: impl DoubleEndedIterator<Item = TriggerId>,
+) -> StepResult {
     let at_first = host.leaves();
-    for &trigger in triggers.iter().rev() {
+    for trigger in triggers.rev() {
         let (leaves, state) = (host.leaves(), H::LAYOUT.trigger(trigger).state);
         // A state that an earlier one has finished anew has had its `onDone` by the usual rule.
         let row = H::LAYOUT.state(state);

@@ -2,12 +2,14 @@
 
 use statechart_macros::inlined;
 
-use super::code::{react, run_completion};
-use super::host::{Flags, Host, StepResult};
+use super::code::{has_hook, react, run_hook};
+use super::host::{DataOf, Flags, Host, StepResult};
+use super::route::Route;
 use super::{arming, data, transition};
+use crate::agent::ErrorKind;
 use crate::agent::code::Leaves;
 use crate::agent::event::TraceEvent;
-use crate::chart::{StateId, TriggerKind};
+use crate::chart::{EdgeKind, Hook, StateId, TriggerKind};
 use crate::storage::Blank;
 
 /// Starts a chart afresh, unless it is running. The caller then has to settle it.
@@ -22,6 +24,32 @@ pub(crate) fn start<H: Host>(host: &mut H) -> StepResult {
     host.notify(TraceEvent::Started);
     arming::arm_state(host, StateId::ROOT)?;
     transition::enter_initial(host)
+}
+
+/// Starts a chart afresh in `to` and its `initial`s, without exit or entry blocks. Other regions
+/// stay where they are. `give` supplies the data of the states. The caller then has to settle it.
+pub(crate) fn start_in<H: Host>(
+    host: &mut H,
+    to: StateId,
+    give: impl FnOnce(&mut DataOf<H>),
+) -> StepResult {
+    let before = if host.flags().any(Flags::RUNNING) { host.leaves() } else { Leaves::NONE };
+    let goal = Route::new(host, &before, to, EdgeKind::Plain).goal;
+    let active = || H::LAYOUT.active_states(goal.lanes().iter().copied());
+    give(host.data_mut());
+    if let Some(bare) = data::keep_only(host, goal.lanes()) {
+        let rule = "a state that is set has no data; give it with `set_state_with`";
+        return Err(host.fail(bare, ErrorKind::Misuse(rule)));
+    }
+    stop(host);
+    host.clear_states();
+    host.raise(Flags::RUNNING);
+    host.notify(TraceEvent::Started);
+    for state in active() {
+        transition::activate(host, state);
+        host.notify(TraceEvent::Entered(state));
+    }
+    [StateId::ROOT].into_iter().chain(active()).try_for_each(|state| arming::arm_state(host, state))
 }
 
 /// Stops a chart where it is, without exit blocks.
@@ -66,7 +94,9 @@ pub(crate) fn leave_states<H: Host>(host: &mut H) -> StepResult {
 /// A final state is active.
 pub(super) fn complete<H: Host>(host: &mut H) -> StepResult {
     leave_states(host)?;
-    run_completion(host, host.leaves().lanes()[0])?;
+    if const { has_hook::<H>(Hook::Completion) } {
+        run_hook(host, Hook::Completion, [host.leaves().lanes()[0]; 2])?;
+    }
     host.completed();
     Ok(())
 }

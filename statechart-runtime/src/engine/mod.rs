@@ -26,7 +26,7 @@ pub(crate) use code::{condition_holds, current_rate};
 #[cfg(feature = "serde")]
 pub(crate) use done::catch_up;
 pub(crate) use host::{Flags, Guarded, Halt, Host, Mail, Scratch, Sequence, StepResult, Tenure};
-pub(crate) use lifecycle::{leave_states, start, stop};
+pub(crate) use lifecycle::{leave_states, start, start_in, stop};
 #[cfg(feature = "model")]
 pub(crate) use messages::would_take;
 pub(crate) use messages::{Offer, handle, keep, offer};

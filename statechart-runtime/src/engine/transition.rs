@@ -2,7 +2,7 @@
 
 use statechart_macros::inlined;
 
-use super::code::react;
+use super::code::{has_hook, react, run_hook};
 use super::host::{Flags, Host, LeavesOf, StepResult, Tenure};
 use super::route::{Route, remember};
 use super::specialize::{
@@ -11,7 +11,7 @@ use super::specialize::{
 use super::{arming, data, done};
 use crate::agent::code::{Leaves, keep_apart};
 use crate::agent::event::TraceEvent;
-use crate::chart::{EdgeId, EdgeKind, StateId, StateKind, TriggerId, TriggerKind};
+use crate::chart::{Edge, EdgeId, EdgeKind, Hook, StateId, StateKind, TriggerId, TriggerKind};
 
 /// What is left of a step once its blocks have run.
 #[must_use]
@@ -118,20 +118,30 @@ pub(super) fn take_edge<H: Host>(
         && H::LAYOUT.state(edge.to).history.is_some()
         && H::LAYOUT.contains(edge.from, edge.to)
         && host.tenure(edge.trigger) == Tenure::Regained;
+    if const { has_hook::<H>(Hook::BeforeTransition) } {
+        run_hook(host, Hook::BeforeTransition, [leaf_left::<H>(leaves, edge), edge.to])?;
+    }
     travel(host, leaves, edge.to, if is_regained { EdgeKind::Regained } else { edge.kind }, round)?;
     host.scratch().arguments.in_flight = None;
-    // With regions, it is the leaf of the target's region if that was active.
-    let left = match leaves.lanes() {
-        [only] => *only,
-        lanes => {
-            let leaf_beside = |state| lanes[usize::from(H::LAYOUT.state(state).lane)];
-            let stays_within = H::LAYOUT.are_orthogonal(edge.from, edge.to);
-            let leaf = leaf_beside(if stays_within { edge.to } else { edge.from });
-            if leaf == StateId::ROOT { lanes[0] } else { leaf }
-        }
-    };
+    let left = leaf_left::<H>(leaves, edge);
+    if const { has_hook::<H>(Hook::AfterTransition) } {
+        run_hook(host, Hook::AfterTransition, [left, edge.to])?;
+    }
     host.notify(TraceEvent::Transition { edge: id, left });
     Ok(())
+}
+
+/// With regions, it is the leaf of the target's region if that was active.
+#[inlined]
+fn leaf_left<H: Host>(before: LeavesOf<H>, edge: &Edge) -> StateId {
+    let lanes = before.lanes();
+    if const { !H::SHAPE.has_regions } {
+        return lanes[0];
+    }
+    let stays_within = H::LAYOUT.are_orthogonal(edge.from, edge.to);
+    let beside = H::LAYOUT.state(if stays_within { edge.to } else { edge.from });
+    let leaf = lanes[usize::from(beside.lane)];
+    if leaf == StateId::ROOT { lanes[0] } else { leaf }
 }
 
 #[inlined]
@@ -254,15 +264,20 @@ fn exit<H: Host>(
     Ok(leaf)
 }
 
+#[inlined]
+pub(super) fn activate<H: Host>(host: &mut H, id: StateId) {
+    host.activate(id);
+    if const { H::SHAPE.has_final } && H::LAYOUT.state(id).kind == StateKind::Final {
+        host.raise(Flags::FINAL);
+    }
+    done::note(host, id, true);
+}
+
 /// Enters one state, and says whether the descent goes on below it.
 #[inlined]
 fn enter<H: Host>(host: &mut H, id: StateId, route: &Route<LeavesOf<H>>) -> StepResult<bool> {
     let state = H::LAYOUT.state(id);
-    host.activate(id);
-    if state.kind == StateKind::Final {
-        host.raise(Flags::FINAL);
-    }
-    done::note(host, id, true);
+    activate(host, id);
     if const { H::SHAPE.has_history } && !route.restores(H::LAYOUT, id) {
         arming::forget_time_left(host, id);
     } else if const { H::SHAPE.has(TriggerKind::Preempted) } && route.kind != EdgeKind::Regained {

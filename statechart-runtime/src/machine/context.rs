@@ -11,6 +11,7 @@ use super::clock::{self, NEVER};
 #[cfg(feature = "alloc")]
 use super::state::Extras;
 use super::state::{Command, Commands, Delayed, QUEUED, next_sequence};
+use super::world::AnyWorld;
 use crate::agent::backend::Lifecycle;
 use crate::agent::id::RawAgentId;
 use crate::agent::random::Stream;
@@ -50,6 +51,8 @@ pub(crate) struct MachineCx<'a, A: MachineAgent> {
     pub(super) chart: &'static (TypeId, &'static Layout),
     pub(super) leaves: &'a [StateId],
     pub(super) outbox: &'a dyn AnyOutbox<A>,
+    /// If it borrows.
+    pub(super) world: Option<&'a dyn AnyWorld<A>>,
 }
 
 /// The same message, since an id that this machine has issued is of its own agent's type.

@@ -38,7 +38,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
     }
 }
 
-impl<C: Chart + RunsOn<A>, A: MachineAgent> Lent<'_, C, A> {
+impl<C: Chart + RunsOn<A>, A: MachineAgent> Lent<'_, '_, C, A> {
     /// As [`Machine::poll`].
     pub fn poll(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Error>> {
         if self.poll_futures(context) || self.state.flags.any(FAILED) {

@@ -12,6 +12,7 @@ use statechart_macros::inlined;
 use super::clock::{self, NEVER};
 use super::context::{MachineCx, Outbox};
 use super::state::{Awaited, MachineState, Subscription, next_sequence};
+use super::world::{AnyWorld, WorldCell};
 use crate::agent::backend::Backend;
 use crate::agent::code::{ChartData, Claim, Leaves, RunsOn};
 use crate::agent::event::TraceEvent;
@@ -20,7 +21,7 @@ use crate::agent::future::{self, StoredFuture};
 #[cfg(feature = "tracing")]
 use crate::agent::log;
 use crate::agent::random::{Stream, StreamKey};
-use crate::agent::{Boxed, Chart, Cx, ErrorKind, MachineAgent};
+use crate::agent::{BorrowingWorld, Boxed, Chart, Cx, ErrorKind, MachineAgent};
 use crate::chart::{Delay, EdgeId, Signal, SignalKey, Site, StateId, TriggerId, TriggerKind};
 use crate::engine::{
     Flags, Guarded, Halt, Host, Mail, SMALL_CODE, Scratch, Sequence, Shape, StepResult,
@@ -30,9 +31,9 @@ use crate::storage::{Blank, Len};
 
 /// With `NOTIFIES` it tells observers and logs, and is driven by the chart's tables. Without, it is
 /// unrolled, and spends nothing on them.
-pub(super) struct MachineHost<'a, C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> {
+pub(super) struct MachineHost<'a, 'w, C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> {
     /// Only `None` while a copy has them, [out of line](Host::out_of_line).
-    borrowed: Option<(&'a mut MachineState<C, A>, &'a mut A::Shared)>,
+    borrowed: Option<(&'a mut MachineState<C, A>, &'a mut A::LentWorld<'w>)>,
     scratch: Scratch<C, ChartData<C, A>>,
     /// Of the present instant, with how many it may take before the limit is looked at.
     pub steps: (u64, u64),
@@ -42,12 +43,12 @@ pub(super) struct MachineHost<'a, C: Chart + RunsOn<A>, A: MachineAgent, const N
 }
 
 #[inlined]
-impl<'a, C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool>
-    MachineHost<'a, C, A, NOTIFIES>
+impl<'a, 'w, C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool>
+    MachineHost<'a, 'w, C, A, NOTIFIES>
 {
     pub const NO_STEPS: (u64, u64) = (0, UNCHECKED_STEPS);
 
-    pub fn new(state: &'a mut MachineState<C, A>, world: &'a mut A::Shared) -> Self {
+    pub fn new(state: &'a mut MachineState<C, A>, world: &'a mut A::LentWorld<'w>) -> Self {
         Self {
             borrowed: Some((state, world)),
             scratch: Blank::BLANK,
@@ -144,7 +145,7 @@ impl<'a, C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool>
 
 #[inlined]
 impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
-    for MachineHost<'_, C, A, NOTIFIES>
+    for MachineHost<'_, '_, C, A, NOTIFIES>
 {
     type Agent = A;
     type Chart = C;
@@ -229,7 +230,14 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
                 failure: None,
             });
             let chart = const { &(TypeId::of::<C>(), C::LAYOUT) };
-            let machine = MachineCx { now, me, chart, leaves: leaves.lanes(), outbox: &outbox };
+            let stand_in = &mut BorrowingWorld;
+            let (world, borrowing) = A::split_world(world, stand_in);
+            let borrowing: Option<&dyn AnyWorld<A>> = match borrowing {
+                Some(world) => Some(&WorldCell(RefCell::new(world))),
+                None => None,
+            };
+            let leaves = leaves.lanes();
+            let machine = MachineCx { now, me, chart, leaves, outbox: &outbox, world: borrowing };
             let result = code(
                 &mut state.agent,
                 Cx { world, stream, backend: Backend::Machine(machine) },

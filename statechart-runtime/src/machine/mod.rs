@@ -2,6 +2,7 @@
 
 mod clock;
 mod context;
+mod equality;
 #[cfg(feature = "alloc")]
 mod futures;
 mod host;
@@ -13,6 +14,7 @@ mod run;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod state;
+mod world;
 
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, string::String};
@@ -31,7 +33,7 @@ pub use self::snapshot::Snapshot;
 #[cfg(feature = "serde")]
 pub(crate) use self::snapshot::data as saved_data;
 use self::state::{FAILED, MachineState};
-use crate::agent::code::{ChartData, Leaves, RunsOn};
+use crate::agent::code::{ChartData, Leaves, RunsOn, variant};
 use crate::agent::random::StreamKey;
 use crate::agent::{Chart, Error, MachineAgent, NoWorld, SendFailure};
 #[cfg(feature = "alloc")]
@@ -47,7 +49,7 @@ use crate::storage::Len;
 ///
 /// `A` has to be named only for a generic chart. `W` is the agent's world, or [`NoWorld`] in a
 /// machine that is [lent](Self::lend) one for each call. A machine is `Send`, `Sync`, `Clone`,
-/// `Debug` and `Default` when its parts are, and allocates nothing in a steady state.
+/// `Debug`, `Default` and `Eq` when its parts are, and allocates nothing in a steady state.
 pub struct Machine<
     C: Chart + RunsOn<A>,
     A: MachineAgent = <C as Chart>::Agent,
@@ -58,9 +60,9 @@ pub struct Machine<
 }
 
 /// A machine together with a world that is [lent](Machine::lend) to it.
-pub struct Lent<'a, C: Chart + RunsOn<A>, A: MachineAgent = <C as Chart>::Agent> {
+pub struct Lent<'a, 'w, C: Chart + RunsOn<A>, A: MachineAgent = <C as Chart>::Agent> {
     state: &'a mut MachineState<C, A>,
-    world: &'a mut A::Shared,
+    world: &'a mut A::LentWorld<'w>,
 }
 
 /// What a machine keeps as its world, if that is the world `Wanted` that its agent names.
@@ -109,15 +111,15 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> Machine<C, A> {
 #[inlined]
 impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
     /// Runs the calls that follow in a world that the machine does not keep.
-    pub fn lend<'a>(&'a mut self, world: &'a mut A::Shared) -> Lent<'a, C, A> {
+    pub fn lend<'a, 'w>(&'a mut self, world: &'a mut A::LentWorld<'w>) -> Lent<'a, 'w, C, A> {
         Lent { state: &mut self.state, world }
     }
 
-    fn in_own_world(&mut self) -> Lent<'_, C, A>
+    fn in_own_world(&mut self) -> Lent<'_, 'static, C, A>
     where
         W: IsWorld<A::Shared>,
     {
-        Lent { state: &mut self.state, world: self.world.as_world() }
+        Lent { state: &mut self.state, world: A::lend_own(self.world.as_world()) }
     }
 
     /// Starts the chart afresh from `initial`, unless it is running.
@@ -134,6 +136,31 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
         W: IsWorld<A::Shared>,
     {
         self.in_own_world().stop()
+    }
+
+    /// Starts the chart afresh in this state and its `initial`s, without exit or entry blocks. Other
+    /// regions stay where they are, history is forgotten, and every active state's triggers are armed
+    /// afresh.
+    ///
+    /// A state that was not active has no data. If it needs some, the machine fails.
+    pub fn set_state(&mut self, state: C) -> Result<(), Error>
+    where
+        W: IsWorld<A::Shared>,
+    {
+        self.in_own_world().set_state(state)
+    }
+
+    /// [`set_state`](Self::set_state), with a closure that first gives states their data, as in
+    /// `data.set_Open(ticket)`, or changes what they have through `data.Open_mut()`.
+    pub fn set_state_with(
+        &mut self,
+        state: C,
+        give: impl FnOnce(&mut ChartData<C, A>),
+    ) -> Result<(), Error>
+    where
+        W: IsWorld<A::Shared>,
+    {
+        self.in_own_world().set_state_with(state, give)
     }
 
     /// Delivers a message. Before the start and after a stop it waits, and a chart that has
@@ -177,7 +204,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
 }
 
 #[inlined]
-impl<C: Chart + RunsOn<A>, A: MachineAgent> Lent<'_, C, A> {
+impl<C: Chart + RunsOn<A>, A: MachineAgent> Lent<'_, '_, C, A> {
     fn call(&mut self, call: Call<A::Input<'_>>) -> Result<(), Error> {
         self.state.call(self.world, call).map(drop).map_err(|(error, _)| error)
     }
@@ -190,6 +217,20 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> Lent<'_, C, A> {
     /// As [`Machine::stop`].
     pub fn stop(&mut self) -> Result<(), Error> {
         self.call(Call::Stop)
+    }
+
+    /// As [`Machine::set_state`].
+    pub fn set_state(&mut self, state: C) -> Result<(), Error> {
+        self.set_state_with(state, |_| {})
+    }
+
+    /// As [`Machine::set_state_with`].
+    pub fn set_state_with(
+        &mut self,
+        state: C,
+        give: impl FnOnce(&mut ChartData<C, A>),
+    ) -> Result<(), Error> {
+        self.state.set_state(self.world, state.id(), give)
     }
 
     /// As [`Machine::send`].
@@ -249,7 +290,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
     /// The active states in declaration order, so outermost first.
     pub fn active_states(&self) -> impl Iterator<Item = C> {
         let active = C::LAYOUT.active_states(self.state.leaves.lanes().iter().copied());
-        active.map(|state| C::STATES[state.index() - 1])
+        active.map(variant)
     }
 
     /// Whether the chart has started, and has not stopped, completed or failed since.
@@ -264,7 +305,13 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
 
     /// Takes what the chart has emitted, oldest first. What is not taken stays.
     pub fn outputs(&mut self) -> impl Iterator<Item = A::Output> {
-        core::iter::from_fn(|| self.state.outputs.pop())
+        core::iter::from_fn(|| self.take_output())
+    }
+
+    /// Takes the oldest output. Unlike [`outputs`](Self::outputs), it leaves the machine free for use
+    /// in the body of a loop.
+    pub fn take_output(&mut self) -> Option<A::Output> {
+        self.state.outputs.pop()
     }
 
     /// The time since the machine was made.

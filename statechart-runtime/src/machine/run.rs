@@ -9,7 +9,7 @@ use super::host::MachineHost;
 use super::state::{
     Awaited, Command, Due, FAILED, MachineState, OBSERVED, QUEUED, Subscription, next_sequence,
 };
-use crate::agent::code::RunsOn;
+use crate::agent::code::{ChartData, RunsOn};
 use crate::agent::{Chart, Dice, Error, ErrorKind, MachineAgent};
 use crate::chart::{Delay, SignalKey, StateId, TriggerId, TriggerKind};
 use crate::engine::{self, Flags, Host, NextAction, Offer, SMALL_CODE, StepResult, Sweep};
@@ -51,7 +51,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
     /// Runs a call in the caller's own code if nothing is in the way, which is the common case.
     pub fn call_inline<'m>(
         &mut self,
-        world: &mut A::Shared,
+        world: &mut A::LentWorld<'_>,
         call: Call<A::Input<'m>>,
     ) -> CallResult<A::Input<'m>> {
         if !SMALL_CODE && self.flags == Flags::RUNNING && !has_audience(self.flags) {
@@ -66,7 +66,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
     #[cfg_attr(optimize_for_size, inline(always))]
     pub fn call<'m>(
         &mut self,
-        world: &mut A::Shared,
+        world: &mut A::LentWorld<'_>,
         call: Call<A::Input<'m>>,
     ) -> CallResult<A::Input<'m>> {
         if self.flags.any(FAILED) {
@@ -93,7 +93,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
     #[inline(never)]
     fn call_with_audience<'m>(
         &mut self,
-        world: &mut A::Shared,
+        world: &mut A::LentWorld<'_>,
         call: Call<A::Input<'m>>,
     ) -> CallResult<A::Input<'m>> {
         #[cfg(feature = "replay")]
@@ -106,12 +106,27 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
 
     fn run<'m, const NOTIFIES: bool, const IS_INLINE: bool>(
         &mut self,
-        world: &mut A::Shared,
+        world: &mut A::LentWorld<'_>,
         call: Call<A::Input<'m>>,
     ) -> CallResult<A::Input<'m>> {
+        match self.with_host::<NOTIFIES, _>(world, |host| host.run_steps::<IS_INLINE>(call)) {
+            Ok(Ok(receipt)) => Ok(receipt),
+            Ok(Err(message)) => {
+                Err((self.error(StateId::ROOT, ErrorKind::MailboxFull), Some(message)))
+            }
+            Err(error) => Err((error, None)),
+        }
+    }
+
+    /// Fails the machine if `steps` halts or panics.
+    pub fn with_host<'w, const NOTIFIES: bool, T>(
+        &mut self,
+        world: &mut A::LentWorld<'w>,
+        steps: impl FnOnce(&mut MachineHost<'_, 'w, C, A, NOTIFIES>) -> StepResult<T>,
+    ) -> Result<T, Error> {
         let guard = FailOnDrop(self);
-        let mut host = MachineHost::<C, A, NOTIFIES>::new(guard.0, world);
-        let Ok(taken) = host.run_steps::<IS_INLINE>(call) else {
+        let mut host = MachineHost::new(guard.0, world);
+        let Ok(result) = steps(&mut host) else {
             let Some(failure) = host.failure.take() else { unreachable!() };
             drop(host);
             #[cfg(feature = "alloc")]
@@ -119,12 +134,36 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
             let error = guard.0.error(failure.0, failure.1);
             #[cfg(feature = "alloc")]
             guard.0.keep_error(&error);
-            return Err((error, None));
+            return Err(error);
         };
         // It has no failure to drop, which the compiler cannot always tell.
         core::mem::forget(host);
         core::mem::forget(guard);
-        taken.map_err(|message| (self.error(StateId::ROOT, ErrorKind::MailboxFull), Some(message)))
+        Ok(result)
+    }
+
+    /// It is no [`Call`], so that a program which never sets a state has no code for that.
+    #[inline(never)]
+    pub fn set_state(
+        &mut self,
+        world: &mut A::LentWorld<'_>,
+        state: StateId,
+        give: impl FnOnce(&mut ChartData<C, A>),
+    ) -> Result<(), Error> {
+        if self.flags.any(FAILED) {
+            return Err(self.earlier_error());
+        }
+        self.identify();
+        #[cfg(feature = "replay")]
+        self.record_step();
+        let result = self.with_host::<{ cfg!(feature = "alloc") }, _>(world, |host| {
+            engine::start_in(host, state, give)?;
+            engine::settle(host, NextAction::Settle)?;
+            host.finish_instant()
+        });
+        #[cfg(feature = "replay")]
+        self.record_step();
+        result
     }
 
     pub fn earlier_error(&self) -> Error {
@@ -148,7 +187,9 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> Drop for FailOnDrop<'_, C, A> {
     }
 }
 
-impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> MachineHost<'_, C, A, NOTIFIES> {
+impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool>
+    MachineHost<'_, '_, C, A, NOTIFIES>
+{
     /// Gives a message back if there is no room for it.
     #[inlined]
     fn run_steps<'m, const IS_INLINE: bool>(

@@ -63,6 +63,13 @@ pub(super) struct Timer<Order: Len> {
     pub started: Slots<Sequence, Order>,
 }
 
+impl<Order: Len> Timer<Order> {
+    #[inlined]
+    pub fn due(&self) -> (u64, Sequence) {
+        (self.deadline, if let [started] = *self.started { started } else { Sequence(0) })
+    }
+}
+
 impl<Order: Len> Blank for Timer<Order> {
     const BLANK: Self = Self { trigger: None, deadline: NEVER, started: Slots::BLANK };
 }
@@ -248,12 +255,17 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
         self.has_completed() && !queued.any(|it| matches!(it, Command::Start | Command::Select))
     }
 
+    /// The messages from `send_after`, earliest first.
+    pub fn delayed(&self) -> impl Iterator<Item = &Delayed<A::Mail>> {
+        self.commands.iter().flat_map(|commands| commands.delayed.iter())
+    }
+
     /// The earliest timer or delayed message, and its time.
     #[inlined]
     pub fn next_due(&self) -> Option<(u64, Due)> {
         let (mut first, mut due) = ((NEVER, Sequence(0)), None);
         for timer in self.timers.iter() {
-            let key = (timer.deadline, timer.started.first().copied().unwrap_or_default());
+            let key = timer.due();
             if key < first {
                 (first, due) = (key, timer.trigger.map(Due::Timer));
             }

@@ -10,6 +10,7 @@ pub(crate) use in_place::{PriorityQueue, Queue, SpareQueue};
 #[cfg(feature = "alloc")]
 mod growing {
     use alloc::collections::{BinaryHeap, VecDeque};
+    use alloc::vec::Vec;
     use core::cmp::Reverse;
     use core::marker::PhantomData;
 
@@ -81,10 +82,10 @@ mod growing {
             self.0.pop().map(|first| first.0)
         }
 
-        /// In no particular order.
-        #[cfg(feature = "serde")]
         pub fn iter(&self) -> impl Iterator<Item = &T> {
-            self.0.iter().map(|item| &item.0)
+            let mut items: Vec<_> = self.0.iter().map(|item| &item.0).collect();
+            items.sort();
+            items.into_iter()
         }
     }
 }
@@ -235,7 +236,11 @@ mod in_place {
         }
 
         pub fn first(&self) -> Option<&T> {
-            self.0.iter().next()
+            self.iter().next()
+        }
+
+        pub fn iter(&self) -> impl Iterator<Item = &T> {
+            self.0.iter()
         }
 
         pub fn pop(&mut self) -> Option<T> {

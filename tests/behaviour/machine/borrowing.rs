@@ -124,3 +124,47 @@ fn machines_share_a_world_that_is_lent_to_each_in_turn() {
     let asleep = Some(Grazing::Asleep);
     assert_eq!(flock.map(|sheep| (sheep.state(), sheep.agent().0)), [(asleep, 3), (asleep, 2)]);
 }
+
+struct Ports<'a, T> {
+    limit: &'a u32,
+    log: &'a mut Vec<T>,
+}
+
+#[derive(Agent)]
+#[agent(message = &str, world = Ports<'_, T>)]
+struct Scribe<T> {
+    mark: T,
+}
+
+impl<T: Clone + 'static> Scribe<T> {
+    fn write(&self, cx: &mut Cx<Self>) -> usize {
+        cx.with_world(|ports| {
+            ports.log.push(self.mark.clone());
+            ports.log.len()
+        })
+    }
+}
+
+statechart! {
+    chart Writing<T: Clone + 'static> for Scribe<T> {
+        initial Open;
+        state Open {
+            onEntry { self.write(cx); }
+            onMessage(word) { while self.write(cx) < word.len() {} }
+            onCondition(cx.with_world(|ports| ports.log.len() > *ports.limit as usize)) => Full;
+        }
+        final Full;
+    }
+}
+
+#[test]
+fn a_world_may_hold_references_that_last_for_one_call() {
+    let (mut machine, mut log) = (Writing::machine(Scribe { mark: 'x' }), Vec::new());
+    machine.lend(&mut Ports { limit: &9, log: &mut log }).start().unwrap();
+    assert_eq!(log, ['x']);
+    for (limit, state) in [(4, Writing::Open), (3, Writing::Full)] {
+        let mut log = Vec::new();
+        machine.lend(&mut Ports { limit: &limit, log: &mut log }).send("four").unwrap();
+        assert_eq!((log.len(), machine.state()), (4, Some(state)));
+    }
+}

@@ -4,8 +4,12 @@ mod borrowing;
 mod capacities;
 mod endings;
 mod generics;
+#[cfg(feature = "serde")]
+mod heapless;
+mod hooks;
 mod models;
 mod observers;
+mod setting;
 #[cfg(feature = "serde")]
 mod snapshots;
 

@@ -137,6 +137,9 @@ impl Shape {
             shape.may_leave |= matches!(owner, Some(owner) if owner.site.may_leave);
             rest = tail;
         }
+        let [_completion, before, after] = layout.hooks;
+        shape.may_leave |= matches!(before, Some(site) if site.may_leave)
+            || matches!(after, Some(site) if site.may_leave);
         let mut rest = layout.states;
         while let [state, tail @ ..] = rest {
             shape.has_final |= matches!(state.kind, StateKind::Final);

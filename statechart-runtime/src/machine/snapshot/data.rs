@@ -1,7 +1,5 @@
 //! The data of states in a snapshot: one map, with keys such as `Open.ticket`.
 
-use alloc::format;
-use alloc::string::String;
 use core::convert::Infallible;
 use core::fmt;
 use core::marker::PhantomData;
@@ -10,7 +8,9 @@ use serde::de::{Error as _, MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::names::Misfit;
+use super::names::misfit;
+use super::values::Text;
+use crate::agent::ErrorKind;
 use crate::agent::data::StateData;
 use crate::chart::{EdgeKind, Layout, StateId};
 
@@ -62,9 +62,9 @@ pub fn next_field<'de, M: MapAccess<'de>>(
     map: &mut M,
     known: &[&'static str],
 ) -> Result<Option<&'static str>, M::Error> {
-    let Some(key) = map.next_key::<String>()? else { return Ok(None) };
+    let Some(key) = map.next_key::<Text>()? else { return Ok(None) };
     let unknown = format_args!("the snapshot has the data {key:?}, which the chart does not");
-    known.iter().copied().find(|it| *it == key).map(Some).ok_or_else(|| M::Error::custom(unknown))
+    known.iter().copied().find(|it| key == *it).map(Some).ok_or_else(|| M::Error::custom(unknown))
 }
 
 pub(super) struct Saved<'a, D>(pub &'a D);
@@ -135,12 +135,12 @@ pub(super) fn fit(
     data: &mut impl StateData,
     (leaves, history): (&[StateId], &[StateId]),
     is_running: bool,
-) -> Result<(), Misfit> {
+) -> Result<(), ErrorKind> {
     for state in layout.within(StateId::ROOT) {
         let Some(owner) = layout.owner(state) else { continue };
         let (name, is_active) = (layout.state(state).name, layout.is_active(leaves, state));
         if data.holds(state) && !is_active && !owner.is_kept {
-            return Err(format!("has data of `{name}`, which nothing can bring back"));
+            return misfit(format_args!("has data of `{name}`, which nothing can bring back"));
         } else if is_active {
             data.restore(state);
         }
@@ -149,7 +149,7 @@ pub(super) fn fit(
         |state| layout.is_active(leaves, state) || is_remembered(layout, history, state);
     let mut owners = layout.within(StateId::ROOT).filter(|&it| layout.owner(it).is_some());
     match owners.find(|&state| is_running && !data.holds(state) && is_needed(state)) {
-        Some(state) => Err(format!("lacks data that `{}` has", layout.state(state).name)),
+        Some(state) => misfit(format_args!("lacks data that `{}` has", layout.state(state).name)),
         None => Ok(()),
     }
 }

@@ -1,80 +1,84 @@
 //! What a snapshot stores. Binary formats go by the order of these fields and variants, and text
 //! formats by their names, so a change to either needs a new [`Version`].
 
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::time::Duration;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::data::{Loaded, Saved};
-use crate::agent::code::MailOf;
+use super::values::{Bits, List, Text};
+use crate::agent::code::{ChartData, MailOf, Sizes};
 use crate::agent::{AgentId, MachineAgent};
 
-/// A machine with agent `A`, messages `M`, outputs `O` and the data `D` in its states. To write
-/// one, those are references.
+/// A machine of chart `C` for agents of type `T`, with agent `A`, messages `M`, outputs `O` and the
+/// data `D` in its states. To write one, the last four are references.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Snapshot", deny_unknown_fields)]
-pub(super) struct Record<A, M, O, D> {
+#[serde(bound(serialize = "A: Serialize, M: Serialize, O: Serialize, D: Serialize"))]
+#[serde(bound(
+    deserialize = "A: Deserialize<'de>, M: Deserialize<'de>, O: Deserialize<'de>, D: Deserialize<'de> + Default"
+))]
+pub(super) struct Record<C: Sizes, T: MachineAgent, A, M, O, D> {
     pub version: Version,
-    pub progress: Progress,
+    pub progress: Progress<C>,
     pub agent: A,
-    pub mailbox: Vec<M>,
-    pub delayed: Vec<DelayedMessage<M>>,
-    pub outputs: Vec<O>,
+    pub mailbox: List<M, T::MailboxRoom>,
+    pub delayed: List<DelayedMessage<M>, T::MailboxRoom>,
+    pub outputs: List<O, T::OutputRoom>,
     #[serde(default)]
     pub data: D,
 }
 
 /// A record as it is written.
-pub(super) type Borrowed<'a, A, D> =
-    Record<&'a A, &'a MailOf<A>, &'a <A as MachineAgent>::Output, Saved<'a, D>>;
+pub(super) type Borrowed<'a, C, A> =
+    Record<C, A, &'a A, &'a MailOf<A>, &'a <A as MachineAgent>::Output, Saved<'a, ChartData<C, A>>>;
 
 /// A record as it is read.
-pub(super) type Owned<A, D> = Record<A, MailOf<A>, <A as MachineAgent>::Output, Loaded<D>>;
+pub(super) type Owned<C, A> =
+    Record<C, A, A, MailOf<A>, <A as MachineAgent>::Output, Loaded<ChartData<C, A>>>;
 
-/// The part that is of the same type for every chart and agent.
+/// The part that has none of the user's types.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Progress {
+#[serde(deny_unknown_fields, bound = "")]
+pub(super) struct Progress<C: Sizes> {
     /// Tells whether the chart has changed since.
     pub fingerprint: Bits,
     pub id: AgentId<()>,
-    pub name: Option<String>,
+    pub name: Option<Text>,
     pub now: Duration,
     pub is_running: bool,
     /// Outermost first.
-    pub active: Vec<String>,
-    pub history: Vec<History>,
+    pub active: List<Text, C::SavedStates>,
+    pub history: List<History<C>, C::History>,
     /// Of each state that is active, or has a timeout to resume.
-    pub triggers: Vec<StateTriggers>,
+    pub triggers: List<StateTriggers<C>, C::SavedStates>,
     pub seed: Option<Bits>,
     /// The key of each random stream that has been used, and how often.
-    pub streams: Vec<(Bits, Counted)>,
+    pub streams: List<(Bits, Counted), C::Streams>,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct History {
-    pub state: String,
+#[serde(deny_unknown_fields, bound = "")]
+pub(super) struct History<C: Sizes> {
+    pub state: Text,
     /// All that was active inside it.
-    pub remembered: Vec<String>,
+    pub remembered: List<Text, C::SavedStates>,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct StateTriggers {
+#[serde(deny_unknown_fields, bound = "")]
+pub(super) struct StateTriggers<C: Sizes> {
     /// Empty for the chart's own level, so that the chart can be renamed.
-    pub state: String,
-    pub triggers: Vec<SavedTrigger>,
+    pub state: Text,
+    pub triggers: List<SavedTrigger, C::SavedTriggers>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct SavedTrigger {
-    pub keyword: String,
-    pub text: String,
+    pub keyword: Text,
+    pub text: Text,
     pub status: Status,
 }
 
@@ -145,23 +149,6 @@ impl<'de> Deserialize<'de> for Version {
                 Self::NUMBER
             ))),
         }
-    }
-}
-
-/// 64 bits in hexadecimal, since many readers of JSON round a number that long.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Bits(pub u64);
-
-impl Serialize for Bits {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&alloc::format!("{:x}", self.0))
-    }
-}
-
-impl<'de> Deserialize<'de> for Bits {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let digits = String::deserialize(deserializer)?;
-        u64::from_str_radix(&digits, 16).map(Self).map_err(D::Error::custom)
     }
 }
 

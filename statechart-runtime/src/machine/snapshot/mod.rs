@@ -1,15 +1,14 @@
 //! Saving a machine between two calls, and restoring it, perhaps into a later chart.
 //!
-//! `format` is what is stored. `save` and `restore` go between that and a machine's memory, and
-//! `names` finds the states and triggers of a chart by what is stored of them.
+//! `format` is what is stored, and is made of `values`. `save` and `restore` go between that and a
+//! machine's memory, and `names` finds the states and triggers of a chart by what is stored of them.
 
 pub(crate) mod data;
 mod format;
 mod names;
 mod restore;
 mod save;
-
-use core::marker::PhantomData;
+mod values;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -22,8 +21,7 @@ use crate::agent::{Chart, Error, MachineAgent, NoWorld};
 
 /// What [`Machine::snapshot`] has written, read back for [`Machine::restore`].
 pub struct Snapshot<C: Chart + RunsOn<A>, A: MachineAgent = <C as Chart>::Agent> {
-    record: Owned<A, ChartData<C, A>>,
-    chart: PhantomData<C>,
+    record: Owned<C, A>,
 }
 
 impl<'de, C: Chart + RunsOn<A>, A> Deserialize<'de> for Snapshot<C, A>
@@ -32,7 +30,7 @@ where
     ChartData<C, A>: LoadData<'de>,
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self { record: Record::deserialize(deserializer)?, chart: PhantomData })
+        Ok(Self { record: Record::deserialize(deserializer)? })
     }
 }
 
@@ -63,13 +61,13 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> Machine<C, A> {
     /// It fails with [`BadSnapshot`](crate::ErrorKind::BadSnapshot) if a state is gone, if the states
     /// can no longer be active together, or if what was waiting no longer fits.
     pub fn restore(snapshot: Snapshot<C, A>, mut world: A::Shared) -> Result<Self, Error> {
-        Ok(Self::restore_lent(snapshot, &mut world)?.owning(world))
+        Ok(Self::restore_lent(snapshot, A::lend_own(&mut world))?.owning(world))
     }
 
     /// [`restore`](Self::restore), for a machine that is [lent](Self::lend) its world.
     pub fn restore_lent(
         snapshot: Snapshot<C, A>,
-        world: &mut A::Shared,
+        world: &mut A::LentWorld<'_>,
     ) -> Result<Machine<C, A, NoWorld>, Error> {
         Ok(Machine { state: restore::machine(snapshot.record, world)?, world: NoWorld })
     }

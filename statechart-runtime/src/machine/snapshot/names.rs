@@ -1,22 +1,27 @@
 //! Finds a chart's states and triggers by what a snapshot stores of them.
 
-use alloc::collections::BTreeSet;
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
+use core::fmt;
 
-use super::format::{Bits, SavedTrigger, Status};
+use super::format::{SavedTrigger, Status};
+use super::values::{Bits, List, Text};
+use crate::agent::ErrorKind;
 use crate::agent::random::StreamKey;
-use crate::chart::{Layout, Rows, StateId, StateKind, Trigger, TriggerId, TriggerKind, hash_name};
+use crate::chart::{Layout, StateId, StateKind, TriggerId, TriggerKind, hash_name};
+use crate::storage::Len;
 
-/// What is wrong with a snapshot, as it follows "the snapshot" in a sentence.
-pub(super) type Misfit = String;
+/// Refuses a snapshot. `_what` is wrong with it, and follows "the snapshot" in a sentence.
+pub(super) fn misfit<T>(_what: fmt::Arguments<'_>) -> Result<T, ErrorKind> {
+    #[cfg(feature = "alloc")]
+    return Err(ErrorKind::BadSnapshot(alloc::format!("the snapshot {_what}")));
+    #[cfg(not(feature = "alloc"))]
+    Err(ErrorKind::BadSnapshot("the snapshot is damaged, or does not fit the chart"))
+}
 
 pub(super) fn name_of(layout: &Layout, state: StateId) -> &'static str {
     if state == StateId::ROOT { "" } else { layout.state(state).name }
 }
 
-pub(super) fn all_states(layout: &Layout) -> impl Iterator<Item = StateId> + use<> {
+pub(super) fn all_states(layout: &Layout) -> impl DoubleEndedIterator<Item = StateId> + use<> {
     (0..layout.state(StateId::ROOT).end.0).map(StateId)
 }
 
@@ -34,52 +39,63 @@ pub(super) fn fingerprint(layout: &Layout) -> Bits {
     Bits(hash.0)
 }
 
-pub(super) fn find_state(layout: &Layout, name: &str) -> Result<StateId, Misfit> {
-    let found = all_states(layout).find(|&state| name_of(layout, state) == name);
-    found.ok_or_else(|| format!("has a state {name:?}, which `{}` does not", layout.name()))
+pub(super) fn find_state(layout: &Layout, name: &Text) -> Result<StateId, ErrorKind> {
+    match all_states(layout).find(|&state| *name == name_of(layout, state)) {
+        Some(state) => Ok(state),
+        None => misfit(format_args!("has a state {name:?}, which `{}` does not", layout.name())),
+    }
 }
 
-/// The named states and all around them, outermost first, provided that they lie in `within` and
-/// can be active together.
-pub(super) fn find_combination(
+/// Puts the named states and all around them into the `leaves` of `within`, provided that they lie in
+/// that and can be active together.
+pub(super) fn find_leaves<N: Len>(
     layout: &Layout,
     within: StateId,
-    names: &[String],
-) -> Result<BTreeSet<StateId>, Misfit> {
-    let mut states = BTreeSet::new();
-    for name in names {
-        let state = find_state(layout, name)?;
-        if !layout.contains(within, state) {
-            let outer = layout.state(within).name;
-            return Err(format!("has `{name}` inside `{outer}`, where it no longer is"));
+    names: &List<Text, N>,
+    leaves: &mut [StateId],
+) -> Result<(), ErrorKind> {
+    let outer = layout.state(within);
+    leaves.fill(StateId::ROOT);
+    for name in names.iter() {
+        let named = find_state(layout, name)?;
+        if !layout.contains(within, named) {
+            let (name, outer) = (name_of(layout, named), outer.name);
+            return misfit(format_args!("has `{name}` inside `{outer}`, where it no longer is"));
         }
-        states.extend(&layout.state(state).path[layout.state(within).depth()..]);
-    }
-    for &state in states.iter().filter(|&&it| layout.state(it).kind != StateKind::Parallel) {
-        let mut inner = layout.substates(state).filter(|it| states.contains(it));
-        if let (Some(one), Some(other)) = (inner.next(), inner.next()) {
-            let [one, other] = [one, other].map(|it| layout.state(it).name);
-            return Err(format!("has both `{one}` and `{other}`, which cannot be active together"));
+        for &state in &layout.state(named).path[outer.depth()..] {
+            let leaf = &mut leaves[usize::from(layout.state(state).lane - outer.lane)];
+            if layout.contains(*leaf, state) {
+                *leaf = state;
+            } else if !layout.contains(state, *leaf) {
+                // Substates that exclude each other share a lane.
+                let rival = layout.state(*leaf).path[layout.state(state).depth()];
+                let [one, other] =
+                    [rival.min(state), rival.max(state)].map(|it| layout.state(it).name);
+                return misfit(format_args!(
+                    "has both `{one}` and `{other}`, which cannot be active together"
+                ));
+            }
         }
     }
-    Ok(states)
+    Ok(())
 }
 
 /// Checks that a running chart can rest in these states. Entering what is missing would take its
 /// entry blocks.
-pub(super) fn check_at_rest(layout: &Layout, states: &BTreeSet<StateId>) -> Result<(), Misfit> {
-    for &id in states.iter().chain([&StateId::ROOT]) {
+pub(super) fn check_at_rest(layout: &Layout, leaves: &[StateId]) -> Result<(), ErrorKind> {
+    let is_active = |state| layout.is_active(leaves, state);
+    for id in all_states(layout).filter(|&it| is_active(it)) {
         let (name, mut inner) = (layout.state(id).name, layout.substates(id));
         match layout.state(id).kind {
-            StateKind::Composite if !inner.any(|it| states.contains(&it)) => {
-                return Err(format!("is in `{name}`, but in none of its substates"));
+            StateKind::Composite if !inner.any(is_active) => {
+                return misfit(format_args!("is in `{name}`, but in none of its substates"));
             }
-            StateKind::Parallel if let Some(region) = inner.find(|it| !states.contains(it)) => {
+            StateKind::Parallel if let Some(region) = inner.find(|&it| !is_active(it)) => {
                 let region = layout.state(region).name;
-                return Err(format!("is in `{name}`, but not in its region `{region}`"));
+                return misfit(format_args!("is in `{name}`, but not in its region `{region}`"));
             }
             StateKind::Final => {
-                return Err(format!("is still running in `{name}`, which is final"));
+                return misfit(format_args!("is still running in `{name}`, which is final"));
             }
             _ => {}
         }
@@ -91,29 +107,25 @@ pub(super) fn check_at_rest(layout: &Layout, states: &BTreeSet<StateId>) -> Resu
 pub(super) fn listed_triggers(
     layout: &Layout,
     id: StateId,
-) -> impl Iterator<Item = TriggerId> + use<> {
-    Rows(layout.state(id).armed.0, layout.state(id).messages.0).triggers()
+) -> impl DoubleEndedIterator<Item = TriggerId> + use<> {
+    (layout.state(id).armed.0..layout.state(id).messages.0).map(TriggerId)
 }
 
-/// Each listed trigger of a state, with its saved status unless it is new.
+/// The status of a trigger among those `saved` for its state, unless it is new.
 ///
 /// The only trigger of its kind, then and now, is the same whatever its text. That does not hold
 /// for `onSignal`, which would go on listening for the old signal, nor for `onDone`.
-pub(super) fn match_triggers(
+pub(super) fn saved_status<N: Len>(
     layout: &Layout,
-    state: StateId,
-    saved: &[SavedTrigger],
-) -> Vec<(TriggerId, Option<Status>)> {
-    let armed = || listed_triggers(layout, state);
-    let mut unmatched: Vec<_> = saved.iter().collect();
-    let mut status_of = |row: &Trigger| {
-        let is_of_kind = |it: &&SavedTrigger| it.keyword == row.kind.keyword();
-        let is_only = !matches!(row.kind, TriggerKind::Signal | TriggerKind::Done)
-            && saved.iter().filter(is_of_kind).count() == 1
-            && armed().filter(|&it| layout.trigger(it).kind == row.kind).count() == 1;
-        let is_same = |it: &&SavedTrigger| is_of_kind(it) && (is_only || it.text == row.text);
-        let place = unmatched.iter().position(is_same)?;
-        Some(unmatched.remove(place).status)
-    };
-    armed().map(|trigger| (trigger, status_of(layout.trigger(trigger)))).collect()
+    trigger: TriggerId,
+    saved: &List<SavedTrigger, N>,
+) -> Option<Status> {
+    let row = layout.trigger(trigger);
+    let then = || saved.iter().filter(|it| it.keyword == row.kind.keyword());
+    let now =
+        || listed_triggers(layout, row.state).filter(|&it| layout.trigger(it).kind == row.kind);
+    let is_only = !matches!(row.kind, TriggerKind::Signal | TriggerKind::Done)
+        && (then().count(), now().count()) == (1, 1);
+    let twins = now().filter(|&it| it < trigger && layout.trigger(it).text == row.text).count();
+    Some(then().filter(|it| is_only || it.text == row.text).nth(twins)?.status)
 }

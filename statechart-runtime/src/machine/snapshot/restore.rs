@@ -1,65 +1,78 @@
 //! From what is stored to a machine's memory. Nothing that is stored is trusted.
 
-use alloc::format;
-use alloc::vec::Vec;
 use core::time::Duration;
 
 use super::data::{self, Loaded};
-use super::format::{
-    Bits, Counted, DelayedMessage, History, Owned, Progress, Record, StateTriggers, Status,
-};
-use super::names::{self, Misfit};
-use crate::agent::code::{ChartData, Leaves, RunsOn};
+use super::format::{Counted, DelayedMessage, History, Owned, Progress, Record, Status};
+use super::names::{self, misfit};
+use super::values::{Bits, List};
+use crate::agent::code::{Leaves, RunsOn};
 use crate::agent::random::StreamKey;
 use crate::agent::{Chart, Clock, Error, ErrorKind, MachineAgent, capacity};
-use crate::chart::{Layout, SignalKey, StateId, TriggerId, TriggerKind};
+use crate::chart::{SignalKey, StateId, TriggerId, TriggerKind};
 use crate::engine::{self, Flags, Sequence};
 use crate::machine::clock::{self, NEVER};
-use crate::machine::host::MachineHost;
 use crate::machine::run::Call;
 use crate::machine::state::{Awaited, Delayed, MachineState, Subscription};
 
 pub(super) fn machine<C: Chart + RunsOn<A>, A: MachineAgent>(
-    record: Owned<A, ChartData<C, A>>,
-    world: &mut A::Shared,
+    record: Owned<C, A>,
+    world: &mut A::LentWorld<'_>,
 ) -> Result<MachineState<C, A>, Error> {
     let Record { progress, agent, mailbox, delayed, outputs, data: Loaded(data), .. } = record;
     let mut state = MachineState::<C, A>::new(agent);
     state.data = data;
-    let loaded = state.load(&progress).and_then(|new_triggers| {
+    let loaded = state.load(&progress).and_then(|()| {
         let states = (state.leaves.lanes(), &*state.history);
         data::fit(C::LAYOUT, &mut state.data, states, progress.is_running)?;
-        state.load_queues(mailbox, delayed, outputs).map(|()| new_triggers)
+        state.load_queues(mailbox, delayed, outputs)
     });
-    let new_triggers = loaded.map_err(|misfit| {
-        let kind = ErrorKind::BadSnapshot(format!("the snapshot {misfit}"));
-        Error::new(kind, Clock::Nanos(state.now()), Some(state.label()), None)
-    })?;
+    loaded
+        .map_err(|kind| Error::new(kind, Clock::Nanos(state.now()), Some(state.label()), None))?;
+
+    let (leaves, row) = (state.leaves, |trigger| C::LAYOUT.trigger(trigger));
+    let new_triggers = || {
+        let unsaved = progress.statuses().filter(|it| it.1.is_none()).map(|it| it.0);
+        unsaved.filter(|&it| C::LAYOUT.is_active(leaves.lanes(), row(it).state))
+    };
     let has_changed = progress.fingerprint != names::fingerprint(C::LAYOUT);
-    if progress.is_running && (has_changed || !new_triggers.is_empty()) {
+    if progress.is_running && (has_changed || new_triggers().next().is_some()) {
         state.identify();
-        let mut host = MachineHost::<C, A, false>::new(&mut state, world);
-        let is_done = |&trigger: &TriggerId| C::LAYOUT.trigger(trigger).kind == TriggerKind::Done;
-        let (outcomes, others): (Vec<_>, Vec<_>) = new_triggers.into_iter().partition(is_done);
-        let _ = (others.into_iter().try_for_each(|trigger| engine::arm(&mut host, trigger)))
-            .and_then(|()| engine::catch_up(&mut host, &outcomes));
-        if let Some((written_in, kind)) = host.failure.map(|failure| *failure) {
-            return Err(state.error(written_in, kind));
-        }
+        state.with_host::<false, _>(world, |host| {
+            let is_outcome = |it: &TriggerId| row(*it).kind == TriggerKind::Done;
+            new_triggers().filter(|it| !is_outcome(it)).try_for_each(|it| engine::arm(host, it))?;
+            engine::catch_up(host, new_triggers().filter(is_outcome))
+        })?;
         // To a running chart, this only settles it and finishes the instant.
         state.call(world, Call::Start).map_err(|(error, _)| error)?;
     }
     Ok(state)
 }
 
+impl<C: Chart> Progress<C> {
+    /// Every trigger that the chart can arm, in declaration order, with its status unless it has to
+    /// be armed afresh.
+    fn statuses(&self) -> impl DoubleEndedIterator<Item = (TriggerId, Option<Status>)> {
+        names::all_states(C::LAYOUT).flat_map(|state| {
+            let saved =
+                self.triggers.iter().find(|it| it.state == names::name_of(C::LAYOUT, state));
+            names::listed_triggers(C::LAYOUT, state).map(move |trigger| {
+                let status =
+                    saved.and_then(|it| names::saved_status(C::LAYOUT, trigger, &it.triggers));
+                (trigger, status.filter(|it| !matches!(it, Status::Awaiting)))
+            })
+        })
+    }
+}
+
 impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
-    /// Gives the triggers of active states that have to be armed afresh.
-    fn load(&mut self, saved: &Progress) -> Result<Vec<TriggerId>, Misfit> {
+    fn load(&mut self, saved: &Progress<C>) -> Result<(), ErrorKind> {
         let (layout, now) = (C::LAYOUT, clock::nanos(saved.now));
         if now == NEVER {
-            return Err("has a clock that is past 584 years".into());
+            return misfit(format_args!("has a clock that is past 584 years"));
         }
         self.now.fill(now);
+        #[cfg(feature = "alloc")]
         if saved.name.is_some() {
             self.extras().name.clone_from(&saved.name);
         }
@@ -69,30 +82,29 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
             *runs = saved.streams.iter().find(|it| it.0 == Bits(key)).map_or(0, |it| it.1.0);
         }
 
-        let active = names::find_combination(layout, StateId::ROOT, &saved.active)?;
-        for &state in &active {
-            self.leaves.lanes_mut()[usize::from(layout.state(state).lane)] = state;
-        }
+        names::find_leaves(layout, StateId::ROOT, &saved.active, self.leaves.lanes_mut())?;
         if !saved.is_running {
-            return Ok(Vec::new());
+            return Ok(());
         }
-        names::check_at_rest(layout, &active)?;
+        names::check_at_rest(layout, self.leaves.lanes())?;
         self.flags = Flags::RUNNING;
-        load_history(layout, &saved.history, &mut self.history)?;
+        for History { state, remembered } in saved.history.iter() {
+            let outer = names::find_state(layout, state)?;
+            let Some(first_slot) = layout.state(outer).history else { continue };
+            let slots = &mut self.history[first_slot.into()..][..layout.state(outer).lanes.into()];
+            names::find_leaves(layout, outer, remembered, slots)?;
+        }
 
-        let mut new_triggers = Vec::new();
-        for (trigger, status) in statuses(layout, &saved.triggers)? {
-            let is_active = layout.is_active(self.leaves.lanes(), layout.trigger(trigger).state);
-            match status.filter(|status| !matches!(status, Status::Awaiting)) {
-                Some(status) => self.load_trigger(trigger, is_active, status).ok_or_else(|| {
-                    let row = layout.trigger(trigger);
-                    format!("is damaged at `{row}` in `{}`", layout.state(row.state).name)
-                })?,
-                None if is_active => new_triggers.push(trigger),
-                None => {}
+        saved.triggers.iter().try_for_each(|it| names::find_state(layout, &it.state).map(drop))?;
+        for (trigger, status) in saved.statuses().filter_map(|it| Some((it.0, it.1?))) {
+            let row = layout.trigger(trigger);
+            let is_active = layout.is_active(self.leaves.lanes(), row.state);
+            if self.load_trigger(trigger, is_active, status).is_none() {
+                let state = layout.state(row.state).name;
+                return misfit(format_args!("is damaged at `{row}` in `{state}`"));
             }
         }
-        Ok(new_triggers)
+        Ok(())
     }
 
     /// `None` if such a trigger cannot have that status.
@@ -145,19 +157,19 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
 
     fn load_queues(
         &mut self,
-        mailbox: Vec<A::Mail>,
-        delayed: Vec<DelayedMessage<A::Mail>>,
-        outputs: Vec<A::Output>,
-    ) -> Result<(), Misfit> {
+        mailbox: List<A::Mail, A::MailboxRoom>,
+        delayed: List<DelayedMessage<A::Mail>, A::MailboxRoom>,
+        outputs: List<A::Output, A::OutputRoom>,
+    ) -> Result<(), ErrorKind> {
         // A chart that never sends to itself keeps no queue for that.
         let delayed_room = if self.commands.is_empty() { 0 } else { capacity(A::MAILBOX) };
         check_room("waiting messages", mailbox.len(), capacity(A::MAILBOX))?;
         check_room("messages from `send_after`", delayed.len(), delayed_room)?;
         check_room("outputs", outputs.len(), capacity(A::OUTPUTS))?;
-        self.flags = self.flags.with_if(!mailbox.is_empty(), Flags::MAIL);
-        mailbox.into_iter().for_each(|message| self.mailbox.push(message));
-        outputs.into_iter().for_each(|output| self.outputs.push(output));
-        for DelayedMessage { left, order, message } in delayed {
+        self.flags = self.flags.with_if(mailbox.len() > 0, Flags::MAIL);
+        mailbox.drain().for_each(|message| self.mailbox.push(message));
+        outputs.drain().for_each(|output| self.outputs.push(output));
+        for DelayedMessage { left, order, message } in delayed.drain() {
             let due = (self.deadline(left), self.take_order(order));
             self.commands[0].delayed.push(Delayed { due, message });
         }
@@ -175,36 +187,11 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
     }
 }
 
-fn check_room(what: &str, count: usize, room: usize) -> Result<(), Misfit> {
+fn check_room(what: &str, count: usize, room: usize) -> Result<(), ErrorKind> {
     if count > room {
-        return Err(format!("has more {what} than there is room for: {count}, where {room} fit"));
+        return misfit(format_args!(
+            "has more {what} than there is room for: {count}, where {room} fit"
+        ));
     }
     Ok(())
-}
-
-fn load_history(layout: &Layout, saved: &[History], slots: &mut [StateId]) -> Result<(), Misfit> {
-    for History { state, remembered } in saved {
-        let outer = names::find_state(layout, state)?;
-        let row = layout.state(outer);
-        let Some(first_slot) = row.history else { continue };
-        let leaves = &mut slots[first_slot.into()..][..row.lanes.into()];
-        leaves.fill(StateId::ROOT);
-        for inner in names::find_combination(layout, outer, remembered)? {
-            leaves[usize::from(layout.state(inner).lane - row.lane)] = inner;
-        }
-    }
-    Ok(())
-}
-
-/// Every trigger that the chart can arm, in declaration order, with its status if one is saved.
-fn statuses(
-    layout: &Layout,
-    saved: &[StateTriggers],
-) -> Result<Vec<(TriggerId, Option<Status>)>, Misfit> {
-    let mut by_state = alloc::vec![&[][..]; layout.states.len()];
-    for StateTriggers { state, triggers } in saved {
-        by_state[names::find_state(layout, state)?.index()] = triggers;
-    }
-    let states = names::all_states(layout).zip(by_state);
-    Ok(states.flat_map(|(state, saved)| names::match_triggers(layout, state, saved)).collect())
 }
