@@ -43,6 +43,12 @@ impl StreamKey {
         Self(mix((self.0 ^ mix(number.wrapping_add(DRAW_STEP))).wrapping_add(DRAW_STEP)))
     }
 
+    /// The key itself as a draw of a whole number below `count`.
+    #[cfg(feature = "model")]
+    pub const fn below(self, count: u32) -> u32 {
+        ((self.0 as u128 * count as u128) >> 64) as u32
+    }
+
     /// The stream for code that has run `runs` times before. `site` is a hash of where it stands.
     pub fn stream(self, site: u64, runs: u64) -> Stream {
         Stream::at(self.0.wrapping_add(site).wrapping_add(runs.wrapping_mul(RUN_STEP)))
@@ -146,7 +152,7 @@ impl Dice<'_> {
     /// A whole number below `count`, each as likely as another to within one part in 2^32.
     #[cfg(feature = "model")]
     pub(crate) fn below(self, count: u32) -> u32 {
-        ((u128::from(self.0.next_word()) * u128::from(count)) >> 64) as u32
+        StreamKey(self.0.next_word()).below(count)
     }
 
     /// Two numbers from one word, each pair as likely as another to within their product in 2^64.
@@ -189,13 +195,19 @@ impl Dice<'_> {
     }
 
     pub(crate) fn chance(self, probability: f64, fail: impl FnOnce(ErrorKind)) -> bool {
-        let share = ziggurat::share(self.0.next_word());
-        if (0.0..=1.0).contains(&probability) {
-            return share < probability;
+        // Whole numbers decide sooner than floats would, which counts where a branch follows. The
+        // bits of a number from 1 to 2 are those of 1 plus its fraction in units of 2^-52.
+        let (draw, one) = (self.0.next_word() >> 12, 1.0_f64.to_bits());
+        if probability.to_bits() <= one {
+            return draw + one < (1.0 + probability).to_bits();
+        }
+        core::hint::cold_path();
+        if probability == -0.0 {
+            return false;
         }
         let rule = "`chance` needs a probability from 0 to 1";
         fail(ErrorKind::bad_call("chance", &[probability], rule));
-        share < 0.5
+        draw % 2 == 0
     }
 }
 

@@ -104,6 +104,8 @@ pub(crate) struct Agenda {
     queue_head: Cell<Entry>,
     queue_tail: RefCell<VecDeque<Entry>>,
     has_queue_tail: Cell<bool>,
+    /// How often an event has been queued ahead of all others.
+    pub jumps: Cell<usize>,
     pub calendar: RefCell<Calendar>,
     /// About how many entries of the calendar stand for nothing any more.
     pub stale_entries: Cell<usize>,
@@ -156,11 +158,6 @@ impl Agenda {
     pub fn has_only_watches(&self) -> bool {
         const WATCHES: u8 = EndOfInstant::Conditions as u8 | EndOfInstant::Rates as u8;
         self.pending.0.get() == WATCHES && !self.avoids_short_cuts
-    }
-
-    /// The event that is next, unless agents have been spawned.
-    pub fn first_queued(&self) -> Option<Entry> {
-        self.has_queued().then(|| self.queue_head.get())
     }
 
     pub fn dequeue(&self) -> Entry {
@@ -344,6 +341,7 @@ impl Agenda {
 
     #[inline]
     pub fn enqueue_entry_first(&self, entry: Entry) {
+        self.jumps.update(|count| count.wrapping_add(1));
         let second = self.queue_head.replace(entry);
         if self.has_queued() {
             self.queue_tail.borrow_mut().push_front(second);

@@ -7,20 +7,22 @@ use core::any::{Any, TypeId, type_name};
 use statechart_macros::inlined;
 
 use super::agents::{AnyPopulation, InFlight, Population, Transit};
+use super::commands::{Birth, CommandBuffer, Place};
 use super::event::{Command, Event};
 use super::prefetch::Pick;
 use super::signals::Fired;
 use super::state::ModelState;
-use crate::agent::backend::{Lifecycle, return_in_check};
+use crate::agent::backend::{ChartHandle, Lifecycle, return_in_check};
 use crate::agent::event::Observed;
 use crate::agent::id::{AgentSlot, Generation, RawAgentId, TypeIndex};
-use crate::agent::random::Stream;
+use crate::agent::random::{Stream, StreamKey};
 use crate::agent::{
     Agent, AgentId, ChartEvent, ChartFor, Cx, Dice, ErrorKind, LivesIn, MachineAgent, ObserverId,
     Scope, View,
 };
 use crate::chart::{Delay, Signal, StateId};
 use crate::conditions::Source;
+use crate::engine::Flags;
 
 /// All of a model but the world and the acting agent, which are borrowed apart.
 pub(crate) struct ModelCx<'a, S: Scope> {
@@ -41,6 +43,7 @@ pub(super) struct Acting<'a, S: Scope> {
     pub before: &'a [Option<S>],
     pub after: &'a [Option<S>],
     pub transit: &'a Transit<S::Acting>,
+    pub buffer: Option<&'a CommandBuffer<S::Acting>>,
     pub own_type: &'a OwnType<S>,
 }
 
@@ -49,6 +52,7 @@ pub(super) struct OwnType<S: Scope> {
     pub id: TypeId,
     pub as_any: fn(&S) -> &dyn Any,
     pub transit_as_any: fn(&Transit<S::Acting>) -> &dyn Any,
+    pub buffer_as_any: fn(&CommandBuffer<S::Acting>) -> &dyn Any,
 }
 
 #[inlined]
@@ -76,7 +80,10 @@ impl<'a, S: Scope> ModelCx<'a, S> {
     }
 
     fn is_me(&self, id: RawAgentId) -> bool {
-        self.slot() == Some(id.slot()) && self.state.agents.is_alive(id)
+        match self.known_id() {
+            Some(me) => me.key() == id.key(),
+            None => self.slot() == Some(id.slot()) && self.state.agents.is_alive(id),
+        }
     }
 
     pub fn has_issued(&self, id: RawAgentId) -> bool {
@@ -145,7 +152,53 @@ impl<'a, S: Scope> ModelCx<'a, S> {
     }
 
     pub fn change(&self, id: RawAgentId, change: Lifecycle) {
-        self.state.change(self.slot(), id, change);
+        if matches!(change, Lifecycle::Stop) && self.is_me(id) {
+            self.note_leaving();
+        }
+        self.state.change(id, change);
+    }
+
+    /// The acting agent has asked to be stopped or despawned, and so settles no further.
+    fn note_leaving(&self) {
+        self.state.agents.status(self.acting().slot).raise(Flags::LEAVING);
+    }
+
+    fn buffer(&self) -> Option<&'a CommandBuffer<S::Acting>> {
+        self.acting.as_ref()?.buffer
+    }
+
+    fn spawn<B: Agent>(
+        &self,
+        agent: B,
+        chart: Option<&'static ChartHandle>,
+        key: StreamKey,
+    ) -> RawAgentId {
+        let ModelState { agenda, agents, .. } = self.state;
+        if let Some(Acting { slot, buffer: Some(buffer), own_type, .. }) = self.acting_as::<B>()
+            && let Some(buffer) =
+                (own_type.buffer_as_any)(buffer).downcast_ref::<CommandBuffer<B>>()
+            && chart.is_some_and(|chart| chart.id == buffer.chart)
+            && buffer.has_room(Place::Birth, agenda)
+            && let Some((index, generation)) = agents.columns(slot.of_type).turnover.reserve()
+        {
+            let id = agents.id_of(AgentSlot { index, ..*slot }, generation);
+            buffer.put_birth(Birth { id, key, agent }, agenda);
+            return id;
+        }
+        self.state.spawn(agent, chart, key, self.own_transit())
+    }
+
+    fn despawn(&self, id: RawAgentId) {
+        let agenda = &self.state.agenda;
+        let is_taken = if self.is_me(id) {
+            self.note_leaving();
+            self.buffer().is_some_and(|buffer| buffer.offer_departure(Command::Despawn, agenda))
+        } else {
+            self.buffer().is_some_and(|buffer| buffer.offer_victim(id, agenda))
+        };
+        if !is_taken {
+            self.state.command(id, Command::Despawn);
+        }
     }
 
     pub fn set_name(&self, id: RawAgentId, name: String) {
@@ -335,9 +388,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     pub fn spawn<B: LivesIn<S::World>>(&self, agent: B, chart: impl ChartFor<B>) -> AgentId<B> {
         let chart = chart.into_chart().map(|chart| chart.handle);
         AgentId::new(match self.backend.model_for("`spawn`") {
-            Some(model) => {
-                model.state.spawn(agent, chart, self.stream.offspring(), model.own_transit())
-            }
+            Some(model) => model.spawn(agent, chart, self.stream.offspring()),
             None => RawAgentId::NOBODY,
         })
     }
@@ -348,7 +399,7 @@ impl<'a, S: Scope> Cx<'a, S> {
         if let Some(model) = self.backend.model_for("`despawn`")
             && self.backend.accepts(id.raw)
         {
-            model.state.command(model.slot(), id.raw, Command::Despawn);
+            model.despawn(id.raw);
         }
     }
 

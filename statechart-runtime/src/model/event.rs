@@ -212,14 +212,6 @@ impl Event {
         }
     }
 
-    /// Whom an entry is for, if it is this command.
-    pub fn command_for(entry: &Entry, command: Command) -> Option<(AgentSlot, Generation)> {
-        let tag = entry.order as u16;
-        let slot = AgentSlot { of_type: TypeIndex(tag >> VARIANT_BITS), index: entry.index };
-        let is_it = tag % (1 << VARIANT_BITS) == FIRST_COMMAND + command as u16;
-        is_it.then_some((slot, Generation(entry.extra)))
-    }
-
     /// Whose an entry is, if it is this kind of event, such as `ProcessEvent::Wake`.
     #[cfg(feature = "process")]
     pub fn task_for(entry: &Entry, kind: fn(TaskId) -> ProcessEvent) -> Option<TaskId> {

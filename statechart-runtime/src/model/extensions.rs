@@ -371,11 +371,6 @@ pub(super) fn run_recorded(simulation: &mut Box<Simulation>) -> StepResult<bool>
     Ok(false)
 }
 
-#[inline]
-pub(super) fn is_recorded(state: &ModelState) -> bool {
-    if_feature!("replay", state.extensions.replay.is_some(), false)
-}
-
 #[cold]
 pub(super) fn interrupt_if_recorded(state: &ModelState) {
     #[cfg(feature = "replay")]

@@ -7,7 +7,8 @@ use core::cell::Cell;
 use statechart_macros::inlined;
 
 use super::agents::{
-    AgentColumns, ChartIndex, ChartRecord, PendingSpawn, Population, Status, Transit, flags,
+    AgentColumns, Agents, ChartIndex, ChartRecord, PendingSpawn, Population, Resident, Transit,
+    flags,
 };
 use super::event::{Command, Event};
 use super::extensions;
@@ -17,29 +18,18 @@ use crate::agent::event::TraceEvent;
 use crate::agent::id::{AgentSlot, RawAgentId, TypeIndex};
 use crate::agent::random::StreamKey;
 use crate::agent::{Agent, ErrorKind};
-use crate::chart::{StateId, StateKind};
 use crate::engine::{Flags, StepResult};
 
-/// An agent that can [vanish](ModelState::vanish).
-pub(super) struct Unnoticed<'a> {
-    id: RawAgentId,
-    columns: &'a AgentColumns,
-    status: &'a Status,
-    pub chart: &'a ChartRecord,
-}
+/// A type whose agents come and go grows by one part in this many at a time.
+const GROWTH: u32 = 16;
 
 impl ModelState {
-    /// Queues a command for an agent. `caller` is the agent whose step this is.
-    #[inline]
-    pub(super) fn command(&self, caller: Option<AgentSlot>, id: RawAgentId, command: Command) {
-        let is_leaving = matches!(command, Command::Stop | Command::Despawn);
-        if is_leaving && caller == Some(id.slot()) && self.agents.is_alive(id) {
-            self.agents.status(id.slot()).raise(Flags::LEAVING);
-        }
+    #[inlined]
+    pub(super) fn command(&self, id: RawAgentId, command: Command) {
         self.agenda.enqueue(Event::Command(id.slot(), id.generation, command));
     }
 
-    pub(super) fn change(&self, caller: Option<AgentSlot>, id: RawAgentId, change: Lifecycle) {
+    pub(super) fn change(&self, id: RawAgentId, change: Lifecycle) {
         let command = match change {
             Lifecycle::Start => Command::Start,
             Lifecycle::Stop => Command::Stop,
@@ -48,12 +38,12 @@ impl ModelState {
                 Command::Select
             }
         };
-        self.command(caller, id, command);
+        self.command(id, command);
     }
 
     /// Gives the id at once. The agent is inserted when the step ends, since that moves the others.
     /// A caller that knows the index and the transit of the type saves the search for them.
-    #[inlined]
+    #[inline(never)]
     pub(super) fn spawn<A: Agent>(
         &self,
         agent: A,
@@ -63,10 +53,12 @@ impl ModelState {
     ) -> RawAgentId {
         let mut types = self.agents.types.borrow_mut();
         let of_type = known.map_or_else(|| types.register::<A>(), |(of_type, _)| of_type);
-        let (slot, generation) = types.reserve(of_type);
-        types.spawned.push_back(PendingSpawn { slot, chart, key });
+        let columns = self.agents.columns.get(usize::from(of_type.0));
+        let (index, generation) = types.get_mut(of_type).reserve(columns);
+        let slot = AgentSlot { of_type, index };
+        types.spawned.push(PendingSpawn { slot, chart, key });
         let transit = known.map_or_else(|| types.transit(of_type), |(_, transit)| transit);
-        transit.spawned.borrow_mut().push_back(agent);
+        transit.spawned.borrow_mut().push(agent);
         self.agenda.set_spawned(true);
         self.agenda.enqueue(Event::Command(slot, generation, Command::Start));
         self.agents.id_of(slot, generation)
@@ -97,57 +89,43 @@ impl ModelState {
         ChartIndex::at(self.agents.charts.len() - 1)
     }
 
-    /// Takes an agent whose chart is not running out of the states that it still reports.
-    pub(super) fn clear_states(&self, slot: AgentSlot, stays_counted: bool) {
-        extensions::record_clearing(self, slot, stays_counted);
-        if let Some(record) = self
-            .agents
-            .charts
-            .get(self.agents.status(slot).chart.get().index())
-            .filter(|_| !stays_counted)
-        {
-            let layout = record.handle.layout;
-            if layout.needs.lanes == 1 {
-                record.uncount_path(self.agents.status(slot).leaf.get());
-            } else {
-                layout
-                    .active_states(self.agents.leaves(slot))
-                    .for_each(|state| record.uncount(state));
-            }
+    /// Those of a spawned agent that is being inserted. It may have been given an observer already.
+    #[inlined]
+    pub(super) fn flags_of_spawned(&self, slot: AgentSlot) -> Flags {
+        let observers = self.observers.borrow_mut();
+        if observers.has_any_own() {
+            core::hint::cold_path();
+            return flags::SPAWNED.with_if(observers.has_own(slot), flags::OBSERVED);
         }
-        self.agents.columns(slot.of_type).clear_states(slot.index);
+        flags::SPAWNED
     }
 
-    /// The status and the chart of a live agent, if nothing has to run or be told as it is despawned.
+    /// Tells conditions and statistics of an agent that has been inserted.
     #[inlined]
-    pub(super) fn unnoticed<'a>(
-        &'a self,
-        columns: &'a AgentColumns,
-        id: RawAgentId,
-    ) -> Option<Unnoticed<'a>> {
-        let noticed = flags::OBSERVED
-            | flags::RECORDED
-            | flags::WATCHED
-            | flags::HAS_MAILBOX
-            | flags::PERMANENT;
-        let status = columns.statuses.get(id.index as usize)?;
-        let chart = self.agents.charts.get(status.chart.get().index())?;
-        let is_unnoticed = chart.handle.vtable.only_takes_turns
-            && !status.has(noticed)
-            && !columns.is_watched.get()
-            && columns.turnover.kept_generation(id.index) == Some(id.generation);
-        is_unnoticed.then_some(Unnoticed { id, columns, status, chart })
+    pub(super) fn note_arrival(&self, columns: &AgentColumns, slot: AgentSlot) {
+        if columns.is_watched.get() || columns.common_flags.get().any(flags::RECORDED) {
+            core::hint::cold_path();
+            self.note_step(slot);
+            extensions::record_arrival(self, slot);
+        }
     }
 
-    /// A short cut: all of despawning but dropping the data. The agent does not leave its states
-    /// one by one, and its tickets go with its memos.
+    /// Takes an agent whose chart is not running out of the states that it still reports.
+    pub(super) fn clear_states(&self, slot: AgentSlot) {
+        extensions::record_clearing(self, slot, false);
+        self.agents.resident(slot).clear_states(false);
+    }
+
+    /// The end of every despawn, but for dropping the data. If the chart is still running, it only
+    /// takes turns, and its tickets go with its memos.
     #[inlined]
-    pub(super) fn vanish(&self, Unnoticed { id, columns, status, chart }: Unnoticed<'_>) {
-        self.rounds.note_departure();
-        extensions::leave_spaces(self, id.slot());
-        chart.uncount_path(status.leaf.replace(StateId::ROOT));
-        columns.memos.clear_row(id.index);
-        self.agents.remove(columns, status, id);
+    pub(super) fn vanish(&self, agent: Resident<'_>, stays_counted: bool) {
+        if agent.status.has(Flags::RUNNING) {
+            agent.columns.note_departure();
+        }
+        extensions::leave_spaces(self, agent.slot);
+        agent.clear_states(stays_counted);
+        self.agents.remove(agent);
     }
 }
 
@@ -178,10 +156,7 @@ impl Simulation {
         let columns = &mut state.agents.columns[usize::from(slot.of_type.0)];
         state.agents.slots += usize::from(slot.index as usize == columns.statuses.len());
         columns.occupy(slot.index, chart, flags, key);
-        if columns.is_watched.get() || columns.common_flags.get().any(flags::RECORDED) {
-            state.note_step(slot);
-            extensions::record_arrival(state, slot);
-        }
+        state.note_arrival(state.agents.columns(slot.of_type), slot);
     }
 
     pub(super) fn add<A: Agent>(
@@ -191,10 +166,12 @@ impl Simulation {
     ) -> RawAgentId {
         // A step that has failed may have left spawned agents behind, whose slots come first.
         self.insert_spawned();
-        let types = self.state.agents.types.get_mut();
-        let of_type = types.register::<A>();
-        let (slot, generation) = types.reserve(of_type);
-        let key = types.get_mut(slot.of_type).next_key();
+        let Agents { types, columns, .. } = &mut self.state.agents;
+        let of_type = types.get_mut().register::<A>();
+        let own = types.get_mut().get_mut(of_type);
+        let ((index, generation), key) =
+            (own.reserve(columns.get(usize::from(of_type.0))), own.next_key());
+        let slot = AgentSlot { of_type, index };
         self.occupy(PendingSpawn { slot, chart, key }, Flags::NONE);
         Population::of_mut(self.population(slot)).insert(slot.index, agent);
         let follows =
@@ -231,10 +208,28 @@ impl Simulation {
 
     fn insert_all_spawned(&mut self) {
         self.state.agenda.set_spawned(false);
-        while let Some(spawn) = self.state.agents.types.get_mut().spawned.pop_front() {
-            let is_observed = self.state.observers.get_mut().has_own(spawn.slot);
-            self.occupy(spawn, flags::SPAWNED.with_if(is_observed, flags::OBSERVED));
+        let slots = self.state.agents.slots;
+        while let Some(spawn) = self.state.agents.types.get_mut().spawned.pop() {
+            self.occupy(spawn, self.state.flags_of_spawned(spawn.slot));
             self.population(spawn.slot).insert_spawned(spawn.slot.index);
+        }
+        if self.state.agents.slots > slots {
+            self.add_vacancies();
+        }
+    }
+
+    /// Makes room ahead for the types whose agents come and go, since a chart's own loop cannot.
+    #[cold]
+    fn add_vacancies(&mut self) {
+        let Agents { types, columns, slots, .. } = &mut self.state.agents;
+        let types = types.get_mut().all.iter_mut().zip(&mut self.populations);
+        for (columns, (of_type, population)) in columns.iter_mut().zip(types) {
+            if columns.turnover.is_kept() && columns.turnover.vacancies().is_empty() {
+                let indices = of_type.new_slots(columns.statuses.len() as u32 / GROWTH + GROWTH);
+                *slots += indices.len();
+                population.extend_to(indices.end as usize);
+                indices.for_each(|_| columns.add_vacancy());
+            }
         }
     }
 
@@ -278,12 +273,6 @@ impl Simulation {
         }
         state.count_step(Some(slot))?;
         let status = state.agents.status(slot);
-        let is_in_final = || {
-            state
-                .agents
-                .layout(slot)
-                .is_some_and(|layout| layout.state(status.leaf.get()).kind == StateKind::Final)
-        };
         match command {
             Command::Start => self.start(slot, 1).map(drop),
             Command::Stop => self.stop(slot),
@@ -300,7 +289,7 @@ impl Simulation {
                 ErrorKind::Misuse("a resource cannot be despawned; take it off shift"),
             )),
             Command::Despawn => self.despawn(id, false),
-            Command::Retire if !status.has(Flags::RUNNING) && is_in_final() => {
+            Command::Retire if state.agents.resident(slot).has_completed() => {
                 if status.has(flags::SPAWNED) {
                     return self.despawn(id, true);
                 }
@@ -326,7 +315,7 @@ impl Simulation {
     }
 
     fn select(&mut self, slot: AgentSlot, chart: Option<&'static ChartHandle>) {
-        self.state.clear_states(slot, false);
+        self.state.clear_states(slot);
         self.state.note_step(slot);
         let chart = self.state.chart_index(slot.of_type, chart);
         self.state.agents.set_chart(slot, chart);
@@ -341,15 +330,19 @@ impl Simulation {
     }
 
     fn despawn(&mut self, id: RawAgentId, stays_counted: bool) -> StepResult {
-        let (slot, state) = (id.slot(), &self.state);
-        let columns = state.agents.columns(slot.of_type);
-        if !(stays_counted || state.agenda.avoids_short_cuts)
-            && let Some(agent) = state.unnoticed(columns, id)
-        {
-            state.vanish(agent);
-            self.population(slot).remove(slot.index);
-            return Ok(());
+        let slot = id.slot();
+        if self.state.agenda.avoids_short_cuts || !self.state.agents.resident(slot).can_vanish() {
+            self.take_leave(id, stays_counted)?;
         }
+        self.state.vanish(self.state.agents.resident(slot), stays_counted);
+        self.population(slot).remove(slot.index);
+        Ok(())
+    }
+
+    /// Runs the exit blocks of an agent that is being despawned, and tells whoever has to know.
+    #[inline(never)]
+    fn take_leave(&mut self, id: RawAgentId, stays_counted: bool) -> StepResult {
+        let slot = id.slot();
         if let Some(chart) = self.state.agents.chart(slot)
             && self.state.agents.status(slot).has(Flags::RUNNING)
         {
@@ -364,16 +357,15 @@ impl Simulation {
         (0..unread).for_each(|_| state.agents.note_dead_letter(id, state.now()));
         extensions::leave_spaces(state, slot);
         state.notify(slot, TraceEvent::Despawned);
-        state.clear_states(slot, stays_counted);
+        extensions::record_clearing(state, slot, stays_counted);
         state.note_step(slot);
         extensions::record_departure(state, slot, unread);
         if state.agents.status(slot).has(flags::OBSERVED) {
             state.observers.get_mut().forget(slot);
         }
         let columns = &mut state.agents.columns[usize::from(slot.of_type.0)];
-        columns.turnover.extend_to(columns.statuses.len());
-        state.agents.remove(state.agents.columns(slot.of_type), state.agents.status(slot), id);
-        self.population(slot).remove(slot.index);
+        columns.turnover.keep(columns.statuses.len());
+        self.insert_spawned_within_event();
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod agenda;
 mod agents;
+mod commands;
 mod context;
 mod ending;
 mod event;
@@ -221,7 +222,7 @@ impl<W: 'static> Model<W> {
         let slot = self.live(id)?;
         if self.sim.has_begun() {
             self.sim.state.note_step(slot);
-            self.sim.state.command(None, id.raw, Command::Settle);
+            self.sim.state.command(id.raw, Command::Settle);
         }
         Population::of_mut(self.sim.population(slot)).agents[id.index()].as_mut()
     }

@@ -7,7 +7,7 @@ use core::cell::{Cell, RefCell};
 use statechart_macros::inlined;
 
 use super::agenda::Next;
-use super::agents::{Agents, Footprint, Row};
+use super::agents::{Agents, Footprint, Row, RowShape};
 use super::event::Event;
 use super::state::{ModelState, Simulation};
 use crate::agent::Dice;
@@ -40,6 +40,7 @@ pub(super) struct Pick {
 struct Habit {
     pick: Pick,
     layout: &'static Layout,
+    shape: RowShape,
     /// The timer whose block picks, if that is where they do.
     timer: Option<TriggerId>,
 }
@@ -93,7 +94,7 @@ impl Prefetcher {
                     matches!(row.kind, Timeout | Every | Rate)
                         && row.block.stream == Some(pick.stream)
                 });
-                Habit { pick, layout, timer: timer.map(|(id, _)| id) }
+                Habit { pick, layout, shape: Row::shape(layout), timer: timer.map(|(id, _)| id) }
             }));
             self.is_learning.set(false);
         }
@@ -103,10 +104,10 @@ impl Prefetcher {
     /// Nothing can be done between a send and its delivery, but a sender's stream tells long
     /// before whom it will pick.
     fn fetch_picks(&self, agents: &Agents, entries: &[Entry]) {
-        let Some(Habit { pick, layout, timer }) = self.habit.get() else { return };
+        let Some(Habit { pick, layout, shape, timer }) = self.habit.get() else { return };
         let (pickers, picked) =
             (agents.columns(pick.by.of_type), agents.columns(pick.picked.of_type));
-        let (rows, shape) = (pickers.rows.rows(), Row::shape(Some(layout)));
+        let rows = pickers.rows.rows();
         let site = layout.streams[usize::from(pick.stream)].wrapping_add(pick.progress);
         let mut picks = [0; BATCH];
         for (entry, place) in entries.iter().zip(&mut picks) {

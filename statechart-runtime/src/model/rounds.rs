@@ -9,7 +9,6 @@ mod turns;
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
 use alloc::format;
-use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 use core::mem::{replace, take};
 
@@ -17,7 +16,7 @@ use slab::Slab;
 use statechart_macros::inlined;
 
 pub(super) use self::members::Member;
-use self::members::{clean, shuffle};
+use self::members::{Members, clean, departures, drop_struck_off, shuffle};
 pub(super) use self::turns::{Turn, Turns};
 use super::agents::{ChartIndex, ChartRecord};
 use super::event::Event;
@@ -43,23 +42,24 @@ struct RoundKey {
 
 struct Round {
     layout: &'static Layout,
+    /// A hash of the chart's.
+    name: u64,
     /// That of all its members, unless the chart is generic and they have been of several types.
     only_type: Option<TypeIndex>,
     /// Which multiple of the period comes next, and when that is.
     number: u64,
     due: f64,
-    members: Vec<Member>,
+    members: Members,
     /// Those that were armed at the very time that the round is due, and so wait for the next.
-    latecomers: Vec<Member>,
-    /// The model's [departures](Rounds::departures) when the list was last cleaned.
+    latecomers: Members,
+    /// The [`departures`] up to which all members that have left are gone, or struck off.
     cleaned_at: u64,
+    has_struck_off: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Rounds {
     lists: RefCell<Lists>,
-    /// How often a ticket has been given up. While that stays the same, none has to be looked at.
-    departures: Cell<u64>,
     /// That of every round's calendar entry. It is taken as the run begins, so that a round's place
     /// in its instant does not depend on which other rounds fall with it.
     pub sequence: Sequence,
@@ -69,16 +69,36 @@ pub(crate) struct Rounds {
 struct Lists {
     all: Slab<Round>,
     places: Map<RoundKey, usize>,
-    /// The chart of the last agent to join a round, its period, and where that round is.
-    last_joined: Option<(ChartIndex, f64, usize)>,
+    open: OpenList,
     /// With the bits of the times at which they are due.
     coming: BTreeSet<(u64, RoundKey)>,
 }
 
-impl Rounds {
-    #[inlined]
-    pub(super) fn note_departure(&self) {
-        self.departures.update(|count| count + 1);
+/// The list that was joined last, taken out of its round, since mostly the next agent joins it too.
+#[derive(Default)]
+struct OpenList {
+    /// The chart and the bits of the period that it is for, which are 0 while none is open.
+    chart: u16,
+    period_bits: u64,
+    /// It is the right one before this time, which is infinite for a round's latecomers.
+    until: f64,
+    place: usize,
+    members: Members,
+}
+
+impl Lists {
+    /// Puts the open list back into its round.
+    fn close(&mut self) {
+        let OpenList { period_bits: 1.., until, place, members, .. } = take(&mut self.open) else {
+            return;
+        };
+        *self.all[place].list(until) = members;
+    }
+}
+
+impl Round {
+    fn list(&mut self, until: f64) -> &mut Members {
+        if until == self.due { &mut self.members } else { &mut self.latecomers }
     }
 }
 
@@ -96,27 +116,43 @@ impl ModelState {
         period: f64,
     ) -> Result<(), ErrorKind> {
         let rounds = &mut *self.rounds.lists.borrow_mut();
-        let place = match rounds.last_joined {
-            Some((last_chart, last_period, place))
-                if (last_chart, last_period) == (chart, period) =>
-            {
-                place
-            }
-            _ => self.find_round(rounds, chart, period)?,
-        };
-        let round = &mut rounds.all[place];
-        let list = if self.now() < round.due { &mut round.members } else { &mut round.latecomers };
-        if list.len() == list.capacity() {
+        let OpenList { until, members, .. } = &rounds.open;
+        if (rounds.open.chart, rounds.open.period_bits) != (chart.0, period.to_bits())
+            || self.now() >= *until
+            || members.len() == members.capacity()
+        {
             core::hint::cold_path();
-            clean(list, &self.agents, round.layout);
-            list.reserve(list.len());
+            self.open_list(rounds, chart, period)?;
         }
-        list.push(member);
+        rounds.open.members.push(Cell::new(member));
         Ok(())
     }
 
-    /// The place of a round, which is opened if it is new.
+    /// Opens the list that a trigger has to join now, with room in it.
     #[inline(never)]
+    fn open_list(
+        &self,
+        rounds: &mut Lists,
+        chart: ChartIndex,
+        period: f64,
+    ) -> Result<(), ErrorKind> {
+        rounds.close();
+        let place = self.find_round(rounds, chart, period)?;
+        let round = &mut rounds.all[place];
+        let until = if self.now() < round.due { round.due } else { f64::INFINITY };
+        let mut members = take(round.list(until));
+        if members.len() == members.capacity() {
+            if round.cleaned_at != departures(&self.agents, round.only_type) {
+                clean(&mut members, &self.agents, round.layout, round.only_type);
+            }
+            members.reserve(members.len());
+        }
+        rounds.open =
+            OpenList { chart: chart.0, period_bits: period.to_bits(), until, place, members };
+        Ok(())
+    }
+
+    /// The place of a round, which is made if it is new.
     fn find_round(
         &self,
         rounds: &mut Lists,
@@ -143,28 +179,34 @@ impl ModelState {
                 (handle.layout, multiple(number, period), Default::default());
             let round = Round {
                 layout,
+                name: hash_name(layout.name()),
                 only_type: Some(of_type),
                 number,
                 due,
                 members,
                 latecomers,
-                cleaned_at: self.rounds.departures.get(),
+                cleaned_at: departures(&self.agents, Some(of_type)),
+                has_struck_off: false,
             };
             rounds.places.insert(key, rounds.all.insert(round));
             self.schedule_round(rounds, key, due);
         }
         let place = rounds.places[&key];
-        rounds.all[place].only_type.take_if(|only| *only != of_type);
-        rounds.last_joined = Some((chart, period, place));
+        let round = &mut rounds.all[place];
+        if round.only_type.take_if(|only| *only != of_type).is_some() {
+            round.cleaned_at = 0;
+        }
         Ok(place)
     }
 
     /// Gives every member another ticket, and so its turns other draws.
     pub(super) fn reseed_rounds(&mut self, salt: StreamKey) {
+        self.rounds.lists.get_mut().close();
         for (_, round) in &mut self.rounds.lists.get_mut().all {
             for list in [&mut round.members, &mut round.latecomers] {
-                clean(list, &self.agents, round.layout);
-                list.iter_mut().for_each(|member| member.reseed(&self.agents, round.layout, salt));
+                clean(list, &self.agents, round.layout, round.only_type);
+                list.iter_mut()
+                    .for_each(|member| member.get_mut().reseed(&self.agents, round.layout, salt));
             }
         }
     }
@@ -219,7 +261,7 @@ impl Simulation {
         turn: &impl Fn(&mut Box<Self>, AgentSlot, Call<'_>) -> StepResult,
     ) -> StepResult {
         let (turns, layout) = self.shuffle(key);
-        while let Some(&member) = turns.members.get(turns.next.get()) {
+        while let Some(member) = turns.members.get(turns.next.get()).map(Cell::get) {
             turns.next.update(|next| next + 1);
             let agents = &self.state.agents;
             let Some(chart) =
@@ -229,7 +271,7 @@ impl Simulation {
             };
             self.state.agenda.advance_to(time);
             let slot = member.slot();
-            turn(self, slot, &mut |it| (chart.vtable.take_turns)(it, member, &turns))?;
+            turn(self, slot, &mut |it| (chart.vtable.take_turns)(it, &turns))?;
         }
         self.close_round(key, turns);
         Ok(())
@@ -239,31 +281,36 @@ impl Simulation {
     fn shuffle(&mut self, key: RoundKey) -> (Turns, &'static Layout) {
         let state = &mut self.state;
         let rounds = state.rounds.lists.get_mut();
+        rounds.close();
         let round = &mut rounds.all[rounds.places[&key]];
         let (mut members, layout, number) = (take(&mut round.members), round.layout, round.number);
-        let (cleaned_at, has_one_type) = (state.rounds.departures.get(), round.only_type.is_some());
+        let (cleaned_at, only_type) = (departures(&state.agents, round.only_type), round.only_type);
         if replace(&mut round.cleaned_at, cleaned_at) != cleaned_at {
-            clean(&mut members, &state.agents, layout);
-            clean(&mut round.latecomers, &state.agents, layout);
+            clean(&mut members, &state.agents, layout, round.only_type);
+            clean(&mut round.latecomers, &state.agents, layout, round.only_type);
+        } else if round.has_struck_off {
+            drop_struck_off(&mut members);
         }
-        let of_chart =
-            self.seeds.seed().derive(hash_name("round")).derive(hash_name(layout.name()));
+        let of_chart = self.seeds.seed().derive(const { hash_name("round") }).derive(round.name);
         let stream = of_chart.derive(key.period_bits).stream(0, number);
-        shuffle(&mut members, Dice(&stream));
-        (Turns::new(self, members, has_one_type, f64::from_bits(key.period_bits), number), layout)
+        shuffle(&members, Dice(&stream));
+        (Turns::new(self, members, only_type, f64::from_bits(key.period_bits), number), layout)
     }
 
     /// Schedules a round for its next multiple, or forgets it if everybody has left.
-    fn close_round(&self, key: RoundKey, Turns { members, period, .. }: Turns) {
+    fn close_round(&self, key: RoundKey, turns: Turns) {
         let rounds = &mut *self.state.rounds.lists.borrow_mut();
+        rounds.close();
         let round = &mut rounds.all[rounds.places[&key]];
-        if members.is_empty() && round.latecomers.is_empty() {
+        let (period, struck_off) = (turns.period, turns.struck_off());
+        round.cleaned_at += struck_off;
+        round.has_struck_off = struck_off > 0;
+        round.members = turns.members;
+        round.members.append(&mut round.latecomers);
+        if round.members.is_empty() {
             rounds.places.remove(&key).map(|place| rounds.all.remove(place));
-            rounds.last_joined = None;
             return;
         }
-        round.members = members;
-        round.members.append(&mut round.latecomers);
         round.number += 1;
         round.due = multiple(round.number, period);
         let due = round.due;

@@ -9,7 +9,7 @@ use statechart_macros::inlined;
 
 use super::{Handle, Head, Spaces};
 use crate::agent::backend::Backend;
-use crate::agent::id::{AgentSlot, Label, RawAgentId, TypeIndex};
+use crate::agent::id::{AgentSlot, Label, RawAgentId};
 use crate::agent::{AgentId, ErrorKind, Scope};
 use crate::conditions::Source;
 use crate::model::ModelState;
@@ -51,36 +51,42 @@ struct NoTravellers;
 #[derive(Clone, Copy)]
 pub(super) struct Access<'a> {
     pub state: &'a ModelState,
-    /// The flags below, and the type and index of the agent whose code is running.
-    caller: u64,
+    asker: Asker,
 }
 
-const IS_AGENT: u64 = 1 << 48;
-const IS_CONDITION: u64 = 1 << 49;
+#[derive(Clone, Copy, PartialEq)]
+enum Asker {
+    /// The model itself, or its owner.
+    Outside,
+    /// A block or a closure. Only an error asks whose, so that is kept in [`Spaces::caller`].
+    Action,
+    /// A condition or a rate, likewise.
+    Condition,
+}
 
 #[inlined]
 impl<'a> Access<'a> {
     pub fn outside(state: &'a ModelState) -> Self {
-        Self { state, caller: 0 }
+        Self { state, asker: Asker::Outside }
     }
 
     pub fn of<S: Scope>(backend: &Backend<'a, S>, is_view: bool) -> Option<Self> {
         let model = backend.model_for("a space")?;
         let is_condition = is_view && !model.state.reads.is_used_once.get();
-        let packed =
-            |slot: AgentSlot| IS_AGENT | u64::from(slot.of_type.0) << 32 | u64::from(slot.index);
-        let caller = model.slot().map_or(0, packed) | (IS_CONDITION * u64::from(is_condition));
-        Some(Self { state: model.state, caller })
+        model.state.extensions.spaces.caller.set(model.slot());
+        Some(Self {
+            state: model.state,
+            asker: if is_condition { Asker::Condition } else { Asker::Action },
+        })
     }
 
     fn caller(self) -> Option<AgentSlot> {
-        let (of_type, index) = (TypeIndex((self.caller >> 32) as u16), self.caller as u32);
-        (self.caller & IS_AGENT != 0).then_some(AgentSlot { of_type, index })
+        self.spaces().caller.get().filter(|_| self.asker != Asker::Outside)
     }
 
     /// Whether what it reads has to be noted, so that a condition is tested again when that changes.
     pub fn is_condition(self) -> bool {
-        self.caller & IS_CONDITION != 0
+        self.asker == Asker::Condition
     }
 
     pub fn spaces(self) -> &'a Spaces {

@@ -104,6 +104,8 @@ pub(crate) struct Spaces {
     /// What a bad handle opens, once that has ended the run. It spares every call a test.
     no_grid: OnceCell<GridData>,
     no_plane: OnceCell<PlaneData>,
+    /// The agent whose code has last opened a space, if that was an agent's.
+    caller: Cell<Option<AgentSlot>>,
     buffers: Buffers,
     trips: RefCell<Trips>,
     observers: RefCell<Vec<SpaceObserver>>,
@@ -174,13 +176,11 @@ impl Spaces {
         self.planes.iter().for_each(|plane| plane.prefetch_surroundings(of_type, &indices));
     }
 
-    /// Where the first grid or plane with agents of a type keeps their positions, for prefetching.
+    /// Where the first two grids or planes with agents of a type keep their positions, for prefetching.
     pub fn addresses(&self, of_type: TypeIndex) -> [Addresses; 2] {
         let in_grids = self.grids.iter().filter_map(|grid| grid.addresses(of_type));
-        let in_planes = self
-            .planes
-            .iter()
-            .filter_map(|plane| Some([plane.addresses(of_type)?, Addresses::default()]));
-        in_grids.chain(in_planes).next().unwrap_or_default()
+        let in_planes = self.planes.iter().filter_map(|plane| plane.addresses(of_type));
+        let mut all = in_grids.chain(in_planes);
+        [(); 2].map(|()| all.next().unwrap_or_default())
     }
 }

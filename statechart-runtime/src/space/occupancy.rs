@@ -15,6 +15,7 @@ const NOWHERE: u32 = u32::MAX;
 const FEW: u32 = 3;
 /// A crowd's vector keeps this much room for the next one.
 const KEPT_ROOM: usize = 64;
+const SLOTS_AT_A_TIME: usize = 16;
 
 /// The agents at a place or the position of their crowd, and then their count.
 type Occupants = [u32; FEW as usize + 1];
@@ -28,7 +29,7 @@ enum Listing {
 }
 
 pub(super) struct Occupancy {
-    /// These two are by the index of the agent. Its rank is its position among those at its place.
+    /// These two are by the index of the agent. Its rank is its position in its crowd, if it is in one.
     places: Vec<u32>,
     ranks: Vec<u32>,
     listing: Listing,
@@ -37,27 +38,8 @@ pub(super) struct Occupancy {
     crowds: Vec<Vec<u32>>,
     spare_crowds: Vec<u32>,
     pub len: usize,
-    /// The greatest that `len` has been.
-    most: usize,
-}
-
-/// Gives its rank.
-#[inlined]
-fn join_few(there: &mut Occupants, agent: u32) -> u32 {
-    let [.., rank] = *there;
-    there[rank as usize % there.len()] = agent;
-    there[FEW as usize] = rank + 1;
-    rank
-}
-
-/// Gives the agent that was last, and has taken the rank of the one that leaves.
-#[inlined]
-fn leave_few(there: &mut Occupants, rank: u32) -> u32 {
-    let left = there[FEW as usize] - 1;
-    let last = there[left as usize % there.len()];
-    there[rank as usize % there.len()] = last;
-    there[FEW as usize] = left;
-    last
+    /// `len` has been at least half of this, and is no more.
+    room: usize,
 }
 
 #[inlined]
@@ -71,7 +53,7 @@ impl Occupancy {
             crowds: Vec::new(),
             spare_crowds: Vec::new(),
             len: 0,
-            most: 0,
+            room: 0,
         }
     }
 
@@ -115,9 +97,8 @@ impl Occupancy {
         self.lists.push(Occupants::default());
     }
 
-    /// Of what a move touches by the index of the agent.
-    pub fn addresses(&self) -> [Addresses; 2] {
-        [Addresses::of(&self.places, 1), Addresses::of(&self.ranks, self.is_listed().into())]
+    pub fn addresses(&self) -> Addresses {
+        Addresses::of(&self.places, 1)
     }
 
     pub fn list_addresses(&self) -> Option<Addresses> {
@@ -129,7 +110,10 @@ impl Occupancy {
     }
 
     pub fn place_of(&self, agent: u32) -> Option<u32> {
-        self.places.get(agent as usize).copied().filter(|&place| place != NOWHERE)
+        match self.places.get(agent as usize) {
+            Some(&NOWHERE) | None => None,
+            Some(&place) => Some(place),
+        }
     }
 
     /// How many steps [`all`](Self::all) takes.
@@ -155,25 +139,34 @@ impl Occupancy {
 
     /// Puts an agent at a place, and gives where it was.
     pub fn put(&mut self, agent: u32, place: u32) -> Option<u32> {
-        while self.places.len() <= agent as usize {
-            self.places.push(NOWHERE);
-            if self.is_listed() {
-                self.ranks.push(0);
-            } else if self.ranks.capacity() < self.places.len() {
-                // Only the room is needed, so that listing them later allocates nothing.
-                self.ranks = Vec::with_capacity(self.places.capacity());
-            }
+        if self.places.len() <= agent as usize {
+            self.add_slots(agent);
         }
         let from = self.place_of(agent);
-        self.most = self.most.max(self.len + usize::from(from.is_none()));
+        if from.is_none() && self.len == self.room {
+            self.room = 2 * self.room + 1;
+        }
         self.put_in_room(agent, place);
         from
     }
 
-    /// [`put`](Self::put), unless there have never been so many agents. Says whether it has.
+    /// Makes room for an agent, and for a few more.
+    #[cold]
+    #[inline(never)]
+    fn add_slots(&mut self, agent: u32) {
+        self.places.resize((agent as usize + 1).next_multiple_of(SLOTS_AT_A_TIME), NOWHERE);
+        if self.is_listed() {
+            self.ranks.resize(self.places.len(), 0);
+        } else if self.ranks.capacity() < self.places.len() {
+            // Only the room is needed, so that listing them later allocates nothing.
+            self.ranks = Vec::with_capacity(self.places.capacity());
+        }
+    }
+
+    /// [`put`](Self::put), unless that brings them to a power of two for the first time. Says whether it has.
     pub fn put_in_room(&mut self, agent: u32, place: u32) -> bool {
         match self.places.get(agent as usize) {
-            Some(&NOWHERE) if self.len < self.most => {
+            Some(&NOWHERE) if self.len < self.room => {
                 self.len += 1;
                 self.places[agent as usize] = place;
                 if self.is_listed() {
@@ -207,24 +200,27 @@ impl Occupancy {
     }
 
     fn join(&mut self, agent: u32, place: u32) {
-        self.ranks[agent as usize] = match &mut self.lists[place as usize] {
-            there if there[FEW as usize] < FEW => join_few(there, agent),
-            _ => self.join_crowd(agent, place),
-        };
+        let [few @ .., count] = &mut self.lists[place as usize];
+        let Some(free) = few.get_mut(*count as usize) else { return self.join_crowd(agent, place) };
+        *free = agent;
+        *count += 1;
     }
 
+    /// The last at the place takes the position of the one that leaves.
     fn leave(&mut self, agent: u32, place: u32) {
-        let rank = self.ranks[agent as usize];
-        let last = match &mut self.lists[place as usize] {
-            there if there[FEW as usize] <= FEW => leave_few(there, rank),
-            _ => self.leave_crowd(place, rank),
-        };
-        self.ranks[last as usize] = rank;
+        let [few @ .., count] = &mut self.lists[place as usize];
+        let left = count.wrapping_sub(1);
+        let Some(&last) = few.get(left as usize) else { return self.leave_crowd(agent, place) };
+        *count = left;
+        let [others @ .., _] = few;
+        for other in others {
+            *other = core::hint::select_unpredictable(*other == agent, last, *other);
+        }
     }
 
     #[inline(never)]
     #[cold]
-    fn join_crowd(&mut self, agent: u32, place: u32) -> u32 {
+    fn join_crowd(&mut self, agent: u32, place: u32) {
         let [few @ .., count] = &mut self.lists[place as usize];
         if *count == FEW {
             let crowd = self.spare_crowds.pop().unwrap_or_else(|| {
@@ -232,19 +228,21 @@ impl Occupancy {
                 self.crowds.len() as u32 - 1
             });
             self.crowds[crowd as usize].extend_from_slice(few);
+            (0..).zip(*few).for_each(|(rank, agent)| self.ranks[agent as usize] = rank);
             few[0] = crowd;
         }
         self.crowds[few[0] as usize].push(agent);
-        core::mem::replace(count, *count + 1)
+        self.ranks[agent as usize] = *count;
+        *count += 1;
     }
 
     #[inline(never)]
     #[cold]
-    fn leave_crowd(&mut self, place: u32, rank: u32) -> u32 {
+    fn leave_crowd(&mut self, agent: u32, place: u32) {
         let [few @ .., count] = &mut self.lists[place as usize];
-        let crowd = &mut self.crowds[few[0] as usize];
+        let (crowd, rank) = (&mut self.crowds[few[0] as usize], self.ranks[agent as usize]);
         *count -= 1;
-        let last = crowd[*count as usize];
+        self.ranks[crowd[*count as usize] as usize] = rank;
         crowd.swap_remove(rank as usize);
         if *count == FEW {
             self.spare_crowds.push(few[0]);
@@ -252,6 +250,5 @@ impl Occupancy {
             crowd.clear();
             crowd.shrink_to(KEPT_ROOM);
         }
-        last
     }
 }

@@ -124,6 +124,9 @@ pub(crate) struct AgentColumns {
     pub further_leaves: Table<StateId>,
     pub history: Table<StateId>,
     pub turnover: Turnover,
+    /// How often an agent has given up its ticket for a round. While that stays the same, no ticket
+    /// has to be looked at.
+    pub departures: Cell<u64>,
     /// The flags that every agent of the type has, because all are observed or recorded.
     pub common_flags: Cell<Flags>,
     /// A condition has read all the agents here.
@@ -143,6 +146,7 @@ impl AgentColumns {
             further_leaves: Table::new(0, StateId::ROOT),
             history: Table::new(0, StateId::ROOT),
             turnover: Turnover::default(),
+            departures: Cell::default(),
             common_flags: Cell::new(Flags::NONE),
             // A condition may have looked for agents of this type before there were any.
             is_watched: Cell::new(true),
@@ -153,11 +157,16 @@ impl AgentColumns {
     /// Makes room for a chart beside those that agents of this type already have.
     pub fn fit(&mut self, layout: &Layout) {
         let (rows, needs) = (self.statuses.len().next_multiple_of(ROWS_AT_A_TIME), layout.needs);
-        self.rows.widen(Row::width(Row::shape(Some(layout))), rows);
+        self.rows.widen(Row::width(Row::shape(layout)), rows);
         self.subscriptions.widen(needs.subscriptions.into(), rows);
         self.memos.widen(needs.memos.into(), rows);
         self.further_leaves.widen(usize::from(needs.lanes) - 1, rows);
         self.history.widen(needs.history.into(), rows);
+    }
+
+    #[inlined]
+    pub fn note_departure(&self) {
+        self.departures.update(|count| count + 1);
     }
 
     #[inlined]
@@ -168,53 +177,68 @@ impl AgentColumns {
     /// The index of a uniformly random live agent, other than the live one at `except`.
     #[inlined]
     pub fn pick(&self, except: Option<u32>, dice: Dice<'_>) -> Option<u32> {
-        let live = self.turnover.live();
-        let count = live.map_or(self.statuses.len(), <[_]>::len) as u32;
-        let choices = count.saturating_sub(except.is_some().into());
-        if choices == 0 {
-            return None;
+        let draw = |count: usize| {
+            let choices = (count as u32).saturating_sub(except.is_some().into());
+            (choices > 0).then(|| [dice.below(choices), choices])
+        };
+        // The last of them stands in for the one that is left out.
+        if self.turnover.is_kept() {
+            let live = self.turnover.live();
+            let [drawn, last] = draw(live.len())?.map(|place| place as usize);
+            let index = live[drawn].get();
+            return Some(if Some(index) == except { live[last].get() } else { index });
         }
-        let nth = |place: u32| live.map_or(place, |live| live[place as usize].get());
-        let index = nth(dice.below(choices));
-        Some(if Some(index) == except { nth(choices) } else { index })
+        let [index, last] = draw(self.statuses.len())?;
+        Some(if Some(index) == except { last } else { index })
     }
 
     /// Fills an index that is either the next new one or was vacated.
     #[inlined]
     pub fn occupy(&mut self, index: u32, chart: ChartIndex, flags: Flags, key: StreamKey) {
-        if (index as usize) < self.statuses.len() {
-            return self.reoccupy(index, self.head(index), chart, flags, key);
+        if let Some(status) = self.statuses.get(index as usize) {
+            self.turnover.arrive();
+            return self.reoccupy(status, self.head(index), chart, flags, key);
         }
         debug_assert!(index as usize == self.statuses.len());
-        if self.statuses.len().is_multiple_of(ROWS_AT_A_TIME) {
-            self.add_rows();
-        }
-        let (leaf, flags) = (Cell::new(StateId::ROOT), Cell::new(self.first_flags(flags)));
-        self.statuses.push(Status { leaf, flags, chart: Cell::new(chart) });
-        let head = self.head(index);
-        head.set_key(key);
-        head.forget_entry();
+        self.add_slot(chart, self.first_flags(flags)).set_key(key);
         if self.turnover.is_kept() {
-            self.turnover.extend_to(self.statuses.len());
+            self.turnover.add_in_use();
         }
     }
 
-    /// Fills an index that was vacated, of which the chart uses no more than `row`.
+    /// Adds the next slot as a vacant one. The turnover has to be kept.
+    pub fn add_vacancy(&mut self) {
+        self.add_slot(ChartIndex::NONE, Flags::NONE);
+        self.turnover.add_vacant();
+    }
+
+    #[inlined]
+    fn add_slot(&mut self, chart: ChartIndex, flags: Flags) -> Row<'_> {
+        let index = self.statuses.len();
+        if index.is_multiple_of(ROWS_AT_A_TIME) {
+            self.add_rows();
+        }
+        let (leaf, flags) = (Cell::new(StateId::ROOT), Cell::new(flags));
+        self.statuses.push(Status { leaf, flags, chart: Cell::new(chart) });
+        let head = Row::new(self.rows.rows().start_of(index as u32, Row::width((0, 0))), (0, 0));
+        head.forget_entry();
+        head
+    }
+
+    /// Fills a slot that was vacated, of which the chart uses no more than `row`.
     #[inlined]
     pub fn reoccupy(
         &self,
-        index: u32,
+        status: &Status,
         row: Row<'_>,
         chart: ChartIndex,
         flags: Flags,
         key: StreamKey,
     ) {
-        let status = &self.statuses[index as usize];
         status.flags.set(self.first_flags(flags));
         status.chart.set(chart);
         row.clear();
         row.set_key(key);
-        self.turnover.arrive(index);
     }
 
     #[inlined]
@@ -234,14 +258,5 @@ impl AgentColumns {
         self.memos.add_rows(ROWS_AT_A_TIME);
         self.further_leaves.add_rows(ROWS_AT_A_TIME);
         self.history.add_rows(ROWS_AT_A_TIME);
-    }
-
-    /// Forgets an agent's states, history and memos.
-    #[inlined]
-    pub fn clear_states(&self, index: u32) {
-        self.statuses[index as usize].leaf.set(StateId::ROOT);
-        self.further_leaves.clear_row(index);
-        self.history.clear_row(index);
-        self.memos.clear_row(index);
     }
 }

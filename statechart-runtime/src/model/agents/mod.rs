@@ -6,7 +6,9 @@
 mod columns;
 #[cfg(feature = "replay")]
 mod contents;
+mod fifo;
 mod population;
+mod resident;
 mod row;
 mod state_data;
 mod turnover;
@@ -23,7 +25,8 @@ pub(crate) use self::columns::{AgentColumns, Footprint, Status, Subscription, fl
 #[cfg(feature = "replay")]
 pub(crate) use self::contents::Contents;
 pub(crate) use self::population::{AgentMailbox, AnyPopulation, Mailboxes, Population, Posted};
-pub(crate) use self::row::Row;
+pub(crate) use self::resident::Resident;
+pub(crate) use self::row::{Row, RowShape};
 pub(crate) use self::state_data::DataColumns;
 pub(crate) use self::turnover::Generations;
 pub(crate) use self::types::{AgentTypes, InFlight, MessageKey, PendingSpawn, Transit};
@@ -54,20 +57,6 @@ pub(crate) struct ChartRecord {
     pub counts: Vec<Cell<usize>>,
 }
 
-#[inlined]
-impl ChartRecord {
-    pub fn uncount(&self, state: StateId) {
-        self.counts[state.index()].update(|count| count - 1);
-    }
-
-    /// Uncounts a leaf and the states around it.
-    pub fn uncount_path(&self, leaf: StateId) {
-        for &state in &self.handle.layout.state(leaf).path[1..] {
-            self.uncount(state);
-        }
-    }
-}
-
 pub(crate) struct Agents {
     pub tag: ModelTag,
     /// It can have a type that a step has just met, for which there are no columns yet.
@@ -80,6 +69,8 @@ pub(crate) struct Agents {
     /// By the key of the stream, how often code has run beyond what an agent's row says: more than
     /// that can count, or in a chart that the agent has left.
     pub further_runs: RefCell<Map<AgentSlot, Map<u64, u64>>>,
+    /// Either of those two may have an entry.
+    has_annotations: Cell<bool>,
     pub dead_letters: Cell<u64>,
 }
 
@@ -127,6 +118,7 @@ impl Agents {
             slots: 0,
             names: RefCell::default(),
             further_runs: RefCell::default(),
+            has_annotations: Cell::default(),
             dead_letters: Cell::default(),
         }
     }
@@ -197,7 +189,8 @@ impl Agents {
     /// An agent's row, for code that does not know its chart.
     #[inlined]
     pub fn row(&self, slot: AgentSlot) -> Row<'_> {
-        Row::new(self.columns(slot.of_type).rows.row(slot.index), Row::shape(self.layout(slot)))
+        let shape = self.chart(slot).map_or((0, 0), |chart| chart.vtable.row);
+        Row::new(self.columns(slot.of_type).rows.row(slot.index), shape)
     }
 
     /// The next run of one of the streams of an agent's chart, which has this `layout`.
@@ -219,6 +212,7 @@ impl Agents {
     /// Gives the count before this run.
     #[cold]
     pub fn count_further_run(&self, slot: AgentSlot, key: u64) -> u64 {
+        self.has_annotations.set(true);
         let mut further_runs = self.further_runs.borrow_mut();
         let runs = further_runs.entry(slot).or_default().entry(key).or_default();
         core::mem::replace(runs, *runs + 1)
@@ -242,33 +236,34 @@ impl Agents {
         }
         further.retain(|_, runs| *runs > 0);
         if !further.is_empty() {
+            self.has_annotations.set(true);
             self.further_runs.get_mut().insert(slot, further);
         }
     }
 
     /// Vacates the slot of an agent that has been despawned. Its type's turnover has to be kept.
     #[inlined]
-    pub fn remove(&self, columns: &AgentColumns, status: &Status, id: RawAgentId) {
-        if !(self.names.borrow_mut().is_empty() && self.further_runs.borrow_mut().is_empty()) {
-            self.forget(id);
+    pub fn remove(&self, Resident { slot, columns, status, .. }: Resident<'_>) {
+        if self.has_annotations.get() {
+            self.forget(slot);
         }
         status.chart.set(ChartIndex::NONE);
         status.flags.set(Flags::NONE);
-        let generation = columns.turnover.depart(id.index);
-        // A slot whose generations have run out is never used again.
-        if generation.0 < u32::MAX {
-            self.types.borrow_mut().get_mut(id.of_type).vacancies.push((id.index, generation));
-        }
+        columns.turnover.depart(slot.index);
     }
 
     #[inline(never)]
-    fn forget(&self, id: RawAgentId) {
-        self.names.borrow_mut().remove(&id.key());
-        self.further_runs.borrow_mut().remove(&id.slot());
+    fn forget(&self, slot: AgentSlot) {
+        let (mut names, mut further_runs) =
+            (self.names.borrow_mut(), self.further_runs.borrow_mut());
+        names.remove(&self.id(slot).key());
+        further_runs.remove(&slot);
+        self.has_annotations.set(!(names.is_empty() && further_runs.is_empty()));
     }
 
     pub fn set_name(&self, id: RawAgentId, name: String) {
         if self.exists(id) {
+            self.has_annotations.set(true);
             self.names.borrow_mut().insert(id.key(), name);
         }
     }

@@ -60,6 +60,12 @@ impl<A: MachineAgent> Mailboxes<A> {
         }
     }
 
+    /// Whether no agent has ever had one.
+    #[inline]
+    pub fn is_unused(&self) -> bool {
+        self.pages.is_empty()
+    }
+
     pub(super) fn get(&self, index: u32) -> Option<&AgentMailbox<A>> {
         self.pages.get(index as usize / PAGE)?.as_ref()?[index as usize % PAGE].as_deref()
     }
@@ -81,6 +87,8 @@ pub(crate) enum Posted {
 pub(crate) trait AnyPopulation: Any {
     /// Moves in the data of the oldest agent that waits to be inserted.
     fn insert_spawned(&mut self, index: u32);
+    /// Adds vacant slots, up to so many in all.
+    fn extend_to(&mut self, slots: usize);
     fn remove(&mut self, index: u32);
     fn drop_state_data(&mut self, index: u32);
     fn mailbox_len(&self, index: u32) -> usize;
@@ -126,11 +134,15 @@ impl<A: Agent> Population<A> {
 
 impl<A: Agent> AnyPopulation for Population<A> {
     fn insert_spawned(&mut self, index: u32) {
-        let agent = self.transit.spawned.borrow_mut().pop_front();
+        let agent = self.transit.spawned.borrow_mut().pop();
         self.insert(
             index,
             agent.unwrap_or_else(|| unreachable!("each pending spawn has its data")),
         );
+    }
+
+    fn extend_to(&mut self, slots: usize) {
+        self.agents.resize_with(slots, || None);
     }
 
     fn drop_state_data(&mut self, index: u32) {

@@ -7,7 +7,7 @@ use statechart_macros::inlined;
 
 use crate::agent::random::StreamKey;
 use crate::calendar::Entry;
-use crate::chart::{Layout, TriggerId};
+use crate::chart::{Layout, TriggerId, TriggerKind};
 use crate::engine::Sequence;
 use crate::model::event::TAG_BITS;
 
@@ -35,11 +35,19 @@ pub(crate) type RowShape = (usize, usize);
 
 #[inlined]
 impl<'a> Row<'a> {
-    pub const fn shape(layout: Option<&Layout>) -> RowShape {
-        match layout {
-            Some(layout) => (layout.needs.timers as usize, layout.streams.len()),
-            None => (0, 0),
+    /// Shuffled triggers have timer slots for the sake of machines, and a model needs none for them.
+    pub const fn shape(layout: &Layout) -> RowShape {
+        use TriggerKind::{Await, Every, Rate, Seize, Timeout};
+        let (mut timers, mut triggers) = (0, layout.triggers);
+        while let [trigger, rest @ ..] = triggers {
+            if matches!(trigger.kind, Timeout | Every | Rate | Seize | Await)
+                && !trigger.is_shuffled
+            {
+                timers = layout.needs.timers as usize;
+            }
+            triggers = rest;
         }
+        (timers, layout.streams.len())
     }
 
     pub const fn width((timers, streams): RowShape) -> usize {

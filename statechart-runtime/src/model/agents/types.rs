@@ -8,6 +8,7 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId, type_name};
 use core::cell::{Cell, RefCell};
+use core::ops::Range;
 
 use statechart_macros::inlined;
 
@@ -20,6 +21,8 @@ use crate::model::event::MOST_TYPES;
 use crate::storage::cache::Addresses;
 use crate::storage::key;
 
+use super::columns::AgentColumns;
+use super::fifo::Fifo;
 use super::population::{AnyPopulation, Population};
 
 key!(
@@ -31,7 +34,7 @@ pub(crate) struct AgentTypes {
     seed: StreamKey,
     pub all: Vec<AgentType>,
     /// The spawned agents that wait to be inserted, in order. Their data waits in their [`Transit`].
-    pub spawned: VecDeque<PendingSpawn>,
+    pub spawned: Fifo<PendingSpawn>,
     /// The charts of the `use_statechart`s that are queued, in order.
     pub selected: VecDeque<Option<&'static ChartHandle>>,
 }
@@ -44,8 +47,6 @@ pub(crate) struct AgentType {
     key: StreamKey,
     added: u64,
     slots: u32,
-    /// The slots of despawned agents, each with its next generation.
-    pub vacancies: Vec<(u32, Generation)>,
     pub transit: Rc<dyn AnyTransit>,
 }
 
@@ -59,7 +60,7 @@ pub(crate) struct PendingSpawn {
 /// What is on its way to or from the agents of one type.
 pub(crate) struct Transit<A: MachineAgent> {
     pub messages: InFlight<A::Mail>,
-    pub spawned: RefCell<VecDeque<A>>,
+    pub spawned: RefCell<Fifo<A>>,
     /// Each with who has emitted it, and the stream to route it with.
     pub outputs: RefCell<VecDeque<(RawAgentId, StreamKey, A::Output)>>,
     pub is_routed: Cell<bool>,
@@ -83,7 +84,7 @@ impl<A: Agent> AnyTransit for Transit<A> {
 
 impl AgentTypes {
     pub fn new(seed: StreamKey) -> Self {
-        Self { seed, all: Vec::new(), spawned: VecDeque::new(), selected: VecDeque::new() }
+        Self { seed, all: Vec::new(), spawned: Fifo::new(), selected: VecDeque::new() }
     }
 
     /// Changes the streams of the agents that are yet to be added.
@@ -109,13 +110,12 @@ impl AgentTypes {
             name,
             added: 0,
             slots: 0,
-            vacancies: Vec::new(),
             transit: Rc::new(Transit::<A> {
                 messages: InFlight {
                     envelopes: RefCell::new((Vec::new(), MessageKey::at(0))),
-                    empty: Cell::default(),
+                    empty: RefCell::default(),
                 },
-                spawned: RefCell::default(),
+                spawned: RefCell::new(Fifo::new()),
                 outputs: RefCell::default(),
                 is_routed: Cell::default(),
             }),
@@ -152,20 +152,23 @@ impl AgentTypes {
         let messages = self.all[usize::from(of_type.0)].transit.messages().downcast_ref();
         messages.unwrap_or_else(|| unreachable!("each index has one agent type"))
     }
-
-    /// Sets a slot aside for a new agent.
-    #[inline]
-    pub fn reserve(&mut self, of_type: TypeIndex) -> (AgentSlot, Generation) {
-        let AgentType { vacancies, slots, .. } = self.get_mut(of_type);
-        let (index, generation) = vacancies.pop().unwrap_or_else(|| {
-            *slots = slots.checked_add(1).expect("too many agents of one type");
-            (*slots - 1, Generation(0))
-        });
-        (AgentSlot { of_type, index }, generation)
-    }
 }
 
 impl AgentType {
+    /// Sets a slot aside for a new agent: a vacant one of its `columns`, or else a new one.
+    #[inlined]
+    pub fn reserve(&mut self, columns: Option<&AgentColumns>) -> (u32, Generation) {
+        let vacant = columns.and_then(|columns| columns.turnover.reserve());
+        vacant.unwrap_or_else(|| (self.new_slots(1).start, Generation(0)))
+    }
+
+    /// Gives out indices that no agent has had.
+    #[inline]
+    pub fn new_slots(&mut self, count: u32) -> Range<u32> {
+        let end = self.slots.checked_add(count).expect("too many agents of one type");
+        core::mem::replace(&mut self.slots, end)..end
+    }
+
     /// For the next agent that is added from outside the run.
     #[inline]
     pub fn next_key(&mut self) -> StreamKey {
@@ -182,14 +185,14 @@ pub(crate) struct InFlight<M> {
     /// With the first vacant key.
     envelopes: RefCell<(Vec<Envelope<M>>, MessageKey)>,
     /// Messages without data are all alike, so this only counts them, and the key is the generation.
-    empty: Cell<Vec<M>>,
+    empty: RefCell<Vec<M>>,
 }
 
 #[inlined]
 impl<M> InFlight<M> {
     pub fn put(&self, to: Generation, message: M) -> MessageKey {
         if size_of::<M>() == 0 {
-            self.with_empty(|empty| empty.push(message));
+            self.empty.borrow_mut().push(message);
             return MessageKey(to.0);
         }
         let (envelopes, first_vacant) = &mut *self.envelopes.borrow_mut();
@@ -205,21 +208,13 @@ impl<M> InFlight<M> {
 
     pub fn take(&self, key: MessageKey) -> (Generation, Option<M>) {
         if size_of::<M>() == 0 {
-            return (Generation(key.0), self.with_empty(Vec::pop));
+            return (Generation(key.0), self.empty.borrow_mut().pop());
         }
         let (envelopes, first_vacant) = &mut *self.envelopes.borrow_mut();
         let next_vacant = core::mem::replace(first_vacant, key);
         let (generation, message) =
             core::mem::replace(&mut envelopes[key.index()], (next_vacant.0, None));
         (Generation(generation), message)
-    }
-
-    fn with_empty<T>(&self, change: impl FnOnce(&mut Vec<M>) -> T) -> T {
-        let mut empty = self.empty.take();
-        let result = change(&mut empty);
-        // What `take` has left there has nothing to drop.
-        core::mem::forget(self.empty.replace(empty));
-        result
     }
 
     pub fn addresses(&self) -> Addresses {

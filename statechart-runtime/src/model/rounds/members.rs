@@ -16,10 +16,15 @@ use crate::storage::cache::Addresses;
 /// In a long list, what a member needs is prefetched this many members before it.
 const AHEAD: usize = 32;
 
+/// Tickets are odd, and a memo without one is 0, so no memo ever holds this.
+const STRUCK_OFF: u64 = 2;
+
+pub(super) type Members = Vec<Cell<Member>>;
+
 /// One armed trigger of one agent.
 #[derive(Clone, Copy)]
 pub(in crate::model) struct Member {
-    /// Never 0. It is also the key of the turns' random streams, so that a turn needs no count of
+    /// It is also the key of the turns' random streams, so that a turn needs no count of
     /// its own.
     pub ticket: u64,
     /// The trigger, the agent's type and its index. As two words, a member is quicker to move.
@@ -45,9 +50,8 @@ impl Member {
         TriggerId((self.packed >> 48) as u16)
     }
 
-    /// Whether both have the same trigger and type.
-    fn is_like(self, other: Self) -> bool {
-        (self.packed ^ other.packed) >> 32 == 0
+    pub(super) fn struck_off(self) -> Self {
+        Self { ticket: STRUCK_OFF, ..self }
     }
 
     /// Where the ticket of a trigger is kept.
@@ -72,30 +76,48 @@ impl Member {
     }
 }
 
-/// Drops the members that have left. It does not branch on them, since they are at random places.
-pub(super) fn clean(members: &mut Vec<Member>, agents: &Agents, layout: &Layout) {
-    let all = Cell::from_mut(&mut members[..]).as_slice_of_cells();
-    let prefetched = if all.len() > FEW_AGENTS { &all[AHEAD..] } else { &[] };
-    let (mut kept, mut place) = (0, 0);
-    while let Some(first) = all.get(place).map(Cell::get) {
-        let table = &agents.columns(first.slot().of_type).memos;
-        let (memos, addresses) =
-            (table.column(Member::memo(layout, first.trigger())), table.addresses());
-        while let Some(member) = all.get(place).map(Cell::get).filter(|next| next.is_like(first)) {
-            if let Some(later) = prefetched.get(place) {
-                addresses.fetch([later.get().slot().index]);
-            }
-            all[kept].set(member);
-            kept += usize::from(memos(member.slot().index) == member.ticket);
-            place += 1;
+/// Drops the members that have left. `only_type` is that of them all, if they have just one.
+pub(super) fn clean(
+    members: &mut Members,
+    agents: &Agents,
+    layout: &Layout,
+    only_type: Option<TypeIndex>,
+) {
+    match only_type.map(|of_type| agents.columns(of_type).memos.column(0)) {
+        Some(memos) if layout.needs.memos == 1 => {
+            retain(members, |member| memos(member.slot().index) == member.ticket)
         }
+        _ => retain(members, |member| member.is_armed(agents, layout)),
+    }
+}
+
+/// [`clean`], if all that have left have been struck off.
+pub(super) fn drop_struck_off(members: &mut Members) {
+    retain(members, |member| member.ticket != STRUCK_OFF);
+}
+
+/// How often an agent of a type, or else of any, has given up a ticket.
+pub(super) fn departures(agents: &Agents, only_type: Option<TypeIndex>) -> u64 {
+    match only_type {
+        Some(of_type) => agents.columns(of_type).departures.get(),
+        None => agents.columns.iter().map(|columns| columns.departures.get()).sum(),
+    }
+}
+
+/// It does not branch on which it keeps, since those are at random places.
+#[inlined]
+fn retain(members: &mut Members, keeps: impl Fn(Member) -> bool) {
+    let (all, mut kept) = (&members[..], 0);
+    for member in all {
+        let is_kept = keeps(member.get());
+        all[kept].set(member.get());
+        kept += usize::from(is_kept);
     }
     members.truncate(kept);
 }
 
 /// Fisher and Yates's shuffle, two places at a time.
-pub(super) fn shuffle(members: &mut [Member], dice: Dice<'_>) {
-    let mut rest = Cell::from_mut(members).as_slice_of_cells();
+pub(super) fn shuffle(mut rest: &[Cell<Member>], dice: Dice<'_>) {
     let draw = |len: usize| dice.two_below(len as u32, len as u32 - 1);
     // In a long list, a batch of places is drawn and fetched before any is needed.
     while rest.len() > FEW_AGENTS {

@@ -11,6 +11,7 @@ use crate::agent::id::{AgentSlot, Generation};
 use crate::agent::random::Stream;
 use crate::agent::{Agent, Cx, NoWorld, Outside};
 use crate::model::agents::{AgentMailbox, AnyPopulation, Mailboxes, Population, Transit};
+use crate::model::commands::CommandBuffer;
 use crate::model::context::{Acting, ModelCx, OwnType};
 use crate::model::state::{ModelState, Simulation};
 use crate::storage::{Blank, Len, Slots};
@@ -79,12 +80,12 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
         live(self.agents, self.slot)
     }
 
-    /// Moves the data of the oldest spawned agent of the type into a slot that was vacated.
-    pub(super) fn insert_spawned(&mut self, index: u32) {
-        self.agents[index as usize] = self.transit.spawned.borrow_mut().pop_front();
+    /// Where the data of its agent is kept.
+    pub(super) fn own_place(&mut self) -> &mut Option<A> {
+        &mut self.agents[self.slot.index as usize]
     }
 
-    /// Drops the data of an agent of any type, which has no mailbox and no data of states.
+    /// Drops the data of any agent. One of its own type has no mailbox and no data of states.
     pub(super) fn remove(&mut self, AgentSlot { of_type, index }: AgentSlot) {
         let place = usize::from(of_type.0);
         match place.checked_sub(self.earlier.len()) {
@@ -92,6 +93,11 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
             Some(0) => self.agents[index as usize] = None,
             Some(further) => self.later[further - 1].remove(index),
         }
+    }
+
+    /// Whether no agent of the type has ever had a message waiting.
+    pub(super) fn has_had_no_mail(&self) -> bool {
+        self.mailboxes.as_ref().is_some_and(|mailboxes| mailboxes.is_unused())
     }
 
     pub fn mailbox(&mut self) -> (&mut AgentMailbox<A>, &A) {
@@ -110,13 +116,14 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
         stream: &'b Stream,
         number: Option<u16>,
     ) -> (&'b mut A, Cx<'b, A>) {
-        self.split_as(None, stream, number)
+        self.split_as(None, None, stream, number)
     }
 
-    /// The same for a caller that may know the agent's generation.
+    /// The same for a caller that may know the agent's generation, and may have a command buffer.
     pub(super) fn split_as<'b>(
         &'b mut self,
         generation: Option<Generation>,
+        buffer: Option<&'b CommandBuffer<A>>,
         stream: &'b Stream,
         number: Option<u16>,
     ) -> (&'b mut A, Cx<'b, A>) {
@@ -131,6 +138,7 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
                 id: TypeId::of::<A>(),
                 as_any: |agent| agent,
                 transit_as_any: |transit| transit,
+                buffer_as_any: |buffer| buffer,
             }
         };
         let acting = Acting {
@@ -141,6 +149,7 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
             before,
             after,
             transit: self.transit,
+            buffer,
             own_type,
         };
         let model = ModelCx { state: self.state, earlier: self.earlier, acting: Some(acting) };

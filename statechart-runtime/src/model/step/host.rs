@@ -7,11 +7,12 @@ use core::cell::Cell;
 use statechart_macros::inlined;
 
 use super::borrow::{AgentBorrow, DataBorrow};
+use super::commands::has_buffer;
 use crate::agent::code::{ChartData, Claim, Leaves, RunsOn};
 use crate::agent::data::StateData;
 use crate::agent::event::TraceEvent;
 use crate::agent::future::Awaited;
-use crate::agent::id::AgentSlot;
+use crate::agent::id::{AgentSlot, Generation};
 use crate::agent::random::Stream;
 use crate::agent::{Agent, Chart, Cx, Dice, ErrorKind};
 use crate::calendar::Entry;
@@ -21,8 +22,9 @@ use crate::chart::{
 use crate::conditions::{Owner, Watch, WatchKey};
 use crate::engine::{self, Flags, Guarded, Halt, Host, Mail, Scratch, Shape, StepResult};
 use crate::model::agents::{
-    AgentColumns, ChartIndex, MessageKey, Row, Status, Subscription, flags,
+    AgentColumns, ChartIndex, Generations, MessageKey, Row, RowShape, Status, Subscription, flags,
 };
+use crate::model::commands::CommandBuffer;
 use crate::model::event::Command;
 use crate::model::extensions::{self, TypeTotals};
 use crate::model::rounds::Turn;
@@ -38,21 +40,23 @@ pub(super) struct ModelHost<'a, C: Chart + RunsOn<A>, A: Agent> {
     pub agent: AgentBorrow<'a, A>,
     data: DataBorrow<'a, ChartData<C, A>>,
     pub columns: &'a AgentColumns,
-    pub status: &'a Status,
-    /// Not kept up in a chart with rounds, since a turn seldom needs it.
+    /// These two are not kept up in a chart with rounds, since a turn seldom needs them.
+    status: &'a Status,
     row: &'a [Cell<u64>],
-    /// Two of the columns, at hand for a [switch](Self::switch_agent).
+    /// Some of the columns, at hand for a [switch](Self::switch_agent).
     statuses: &'a [Status],
     rows: Rows<'a, u64>,
+    generations: Generations<'a>,
     /// The agents that it can [switch](Self::switch_agent) to have this chart.
     pub chart: ChartIndex,
-    counts: &'a [Cell<usize>],
+    pub counts: &'a [Cell<usize>],
     totals: Option<TypeTotals<'a>>,
     /// Agents with one of these flags have something to do when a step ends. All are `ALIVE`.
     ends_slowly: Flags,
     scratch: Scratch<C, ChartData<C, A>>,
     has_set_timers: bool,
     pub turn: Turn,
+    pub buffer: CommandBuffer<A>,
     /// The rate that has fired in this step, and has to draw its next firing.
     fired_rate: Option<WatchKey>,
 }
@@ -60,7 +64,11 @@ pub(super) struct ModelHost<'a, C: Chart + RunsOn<A>, A: Agent> {
 #[inlined]
 impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     const HAS_CELLS: bool = A::HAS_CELLS || <ChartData<C, A>>::HAS_CELLS;
-    const ROW: (usize, usize) = Row::shape(Some(C::LAYOUT));
+    pub const HAS_BUFFER: bool = has_buffer::<A>(C::LAYOUT);
+    /// Of the code that runs out of line, only that of completion is likely to need it.
+    const LENDS_BUFFER: bool = Self::HAS_BUFFER && Self::SHAPE.has_final;
+    const ROW: RowShape = Row::shape(C::LAYOUT);
+    pub const HAS_TIMERS: bool = Self::ROW.0 > 0;
     const ROW_WIDTH: usize = Row::width(Self::ROW);
 
     pub fn new(simulation: &'a mut Simulation, slot: AgentSlot) -> Self {
@@ -76,6 +84,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             row: columns.rows.rows().start_of(slot.index, Self::ROW_WIDTH),
             statuses: &columns.statuses,
             rows: columns.rows.rows(),
+            generations: columns.turnover.generations(),
             chart: if state.agenda.avoids_short_cuts { ChartIndex::UNUSED } else { chart },
             counts: &state.agents.charts[chart.index()].counts[..C::LAYOUT.states.len()],
             totals: state.extensions.type_totals(slot.of_type, chart),
@@ -84,6 +93,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             scratch: Blank::BLANK,
             has_set_timers: false,
             turn: Turn::NONE,
+            buffer: CommandBuffer::new(TypeId::of::<C>(), false),
             fired_rate: None,
         }
     }
@@ -99,9 +109,15 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
 
     /// Becomes the host of an agent that is known to have the same type and chart.
     pub fn switch_to_alike(&mut self, index: u32) {
-        (self.agent.slot.index, self.status) = (index, &self.statuses[index as usize]);
-        debug_assert!(self.status.chart.get() == self.chart);
+        self.switch_to(index);
+        debug_assert!(self.status().chart.get() == self.chart);
+    }
+
+    /// The same for an agent that is about to be given the chart.
+    pub fn switch_to(&mut self, index: u32) {
+        self.agent.slot.index = index;
         if const { !Self::SHAPE.has_rounds } {
+            self.status = &self.statuses[index as usize];
             self.row = self.rows.start_of(index, Self::ROW_WIDTH);
         }
     }
@@ -112,6 +128,21 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
 
     pub fn slot(&self) -> AgentSlot {
         self.agent.slot
+    }
+
+    pub fn takes_short_cuts(&self) -> bool {
+        self.chart != ChartIndex::UNUSED
+    }
+
+    pub fn generation_of(&self, index: u32) -> Generation {
+        self.generations.of(index)
+    }
+
+    pub fn status(&self) -> &'a Status {
+        if const { Self::SHAPE.has_rounds } {
+            return &self.statuses[self.slot().index as usize];
+        }
+        self.status
     }
 
     pub fn row(&self) -> Row<'a> {
@@ -143,7 +174,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     /// A message that was on its way, unless the agent that it was meant for is gone.
     pub fn receive(&self, key: MessageKey) -> Option<A::Message> {
         let (generation, message) = self.agent.transit.messages.take(key);
-        if generation == self.columns.generation(self.slot().index) {
+        if generation == self.generation_of(self.slot().index) {
             return message;
         }
         let agents = &self.state().agents;
@@ -159,10 +190,10 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             let own = self.watches().filter(|_| Self::SHAPE.has_own_watches);
             state.note_own_step(own, self.fired_rate.take());
         }
-        if self.status.has(self.ends_slowly) {
+        if self.status().has(self.ends_slowly) {
             core::hint::cold_path();
             state.note_step(slot);
-            if self.status.has(flags::HAS_MAILBOX) {
+            if self.status().has(flags::HAS_MAILBOX) {
                 self.out_of_line(Self::tidy_mailbox);
             }
         }
@@ -172,7 +203,9 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     pub fn end_event(&mut self) -> StepResult {
         if const { Self::SHAPE.has_watches() } {
             self.schedule_timers();
-            let is_alone = self.chart != ChartIndex::UNUSED && !self.status.has(self.ends_slowly);
+            let is_alone = self.takes_short_cuts()
+                && !self.buffer.is_used.get()
+                && !self.status().has(self.ends_slowly);
             if is_alone && self.state().agenda.is_instant_over() && self.update_watches()? {
                 return Ok(());
             }
@@ -182,7 +215,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     }
 
     fn schedule_timers(&mut self) {
-        if const { C::LAYOUT.needs.timers > 0 } && core::mem::take(&mut self.has_set_timers) {
+        if const { Self::HAS_TIMERS } && core::mem::take(&mut self.has_set_timers) {
             self.state().schedule_timers(self.slot(), self.row());
         }
     }
@@ -236,7 +269,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     /// Watches the guards while messages wait, and gives the mailbox back when none does.
     #[inline(never)]
     fn tidy_mailbox(&mut self) {
-        let (state, slot, has_mail) = (self.state(), self.slot(), self.status.has(Flags::MAIL));
+        let (state, slot, has_mail) = (self.state(), self.slot(), self.status().has(Flags::MAIL));
         match &mut self.agent.mailbox().0.watch {
             watch @ None if Self::SHAPE.has_guards && has_mail => {
                 let reads_self =
@@ -250,8 +283,8 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             _ => {}
         }
         // A process that waits on the mailbox remembers how far it has read.
-        if !has_mail && !self.status.has(flags::AWAITED) {
-            self.status.lower(flags::HAS_MAILBOX);
+        if !has_mail && !self.status().has(flags::AWAITED) {
+            self.status().lower(flags::HAS_MAILBOX);
             self.agent.give_mailbox_back();
         }
     }
@@ -271,7 +304,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
     fn leaf_cell(&self, state: StateId) -> &'a Cell<StateId> {
         match C::LAYOUT.state(state).lane.checked_sub(1).filter(|_| Self::SHAPE.has_regions) {
             Some(further) => self.columns.further_leaves.cell(self.slot().index, further.into()),
-            None => &self.status.leaf,
+            None => &self.status().leaf,
         }
     }
 
@@ -300,11 +333,11 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     const SHAPE: &'static Shape = &Shape::unrolled(C::LAYOUT);
 
     fn flags(&self) -> Flags {
-        self.status.flags.get()
+        self.status().flags.get()
     }
 
     fn set_flags(&mut self, flags: Flags) {
-        self.status.flags.set(flags);
+        self.status().flags.set(flags);
     }
 
     fn scratch(&mut self) -> &mut Scratch<C, ChartData<C, A>> {
@@ -314,7 +347,10 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     fn leaves(&self) -> C::Leaves {
         let mut leaves = C::Leaves::NONE;
         if let [first, further @ ..] = leaves.lanes_mut() {
-            *first = self.status.leaf.get();
+            // Without a way to panic, this costs nothing where it is not used.
+            let status = || self.statuses.get(self.slot().index as usize);
+            let status = if Self::SHAPE.has_rounds { status() } else { Some(self.status) };
+            *first = status.map_or(StateId::ROOT, |status| status.leaf.get());
             for (lane, leaf) in further.iter_mut().enumerate() {
                 *leaf = self.columns.further_leaves.cell(self.slot().index, lane).get();
             }
@@ -347,14 +383,14 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     fn set_memo(&mut self, slot: u16, value: u64) {
         let old = self.columns.memos.cell(self.slot().index, slot.into()).replace(value);
         if const { Self::SHAPE.has_rounds } && old != 0 {
-            self.state().rounds.note_departure();
+            self.columns.note_departure();
             self.turn.listed.take_if(|(trigger, _)| C::LAYOUT.trigger(*trigger).memo == Some(slot));
         }
     }
 
     fn clear_states(&mut self) {
-        if self.status.leaf.get() != StateId::ROOT {
-            self.state().clear_states(self.slot(), false);
+        if self.status().leaf.get() != StateId::ROOT {
+            self.state().clear_states(self.slot());
         }
     }
 
@@ -367,7 +403,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     }
 
     fn mailbox(&mut self) -> (&mut Mail<A>, Guarded<'_, Self>) {
-        self.status.raise(flags::HAS_MAILBOX);
+        self.status().raise(flags::HAS_MAILBOX);
         let data = self.data.get(self.agent.slot);
         let (mailbox, agent) = self.agent.mailbox();
         (&mut mailbox.messages, (agent, data))
@@ -392,10 +428,10 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
             }
             _ => Stream::unused(),
         };
+        let generation = Self::SHAPE.has_rounds.then(|| self.generation_of(self.slot().index));
         let data = self.data.get_mut(self.agent.slot);
-        let generation =
-            Self::SHAPE.has_rounds.then(|| self.columns.generation(self.agent.slot.index));
-        let (agent, cx) = self.agent.split_as(generation, &stream, site.stream);
+        let buffer = Self::HAS_BUFFER.then_some(&self.buffer);
+        let (agent, cx) = self.agent.split_as(generation, buffer, &stream, site.stream);
         let result = code(agent, cx, data);
         if site.mentions_cx && state.failure.check().is_err() {
             return Err(state.failure.set_state(written_in));
@@ -520,10 +556,10 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     }
 
     fn notify(&mut self, event: TraceEvent) {
-        if self.status.has(flags::OBSERVED | flags::RECORDED) {
+        if self.status().has(flags::OBSERVED | flags::RECORDED) {
             core::hint::cold_path();
             match self.totals {
-                Some(totals) if !self.status.has(flags::OBSERVED) => {
+                Some(totals) if !self.status().has(flags::OBSERVED) => {
                     totals.record(self.state().now(), event)
                 }
                 _ => self.state().notify_all(self.slot(), event),
@@ -542,8 +578,11 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     }
 
     fn completed(&mut self) {
-        if self.status.has(flags::SPAWNED) || self.state().extensions.has_spaces() {
-            self.state().command(None, self.state().agents.id(self.slot()), Command::Retire);
+        let state = self.state();
+        if (self.status().has(flags::SPAWNED) || state.extensions.has_spaces())
+            && !(Self::HAS_BUFFER && self.buffer.offer_departure(Command::Retire, &state.agenda))
+        {
+            state.command(state.agents.id(self.slot()), Command::Retire);
         }
     }
 
@@ -553,8 +592,15 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
         }
         let scratch = core::mem::replace(&mut self.scratch, Blank::BLANK);
         let data = core::mem::replace(&mut self.data, Blank::BLANK);
-        let mut copy = Self { agent: self.agent.lend(), data, scratch, ..*self };
+        let mut buffer = CommandBuffer::new(TypeId::of::<C>(), false);
+        if const { Self::LENDS_BUFFER } {
+            buffer = core::mem::replace(&mut self.buffer, buffer);
+        }
+        let mut copy = Self { agent: self.agent.lend(), data, scratch, buffer, ..*self };
         let result = code(&mut copy);
+        if const { Self::LENDS_BUFFER } {
+            self.buffer = copy.buffer;
+        }
         (self.scratch, self.has_set_timers) = (copy.scratch, copy.has_set_timers);
         if const { Self::SHAPE.has(TriggerKind::Rate) } {
             self.fired_rate = copy.fired_rate;

@@ -1,7 +1,7 @@
 //! The engine, compiled for one chart, as entry points that a model calls without knowing the chart.
 
-mod births;
 mod borrow;
+mod commands;
 mod host;
 mod turns;
 
@@ -10,10 +10,10 @@ use statechart_macros::inlined;
 pub(crate) use self::borrow::{AgentBorrow, world_of};
 use self::host::ModelHost;
 use super::agenda::Next;
-use super::agents::flags;
+use super::agents::{Row, RowShape, flags};
 use super::event::Event;
 use super::extensions;
-use super::rounds::{Member, Turns};
+use super::rounds::Turns;
 use super::state::Simulation;
 use crate::agent::code::RunsOn;
 use crate::agent::id::AgentSlot;
@@ -39,9 +39,10 @@ pub(crate) struct ChartVTable {
     /// Whether the chart would now take one of this many oldest waiting messages.
     pub would_take: Call<usize, bool>,
     /// Takes one turn of a round, and those that follow while nothing is queued.
-    pub(super) take_turns: fn(&mut Simulation, Member, &Turns) -> StepResult,
+    pub(super) take_turns: fn(&mut Simulation, &Turns) -> StepResult,
     /// It has no regions, history, data or exit blocks, and arms nothing but shuffled triggers.
     pub(super) only_takes_turns: bool,
+    pub(super) row: RowShape,
 }
 
 /// Stands in for an entry point that the chart gives no cause to call, to save compile time.
@@ -60,8 +61,9 @@ impl ChartVTable {
         holds: absent,
         rate: absent,
         would_take: absent,
-        take_turns: |simulation, member, _| absent(simulation, member.slot(), ()),
+        take_turns: |simulation, turns| absent(simulation, turns.current().get().slot(), ()),
         only_takes_turns: false,
+        row: (0, 0),
     };
 
     pub const fn of<C: Chart + RunsOn<A>, A: Agent>() -> Self {
@@ -81,6 +83,7 @@ impl ChartVTable {
                 step::<C, A>(simulation, slot, |host| engine::settle(host, NextAction::Settle))
             },
             only_takes_turns: turns::only_takes_turns::<C, A>(),
+            row: Row::shape(C::LAYOUT),
             ..Self::ABSENT
         };
         let shape = ModelHost::<C, A>::SHAPE;
@@ -148,6 +151,14 @@ fn would_take<C: Chart + RunsOn<A>, A: Agent>(
     Ok(engine::would_take(&mut ModelHost::<C, A>::new(simulation, slot), most))
 }
 
+#[inlined]
+fn start<C: Chart + RunsOn<A>, A: Agent>(host: &mut ModelHost<'_, C, A>) -> StepResult {
+    engine::start(host)?;
+    engine::finish(host, NextAction::Settle)?;
+    host.end_step();
+    Ok(())
+}
+
 fn start_while_same_chart<C: Chart + RunsOn<A>, A: Agent>(
     simulation: &mut Simulation,
     first: AgentSlot,
@@ -156,9 +167,7 @@ fn start_while_same_chart<C: Chart + RunsOn<A>, A: Agent>(
     let host = &mut ModelHost::<C, A>::new(simulation, first);
     let (agenda, mut started) = (&host.state().agenda, 0);
     loop {
-        engine::start(host)?;
-        engine::finish(host, NextAction::Settle)?;
-        host.end_step();
+        start(host)?;
         started += 1;
         if started == count || agenda.has_spawned() || !host.switch_agent(first.index + started) {
             return Ok(started);
@@ -175,8 +184,10 @@ fn run_while_same_chart<C: Chart + RunsOn<A>, A: Agent>(
     let host = &mut ModelHost::<C, A>::new(simulation, slot);
     let state = host.state();
     loop {
+        host.open_buffer();
         // Field by field, the entry stays in registers.
         run_trigger(host, Entry { time, order, extra, index: host.slot().index })?;
+        host.empty_buffer(|| ())?;
         let Next::Event(next) = state.next() else { return Ok(None) };
         if !(Event::is_trigger_for(&next, slot.of_type) && host.switch_agent(next.index)) {
             return Ok(Some(next));
@@ -197,7 +208,7 @@ fn run_trigger<C: Chart + RunsOn<A>, A: Agent>(
     };
     let next = match Event::of_trigger(&entry, slot) {
         Event::Timer(_, trigger)
-            if const { C::LAYOUT.needs.timers > 0 } && host.take_entry(&entry) =>
+            if const { ModelHost::<C, A>::HAS_TIMERS } && host.take_entry(&entry) =>
         {
             begin_step()?;
             engine::fire_timer(host, trigger)?

@@ -4,20 +4,17 @@ use core::mem::needs_drop;
 
 use statechart_macros::inlined;
 
-use super::births::may_spawn_or_despawn;
 use super::host::ModelHost;
 use crate::agent::code::{ChartData, RunsOn};
 use crate::agent::random::StreamKey;
 use crate::agent::{Agent, Chart, ErrorKind};
 use crate::chart::{Layout, TriggerId};
 use crate::engine::{self, Host, StepResult};
-use crate::model::agents::ChartIndex;
-use crate::model::extensions;
 use crate::model::rounds::{Member, Turn, Turns};
 use crate::model::state::Simulation;
 
 /// A chart's shuffled trigger, if it has just one, so that no turn has to look its own up.
-pub(super) const fn only_trigger(layout: &Layout) -> Option<TriggerId> {
+const fn only_trigger(layout: &Layout) -> Option<TriggerId> {
     let (mut only, mut place) = (None, 0);
     while place < layout.triggers.len() {
         if layout.triggers[place].is_shuffled && only.replace(TriggerId(place as u16)).is_some() {
@@ -41,21 +38,22 @@ pub(super) const fn only_takes_turns<C: Chart + RunsOn<A>, A: Agent>() -> bool {
     armed == 0 && C::LAYOUT.needs.lanes == 1 && C::LAYOUT.needs.history == 0 && !has_data
 }
 
-/// The member is armed, and the next of the `turns` is the one after it.
+/// The current member is armed.
 pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
     simulation: &mut Simulation,
-    mut member: Member,
     turns: &Turns,
 ) -> StepResult {
+    let (mut listed, mut member) = (turns.current(), turns.current().get());
     let host = &mut ModelHost::<C, A>::new(simulation, member.slot());
     let (state, of_type) = (host.state(), member.slot().of_type);
     let memos = host.columns.memos.rows();
     let trigger_of = |member: Member| const { only_trigger(C::LAYOUT) }.unwrap_or(member.trigger());
     let Turns { period, number, .. } = *turns;
-    // A recording looks at the model after every step.
-    let works_off_queue = const { may_spawn_or_despawn(C::LAYOUT) }
-        && host.chart != ChartIndex::UNUSED
-        && !extensions::is_recorded(state);
+    // No message is delivered and no condition is tested while this loop runs.
+    let is_unheeded = const { !ModelHost::<C, A>::SHAPE.has_watches() }
+        && !state.agenda.avoids_short_cuts
+        && host.agent.has_had_no_mail()
+        && state.conditions.borrow().len() == 0;
     let mut batch = [].iter();
     'turns: loop {
         let trigger = trigger_of(member);
@@ -65,17 +63,25 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
             stream: stream.map(|_| (StreamKey(member.ticket), number)),
         };
         state.count_step(host.slot())?;
+        host.open_buffer();
         let action = engine::fire_timer(host, trigger)?;
-        engine::finish(host, action)?;
-        host.end_step();
+        // A turn that cannot change its agent's states then leaves nothing to look for in its status.
+        if !(is_unheeded && C::LAYOUT.trigger(trigger).edges.len() == 0) {
+            engine::finish(host, action)?;
+            host.end_step();
+        }
+        // With one shuffled trigger, an agent that vanishes gives up no ticket but that of this turn.
+        host.empty_buffer(|| {
+            if const { only_trigger(C::LAYOUT).is_some() } {
+                turns.strike_off(listed);
+            }
+        })?;
         if state.agenda.has_queued_or_spawned() {
             core::hint::cold_path();
-            if !(works_off_queue && host.work_off_queue(turns)?) {
-                break;
-            }
+            break;
         }
-        member = loop {
-            let Some(&next) = batch.next() else {
+        (listed, member) = loop {
+            let Some(listed) = batch.next() else {
                 core::hint::cold_path();
                 batch = turns.next_batch(state, of_type).iter();
                 if batch.len() == 0 {
@@ -83,10 +89,11 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
                 }
                 continue;
             };
+            let next = listed.get();
             let memo = Member::memo(C::LAYOUT, trigger_of(next));
             let ticket = || memos.start_of(next.slot().index, memo + 1)[memo].get();
-            if !turns.may_have_lost_any(state) || ticket() == next.ticket {
-                break next;
+            if !turns.may_have_lost_any(host.columns) || ticket() == next.ticket {
+                break (listed, next);
             }
         };
         host.switch_to_alike(member.slot().index);
@@ -120,6 +127,6 @@ impl<C: Chart + RunsOn<A>, A: Agent> ModelHost<'_, C, A> {
         };
         let ticket = key.0 | 1;
         self.set_memo(memo, ticket);
-        state.join_round(Member::new(ticket, slot, trigger), self.status.chart.get(), period)
+        state.join_round(Member::new(ticket, slot, trigger), self.status().chart.get(), period)
     }
 }

@@ -109,14 +109,14 @@ impl GridData {
             }
         };
         for layer in &self.layers {
-            if let Some(radius) = layer.reach.take() {
+            if let Some(radius) = layer.reach.take().checked_sub(1) {
                 fetch(layer.addresses, u32::from(radius).min(MOST_REACH));
             }
         }
         agents.all().filter_map(|of| of.agents.list_addresses()).for_each(|lists| fetch(lists, 1));
     }
 
-    pub fn addresses(&self, of_type: TypeIndex) -> Option<[Addresses; 2]> {
+    pub fn addresses(&self, of_type: TypeIndex) -> Option<Addresses> {
         Some(self.agents().get(of_type)?.agents.addresses())
     }
 
@@ -137,15 +137,27 @@ impl GridData {
     }
 
     /// The number of a cell, which may have to be wrapped. If it is outside, that ends the run.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn admit(
+    #[inlined]
+    pub(super) fn number(
         &self,
         access: Access<'_>,
         cell: (i32, i32),
         placed: Option<AgentSlot>,
     ) -> Option<u32> {
-        self.lattice.number(cell).or_else(|| {
+        if let Some(number) = self.lattice.inside(cell) {
+            return Some(number);
+        }
+        // An `Option` from the call would be merged with the one above, and so tested again.
+        match self.admit(access, cell, placed) {
+            u32::MAX => None,
+            number => Some(number),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn admit(&self, access: Access<'_>, cell: (i32, i32), placed: Option<AgentSlot>) -> u32 {
+        let number = self.lattice.number(cell).or_else(|| {
             access.refuse(move |f| {
                 let (Lattice { width, height, .. }, name) = (self.lattice, &self.head.name);
                 placed.map_or(Ok(()), |slot| {
@@ -153,17 +165,44 @@ impl GridData {
                 })?;
                 write!(f, "the cell {cell:?} is outside `{name}`, which is {width} by {height}")
             })
-        })
+        });
+        number.unwrap_or(u32::MAX)
     }
 
-    /// The agents of a type, if their moves need not be checked, noted or announced.
+    /// Changes the agents of a type, if their moves need not be checked, noted or announced.
     #[inlined]
-    pub(super) fn quiet_agents(&self, of_type: TypeIndex) -> Option<RefMut<'_, Occupancy>> {
-        RefMut::filter_map(self.contents.borrow_mut(), |Contents { agents, empty_cells }| {
-            let is_quiet = empty_cells.is_none() && !self.head.is_heard.get();
-            Some(&mut agents.get_mut(of_type).filter(|_| is_quiet)?.agents)
-        })
-        .ok()
+    pub(super) fn quietly<T>(
+        &self,
+        of_type: TypeIndex,
+        change: impl FnOnce(&mut Occupancy) -> Option<T>,
+    ) -> Option<T> {
+        let Contents { agents, empty_cells: None } = &mut *self.contents.borrow_mut() else {
+            return None;
+        };
+        if self.head.is_heard.get() {
+            core::hint::cold_path();
+            return None;
+        }
+        change(&mut agents.get_mut(of_type)?.agents)
+    }
+
+    /// A random walk in all the cases that are not quick. `key` decides where to.
+    #[inline(never)]
+    pub(super) fn walk<A: 'static>(
+        &self,
+        access: Access<'_>,
+        slot: AgentSlot,
+        around: Neighbourhood,
+        key: StreamKey,
+    ) -> Option<(i32, i32)> {
+        let from =
+            self.cell_of(slot).or_else(|| access.refuse_absent(access.id(slot), &self.head))?;
+        let to = self.lattice.cell(if self.is_exclusive {
+            self.random_empty_cell_around(from, around, key)?
+        } else {
+            self.lattice.random_cell_around(from, around, key)?
+        });
+        self.place::<A>(access, slot, to).map(|()| to)
     }
 
     #[inline(never)]
@@ -187,9 +226,20 @@ impl GridData {
         slot: AgentSlot,
         to: (i32, i32),
     ) -> Option<()> {
-        let cell = self.lattice.inside(to).or_else(move || self.admit(access, to, Some(slot)))?;
+        let cell = self.number(access, to, Some(slot))?;
         let contents = &mut *self.contents.borrow_mut();
-        if self.is_exclusive && !contents.is_empty(cell) {
+        if self.is_exclusive
+            && let Contents { agents, empty_cells: Some(empty_cells) } = contents
+            && let Some(own) = agents.get_mut(slot.of_type)
+            && let Some(from) = own.agents.place_of(slot.index)
+            && empty_cells.exchange(from, cell)
+        {
+            own.agents.shift(slot.index, from, cell);
+            if self.head.is_heard.get() {
+                self.announce(access, slot, Some(from), Some(cell));
+            }
+            return Some(());
+        } else if self.is_exclusive && !contents.is_empty(cell) {
             self.refuse_unless_own(access, &mut contents.agents, slot, cell);
             return None;
         }

@@ -63,6 +63,16 @@ impl EmptyCells {
         self.cells.push(cell);
     }
 
+    /// An agent moves from one cell, which it leaves empty, to another. Says false, and changes
+    /// nothing, if that is full.
+    pub fn exchange(&mut self, from: u32, to: u32) -> bool {
+        let Some(rank) = self.rank(to) else { return false };
+        self.cells[rank as usize] = from;
+        self.set_rank(from, rank);
+        self.set_rank(to, FULL);
+        true
+    }
+
     /// Does nothing if the cell is not empty.
     pub fn remove(&mut self, cell: u32) {
         if let Some(rank) = self.rank(cell) {

@@ -22,8 +22,8 @@ pub enum Neighbourhood {
     VonNeumann(u32),
 }
 
-/// The columns and rows of a square of three by three, without its centre.
-const ADJACENT: [(u32, u32); 8] = [(0, 0), (1, 0), (2, 0), (0, 1), (2, 1), (0, 2), (1, 2), (2, 2)];
+/// The steps to the eight adjacent cells. Every other one is to a cell that shares a side.
+const ADJACENT: [[i32; 8]; 2] = [[1, 1, 0, -1, -1, -1, 0, 1], [0, 1, 1, 1, 0, -1, -1, -1]];
 
 /// Cells are numbered row by row.
 #[derive(Clone, Copy)]
@@ -34,12 +34,15 @@ pub(super) struct Lattice {
     /// 2^63 over the width, rounded up. Multiplying by it is far quicker than dividing, and is exact
     /// for numbers below 2^31.
     reciprocal: u64,
+    /// The greatest radius whose square is no wider and no higher than the grid.
+    widest: u32,
 }
 
 /// A rectangle of cells.
 pub(super) struct Block {
-    /// Its rows start within this range, a row of the grid apart.
-    pub starts: Range<u32>,
+    /// The cells with which its first and its last row begin.
+    pub first: u32,
+    pub last_row: u32,
     pub columns: u32,
 }
 
@@ -61,7 +64,8 @@ impl Lattice {
 
     pub const fn new((width, height): (u32, u32), edges: Edges) -> Self {
         let reciprocal = if width == 0 { 0 } else { (1_u64 << 63).div_ceil(width as u64) };
-        Self { width, height, edges, reciprocal }
+        let widest = (if width < height { width } else { height }).saturating_sub(1) / 2;
+        Self { width, height, edges, reciprocal, widest }
     }
 
     pub fn cells(self) -> usize {
@@ -105,60 +109,77 @@ impl Lattice {
         Area { lattice: self, x, y, columns, rows, diamond }
     }
 
-    /// Whether all cells up to a radius from one are there, without crossing an edge.
-    pub fn has_room(self, (x, y): (u32, u32), radius: u32) -> bool {
-        radius <= x && radius <= y && x + radius < self.width && y + radius < self.height
+    /// The square around a cell, unless that crosses the first row or a side, or has just the one cell.
+    /// The caller has to see whether it crosses the last row.
+    pub fn block_without_bottom(&self, centre: u32, radius: u32) -> Option<Block> {
+        // Times one over the width, a cell's number leaves its column as a fraction of 2^64.
+        let column = self.reciprocal.wrapping_mul(2);
+        let (at, margin) = (column.wrapping_mul(centre.into()), column.wrapping_mul(radius.into()));
+        if radius > self.widest || at.wrapping_sub(margin) >= margin.wrapping_mul(2).wrapping_neg()
+        {
+            return None;
+        }
+        let (left, rows) = (centre - radius, radius * self.width);
+        Some(Block {
+            first: left.checked_sub(rows)?,
+            last_row: left + rows,
+            columns: 2 * radius + 1,
+        })
     }
 
     /// The square around a cell as far as it is in the grid, unless it crosses an edge of a torus.
-    pub fn block(self, centre: u32, radius: u32) -> Option<Block> {
-        let Self { width, height, edges, .. } = self;
+    pub fn block(&self, centre: u32, radius: u32) -> Option<Block> {
+        let Self { width, height, edges, .. } = *self;
         let (x, y) = self.column_and_row(centre);
-        if edges == Edges::Wrapped && !self.has_room((x, y), radius) {
-            return None;
-        }
-        let (left, right) = (x.saturating_sub(radius), x + 1 + radius.min(width - 1 - x));
-        let (top, bottom) = (y.saturating_sub(radius), y + 1 + radius.min(height - 1 - y));
-        Some(Block { starts: top * width + left..bottom * width, columns: right - left })
+        let (left, right) = (x.saturating_sub(radius), x + radius.min(width - 1 - x));
+        let (top, bottom) = (y.saturating_sub(radius), y + radius.min(height - 1 - y));
+        let is_whole = (right - left).min(bottom - top) / 2 == radius;
+        let (first, last_row, columns) =
+            (top * width + left, bottom * width + left, right - left + 1);
+        (is_whole || edges == Edges::Bounded).then_some(Block { first, last_row, columns })
     }
 
-    /// Any of the cells around one with its number, each as likely as another. It takes one draw.
-    pub fn random_cell_around(
+    /// One of the cells of a neighbourhood as it would be without edges, each as likely as another.
+    /// It may lie outside the grid. `None` if the neighbourhood is of no such simple shape.
+    fn aim(&self, centre: u32, around: Neighbourhood, key: StreamKey) -> Option<(i32, i32)> {
+        let adjacent = |way: u32| (ADJACENT[0][way as usize], ADJACENT[1][way as usize]);
+        let (across, up) = match around {
+            Neighbourhood::Moore(1) if self.widest >= 1 => adjacent(key.below(8)),
+            Neighbourhood::VonNeumann(1) if self.widest >= 1 => adjacent(2 * key.below(4)),
+            Neighbourhood::Moore(radius @ 2..) if self.widest >= radius => {
+                let side = 2 * radius + 1;
+                let draw = key.below(side * side - 1);
+                let place = draw + u32::from(draw >= side * side / 2);
+                ((place % side) as i32 - radius as i32, (place / side) as i32 - radius as i32)
+            }
+            _ => return None,
+        };
+        let (x, y) = self.cell(centre);
+        Some((x + across, y + up))
+    }
+
+    /// [`random_cell_around`](Self::random_cell_around) with that cell's coordinates, if it is quick.
+    pub fn first_try(
         &self,
         centre: u32,
         around: Neighbourhood,
-        dice: Dice<'_>,
+        key: StreamKey,
     ) -> Option<(u32, (i32, i32))> {
-        let (x, y) = self.column_and_row(centre);
-        match around {
-            Neighbourhood::Moore(radius @ 1..) if self.has_room((x, y), radius) => {
-                let side = 2 * radius + 1;
-                let place = |draw: u32| {
-                    let place = draw + u32::from(draw >= side * side / 2);
-                    (place % side, place / side)
-                };
-                let draw = dice.below(side * side - 1);
-                let (column, row) =
-                    if radius == 1 { ADJACENT[draw as usize % 8] } else { place(draw) };
-                let (x, y) = (x - radius + column, y - radius + row);
-                Some((y * self.width + x, (x as i32, y as i32)))
-            }
-            _ => {
-                core::hint::cold_path();
-                let number = self.random_cell_in_area(centre, around, dice.fork())?;
-                Some((number, self.cell(number)))
-            }
-        }
+        let cell = self.aim(centre, around, key)?;
+        Some((self.inside(cell)?, cell))
     }
 
+    /// Any of the cells around one, each as likely as another. `key` decides which.
     #[inline(never)]
-    fn random_cell_in_area(
+    pub fn random_cell_around(
         &self,
         centre: u32,
         around: Neighbourhood,
         key: StreamKey,
     ) -> Option<u32> {
-        self.number(self.area(centre, around).random_cell(Dice(&Stream::new(key)))?)
+        let draw_again = || self.area(centre, around).random_cell(Dice(&Stream::new(key)));
+        let aimed = self.aim(centre, around, key).and_then(|cell| self.number(cell));
+        aimed.or_else(|| self.number(draw_again()?))
     }
 
     /// The columns and the rows between two cells, the shorter way round.

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::cell::Cell;
 use core::fmt;
+use core::hint::black_box;
 use core::marker::PhantomData;
 
 use statechart_macros::inlined;
@@ -17,7 +18,8 @@ use crate::space::access::{Access, Place};
 use crate::space::{Handle, Head, SpaceId};
 use crate::storage::cache::Addresses;
 
-/// One-byte values are compared this many at a time. A layer has as many spare cells at its end.
+/// One-byte values are compared this many at a time. A layer has spare cells at its end, so that a
+/// window can begin at any real one and at no other.
 const WINDOW: usize = 16;
 
 /// What a [`Layer`] can hold: any small value, such as a number, a `bool` or an enum.
@@ -38,8 +40,8 @@ pub(super) struct LayerData {
     pub head: Head,
     grid: Handle,
     pub addresses: Addresses,
-    /// How far from an agent it has been read since it was last prefetched, if at all.
-    pub reach: Cell<Option<u8>>,
+    /// One more than how far from an agent it has been read since it was last prefetched, or else 0.
+    pub reach: Cell<u8>,
     values: Values,
     /// Shows the value of a cell as `Debug` does.
     show: fn(&Values, usize) -> String,
@@ -76,8 +78,21 @@ impl Values {
         }
         if_common!(Bools bool, Bytes u8, Counts u32, Reals f64);
         let Self::Other(values) = self else { return None };
-        values.downcast_ref().map(<Vec<_>>::as_slice)
+        downcast::<Vec<Cell<T>>>(values.as_ref()).map(Vec::as_slice)
     }
+}
+
+/// `downcast_ref`, mostly without its call. A type can have several vtables, but where this one is
+/// that which the compiler would use itself, it knows the answer.
+#[inlined]
+fn downcast<T: Any>(any: &dyn Any) -> Option<&T> {
+    #[cold]
+    #[inline(never)]
+    fn ask<T: Any>(any: &dyn Any) -> Option<&T> {
+        any.downcast_ref()
+    }
+    let expected: *const dyn Any = core::ptr::from_ref(any).cast::<T>();
+    if core::ptr::eq(any, expected) { any.downcast_ref() } else { ask(any) }
 }
 
 impl LayerData {
@@ -104,14 +119,14 @@ impl<W: 'static> Model<W> {
         let Some((cells, head)) = cells.zip(state.new_head(name.into())) else {
             return Layer::default();
         };
-        let values = Box::new(alloc::vec![Cell::new(initial); cells + WINDOW]);
+        let values = Box::new(alloc::vec![Cell::new(initial); cells + WINDOW - 1]);
         let (addresses, values) = (Addresses::of(&values, 1), Values::new(values));
         let layers = &mut state.extensions.spaces.grids[grid.0.index()].layers;
         layers.push(LayerData {
             head,
             grid: grid.0,
             addresses,
-            reach: Cell::new(None),
+            reach: Cell::new(0),
             values,
             show: show::<T>,
         });
@@ -127,17 +142,17 @@ impl<T> Layer<T> {
     }
 }
 
-/// How many values in a block equal `wanted`. It has fewer than `WINDOW` columns and rows, so no sum
-/// outgrows a byte, and the compiler can do each row with a few vector instructions.
+/// How many one-byte values in a block equal `wanted`, unless its last row is beyond the grid's.
+/// It has fewer than `WINDOW` columns and rows, so no sum outgrows a byte, and the compiler can do
+/// each row with a few vector instructions.
 #[inlined]
 fn count_in_small_block<T: LayerValue>(
     values: &[Cell<T>],
     stride: u32,
-    Block { starts, columns }: Block,
+    Block { first, last_row, columns }: Block,
     wanted: T,
-) -> usize {
-    let (values, mut end) =
-        (&values[..starts.end as usize + WINDOW - 1], starts.start as usize + WINDOW);
+) -> Option<usize> {
+    let (values, mut end) = (values.get(..last_row as usize + WINDOW)?, first as usize + WINDOW);
     let mut sums = [0_u8; WINDOW];
     while let Some(window) = values.get(..end).and_then(<[_]>::last_chunk::<WINDOW>) {
         for column in 0..WINDOW {
@@ -146,8 +161,16 @@ fn count_in_small_block<T: LayerValue>(
         end += stride as usize;
     }
     const MASKS: [[u8; WINDOW]; 2] = [[u8::MAX; WINDOW], [0; WINDOW]];
-    let mask = &MASKS.as_flattened()[(WINDOW - columns as usize) % WINDOW..][..WINDOW];
-    (0..WINDOW).fold(0_u8, |all, column| all.wrapping_add(sums[column] & mask[column])).into()
+    // If the compiler knew the mask, it would pick the columns out one by one.
+    let mask = &MASKS.as_flattened()[WINDOW - black_box(columns) as usize % WINDOW..][..WINDOW];
+    Some((0..WINDOW).fold(0_u8, |all, column| all.wrapping_add(sums[column] & mask[column])).into())
+}
+
+/// The radius of a neighbourhood, if it can be [counted as a block](count_in_small_block).
+#[inlined]
+fn small_square<T>(around: Neighbourhood) -> Option<u32> {
+    let Neighbourhood::Moore(radius) = around else { return None };
+    (size_of::<T>() == 1 && radius < WINDOW as u32 / 2).then_some(radius)
 }
 
 /// How many values in an area equal `wanted`.
@@ -159,6 +182,12 @@ fn count_in_area<T: LayerValue>(
     around: Neighbourhood,
     wanted: T,
 ) -> usize {
+    let block = small_square::<T>(around).and_then(|radius| lattice.block(centre, radius));
+    if let Some(count) =
+        block.and_then(|it| count_in_small_block(values, lattice.width, it, wanted))
+    {
+        return count;
+    }
     let count = |run: &[Cell<T>]| run.iter().filter(|value| value.get() == wanted).count();
     lattice
         .area(centre, around)
@@ -197,7 +226,7 @@ impl<'a> GridView<'a> {
         };
         let Some((cell, agent)) = self.locate(at) else { return T::default() };
         access.read_place(head, TypeId::of::<SpaceId>(), cell);
-        reach.set(Some(agent.is_none().into()));
+        reach.set(if agent.is_some() { 1 } else { 2 });
         values[cell as usize].get()
     }
 
@@ -216,18 +245,18 @@ impl<'a> GridView<'a> {
         let Some((_, grid)) = self.opened else { return 0 };
         let (lattice, Neighbourhood::Moore(radius) | Neighbourhood::VonNeumann(radius)) =
             (&grid.lattice, around);
-        reach.set(Some(radius as u8));
+        reach.set((radius as u8).wrapping_add(1));
         if access.is_condition() {
             let cells = lattice.area(centre, around).around();
             cells.for_each(move |cell| access.read_place(head, TypeId::of::<SpaceId>(), cell));
         }
-        let count = if matches!(around, Neighbourhood::Moore(_))
-            && size_of::<T>() == 1
-            && radius < WINDOW as u32 / 2
-            && let Some(block) = lattice.block(centre, radius)
+        let count = if let Some(radius) = small_square::<T>(around)
+            && let Some(block) = lattice.block_without_bottom(centre, radius)
+            && let Some(count) = count_in_small_block(values, lattice.width, block, value)
         {
-            count_in_small_block(values, lattice.width, block, value)
+            count
         } else {
+            core::hint::cold_path();
             count_in_area(values, lattice, centre, around, value)
         };
         count - usize::from(values[centre as usize].get() == value)
@@ -289,43 +318,19 @@ fn update_area<T: LayerValue>(
     change: impl Fn(T) -> T,
 ) {
     let lattice = &grid.lattice;
-    let is_plain =
-        |radius| !head.is_heard.get() && lattice.has_room(lattice.column_and_row(centre), radius);
     match around {
-        Neighbourhood::Moore(1) if is_plain(1) => {
-            update_square::<T, 3>(values, centre, lattice.width, change)
-        }
-        Neighbourhood::Moore(2) if is_plain(2) => {
-            update_square::<T, 5>(values, centre, lattice.width, change)
-        }
         Neighbourhood::Moore(radius)
             if !head.is_heard.get()
-                && let Some(Block { starts, columns }) = lattice.block(centre, radius) =>
+                && let Some(Block { first, last_row, columns }) = lattice.block(centre, radius) =>
         {
-            for start in starts.step_by(lattice.width as usize) {
-                let row = (start..start + columns).filter(|&cell| cell != centre);
-                row.for_each(|cell| values[cell as usize].update(&change));
+            let (kept, stride) = (centre as usize, lattice.width as usize);
+            for start in (first as usize..last_row as usize + 1).step_by(stride) {
+                let row = (start..).zip(&values[start..][..columns as usize]);
+                row.filter(|&(cell, _)| cell != kept).for_each(|(_, value)| value.update(&change));
             }
         }
         _ => lattice.area(centre, around).around().for_each(|cell| {
             replace(access, (grid, head), values, cell, change(values[cell as usize].get()));
         }),
-    }
-}
-
-/// Changes the values of a square but its centre. With a constant side, that is straight-line code.
-#[inlined]
-fn update_square<T: Copy, const SIDE: usize>(
-    values: &[Cell<T>],
-    centre: u32,
-    stride: u32,
-    change: impl Fn(T) -> T,
-) {
-    let first = centre as usize - SIDE / 2 * (stride as usize + 1);
-    for row in 0..SIDE {
-        let cells = &values[first + row * stride as usize..][..SIDE];
-        for column in (0..SIDE).filter(|&column| (row, column) != (SIDE / 2, SIDE / 2)) {
-            cells[column].update(&change);
-        }
     }
 }

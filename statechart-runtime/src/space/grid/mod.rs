@@ -127,9 +127,7 @@ impl<'a> GridView<'a> {
     fn locate(self, place: impl Place<(i32, i32)>) -> Option<(u32, Option<AgentSlot>)> {
         let (access, grid) = self.opened?;
         match place.site().0 {
-            Ok(cell) => {
-                Some((grid.lattice.inside(cell).or_else(|| grid.admit(access, cell, None))?, None))
-            }
+            Ok(cell) => Some((grid.number(access, cell, None)?, None)),
             Err(id) => {
                 let slot = self.live_slot(id)?;
                 let number = self
@@ -299,10 +297,10 @@ impl GridControl<'_> {
     pub fn place<A: Agent>(self, agent: AgentId<A>, cell: (i32, i32)) {
         let Some((access, grid)) = self.opened else { return };
         let Some(slot) = self.live_slot(agent.raw) else { return };
-        let is_placed = grid.lattice.inside(cell).is_some_and(|cell| {
-            grid.quiet_agents(slot.of_type).is_some_and(|mut own| own.put_in_room(slot.index, cell))
+        let placed = grid.quietly(slot.of_type, |own| {
+            own.put_in_room(slot.index, grid.lattice.inside(cell)?).then_some(())
         });
-        if !is_placed {
+        if placed.is_none() {
             core::hint::cold_path();
             grid.place::<A>(access, slot, cell);
         }
@@ -330,7 +328,9 @@ impl GridControl<'_> {
         around: Neighbourhood,
     ) -> Option<(i32, i32)> {
         let ((_, grid), (centre, _)) = (self.opened?, self.locate(centre)?);
-        Some(grid.lattice.random_cell_around(centre, around, self.dice)?.1)
+        let key = self.dice.fork();
+        (grid.lattice.first_try(centre, around, key).map(|(_, cell)| cell))
+            .or_else(|| Some(self.cell(grid.lattice.random_cell_around(centre, around, key)?)))
     }
 
     /// Moves an agent to any of the [cells around](GridView::cells_around) it that has room, and gives
@@ -341,21 +341,17 @@ impl GridControl<'_> {
         around: Neighbourhood,
     ) -> Option<(i32, i32)> {
         let ((access, grid), slot) = (self.opened?, self.live_slot(agent.raw)?);
-        if let Some(mut own) = grid.quiet_agents(slot.of_type)
-            && let Some(from) = own.place_of(slot.index)
-        {
-            let (number, cell) = grid.lattice.random_cell_around(from, around, self.dice)?;
+        let key = self.dice.fork();
+        let walked = grid.quietly(slot.of_type, |own| {
+            let from = own.place_of(slot.index)?;
+            let (number, cell) = grid.lattice.first_try(from, around, key)?;
             own.shift(slot.index, from, number);
-            return Some(cell);
-        }
-        core::hint::cold_path();
-        let from = self.locate(agent)?.0;
-        let cell = if grid.is_exclusive {
-            self.cell(grid.random_empty_cell_around(from, around, self.dice.fork())?)
-        } else {
-            grid.lattice.random_cell_around(from, around, self.dice)?.1
-        };
-        grid.place::<A>(access, slot, cell).map(|()| cell)
+            Some(cell)
+        });
+        walked.or_else(|| {
+            core::hint::cold_path();
+            grid.walk::<A>(access, slot, around, key)
+        })
     }
 
     /// Any empty cell, in constant time.
@@ -381,10 +377,11 @@ impl GridControl<'_> {
         let ((access, grid), (cell, _)) = (self.opened?, self.locate(at)?);
         let mut agents = grid.agents();
         let of = agents.of_mut::<B>()?;
-        let index = *match of.agents.ordered().at(cell) {
-            [] => return None,
-            there => self.dice.choose(there)?,
-        };
+        let lists = of.agents.ordered();
+        if lists.count(cell) == 0 {
+            return None;
+        }
+        let index = *self.dice.choose(lists.at(cell))?;
         Some(AgentId::new(access.id(AgentSlot { of_type: of.index, index })))
     }
 
