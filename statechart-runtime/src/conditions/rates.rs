@@ -8,6 +8,7 @@ use core::any::TypeId;
 
 use slab::Slab;
 
+use super::group::Group;
 use super::{Armed, Conditions, GroupKey, Owner, Reads, Test, Tests, Turn, WatchKey, WatchRef};
 use crate::agent::Dice;
 use crate::agent::id::AgentSlot;
@@ -155,6 +156,16 @@ impl Conditions {
     #[inline]
     pub fn redraw(&mut self, key: WatchKey) {
         self.undrawn.push(WatchRef { since: self.tests.watches[key.index()].since, key });
+    }
+
+    pub fn redraw_all(&mut self) {
+        for Group { hazard, .. } in &mut self.tests.groups {
+            (hazard.thresholds, hazard.lowest) = Default::default();
+        }
+        let rates = self.tests.watches.iter().filter(|(_, armed)| armed.watch.is_rate);
+        self.undrawn.extend(
+            rates.map(|(key, armed)| WatchRef { since: armed.since, key: WatchKey::at(key) }),
+        );
     }
 
     /// The trigger of a watch that is a rate, and its last value.

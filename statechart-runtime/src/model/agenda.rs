@@ -317,7 +317,11 @@ impl Agenda {
     }
 
     pub fn enqueue(&self, event: Event) {
-        let Entry { time, order, index, extra } = event.at(self.now(), Sequence(0));
+        self.enqueue_numbered(event, Sequence(0));
+    }
+
+    pub fn enqueue_numbered(&self, event: Event, sequence: Sequence) {
+        let Entry { time, order, index, extra } = event.at(self.now(), sequence);
         if self.has_queued() {
             self.join_tail(order, index, extra);
         } else {

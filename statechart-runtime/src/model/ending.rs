@@ -21,7 +21,7 @@ impl<W: 'static> Model<W> {
 
     /// Changes every random stream from now on. Models with one past have independent futures for
     /// different numbers, and the same for the same. What has been drawn, such as a delay that is
-    /// running, belongs to the past.
+    /// running, belongs to the past. Rates and Poisson arrivals have no memory, and draw again.
     pub fn reseed(&mut self, future: u64) {
         let salt = self.sim.seeds.reseed(future);
         let state = &mut self.sim.state;
@@ -30,6 +30,7 @@ impl<W: 'static> Model<W> {
             row.set_key(row.key().derive(salt.0));
         }
         state.reseed_rounds(salt);
+        state.redraw_rates();
         extensions::reseed(state, salt);
     }
 }

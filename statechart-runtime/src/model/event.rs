@@ -75,6 +75,7 @@ pub(crate) enum Command {
 #[cfg(feature = "process")]
 #[derive(Clone, Copy)]
 pub(crate) enum ProcessEvent {
+    /// Polls a process: for its first step, or so that it sees that something has changed.
     Start(TaskId),
     /// A delay ends. The entry has the wait's sequence number.
     Wake(TaskId),
@@ -93,8 +94,10 @@ pub(crate) enum ProcessEvent {
 #[cfg(feature = "process")]
 #[derive(Clone, Copy)]
 pub(crate) enum Notice {
-    /// A process has lost units to pre-emption, or no longer waits to have them back.
-    Preemption(TaskId),
+    /// A request of a process has been pre-empted.
+    Loss(u32),
+    /// A process no longer waits to have some units back.
+    Regain(TaskId),
     /// A store or tank has changed, so a waiter may be able to go on.
     Offer(u32),
     /// A flowing tank reaches a level that is awaited.
@@ -138,11 +141,12 @@ impl Event {
                 ProcessEvent::Mail(slot) => (11, slot, 0),
                 ProcessEvent::Release(request) => (12, no_agent(request), 0),
                 ProcessEvent::Notice(notice) => match notice {
-                    Notice::Preemption(task) => (15, no_agent(task.0), 0),
+                    Notice::Regain(task) => (15, no_agent(task.0), 0),
                     Notice::Offer(stock) => (15, no_agent(stock), 1),
                     Notice::Alarm(stock) => (15, no_agent(stock), 2),
                     Notice::Step => (15, no_agent(0), 3),
-                    Notice::Joined(slot) => (15, slot, 4),
+                    Notice::Loss(request) => (15, no_agent(request), 4),
+                    Notice::Joined(slot) => (15, slot, 5),
                 },
             },
             Self::Command(slot, generation, command) => {
@@ -177,10 +181,11 @@ impl Event {
             12 => Self::Process(ProcessEvent::Release(index)),
             #[cfg(feature = "process")]
             15 => Self::Process(ProcessEvent::Notice(match extra {
-                0 => Notice::Preemption(TaskId(index)),
+                0 => Notice::Regain(TaskId(index)),
                 1 => Notice::Offer(index),
                 2 => Notice::Alarm(index),
                 3 => Notice::Step,
+                4 => Notice::Loss(index),
                 _ => Notice::Joined(slot),
             })),
             13 => Self::Rounds,

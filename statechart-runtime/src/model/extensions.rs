@@ -219,7 +219,8 @@ fn run_notice(
 ) -> StepResult<Option<Entry>> {
     let state = &simulation.state;
     match notice {
-        Notice::Preemption(task) => executor(simulation).update_pause(simulation, task)?,
+        Notice::Loss(request) => executor(simulation).note_loss(simulation, RequestId(request))?,
+        Notice::Regain(task) => executor(simulation).note_regain(simulation, task)?,
         Notice::Offer(_) => return executor(simulation).run_while_processes(simulation, entry),
         Notice::Alarm(stock) => Stocks::sound_alarm(state, stock, &entry),
         Notice::Step => resource::take_step(state, entry.time),
@@ -310,7 +311,7 @@ pub(super) fn report_missed(state: &ModelState, owner: Owner) -> Halt {
 pub(super) fn reseed(state: &ModelState, salt: StreamKey) {
     #[cfg(feature = "process")]
     if let Some(executor) = state.extensions.executor.get() {
-        executor.tasks.reseed(salt);
+        executor.reseed(state, salt);
     }
 }
 

@@ -51,6 +51,16 @@ pub(crate) fn snap(time: f64, now: f64) -> f64 {
     point_near(time).map_or(time, |point| if point < now { now } else { point })
 }
 
+/// The length of time from one time to a later one, which is on the grid if both are.
+#[cfg(all(feature = "process", feature = "stats"))]
+pub(crate) fn between(earlier: f64, later: f64) -> f64 {
+    if point_near(earlier).is_none() || point_near(later).is_none() {
+        return later - earlier;
+    }
+    let points = if later < FINE.1 { FINE.0 } else { COARSE.0 };
+    round((later - earlier) * points) / points
+}
+
 /// How far below zero rounding alone can take a time minus the clock.
 #[inline]
 pub(super) fn rounding(now: f64) -> f64 {

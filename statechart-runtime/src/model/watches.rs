@@ -56,6 +56,11 @@ impl ModelState {
         }
     }
 
+    pub(super) fn redraw_rates(&self) {
+        self.conditions.borrow_mut().redraw_all();
+        self.look_at_watches();
+    }
+
     /// Idle watches see no end of an instant, so now and then they are given one to be audited in.
     pub(super) fn call_for_audit(&self) {
         if self.conditions.borrow_mut().call_for_audit() {

@@ -3,7 +3,10 @@
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
+use core::future::poll_fn;
 use core::panic::Location;
+use core::pin::Pin;
+use core::task::Poll;
 
 use rand::distr::Distribution;
 
@@ -21,6 +24,8 @@ type NextTime = Box<dyn FnMut(Dice<'_>, &ModelState) -> Result<f64, ErrorKind>>;
 #[must_use = "nobody arrives until this is given to `Model::arrivals`"]
 pub struct Arrivals {
     next_time: NextTime,
+    /// It is a Poisson process, so the next time can be drawn again at any moment.
+    is_memoryless: bool,
     count: u64,
     last_time: f64,
     name: String,
@@ -29,7 +34,7 @@ pub struct Arrivals {
 impl Arrivals {
     /// Exponential gaps with this mean, which is a Poisson process. The first comes after one gap.
     pub fn exponential(mean_gap: f64) -> Self {
-        Self::new(move |dice, state| {
+        Self::poisson(move |dice, state| {
             let gap = dice.exponential(mean_gap, |bad| _ = state.fail(None, bad));
             state.agenda.time_after(Delay::Units(gap))
         })
@@ -66,15 +71,27 @@ impl Arrivals {
     /// A Poisson process whose rate, in arrivals for each unit of time, follows a schedule exactly.
     pub fn scheduled(rates: Schedule) -> Self {
         let checked = rates.check_rates();
-        Self::new(move |dice, state| {
+        Self::poisson(move |dice, state| {
             let time = rates.reach(state.now(), dice.unit_exponential(), checked.clone()?);
             state.agenda.time_at(time)
         })
     }
 
+    fn poisson(
+        next: impl FnMut(Dice<'_>, &ModelState) -> Result<f64, ErrorKind> + 'static,
+    ) -> Self {
+        Self { is_memoryless: true, ..Self::new(next) }
+    }
+
     fn new(next: impl FnMut(Dice<'_>, &ModelState) -> Result<f64, ErrorKind> + 'static) -> Self {
         let next_time = Box::new(next);
-        Self { next_time, count: u64::MAX, last_time: f64::INFINITY, name: String::new() }
+        Self {
+            next_time,
+            is_memoryless: false,
+            count: u64::MAX,
+            last_time: f64::INFINITY,
+            name: String::new(),
+        }
     }
 
     /// Derives the random streams of these arrivals and their customers from a name, and not from
@@ -109,14 +126,27 @@ impl<W: 'static> Model<W> {
                 return p.handle.executor.fail(ErrorKind::BadTime(arrivals.last_time));
             }
             let last_time = time::snap(arrivals.last_time, 0.0).min(f64::MAX);
-            for _ in 0..arrivals.count {
-                let next = (arrivals.next_time)(p.rng(), &p.handle.executor.borrow_model().state);
-                match next {
-                    Ok(time) if time <= last_time => p.wait(Reach(time)).await,
+            let (executor, is_memoryless) = (&p.handle.executor, arrivals.is_memoryless);
+            executor.memoryless.borrow_mut().extend(is_memoryless.then_some(p.handle.task.id));
+            while arrivals.count > 0 {
+                let next = (arrivals.next_time)(p.rng(), &executor.borrow_model().state);
+                let mut wait = p.wait(Reach(match next {
+                    Ok(time) if time <= last_time => time,
+                    Ok(_) if is_memoryless => f64::INFINITY,
                     Ok(_) => return,
-                    Err(bad) => return p.handle.executor.fail(bad),
+                    Err(bad) => return executor.fail(bad),
+                }));
+                let reseedings = executor.reseedings.get();
+                let has_arrived = poll_fn(|context| {
+                    if is_memoryless && executor.reseedings.get() != reseedings {
+                        return Poll::Ready(false);
+                    }
+                    Pin::new(&mut wait).poll(context).map(|()| true)
+                });
+                if has_arrived.await {
+                    arrivals.count -= 1;
+                    p.process_from(origin, customer.clone());
                 }
-                p.process_from(origin, customer.clone());
             }
         });
     }

@@ -14,6 +14,7 @@ use core::task::Poll;
 
 use slab::Slab;
 
+use super::task::Task;
 use super::{Executor, Process, launch};
 use crate::agent::future::{Awaited, Phase};
 use crate::agent::id::AgentSlot;
@@ -55,7 +56,7 @@ pub fn await_process<A: MachineAgent, T: 'static>(
         let all = &p.handle.executor.awaited;
         let result = {
             let mut body = pin!(async move { body(p).await });
-            let step = poll_fn(|context| match all.goes_on(key, p.handle.task.id) {
+            let step = poll_fn(|context| match all.goes_on(key, &p.handle.task) {
                 true => body.as_mut().poll(context).map(Some),
                 false => Poll::Ready(None),
             });
@@ -74,22 +75,15 @@ impl AwaitedProcesses {
         self.0.borrow_mut()[key as usize].waiter = Some((agent, trigger));
     }
 
-    /// The agent whose chart awaits a process, if any does.
-    #[cfg(feature = "replay")]
-    pub fn waiter_for(&self, task: TaskId) -> Option<AgentSlot> {
-        let records = self.0.try_borrow().ok()?;
-        let is_its = |record: &&Record| matches!(record.stage, Stage::Running(own) if own == task);
-        Some(records.iter().map(|(_, record)| record).find(is_its)?.waiter?.0)
-    }
-
     /// Whether a process is to take a step. If not, it is forgotten.
-    fn goes_on(&self, key: usize, task: TaskId) -> bool {
+    fn goes_on(&self, key: usize, task: &Task) -> bool {
         let mut records = self.0.borrow_mut();
         if let Stage::Cancelled(_) = records[key].stage {
             records.remove(key);
             return false;
         }
-        records[key].stage = Stage::Running(task);
+        records[key].stage = Stage::Running(task.id);
+        task.awaited_by.set(records[key].waiter.map(|(agent, _)| agent));
         true
     }
 

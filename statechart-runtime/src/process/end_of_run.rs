@@ -96,9 +96,11 @@ impl Executor {
     /// Whether a process waits for a grant, and nothing else could resume it.
     fn needs_grant(&self, task: &Task, graph: &WaitGraph) -> bool {
         let endless = self.endless_delays.borrow();
-        let mut waits = task.open_waits().filter(|wait| !endless.contains(wait)).peekable();
+        let paused: BTreeSet<_> = self.paused_waits(task).into_iter().collect();
+        let is_live = |wait: &u64| !endless.contains(wait) && !paused.contains(wait);
+        let mut waits = task.open_waits().filter(is_live).peekable();
         task.state.get() == TaskState::Live
-            && waits.peek().is_some()
+            && (waits.peek().is_some() || !paused.is_empty() && self.pause_of(task).is_some())
             && waits.all(|sequence| graph.is_request(WaitId { task: task.id, sequence }))
     }
 }

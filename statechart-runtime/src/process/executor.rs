@@ -18,10 +18,12 @@ use super::tasks::Tasks;
 use super::wakers::{OwnWakers, TaskWaker};
 use crate::agent::ErrorKind;
 use crate::agent::id::AgentSlot;
+use crate::agent::random::StreamKey;
 use crate::conditions::WatchKey;
 use crate::engine::Halt;
 use crate::model::{
-    EndOfInstant, ListenerKey, ModelState, Pending, Simulation, TaskId, WaitId, flags,
+    EndOfInstant, Event, ListenerKey, ModelState, Pending, ProcessEvent, Simulation, TaskId,
+    WaitId, flags,
 };
 use crate::resource::{Activity, RequestId, Resources, report};
 use crate::storage::Map;
@@ -61,6 +63,9 @@ pub(crate) struct Executor {
     /// The epoch in which a process last had its turn at a store or tank.
     pub(super) moved_goods_in: Cell<u64>,
     pub(super) pauses: RefCell<Map<TaskId, Pause>>,
+    /// The processes that draw again when the model is reseeded, and how often it has been.
+    pub(super) memoryless: RefCell<Vec<TaskId>>,
+    pub(super) reseedings: Cell<u64>,
     /// A timeline shows when processes start and end.
     pub is_traced: Cell<bool>,
     /// The running process has dropped an allocation that it never held across a wait.
@@ -135,6 +140,20 @@ impl Executor {
         self.tasks.iter().filter(|task| task.state.get() != TaskState::Ended).map(|task| task.id)
     }
 
+    /// The agent whose chart awaits a process, if any does.
+    #[inline]
+    pub fn waiter_for(&self, task: TaskId) -> Option<AgentSlot> {
+        self.tasks.get(task).awaited_by.get()
+    }
+
+    pub fn reseed(&self, state: &ModelState, salt: StreamKey) {
+        self.tasks.iter().for_each(|task| task.stream.reseed(salt));
+        self.reseedings.update(|count| count + 1);
+        for &task in self.memoryless.borrow().iter() {
+            state.agenda.enqueue(Event::Process(ProcessEvent::Start(task)));
+        }
+    }
+
     /// Where a process was started.
     pub fn origin(&self, task: TaskId) -> String {
         let origin = self.tasks.get(task).origin.get();
@@ -168,6 +187,8 @@ impl Executor {
             endless_delays: RefCell::default(),
             moved_goods_in: Cell::new(u64::MAX),
             pauses: RefCell::default(),
+            memoryless: RefCell::default(),
+            reseedings: Cell::default(),
             is_traced: Cell::default(),
             has_dropped_at_once: Cell::default(),
             deferred: RefCell::default(),

@@ -1,10 +1,9 @@
 //! Pauses a process while units that it held are pre-empted.
 //!
-//! The process is polled when a pause begins and when it ends. In between, its waits give no
-//! outcome, except its deadlines and `preempted()`, and its delays are off the calendar.
+//! The process is polled at each loss, and when the pause ends. In between, its waits give no outcome,
+//! except its deadlines and `preempted()`. Its delays are off the calendar, and its requests aside.
 
 use alloc::boxed::Box;
-use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::task::Waker;
 
@@ -12,27 +11,38 @@ use super::executor::Executor;
 use super::task::{Task, TaskState};
 use crate::engine::StepResult;
 use crate::model::{Simulation, TaskId};
+use crate::resource::RequestId;
 
 const ORPHAN_PREEMPTED: &str = "an allocation is pre-empted after the process that seized it has \
     ended, so there is nobody to pause; call `p.adopt(&held)` in the process that has it now, or \
     seize it with `.protected()`";
 
-#[derive(Default)]
 pub(super) struct Pause {
-    /// The sequence numbers of the pre-empted requests, which count as open waits of the process.
-    requests: BTreeSet<u64>,
+    /// The sequence number of an open wait that stands for all that is lost.
+    wait: u64,
+    aside: Vec<(RequestId, u64)>,
     /// Those that combinators have polled its waits with.
     wakers: Vec<Waker>,
-    /// When the process began, since its slot may pass to another.
+    /// When the process began, since its task may pass to another.
     born: u64,
+}
+
+impl Pause {
+    /// The waits that only the end of the pause can move on.
+    fn waits(&self) -> impl Iterator<Item = u64> {
+        self.aside.iter().map(|request| request.1).chain([self.wait])
+    }
 }
 
 impl Executor {
     /// If a process lacks units that it held, says whether its delays are to start again.
     pub(super) fn pause_of(&self, task: &Task) -> Option<bool> {
-        let table = self.resources.table.borrow();
-        let own = table.losses(task.id).filter(|loss| loss.owned_since > task.born.get());
-        own.map(|loss| loss.restarts).reduce(|one, other| one | other)
+        self.resources.table.borrow().pause_of(task.as_owner())
+    }
+
+    /// The waits of a process that stand for its pause, or are aside for it.
+    pub(super) fn paused_waits(&self, task: &Task) -> Vec<u64> {
+        self.pauses.borrow().get(&task.id).into_iter().flat_map(Pause::waits).collect()
     }
 
     pub(super) fn wake_after_pause(&self, task: &Task, waker: &Waker) {
@@ -43,34 +53,48 @@ impl Executor {
         }
     }
 
-    /// A process has lost units to pre-emption, has them back, or has given them up.
-    pub fn update_pause(&self, sim: &mut Box<Simulation>, id: TaskId) -> StepResult {
+    /// A request of a process has been pre-empted.
+    pub fn note_loss(&self, sim: &mut Box<Simulation>, request: RequestId) -> StepResult {
+        let (state, mut table) = (&sim.state, self.resources.table.borrow_mut());
+        let Some(task) = table.loser(request).map(|id| self.tasks.get(id)) else { return Ok(()) };
+        if task.state.get() == TaskState::Ended || !table.is_owned_by(request, task.as_owner()) {
+            return Err(state.fail(None, crate::ErrorKind::Misuse(ORPHAN_PREEMPTED)));
+        }
+        let (mut pauses, born) = (self.pauses.borrow_mut(), task.born.get());
+        let pause = pauses.entry(task.id).or_insert_with(|| {
+            let wait = state.agenda.next_sequence().0;
+            task.add_wait(wait);
+            Pause { wait, aside: Vec::new(), wakers: Vec::new(), born: 0 }
+        });
+        if core::mem::replace(&mut pause.born, born) != born {
+            pause.aside = table.set_aside(state, task.as_owner());
+        }
+        drop((table, pauses));
+        task.is_paused.set(true);
+        self.poll_all_waits(sim, task)
+    }
+
+    /// A process has pre-empted units back, or has given them up.
+    pub fn note_regain(&self, sim: &mut Box<Simulation>, id: TaskId) -> StepResult {
         let task = self.tasks.get(id);
-        let (is_live, born) = (task.state.get() != TaskState::Ended, task.born.get());
-        let before = self.pauses.borrow_mut().remove(&id).unwrap_or_default();
-        let mut requests = BTreeSet::new();
-        for loss in self.resources.table.borrow().losses(id) {
-            if is_live && loss.owned_since > born {
-                requests.insert(loss.sequence);
-            } else if !before.requests.contains(&loss.sequence) {
-                return Err(sim.state.fail(None, crate::ErrorKind::Misuse(ORPHAN_PREEMPTED)));
-            }
-        }
-        for &regained in before.requests.difference(&requests) {
-            task.end_wait(regained);
-        }
-        requests
-            .iter()
-            .filter(|&&lost| !task.is_waiting(lost))
-            .for_each(|&lost| task.add_wait(lost));
-        let is_paused = !requests.is_empty();
-        task.is_paused.set(is_paused);
-        if is_paused {
-            self.pauses.borrow_mut().insert(id, Pause { requests, wakers: Vec::new(), born });
-        } else if !is_live || before.born != born {
+        let is_live = task.state.get() != TaskState::Ended;
+        if is_live && self.pause_of(task).is_some() {
             return Ok(());
         }
-        before.wakers.into_iter().for_each(Waker::wake);
+        let Some(pause) = self.pauses.borrow_mut().remove(&id) else { return Ok(()) };
+        task.end_wait(pause.wait);
+        task.is_paused.set(false);
+        for &request in pause.aside.iter().rev() {
+            self.resources.table.borrow_mut().bring_back(&sim.state, request);
+        }
+        if !is_live || pause.born != task.born.get() {
+            return Ok(());
+        }
+        pause.wakers.into_iter().for_each(Waker::wake);
+        self.poll_all_waits(sim, task)
+    }
+
+    fn poll_all_waits(&self, sim: &mut Box<Simulation>, task: &Task) -> StepResult {
         task.open_waits().for_each(|wait| task.wake_combinator(wait));
         self.run_one(sim, task)
     }

@@ -64,8 +64,8 @@ impl<R> Allocation<R> {
         match executor.model.borrow() {
             _ if !Rc::ptr_eq(executor, &self.executor) => executor.fail(ErrorKind::ForeignId),
             Some(sim) => {
-                let born = executor.tasks.get(task).born.get();
-                executor.resources.table.borrow_mut().adopt(&sim.state, self.request, task, born)
+                let owner = executor.tasks.get(task).as_owner();
+                executor.resources.table.borrow_mut().adopt(&sim.state, self.request, owner)
             }
             None => executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
@@ -157,7 +157,7 @@ impl<R> Cause for Grant<R> {
     #[inline(always)]
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
-        let holder = Holder::Process(wait.task);
+        let holder = (Holder::Process(wait.task), executor.waiter_for(wait.task));
         table
             .enqueue(&sim.state, &mut self.0.demand, holder, wait.sequence)
             .map(Registration::Request)
@@ -253,8 +253,8 @@ impl<S: SeizableTogether> Cause for JointGrant<S> {
     type Output = S::Allocations;
 
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
-        let (mut table, holder) =
-            (executor.resources.table.borrow_mut(), Holder::Process(wait.task));
+        let mut table = executor.resources.table.borrow_mut();
+        let holder = (Holder::Process(wait.task), executor.waiter_for(wait.task));
         table
             .enqueue_all(&sim.state, self.0.as_mut(), holder, wait.sequence)
             .map(Registration::Request)

@@ -13,6 +13,7 @@ use super::turns::{Operation, Turn, Visit, awaitable, turn};
 use super::{Process, Wait};
 use crate::agent::ErrorKind;
 use crate::chart::IntoDelay;
+use crate::model::TaskId;
 use crate::resource::{Filter, Items, Need, Rank, Side, Stock, StockId, Store};
 
 impl<W: 'static> Process<W> {
@@ -180,14 +181,29 @@ impl<T: 'static> Operation for Get<T> {
         self.0.clone().map_or(Need::Items(1), |filter| Need::Match(filter, 0.into()))
     }
 
+    /// In a direct hand-over it has to pass over its own process's items.
+    fn has_joined(&mut self, stock: &mut Stock<Items<T>>, _: Rank) {
+        if stock.contents.capacity == 0 {
+            self.0.get_or_insert_with(|| Rc::new(|_| true));
+        }
+    }
+
     #[inline(always)]
     fn attempt(&mut self, stock: &mut Stock<Items<T>>, visit: Visit) -> Option<T> {
-        let item = match &self.0 {
-            None => stock.contents.take_first(),
-            Some(filter) => stock.contents.take_match(filter),
+        let item = if self.0.is_none() && stock.contents.capacity > 0 {
+            stock.contents.take_first()
+        } else {
+            self.take_match(stock, visit.task)
         }?;
         stock.count(Side::Get, visit.now - visit.since);
         Some(item)
+    }
+}
+
+impl<T: 'static> Get<T> {
+    #[inline(never)]
+    fn take_match(&self, stock: &mut Stock<Items<T>>, task: TaskId) -> Option<T> {
+        stock.contents.take_match(self.0.as_deref().unwrap_or(&|_| true), task, &stock.waiters)
     }
 }
 

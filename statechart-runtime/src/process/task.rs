@@ -9,8 +9,10 @@ use core::panic::Location;
 use core::pin::Pin;
 use core::task::{Context, Waker};
 
+use crate::agent::id::AgentSlot;
 use crate::agent::random::Stream;
 use crate::model::{ModelState, TaskId};
+use crate::resource::Owner;
 use crate::storage::Map;
 
 pub(super) const NO_TASK: TaskId = TaskId(u32::MAX);
@@ -81,6 +83,8 @@ pub(super) struct Task {
     pub last_handover: Cell<u64>,
     /// A sequence number before all those of this process, and after those of earlier ones in its slot.
     pub born: Cell<u64>,
+    /// The agent whose chart awaits it. The processes of one task are all awaited, or none is.
+    pub awaited_by: Cell<Option<AgentSlot>>,
     /// It may lack units that it held, so its waits have to ask whether they are held back.
     pub is_paused: Cell<bool>,
 }
@@ -104,12 +108,17 @@ impl Task {
             next_vacant: Cell::new(NO_TASK),
             last_handover: Cell::default(),
             born: Cell::default(),
+            awaited_by: Cell::default(),
             is_paused: Cell::default(),
         })
     }
 
     pub fn shared(&self) -> Rc<Self> {
         self.this.upgrade().unwrap_or_else(|| unreachable!("it is borrowed"))
+    }
+
+    pub fn as_owner(&self) -> Owner {
+        Owner { task: self.id, born: self.born.get(), awaited_by: self.awaited_by.get() }
     }
 
     /// Where the closure of its next process goes, if that is of its type.

@@ -12,7 +12,6 @@ use core::ptr::from_ref;
 use elsa::FrozenVec;
 
 use super::task::{NO_TASK, Task, TaskState};
-use crate::agent::random::StreamKey;
 use crate::model::TaskId;
 use crate::storage::cache::prefetch_range;
 
@@ -112,10 +111,6 @@ impl Tasks {
             prefetch_range(task..task + size_of::<Task>());
             prefetch_range(future.clone());
         }
-    }
-
-    pub fn reseed(&self, salt: StreamKey) {
-        self.iter().for_each(|task| task.stream.reseed(salt));
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Task> {

@@ -13,6 +13,7 @@ use crate::agent::id::RawAgentId;
 use crate::agent::{Agent, AgentId, Cx};
 use crate::engine::Sequence;
 use crate::model::{Event, ProcessEvent, Simulation, WaitId};
+use crate::resource::RequestId;
 use crate::space::{Destination, Goal, Leg, Place, Terrain, halt};
 
 /// Stops its agent when it is dropped.
@@ -23,6 +24,10 @@ struct Journey<'p> {
     speed: f64,
     /// The wait of the trip under way, or `NO_WAIT`.
     trip: Cell<u64>,
+    /// Once it has been paused: any request by which its process held the agent then.
+    pause: Cell<Option<Option<RequestId>>>,
+    /// The agent has gone during a pause, or has been exchanged for another member of its queue.
+    is_abandoned: Cell<bool>,
 }
 
 impl Drop for Journey<'_> {
@@ -39,9 +44,16 @@ struct NextTrip<'j>(&'j Journey<'j>);
 impl Cause for NextTrip<'_> {
     type Output = ();
 
-    fn begin(&mut self, _: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
+    fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let (Journey { agent, goal, speed, trip, .. }, state) = (self.0, &sim.state);
-        let end = goal.set_out(state, Leg { agent: *agent, speed: *speed, wait });
+        if let Some(held) = self.0.pause.take() {
+            let table = executor.resources.table.borrow();
+            let is_exchanged = held.is_some_and(|id| table.granted_by(id) != Some(*agent));
+            self.0.is_abandoned.set(is_exchanged || !goal.is_open_to(state, *agent));
+        }
+        let leg =
+            (!self.0.is_abandoned.get()).then_some(Leg { agent: *agent, speed: *speed, wait });
+        let end = leg.and_then(|leg| goal.set_out(state, leg));
         trip.set(end.map_or(NO_WAIT, |_| wait.sequence));
         let wake = Event::Process(ProcessEvent::Wake(wait.task));
         match end.unwrap_or(state.now()) {
@@ -58,7 +70,12 @@ impl Cause for NextTrip<'_> {
     }
 
     fn pause(&mut self, _: f64, _: bool) -> bool {
-        let Journey { executor, trip, .. } = self.0;
+        let Journey { executor, agent, trip, pause, .. } = self.0;
+        let (table, task) =
+            (executor.resources.table.borrow(), executor.tasks.get(executor.current.get()));
+        pause.set(Some(
+            table.losses(task.as_owner()).find(|&id| table.granted_by(id) == Some(*agent)),
+        ));
         halt(&executor.borrow_model().state, trip.get())
     }
 }
@@ -77,7 +94,8 @@ impl<W: 'static> Process<W> {
     /// wait stops the agent where it is.
     ///
     /// Gives `true` on arrival, and `false` as soon as the agent is placed elsewhere, is removed,
-    /// completes or is despawned on the way.
+    /// completes or is despawned on the way. So it does if the agent is a resource that is
+    /// pre-empted, and the process is given another.
     pub async fn travel<A: Agent, T: Terrain>(
         &self,
         agent: AgentId<A>,
@@ -91,19 +109,15 @@ impl<W: 'static> Process<W> {
     async fn journey(&self, agent: RawAgentId, to: Destination, speed: f64) -> bool {
         let goal = self.with(|cx| to.goal(cx.backend.model()?.state));
         let Some(goal) = goal else { return false };
-        let journey = Journey {
-            executor: &self.handle.executor,
-            agent,
-            goal,
-            speed,
-            trip: Cell::new(NO_WAIT),
-        };
+        let (executor, trip) = (&*self.handle.executor, Cell::new(NO_WAIT));
+        let (pause, is_abandoned) = Default::default();
+        let journey = Journey { executor, agent, goal, speed, trip, pause, is_abandoned };
         loop {
             self.wait(NextTrip(&journey)).await;
             let trip = journey.trip.replace(NO_WAIT);
             let state = &self.handle.executor.borrow_model().state;
             if trip == NO_WAIT {
-                return true;
+                return !journey.is_abandoned.get();
             } else if !halt(state, trip) {
                 return false;
             } else if goal.is_reached(state, agent) {

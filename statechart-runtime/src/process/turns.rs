@@ -7,7 +7,7 @@ use super::executor::{DeferredOp, Executor, Registration};
 use super::task::NO_WAIT;
 use super::wait::{Cause, Registered};
 use crate::agent::ErrorKind;
-use crate::model::{Simulation, WaitId};
+use crate::model::{Simulation, TaskId, WaitId};
 use crate::resource::{Contents, Rank, Side, Stock, StockId, foreign_stock};
 
 /// Something to do to a stock, once that allows it.
@@ -42,6 +42,7 @@ pub(super) trait Operation {
 /// When a process has come to a stock, and with what standing.
 #[derive(Clone, Copy)]
 pub(super) struct Visit {
+    pub task: TaskId,
     pub now: f64,
     /// Infinite until it has had to wait.
     pub since: f64,
@@ -105,7 +106,13 @@ impl Executor {
 
 #[inline(always)]
 pub(super) fn turn<O: Operation>(executor: &Executor, stock: StockId, operation: O) -> Turn<'_, O> {
-    let visit = Visit { now: 0.0, since: f64::INFINITY, priority: 0, rank: None };
+    let visit = Visit {
+        task: executor.current.get(),
+        now: 0.0,
+        since: f64::INFINITY,
+        priority: 0,
+        rank: None,
+    };
     Turn { executor, stock: executor.resources.stocks.get(stock), operation, visit, standing: None }
 }
 

@@ -75,7 +75,7 @@ type AwaitedTasks = BTreeMap<(AgentSlot, TriggerId), TaskId>;
 
 impl Node {
     fn of(table: &ResourceTable, id: RequestId) -> Self {
-        let record @ Record { server, request, holder, .. } = &table.records[id];
+        let record @ Record { server, request, .. } = &table.records[id];
         Self {
             id,
             server: *server,
@@ -84,7 +84,10 @@ impl Node {
             priority: request.priority,
             preempts: request.has(|options| options.preempts),
             is_protected: request.has(|options| options.is_protected),
-            is_exempt: table.holdings.as_ref().is_some_and(|all| all.holds_units((*holder).into())),
+            is_exempt: table
+                .holdings
+                .as_ref()
+                .is_some_and(|all| all.holds_units(record.requester())),
         }
     }
 }
@@ -212,7 +215,8 @@ impl WaitGraph {
     /// Strikes out every request that could end. Shifts and today's capacities play no part, since they
     /// may change.
     fn reduce(&mut self, table: &ResourceTable) {
-        let capacities = table.queues.iter().map(|queue| queue.servers.iter().map(|s| s.largest));
+        let capacities =
+            table.queues.iter().map(|queue| queue.servers.iter().map(|s| i64::from(s.expected)));
         let mut obtainable: Vec<Vec<_>> = capacities.map(Iterator::collect).collect();
         let (mut stuck, mut awaited_by) = (BTreeSet::new(), Map::<_, Vec<_>>::default());
         let (mut lowest_victim, mut could_fit) = (Map::default(), BTreeSet::new());
@@ -220,7 +224,8 @@ impl WaitGraph {
             blocked.awaits.iter().for_each(|&id| awaited_by.entry(id).or_default().push(index));
             stuck.extend(blocked.requests.iter().map(|node| node.id));
             for node in blocked.requests.iter().filter(|node| node.is_granted) {
-                obtainable[node.server.queue.0 as usize][node.server.member.index()] -= node.units;
+                obtainable[node.server.queue.0 as usize][node.server.member.index()] -=
+                    i64::from(node.units);
                 if !node.is_protected {
                     let key = (node.server.queue.0 as usize, node.server.member.index());
                     let lowest = lowest_victim.entry(key).or_insert(node.priority);
@@ -239,7 +244,7 @@ impl WaitGraph {
                 {
                     let units = &mut obtainable[node.server.queue.0 as usize];
                     if node.is_granted {
-                        units[node.server.member.index()] += node.units;
+                        units[node.server.member.index()] += i64::from(node.units);
                     }
                     stuck.remove(&node.id);
                     ended.push(node.id);
@@ -268,7 +273,10 @@ impl WaitGraph {
                         }
                         HeldUp::All => false,
                     };
-                    if has_turn && (node.units <= obtainable[queue][member] || could_preempt) {
+                    // A resource that has closed for good is no deadlock.
+                    let fits = i64::from(node.units) <= obtainable[queue][member]
+                        || node.units > server.expected;
+                    if has_turn && (fits || could_preempt) {
                         could_fit.insert(node.id);
                         let parts = joint.map_or(core::slice::from_ref(&node.id), |parts| parts);
                         if parts.iter().all(|part| could_fit.contains(part)) {

@@ -18,8 +18,8 @@ use super::table::ResourceTable;
 use crate::agent::ErrorKind;
 use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::chart::{StateId, TriggerId, TriggerKind};
-use crate::engine::{Halt, StepResult, Tenure};
-use crate::model::{ModelState, Simulation, Subscription, WaitId};
+use crate::engine::{Halt, Sequence, StepResult, Tenure};
+use crate::model::{Event, ModelState, ProcessEvent, Simulation, Subscription, WaitId};
 use crate::storage::cache::prefetch_range;
 
 const ANSWER_MISSED: &str = "its `should_grant` changed its answer unnoticed; it reads data behind \
@@ -149,6 +149,12 @@ impl Resources {
         Ok(match granted.filter(|_| has_all) {
             // A process that gets its units back has been told by the table.
             None | Some((Holder::Process(_), _, Stage::Preempted)) => None,
+            // Its victims hear first, so that they have stopped what it may want to take over.
+            Some((Holder::Process(task), sequence, _)) if !victims.is_empty() => {
+                let wake = Event::Process(ProcessEvent::Wake(task));
+                sim.state.agenda.enqueue_numbered(wake, Sequence(sequence));
+                None
+            }
             Some((holder, sequence, _)) => notify_holder(&sim.state, &holder, sequence),
         })
     }

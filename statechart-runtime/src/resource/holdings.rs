@@ -10,27 +10,10 @@ use core::ops::Bound;
 use super::activity::Holder;
 use super::chains::{Chains, Head};
 use super::members::Member;
-use super::records::{Record, ServerId, Stage};
+use super::records::{Record, Requester, ServerId, Stage};
 use super::request::RequestId;
-use crate::agent::id::AgentSlot;
 use crate::model::TaskId;
 use crate::storage::Map;
-
-/// A process, or an agent with all its states.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Requester {
-    Process(TaskId),
-    Agent(AgentSlot),
-}
-
-impl From<Holder> for Requester {
-    fn from(holder: Holder) -> Self {
-        match holder {
-            Holder::Process(task) => Self::Process(task),
-            Holder::State(slot, _) => Self::Agent(slot),
-        }
-    }
-}
 
 /// A holder that could be pre-empted, after its priority.
 pub(super) type Victim = (i32, RequestId);
@@ -51,25 +34,35 @@ pub(super) struct Details {
 struct Account {
     /// How many of its requests have been granted.
     held: u32,
+    /// Those that wait, for the first time or again.
     waiting: Head,
-    preempted: Head,
 }
 
-impl Account {
-    fn list_for(&mut self, stage: Stage) -> &mut Head {
-        if stage == Stage::Preempted { &mut self.preempted } else { &mut self.waiting }
-    }
+/// The pre-empted requests that have been made from one task.
+#[derive(Clone, Copy, Default)]
+struct Losses {
+    newest: Head,
+    /// How many of them are `restarting`.
+    restarting: u32,
+}
+
+/// The holders of one priority.
+#[derive(Default)]
+struct Class {
+    served_last: Head,
+    units: u64,
 }
 
 #[derive(Default)]
 pub(super) struct Holdings {
     details: Vec<Details>,
     accounts: Map<Requester, Account>,
-    /// The lists of the accounts.
-    ungranted: Chains,
+    waiting_lists: Chains,
+    losses: Map<TaskId, Losses>,
+    loss_lists: Chains,
     /// The unprotected holders of each member by priority, and under `Member::ANY` those of a whole
     /// shared queue.
-    victims: Map<ServerId, BTreeMap<i32, Head>>,
+    victims: Map<ServerId, BTreeMap<i32, Class>>,
     /// The lists of members, and those of whole queues.
     victim_lists: [Chains; 2],
 }
@@ -102,26 +95,38 @@ impl Holdings {
     }
 
     /// The requests of one requester that wait, for the first time or again.
-    pub fn ungranted(&self, who: Requester) -> impl Iterator<Item = RequestId> {
-        let Account { waiting, preempted, .. } = self.account(who);
-        self.ungranted.starting_at(waiting).chain(self.ungranted.starting_at(preempted))
+    pub fn waiting(&self, who: Requester) -> impl Iterator<Item = RequestId> {
+        self.waiting_lists.starting_at(self.account(who).waiting)
     }
 
-    pub fn preempted(&self, who: Requester) -> impl Iterator<Item = RequestId> {
-        self.ungranted.starting_at(self.account(who).preempted)
+    /// The pre-empted requests of a task, and whether any is `restarting`.
+    pub fn losses(&self, task: TaskId) -> (impl Iterator<Item = RequestId>, bool) {
+        let Losses { newest, restarting } = self.losses.get(&task).copied().unwrap_or_default();
+        (self.loss_lists.starting_at(newest), restarting > 0)
     }
 
     /// A request begins to wait. Says whether its requester holds units.
     pub fn join(&mut self, id: RequestId, record: &Record) -> bool {
-        let account = self.accounts.entry(record.holder.into()).or_default();
-        self.ungranted.push(account.list_for(record.stage), id);
+        if let (Stage::Preempted, Holder::Process(task)) = (record.stage, record.holder) {
+            let losses = self.losses.entry(task).or_default();
+            self.loss_lists.push(&mut losses.newest, id);
+            losses.restarting += u32::from(record.request.has(|options| options.restarts));
+        }
+        let account = self.accounts.entry(record.requester()).or_default();
+        self.waiting_lists.push(&mut account.waiting, id);
         account.held > 0
     }
 
     /// A request no longer waits.
     pub fn leave(&mut self, id: RequestId, record: &Record) {
-        if let Some(account) = self.accounts.get_mut(&Requester::from(record.holder)) {
-            self.ungranted.remove(account.list_for(record.stage), id);
+        if let (Stage::Preempted, Holder::Process(task)) = (record.stage, record.holder)
+            && let Some(losses) = self.losses.get_mut(&task)
+        {
+            self.loss_lists.remove(&mut losses.newest, id);
+            losses.restarting -= u32::from(record.request.has(|options| options.restarts));
+        }
+        if let Some(account) = self.accounts.get_mut(&record.requester()) {
+            self.waiting_lists.remove(&mut account.waiting, id);
         }
     }
 
@@ -130,7 +135,7 @@ impl Holdings {
     pub fn count(&mut self, who: Requester, is_held: bool) -> bool {
         let account = self.accounts.entry(who).or_default();
         account.held = if is_held { account.held + 1 } else { account.held - 1 };
-        account.held == u32::from(is_held) && account.waiting.or(account.preempted).is_some()
+        account.held == u32::from(is_held) && account.waiting.is_some()
     }
 
     /// The keys of `victims` that a granted request is under, each with its place in `victim_lists`.
@@ -145,19 +150,22 @@ impl Holdings {
     pub fn add_victim(&mut self, id: RequestId, record: &Record, is_shared: bool) {
         self.details_mut(id).granted_by = record.server.member;
         for (list, key) in Self::victim_keys(record, is_shared) {
-            let head = self.victims.entry(key).or_default().entry(record.request.priority);
-            self.victim_lists[list].push(head.or_default(), id);
+            let by_priority = self.victims.entry(key).or_default();
+            let class = by_priority.entry(record.request.priority).or_default();
+            self.victim_lists[list].push(&mut class.served_last, id);
+            class.units += u64::from(record.request.units);
         }
     }
 
     pub fn remove_victim(&mut self, id: RequestId, record: &Record, is_shared: bool) {
         for (list, key) in Self::victim_keys(record, is_shared) {
             if let Some(by_priority) = self.victims.get_mut(&key)
-                && let Entry::Occupied(mut head) = by_priority.entry(record.request.priority)
+                && let Entry::Occupied(mut class) = by_priority.entry(record.request.priority)
             {
-                self.victim_lists[list].remove(head.get_mut(), id);
-                if head.get().is_none() {
-                    head.remove();
+                self.victim_lists[list].remove(&mut class.get_mut().served_last, id);
+                class.get_mut().units -= u64::from(record.request.units);
+                if class.get().units == 0 {
+                    class.remove();
                 }
             }
         }
@@ -166,7 +174,7 @@ impl Holdings {
     /// The next holder of a member, or of any member, that could be pre-empted: the lowest come
     /// first, and among equals the one served last.
     pub fn next_victim(&self, of: ServerId, after: Option<Victim>) -> Option<Victim> {
-        let (&priority, &head) = match after {
+        let (&priority, class) = match after {
             None => self.victims.get(&of)?.first_key_value()?,
             Some((priority, id)) => {
                 if let Some(equal) =
@@ -180,7 +188,17 @@ impl Holdings {
                     .next()?
             }
         };
-        Some((priority, head?))
+        Some((priority, class.served_last?))
+    }
+
+    /// Whether the holders below a priority have this many units among them.
+    pub fn has_units_below(&self, of: ServerId, priority: i32, units: u64) -> bool {
+        let lower = self.victims.get(&of).into_iter().flat_map(|all| all.range(..priority));
+        let mut found = 0;
+        lower.map(|(_, class)| class.units).any(|more| {
+            found += more;
+            found >= units
+        })
     }
 
     /// All of them. Each is looked for only when it is asked for.

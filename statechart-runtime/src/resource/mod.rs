@@ -10,6 +10,7 @@ mod chains;
 mod deadlock;
 mod grants;
 mod holdings;
+mod losses;
 mod members;
 mod order;
 mod queue;
@@ -33,13 +34,14 @@ pub(crate) use self::activity::{Activity, Holder, Subject, Tracer, report};
 pub(crate) use self::deadlock::WaitGraph;
 pub(crate) use self::grants::Resources;
 use self::grants::{active_triggers, subscription};
+pub(crate) use self::losses::Owner;
 pub(crate) use self::order::{Rank, ServiceOrder};
 use self::records::ServerId;
 use self::request::Target;
 pub use self::request::{AgentResource, Queue, Request, Seizable, SeizableParts, Seize};
 pub(crate) use self::request::{Demand, RequestId, for_each_tuple};
 pub use self::schedule::Schedule;
-pub(crate) use self::schedule::take_step;
+pub(crate) use self::schedule::{Step, take_step};
 pub use self::server::CapacityRule;
 use self::server::{Hooks, Server};
 pub(crate) use self::stock::{Contents, Stock, StockId, Stocks, foreign_stock};
@@ -210,7 +212,7 @@ impl<'a> Resource<'a> {
         found.map_err(|kind| backend.fail(kind)).unwrap_or(Self(None))
     }
 
-    fn read<T: Default>(self, value: impl FnOnce(&Server) -> T) -> T {
+    pub(crate) fn read<T: Default>(self, value: impl FnOnce(&Server) -> T) -> T {
         self.0.map_or_else(T::default, |found| {
             let table = found.resources.table.borrow();
             let queue = table.queue(found.server.queue);
@@ -290,12 +292,7 @@ impl ResourceControl<'_> {
         self.restaff(|server| server.rule = rule);
     }
 
-    /// Its capacity is going to be this, so a request of that size is no error.
-    pub(crate) fn expect_capacity(self, capacity: u32) {
-        self.restaff(|server| server.largest = server.largest.max(capacity));
-    }
-
-    fn restaff(self, change: impl FnOnce(&mut Server)) {
+    pub(crate) fn restaff(self, change: impl FnOnce(&mut Server)) {
         if let Some(found) = self.0.0 {
             found.resources.table.borrow_mut().restaff(found.state, found.server, change);
         }
@@ -359,7 +356,7 @@ impl<'a, S: Scope> View<'a, S> {
 pub fn seize<A: MachineAgent>(cx: &Cx<'_, A>, what: impl SeizableParts) -> Claim {
     let mut parts = what.into_parts();
     let Some(model) = cx.backend.model_for("`seize`") else { return Claim(None) };
-    let (state, holder) = (model.state, Holder::State(model.me().slot(), TriggerId(0)));
+    let (state, holder) = (model.state, (Holder::State(model.me().slot(), TriggerId(0)), None));
     let request = Resources::existing(state).ok_or(NOT_A_RESOURCE).and_then(|all| {
         let (mut table, sequence) = (all.table.borrow_mut(), state.agenda.next_sequence().0);
         match parts.as_mut() {
@@ -386,6 +383,10 @@ impl<A: Agent> Cx<'_, A> {
         let Some(model) = self.backend.model_for("`release`") else { return };
         let (state, slot) = (model.state, model.me().slot());
         let Some((trigger, part, _)) = held_by(state, slot, |id| id == resource.raw) else {
+            // Work that is restored after a pre-emption runs its entry blocks again.
+            if has_been_preempted(state, slot) {
+                return;
+            }
             return model
                 .fail(ErrorKind::Misuse("`release` names a resource that no active state holds"));
         };
@@ -403,6 +404,14 @@ impl<A: Agent> Cx<'_, A> {
         drop(table);
         resources.withdraw(state, part);
     }
+}
+
+/// Whether the `seize` of any of an agent's active states has lost units.
+fn has_been_preempted(state: &ModelState, slot: AgentSlot) -> bool {
+    let table = &*Resources::of(state).table.borrow();
+    let requests = active_triggers(state, slot).filter_map(|(_, id)| id);
+    let mut parts = requests.flat_map(|id| table.parts(id));
+    table.holdings.as_ref().is_some_and(|all| parts.any(|id| all.details(id).was_preempted))
 }
 
 /// The innermost of an agent's granted requests whose resource is `wanted`, with its trigger.

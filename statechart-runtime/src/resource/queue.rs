@@ -210,6 +210,7 @@ impl WaitQueue {
     ) -> bool {
         let Server { staffed, largest, .. } = self.servers[member.index()];
         self.change_server::<false, _>(state, member, |server| server.restaff(state.now(), change));
+        self.expect_followers();
         let server = &mut self.servers[member.index()];
         if server.largest > largest {
             self.largest_capacity = self.largest_capacity.max(server.largest);
@@ -231,6 +232,9 @@ impl WaitQueue {
             self.count_grant::<BARE>(state, record.request.made_at);
         }
         (record.server.member, record.stage) = (member, Stage::Held);
+        if !BARE {
+            record.since = state.now();
+        }
         self.change_server::<BARE, _>(
             state,
             member,
@@ -250,7 +254,7 @@ impl WaitQueue {
         }
         #[cfg(feature = "stats")]
         if let Some(waiting_times) = self.waiting_times.filter(|_| !BARE) {
-            waiting_times.feed(state, state.now() - made_at);
+            waiting_times.feed(state, crate::model::time::between(made_at, state.now()));
         }
     }
 

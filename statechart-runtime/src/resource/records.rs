@@ -7,6 +7,7 @@ use super::activity::Holder;
 use super::members::{Lane, Member};
 use super::order::Rank;
 use super::request::{Demand, QueueId, Request, RequestId, SharedOptions};
+use crate::agent::id::AgentSlot;
 use crate::model::TaskId;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -15,11 +16,23 @@ pub(super) struct ServerId {
     pub member: Member,
 }
 
+/// A process, or an agent with all its states and the processes that they await.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Requester {
+    Process(TaskId),
+    Agent(AgentSlot),
+}
+
+/// A holder, and if that is a process, the agent whose chart awaits it.
+pub(super) type Asker = (Holder, Option<AgentSlot>);
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
     Waiting,
     /// It has been granted, and waits again.
     Preempted,
+    /// It has not been granted, and is out of its queue while its process is paused.
+    Aside,
     Held,
     /// It is held, and is in the table's `holdings`.
     Tracked,
@@ -35,12 +48,25 @@ pub(super) struct Record {
     pub server: ServerId,
     pub stage: Stage,
     pub holder: Holder,
+    /// The agent whose chart awaits the process that holds it.
+    pub awaited_by: Option<AgentSlot>,
+    /// When it was last granted or pre-empted. A bare queue leaves an earlier time here.
+    pub since: f64,
 }
 
 impl Record {
     #[inline]
     pub fn rank(&self) -> Rank {
         Rank::new(self.request.priority, self.sequence)
+    }
+
+    /// A chart and the processes of its `onAwait`s count as one.
+    #[inline]
+    pub fn requester(&self) -> Requester {
+        match (self.holder, self.awaited_by) {
+            (Holder::State(agent, _), _) | (_, Some(agent)) => Requester::Agent(agent),
+            (Holder::Process(task), None) => Requester::Process(task),
+        }
     }
 
     pub fn is_granted(&self) -> bool {
@@ -70,7 +96,7 @@ impl Records {
     pub fn open(
         &mut self,
         (demand, server): (&Demand, ServerId),
-        holder: Holder,
+        (holder, awaited_by): Asker,
         sequence: u64,
         now: f64,
     ) -> RequestId {
@@ -81,7 +107,7 @@ impl Records {
         };
         self.first_vacant = *next_vacant;
         (record.server, record.stage) = (server, Stage::Waiting);
-        (record.sequence, record.holder) = (sequence, holder);
+        (record.sequence, record.holder, record.awaited_by) = (sequence, holder, awaited_by);
         record.request.copy_from(demand, now);
         id
     }
@@ -90,7 +116,15 @@ impl Records {
     fn grow(slots: &mut Vec<(RequestId, Record)>) -> &mut (RequestId, Record) {
         let (request, holder) = (Request::for_one_unit(), Holder::Process(TaskId(0)));
         let server = ServerId::default();
-        let blank = Record { request, sequence: 0, server, stage: Stage::Waiting, holder };
+        let blank = Record {
+            request,
+            sequence: 0,
+            server,
+            stage: Stage::Waiting,
+            holder,
+            awaited_by: None,
+            since: 0.0,
+        };
         slots.push_mut((RequestId(slots.len() as u32 + 1), blank))
     }
 

@@ -93,7 +93,7 @@ pub(crate) struct Options {
 }
 
 pub(super) type SharedOptions = Rc<Options>;
-type Key = Rc<dyn Fn(&mut Simulation, AgentSlot) -> f64>;
+pub(super) type Key = Rc<dyn Fn(&mut Simulation, AgentSlot) -> f64>;
 
 /// A request as the hooks of an [`AgentResource`] see it.
 #[derive(Clone)]

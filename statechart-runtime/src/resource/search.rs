@@ -9,12 +9,11 @@ use core::cell::Ref;
 
 use super::answers::Candidate;
 use super::grants::Resources;
-use super::holdings::Requester;
 use super::members::{Lanes, Member};
 use super::order::Rank;
 use super::queue::WaitQueue;
-use super::records::ServerId;
-use super::request::{MOST_PARTS, QueueId, RequestId};
+use super::records::{Record, ServerId};
+use super::request::{Key, MOST_PARTS, QueueId, Request, RequestId};
 use super::table::ResourceTable;
 use crate::agent::ErrorKind;
 use crate::conditions::{Owner, Watch};
@@ -159,8 +158,7 @@ impl<'a> Search<'a> {
             return Ok(first == request);
         };
         let (record, is_own) = (&table.records[request], joint.contains(&request));
-        let holds =
-            table.holdings.as_ref().is_some_and(|all| all.holds_units(record.holder.into()));
+        let holds = table.holdings.as_ref().is_some_and(|all| all.holds_units(record.requester()));
         let rank = record.rank();
         drop(table);
         let passes =
@@ -172,7 +170,7 @@ impl<'a> Search<'a> {
         self.plan.grants.clear();
         self.plan.victims.clear();
         let Some(joint) = self.table().waiting_joint(request).cloned() else {
-            return self.plan_part(request);
+            return self.plan_part(request, &[]);
         };
         // Those with the least choice go first, so that the others do not take their member.
         let mut parts = [request; MOST_PARTS];
@@ -182,12 +180,28 @@ impl<'a> Search<'a> {
             let record = &self.table().records[part];
             (record.server.member == Member::ANY, core::cmp::Reverse(record.request.units))
         });
-        for &mut part in parts {
-            if !self.plan_part(part)? {
-                return Ok(false);
+        self.plan_parts(parts)
+    }
+
+    /// A part gives way if it has taken the only member that would serve a later one. Each later
+    /// part can spoil only one of its members, so it need not try more than one beyond those.
+    fn plan_parts(&mut self, parts: &[RequestId]) -> StepResult<bool> {
+        let Some((&part, later)) = parts.split_first() else { return Ok(true) };
+        let asked = |part| self.table().records[part].server;
+        let rivals = later.iter().filter(|&&other| asked(other).queue == asked(part).queue).count();
+        let (mut tried, victims) = ([Member::ANY; MOST_PARTS], self.plan.victims.len());
+        for attempt in 0..=rivals {
+            let planned = self.plan.grants.len();
+            if !self.plan_part(part, &tried[..attempt])? {
+                break;
+            } else if self.plan_parts(later)? {
+                return Ok(true);
             }
+            tried[attempt] = self.plan.grants[planned].member;
+            self.plan.grants.truncate(planned);
+            self.plan.victims.truncate(victims);
         }
-        Ok(true)
+        Ok(false)
     }
 
     /// The units of a server that some of the plan's grants or victims stand for.
@@ -211,7 +225,8 @@ impl<'a> Search<'a> {
             .saturating_sub(self.units_among(&self.plan.grants, server))
     }
 
-    fn plan_part(&mut self, request: RequestId) -> StepResult<bool> {
+    /// Finds it a member other than those `tried`.
+    fn plan_part(&mut self, request: RequestId, tried: &[Member]) -> StepResult<bool> {
         let table = self.table();
         let (asked, wanted) = (table.records[request].server, &table.records[request].request);
         let (units, preempts) = (wanted.units, wanted.has(|options| options.preempts));
@@ -224,74 +239,95 @@ impl<'a> Search<'a> {
         }
         while let Some(member) = next {
             let candidate = Candidate { request, member };
-            if self.spare(ServerId { member, ..asked }) >= units.into()
+            if !tried.contains(&member)
+                && self.spare(ServerId { member, ..asked }) >= units.into()
                 && self.has_turn(asked.queue, candidate)?
             {
-                let Some(key) = &key else {
-                    best = Some((0.0, candidate));
-                    break;
-                };
-                let slot = self.queue(asked.queue).servers[member.index()].agent.slot();
-                // What the key reads is noted, as for a condition, but nothing waits on it.
-                self.sim.state.reads.begin(&Watch::of(Owner::Answer(0)));
-                self.sim.state.reads.is_used_once.set(true);
-                let value = key(self.sim, slot);
-                self.sim.state.reads.is_used_once.set(false);
-                if value.is_nan() {
-                    let text = "the key that chooses a member of a queue is NaN for this one";
-                    self.sim.state.fail(Some(slot), ErrorKind::BadArgument(text.into()));
-                }
-                self.sim.state.failure.check()?;
+                let value = self.key_of(key.as_ref(), ServerId { member, ..asked })?;
                 if best.is_none_or(|(least, _)| value < least) {
                     best = Some((value, candidate));
+                }
+                if key.is_none() {
+                    break;
                 }
             }
             let after = Member(member.0 + 1);
             next = if is_named { None } else { self.queue(asked.queue).first_with(units, after) };
         }
         self.plan.grants.extend(best.map(|best| best.1));
-        Ok(best.is_some() || preempts && self.plan_preemption(request, asked)?)
+        Ok(best.is_some() || preempts && self.plan_preemption(request, key.as_ref(), tried)?)
     }
 
-    /// Tries the members in the order in which their holders are to be pre-empted.
-    fn plan_preemption(&mut self, request: RequestId, asked: ServerId) -> StepResult<bool> {
-        let (priority, mut after) = (self.table().records[request].request.priority, None);
+    #[inline]
+    fn key_of(&mut self, key: Option<&Key>, server: ServerId) -> StepResult<f64> {
+        let Some(key) = key else { return Ok(0.0) };
+        let slot = self.queue(server.queue).servers[server.member.index()].agent.slot();
+        // What the key reads is noted, as for a condition, but nothing waits on it.
+        self.sim.state.reads.begin(&Watch::of(Owner::Answer(0)));
+        self.sim.state.reads.is_used_once.set(true);
+        let value = key(self.sim, slot);
+        self.sim.state.reads.is_used_once.set(false);
+        if value.is_nan() {
+            let text = "the key that chooses a member of a queue is NaN for this one";
+            self.sim.state.fail(Some(slot), ErrorKind::BadArgument(text.into()));
+        }
+        self.sim.state.failure.check().map(|()| value)
+    }
+
+    /// Tries the members in the order in which their holders are to be pre-empted. A key chooses
+    /// among those whose holders are equally low.
+    fn plan_preemption(
+        &mut self,
+        request: RequestId,
+        key: Option<&Key>,
+        tried: &[Member],
+    ) -> StepResult<bool> {
+        let Record { server: asked, request: Request { priority, .. }, .. } =
+            self.table().records[request];
+        let (mut below, mut after, mut best) = (priority, None, None::<(f64, _, _)>);
         loop {
-            let table = self.table();
-            let next = table.holdings.as_ref().and_then(|all| all.next_victim(asked, after));
-            let Some((_, victim)) = next.filter(|&(lower, _)| lower < priority) else {
-                return Ok(false);
-            };
-            let server = table.records[victim].server;
-            drop(table);
+            after = self.table().holdings.as_ref().and_then(|all| all.next_victim(asked, after));
+            let Some((lower, victim)) = after.filter(|&(lower, _)| lower < below) else { break };
+            let server = self.table().records[victim].server;
             let candidate = Candidate { request, member: server.member };
-            if let Some(victims) = self.victims_for(request, server)
+            if !tried.contains(&server.member)
+                && let Some(victims) = self.victims_for(request, server)
                 && self.has_turn(asked.queue, candidate)?
             {
-                self.plan.victims.extend(victims);
-                self.plan.grants.push(candidate);
-                return Ok(true);
-            } else if server == asked {
-                return Ok(false);
+                let value = self.key_of(key, server)?;
+                if best.as_ref().is_none_or(|(least, ..)| value < *least) {
+                    best = Some((value, candidate, victims));
+                }
+                below = lower + 1;
             }
-            after = next;
+            if server == asked || best.is_some() && key.is_none() {
+                break;
+            }
         }
+        let Some((_, candidate, victims)) = best else { return Ok(false) };
+        self.plan.victims.extend(victims);
+        self.plan.grants.push(candidate);
+        Ok(true)
     }
 
     /// The holders that a request would have to pre-empt on one server, if there are enough.
     fn victims_for(&self, request: RequestId, server: ServerId) -> Option<Vec<Candidate>> {
         let table = self.table();
         let (record, member) = (&table.records[request], server.member);
+        let (holdings, priority) = (table.holdings.as_ref()?, record.request.priority);
         let lacking = u64::from(record.request.units).saturating_sub(self.spare(server));
         // Units that are busy beyond the capacity are off shift. The lowest holders are taken to
         // have those, so there must be that many more of them.
         let excess = table.queue(server.queue).servers[member.index()].excess();
         let needed = lacking + u64::from(excess);
+        if !holdings.has_units_below(server, priority, needed) {
+            return None;
+        }
+        let units = |victim: &Candidate| u64::from(table.records[victim.request].request.units);
         let (mut victims, mut found) = (Vec::new(), 0);
-        let lower = table.holdings.as_ref()?.victims(server);
-        for (_, request) in lower.take_while(|&(lower, _)| lower < record.request.priority) {
-            let (victim, holder) = (Candidate { request, member }, &table.records[request]);
-            if Requester::from(holder.holder) == record.holder.into()
+        for (_, request) in holdings.victims(server).take_while(|&(lower, _)| lower < priority) {
+            let victim = Candidate { request, member };
+            if table.records[request].requester() == record.requester()
                 || self.plan.victims.contains(&victim)
             {
                 continue;
@@ -299,11 +335,25 @@ impl<'a> Search<'a> {
             if found < lacking {
                 victims.push(victim);
             }
-            found += u64::from(holder.request.units);
+            found += units(&victim);
             if found >= needed {
-                return Some(victims);
+                return Some(without_needless(victims, lacking, units));
             }
         }
         None
     }
+}
+
+/// A large holder may make up for smaller ones before it. Of those, the last are spared first.
+fn without_needless(
+    mut victims: Vec<Candidate>,
+    lacking: u64,
+    units: impl Fn(&Candidate) -> u64,
+) -> Vec<Candidate> {
+    let mut surplus = victims.iter().map(&units).sum::<u64>() - lacking;
+    victims.reverse();
+    victims
+        .retain(|victim| surplus.checked_sub(units(victim)).map(|less| surplus = less).is_none());
+    victims.reverse();
+    victims
 }

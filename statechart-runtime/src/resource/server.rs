@@ -4,12 +4,13 @@ use core::cell::Cell;
 
 use super::activity::{Activity, Subject, report};
 use super::order::Rank;
+use super::records::Record;
 use super::request::{AgentResource, Request};
 use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::agent::random::Stream;
 use crate::agent::{Cx, View};
 use crate::conditions::Source;
-use crate::model::{AgentBorrow, ModelState, Simulation};
+use crate::model::{AgentBorrow, ModelState, Simulation, TaskId};
 
 /// What becomes of work in hand when a resource's capacity falls below its busy units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,7 +19,7 @@ pub enum CapacityRule {
     /// The work finishes off shift, and so shortens the break.
     #[default]
     Finish,
-    /// The work finishes on shift. A scheduled break starts then, and keeps its length.
+    /// The work finishes on shift. Each unit starts a scheduled break then, which keeps its length.
     Wait,
     /// Holders that are not protected are pre-empted, the lowest first.
     Preempt,
@@ -29,6 +30,13 @@ pub(crate) struct Server {
     pub(super) capacity: u32,
     /// The most that its capacity has been, or is scheduled to be.
     pub(super) largest: u32,
+    /// The same, or once a schedule has taken its last step, the most since then.
+    pub(super) expected: u32,
+    /// The process that makes it follow a schedule.
+    pub roster: Option<TaskId>,
+    /// The last time that units were due for a break, and how many of those then busy still are.
+    cut_at: f64,
+    pub busy_since_cut: u32,
     pub(super) is_off_shift: bool,
     pub(super) rule: CapacityRule,
     /// Its capacity, or 0 while it is off shift.
@@ -66,6 +74,10 @@ impl Server {
             agent,
             capacity,
             largest: capacity,
+            expected: capacity,
+            roster: None,
+            cut_at: 0.0,
+            busy_since_cut: 0,
             rule: CapacityRule::default(),
             staffed: capacity,
             is_traced: false,
@@ -89,7 +101,10 @@ impl Server {
 
     #[inline]
     pub(super) fn has_no_followers(&self) -> bool {
-        !self.is_read.get() && self.hooks.on_seize.is_none() && self.hooks.on_release.is_none()
+        !self.is_read.get()
+            && self.busy_since_cut == 0
+            && self.hooks.on_seize.is_none()
+            && self.hooks.on_release.is_none()
     }
 
     #[inline(always)]
@@ -131,35 +146,62 @@ impl Server {
         self.free = self.staffed.saturating_sub(self.busy);
     }
 
+    /// A request gives its units back, or loses them.
+    #[inline]
+    pub(super) fn count_out(&mut self, record: &Record) {
+        if record.since <= self.cut_at {
+            self.busy_since_cut = self.busy_since_cut.saturating_sub(record.request.units);
+        }
+    }
+
+    /// Counts down from now on the units that are busy.
+    pub fn note_cut(&mut self, now: f64) {
+        (self.cut_at, self.busy_since_cut) = (now, self.busy);
+    }
+
+    /// Its capacity is going to be at most this. A request of a size that it has had is no error.
+    pub fn expect(&mut self, capacity: u32) {
+        (self.largest, self.expected) = (self.largest.max(capacity), capacity);
+    }
+
     /// Changes its capacity, shift or rule.
     pub(super) fn restaff(&mut self, now: f64, change: impl FnOnce(&mut Self)) {
         self.set_usage(now, self.usage_at(now));
         change(self);
-        self.largest = self.largest.max(self.capacity);
+        self.expect(self.expected.max(self.capacity));
         self.staffed = if self.is_off_shift { 0 } else { self.capacity };
         self.free = self.staffed.saturating_sub(self.busy);
     }
 
     #[inline]
     pub(super) fn count_work(&mut self, now: f64) {
-        self.usage.worked = self.worked_at(now);
-        self.worked_until = now;
+        let time = now - core::mem::replace(&mut self.worked_until, now);
+        if self.busy <= self.staffed {
+            self.usage.worked[0] += f64::from(self.busy) * time;
+        } else {
+            self.usage = self.after_work(time);
+        }
     }
 
-    #[inline]
-    fn worked_at(&self, now: f64) -> [f64; 2] {
-        let ([on_shift, off_shift], time) = (self.usage.worked, now - self.worked_until);
-        if self.busy <= self.staffed {
-            return [on_shift + f64::from(self.busy) * time, off_shift];
+    /// Its totals after so much more of the work in hand.
+    #[inline(never)]
+    fn after_work(&self, time: f64) -> ServerUsage {
+        let (mut usage, excess) = (self.usage, f64::from(self.excess()) * time);
+        usage.worked[0] += f64::from(self.busy.min(self.staffed)) * time;
+        if self.rule == CapacityRule::Wait {
+            usage.worked[0] += excess;
+            usage.staffed += excess;
+        } else {
+            usage.worked[1] += excess;
         }
-        core::hint::cold_path();
-        [on_shift + f64::from(self.staffed) * time, off_shift + f64::from(self.excess()) * time]
+        usage
     }
 
     /// The totals up to `now`. Reading them must not change how later ones are rounded.
     pub fn usage_at(&self, now: f64) -> ServerUsage {
-        let staffed = self.usage.staffed + f64::from(self.staffed) * (now - self.staffed_until);
-        ServerUsage { staffed, worked: self.worked_at(now), ..self.usage }
+        let mut usage = self.after_work(now - self.worked_until);
+        usage.staffed += f64::from(self.staffed) * (now - self.staffed_until);
+        usage
     }
 
     pub(super) fn set_usage(&mut self, now: f64, usage: ServerUsage) {

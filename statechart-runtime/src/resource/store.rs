@@ -12,7 +12,7 @@ use super::order::{Rank, ServiceOrder};
 use super::stock::{Access, Contents, StockId, Stocks, Trend};
 use super::waiters::{Place, Side, Waiter, Waiters};
 use crate::agent::{Cx, Scope, View};
-use crate::model::{Model, WaitId};
+use crate::model::{Model, TaskId, WaitId};
 
 /// A buffer of items, from [`Model::add_store`]. They leave by priority, and then first in, first out.
 ///
@@ -131,8 +131,13 @@ impl<T> Items<T> {
         Some(self.hand_over(rank, item))
     }
 
-    pub fn take_match(&mut self, filter: &Filter<T>) -> Option<T> {
-        let rank = self.find(filter, 0)?;
+    pub fn take_match(
+        &mut self,
+        filter: &dyn Fn(&T) -> bool,
+        getter: TaskId,
+        waiters: &Waiters<Need<T>>,
+    ) -> Option<T> {
+        let rank = self.find(filter, 0, getter, waiters)?;
         self.items.remove(rank).map(|item| self.hand_over(rank, item))
     }
 
@@ -148,7 +153,9 @@ impl<T> Items<T> {
             match &getter.need {
                 Need::Match(filter, refused)
                     if refused.get() == self.newest
-                        || self.find(filter, refused.get()).is_none() =>
+                        || self
+                            .find(&**filter, refused.get(), getter.wait.task, waiters)
+                            .is_none() =>
                 {
                     refused.set(self.newest)
                 }
@@ -159,12 +166,21 @@ impl<T> Items<T> {
         None
     }
 
-    /// The first match among the items that came after the sequence number `refused`.
-    fn find(&self, filter: &Filter<T>, refused: u64) -> Option<Rank> {
+    /// The first match among the items that came after the sequence number `refused`. A process
+    /// is not handed what it holds out itself.
+    fn find(
+        &self,
+        filter: &dyn Fn(&T) -> bool,
+        refused: u64,
+        getter: TaskId,
+        waiters: &Waiters<Need<T>>,
+    ) -> Option<Rank> {
+        let putter = |rank| waiters.lines[0].first_from(rank).map(|(_, one)| one.wait.task);
+        let is_own = |rank| self.capacity == 0 && putter(rank) == Some(getter);
         let mut from = Rank::FRONT;
         loop {
             let (rank, item) = self.items.first_from(from)?;
-            if rank.sequence() > refused && filter(item) {
+            if rank.sequence() > refused && !is_own(rank) && filter(item) {
                 return Some(rank);
             }
             from = rank.with_sequence(refused.max(rank.sequence()) + 1);

@@ -8,11 +8,11 @@ use alloc::vec::Vec;
 
 use super::activity::{Activity, Holder, Subject, report};
 use super::answers::{Answers, Candidate};
-use super::holdings::{Holdings, Requester};
+use super::holdings::Holdings;
 use super::members::Member;
 use super::order::Rank;
 use super::queue::{DirtyQueues, WaitQueue};
-use super::records::{Record, Records, ServerId, Stage};
+use super::records::{Asker, Record, Records, Requester, ServerId, Stage};
 use super::request::{Demand, MOST_PARTS, QueueId, Request, RequestId, SharedOptions, Target};
 use super::server::{CapacityRule, Server, ShouldGrant};
 use crate::agent::ErrorKind;
@@ -137,7 +137,7 @@ impl ResourceTable {
             if record.stage == Stage::Held {
                 record.stage = Stage::Tracked;
                 holdings.add_victim(id, record, queue.name.is_some());
-                holdings.count(record.holder.into(), true);
+                holdings.count(record.requester(), true);
             } else if record.stage == Stage::Waiting && holdings.join(id, record) {
                 queue.exempt(id, record, false, true);
             }
@@ -156,11 +156,11 @@ impl ResourceTable {
         self.records.iter().for_each(|(id, _)| self.report_request(state, id));
     }
 
-    fn report_request(&self, state: &ModelState, id: RequestId) {
+    pub(super) fn report_request(&self, state: &ModelState, id: RequestId) {
         if self.is_traced {
             let Record { server, stage, holder, .. } = self.records[id];
             let verb = match stage {
-                Stage::Waiting => "waits for",
+                Stage::Waiting | Stage::Aside => "waits for",
                 Stage::Preempted => "pre-empted from",
                 Stage::Held | Stage::Tracked => "holds",
                 Stage::Released => return report(state, Activity::RequestEnded(id)),
@@ -181,7 +181,7 @@ impl ResourceTable {
         &mut self,
         state: &ModelState,
         demand: &mut Demand,
-        holder: Holder,
+        holder: Asker,
         sequence: u64,
     ) -> Result<RequestId, ErrorKind> {
         let server = self.find(state, demand.target)?;
@@ -208,7 +208,7 @@ impl ResourceTable {
         &mut self,
         state: &ModelState,
         parts: &mut [Demand],
-        holder: Holder,
+        holder: Asker,
         sequence: u64,
     ) -> Result<RequestId, ErrorKind> {
         let servers = &mut [ServerId::default(); MOST_PARTS][..parts.len()];
@@ -312,7 +312,7 @@ impl ResourceTable {
         parts
     }
 
-    fn join(&mut self, state: &ModelState, id: RequestId) {
+    pub(super) fn join(&mut self, state: &ModelState, id: RequestId) {
         let (record, is_joint) = (&self.records[id], self.waiting_joint(id).is_some());
         let queue = &mut self.queues[record.server.queue.0 as usize];
         queue.join(state, id, &self.records);
@@ -332,8 +332,8 @@ impl ResourceTable {
         if let Some(holdings) = &mut self.holdings {
             holdings.leave(id, record);
             queue.exempt(id, record, false, false);
-            if record.stage == Stage::Preempted {
-                tell_process(state, record.holder);
+            if let (Stage::Preempted, Holder::Process(task)) = (record.stage, record.holder) {
+                state.agenda.enqueue(Event::Process(ProcessEvent::Notice(Notice::Regain(task))));
             }
         }
     }
@@ -350,17 +350,17 @@ impl ResourceTable {
         if let Some(holdings) = &mut self.holdings {
             record.stage = Stage::Tracked;
             holdings.add_victim(request, record, queue.name.is_some());
-            let holder = record.holder;
-            self.count_holding(state, holder, true);
+            let who = record.requester();
+            self.count_holding(state, who, true);
             self.report_request(state, request);
         }
     }
 
     /// Whether a requester holds units decides whether joint requests block it.
-    fn count_holding(&mut self, state: &ModelState, holder: Holder, is_held: bool) {
-        let is_decisive = self.track().count(holder.into(), is_held);
+    pub(super) fn count_holding(&mut self, state: &ModelState, who: Requester, is_held: bool) {
+        let is_decisive = self.track().count(who, is_held);
         let Some(holdings) = self.holdings.as_ref().filter(|_| is_decisive) else { return };
-        for id in holdings.ungranted(holder.into()) {
+        for id in holdings.waiting(who) {
             let (record, is_joint) = (&self.records[id], self.waiting_joint(id).is_some());
             let queue = record.server.queue;
             self.queues[queue.0 as usize].exempt(id, record, is_joint, is_held);
@@ -373,7 +373,7 @@ impl ResourceTable {
         if let Some(holdings) = &mut self.holdings {
             let is_shared = self.queues[record.server.queue.0 as usize].name.is_some();
             holdings.remove_victim(id, record, is_shared);
-            self.count_holding(state, record.holder, false);
+            self.count_holding(state, record.requester(), false);
         }
     }
 
@@ -384,23 +384,30 @@ impl ResourceTable {
         let queue = &mut self.queues[record.server.queue.0 as usize];
         queue.change_server::<false, _>(state, record.server.member, |server| {
             server.release(record.request.units);
+            server.count_out(record);
             server.usage.preempted += 1;
         });
         if queue.name.is_some() && !record.request.has(|options| options.names_member) {
             record.server.member = Member::ANY;
         }
-        record.stage = Stage::Preempted;
-        let holder = record.holder;
+        (record.stage, record.since) = (Stage::Preempted, state.now());
         self.track().details_mut(id).was_preempted = true;
+        self.rejoin(state, id);
+    }
+
+    /// Puts a pre-empted request in its queue, and tells its process.
+    pub(super) fn rejoin(&mut self, state: &ModelState, id: RequestId) {
         self.join(state, id);
-        tell_process(state, holder);
+        if let Holder::Process(_) = self.records[id].holder {
+            state.agenda.enqueue(Event::Process(ProcessEvent::Notice(Notice::Loss(id.0))));
+        }
     }
 
     /// Releases a request that has been granted, and is not in `holdings`. If its queue is `BARE`,
     /// it has no options.
     #[inline(always)]
     pub(super) fn release<const BARE: bool>(&mut self, state: &ModelState, id: RequestId) {
-        let Record { server, request: Request { units, .. }, .. } = self.records[id];
+        let record @ &Record { server, request: Request { units, .. }, .. } = &self.records[id];
         let (queues, is_served) = (&mut self.queues[..], BARE || !state.extensions.is_finishing);
         let has_hook = queues[server.queue.0 as usize].change_server::<BARE, _>(
             state,
@@ -408,6 +415,9 @@ impl ResourceTable {
             #[inline(always)]
             |server| {
                 server.release(units);
+                if !BARE {
+                    server.count_out(record);
+                }
                 server.usage.served += u64::from(is_served);
                 !BARE && server.hooks.on_release.is_some()
             },
@@ -432,11 +442,14 @@ impl ResourceTable {
             self.untrack(state, id);
             self.release::<false>(state, id);
         } else {
-            self.leave(state, id);
+            if self.records[id].stage != Stage::Aside {
+                self.leave(state, id);
+            }
             let queue = self.records[id].server.queue;
             self.queues[queue.0 as usize].usage.given_up +=
                 u64::from(!state.extensions.is_finishing);
             self.dirty.push(state, &mut self.queues, queue);
+            self.records[id].stage = Stage::Released;
             self.closed.extend(self.records.free_with_options(id));
         }
         if self.is_traced {
@@ -476,7 +489,7 @@ impl ResourceTable {
     pub fn granted_by(&self, id: RequestId) -> Option<RawAgentId> {
         let Record { server, stage, .. } = self.records[id];
         let member = match stage {
-            Stage::Waiting => return None,
+            Stage::Waiting | Stage::Aside => return None,
             Stage::Preempted => self.holdings.as_ref()?.details(id).granted_by,
             _ => server.member,
         };
@@ -486,62 +499,17 @@ impl ResourceTable {
     pub fn is_preempted(&self, id: RequestId) -> bool {
         self.records[id].stage == Stage::Preempted
     }
-
-    /// The pre-empted requests that a process's slot has made.
-    pub fn losses(&self, task: TaskId) -> impl Iterator<Item = Loss> {
-        self.holdings.iter().flat_map(move |holdings| {
-            holdings.preempted(Requester::Process(task)).map(|id| {
-                let Record { sequence, ref request, .. } = self.records[id];
-                let owned_since = holdings.details(id).adopted_at.unwrap_or(sequence);
-                Loss { sequence, owned_since, restarts: request.has(|options| options.restarts) }
-            })
-        })
-    }
-
-    /// Makes a process the holder of a request that has had its grant. It began at sequence number `born`.
-    pub fn adopt(&mut self, state: &ModelState, id: RequestId, task: TaskId, born: u64) {
-        let Record { holder, sequence, .. } = self.records[id];
-        let adopted_at = self.holdings.as_ref().and_then(|all| all.details(id).adopted_at);
-        if Requester::from(holder) == Requester::Process(task)
-            && adopted_at.unwrap_or(sequence) > born
-        {
-            return;
-        }
-        self.track().details_mut(id).adopted_at = Some(state.agenda.next_sequence().0);
-        let holder = Holder::Process(task);
-        if self.is_preempted(id) {
-            self.leave(state, id);
-            self.records[id].holder = holder;
-            self.join(state, id);
-            return tell_process(state, holder);
-        }
-        let before = core::mem::replace(&mut self.records[id].holder, holder);
-        self.count_holding(state, before, false);
-        self.count_holding(state, holder, true);
-        self.report_request(state, id);
-    }
-}
-
-/// A request of a process that has been pre-empted.
-pub(crate) struct Loss {
-    pub sequence: u64,
-    /// If that is before its process began, it belonged to an earlier process in the same slot.
-    pub owned_since: u64,
-    pub restarts: bool,
-}
-
-/// A holder has lost units to pre-emption, or no longer waits to have them back.
-fn tell_process(state: &ModelState, holder: Holder) {
-    if let Holder::Process(task) = holder {
-        state.agenda.enqueue(Event::Process(ProcessEvent::Notice(Notice::Preemption(task))));
-    }
 }
 
 #[cfg(feature = "stats")]
 impl ResourceTable {
     /// How long the oldest request in a queue has waited.
     pub fn oldest_wait(&self, queue: &WaitQueue, now: f64) -> f64 {
-        queue.waiting.iter().map(|&id| now - self.records[id].request.made_at).fold(0.0, f64::max)
+        let began = |record: &Record| match record.stage {
+            Stage::Preempted => record.since,
+            _ => record.request.made_at,
+        };
+        queue.waiting.iter().map(|&id| now - began(&self.records[id])).fold(0.0, f64::max)
     }
 
     /// Clears the totals of a resource, and those of its queue unless they are being recorded.

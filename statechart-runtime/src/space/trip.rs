@@ -143,6 +143,17 @@ impl Goal {
         Some(trip.end)
     }
 
+    /// Whether an agent is in its space.
+    pub(crate) fn is_open_to(self, state: &ModelState, agent: RawAgentId) -> bool {
+        let (access, spaces) = (Access::outside(state), &state.extensions.spaces);
+        match self {
+            Self::Point(plane, _) => {
+                spaces.planes[plane.0.index()].position(access, agent).is_some()
+            }
+            Self::Node(network, _) => spaces.networks[network.0.index()].has(access, agent),
+        }
+    }
+
     /// Whether an agent that is not on its way is there.
     pub(crate) fn is_reached(self, state: &ModelState, agent: RawAgentId) -> bool {
         let (access, spaces) = (Access::outside(state), &state.extensions.spaces);

@@ -61,7 +61,7 @@ impl Stations {
         let tracer = move |state: &ModelState, activity: Activity<'_>| {
             let who = |holder| match holder {
                 Holder::State(slot, _) => Who::Agent(state.agents.id(slot)),
-                Holder::Process(task) => match Executor::of(state).awaited.waiter_for(task) {
+                Holder::Process(task) => match Executor::of(state).waiter_for(task) {
                     Some(slot) => Who::Agent(state.agents.id(slot)),
                     None => Who::Process(task),
                 },

@@ -163,6 +163,10 @@ impl NetworkData {
         self.node_of(slot) == Some(node.index() as u32)
     }
 
+    pub fn has(&self, access: Access<'_>, id: RawAgentId) -> bool {
+        self.whereabouts(access, id).is_some()
+    }
+
     #[inline]
     pub(super) fn whereabouts(&self, access: Access<'_>, id: RawAgentId) -> Option<Whereabouts> {
         let slot = access.slot(id)?;

@@ -102,7 +102,7 @@ impl PlaneData {
     }
 
     #[inlined]
-    pub(super) fn position(&self, access: Access<'_>, id: RawAgentId) -> Option<Point> {
+    pub fn position(&self, access: Access<'_>, id: RawAgentId) -> Option<Point> {
         let slot = access.slot(id)?;
         access.read_position(&self.head, slot);
         let standing = self.agents.borrow().get(slot.of_type)?.agents.standing.position(slot.index);

@@ -1,0 +1,91 @@
+//! What the table tells a process of the units that it has lost, and does while that is paused.
+
+use alloc::vec::Vec;
+
+use super::activity::Holder;
+use super::records::{Requester, Stage};
+use super::request::RequestId;
+use super::table::ResourceTable;
+use crate::agent::id::AgentSlot;
+use crate::model::{ModelState, TaskId};
+
+/// A process, as the owner of requests.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner {
+    pub task: TaskId,
+    /// Requests before this sequence number belong to earlier processes of its task.
+    pub born: u64,
+    pub awaited_by: Option<AgentSlot>,
+}
+
+impl ResourceTable {
+    pub fn is_owned_by(&self, id: RequestId, owner: Owner) -> bool {
+        let (record, holdings) = (&self.records[id], self.holdings.as_ref());
+        let adopted_at = holdings.and_then(|all| all.details(id).adopted_at);
+        matches!(record.holder, Holder::Process(task) if task == owner.task)
+            && adopted_at.unwrap_or(record.sequence) > owner.born
+    }
+
+    /// The task that a request has been made from, if it is pre-empted.
+    pub fn loser(&self, id: RequestId) -> Option<TaskId> {
+        match self.records[id].holder {
+            Holder::Process(task) if self.is_preempted(id) => Some(task),
+            _ => None,
+        }
+    }
+
+    pub fn losses(&self, owner: Owner) -> impl Iterator<Item = RequestId> {
+        let of_task = self.holdings.iter().flat_map(move |all| all.losses(owner.task).0);
+        of_task.filter(move |&id| self.is_owned_by(id, owner))
+    }
+
+    /// If a process lacks units that it held, says whether its delays are to start again.
+    pub fn pause_of(&self, owner: Owner) -> Option<bool> {
+        self.losses(owner).next()?;
+        Some(self.holdings.as_ref()?.losses(owner.task).1)
+    }
+
+    /// Takes the requests that a process waits for out of their queues, so that it is granted
+    /// nothing that it could not use. Gives each with its sequence number.
+    pub fn set_aside(&mut self, state: &ModelState, owner: Owner) -> Vec<(RequestId, u64)> {
+        let who = owner.awaited_by.map_or(Requester::Process(owner.task), Requester::Agent);
+        let waiting = self.holdings.iter().flat_map(|all| all.waiting(who));
+        let own = waiting.filter(|&id| !self.is_preempted(id) && self.is_owned_by(id, owner));
+        let own: Vec<_> = own.map(|id| (id, self.records[id].sequence)).collect();
+        for &(id, _) in own.iter().rev() {
+            self.leave(state, id);
+            self.records[id].stage = Stage::Aside;
+            self.dirty.push(state, &mut self.queues, self.records[id].server.queue);
+        }
+        own
+    }
+
+    /// Gives a request that has been set aside its old place, unless it has been cancelled.
+    pub fn bring_back(&mut self, state: &ModelState, (id, sequence): (RequestId, u64)) {
+        let record = &mut self.records[id];
+        if record.stage == Stage::Aside && record.sequence == sequence {
+            record.stage = Stage::Waiting;
+            self.join(state, id);
+        }
+    }
+
+    /// Makes a process the holder of a request that has had its grant.
+    pub fn adopt(&mut self, state: &ModelState, id: RequestId, owner: Owner) {
+        if self.is_owned_by(id, owner) {
+            return;
+        }
+        self.track().details_mut(id).adopted_at = Some(state.agenda.next_sequence().0);
+        let (is_preempted, before) = (self.is_preempted(id), self.records[id].requester());
+        if is_preempted {
+            self.leave(state, id);
+        }
+        let record = &mut self.records[id];
+        (record.holder, record.awaited_by) = (Holder::Process(owner.task), owner.awaited_by);
+        if is_preempted {
+            return self.rejoin(state, id);
+        }
+        self.count_holding(state, before, false);
+        self.count_holding(state, self.records[id].requester(), true);
+        self.report_request(state, id);
+    }
+}
