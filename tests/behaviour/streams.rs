@@ -240,3 +240,55 @@ fn a_seed_gives_the_same_run_in_every_build() {
         (12_466_496_911_733_382_939, 204)
     );
 }
+
+/// The mean time of the first event in futures that part at time 1, after one past without any.
+#[cfg(feature = "process")]
+fn mean_first_event(build: impl Fn(&mut Model<Vec<f64>>)) -> f64 {
+    let first = |future| {
+        let mut model = Model::new(Vec::new());
+        build(&mut model);
+        model.run_until(1.0).unwrap();
+        model.reseed(future);
+        model.run_until(20_000.0).unwrap();
+        model.world().first().copied()
+    };
+    let times: Vec<_> = (0..1000).filter_map(first).collect();
+    assert!(times.iter().all(|&time| time > 1.0) && times[0] != times[1]);
+    times.iter().sum::<f64>() / 1000.0
+}
+
+#[cfg(feature = "process")]
+#[test]
+fn rates_and_poisson_arrivals_draw_again_when_the_model_is_reseeded() {
+    #[derive(Agent)]
+    #[agent(world = Vec<f64>)]
+    struct Bulb;
+
+    statechart! {
+        chart Steady for Bulb {
+            initial Lit;
+            state Lit { onRate(0.001) => Blown; }
+            final Blown { onEntry { let now = cx.now(); cx.world_mut().push(now); } }
+        }
+
+        chart Changing for Bulb {
+            initial Lit;
+            state Lit { onRate(cx.scheduled(&Schedule::new([(0.0, 0.0), (0.5, 0.001)]))) => Blown; }
+            final Blown { onEntry { let now = cx.now(); cx.world_mut().push(now); } }
+        }
+    }
+
+    let arrivals = |last_time| {
+        mean_first_event(|model| {
+            let one = Arrivals::exponential(1000.0).until(last_time).limit(1);
+            model.arrivals(one, async |p| p.with(|cx| cx.world_mut().push(p.now())));
+        })
+    };
+    let bulb = |chart| mean_first_event(|model| _ = model.add(Bulb, chart));
+    // Each mean is 1,001, with a standard error of 32.
+    for mean in [bulb(Steady::CHART), bulb(Changing::CHART), arrivals(f64::INFINITY)] {
+        assert!((880.0..1120.0).contains(&mean), "{mean}");
+    }
+    // One future in 52 has an arrival by 20, on average at 10.5, although this past had drawn none.
+    assert!((0.05..0.4).contains(&arrivals(20.0)));
+}

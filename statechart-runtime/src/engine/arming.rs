@@ -6,8 +6,11 @@ use super::code::{evaluate, expression};
 use super::host::{Flags, Host, StepResult};
 use super::specialize::{ARMED, is_kind, unroll};
 use crate::agent::code::Expression;
-use crate::chart::TriggerKind::{Await, Every, Rate, Seize, Signal, Timeout};
+use crate::chart::TriggerKind::{Await, Every, Preempted, Rate, Seize, Signal, Timeout};
 use crate::chart::{StateId, TriggerId};
+
+/// The time left of a timeout that has fired, and so is not to fire again after a pre-emption.
+const SPENT: u64 = u64::MAX;
 
 /// Arms a state that has just been entered, or puts that off while a request is pending.
 #[inlined]
@@ -30,7 +33,9 @@ pub(crate) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult {
     match *expression::<H>(trigger) {
         Expression::Delay(delay) if const { H::LAYOUT.needs.timers > 0 } => {
             if let Some(left) = take_time_left(host, trigger) {
-                host.resume_timer(trigger, left);
+                if const { !H::SHAPE.has(Preempted) } || left != SPENT {
+                    host.resume_timer(trigger, left);
+                }
             } else {
                 let delay = evaluate(host, trigger, delay)?;
                 if let Err(bad) = host.start_timer(trigger, delay) {
@@ -68,14 +73,18 @@ pub(super) fn disarm_state<H: Host>(host: &mut H, state: StateId) {
 #[inlined]
 fn disarm<H: Host>(host: &mut H, trigger: TriggerId) {
     let is = |kind| is_kind::<H>(trigger, kind);
+    let mut was_armed = true;
     if const { H::SHAPE.may_put_off_arming() } {
-        *unarmed_slot(host, trigger) = None;
+        was_armed = unarmed_slot(host, trigger).take().is_none();
     }
     if has_timer::<H>(trigger) {
         match (H::LAYOUT.trigger(trigger).memo, host.stop_timer(trigger)) {
             (Some(memo), _) if is(Every) => host.set_memo(memo, 0),
             // A timeout that was never armed keeps the time that an earlier exit left it.
             (Some(memo), Some(left)) if is(Timeout) => host.set_memo(memo, left),
+            (Some(memo), None) if const { H::SHAPE.has(Preempted) } && is(Timeout) && was_armed => {
+                host.set_memo(memo, SPENT)
+            }
             _ => {}
         }
     }
@@ -136,7 +145,8 @@ fn take_time_left<H: Host>(host: &mut H, trigger: TriggerId) -> Option<u64> {
 /// History restores a state, but not after a pre-emption, so only `#[resume]` timeouts keep their time.
 pub(super) fn forget_unless_marked<H: Host>(host: &mut H, state: StateId) {
     for trigger in H::LAYOUT.state(state).armed.triggers() {
-        if !H::LAYOUT.trigger(trigger).resumes {
+        let row = H::LAYOUT.trigger(trigger);
+        if !row.resumes || row.memo.is_some_and(|memo| host.memo(memo) == SPENT) {
             take_time_left(host, trigger);
         }
     }

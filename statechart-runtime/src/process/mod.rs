@@ -250,8 +250,8 @@ impl<W: 'static> Process<W> {
         self.wait(waits::JointGrant(parts.into_parts()))
     }
 
-    /// Makes this the process that pauses if an allocation is pre-empted, in place of the one that
-    /// has seized it.
+    /// Makes this process the holder of an allocation, in place of the one that has seized it: it
+    /// pauses if that is pre-empted, and is not blocked by joint requests.
     pub fn adopt<R>(&self, held: &Allocation<R>) {
         held.pass_to(&self.handle.executor, self.handle.task.id);
     }

@@ -396,3 +396,37 @@ fn a_handler_that_leaves_despawns_or_releases_is_a_way_out_of_a_jam() {
         assert!(model.is_in(other, AwaitsBoth::Finished));
     }
 }
+
+#[test]
+fn a_capacity_that_a_schedule_has_left_behind_is_no_way_on_but_closing_for_good_is_no_deadlock() {
+    let outcome = |last| {
+        let mut model = Model::new(());
+        let [cut, other] = [(); 2].map(|()| model.add_resource(super::Desk, None, 1));
+        model.schedule_capacity(cut, Schedule::new([(0.0, 2), (0.5, last)]));
+        for (first, second) in [(cut, other), (other, cut)] {
+            model.process(async move |p| {
+                let _first = p.seize(first, 1).await;
+                p.delay(1.0).await;
+                let _second = p.seize(second, 1).await;
+            });
+        }
+        model.run().and_then(|()| model.finish())
+    };
+    assert!(outcome(1).unwrap_err().to_string().contains("deadlock"));
+    assert!(outcome(0).is_ok());
+}
+
+#[test]
+fn a_victim_is_part_of_a_deadlock_although_another_request_of_its_stands_aside() {
+    let mut model = Model::new(());
+    let [doctor, bed, scanner] = [(); 3].map(|()| model.add_resource(super::Desk, None, 1));
+    model.resource(scanner).go_off_shift();
+    model.process(async move |p| {
+        let _held = (p.seize(doctor, 1).await, p.seize(bed, 1).await, p.seize(scanner, 1).await);
+    });
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        let _held = (p.seize(doctor, 1).priority(1).preempting().await, p.seize(bed, 1).await);
+    });
+    assert!(model.run().unwrap_err().to_string().contains("holds Desk#1 and waits for Desk#0"));
+}

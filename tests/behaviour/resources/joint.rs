@@ -158,3 +158,80 @@ fn a_state_seizes_several_at_once_and_releases_them_separately() {
     assert_eq!([bed, nurse].map(|id| model.resource(id).busy()), [0, 0]);
     assert_eq!(starts(model), ["0 patient", "1 patient", "4 patient"]);
 }
+
+#[test]
+fn a_chart_and_the_processes_that_it_awaits_hold_units_together() {
+    #[derive(Agent)]
+    #[agent(world = Diary)]
+    struct Patient {
+        bed: AgentId<Desk>,
+        nurse: AgentId<Desk>,
+    }
+
+    async fn round(p: &Process<Diary>, nurse: AgentId<Desk>) {
+        p.delay(2.0).await;
+        let _nurse = p.seize(nurse, 1).await;
+        note(p, "round starts");
+        p.delay(1.0).await;
+    }
+
+    statechart! {
+        chart Seized for Patient {
+            initial Admitted;
+            state Admitted {
+                initial Waiting;
+                seize(self.bed) => InBed;
+                state Waiting;
+                state InBed { onAwait({ let nurse = self.nurse; async move |p| round(p, nurse).await }) => Gone; }
+            }
+            final Gone;
+        }
+
+        chart Awaited for Patient {
+            initial Waiting;
+            state Waiting {
+                onAwait(bed = { let bed = self.bed; async move |p| p.seize(bed, 1).await }) => InBed(bed);
+            }
+            state InBed(_bed: Allocation<Desk>) { onAwait({ let nurse = self.nurse; async move |p| round(p, nurse).await }) => Gone; }
+            final Gone;
+        }
+    }
+
+    for chart in [Seized::CHART, Awaited::CHART] {
+        let (mut model, bed, nurse) = ward(1);
+        model.add(Patient { bed, nurse }, chart);
+        model.process(async move |p| {
+            p.delay(1.0).await;
+            patient(p, "joint", bed, nurse).await;
+        });
+        assert_eq!(starts(model), ["2 round", "3 joint"]);
+    }
+}
+
+#[test]
+fn a_part_leaves_a_member_to_another_that_only_this_one_would_serve() {
+    #[derive(Agent)]
+    struct Nurse {
+        skills: &'static str,
+    }
+
+    impl AgentResource for Nurse {
+        fn should_grant(&self, _: &View<Self>, request: &Request) -> bool {
+            request.tag::<char>().is_some_and(|&skill| self.skills.contains(skill))
+        }
+    }
+
+    let mut model = Model::new(None);
+    let nurses = model.add_queue("nurses");
+    let [abc, ab, a] =
+        ["abc", "ab", "a"].map(|skills| model.add_resource_to(nurses, Nurse { skills }, None, 1));
+    model.process(async move |p| {
+        let with = |skill| Seize::new(nurses, 1).tag(skill);
+        let team = p.seize_all((with('a'), with('b'), with('c'))).await;
+        p.with(|cx| {
+            *cx.world_mut() = Some([team.0.resource(), team.1.resource(), team.2.resource()])
+        });
+    });
+    model.run().unwrap();
+    assert_eq!(*model.world(), Some([a, ab, abc]));
+}

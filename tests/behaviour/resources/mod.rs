@@ -1,5 +1,6 @@
 //! Resources that are agents.
 
+mod breaks;
 mod conservation;
 mod deadlocks;
 mod hooks;
@@ -46,6 +47,16 @@ fn starts(model: Model<Diary>) -> Vec<String> {
     let lines = crate::processes::lines(model);
     let starts = lines.iter().filter_map(|line| line.strip_suffix(" starts"));
     starts.map(String::from).collect()
+}
+
+fn ends(model: Model<Diary>) -> Vec<String> {
+    let lines = crate::processes::lines(model);
+    lines.iter().filter_map(|line| line.strip_suffix(" ends")).map(String::from).collect()
+}
+
+/// A customer who pre-empts all others.
+fn urgent(model: &mut Model<Diary>, times: (f64, f64), from: impl Seizable + 'static, units: u32) {
+    customer(model, "urgent", times, Seize::new(from, units).priority(9).preempting(), units);
 }
 
 /// The text of the error that a model's run ends with.

@@ -162,3 +162,77 @@ fn preempting_a_state_that_does_not_say_what_happens_is_an_error_with_advice() {
     let error = failure(shop(Unprepared::CHART, false, [&[(1.0, 2.0)], &[]]));
     assert!(["Job#0", "onPreempted", "protected()"].iter().all(|it| error.contains(it)), "{error}");
 }
+
+/// Runs a job that loses its desk from 2 to 5, and again from 6 to 7.
+fn interrupted_twice(chart: impl ChartFor<Job>) -> Vec<String> {
+    let mut model = model();
+    let [desk, tool] = [(); 2].map(|()| model.add_resource(Desk, None, 1));
+    model.add(Job { desk, tool, restarts: false }, chart);
+    [(2.0, 3.0), (6.0, 1.0)]
+        .into_iter()
+        .for_each(|times| super::urgent(&mut model, times, desk, 1));
+    lines(model).into_iter().filter(|line| !line.contains("urgent")).collect()
+}
+
+#[test]
+fn a_timeout_that_has_fired_does_not_fire_again_when_the_work_is_restored() {
+    statechart! {
+        chart Dosed for Job {
+            initial Active;
+            state Active {
+                initial Waiting;
+                seize(self.desk) => Working;
+                onPreempted => Waiting;
+                state Waiting;
+                state Working {
+                    onTimeout(0.5) { say(cx, "dose"); }
+                    initial Watching;
+                    state Watching { onTimeout(5.0) => Done; }
+                }
+            }
+            final Done { onEntry { say(cx, "done"); } }
+        }
+    }
+    assert_eq!(interrupted_twice(Dosed::CHART), ["0.5 dose", "9 done"]);
+}
+
+#[test]
+fn a_restored_entry_block_may_release_again_what_it_has_released() {
+    statechart! {
+        chart Assisted for Job {
+            initial Active;
+            state Active {
+                initial Waiting;
+                seize((self.desk, self.tool)) => Working;
+                onPreempted => Waiting;
+                state Waiting;
+                state Working { onEntry { cx.release(self.tool); } onTimeout(5.0) => Done; }
+            }
+            final Done { onEntry { say(cx, "done"); } }
+        }
+    }
+    assert_eq!(interrupted_twice(Assisted::CHART), ["9 done"]);
+}
+
+#[test]
+fn an_awaited_process_does_not_preempt_its_own_chart() {
+    statechart! {
+        chart Greedy for Job {
+            initial Active;
+            state Active {
+                initial Waiting;
+                seize(self.desk) => Working;
+                onPreempted => Waiting;
+                state Waiting;
+                state Working {
+                    onAwait(has_more = {
+                        let more = self.request().priority(1).preempting();
+                        async move |p| p.seize(more, 1).within(1.0).await.is_some()
+                    }) { say(cx, has_more); transitionTo(Done); }
+                }
+            }
+            final Done;
+        }
+    }
+    assert_eq!(interrupted_twice(Greedy::CHART), ["1 false"]);
+}

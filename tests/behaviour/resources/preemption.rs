@@ -4,18 +4,10 @@ use futures_util::future::join_all;
 use statechart::Seizable;
 use statechart::prelude::*;
 
-use super::{Desk, customer, failure};
+use super::{Desk, customer, ends, failure, urgent};
 use crate::processes::{Diary, lines, model, note};
 
 const BELL: Signal = Signal::new("bell");
-
-fn urgent(model: &mut Model<Diary>, times: (f64, f64), from: impl Seizable + 'static, units: u32) {
-    customer(model, "urgent", times, Seize::new(from, units).priority(9).preempting(), units);
-}
-
-fn ends(model: Model<Diary>) -> Vec<String> {
-    lines(model).iter().filter_map(|line| line.strip_suffix(" ends")).map(String::from).collect()
-}
 
 fn one_desk() -> (Model<Diary>, AgentId<Desk>) {
     let mut model = model();
@@ -273,4 +265,99 @@ fn two_preemptive_classes_stay_as_long_as_theory_says() {
         (high / 1.4286 - 1.0).abs() < 0.03 && (low / 4.7619 - 1.0).abs() < 0.06,
         "{high} {low}"
     );
+}
+
+/// Holds a doctor, and waits for a scanner that is in use until 3.
+fn scan_behind_another(model: &mut Model<Diary>, patience: f64) -> [AgentId<Desk>; 2] {
+    let [doctor, scanner] = [(); 2].map(|()| model.add_resource(Desk, None, 1));
+    customer(model, "other", (0.0, 3.0), scanner, 1);
+    model.process(async move |p| {
+        let _doctor = p.seize(doctor, 1).await;
+        let scanner = p.seize(scanner, 1).within(patience).await;
+        p.delay(1.0).await;
+        note(p, if scanner.is_some() { "victim ends" } else { "unscanned ends" });
+    });
+    [doctor, scanner]
+}
+
+#[test]
+fn a_victim_is_granted_nothing_else_and_then_has_its_old_place() {
+    let mut model = model();
+    let [doctor, scanner] = scan_behind_another(&mut model, 100.0);
+    urgent(&mut model, (1.0, 9.0), doctor, 1);
+    customer(&mut model, "walk-in", (4.0, 7.0), scanner, 1);
+    customer(&mut model, "later", (5.0, 1.0), scanner, 1);
+    assert_eq!(ends(model), ["3 other", "10 urgent", "11 walk-in", "12 victim", "13 later"]);
+}
+
+#[test]
+fn it_can_give_up_such_a_request_meanwhile() {
+    let mut model = model();
+    let [doctor, scanner] = scan_behind_another(&mut model, 5.0);
+    urgent(&mut model, (1.0, 9.0), doctor, 1);
+    customer(&mut model, "later", (6.0, 9.0), scanner, 1);
+    assert_eq!(ends(model), ["3 other", "10 urgent", "11 unscanned", "15 later"]);
+}
+
+#[test]
+fn a_holder_is_spared_if_a_larger_one_has_to_go_anyway() {
+    let mut model = model();
+    let fitters = model.add_resource(Desk, None, 3);
+    customer(&mut model, "small", (0.0, 5.0), fitters, 1);
+    customer(&mut model, "large", (0.0, 6.0), Seize::new(fitters, 2).priority(1), 2);
+    urgent(&mut model, (1.0, 2.0), fitters, 2);
+    assert_eq!(ends(model), ["3 urgent", "5 small", "8 large"]);
+}
+
+#[test]
+fn a_key_chooses_among_members_whose_holders_are_equally_low() {
+    let mut model = model();
+    let vans = model.add_queue("vans");
+    (0..3).for_each(|_| _ = model.add_resource_to(vans, Desk, None, 1));
+    customer(&mut model, "high", (0.0, 5.0), Seize::new(vans, 1).priority(1), 1);
+    customer(&mut model, "near", (0.25, 5.0), vans, 1);
+    customer(&mut model, "far", (0.5, 5.0), vans, 1);
+    let nearest = Seize::new(vans, 1).by_key(|_, cx| cx.me().index() as f64);
+    urgent(&mut model, (1.0, 1.0), nearest, 1);
+    assert_eq!(ends(model), ["2 urgent", "5 high", "5.5 far", "6.25 near"]);
+}
+
+#[cfg(feature = "stats")]
+#[test]
+fn a_victim_has_waited_only_since_it_lost_its_units() {
+    let (mut model, desk) = one_desk();
+    model.record(desk);
+    customer(&mut model, "victim", (0.0, 9.0), desk, 1);
+    urgent(&mut model, (8.0, 9.0), desk, 1);
+    model.run_until(10.0).unwrap();
+    assert_eq!(super::statistic(&model, "Desk#0: oldest wait"), 2.0);
+}
+
+/// Either would take hours if it were quadratic.
+#[test]
+fn one_process_loses_very_many_allocations_and_one_request_waits_for_very_many_holders() {
+    const MANY: u32 = 50_000;
+    let mut model = model();
+    let [hoarded, crowded] = [(); 2].map(|()| model.add_resource(Desk, None, MANY));
+    model.resource(hoarded).set_rule(CapacityRule::Preempt);
+    model.schedule_capacity(hoarded, Schedule::new([(0.0, MANY), (1.0, 0), (2.0, MANY)]));
+    model.process(async move |p| {
+        let mut all = Vec::new();
+        for _ in 0..MANY {
+            all.push(p.seize(hoarded, 1).await);
+        }
+        p.delay(5.0).await;
+        note(p, "hoarder ends");
+    });
+    customer(&mut model, "protected", (0.0, 1e6), Seize::new(crowded, 1).protected(), 1);
+    for number in 1..MANY {
+        model.process(async move |p| {
+            let _held = p.seize(crowded, 1).await;
+            p.delay(1 + number).await;
+        });
+    }
+    urgent(&mut model, (1.0, 1.0), crowded, MANY);
+    model.run().unwrap();
+    let lines = &model.world().lines;
+    assert_eq!([&lines[1], &lines[4]], ["6 hoarder ends", "1000001 urgent ends"]);
 }

@@ -471,3 +471,17 @@ fn under_random_preemption_and_cancellation_each_item_that_is_put_is_got_once_or
         assert!(!put.is_empty() && put == got, "seed {seed}: {put:?} were put, and {got:?} got");
     }
 }
+
+#[test]
+fn a_process_that_offers_or_takes_is_paired_only_with_another() {
+    let mut model = model();
+    let counter = model.add_store("counter", 0);
+    for (name, arrival) in [("first", 0.0), ("second", 3.0)] {
+        model.process(async move |p| {
+            p.delay(arrival).await;
+            let outcome = p.race(p.get(counter), p.put(counter, name)).await;
+            note(p, format!("{name}: {outcome:?}"));
+        });
+    }
+    assert_eq!(lines(model), ["3 first: First(\"second\")", "3 second: Second(())"]);
+}

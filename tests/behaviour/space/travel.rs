@@ -306,3 +306,56 @@ fn pre_emption_pauses_a_journey() {
     model.run().unwrap();
     assert_eq!(*model.world(), [(120.0, true)]);
 }
+
+type Outcomes = Model<Vec<(f64, bool)>>;
+
+/// Two vans at the origin, of which the first is on its way to x = 10.
+fn van_on_a_call() -> (Outcomes, Plane, [AgentId<Van>; 2]) {
+    let mut model = Outcomes::new(Vec::new());
+    let (vans, town) =
+        (model.add_queue("vans"), model.add_plane("town", (20.0, 20.0), Edges::Bounded));
+    let both = [(); 2].map(|()| model.add_resource_to(vans, Van, None, 1));
+    model.with(|cx| both.into_iter().for_each(|van| cx.plane(town).place(van, (0.0, 0.0))));
+    model.resource(both[1]).go_off_shift();
+    model.process(async move |p| {
+        let held = p.seize(vans, 1).await;
+        let has_arrived = p.travel(held.resource(), town, (10.0, 0.0), 1.0).await;
+        p.with(|cx| cx.world_mut().push((p.now(), has_arrived)));
+    });
+    (model, town, both)
+}
+
+#[test]
+fn whoever_preempts_a_vehicle_can_move_it_at_once() {
+    let (mut model, town, [van, _]) = van_on_a_call();
+    model.process(async move |p| {
+        p.delay(4.0).await;
+        let _held = p.seize(van, 1).priority(1).preempting().await;
+        p.travel(van, town, (1.0, 0.0), 1.0).await;
+    });
+    model.run().unwrap();
+    assert_eq!(*model.world(), [(16.0, true)]);
+}
+
+#[test]
+fn a_journey_is_over_if_its_vehicle_has_gone_during_a_pause() {
+    let (mut model, town, [van, _]) = van_on_a_call();
+    model.resource(van).set_rule(CapacityRule::Preempt);
+    model.schedule_capacity(van, Schedule::new([(0.0, 1), (3.0, 0), (5.0, 1)]));
+    model.schedule(4.0, move |cx| cx.plane(town).remove(van));
+    model.run().unwrap();
+    assert_eq!(*model.world(), [(5.0, false)]);
+}
+
+#[test]
+fn so_it_is_if_its_process_is_given_another_vehicle() {
+    let (mut model, town, [van, spare]) = van_on_a_call();
+    model.resource(van).set_rule(CapacityRule::Preempt);
+    model.schedule(4.0, move |cx| {
+        cx.resource(van).go_off_shift();
+        cx.resource(spare).go_on_shift();
+    });
+    model.run().unwrap();
+    assert_eq!(*model.world(), [(4.0, false)]);
+    assert_eq!(model.plane(town).position(van), Some(Point::new(4.0, 0.0)));
+}

@@ -178,3 +178,23 @@ fn a_queue_has_the_distributions_of_its_waits_and_its_length() {
         ],
     );
 }
+
+#[cfg(feature = "process")]
+#[test]
+fn waits_between_decimal_times_are_decimal() {
+    #[derive(Agent)]
+    struct Till;
+    impl AgentResource for Till {}
+
+    let mut model = Model::new(());
+    let till = model.add_resource(Till, None, 1);
+    let waits = model.waiting_times(till);
+    model.share_below(waits, 0.3);
+    model.arrivals(Arrivals::at((0..200).map(|number| f64::from(number / 2))), async move |p| {
+        let _held = p.seize(till, 1).await;
+        p.delay(0.3).await;
+    });
+    model.run().unwrap();
+    let share = model.statistics().unwrap().value("Till#0: waiting time share below 0.3");
+    assert_eq!(share, Some(0.5));
+}
