@@ -161,7 +161,11 @@ impl Tests {
 
     #[inline]
     fn list_as_stale(&mut self, test: Test, is_rate: bool) {
-        if is_rate { &mut self.stale_rates } else { &mut self.stale_conditions }.push(test);
+        let list = if is_rate { &mut self.stale_rates } else { &mut self.stale_conditions };
+        // A state that is entered again mostly gives its watch the key that it had.
+        if list.last() != Some(&test) {
+            list.push(test);
+        }
     }
 
     #[inline]
