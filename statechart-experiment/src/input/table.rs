@@ -10,12 +10,14 @@ use super::{InputError, log};
 const MOST_TITLE_ROWS: usize = 100;
 const STRAY_QUOTE: &str =
     "a quotation mark is not closed, so the cell takes in the rows below; close or delete it";
+const DITTO: &str = "a quotation mark by itself is no ditto, but begins a cell that takes in the \
+                     rows below; write the value out";
 
 pub(crate) struct Row {
     pub line: usize,
     cells: StringRecord,
-    /// The column of a stray quotation mark, whose cell has swallowed the rows below.
-    stray_quote: Option<usize>,
+    /// The column of a stray quotation mark, whose cell has swallowed the rows below, and what to say.
+    stray_quote: Option<(usize, &'static str)>,
 }
 
 /// A file's header, and the rows below it that are not empty. There is at least one.
@@ -117,7 +119,7 @@ impl Table {
         let header = rows.next().ok_or_else(|| InputError(format!("{file} is empty")))?;
         let has_semicolons = delimiter == b';' && header.cells.len() > 1;
         let whole = |row: Row| match row.stray_quote {
-            Some(column) => Err(error_at(&file, &row, column, STRAY_QUOTE)),
+            Some((column, why)) => Err(error_at(&file, &row, column, why)),
             None => Ok(row),
         };
         let (header, rows) = (whole(header)?, rows.map(whole).collect::<Result<Vec<_>, _>>()?);
@@ -241,27 +243,38 @@ fn could_be_thousands(number: &str) -> bool {
 
 /// Those that are not empty.
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(delimiter).has_headers(false).flexible(true);
-    // Text in memory, with rows of any length, gives no errors.
-    let records = reader.from_reader(text.as_bytes()).into_records().flatten();
-    let filled = records.filter(|cells| cells.iter().any(|cell| !cell.trim().is_empty()));
-    filled.map(|mut cells| {
-        // A record's position is that of any blank lines before it.
-        let (line, byte) = cells.position().map_or((1, 0), |at| (at.line(), at.byte()));
-        let blank =
-            text.as_bytes()[byte as usize..].iter().take_while(|&&byte| byte == b'\n').count();
-        let runs_on = |cell: &str| {
-            cell.trim_end().contains('\n') && !is_quoted(cell.trim_end(), &text[byte as usize..])
-        };
-        let stray_quote = cells.iter().position(runs_on);
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true);
+    let mut reader = builder.from_reader(text.as_bytes());
+    let all = std::iter::from_fn(move || {
+        let start = reader.position().clone();
+        // Text in memory, with rows of any length, gives no errors.
+        let mut cells = reader.records().next()?.ok()?;
+        let written = &text[start.byte() as usize..reader.position().byte() as usize];
+        // A record begins with any blank lines before it.
+        let blank = written.bytes().take_while(|&byte| byte == b'\n').count();
+        let fault = |(column, cell)| Some((column, quoting_fault(cell, written, delimiter)?));
+        let stray_quote = cells.iter().enumerate().find_map(fault);
         cells.trim();
-        Row { line: line as usize + blank, cells, stray_quote }
-    })
+        Some(Row { line: start.line() as usize + blank, cells, stray_quote })
+    });
+    all.filter(|row| row.stray_quote.is_some() || row.cells().any(|cell| !cell.is_empty()))
 }
 
-/// Whether a text has a cell between a pair of quotation marks. The reader does not insist on that.
-fn is_quoted(cell: &str, text: &str) -> bool {
-    let opened = format!("\"{}", cell.replace('"', "\"\""));
-    text.split_once(&opened).is_some_and(|(_, rest)| rest.trim_start().starts_with('"'))
+/// Why a cell of several lines seems to have swallowed rows, if it does. `written` is its row.
+fn quoting_fault(cell: &str, written: &str, delimiter: u8) -> Option<&'static str> {
+    let ends_cell = [delimiter.into(), '\n'];
+    if !cell.contains('\n') {
+        return None;
+    }
+    // The reader does not insist on a closing mark.
+    let opened = format!("\"{}", cell.trim_end().replace('"', "\"\""));
+    let rest = written.split_once(&opened).map(|(_, rest)| rest.trim_start());
+    if !rest.is_some_and(|rest| rest.starts_with('"')) {
+        return cell.trim_end().contains('\n').then_some(STRAY_QUOTE);
+    }
+    // Its first mark has a cell to itself, and what follows looks like rows.
+    let inside = cell.trim_matches(' ');
+    let has_rows = inside.contains(ends_cell[0]) || inside.ends_with('\n');
+    (inside.starts_with(ends_cell) && has_rows).then_some(DITTO)
 }

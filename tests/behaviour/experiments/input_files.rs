@@ -58,6 +58,22 @@ fn a_stray_quotation_mark_does_not_swallow_the_rows_below() {
 }
 
 #[test]
+fn two_ditto_marks_do_not_hide_the_rows_between_them() {
+    for (text, column) in [
+        ("arrival time,ward\n1,east\n2,\"\n3,west\n4,\"\n5,east\n", 2),
+        ("arrival time,ward\n1,east\n2,\" \n3,\"\n", 2),
+        ("id;ward;arrival time\na;east;1\nb;\";2\nc;\";3\n", 2),
+        ("ward,arrival time\neast,1\n\",2\n\",3\n", 1),
+        ("arrival time\n1\n\"\n2\n\"\n", 1),
+        ("arrival time\n1\n\"\n\"\n2\n", 1),
+    ] {
+        let place = format!(", line 3, column {column}: a quotation mark by itself is no ditto");
+        assert_refused(times(text), &place);
+    }
+    assert_eq!(times("arrival time,note\n1,\"\nlate\"\n2,\"a,\nb,\"\n"), Ok(vec![60.0, 120.0]));
+}
+
+#[test]
 fn thousands_are_read_where_they_can_be_nothing_else() {
     for cell in ["\"1,250.5\"", "1.250,5", "1 250,5", "1'250.5"] {
         assert_eq!(times(&format!("a;arrival time\nx;{cell}")), Ok(vec![1_250.5 * 60.0]), "{cell}");
