@@ -148,8 +148,8 @@ impl Shapes {
 /// Snapshots as the rows of a table, whose columns are statistics.
 pub struct Rows<'a> {
     shapes: Vec<&'a Shape>,
-    /// Each with its position in `shapes`.
-    rows: Vec<(usize, &'a Snapshot)>,
+    /// Each with its position in `shapes`, and its numbers, which saves a cache miss for each cell.
+    rows: Vec<(usize, &'a [f64], &'a Snapshot)>,
 }
 
 impl<'a> Rows<'a> {
@@ -161,7 +161,7 @@ impl<'a> Rows<'a> {
                 shapes.push(&*snapshot.shape);
                 shapes.len() - 1
             });
-            (*position, snapshot)
+            (*position, &snapshot.numbers[..], snapshot)
         });
         let rows = rows.collect();
         Self { shapes, rows }
@@ -227,9 +227,9 @@ impl<'a> Rows<'a> {
     #[cfg(feature = "experiment")]
     pub fn contributions(&self, name: Name<'_>) -> Vec<Option<Contribution<'a>>> {
         let lookups: Vec<_> = self.shapes.iter().map(|shape| shape.look_up(name)).collect();
-        let cell = |&(shape, row): &(usize, &'a Snapshot)| {
+        let cell = |&(shape, numbers, row): &(usize, &[f64], &'a Snapshot)| {
             let Lookup::At(slot) = lookups[shape] else { return None };
-            let after = |places| row.numbers[slot.value as usize + places];
+            let after = |places| numbers[slot.value as usize + places];
             Some(match slot.pool? {
                 Pool::Ratio => Contribution::Ratio { sum: after(1), weight: after(2) },
                 Pool::Quantile(at) => Contribution::Quantile {
@@ -253,7 +253,14 @@ impl<'a> Rows<'a> {
 
     fn column(&self, name: Name<'_>, index: impl Fn(Slot) -> Option<u32>) -> Vec<Option<f64>> {
         let lookups: Vec<_> = self.shapes.iter().map(|shape| shape.look_up(name)).collect();
-        let cell = |&(shape, Snapshot { numbers, .. }): &(usize, &Snapshot)| {
+        if let [Lookup::At(slot)] = lookups[..]
+            && let Some(at) = index(slot)
+        {
+            // Nearly always all rows have one shape. Without branches, their cache misses overlap.
+            let numbers = self.rows.iter().map(|row| row.1[at as usize]);
+            return numbers.map(|number| (!number.is_nan()).then_some(number)).collect();
+        }
+        let cell = |&(shape, numbers, _): &(usize, &[f64], _)| {
             let at = |slot| Some(numbers[index(slot)? as usize]).filter(|number| !number.is_nan());
             match lookups[shape] {
                 Lookup::At(slot) => at(slot),
