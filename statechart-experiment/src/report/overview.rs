@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use statechart_runtime::stats::MeasureSource;
+
 use super::numbers::exact;
 use crate::experiment::search::{Direction, Search};
 use crate::experiment::{Best, Results, ScenarioResults, Verdict};
@@ -32,25 +34,20 @@ impl<'a> Overview<'a> {
     pub fn of_any(results: &'a Results) -> Self {
         let search = results.settings.search.as_ref().filter(|_| results.best.is_some());
         let all = results.scenarios.iter().map(|scenario| &scenario.statistics);
-        let measures =
-            results.scenarios.iter().flat_map(ScenarioResults::asked_for).map(|one| &*one.name);
         // A store or tank has seven measures, which would crowd out all the rest.
-        let stocks: BTreeSet<_> =
-            measures.clone().filter_map(|name| name.strip_suffix(": waiting to put")).collect();
-        let (of_stocks, measures): (Vec<_>, Vec<_>) = measures.partition(|name| {
-            name.rsplit_once(": ").is_some_and(|(subject, _)| stocks.contains(subject))
-        });
-        let contents = of_stocks.iter().copied().filter(|name| name.ends_with(": contents"));
-        let resources = all.flat_map(|one| &one.resources);
+        let from = |source| {
+            let measures = all.clone().flat_map(|one| &one.measures);
+            measures.filter(move |one| one.source == source).map(|one| &*one.name)
+        };
+        let of_stocks = from(MeasureSource::Contents).chain(from(MeasureSource::Transfers));
+        let later: BTreeSet<_> = of_stocks.clone().collect();
+        let asked_for = results.scenarios.iter().flat_map(ScenarioResults::asked_for);
+        let measures = asked_for.map(|one| &*one.name).filter(|name| !later.contains(name));
+        let resources = all.clone().flat_map(|one| &one.resources);
         let resources = resources.flat_map(|one| [&*one.waiting_time.name, &*one.utilisation.name]);
         let searched = || search.into_iter().flat_map(Search::statistics);
         let (mut columns, most) = (Vec::new(), MOST_COLUMNS.max(searched().count()));
-        for name in searched()
-            .chain(measures)
-            .chain(resources)
-            .chain(contents)
-            .chain(of_stocks.iter().copied())
-        {
+        for name in searched().chain(measures).chain(resources).chain(of_stocks) {
             if columns.len() < most && !columns.contains(&name) {
                 columns.push(name);
             }

@@ -13,7 +13,7 @@ use super::sketch::Sketch;
 use super::snapshot::{Outline, Pool, Shapes, Slot, Snapshot};
 use super::tree::{
     AgentStatistics, ChartStatistics, Distribution, EdgeStatistics, Measure, MeasureKind,
-    MessageStatistics, Part, PartKind, StateStatistics, Text,
+    MeasureSource, MessageStatistics, Part, PartKind, StateStatistics, Text,
 };
 use crate::agent::id::RawAgentId;
 use crate::chart::{Layout, StateId, StateKind};
@@ -56,6 +56,7 @@ impl<'a> SnapshotBuilder<'a> {
         let measures = own.map(|accumulator| Measure {
             name: accumulator.name.clone(),
             kind: accumulator.kind,
+            source: MeasureSource::Own,
             value: match accumulator.kind {
                 MeasureKind::Level => {
                     builder.level(accumulator.value(now), accumulator.gauge.level())
@@ -291,10 +292,17 @@ fn stocks(builder: &mut SnapshotBuilder<'_>) -> Vec<Measure<Slot>> {
     for stock in crate::resource::Stocks::all(builder.state) {
         let Some(usage) = stock.usage_at(now) else { continue };
         let (name, time) = (stock.name(), now - usage.since);
-        let mut add = |what: &str, kind, value| {
-            measures.push(Measure { name: format!("{name}: {what}").into(), kind, value })
+        let measure = |what: &str, kind, source, value| Measure {
+            name: format!("{name}: {what}").into(),
+            kind,
+            source,
+            value,
         };
-        add("contents", Level, builder.level(usage.contents / time, usage.trend.level));
+        let contents = builder.level(usage.contents / time, usage.trend.level);
+        measures.push(measure("contents", Level, MeasureSource::Contents, contents));
+        let mut add = |what: &str, kind, value| {
+            measures.push(measure(what, kind, MeasureSource::Transfers, value))
+        };
         for (verb, side) in ["put", "get"].into_iter().zip(usage.sides) {
             let waiting = builder.level(side.length / time, side.waiting as f64);
             add(&format!("waiting to {verb}"), Level, waiting);

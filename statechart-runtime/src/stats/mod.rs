@@ -25,7 +25,8 @@ mod tree;
 pub use measures::{Counter, Distributed, Level, Tally};
 pub use tree::{
     AgentStatistics, ChartStatistics, Distribution, EdgeStatistics, Measure, MeasureKind,
-    MessageStatistics, Part, PartKind, Reading, ResourceStatistics, StateStatistics, Statistics,
+    MeasureSource, MessageStatistics, Part, PartKind, Reading, ResourceStatistics, StateStatistics,
+    Statistics,
 };
 
 pub(crate) use agent_totals::{AgentTotals, TypeTotals};

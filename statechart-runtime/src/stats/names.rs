@@ -93,6 +93,7 @@ impl<V> Statistics<V> {
         let measures = self.measures.iter().map(|measure| Measure {
             name: measure.name.clone(),
             kind: measure.kind,
+            source: measure.source,
             value: visit(Name::new(None, &measure.name), &measure.value),
         });
         let mut queues = BTreeSet::new();

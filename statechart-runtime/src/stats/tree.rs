@@ -46,7 +46,7 @@ pub struct Reading {
     pub samples: Vec<Option<f64>>,
 }
 
-/// One of your own statistics.
+/// One of your own statistics, or one of a store or a tank.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -55,6 +55,9 @@ pub struct Measure<V = Reading> {
     pub name: Text,
     /// What its value means.
     pub kind: MeasureKind,
+    /// What it is a measure of.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "MeasureSource::is_own"))]
+    pub source: MeasureSource,
     /// A tally's mean, a level's mean over time, or a counter's total. A level is sampled.
     pub value: V,
 }
@@ -71,6 +74,28 @@ pub enum MeasureKind {
     Level,
     /// A [`Counter`](super::Counter).
     Counter,
+}
+
+/// Where a [`Measure`] comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum MeasureSource {
+    /// You have made it.
+    #[default]
+    Own,
+    /// What a store or a tank holds.
+    Contents,
+    /// The puts or the gets of a store or a tank.
+    Transfers,
+}
+
+#[cfg(feature = "serde")]
+impl MeasureSource {
+    fn is_own(&self) -> bool {
+        *self == Self::Own
+    }
 }
 
 /// How the values of a tally, a level or a queue are spread.

@@ -308,6 +308,7 @@ fn the_overview_of_a_sweep_shows_resources_before_the_details_of_a_store() {
         let mut model = replication.model(());
         let trays = model.add_store::<()>("trays", replication.parameters::<Line>().room);
         let oven = model.add_resource(Oven, None, 1);
+        model.counter("orders: waiting to put");
         model.record(trays);
         model.record(oven);
         model
@@ -316,5 +317,6 @@ fn the_overview_of_a_sweep_shows_resources_before_the_details_of_a_store() {
     let (_, overview) = report.split_once("<table").unwrap();
     let (overview, _) = overview.split_once("</table>").unwrap();
     let place = |name| overview.find(name).unwrap_or_else(|| panic!("no {name} in {overview}"));
+    assert!(place("orders: waiting to put") < place("Oven#0: utilisation"));
     assert!(place("Oven#0: utilisation") < place("trays: contents"));
 }
