@@ -5,6 +5,8 @@ use alloc::string::String;
 use crate::Model;
 #[cfg(feature = "html")]
 pub use crate::diagram::boxes;
+#[cfg(feature = "replay")]
+pub use crate::recording::NameFilter;
 use crate::stats::Recorder;
 pub use crate::stats::names::Name;
 pub use crate::stats::sketch::Sketch;

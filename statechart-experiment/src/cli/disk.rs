@@ -1,6 +1,6 @@
 //! Writing files so that a crash or a full disk leaves each of them whole.
 
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process;
@@ -41,6 +41,12 @@ impl Drop for Draft {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }
+}
+
+/// Opens a file, and first creates it and its folder if need be.
+pub(super) fn create(path: &Path, options: &mut OpenOptions) -> Result<File, String> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder.and_then(|()| options.create(true).open(path)).map_err(cannot("create", path))
 }
 
 /// Returns once the move would outlast a power cut.

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use statechart_runtime::{Model, Replay, experiment_support};
 
+use super::disk;
 use super::messages::{cannot, say};
 use crate::experiment::{Experiment, Replication};
 
@@ -83,9 +84,7 @@ impl<'a> Replayed<'a> {
     ) -> Result<Self, String> {
         let (replayed, path) = (Self { choice, adjust, outcome: OnceLock::new() }, &choice.path);
         experiment_support::replay_fault(&replayed.settings(String::new())).map_or(Ok(()), Err)?;
-        let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-        let file = folder.and_then(|()| File::options().append(true).create(true).open(path));
-        file.map(|_| replayed).map_err(cannot("create", path))
+        disk::create(path, File::options().append(true)).map(|_| replayed)
     }
 
     fn settings(&self, title: String) -> Replay {

@@ -103,7 +103,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, W> Machine<C, A, W> {
         let unit = Unit::Lasts(Duration::from_secs(1));
         let mut recording = Recording::new(settings, unit, seconds(state.now()));
         // There is nobody else to choose.
-        recording.matched.fill(true);
+        recording.filter = Default::default();
         let recorder = Recorder { recording, outputs: state.outputs.len() };
         state.extras().recorder = Some(Box::new(recorder));
         state.flags = state.flags | OBSERVED;

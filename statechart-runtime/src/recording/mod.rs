@@ -4,6 +4,7 @@
 //! and holds from there on.
 
 mod agents;
+mod name_filter;
 mod settings;
 mod table;
 mod texts;
@@ -13,6 +14,8 @@ use alloc::vec::Vec;
 use core::time::Duration;
 
 pub(crate) use self::agents::{AgentNumber, Agents, Inspection, Sender, shown};
+pub use self::name_filter::NameFilter;
+pub(crate) use self::settings::MEGABYTE;
 pub use self::settings::{Marker, Replay};
 pub(crate) use self::table::{NONE, Row, Steps, Table};
 pub(crate) use self::texts::Texts;
@@ -54,15 +57,15 @@ pub(crate) struct Recording {
     pub texts: Texts,
     pub agents: Agents,
     pub failure: Option<Failure>,
-    /// For each of the names that the settings choose, whether anything has had it.
-    pub matched: Vec<bool>,
+    /// The names that the settings choose.
+    pub filter: NameFilter,
 }
 
 impl Recording {
     pub fn new(settings: Replay, unit: Unit, now: f64) -> Self {
         let start = settings.from.max(now);
         Self {
-            matched: alloc::vec![false; settings.only.len()],
+            filter: NameFilter::new(&settings.only),
             settings,
             phase: Phase::Waiting,
             unit,
@@ -73,13 +76,6 @@ impl Recording {
             agents: Agents::default(),
             failure: None,
         }
-    }
-
-    /// Whether the settings choose something that has these names.
-    pub fn chooses(&mut self, names: &[&str]) -> bool {
-        let wanted = self.settings.only.iter().zip(&mut self.matched);
-        let hits = wanted.filter(|(name, _)| names.contains(&name.as_str()));
-        hits.map(|(_, is_matched)| *is_matched = true).count() > 0 || self.settings.only.is_empty()
     }
 
     pub fn is_over(&self) -> bool {

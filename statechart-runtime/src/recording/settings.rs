@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use crate::agent::{Clock, Error, ErrorKind};
 
-const MEGABYTE: usize = 1_000_000;
+pub(crate) const MEGABYTE: usize = 1_000_000;
 const DEFAULT_MEGABYTES: u32 = 100;
 /// A page that holds more may be too large for a browser's strings.
 const MOST_MEGABYTES: u32 = 350;

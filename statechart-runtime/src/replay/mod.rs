@@ -19,7 +19,7 @@ use self::surroundings::Surroundings;
 use crate::agent::code::RunsOn;
 use crate::agent::{Chart, Error, MachineAgent};
 use crate::machine::Machine;
-use crate::recording::{Phase, Recording, Replay};
+use crate::recording::{MEGABYTE, Phase, Recording, Replay};
 
 /// A recorded run, as one HTML page that needs no network and nothing installed.
 #[must_use = "`save` it"]
@@ -32,13 +32,13 @@ pub struct ReplayPage {
 impl ReplayPage {
     /// `now` is how far the run has got.
     fn new(recording: Recording, surroundings: Surroundings, now: f64) -> Self {
-        let Recording { settings, end, phase, matched, .. } = &recording;
+        let Recording { settings, end, phase, filter, .. } = &recording;
         let mut warnings = Vec::new();
         if *phase == Phase::Full {
             warnings.push(format!(
                 "the recording reached its limit of {} MB at time {end}, and leaves out the rest of \
                  the run, up to {now}; choose fewer agents or a window of time, or raise the limit",
-                settings.limit / 1_000_000
+                settings.limit / MEGABYTE
             ));
         } else if now < settings.from {
             warnings.push(format!(
@@ -47,7 +47,7 @@ impl ReplayPage {
                 settings.from
             ));
         }
-        for (name, _) in settings.only.iter().zip(matched).filter(|(_, is_matched)| !**is_matched) {
+        for name in filter.unmatched() {
             warnings.push(format!(
                 "`{name}` matches nothing in the recording; give a name from `set_name`, a type, or \
                  a type and a number such as `Pump#3`"

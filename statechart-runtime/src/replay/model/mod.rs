@@ -121,10 +121,11 @@ impl Follower {
 
     /// An agent's number, which it is given if it is new, alive and chosen.
     fn number(&mut self, state: &ModelState, id: RawAgentId) -> Option<AgentNumber> {
-        let (agents, recording) = (&state.agents, &mut self.recording);
-        if let Some(&known) = self.numbers.get(&id.key()) {
+        if let Some(known) = self.known(id) {
             return Some(known);
-        } else if !agents.is_alive(id) || !agents.with_names(id, |names| recording.chooses(names)) {
+        }
+        let (agents, recording) = (&state.agents, &mut self.recording);
+        if !agents.is_alive(id) || !agents.with_names(id, |names| recording.filter.chooses(names)) {
             return None;
         }
         let number = recording.add_agent(agents.label(id), &agents.columns(id.of_type).type_name);
@@ -255,8 +256,9 @@ impl<W: 'static> Model<W> {
     /// Stops recording, and gives the page, also after an error or a panic. If nothing was being
     /// recorded, the page shows the present moment.
     pub fn end_replay(&mut self) -> ReplayPage {
-        let still = Follower::new(Replay::new(STILL), self.now());
-        self.take_follower().unwrap_or(still).into_page(&self.sim)
+        let follower = self.take_follower();
+        let still = || Follower::new(Replay::new(STILL), self.now());
+        follower.unwrap_or_else(still).into_page(&self.sim)
     }
 
     fn take_follower(&mut self) -> Option<Follower> {

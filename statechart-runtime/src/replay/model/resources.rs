@@ -148,7 +148,7 @@ impl Follower {
     fn station(&mut self, state: &ModelState, station: &Station) -> Option<u32> {
         let (name, agent) = match station {
             Ok(id) => (state.agents.label(*id), self.number(state, *id)?.0),
-            Err(name) => (self.recording.chooses(&[name]).then(|| name.clone())?, NONE),
+            Err(name) => (self.recording.filter.chooses(&[name]).then(|| name.clone())?, NONE),
         };
         let all = &mut self.around.stations;
         let key = if agent == NONE { name.clone() } else { format!("\0{agent}") };
