@@ -27,7 +27,7 @@ use crate::storage::Blank;
 
 struct CheckHost<'a, C: Chart + RunsOn<A>, A: Agent> {
     run: &'a Run<'a>,
-    /// Its data and mail are those from before the step, and the next three fields stand in for them.
+    /// Its data and mail are from before the step. The next three fields stand in for them.
     local: Local,
     agent: A,
     data: ChartData<C, A>,

@@ -71,8 +71,8 @@ impl Follower {
         part: PartId,
     ) -> Result<(), Fault> {
         let queue = [Command::new(Action::Begin, 0, part)].into();
-        (self.now, self.last) =
-            (Instant { state: start.clone(), queue, ..Instant::default() }, None);
+        self.now = Instant { state: start.clone(), queue, ..Instant::default() };
+        self.last = None;
         self.ends.clear();
         self.forks.clear();
         self.records.clear();
@@ -159,8 +159,8 @@ impl Follower {
         let listening = Armed::Signal(parts.payload(fire.subject).get::<Signal>().key());
         for agent in parts.setup.agents().rev() {
             reads.push(agent);
-            if Unpacked(parts, &self.now.state).local(agent).commands(agent, listening).count() > 0
-            {
+            let local = Unpacked(parts, &self.now.state).local(agent);
+            if local.commands(agent, listening).next().is_some() {
                 self.now.queue.push_front(Command { action: Action::Hear, agent, ..fire });
             }
         }

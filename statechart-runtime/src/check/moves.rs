@@ -10,7 +10,7 @@ use super::steps::Steps;
 use super::verdict::Fault;
 
 /// Beyond this, the moves that are remembered are forgotten.
-const MOST_BYTES: usize = 16 << 20;
+const MOST_BYTES: usize = 16_000_000;
 
 pub(super) struct Moves {
     pub follower: Follower,
