@@ -29,7 +29,7 @@ const PROFILES: [Profile; 2] = [
     Profile {
         name: "release",
         flags: &["-Copt-level=3"],
-        sizes: &[(20, Some(30.0)), (40, None), (160, None), (1000, Some(30.0))],
+        sizes: &[(20, Some(1.0)), (40, None), (160, None), (1000, Some(30.0))],
     },
 ];
 

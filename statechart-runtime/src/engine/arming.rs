@@ -7,7 +7,7 @@ use super::host::{Flags, Host, StepResult};
 use super::specialize::{ARMED, is_kind, unroll};
 use crate::agent::code::Expression;
 use crate::chart::TriggerKind::{Await, Every, Preempted, Rate, Seize, Signal, Timeout};
-use crate::chart::{StateId, TriggerId};
+use crate::chart::{Delay, StateId, TriggerId};
 
 /// The time left of a timeout that has fired, and so is not to fire again after a pre-emption.
 const SPENT: u64 = u64::MAX;
@@ -38,8 +38,10 @@ pub(crate) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult {
                 }
             } else {
                 let delay = evaluate(host, trigger, delay)?;
-                if let Err(bad) = host.start_timer(trigger, delay) {
-                    return Err(host.fail(H::LAYOUT.trigger(trigger).state, bad));
+                if const { H::SHAPE.shares_timer_code } {
+                    start_timer_out_of_line(host, trigger, delay)?;
+                } else {
+                    start_timer(host, trigger, delay)?;
                 }
             }
         }
@@ -59,6 +61,16 @@ pub(crate) fn arm<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult {
         _ => {}
     }
     Ok(())
+}
+
+#[inlined]
+fn start_timer<H: Host>(host: &mut H, trigger: TriggerId, delay: Delay) -> StepResult {
+    host.start_timer(trigger, delay).map_err(|bad| host.fail(H::LAYOUT.trigger(trigger).state, bad))
+}
+
+#[inline(never)]
+fn start_timer_out_of_line<H: Host>(host: &mut H, trigger: TriggerId, delay: Delay) -> StepResult {
+    start_timer(host, trigger, delay)
 }
 
 #[inlined]

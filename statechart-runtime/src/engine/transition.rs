@@ -191,9 +191,11 @@ fn exit_and_enter<H: Host>(
             if *leaf == StateId::ROOT || route.keeps(layout, *leaf) {
                 return Ok(false);
             }
-            *leaf = const_dispatch::<H, STEPS, _>(leaf.index(), |state| {
+            let state = *leaf;
+            *leaf = const_dispatch::<H, STEPS, _>(state.index(), |state| {
                 exit(host, StateId(state as u16), before.lanes(), to, round)
             })?;
+            host.notify(TraceEvent::Exited(state));
             Ok(true)
         })?;
         Ok(true)
@@ -260,7 +262,6 @@ fn exit<H: Host>(
     let ends_lane = const { H::SHAPE.has_regions } && H::LAYOUT.state(parent).lane != state.lane;
     let leaf = if ends_lane { StateId::ROOT } else { parent };
     host.deactivate(id, leaf);
-    host.notify(TraceEvent::Exited(id));
     Ok(leaf)
 }
 

@@ -55,6 +55,9 @@ pub(crate) struct Shape {
     may_leave_every: bool,
     /// Otherwise there is one copy of them, which takes half as long to compile.
     pub inlines_handlers: bool,
+    /// One copy of the code that starts a timer serves all states, which saves compile time. Firmware
+    /// does without, since that copy could not leave out floating point.
+    pub shares_timer_code: bool,
     /// It rests in so few states that they all have some of the `shares`.
     pub halves_leaves: bool,
     /// Those states in order, each repeated about as often, so that halving these is even.
@@ -110,6 +113,7 @@ impl Shape {
             may_leave: false,
             may_leave_every: false,
             inlines_handlers: false,
+            shares_timer_code: false,
             halves_leaves: false,
             shares: [0; SHARES],
             kinds: 0,
@@ -165,6 +169,7 @@ impl Shape {
             (self.bounds[CASES], self.bounds[ROUTE]) = (Some(cases), Some(levels));
         } else if states * code_for_one + triggers <= MOST_CODE_FOR_STATES {
             self.bounds[STEPS] = Some(states);
+            self.shares_timer_code = cfg!(feature = "std") && !SMALL_CODE;
         } else {
             return;
         }
