@@ -197,7 +197,7 @@ pub(crate) trait Host: Sized {
     fn completed(&mut self);
 
     /// Calls code that is not inlined. In a release build the host hands it a copy of itself, which
-    /// lets the compiler keep the original in registers.
+    /// lets the compiler keep the original in registers. With regions that is too much to copy.
     fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T;
 
     #[inlined]

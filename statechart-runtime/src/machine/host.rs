@@ -365,7 +365,7 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
     fn completed(&mut self) {}
 
     fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
-        if const { SMALL_CODE || cfg!(debug_assertions) } {
+        if const { SMALL_CODE || cfg!(debug_assertions) || Self::SHAPE.has_regions } {
             return code(self);
         }
         let scratch = core::mem::replace(&mut self.scratch, Blank::BLANK);

@@ -587,7 +587,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
     }
 
     fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
-        if cfg!(debug_assertions) {
+        if const { cfg!(debug_assertions) || Self::SHAPE.has_regions } {
             return code(self);
         }
         let scratch = core::mem::replace(&mut self.scratch, Blank::BLANK);
