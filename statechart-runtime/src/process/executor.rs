@@ -141,7 +141,7 @@ impl Executor {
     }
 
     /// The agent whose chart awaits a process, if any does.
-    #[inline]
+    #[cfg(feature = "replay")]
     pub fn waiter_for(&self, task: TaskId) -> Option<AgentSlot> {
         self.tasks.get(task).awaited_by.get()
     }

@@ -57,23 +57,23 @@ async fn follow<W: 'static, R: AgentResource>(
     schedule: &Schedule<u32>,
     mut step: Step,
 ) {
-    let (mut breaks, mut before, mut busy_since_cut) = (LateBreaks::default(), u32::MAX, 0);
+    let (mut breaks, mut before, mut busy_since_cut) = (LateBreaks::default(), u32::MAX, 0_u32);
     loop {
-        let now = p.now();
+        let (now, mut is_step) = (p.now(), before == u32::MAX);
         while schedule.start(step.next()) <= now {
-            step = step.next();
+            (step, is_step) = (step.next(), true);
         }
         let scheduled = schedule.value(step);
         p.with(|cx| {
             let resource = cx.resource(id);
-            breaks.begin(busy_since_cut - resource.read(|it| it.busy_since_cut), now);
+            breaks.begin(busy_since_cut.saturating_sub(resource.read(|it| it.busy_since_cut)), now);
             let capacity = scheduled.saturating_sub(breaks.absent(scheduled, now));
             let late = resource.busy().min(resource.capacity()).saturating_sub(capacity);
             if scheduled < before && late > 0 && resource.rule() == CapacityRule::Wait {
                 breaks.owe(scheduled..scheduled.saturating_add(late), schedule, step, now);
                 resource.restaff(|server| server.note_cut(now));
             }
-            resource.set_capacity(capacity);
+            resource.restaff(|server| server.follow_schedule(capacity, is_step));
             (before, busy_since_cut) = (scheduled, resource.read(|it| it.busy_since_cut));
         });
         let next =

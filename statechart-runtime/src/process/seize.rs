@@ -157,7 +157,8 @@ impl<R> Cause for Grant<R> {
     #[inline(always)]
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
-        let holder = (Holder::Process(wait.task), executor.waiter_for(wait.task));
+        let holder =
+            (Holder::Process(wait.task), executor.tasks.get(wait.task).as_owner().requester);
         table
             .enqueue(&sim.state, &mut self.0.demand, holder, wait.sequence)
             .map(Registration::Request)
@@ -254,7 +255,8 @@ impl<S: SeizableTogether> Cause for JointGrant<S> {
 
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
-        let holder = (Holder::Process(wait.task), executor.waiter_for(wait.task));
+        let holder =
+            (Holder::Process(wait.task), executor.tasks.get(wait.task).as_owner().requester);
         table
             .enqueue_all(&sim.state, self.0.as_mut(), holder, wait.sequence)
             .map(Registration::Request)

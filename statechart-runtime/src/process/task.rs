@@ -12,7 +12,7 @@ use core::task::{Context, Waker};
 use crate::agent::id::AgentSlot;
 use crate::agent::random::Stream;
 use crate::model::{ModelState, TaskId};
-use crate::resource::Owner;
+use crate::resource::{Owner, Requester};
 use crate::storage::Map;
 
 pub(super) const NO_TASK: TaskId = TaskId(u32::MAX);
@@ -117,8 +117,11 @@ impl Task {
         self.this.upgrade().unwrap_or_else(|| unreachable!("it is borrowed"))
     }
 
+    #[inline]
     pub fn as_owner(&self) -> Owner {
-        Owner { task: self.id, born: self.born.get(), awaited_by: self.awaited_by.get() }
+        let born = self.born.get();
+        let requester = self.awaited_by.get().map_or(Requester::Process(born), Requester::Agent);
+        Owner { task: self.id, born, requester }
     }
 
     /// Where the closure of its next process goes, if that is of its type.

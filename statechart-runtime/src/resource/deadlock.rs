@@ -73,6 +73,9 @@ pub(crate) struct WaitGraph {
 /// The processes that nothing but a grant can resume, by the `onAwait` that awaits each.
 type AwaitedTasks = BTreeMap<(AgentSlot, TriggerId), TaskId>;
 
+/// For each priority, the units that a resource's blocked holders have up to it, unless they are protected.
+type Victims = BTreeMap<i32, i64>;
+
 impl Node {
     fn of(table: &ResourceTable, id: RequestId) -> Self {
         let record @ Record { server, request, .. } = &table.records[id];
@@ -84,10 +87,7 @@ impl Node {
             priority: request.priority,
             preempts: request.has(|options| options.preempts),
             is_protected: request.has(|options| options.is_protected),
-            is_exempt: table
-                .holdings
-                .as_ref()
-                .is_some_and(|all| all.holds_units(record.requester())),
+            is_exempt: table.holdings.as_ref().is_some_and(|all| all.holds_units(record.requester)),
         }
     }
 }
@@ -219,7 +219,7 @@ impl WaitGraph {
             table.queues.iter().map(|queue| queue.servers.iter().map(|s| i64::from(s.expected)));
         let mut obtainable: Vec<Vec<_>> = capacities.map(Iterator::collect).collect();
         let (mut stuck, mut awaited_by) = (BTreeSet::new(), Map::<_, Vec<_>>::default());
-        let (mut lowest_victim, mut could_fit) = (Map::default(), BTreeSet::new());
+        let (mut victims, mut could_fit) = (Map::<_, Victims>::default(), BTreeSet::new());
         for (index, blocked) in self.blocked.iter().enumerate() {
             blocked.awaits.iter().for_each(|&id| awaited_by.entry(id).or_default().push(index));
             stuck.extend(blocked.requests.iter().map(|node| node.id));
@@ -228,10 +228,16 @@ impl WaitGraph {
                     i64::from(node.units);
                 if !node.is_protected {
                     let key = (node.server.queue.0 as usize, node.server.member.index());
-                    let lowest = lowest_victim.entry(key).or_insert(node.priority);
-                    *lowest = node.priority.min(*lowest);
+                    *victims.entry(key).or_default().entry(node.priority).or_default() +=
+                        i64::from(node.units);
                 }
             }
+        }
+        for by_priority in victims.values_mut() {
+            by_priority.values_mut().fold(0, |lower, units| {
+                *units += lower;
+                *units
+            });
         }
         let mut ended: Vec<_> =
             awaited_by.keys().copied().filter(|id| !stuck.contains(id)).collect();
@@ -262,10 +268,15 @@ impl WaitGraph {
                 let joint = self.joints.get(&node.id);
                 for member in members.filter(|&member| node.units <= servers[member].largest) {
                     let server = &servers[member];
-                    let could_preempt = (node.preempts || server.rule == CapacityRule::Preempt)
-                        && lowest_victim
-                            .get(&(queue, member))
-                            .is_some_and(|&low| low < node.priority);
+                    let lower = victims
+                        .get(&(queue, member))
+                        .and_then(|all| all.range(..node.priority).next_back());
+                    // Under that rule, a cut may yet take the units of any holder.
+                    let could_preempt = lower.is_some_and(|(_, &units)| {
+                        server.rule == CapacityRule::Preempt
+                            || node.preempts
+                                && obtainable[queue][member] + units >= node.units.into()
+                    });
                     let has_turn = match held_up[member] {
                         HeldUp::Nobody => true,
                         HeldUp::AllButExempt(first) => {

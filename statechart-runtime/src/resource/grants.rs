@@ -11,7 +11,7 @@ use super::members::Member;
 use super::queue::WaitQueue;
 use super::records::{Record, Records, ServerId, Stage};
 use super::request::{QueueId, RequestId};
-use super::search::{Plan, Search};
+use super::search::{Plan, Search, spare_needless};
 use super::server::{CapacityRule, Hook, Hooks};
 use super::stock::Stocks;
 use super::table::ResourceTable;
@@ -89,14 +89,16 @@ impl Resources {
             && let (Some(member), Some(holdings)) = (queue.overfull.pop(), &holdings)
         {
             let server = &queue.servers[member.index()];
-            let mut excess = if server.rule == CapacityRule::Preempt { server.excess() } else { 0 };
-            for (_, request) in holdings.victims(ServerId { queue: id, member }) {
-                if excess == 0 {
-                    break;
-                }
-                excess = excess.saturating_sub(records[request].request.units);
+            let excess = if server.rule == CapacityRule::Preempt { server.excess() } else { 0 };
+            let units = |victim: &Candidate| u64::from(records[victim.request].request.units);
+            let (mut victims, mut found) = (holdings.victims(ServerId { queue: id, member }), 0);
+            while found < excess.into()
+                && let Some((_, request)) = victims.next()
+            {
                 plan.victims.push(Candidate { request, member });
+                found += u64::from(records[request].request.units);
             }
+            spare_needless(&mut plan.victims, excess.into(), units);
         }
         !plan.victims.is_empty()
     }

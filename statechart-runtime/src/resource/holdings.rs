@@ -38,6 +38,12 @@ struct Account {
     waiting: Head,
 }
 
+impl Account {
+    fn is_empty(&self) -> bool {
+        self.held == 0 && self.waiting.is_none()
+    }
+}
+
 /// The pre-empted requests that have been made from one task.
 #[derive(Clone, Copy, Default)]
 struct Losses {
@@ -112,7 +118,7 @@ impl Holdings {
             self.loss_lists.push(&mut losses.newest, id);
             losses.restarting += u32::from(record.request.has(|options| options.restarts));
         }
-        let account = self.accounts.entry(record.requester()).or_default();
+        let account = self.accounts.entry(record.requester).or_default();
         self.waiting_lists.push(&mut account.waiting, id);
         account.held > 0
     }
@@ -125,8 +131,11 @@ impl Holdings {
             self.loss_lists.remove(&mut losses.newest, id);
             losses.restarting -= u32::from(record.request.has(|options| options.restarts));
         }
-        if let Some(account) = self.accounts.get_mut(&record.requester()) {
+        if let Some(account) = self.accounts.get_mut(&record.requester) {
             self.waiting_lists.remove(&mut account.waiting, id);
+            if account.is_empty() {
+                self.accounts.remove(&record.requester);
+            }
         }
     }
 
@@ -135,6 +144,10 @@ impl Holdings {
     pub fn count(&mut self, who: Requester, is_held: bool) -> bool {
         let account = self.accounts.entry(who).or_default();
         account.held = if is_held { account.held + 1 } else { account.held - 1 };
+        if account.is_empty() {
+            self.accounts.remove(&who);
+            return false;
+        }
         account.held == u32::from(is_held) && account.waiting.is_some()
     }
 

@@ -6,7 +6,6 @@ use super::activity::Holder;
 use super::records::{Requester, Stage};
 use super::request::RequestId;
 use super::table::ResourceTable;
-use crate::agent::id::AgentSlot;
 use crate::model::{ModelState, TaskId};
 
 /// A process, as the owner of requests.
@@ -15,7 +14,7 @@ pub(crate) struct Owner {
     pub task: TaskId,
     /// Requests before this sequence number belong to earlier processes of its task.
     pub born: u64,
-    pub awaited_by: Option<AgentSlot>,
+    pub requester: Requester,
 }
 
 impl ResourceTable {
@@ -48,14 +47,15 @@ impl ResourceTable {
     /// Takes the requests that a process waits for out of their queues, so that it is granted
     /// nothing that it could not use. Gives each with its sequence number.
     pub fn set_aside(&mut self, state: &ModelState, owner: Owner) -> Vec<(RequestId, u64)> {
-        let who = owner.awaited_by.map_or(Requester::Process(owner.task), Requester::Agent);
-        let waiting = self.holdings.iter().flat_map(|all| all.waiting(who));
+        let waiting = self.holdings.iter().flat_map(|all| all.waiting(owner.requester));
         let own = waiting.filter(|&id| !self.is_preempted(id) && self.is_owned_by(id, owner));
         let own: Vec<_> = own.map(|id| (id, self.records[id].sequence)).collect();
         for &(id, _) in own.iter().rev() {
             self.leave(state, id);
             self.records[id].stage = Stage::Aside;
-            self.dirty.push(state, &mut self.queues, self.records[id].server.queue);
+            let queue = self.records[id].server.queue;
+            self.queues[queue.0 as usize].set_aside(state, id, true);
+            self.dirty.push(state, &mut self.queues, queue);
         }
         own
     }
@@ -65,6 +65,7 @@ impl ResourceTable {
         let record = &mut self.records[id];
         if record.stage == Stage::Aside && record.sequence == sequence {
             record.stage = Stage::Waiting;
+            self.queues[record.server.queue.0 as usize].set_aside(state, id, false);
             self.join(state, id);
         }
     }
@@ -75,17 +76,17 @@ impl ResourceTable {
             return;
         }
         self.track().details_mut(id).adopted_at = Some(state.agenda.next_sequence().0);
-        let (is_preempted, before) = (self.is_preempted(id), self.records[id].requester());
+        let (is_preempted, before) = (self.is_preempted(id), self.records[id].requester);
         if is_preempted {
             self.leave(state, id);
         }
         let record = &mut self.records[id];
-        (record.holder, record.awaited_by) = (Holder::Process(owner.task), owner.awaited_by);
+        (record.holder, record.requester) = (Holder::Process(owner.task), owner.requester);
         if is_preempted {
             return self.rejoin(state, id);
         }
         self.count_holding(state, before, false);
-        self.count_holding(state, self.records[id].requester(), true);
+        self.count_holding(state, self.records[id].requester, true);
         self.report_request(state, id);
     }
 }

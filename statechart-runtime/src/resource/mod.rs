@@ -36,6 +36,7 @@ pub(crate) use self::grants::Resources;
 use self::grants::{active_triggers, subscription};
 pub(crate) use self::losses::Owner;
 pub(crate) use self::order::{Rank, ServiceOrder};
+pub(crate) use self::records::Requester;
 use self::records::ServerId;
 use self::request::Target;
 pub use self::request::{AgentResource, Queue, Request, Seizable, SeizableParts, Seize};
@@ -253,7 +254,7 @@ impl<'a> Resource<'a> {
             if found.is_in_condition {
                 queue.note_read(found.state);
             }
-            queue.queued
+            queue.len()
         })
     }
 }
@@ -284,7 +285,7 @@ impl ResourceControl<'_> {
     /// Gives it this many units from now on, which may be none. Work in hand beyond that follows its
     /// [`CapacityRule`].
     pub fn set_capacity(self, capacity: u32) {
-        self.restaff(|server| server.capacity = capacity);
+        self.restaff(|server| server.override_capacity(capacity));
     }
 
     /// Says what becomes of work in hand when its capacity falls or it goes off shift.
@@ -356,7 +357,8 @@ impl<'a, S: Scope> View<'a, S> {
 pub fn seize<A: MachineAgent>(cx: &Cx<'_, A>, what: impl SeizableParts) -> Claim {
     let mut parts = what.into_parts();
     let Some(model) = cx.backend.model_for("`seize`") else { return Claim(None) };
-    let (state, holder) = (model.state, (Holder::State(model.me().slot(), TriggerId(0)), None));
+    let me = model.me().slot();
+    let (state, holder) = (model.state, (Holder::State(me, TriggerId(0)), Requester::Agent(me)));
     let request = Resources::existing(state).ok_or(NOT_A_RESOURCE).and_then(|all| {
         let (mut table, sequence) = (all.table.borrow_mut(), state.agenda.next_sequence().0);
         match parts.as_mut() {

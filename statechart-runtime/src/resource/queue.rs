@@ -1,7 +1,7 @@
 //! One queue with the resources that serve it, and the running totals that statistics read.
 
 use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::Cell;
@@ -52,7 +52,9 @@ pub(crate) struct WaitQueue {
     pub(super) overfull: Vec<Member>,
     /// The requests up to this sequence number have been passed over, and count as `queued`.
     passed_over: u64,
-    pub queued: usize,
+    queued: usize,
+    /// Those of paused processes. They count towards its length, but are not in `waiting`.
+    pub aside: BTreeSet<RequestId>,
     /// The servers whose `search_from` has moved past some request.
     selective: Vec<Member>,
     /// Its links in [`DirtyQueues`].
@@ -232,15 +234,15 @@ impl WaitQueue {
             self.count_grant::<BARE>(state, record.request.made_at);
         }
         (record.server.member, record.stage) = (member, Stage::Held);
-        if !BARE {
-            record.since = state.now();
-        }
         self.change_server::<BARE, _>(
             state,
             member,
             #[inline(always)]
             |server| {
                 server.allocate(record.request.units);
+                if !BARE {
+                    record.since = server.count_in(record.request.units, state.now());
+                }
                 !BARE && server.hooks.on_seize.is_some()
             },
         )
@@ -381,16 +383,38 @@ impl WaitQueue {
         }
     }
 
+    /// The length that users see.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.queued + self.aside.len()
+    }
+
+    pub(super) fn set_aside(&mut self, state: &ModelState, id: RequestId, is_aside: bool) {
+        self.change_length::<false>(state, |queue| match is_aside {
+            true => _ = queue.aside.insert(id),
+            false => _ = queue.aside.remove(&id),
+        });
+    }
+
     #[inline(always)]
     fn set_queued<const BARE: bool>(&mut self, state: &ModelState, queued: usize) {
+        self.change_length::<BARE>(state, |queue| queue.queued = queued);
+    }
+
+    #[inline(always)]
+    fn change_length<const BARE: bool>(
+        &mut self,
+        state: &ModelState,
+        change: impl FnOnce(&mut Self),
+    ) {
         if self.is_recorded {
             (self.usage.length, self.counted_until) =
                 (self.usage_at(state.now()).length, state.now());
         }
-        self.queued = queued;
+        change(self);
         #[cfg(feature = "stats")]
         if let Some(lengths) = self.lengths.filter(|_| !BARE) {
-            lengths.feed(state, queued as f64);
+            lengths.feed(state, self.len() as f64);
         }
         if !BARE && self.is_read.get() {
             self.tell_readers(state);
@@ -402,14 +426,14 @@ impl WaitQueue {
         self.is_read.set(self.is_traced);
         state.note_change(Source::Queue(self.id.0));
         if self.is_traced {
-            report(state, Activity::Quantity(self.subject(), "queue length", self.queued as f64));
+            report(state, Activity::Quantity(self.subject(), "queue length", self.len() as f64));
         }
     }
 
     #[inline]
     pub fn usage_at(&self, now: f64) -> QueueUsage {
         let mut usage = self.usage;
-        usage.length += f64::from(self.queued as u32) * (now - self.counted_until);
+        usage.length += f64::from(self.len() as u32) * (now - self.counted_until);
         usage
     }
 

@@ -16,15 +16,16 @@ pub(super) struct ServerId {
     pub member: Member,
 }
 
-/// A process, or an agent with all its states and the processes that they await.
+/// Those who hold units together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Requester {
-    Process(TaskId),
+pub(crate) enum Requester {
+    /// By the sequence number at which it began, since its task passes to others.
+    Process(u64),
+    /// With all its states, and the processes that they await.
     Agent(AgentSlot),
 }
 
-/// A holder, and if that is a process, the agent whose chart awaits it.
-pub(super) type Asker = (Holder, Option<AgentSlot>);
+pub(super) type Asker = (Holder, Requester);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
@@ -48,8 +49,7 @@ pub(super) struct Record {
     pub server: ServerId,
     pub stage: Stage,
     pub holder: Holder,
-    /// The agent whose chart awaits the process that holds it.
-    pub awaited_by: Option<AgentSlot>,
+    pub requester: Requester,
     /// When it was last granted or pre-empted. A bare queue leaves an earlier time here.
     pub since: f64,
 }
@@ -58,15 +58,6 @@ impl Record {
     #[inline]
     pub fn rank(&self) -> Rank {
         Rank::new(self.request.priority, self.sequence)
-    }
-
-    /// A chart and the processes of its `onAwait`s count as one.
-    #[inline]
-    pub fn requester(&self) -> Requester {
-        match (self.holder, self.awaited_by) {
-            (Holder::State(agent, _), _) | (_, Some(agent)) => Requester::Agent(agent),
-            (Holder::Process(task), None) => Requester::Process(task),
-        }
     }
 
     pub fn is_granted(&self) -> bool {
@@ -96,7 +87,7 @@ impl Records {
     pub fn open(
         &mut self,
         (demand, server): (&Demand, ServerId),
-        (holder, awaited_by): Asker,
+        (holder, requester): Asker,
         sequence: u64,
         now: f64,
     ) -> RequestId {
@@ -107,7 +98,7 @@ impl Records {
         };
         self.first_vacant = *next_vacant;
         (record.server, record.stage) = (server, Stage::Waiting);
-        (record.sequence, record.holder, record.awaited_by) = (sequence, holder, awaited_by);
+        (record.sequence, record.holder, record.requester) = (sequence, holder, requester);
         record.request.copy_from(demand, now);
         id
     }
@@ -122,7 +113,7 @@ impl Records {
             server,
             stage: Stage::Waiting,
             holder,
-            awaited_by: None,
+            requester: Requester::Process(0),
             since: 0.0,
         };
         slots.push_mut((RequestId(slots.len() as u32 + 1), blank))

@@ -158,7 +158,7 @@ impl<'a> Search<'a> {
             return Ok(first == request);
         };
         let (record, is_own) = (&table.records[request], joint.contains(&request));
-        let holds = table.holdings.as_ref().is_some_and(|all| all.holds_units(record.requester()));
+        let holds = table.holdings.as_ref().is_some_and(|all| all.holds_units(record.requester));
         let rank = record.rank();
         drop(table);
         let passes =
@@ -327,7 +327,7 @@ impl<'a> Search<'a> {
         let (mut victims, mut found) = (Vec::new(), 0);
         for (_, request) in holdings.victims(server).take_while(|&(lower, _)| lower < priority) {
             let victim = Candidate { request, member };
-            if table.records[request].requester() == record.requester()
+            if table.records[request].requester == record.requester
                 || self.plan.victims.contains(&victim)
             {
                 continue;
@@ -337,7 +337,8 @@ impl<'a> Search<'a> {
             }
             found += units(&victim);
             if found >= needed {
-                return Some(without_needless(victims, lacking, units));
+                spare_needless(&mut victims, lacking, units);
+                return Some(victims);
             }
         }
         None
@@ -345,15 +346,14 @@ impl<'a> Search<'a> {
 }
 
 /// A large holder may make up for smaller ones before it. Of those, the last are spared first.
-fn without_needless(
-    mut victims: Vec<Candidate>,
+pub(super) fn spare_needless(
+    victims: &mut Vec<Candidate>,
     lacking: u64,
     units: impl Fn(&Candidate) -> u64,
-) -> Vec<Candidate> {
-    let mut surplus = victims.iter().map(&units).sum::<u64>() - lacking;
+) {
+    let mut surplus = victims.iter().map(&units).sum::<u64>().saturating_sub(lacking);
     victims.reverse();
     victims
         .retain(|victim| surplus.checked_sub(units(victim)).map(|less| surplus = less).is_none());
     victims.reverse();
-    victims
 }

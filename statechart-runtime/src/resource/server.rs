@@ -34,9 +34,13 @@ pub(crate) struct Server {
     pub(super) expected: u32,
     /// The process that makes it follow a schedule.
     pub roster: Option<TaskId>,
+    /// Its capacity has been set by hand, which holds until the next step of a schedule.
+    is_overridden: bool,
     /// The last time that units were due for a break, and how many of those then busy still are.
     cut_at: f64,
     pub busy_since_cut: u32,
+    /// Those of them that have just been pre-empted, and go on to the next holder without a break.
+    changing_hands: u32,
     pub(super) is_off_shift: bool,
     pub(super) rule: CapacityRule,
     /// Its capacity, or 0 while it is off shift.
@@ -76,6 +80,8 @@ impl Server {
             largest: capacity,
             expected: capacity,
             roster: None,
+            is_overridden: false,
+            changing_hands: 0,
             cut_at: 0.0,
             busy_since_cut: 0,
             rule: CapacityRule::default(),
@@ -146,11 +152,40 @@ impl Server {
         self.free = self.staffed.saturating_sub(self.busy);
     }
 
-    /// A request gives its units back, or loses them.
+    /// A request gives its units back.
     #[inline]
     pub(super) fn count_out(&mut self, record: &Record) {
         if record.since <= self.cut_at {
             self.busy_since_cut = self.busy_since_cut.saturating_sub(record.request.units);
+        }
+    }
+
+    pub(super) fn note_preemption(&mut self, record: &Record) {
+        self.usage.preempted += 1;
+        if self.busy_since_cut > 0 && record.since <= self.cut_at {
+            self.changing_hands += record.request.units;
+        }
+    }
+
+    /// Since when units that are granted now count as busy.
+    #[inline]
+    pub(super) fn count_in(&mut self, units: u32, now: f64) -> f64 {
+        if self.changing_hands == 0 {
+            return now;
+        }
+        let left_over = core::mem::take(&mut self.changing_hands).saturating_sub(units);
+        self.busy_since_cut = self.busy_since_cut.saturating_sub(left_over);
+        self.cut_at
+    }
+
+    pub(super) fn override_capacity(&mut self, capacity: u32) {
+        (self.capacity, self.is_overridden) = (capacity, true);
+    }
+
+    /// Takes the capacity that its schedule gives, at a step or as a late break begins or ends.
+    pub fn follow_schedule(&mut self, capacity: u32, is_step: bool) {
+        if is_step || !self.is_overridden {
+            (self.capacity, self.is_overridden) = (capacity, false);
         }
     }
 

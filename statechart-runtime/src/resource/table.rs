@@ -137,7 +137,7 @@ impl ResourceTable {
             if record.stage == Stage::Held {
                 record.stage = Stage::Tracked;
                 holdings.add_victim(id, record, queue.name.is_some());
-                holdings.count(record.requester(), true);
+                holdings.count(record.requester, true);
             } else if record.stage == Stage::Waiting && holdings.join(id, record) {
                 queue.exempt(id, record, false, true);
             }
@@ -350,7 +350,7 @@ impl ResourceTable {
         if let Some(holdings) = &mut self.holdings {
             record.stage = Stage::Tracked;
             holdings.add_victim(request, record, queue.name.is_some());
-            let who = record.requester();
+            let who = record.requester;
             self.count_holding(state, who, true);
             self.report_request(state, request);
         }
@@ -373,7 +373,7 @@ impl ResourceTable {
         if let Some(holdings) = &mut self.holdings {
             let is_shared = self.queues[record.server.queue.0 as usize].name.is_some();
             holdings.remove_victim(id, record, is_shared);
-            self.count_holding(state, record.requester(), false);
+            self.count_holding(state, record.requester, false);
         }
     }
 
@@ -384,8 +384,7 @@ impl ResourceTable {
         let queue = &mut self.queues[record.server.queue.0 as usize];
         queue.change_server::<false, _>(state, record.server.member, |server| {
             server.release(record.request.units);
-            server.count_out(record);
-            server.usage.preempted += 1;
+            server.note_preemption(record);
         });
         if queue.name.is_some() && !record.request.has(|options| options.names_member) {
             record.server.member = Member::ANY;
@@ -442,10 +441,12 @@ impl ResourceTable {
             self.untrack(state, id);
             self.release::<false>(state, id);
         } else {
-            if self.records[id].stage != Stage::Aside {
+            let queue = self.records[id].server.queue;
+            if self.records[id].stage == Stage::Aside {
+                self.queues[queue.0 as usize].set_aside(state, id, false);
+            } else {
                 self.leave(state, id);
             }
-            let queue = self.records[id].server.queue;
             self.queues[queue.0 as usize].usage.given_up +=
                 u64::from(!state.extensions.is_finishing);
             self.dirty.push(state, &mut self.queues, queue);
@@ -509,7 +510,12 @@ impl ResourceTable {
             Stage::Preempted => record.since,
             _ => record.request.made_at,
         };
-        queue.waiting.iter().map(|&id| now - began(&self.records[id])).fold(0.0, f64::max)
+        queue
+            .waiting
+            .iter()
+            .chain(&queue.aside)
+            .map(|&id| now - began(&self.records[id]))
+            .fold(0.0, f64::max)
     }
 
     /// Clears the totals of a resource, and those of its queue unless they are being recorded.

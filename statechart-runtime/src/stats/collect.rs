@@ -270,11 +270,11 @@ fn resources(
             shared_queue: queue.name.clone().map(Into::into),
             utilisation: builder.value(on_shift / work.staffed),
             queue_length: builder
-                .level(usage.length / (state.now() - usage.since), queue.queued as f64),
+                .level(usage.length / (state.now() - usage.since), queue.len() as f64),
             waiting_time: builder.value(usage.waited / usage.granted as f64),
             served: builder.value(work.served as f64),
             given_up: builder.value(usage.given_up as f64),
-            left_waiting: Some(builder.value(queue.waiting.len() as f64)),
+            left_waiting: Some(builder.value((queue.waiting.len() + queue.aside.len()) as f64)),
             oldest_wait: Some(builder.value(resources.oldest_wait(queue, state.now()))),
             off_shift_work: builder.value(off_shift),
             preempted: Some(builder.value(work.preempted as f64)),

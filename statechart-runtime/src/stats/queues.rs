@@ -48,7 +48,7 @@ impl<W: 'static> Model<W> {
                 MeasureKind::Level => &mut queue.lengths,
                 _ => &mut queue.waiting_times,
             };
-            (*own.get_or_insert(next), queue.queued)
+            (*own.get_or_insert(next), queue.len())
         });
         let Some((own, length)) = found else { return Handle::default() };
         let state = &mut self.sim.state;

@@ -95,3 +95,31 @@ fn a_second_schedule_replaces_the_first() {
     assert_eq!(model.world().lines, ["4 job starts", "5 job ends"]);
     assert_eq!(model.now(), 5.0);
 }
+
+#[test]
+fn the_end_of_a_late_break_does_not_undo_a_capacity_that_was_set_by_hand() {
+    let (mut model, desk) = staff(Schedule::new([(0.0, 1), (4.0, 0), (6.0, 1), (20.0, 2)]));
+    customer(&mut model, "a", (0.0, 5.0), desk, 1);
+    customer(&mut model, "b", (1.0, 1.0), desk, 1);
+    model.schedule(6.5, move |cx| cx.resource(desk).set_capacity(0));
+    assert_eq!(super::starts(model), ["0 a", "20 b"]);
+}
+
+#[test]
+fn a_schedule_can_be_replaced_while_a_break_is_owed() {
+    let schedule = Schedule::new([(0.0, 1), (4.0, 0), (6.0, 1)]);
+    let (mut model, desk) = staff(schedule.clone());
+    customer(&mut model, "a", (0.0, 5.0), desk, 1);
+    customer(&mut model, "b", (1.0, 1.0), desk, 1);
+    model.run_until(4.5).unwrap();
+    model.schedule_capacity(desk, schedule);
+    assert_eq!(super::starts(model), ["0 a", "6 b"]);
+}
+
+#[test]
+fn a_unit_that_is_preempted_takes_its_break_after_the_urgent_job() {
+    let (mut model, desk) = staff(Schedule::new([(0.0, 1), (4.0, 0), (6.0, 1)]));
+    customer(&mut model, "long", (0.0, 20.0), desk, 1);
+    super::urgent(&mut model, (7.0, 3.0), desk, 1);
+    assert_eq!(super::ends(model), ["10 urgent", "25 long"]);
+}

@@ -430,3 +430,19 @@ fn a_victim_is_part_of_a_deadlock_although_another_request_of_its_stands_aside()
     });
     assert!(model.run().unwrap_err().to_string().contains("holds Desk#1 and waits for Desk#0"));
 }
+
+#[test]
+fn preempting_is_no_way_on_if_the_lower_holders_have_too_few_units() {
+    let mut model = Model::new(());
+    let [nurses, bed] = [2, 1].map(|units| model.add_resource(super::Desk, None, units));
+    model.process(async move |p| {
+        let _held = (p.seize(bed, 1).await, p.seize(nurses, 1).priority(2).await);
+        p.delay(2.0).await;
+        let _more = p.seize(nurses, 2).priority(2).preempting().await;
+    });
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        let _held = (p.seize(nurses, 1).await, p.seize(bed, 1).await);
+    });
+    assert!(model.run().unwrap_err().to_string().contains("waits for 2 units of Desk#0"));
+}

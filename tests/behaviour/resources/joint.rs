@@ -235,3 +235,24 @@ fn a_part_leaves_a_member_to_another_that_only_this_one_would_serve() {
     model.run().unwrap();
     assert_eq!(*model.world(), Some([a, ab, abc]));
 }
+
+#[test]
+fn a_process_does_not_hold_what_an_ended_one_of_its_kind_has_left_behind() {
+    let (mut model, bed, nurse) = ward(1);
+    let kept = std::rc::Rc::new(std::cell::Cell::new(None));
+    let shelf = kept.clone();
+    model.arrivals(Arrivals::at([0.0, 3.0]), async move |p| {
+        if p.now() == 0.0 {
+            return shelf.set(Some(p.seize(bed, 1).await));
+        }
+        let _nurse = p.seize(nurse, 1).await;
+        note(p, "later starts");
+        p.delay(1.0).await;
+    });
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        patient(p, "joint", bed, nurse).await;
+    });
+    model.schedule(10.0, move |_| kept.set(None));
+    assert_eq!(starts(model), ["10 joint", "11 later"]);
+}

@@ -361,3 +361,26 @@ fn one_process_loses_very_many_allocations_and_one_request_waits_for_very_many_h
     let lines = &model.world().lines;
     assert_eq!([&lines[1], &lines[4]], ["6 hoarder ends", "1000001 urgent ends"]);
 }
+
+#[test]
+fn a_cut_also_spares_a_holder_if_a_larger_one_has_to_go_anyway() {
+    let mut model = model();
+    let fitters = model.add_resource(Desk, None, 4);
+    model.resource(fitters).set_rule(CapacityRule::Preempt);
+    model.schedule_capacity(fitters, Schedule::new([(0.0, 4), (1.0, 2), (5.0, 4)]));
+    customer(&mut model, "large", (0.0, 4.0), Seize::new(fitters, 3).priority(2), 3);
+    customer(&mut model, "small", (0.0, 3.0), fitters, 1);
+    assert_eq!(ends(model), ["3 small", "8 large"]);
+}
+
+#[cfg(feature = "stats")]
+#[test]
+fn a_request_that_stands_aside_still_counts_as_waiting() {
+    let mut model = model();
+    let [doctor, scanner] = scan_behind_another(&mut model, 100.0);
+    model.record(scanner);
+    urgent(&mut model, (1.0, 20.0), doctor, 1);
+    model.run_until(10.0).unwrap();
+    let of = |what| super::statistic(&model, &format!("Desk#1: {what}"));
+    assert_eq!(["queue length", "left waiting", "oldest wait"].map(of), [1.0, 1.0, 10.0]);
+}
