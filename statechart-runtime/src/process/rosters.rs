@@ -71,6 +71,7 @@ async fn follow<W: 'static, R: AgentResource>(
             let late = resource.busy().min(resource.capacity()).saturating_sub(capacity);
             if scheduled < before && late > 0 && resource.rule() == CapacityRule::Wait {
                 breaks.owe(scheduled..scheduled.saturating_add(late), schedule, step, now);
+                breaks.limit_owed(resource.busy());
                 resource.restaff(|server| server.note_cut(now));
             }
             resource.restaff(|server| server.follow_schedule(capacity, is_step));
@@ -104,7 +105,7 @@ async fn follow<W: 'static, R: AgentResource>(
 /// the schedule next has a capacity above its number.
 #[derive(Default)]
 struct LateBreaks {
-    /// Each with its length. They are sorted by unit, and the last is the next to be taken.
+    /// Each with its length. The last is the next to be taken.
     owed: Vec<Break>,
     /// Each with its end.
     taken: Vec<Break>,
@@ -116,11 +117,8 @@ struct Break {
 }
 
 impl LateBreaks {
-    /// These units are due for a break with this step. One that is still owed another takes only this.
+    /// These units are due for a break with this step.
     fn owe(&mut self, mut units: Range<u32>, schedule: &Schedule<u32>, mut step: Step, now: f64) {
-        for earlier in self.owed.iter_mut().filter(|earlier| earlier.units.start < units.end) {
-            earlier.units.end = earlier.units.end.min(units.start);
-        }
         for _ in schedule.values() {
             step = step.next();
             let (back, start) = (schedule.value(step).min(units.end), schedule.start(step));
@@ -133,8 +131,15 @@ impl LateBreaks {
             }
         }
         self.owed.push(Break { units, time: f64::INFINITY });
+    }
+
+    /// Keeps the latest breaks, one for each busy unit.
+    fn limit_owed(&mut self, mut busy: u32) {
+        for Break { units, .. } in self.owed.iter_mut().rev() {
+            let count = busy.min(units.end - units.start);
+            (busy, units.end) = (busy - count, units.start + count);
+        }
         self.owed.retain(|one| !one.units.is_empty());
-        self.owed.sort_by_key(|one| one.units.start);
     }
 
     /// This many units have ended their jobs.

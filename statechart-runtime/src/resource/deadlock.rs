@@ -204,7 +204,7 @@ impl WaitGraph {
         let resources = Resources::existing(state).filter(|_| self.blocked.iter().any(holds));
         let Some(resources) = resources else { return };
         let table = &*resources.table.borrow();
-        self.reduce(table);
+        self.reduce(table, state.agenda.calendar.borrow().len() > 0);
         if self.blocked.iter().any(holds) {
             let stuck = self.blocked.iter().filter(|blocked| holds(blocked));
             stuck.for_each(|blocked| report(state, Activity::Deadlocked(blocked.holder)));
@@ -214,7 +214,7 @@ impl WaitGraph {
 
     /// Strikes out every request that could end. Shifts and today's capacities play no part, since they
     /// may change.
-    fn reduce(&mut self, table: &ResourceTable) {
+    fn reduce(&mut self, table: &ResourceTable, has_future: bool) {
         let capacities =
             table.queues.iter().map(|queue| queue.servers.iter().map(|s| i64::from(s.expected)));
         let mut obtainable: Vec<Vec<_>> = capacities.map(Iterator::collect).collect();
@@ -273,7 +273,7 @@ impl WaitGraph {
                         .and_then(|all| all.range(..node.priority).next_back());
                     // Under that rule, a cut may yet take the units of any holder.
                     let could_preempt = lower.is_some_and(|(_, &units)| {
-                        server.rule == CapacityRule::Preempt
+                        has_future && server.rule == CapacityRule::Preempt
                             || node.preempts
                                 && obtainable[queue][member] + units >= node.units.into()
                     });

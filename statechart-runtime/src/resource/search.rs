@@ -170,7 +170,7 @@ impl<'a> Search<'a> {
         self.plan.grants.clear();
         self.plan.victims.clear();
         let Some(joint) = self.table().waiting_joint(request).cloned() else {
-            return self.plan_part(request, &[]);
+            return self.plan_part(request, &[], true);
         };
         // Those with the least choice go first, so that the others do not take their member.
         let mut parts = [request; MOST_PARTS];
@@ -180,21 +180,45 @@ impl<'a> Search<'a> {
             let record = &self.table().records[part];
             (record.server.member == Member::ANY, core::cmp::Reverse(record.request.units))
         });
-        self.plan_parts(parts)
+        if self.plan_parts(parts, false)? {
+            return Ok(true);
+        }
+        let preempts =
+            |&part: &RequestId| self.table().records[part].request.has(|options| options.preempts);
+        let has_plan = parts.iter().any(preempts) && self.plan_parts(parts, true)?;
+        self.spare_across_parts();
+        Ok(has_plan)
+    }
+
+    /// One part's victim may leave enough for another part.
+    fn spare_across_parts(&mut self) {
+        let table = self.table();
+        let server_of =
+            |one: &Candidate| ServerId { member: one.member, ..table.records[one.request].server };
+        let units = |victim: &Candidate| u64::from(table.records[victim.request].request.units);
+        for part in 0..self.plan.grants.len() {
+            let server = server_of(&self.plan.grants[part]);
+            let lacking =
+                self.units_among(&self.plan.victims, server).saturating_sub(self.spare(server));
+            let mut here =
+                self.plan.victims.extract_if(.., |one| server_of(one) == server).collect();
+            spare_needless(&mut here, lacking, units);
+            self.plan.victims.extend(here);
+        }
     }
 
     /// A part gives way if it has taken the only member that would serve a later one. Each later
     /// part can spoil only one of its members, so it need not try more than one beyond those.
-    fn plan_parts(&mut self, parts: &[RequestId]) -> StepResult<bool> {
+    fn plan_parts(&mut self, parts: &[RequestId], may_preempt: bool) -> StepResult<bool> {
         let Some((&part, later)) = parts.split_first() else { return Ok(true) };
         let asked = |part| self.table().records[part].server;
         let rivals = later.iter().filter(|&&other| asked(other).queue == asked(part).queue).count();
         let (mut tried, victims) = ([Member::ANY; MOST_PARTS], self.plan.victims.len());
         for attempt in 0..=rivals {
             let planned = self.plan.grants.len();
-            if !self.plan_part(part, &tried[..attempt])? {
+            if !self.plan_part(part, &tried[..attempt], may_preempt)? {
                 break;
-            } else if self.plan_parts(later)? {
+            } else if self.plan_parts(later, may_preempt)? {
                 return Ok(true);
             }
             tried[attempt] = self.plan.grants[planned].member;
@@ -226,10 +250,16 @@ impl<'a> Search<'a> {
     }
 
     /// Finds it a member other than those `tried`.
-    fn plan_part(&mut self, request: RequestId, tried: &[Member]) -> StepResult<bool> {
+    fn plan_part(
+        &mut self,
+        request: RequestId,
+        tried: &[Member],
+        may_preempt: bool,
+    ) -> StepResult<bool> {
         let table = self.table();
         let (asked, wanted) = (table.records[request].server, &table.records[request].request);
-        let (units, preempts) = (wanted.units, wanted.has(|options| options.preempts));
+        let (units, preempts) =
+            (wanted.units, may_preempt && wanted.has(|options| options.preempts));
         let key = wanted.options.as_ref().and_then(|options| options.key.clone());
         drop(table);
         let is_named = asked.member != Member::ANY;

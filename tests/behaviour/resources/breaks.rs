@@ -123,3 +123,11 @@ fn a_unit_that_is_preempted_takes_its_break_after_the_urgent_job() {
     super::urgent(&mut model, (7.0, 3.0), desk, 1);
     assert_eq!(super::ends(model), ["10 urgent", "25 long"]);
 }
+
+#[test]
+fn staggered_breaks_are_all_taken_but_one_unit_takes_only_its_last() {
+    let lunches = Schedule::new([(0.0, 2), (4.0, 1), (5.0, 2), (6.0, 1), (7.0, 2)]);
+    assert_eq!(starts(lunches, &[10.0, 10.0, 1.0]), [0.0, 0.0, 11.0]);
+    let breaks = Schedule::new([(0.0, 1), (4.0, 0), (5.0, 1), (8.0, 0), (10.0, 1)]);
+    assert_eq!(starts(breaks, &[12.0, 1.0]), [0.0, 14.0]);
+}

@@ -446,3 +446,18 @@ fn preempting_is_no_way_on_if_the_lower_holders_have_too_few_units() {
     });
     assert!(model.run().unwrap_err().to_string().contains("waits for 2 units of Desk#0"));
 }
+
+#[test]
+fn a_rule_of_preempting_is_no_way_on_once_nothing_is_left_that_could_cut_a_capacity() {
+    let mut model = Model::new(());
+    let [left, right] = [(); 2].map(|()| model.add_resource(super::Desk, None, 1));
+    for (first, second, priority) in [(left, right, 1), (right, left, 0)] {
+        model.resource(first).set_rule(CapacityRule::Preempt);
+        model.process(async move |p| {
+            let _first = p.seize(first, 1).priority(priority).await;
+            p.delay(1.0).await;
+            let _second = p.seize(second, 1).priority(priority).await;
+        });
+    }
+    assert!(model.run().unwrap_err().to_string().contains("deadlock"));
+}

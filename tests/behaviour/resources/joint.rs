@@ -225,9 +225,16 @@ fn a_part_leaves_a_member_to_another_that_only_this_one_would_serve() {
     let nurses = model.add_queue("nurses");
     let [abc, ab, a] =
         ["abc", "ab", "a"].map(|skills| model.add_resource_to(nurses, Nurse { skills }, None, 1));
+    // Nor is anybody pre-empted, since the idle ones will do.
+    let busy = model.add_resource_to(nurses, Nurse { skills: "c" }, None, 1);
+    model.process(async move |p| {
+        let _held = p.seize(busy, 1).tag('c').await;
+        p.delay(5.0).await;
+    });
     model.process(async move |p| {
         let with = |skill| Seize::new(nurses, 1).tag(skill);
-        let team = p.seize_all((with('a'), with('b'), with('c'))).await;
+        p.delay(1.0).await;
+        let team = p.seize_all((with('a'), with('b'), with('c'))).priority(1).preempting().await;
         p.with(|cx| {
             *cx.world_mut() = Some([team.0.resource(), team.1.resource(), team.2.resource()])
         });
@@ -255,4 +262,17 @@ fn a_process_does_not_hold_what_an_ended_one_of_its_kind_has_left_behind() {
     });
     model.schedule(10.0, move |_| kept.set(None));
     assert_eq!(starts(model), ["10 joint", "11 later"]);
+}
+
+#[test]
+fn a_holder_is_spared_if_the_victim_of_another_part_leaves_enough() {
+    let (mut model, beds, _) = ward(3);
+    customer(&mut model, "large", (0.0, 5.0), beds, 2);
+    customer(&mut model, "small", (0.5, 5.0), beds, 1);
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        let _held = p.seize_all((beds, beds)).priority(1).preempting().await;
+        p.delay(2.0).await;
+    });
+    assert_eq!(super::ends(model), ["5.5 small", "7 large"]);
 }
