@@ -36,6 +36,9 @@ pub(crate) fn start_in<H: Host>(
     let before = if host.flags().any(Flags::RUNNING) { host.leaves() } else { Leaves::NONE };
     let goal = Route::new(host, &before, to, EdgeKind::Plain).goal;
     let active = || H::LAYOUT.active_states(goal.lanes().iter().copied());
+    // History is forgotten, and with it the data that was kept for it.
+    let reported = host.leaves();
+    data::keep_only(host, reported.lanes());
     give(host.data_mut());
     if let Some(bare) = data::keep_only(host, goal.lanes()) {
         let rule = "a state that is set has no data; give it with `set_state_with`";

@@ -169,3 +169,31 @@ fn machines_differ_by_anything_that_bears_on_what_they_do_next() {
         assert_eq!(equals, [at]);
     }
 }
+
+#[test]
+fn data_that_was_kept_for_history_does_not_serve_a_state_that_is_set() {
+    #[derive(Agent)]
+    #[agent(message = u8)]
+    struct Printer;
+
+    statechart! {
+        chart Spooling for Printer {
+            initial Off;
+            state Off {
+                onMessage(0) => Job(7);
+                onMessage(_) => history(On);
+            }
+            state On {
+                initial Idle;
+                onMessage(_) => Off;
+                state Idle;
+                state Job(_pages: u32);
+            }
+        }
+    }
+    let mut machine = Spooling::machine(Printer);
+    machine.start().unwrap();
+    [0, 0].into_iter().for_each(|message| machine.send(message).unwrap());
+    let error = machine.set_state(Spooling::Job).unwrap_err().to_string();
+    assert!(error.contains("has no data"), "{error}");
+}
