@@ -24,3 +24,8 @@ impl<A> Statechart<A> {
         dot::Dot(&Picture::of(self.layout(), HistoryMarker::Inside)).to_string()
     }
 }
+
+/// A trigger's keyword, with an attribute that changes when it fires.
+pub(crate) fn keyword(trigger: &crate::chart::Trigger) -> &'static str {
+    if trigger.is_shuffled { "#[shuffle] every" } else { trigger.kind.keyword() }
+}

@@ -5,7 +5,8 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use crate::chart::{Edge, EdgeKind, Layout, StateId, TriggerKind};
+use super::keyword;
+use crate::chart::{Edge, EdgeKind, Layout, StateId, Trigger, TriggerKind};
 
 /// Something that an arrow can touch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +86,7 @@ impl Picture {
                 let node = picture.within(trigger.state);
                 picture.place(node);
                 let notes = picture.notes.entry(node).or_default();
-                notes.push(trigger.to_string());
+                notes.push(label(trigger));
             }
         }
         picture
@@ -107,7 +108,7 @@ impl Picture {
         } else {
             Role::State.of(edge.from)
         };
-        let mut label = layout.trigger(edge.trigger).to_string();
+        let mut label = label(layout.trigger(edge.trigger));
         if self.stands_beside(to) {
             self.arrows.entry((to, edge.to.into())).or_default();
         } else if edge.kind == EdgeKind::Reenter {
@@ -189,6 +190,10 @@ impl Picture {
             Role::DeepHistory => "H*".into(),
         }
     }
+}
+
+fn label(trigger: &Trigger) -> String {
+    trigger.to_string().replacen(trigger.kind.keyword(), keyword(trigger), 1)
 }
 
 impl From<StateId> for Node {

@@ -95,7 +95,7 @@ fn chart(layout: &Layout) -> Markup {
     });
     let edges = layout.edges.iter().enumerate().map(|(number, edge)| EdgeLine {
         ends: (edge.from.index(), edge.to.index()),
-        keyword: layout.trigger(edge.trigger).kind.keyword(),
+        keyword: crate::diagram::keyword(layout.trigger(edge.trigger)),
         trigger: layout.trigger(edge.trigger).text,
         remark: html! { i data-edge=(number) {} },
     });

@@ -227,3 +227,20 @@ fn a_grant_leads_from_the_state_that_waits_for_it() {
     let mermaid = Lift::CHART.to_mermaid();
     assert_eq!(line_with(&mermaid, "seize"), "    Waiting --> Repair : seize(self.0)");
 }
+
+#[test]
+fn a_shuffled_trigger_says_so() {
+    #[derive(Agent)]
+    struct Goat;
+    statechart! {
+        chart Day for Goat {
+            initial Grazing;
+            state Grazing { #[shuffle] every(1.0) => Resting; }
+            state Resting { every(2.0) => Grazing; }
+        }
+    }
+    let (dot, mermaid) = (Day::CHART.to_dot(), Day::CHART.to_mermaid());
+    assert!(line_with(&dot, "every(1.0)").contains("#[shuffle&#93; every(1.0)"), "{dot}");
+    assert!(line_with(&mermaid, "every(1.0)").contains("shuffle"), "{mermaid}");
+    assert_eq!(line_with(&mermaid, "every(2.0)"), "    Resting --> Grazing : every(2.0)");
+}
