@@ -1,4 +1,4 @@
-//! Spawns and despawns in a round, which a chart's own loop carries out where it can.
+//! Spawns and despawns, which a chart's own loop carries out where it can.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -147,6 +147,66 @@ fn a_run_is_the_same_without_short_cuts() {
     for seed in 0..24 {
         let (quick, plain) = (run(seed, false), run(seed, true));
         assert!(plain.0.len() > 1000, "seed {seed} has died out");
+        quick.0.iter().zip(&plain.0).for_each(|(quick, plain)| assert_eq!(quick, plain, "{seed}"));
+        assert_eq!((quick.0.len(), quick.1), (plain.0.len(), plain.1), "{seed}");
+    }
+}
+
+#[derive(Agent)]
+#[agent(world = Log, message = u8)]
+struct Midge;
+
+fn buzz(cx: &Cx<Midge>, what: &str) {
+    let (now, me, alive) = (cx.now(), cx.me(), cx.count(Brood::Flying));
+    cx.world().borrow_mut().push(format!("{now} {me:?} {what} {alive} {:?}", cx.pick::<Midge>()));
+}
+
+statechart! {
+    chart Brood for Midge {
+        initial Flying;
+        onMessage(_) { buzz(cx, "hears"); }
+        state Flying {
+            onEntry { buzz(cx, "hatches"); }
+            onTimeout(cx.exponential(1.0)) {
+                if cx.count(Brood::Flying) > 30 {
+                    cx.despawn(cx.pick().unwrap_or(cx.me()));
+                }
+                if cx.chance(0.3) {
+                    cx.spawn(Midge, Brood::CHART);
+                }
+                if cx.chance(0.2) {
+                    cx.send(cx.pick_other().unwrap_or(cx.me()), 0);
+                }
+                if cx.chance(0.5) { transitionTo(Resting) } else { transitionTo(Dead) }
+            }
+        }
+        // The process starts ahead of what the step has asked for before.
+        state Resting {
+            onAwait(() = async move |p| p.with(|cx| cx.world().borrow_mut().push("rests".into()))) => Flying;
+        }
+        final Dead;
+        onCompletion {
+            buzz(cx, "dies");
+            cx.spawn(Midge, Brood::CHART);
+        }
+    }
+}
+
+#[test]
+fn so_is_a_run_of_timeouts_and_completions() {
+    let run = |seed: u64, is_plain| {
+        let log = Log::default();
+        let mut model = Model::with_seed(log.clone(), seed);
+        if is_plain {
+            model.avoid_short_cuts();
+        }
+        (0..5).for_each(|_| _ = model.add(Midge, Brood::CHART));
+        model.run_until(30.0).unwrap();
+        (log.take(), model.count(Brood::Dead))
+    };
+    for seed in 0..8 {
+        let (quick, plain) = (run(seed, false), run(seed, true));
+        assert!(plain.1 > 100, "seed {seed} has died out");
         quick.0.iter().zip(&plain.0).for_each(|(quick, plain)| assert_eq!(quick, plain, "{seed}"));
         assert_eq!((quick.0.len(), quick.1), (plain.0.len(), plain.1), "{seed}");
     }

@@ -62,6 +62,22 @@ fn every_order_is_as_likely_as_another_whatever_the_last_was() {
 }
 
 #[test]
+fn so_it_is_among_six_of_whom_four_are_drawn_at_once() {
+    let (mut model, _) = game(1, &[1.0; 6]);
+    model.run_until(72_000.0).unwrap();
+    let (mut counts, mut last) = (BTreeMap::new(), vec![0, 1, 2, 3, 4, 5]);
+    for round in model.world().chunks(6) {
+        let order: Vec<u32> = round.iter().map(|turn| turn.1).collect();
+        let moves: Vec<_> = order.iter().map(|one| last.iter().position(|it| it == one)).collect();
+        *counts.entry(moves).or_insert(0) += 1;
+        last = order;
+    }
+    assert_eq!(counts.len(), 720);
+    // Five standard deviations.
+    assert!(counts.values().all(|count| (50..150).contains(count)), "{counts:?}");
+}
+
+#[test]
 fn the_order_follows_from_the_seed_alone() {
     let run = |seed, is_plain| {
         let (mut model, _) = game(seed, &[1.0; 20]);

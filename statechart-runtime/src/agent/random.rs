@@ -162,6 +162,17 @@ impl Dice<'_> {
         ((product >> 64) as u32, ((u128::from(product as u64) * u128::from(second)) >> 64) as u32)
     }
 
+    /// The same for numbers below `count`, `count - 1` and so on.
+    #[cfg(feature = "model")]
+    pub(crate) fn falling_below<const N: usize>(self, count: u32) -> [u32; N] {
+        let mut word = self.0.next_word();
+        core::array::from_fn(|place| {
+            let product = u128::from(word) * u128::from(count - place as u32);
+            word = product as u64;
+            (product >> 64) as u32
+        })
+    }
+
     /// Takes one draw, for a stream to hand to code that is not inlined. The caller's own can then
     /// stay in registers.
     #[cfg(feature = "space")]

@@ -57,7 +57,11 @@ impl<A> CommandBuffer<A> {
     }
 
     pub fn has_room(&self, place: Place, agenda: &Agenda) -> bool {
-        self.first_free.get() <= place && !agenda.has_queued_or_spawned()
+        let has_room = self.first_free.get() <= place && !agenda.has_queued_or_spawned();
+        if !has_room {
+            core::hint::cold_path();
+        }
+        has_room
     }
 
     fn fill_up_to(&self, first_free: Place, agenda: &Agenda) {
@@ -94,7 +98,11 @@ impl<A> CommandBuffer<A> {
 
     /// Whether nothing has come to be ahead of what it has taken.
     pub fn is_next(&self, agenda: &Agenda) -> bool {
-        !agenda.has_queued_or_spawned() || !agenda.has_spawned() && self.jumpers(agenda) == 0
+        if agenda.has_queued_or_spawned() {
+            core::hint::cold_path();
+            return !agenda.has_spawned() && self.jumpers(agenda) == 0;
+        }
+        true
     }
 
     /// How many events have been put at the head of the queue since it has taken anything.

@@ -178,12 +178,15 @@ impl<'a, S: Scope> ModelCx<'a, S> {
             && let Some(buffer) =
                 (own_type.buffer_as_any)(buffer).downcast_ref::<CommandBuffer<B>>()
             && chart.is_some_and(|chart| chart.id == buffer.chart)
-            && buffer.has_room(Place::Birth, agenda)
-            && let Some((index, generation)) = agents.columns(slot.of_type).turnover.reserve()
         {
-            let id = agents.id_of(AgentSlot { index, ..*slot }, generation);
-            buffer.put_birth(Birth { id, key, agent }, agenda);
-            return id;
+            if buffer.has_room(Place::Birth, agenda)
+                && let Some((index, generation)) = agents.columns(slot.of_type).turnover.reserve()
+            {
+                let id = agents.id_of(AgentSlot { index, ..*slot }, generation);
+                buffer.put_birth(Birth { id, key, agent }, agenda);
+                return id;
+            }
+            core::hint::cold_path();
         }
         self.state.spawn(agent, chart, key, self.own_transit())
     }

@@ -24,7 +24,7 @@ use super::event::{Notice, ProcessEvent};
 use super::state::{ModelState, Simulation};
 use crate::agent::event::TraceEvent;
 use crate::agent::id::{AgentSlot, TypeIndex};
-use crate::agent::random::StreamKey;
+use crate::agent::random::{Stream, StreamKey};
 use crate::calendar::Entry;
 use crate::chart::{Layout, TriggerId};
 use crate::conditions::Owner;
@@ -83,9 +83,10 @@ impl Extensions {
         &self,
         of_type: TypeIndex,
         indices: [u32; N],
+        streams: impl Fn(usize) -> Stream,
     ) {
         #[cfg(feature = "space")]
-        self.spaces.prefetch_surroundings(of_type, indices);
+        self.spaces.prefetch_surroundings(of_type, indices, streams);
     }
 
     /// Of the positions of a type's agents, for prefetching.

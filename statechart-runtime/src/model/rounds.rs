@@ -9,16 +9,17 @@ mod turns;
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
 use alloc::format;
-use core::cell::{Cell, RefCell};
-use core::mem::{replace, take};
+use alloc::vec::Vec;
+use core::cell::RefCell;
+use core::mem::{replace, swap, take};
 
 use slab::Slab;
 use statechart_macros::inlined;
 
 pub(super) use self::members::Member;
-use self::members::{Members, clean, departures, drop_struck_off, shuffle};
+use self::members::{clean, departures, remove, shuffle};
 pub(super) use self::turns::{Turn, Turns};
-use super::agents::{ChartIndex, ChartRecord};
+use super::agents::{Agents, ChartIndex, ChartRecord};
 use super::event::Event;
 use super::state::{ModelState, Simulation};
 use super::time;
@@ -49,12 +50,13 @@ struct Round {
     /// Which multiple of the period comes next, and when that is.
     number: u64,
     due: f64,
-    members: Members,
+    members: Vec<Member>,
     /// Those that were armed at the very time that the round is due, and so wait for the next.
-    latecomers: Members,
+    latecomers: Vec<Member>,
     /// The [`departures`] up to which all members that have left are gone, or struck off.
     cleaned_at: u64,
-    has_struck_off: bool,
+    /// The places of members that have left during their own turns.
+    struck_off: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -70,8 +72,8 @@ struct Lists {
     all: Slab<Round>,
     places: Map<RoundKey, usize>,
     open: OpenList,
-    /// With the bits of the times at which they are due.
-    coming: BTreeSet<(u64, RoundKey)>,
+    /// With the bits of the times at which they are due, and their places.
+    coming: BTreeSet<(u64, RoundKey, usize)>,
 }
 
 /// The list that was joined last, taken out of its round, since mostly the next agent joins it too.
@@ -83,21 +85,33 @@ struct OpenList {
     /// It is the right one before this time, which is infinite for a round's latecomers.
     until: f64,
     place: usize,
-    members: Members,
+    members: Vec<Member>,
 }
 
 impl Lists {
     /// Puts the open list back into its round.
     fn close(&mut self) {
-        let OpenList { period_bits: 1.., until, place, members, .. } = take(&mut self.open) else {
-            return;
-        };
-        *self.all[place].list(until) = members;
+        let OpenList { period_bits, until, place, members, .. } = &mut self.open;
+        if take(period_bits) != 0 {
+            swap(self.all[*place].list(*until), members);
+        }
     }
 }
 
 impl Round {
-    fn list(&mut self, until: f64) -> &mut Members {
+    /// Drops the members that have left.
+    fn clean(&mut self, agents: &Agents) {
+        let departures = departures(agents, self.only_type);
+        if replace(&mut self.cleaned_at, departures) == departures {
+            remove(&mut self.members, self.struck_off.iter().copied());
+        } else {
+            clean(&mut self.members, agents, self.layout, self.only_type);
+            clean(&mut self.latecomers, agents, self.layout, self.only_type);
+        }
+        self.struck_off.clear();
+    }
+
+    fn list(&mut self, until: f64) -> &mut Vec<Member> {
         if until == self.due { &mut self.members } else { &mut self.latecomers }
     }
 }
@@ -124,11 +138,11 @@ impl ModelState {
             core::hint::cold_path();
             self.open_list(rounds, chart, period)?;
         }
-        rounds.open.members.push(Cell::new(member));
+        rounds.open.members.push(member);
         Ok(())
     }
 
-    /// Opens the list that a trigger has to join now, with room in it.
+    /// Opens the list that a trigger has to join now.
     #[inline(never)]
     fn open_list(
         &self,
@@ -140,13 +154,12 @@ impl ModelState {
         let place = self.find_round(rounds, chart, period)?;
         let round = &mut rounds.all[place];
         let until = if self.now() < round.due { round.due } else { f64::INFINITY };
-        let mut members = take(round.list(until));
-        if members.len() == members.capacity() {
-            if round.cleaned_at != departures(&self.agents, round.only_type) {
-                clean(&mut members, &self.agents, round.layout, round.only_type);
-            }
-            members.reserve(members.len());
+        // Latecomers only gather for one instant.
+        if until == round.due && round.members.len() == round.members.capacity() {
+            round.clean(&self.agents);
+            round.members.reserve(round.members.len());
         }
+        let members = take(round.list(until));
         rounds.open =
             OpenList { chart: chart.0, period_bits: period.to_bits(), until, place, members };
         Ok(())
@@ -164,7 +177,9 @@ impl ModelState {
         let first = charts.iter().position(|record| record.handle.id == handle.id);
         let key =
             RoundKey { chart: first.map_or(chart, ChartIndex::at), period_bits: period.to_bits() };
-        if !rounds.places.contains_key(&key) {
+        let place = if let Some(&place) = rounds.places.get(&key) {
+            place
+        } else {
             if now / period > MOST_PERIODS {
                 return Err(ErrorKind::BadArgument(format!(
                     "the period of `#[shuffle] every` is {period:e}, which is too short for the \
@@ -186,12 +201,13 @@ impl ModelState {
                 members,
                 latecomers,
                 cleaned_at: departures(&self.agents, Some(of_type)),
-                has_struck_off: false,
+                struck_off: Vec::new(),
             };
-            rounds.places.insert(key, rounds.all.insert(round));
-            self.schedule_round(rounds, key, due);
-        }
-        let place = rounds.places[&key];
+            let place = rounds.all.insert(round);
+            rounds.places.insert(key, place);
+            self.schedule_round(rounds, key, place);
+            place
+        };
         let round = &mut rounds.all[place];
         if round.only_type.take_if(|only| *only != of_type).is_some() {
             round.cleaned_at = 0;
@@ -203,18 +219,21 @@ impl ModelState {
     pub(super) fn reseed_rounds(&mut self, salt: StreamKey) {
         self.rounds.lists.get_mut().close();
         for (_, round) in &mut self.rounds.lists.get_mut().all {
-            for list in [&mut round.members, &mut round.latecomers] {
-                clean(list, &self.agents, round.layout, round.only_type);
-                list.iter_mut()
-                    .for_each(|member| member.get_mut().reseed(&self.agents, round.layout, salt));
+            round.clean(&self.agents);
+            for member in round.members.iter_mut().chain(&mut round.latecomers) {
+                member.reseed(&self.agents, round.layout, salt);
             }
         }
     }
 
-    fn schedule_round(&self, rounds: &mut Lists, key: RoundKey, due: f64) {
+    fn schedule_round(&self, rounds: &mut Lists, key: RoundKey, place: usize) {
+        let due = rounds.all[place].due;
         if due < f64::INFINITY {
-            rounds.coming.insert((due.to_bits(), key));
-            self.agenda.push(Event::Rounds.at(due, self.rounds.sequence));
+            // One entry runs all the rounds that are due together.
+            if rounds.coming.last().is_none_or(|&(last, ..)| last != due.to_bits()) {
+                self.agenda.push(Event::Rounds.at(due, self.rounds.sequence));
+            }
+            rounds.coming.insert((due.to_bits(), key, place));
         }
     }
 }
@@ -222,7 +241,7 @@ impl ModelState {
 type Call<'a> = &'a mut dyn FnMut(&mut Simulation) -> StepResult;
 
 impl Simulation {
-    /// Runs every round that is due at `time`, so the entries of all but the first find none.
+    /// Runs every round that is due at `time`, so any further entries for it find none.
     #[inline(never)]
     pub(super) fn run_rounds(self: &mut Box<Self>, time: f64) -> StepResult {
         self.run_rounds_by(time, |simulation, _, take_turns| {
@@ -244,11 +263,11 @@ impl Simulation {
     ) -> StepResult {
         // After a turn, the main loop is to work off the queue and nothing else.
         self.state.agenda.pause(true);
-        while let Some(&(due, key)) = self.state.rounds.lists.get_mut().coming.first()
+        while let Some(&(due, key, place)) = self.state.rounds.lists.get_mut().coming.first()
             && due == time.to_bits()
         {
             self.state.rounds.lists.get_mut().coming.pop_first();
-            self.run_round(key, time, &turn)?;
+            self.run_round(key, place, time, &turn)?;
         }
         self.state.agenda.pause(false);
         Ok(())
@@ -257,11 +276,12 @@ impl Simulation {
     fn run_round(
         self: &mut Box<Self>,
         key: RoundKey,
+        place: usize,
         time: f64,
         turn: &impl Fn(&mut Box<Self>, AgentSlot, Call<'_>) -> StepResult,
     ) -> StepResult {
-        let (turns, layout) = self.shuffle(key);
-        while let Some(member) = turns.members.get(turns.next.get()).map(Cell::get) {
+        let (turns, layout) = self.shuffle(key, place);
+        while let Some(&member) = turns.members.get(turns.next.get()) {
             turns.next.update(|next| next + 1);
             let agents = &self.state.agents;
             let Some(chart) =
@@ -273,47 +293,50 @@ impl Simulation {
             let slot = member.slot();
             turn(self, slot, &mut |it| (chart.vtable.take_turns)(it, &turns))?;
         }
-        self.close_round(key, turns);
+        self.close_round(key, place, turns);
         Ok(())
     }
 
     /// Takes a round's members out of it, in this round's order.
-    fn shuffle(&mut self, key: RoundKey) -> (Turns, &'static Layout) {
+    fn shuffle(&mut self, key: RoundKey, place: usize) -> (Turns, &'static Layout) {
         let state = &mut self.state;
         let rounds = state.rounds.lists.get_mut();
         rounds.close();
-        let round = &mut rounds.all[rounds.places[&key]];
-        let (mut members, layout, number) = (take(&mut round.members), round.layout, round.number);
-        let (cleaned_at, only_type) = (departures(&state.agents, round.only_type), round.only_type);
-        if replace(&mut round.cleaned_at, cleaned_at) != cleaned_at {
-            clean(&mut members, &state.agents, layout, round.only_type);
-            clean(&mut round.latecomers, &state.agents, layout, round.only_type);
-        } else if round.has_struck_off {
-            drop_struck_off(&mut members);
-        }
+        let round = &mut rounds.all[place];
+        round.clean(&state.agents);
+        let (mut members, struck_off) = (take(&mut round.members), take(&mut round.struck_off));
+        let Round { layout, only_type, number, .. } = *round;
         let of_chart = self.seeds.seed().derive(const { hash_name("round") }).derive(round.name);
         let stream = of_chart.derive(key.period_bits).stream(0, number);
-        shuffle(&members, Dice(&stream));
-        (Turns::new(self, members, only_type, f64::from_bits(key.period_bits), number), layout)
+        shuffle(&mut members, Dice(&stream));
+        (
+            Turns::new(
+                self,
+                (members, struck_off),
+                only_type,
+                f64::from_bits(key.period_bits),
+                number,
+            ),
+            layout,
+        )
     }
 
     /// Schedules a round for its next multiple, or forgets it if everybody has left.
-    fn close_round(&self, key: RoundKey, turns: Turns) {
+    fn close_round(&self, key: RoundKey, place: usize, turns: Turns) {
         let rounds = &mut *self.state.rounds.lists.borrow_mut();
         rounds.close();
-        let round = &mut rounds.all[rounds.places[&key]];
-        let (period, struck_off) = (turns.period, turns.struck_off());
-        round.cleaned_at += struck_off;
-        round.has_struck_off = struck_off > 0;
-        round.members = turns.members;
+        let round = &mut rounds.all[place];
+        let period = turns.period;
+        (round.members, round.struck_off) = turns.into_lists();
+        round.cleaned_at += round.struck_off.len() as u64;
         round.members.append(&mut round.latecomers);
         if round.members.is_empty() {
-            rounds.places.remove(&key).map(|place| rounds.all.remove(place));
+            rounds.places.remove(&key);
+            rounds.all.remove(place);
             return;
         }
         round.number += 1;
         round.due = multiple(round.number, period);
-        let due = round.due;
-        self.state.schedule_round(rounds, key, due);
+        self.state.schedule_round(rounds, key, place);
     }
 }

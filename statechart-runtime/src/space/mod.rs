@@ -43,6 +43,7 @@ use self::trip::Trips;
 pub(crate) use self::trip::{Destination, Goal, Leg, halt};
 use crate::agent::ErrorKind;
 use crate::agent::id::{AgentSlot, ModelTag, TypeIndex};
+use crate::agent::random::Stream;
 use crate::model::ModelState;
 use crate::storage::cache::Addresses;
 
@@ -162,6 +163,14 @@ impl Spaces {
         for grid in &self.grids {
             grid.remove(access, slot);
         }
+        if self.planes.len() + self.networks.len() > 0 {
+            self.remove_from_planes_and_networks(access, slot);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn remove_from_planes_and_networks(&self, access: Access<'_>, slot: AgentSlot) {
         for plane in &self.planes {
             plane.remove(access, slot);
         }
@@ -171,8 +180,13 @@ impl Spaces {
     }
 
     #[inline]
-    pub fn prefetch_surroundings<const N: usize>(&self, of_type: TypeIndex, indices: [u32; N]) {
-        self.grids.iter().for_each(|grid| grid.prefetch_surroundings(of_type, indices));
+    pub fn prefetch_surroundings<const N: usize>(
+        &self,
+        of_type: TypeIndex,
+        indices: [u32; N],
+        streams: impl Fn(usize) -> Stream,
+    ) {
+        self.grids.iter().for_each(|grid| grid.prefetch_surroundings(of_type, indices, &streams));
         self.planes.iter().for_each(|plane| plane.prefetch_surroundings(of_type, &indices));
     }
 

@@ -1,6 +1,6 @@
 //! Whole models whose results can be worked out on paper.
 
-use statechart::space::{Grid, Moore, VonNeumann};
+use statechart::space::{Grid, Layer, Moore, VonNeumann};
 
 use super::*;
 
@@ -107,4 +107,52 @@ fn a_bus_picks_up_whoever_waits_at_its_stops() {
     model.run_until(16.0).unwrap();
     // From stop 2, the way back through 1 is shorter than the direct one, and it does not stop there.
     assert_eq!(model.agent(bus).unwrap().boarded, [(2.0, 1), (6.0, 0), (12.0, 0), (15.0, 9)]);
+}
+
+/// Every cell on the rim of a colony divides into a free cell beside it, until the dish is full.
+#[test]
+fn a_colony_fills_a_dish_and_its_cells_then_have_as_many_neighbours_as_the_dish_allows() {
+    #[derive(Agent)]
+    struct Bacterium {
+        dish: Grid,
+        covered: Layer<bool>,
+    }
+
+    statechart! {
+        chart Growth for Bacterium {
+            initial Dividing;
+            state Dividing {
+                #[shuffle] every(1.0) {
+                    let dish = cx.grid(self.dish);
+                    match dish.random_empty_cell_around(cx.me(), VonNeumann(1)) {
+                        Some(cell) => {
+                            dish.place(cx.spawn(Bacterium { ..*self }, Growth::CHART), cell);
+                            dish.set(self.covered, cell, true);
+                        }
+                        None => transitionTo(Enclosed),
+                    }
+                }
+            }
+            state Enclosed;
+        }
+    }
+    let grow = |size| {
+        let mut model = Model::new(());
+        let dish = model.add_single_grid("dish", size, Edges::Bounded);
+        let covered = model.add_layer(dish, "covered", false);
+        model.with(|cx| {
+            cx.grid(dish).place(cx.spawn(Bacterium { dish, covered }, Growth::CHART), (0, 0));
+            cx.grid(dish).set(covered, (0, 0), true);
+        });
+        model.run().unwrap();
+        let dish = model.grid(dish);
+        let around = |(id, _)| dish.count_around(covered, id, Moore(1), true);
+        let neighbours: usize = model.agents::<Bacterium>().map(around).sum();
+        (model.count(Growth::Enclosed), neighbours, model.now())
+    };
+    // In a channel, each round adds one cell. The last is born in round 9 and is enclosed in round 10.
+    assert_eq!(grow((10, 1)), (10, 18, 10.0));
+    // There are 19 * 12 pairs across, 20 * 11 down and 2 * 19 * 11 on the slant, each counted twice.
+    let (cells, neighbours, _) = grow((20, 12));
+    assert_eq!((cells, neighbours), (240, 2 * (228 + 220 + 418)));
 }

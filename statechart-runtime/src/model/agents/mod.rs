@@ -252,6 +252,7 @@ impl Agents {
         columns.turnover.depart(slot.index);
     }
 
+    #[cold]
     #[inline(never)]
     fn forget(&self, slot: AgentSlot) {
         let (mut names, mut further_runs) =

@@ -72,7 +72,9 @@ impl Resident<'_> {
         } else if !stays_counted && let [_, around @ .., _] = layout.state(leaf).path {
             let uncount = |state: &StateId| self.counts[state.index()].update(|count| count - 1);
             uncount(&leaf);
-            around.iter().for_each(uncount);
+            for state in around {
+                uncount(state);
+            }
         }
         if layout.needs.history > 0 {
             columns.history.clear_row(slot.index);

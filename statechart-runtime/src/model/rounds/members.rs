@@ -13,18 +13,17 @@ use crate::model::agents::Agents;
 use crate::model::prefetch::FEW_AGENTS;
 use crate::storage::cache::Addresses;
 
-/// In a long list, what a member needs is prefetched this many members before it.
-const AHEAD: usize = 32;
-
-/// Tickets are odd, and a memo without one is 0, so no memo ever holds this.
-const STRUCK_OFF: u64 = 2;
-
-pub(super) type Members = Vec<Cell<Member>>;
+/// Cleaning goes through this many members at a time, so that a place among them is one byte.
+const CHUNK: usize = 256;
+/// In a long list, this many places are drawn at a time.
+const BATCH: usize = 32;
+/// Among this many, four places from one word are even to within one part in 2^16.
+const FOUR_AT_A_TIME: usize = 1 << 12;
 
 /// One armed trigger of one agent.
 #[derive(Clone, Copy)]
 pub(in crate::model) struct Member {
-    /// It is also the key of the turns' random streams, so that a turn needs no count of
+    /// Never 0. It is also the key of the turns' random streams, so that a turn needs no count of
     /// its own.
     pub ticket: u64,
     /// The trigger, the agent's type and its index. As two words, a member is quicker to move.
@@ -48,10 +47,6 @@ impl Member {
 
     pub fn trigger(self) -> TriggerId {
         TriggerId((self.packed >> 48) as u16)
-    }
-
-    pub(super) fn struck_off(self) -> Self {
-        Self { ticket: STRUCK_OFF, ..self }
     }
 
     /// Where the ticket of a trigger is kept.
@@ -78,7 +73,7 @@ impl Member {
 
 /// Drops the members that have left. `only_type` is that of them all, if they have just one.
 pub(super) fn clean(
-    members: &mut Members,
+    members: &mut Vec<Member>,
     agents: &Agents,
     layout: &Layout,
     only_type: Option<TypeIndex>,
@@ -91,11 +86,6 @@ pub(super) fn clean(
     }
 }
 
-/// [`clean`], if all that have left have been struck off.
-pub(super) fn drop_struck_off(members: &mut Members) {
-    retain(members, |member| member.ticket != STRUCK_OFF);
-}
-
 /// How often an agent of a type, or else of any, has given up a ticket.
 pub(super) fn departures(agents: &Agents, only_type: Option<TypeIndex>) -> u64 {
     match only_type {
@@ -104,26 +94,43 @@ pub(super) fn departures(agents: &Agents, only_type: Option<TypeIndex>) -> u64 {
     }
 }
 
-/// It does not branch on which it keeps, since those are at random places.
+/// [`remove`]s the members that it does not keep. It does not branch on which those are, since
+/// they are at random places.
 #[inlined]
-fn retain(members: &mut Members, keeps: impl Fn(Member) -> bool) {
-    let (all, mut kept) = (&members[..], 0);
-    for member in all {
-        let is_kept = keeps(member.get());
-        all[kept].set(member.get());
-        kept += usize::from(is_kept);
+fn retain(members: &mut Vec<Member>, keeps: impl Fn(Member) -> bool) {
+    let mut places = [0; CHUNK];
+    for first in (0..members.len()).step_by(CHUNK).rev() {
+        let (chunk, mut count) = (&members[first..members.len().min(first + CHUNK)], 0);
+        for (place, &member) in chunk.iter().enumerate() {
+            places[count % CHUNK] = place as u8;
+            count += usize::from(!keeps(member));
+        }
+        remove(members, places[..count].iter().map(|&place| first + usize::from(place)));
     }
-    members.truncate(kept);
 }
 
-/// Fisher and Yates's shuffle, two places at a time.
-pub(super) fn shuffle(mut rest: &[Cell<Member>], dice: Dice<'_>) {
+/// The places ascend. The order that is left depends on nothing else.
+#[inlined]
+pub(super) fn remove(members: &mut Vec<Member>, places: impl DoubleEndedIterator<Item = usize>) {
+    places.rev().for_each(|place| _ = members.swap_remove(place));
+}
+
+/// Fisher and Yates's shuffle, with several places from each random word.
+pub(super) fn shuffle(members: &mut [Member], dice: Dice<'_>) {
+    let mut rest = Cell::from_mut(members).as_slice_of_cells();
     let draw = |len: usize| dice.two_below(len as u32, len as u32 - 1);
     // In a long list, a batch of places is drawn and fetched before any is needed.
     while rest.len() > FEW_AGENTS {
-        let pairs: [_; AHEAD / 2] = core::array::from_fn(|pair| draw(rest.len() - 2 * pair));
+        let pairs: [_; BATCH / 2] = core::array::from_fn(|pair| draw(rest.len() - 2 * pair));
         Addresses::of(rest, 1).fetch(pairs.into_iter().flat_map(<[u32; 2]>::from));
         rest = pairs.into_iter().fold(rest, fill_last_two);
+    }
+    while rest.len() > FOUR_AT_A_TIME {
+        rest = fill_last_two(rest, draw(rest.len()));
+    }
+    while rest.len() >= 4 {
+        let [first, second, third, fourth] = dice.falling_below(rest.len() as u32);
+        rest = fill_last_two(fill_last_two(rest, (first, second)), (third, fourth));
     }
     while rest.len() >= 2 {
         rest = fill_last_two(rest, draw(rest.len()));

@@ -1,12 +1,12 @@
 //! A round that is under way: whose turn comes next, and prefetching for those that follow.
 
 use alloc::vec::Vec;
-use core::cell::Cell;
+use core::cell::{Cell, RefCell};
 
 use statechart_macros::inlined;
 
-use super::members::{Member, Members};
-use crate::agent::id::TypeIndex;
+use super::Member;
+use crate::agent::id::{AgentSlot, TypeIndex};
 use crate::agent::random::StreamKey;
 use crate::chart::TriggerId;
 use crate::model::agents::AgentColumns;
@@ -18,54 +18,64 @@ use crate::storage::cache::Addresses;
 const BATCH: usize = 16;
 
 pub(in crate::model) struct Turns {
-    pub(super) members: Members,
+    pub(super) members: Vec<Member>,
     /// Whose turn is next.
     pub next: Cell<usize>,
     has_one_type: bool,
     pub period: f64,
     pub number: u64,
-    /// The departures of its one type when it began, and that plus those that it has struck off.
-    cleaned_at: u64,
+    struck_off: RefCell<Vec<usize>>,
+    /// The departures of its one type when it began, plus those that it has struck off.
     accounted_for: Cell<u64>,
-    /// Of the columns that a turn touches, if there are too many members for the cache.
-    addresses: Vec<Addresses>,
+    /// It is empty unless there are too many members for the cache.
+    footprint: Footprint,
 }
 
 impl Turns {
     /// The members are all armed, and in the order of their turns.
     pub(super) fn new(
         simulation: &Simulation,
-        members: Members,
+        (members, struck_off): (Vec<Member>, Vec<usize>),
         only_type: Option<TypeIndex>,
         period: f64,
         number: u64,
     ) -> Self {
         let state = &simulation.state;
         let is_large = members.len() > FEW_AGENTS && !state.agenda.avoids_short_cuts;
-        let addresses = if is_large {
-            addresses(simulation, members[0].get().slot().of_type)
+        let footprint = if is_large {
+            Footprint::of(simulation, members[0].slot())
         } else {
-            Vec::new()
+            Footprint::default()
         };
         let departures = |of_type| state.agents.columns(of_type).departures.get();
         // With several types no count is right, so every ticket is looked at.
         let cleaned_at = only_type.map_or(u64::MAX, departures);
         let (next, accounted_for, has_one_type) =
             (Cell::new(0), Cell::new(cleaned_at), only_type.is_some());
-        Self { members, next, has_one_type, period, number, cleaned_at, accounted_for, addresses }
+        Self {
+            members,
+            next,
+            has_one_type,
+            period,
+            number,
+            struck_off: RefCell::new(struck_off),
+            accounted_for,
+            footprint,
+        }
     }
 
-    /// Accounts for a departure, by which the member that has just had its turn has left, and no other.
+    /// Accounts for a departure, by which the member at this place has left, and no other.
     #[inlined]
-    pub fn strike_off(&self, member: &Cell<Member>) {
+    pub fn strike_off(&self, place: usize) {
         if self.has_one_type {
-            member.update(Member::struck_off);
+            self.struck_off.borrow_mut().push(place);
             self.accounted_for.update(|count| count + 1);
         }
     }
 
-    pub(super) fn struck_off(&self) -> u64 {
-        self.accounted_for.get() - self.cleaned_at
+    /// Its members, and the places of those that it has struck off.
+    pub(super) fn into_lists(self) -> (Vec<Member>, Vec<usize>) {
+        (self.members, self.struck_off.into_inner())
     }
 
     #[inlined]
@@ -75,21 +85,20 @@ impl Turns {
 
     /// The member that is before the next.
     #[inlined]
-    pub fn current(&self) -> &Cell<Member> {
-        &self.members[self.next.get() - 1]
+    pub fn current(&self) -> Member {
+        self.members[self.next.get() - 1]
     }
 
     /// The next members, as far as they are of this type and need no more prefetching.
     #[inline(never)]
-    pub fn next_batch(&self, state: &ModelState, of_type: TypeIndex) -> &[Cell<Member>] {
+    pub fn next_batch(&self, state: &ModelState, of_type: TypeIndex) -> &[Member] {
         let first = self.next.get();
         let mut end = if state.agenda.avoids_short_cuts { first } else { self.members.len() };
         if !self.has_one_type {
             let coming = self.members[first..end].iter().take(BATCH);
-            end =
-                first + coming.take_while(|member| member.get().slot().of_type == of_type).count();
+            end = first + coming.take_while(|member| member.slot().of_type == of_type).count();
         }
-        if !self.addresses.is_empty() {
+        if !self.footprint.of_turn.is_empty() {
             end = end.min((first + 1).next_multiple_of(BATCH));
             if first.is_multiple_of(BATCH) {
                 self.prefetch(state, of_type, first);
@@ -105,37 +114,46 @@ impl Turns {
         let Some(coming) = self.members.get(first + BATCH..first + 3 * BATCH) else { return };
         let mut indices = [[0; BATCH]; 2];
         for (index, member) in indices.as_flattened_mut().iter_mut().zip(coming) {
-            *index = member.get().slot().index;
+            *index = member.slot().index;
         }
-        self.addresses.iter().for_each(|column| column.fetch(indices[1]));
-        state.extensions.prefetch_surroundings(of_type, indices[0]);
+        let Footprint { of_turn, of_birth } = &self.footprint;
+        of_turn.iter().for_each(|column| column.fetch(indices[1]));
+        let columns = state.agents.columns(of_type);
+        if self.may_have_lost_any(columns) {
+            columns.memos.addresses().fetch(indices[1]);
+        }
+        let stream = |place: usize| StreamKey(coming[place].ticket).stream(0, self.number);
+        state.extensions.prefetch_surroundings(of_type, indices[0], stream);
         // The next agents to be spawned will have these.
-        if let Some(vacancies) =
-            state.agents.columns(of_type).turnover.vacancies().first_chunk::<{ BATCH / 2 }>()
-        {
+        if let Some(vacancies) = columns.turnover.vacancies().first_chunk::<{ BATCH / 2 }>() {
             let indices = vacancies.each_ref().map(Cell::get);
-            self.addresses.iter().for_each(|column| column.fetch(indices));
+            of_turn.iter().chain(of_birth).for_each(|column| column.fetch(indices));
         }
     }
 }
 
-/// Of the columns that the turns of a type touch.
-fn addresses(simulation: &Simulation, of_type: TypeIndex) -> Vec<Addresses> {
-    let columns = simulation.state.agents.columns(of_type);
-    let (agents, _) = simulation.populations[usize::from(of_type.0)].addresses();
-    let statuses = Addresses::of(&columns.statuses, 1);
-    let mut all = alloc::vec![statuses, statuses.last_bytes(), agents];
-    all.extend(simulation.state.extensions.position_addresses(of_type));
-    // Until an agent has left, no ticket is looked at.
-    if columns.departures.get() > 0 {
-        all.push(columns.memos.addresses());
+/// The columns that are worth prefetching.
+#[derive(Default)]
+struct Footprint {
+    of_turn: Vec<Addresses>,
+    /// A birth touches these too.
+    of_birth: [Addresses; 2],
+}
+
+impl Footprint {
+    /// For a round of which this agent is a member.
+    fn of(simulation: &Simulation, slot: AgentSlot) -> Self {
+        let (state, columns) = (&simulation.state, simulation.state.agents.columns(slot.of_type));
+        let (agents, _) = simulation.populations[usize::from(slot.of_type.0)].addresses();
+        let mut of_turn = alloc::vec![agents];
+        of_turn.extend(state.extensions.position_addresses(slot.of_type));
+        let has_edges = state.agents.layout(slot).is_some_and(|layout| !layout.edges.is_empty());
+        if has_edges || columns.turnover.is_kept() {
+            of_turn.push(Addresses::of(&columns.statuses, 1));
+        }
+        of_turn.extend(columns.turnover.is_kept().then(|| columns.turnover.addresses()));
+        Self { of_turn, of_birth: [columns.rows.addresses(), columns.memos.addresses()] }
     }
-    // The slot of one that is despawned goes to the next that is spawned, which needs its row.
-    if columns.turnover.is_kept() {
-        let rows = columns.rows.addresses();
-        all.extend([columns.turnover.addresses(), rows, rows.last_bytes()]);
-    }
-    all
 }
 
 /// What a host knows of the turn that it is taking.

@@ -1,4 +1,4 @@
-//! A host empties its [buffer](crate::model::commands).
+//! A host empties its [command buffer](crate::model::commands).
 //!
 //! It makes the calls that the main loop would make, with what it knows of the chart as constants,
 //! and hands over to that loop whatever needs the whole model.
@@ -21,7 +21,7 @@ use crate::model::event::Command;
 use crate::model::rounds::Turn;
 use crate::model::state::ModelState;
 
-/// Moving a larger agent through a command buffer gains nothing.
+/// A command buffer is moved about with its agent, so it is only for those up to this size.
 const LARGEST_AGENT: usize = 256;
 
 /// Whether a chart has any use for a command buffer.
@@ -43,10 +43,14 @@ impl<C: Chart + RunsOn<A>, A: Agent> ModelHost<'_, C, A> {
         }
     }
 
+    pub(super) fn has_commands(&self) -> bool {
+        Self::HAS_BUFFER && self.buffer.is_used.get()
+    }
+
     /// `on_vanishing` is called if its agent vanishes while its chart is running. It may switch to
     /// another agent.
     pub(super) fn empty_buffer(&mut self, on_vanishing: impl FnOnce()) -> StepResult {
-        if const { !Self::HAS_BUFFER } || !self.buffer.is_used.get() {
+        if !self.has_commands() {
             return Ok(());
         }
         let (state, acting, buffer) = (self.state(), self.slot(), &self.buffer);

@@ -204,7 +204,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
         if const { Self::SHAPE.has_watches() } {
             self.schedule_timers();
             let is_alone = self.takes_short_cuts()
-                && !self.buffer.is_used.get()
+                && !self.has_commands()
                 && !self.status().has(self.ends_slowly);
             if is_alone && self.state().agenda.is_instant_over() && self.update_watches()? {
                 return Ok(());
@@ -390,6 +390,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
 
     fn clear_states(&mut self) {
         if self.status().leaf.get() != StateId::ROOT {
+            core::hint::cold_path();
             self.state().clear_states(self.slot());
         }
     }

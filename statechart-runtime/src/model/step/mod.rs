@@ -61,7 +61,7 @@ impl ChartVTable {
         holds: absent,
         rate: absent,
         would_take: absent,
-        take_turns: |simulation, turns| absent(simulation, turns.current().get().slot(), ()),
+        take_turns: |simulation, turns| absent(simulation, turns.current().slot(), ()),
         only_takes_turns: false,
         row: (0, 0),
     };

@@ -38,12 +38,21 @@ pub(super) const fn only_takes_turns<C: Chart + RunsOn<A>, A: Agent>() -> bool {
     armed == 0 && C::LAYOUT.needs.lanes == 1 && C::LAYOUT.needs.history == 0 && !has_data
 }
 
+/// The compiler keeps in registers what the likely paths need.
+#[inlined]
+fn likely(fact: bool) -> bool {
+    if !fact {
+        core::hint::cold_path();
+    }
+    fact
+}
+
 /// The current member is armed.
 pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
     simulation: &mut Simulation,
     turns: &Turns,
 ) -> StepResult {
-    let (mut listed, mut member) = (turns.current(), turns.current().get());
+    let mut member = turns.current();
     let host = &mut ModelHost::<C, A>::new(simulation, member.slot());
     let (state, of_type) = (host.state(), member.slot().of_type);
     let memos = host.columns.memos.rows();
@@ -54,7 +63,7 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
         && !state.agenda.avoids_short_cuts
         && host.agent.has_had_no_mail()
         && state.conditions.borrow().len() == 0;
-    let mut batch = [].iter();
+    let (mut batch, mut may_have_lost_any) = ([].iter(), turns.may_have_lost_any(host.columns));
     'turns: loop {
         let trigger = trigger_of(member);
         let stream = C::LAYOUT.trigger(trigger).block.stream;
@@ -66,22 +75,26 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
         host.open_buffer();
         let action = engine::fire_timer(host, trigger)?;
         // A turn that cannot change its agent's states then leaves nothing to look for in its status.
-        if !(is_unheeded && C::LAYOUT.trigger(trigger).edges.len() == 0) {
-            engine::finish(host, action)?;
-            host.end_step();
-        }
-        // With one shuffled trigger, an agent that vanishes gives up no ticket but that of this turn.
-        host.empty_buffer(|| {
-            if const { only_trigger(C::LAYOUT).is_some() } {
-                turns.strike_off(listed);
+        let is_plain = C::LAYOUT.trigger(trigger).edges.len() == 0 && likely(is_unheeded);
+        if !is_plain || host.turn.listed.is_none() || host.has_commands() {
+            if !is_plain {
+                engine::finish(host, action)?;
+                host.end_step();
             }
-        })?;
+            // With one shuffled trigger, an agent that vanishes gives up no ticket but this turn's.
+            host.empty_buffer(|| {
+                if const { only_trigger(C::LAYOUT).is_some() } {
+                    turns.strike_off(turns.next.get() - batch.len() - 1);
+                }
+            })?;
+            may_have_lost_any = turns.may_have_lost_any(host.columns);
+        }
         if state.agenda.has_queued_or_spawned() {
             core::hint::cold_path();
             break;
         }
-        (listed, member) = loop {
-            let Some(listed) = batch.next() else {
+        member = loop {
+            let Some(&next) = batch.next() else {
                 core::hint::cold_path();
                 batch = turns.next_batch(state, of_type).iter();
                 if batch.len() == 0 {
@@ -89,11 +102,10 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
                 }
                 continue;
             };
-            let next = listed.get();
             let memo = Member::memo(C::LAYOUT, trigger_of(next));
             let ticket = || memos.start_of(next.slot().index, memo + 1)[memo].get();
-            if !turns.may_have_lost_any(host.columns) || ticket() == next.ticket {
-                break (listed, next);
+            if likely(!may_have_lost_any) || ticket() == next.ticket {
+                break next;
             }
         };
         host.switch_to_alike(member.slot().index);
@@ -111,8 +123,11 @@ impl<C: Chart + RunsOn<A>, A: Agent> ModelHost<'_, C, A> {
         period: f64,
     ) -> Result<(), ErrorKind> {
         let memo = Member::memo(C::LAYOUT, trigger) as u16;
-        if self.turn.listed == Some((trigger, period.to_bits())) {
-            return Ok(());
+        if let Some((_, bits)) = self.turn.listed.filter(|&(listed, _)| listed == trigger) {
+            if bits == period.to_bits() {
+                return Ok(());
+            }
+            core::hint::cold_path();
         }
         if period == f64::INFINITY {
             self.set_memo(memo, 0);

@@ -5,13 +5,13 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
-use core::cell::{RefCell, RefMut};
+use core::cell::{Cell, RefCell, RefMut};
 
 use statechart_macros::inlined;
 
 use super::empty_cells::EmptyCells;
 use super::lattice::{Lattice, Neighbourhood};
-use super::layer::LayerData;
+use super::layer::{LayerData, Reach};
 use crate::agent::Dice;
 use crate::agent::id::{AgentSlot, TypeIndex};
 use crate::agent::random::{Stream, StreamKey};
@@ -35,6 +35,8 @@ pub(in crate::space) struct GridData {
     pub(super) is_exclusive: bool,
     pub(super) contents: RefCell<Contents>,
     pub(super) layers: Vec<LayerData>,
+    /// Since it was last prefetched, an agent has spent its block's first draw on this random walk.
+    pub(super) opening_walk: Cell<Option<Neighbourhood>>,
 }
 
 pub(super) struct Contents {
@@ -49,6 +51,16 @@ fn has_nobody(agents: &mut ByType<Occupancy>, cell: u32) -> bool {
 }
 
 impl Contents {
+    /// Moves an agent of a single grid to an empty cell, and gives where it was. `None` if it was
+    /// nowhere or the cell is full.
+    #[inlined]
+    fn exchange(&mut self, slot: AgentSlot, to: u32) -> Option<u32> {
+        let own = &mut self.agents.get_mut(slot.of_type)?.agents;
+        let from = own.place_of(slot.index)?;
+        self.empty_cells.as_mut()?.exchange(from, to).then(|| own.shift(slot.index, from, to))?;
+        Some(from)
+    }
+
     #[inlined]
     pub fn is_empty(&mut self, cell: u32) -> bool {
         match &mut self.empty_cells {
@@ -82,7 +94,14 @@ impl GridData {
         let agents = ByType::new();
         let empty_cells = is_exclusive.then(|| EmptyCells::of(lattice, &agents));
         let contents = RefCell::new(Contents { agents, empty_cells });
-        Self { head, lattice, is_exclusive, contents, layers: Vec::new() }
+        Self {
+            head,
+            lattice,
+            is_exclusive,
+            contents,
+            layers: Vec::new(),
+            opening_walk: Cell::new(None),
+        }
     }
 
     #[inlined]
@@ -90,18 +109,33 @@ impl GridData {
         RefMut::map(self.contents.borrow_mut(), |contents| &mut contents.agents)
     }
 
-    /// Fetches what lies around some agents, as far as their turns are likely to look.
+    /// Fetches what the turns of some agents are likely to look at, going by the last turns.
+    /// If those began with a random walk, the agents' `streams` tell where these will go.
     #[inline]
-    pub fn prefetch_surroundings<const N: usize>(&self, of_type: TypeIndex, indices: [u32; N]) {
+    pub fn prefetch_surroundings<const N: usize>(
+        &self,
+        of_type: TypeIndex,
+        indices: [u32; N],
+        streams: impl Fn(usize) -> Stream,
+    ) {
         let (agents, width) = (self.agents(), self.lattice.width);
         let Some(own) = agents.get(of_type) else { return };
         let mut cells = indices;
         cells.iter_mut().for_each(|cell| *cell = own.agents.place_of(*cell).unwrap_or(0));
-        let fetch = |addresses: Addresses, radius: u32| {
+        let walk = self.opening_walk.take();
+        if let Some(around) = walk {
+            own.agents.list_addresses().unwrap_or_default().fetch(cells);
+            for (place, cell) in cells.iter_mut().enumerate() {
+                let to = self.lattice.first_try(*cell, around, Dice(&streams(place)).fork());
+                *cell = to.map_or(*cell, |(number, _)| number);
+            }
+        }
+        let fetch = |addresses: Addresses, reach: Reach| {
+            let radius = reach.radius().unwrap_or(walk.is_none().into()).min(MOST_REACH);
             for row in 0..=2 * radius {
                 let start = (row * width).wrapping_sub(radius * (width + 1));
                 addresses.fetch(cells.iter().map(|cell| cell.wrapping_add(start)));
-                if radius > 0 {
+                if radius > 0 && addresses.stride > 1 {
                     addresses.fetch(
                         cells.iter().map(|cell| cell.wrapping_add(start).wrapping_add(2 * radius)),
                     );
@@ -109,11 +143,14 @@ impl GridData {
             }
         };
         for layer in &self.layers {
-            if let Some(radius) = layer.reach.take().checked_sub(1) {
-                fetch(layer.addresses, u32::from(radius).min(MOST_REACH));
+            if let reach = layer.reach.replace(Reach::UNREAD)
+                && reach != Reach::UNREAD
+            {
+                fetch(layer.addresses, reach);
             }
         }
-        agents.all().filter_map(|of| of.agents.list_addresses()).for_each(|lists| fetch(lists, 1));
+        let lists = agents.all().filter_map(|of| of.agents.list_addresses());
+        lists.for_each(|lists| fetch(lists, Reach::SOME_CELL));
     }
 
     pub fn addresses(&self, of_type: TypeIndex) -> Option<Addresses> {
@@ -197,12 +234,17 @@ impl GridData {
     ) -> Option<(i32, i32)> {
         let from =
             self.cell_of(slot).or_else(|| access.refuse_absent(access.id(slot), &self.head))?;
-        let to = self.lattice.cell(if self.is_exclusive {
+        let to = if self.is_exclusive {
             self.random_empty_cell_around(from, around, key)?
         } else {
             self.lattice.random_cell_around(from, around, key)?
+        };
+        let cell = self.lattice.cell(to);
+        let shifted = self.quietly(slot.of_type, |own| {
+            own.shift(slot.index, from, to);
+            Some(())
         });
-        self.place::<A>(access, slot, to).map(|()| to)
+        shifted.or_else(|| self.place::<A>(access, slot, cell)).map(|()| cell)
     }
 
     #[inline(never)]
@@ -229,12 +271,8 @@ impl GridData {
         let cell = self.number(access, to, Some(slot))?;
         let contents = &mut *self.contents.borrow_mut();
         if self.is_exclusive
-            && let Contents { agents, empty_cells: Some(empty_cells) } = contents
-            && let Some(own) = agents.get_mut(slot.of_type)
-            && let Some(from) = own.agents.place_of(slot.index)
-            && empty_cells.exchange(from, cell)
+            && let Some(from) = contents.exchange(slot, cell)
         {
-            own.agents.shift(slot.index, from, cell);
             if self.head.is_heard.get() {
                 self.announce(access, slot, Some(from), Some(cell));
             }
@@ -276,9 +314,22 @@ impl GridData {
         let contents = &mut *self.contents.borrow_mut();
         if let Some(own) = contents.agents.get_mut(slot.of_type)
             && let Some(from) = own.agents.remove(slot.index)
+            && (contents.empty_cells.is_some() || self.head.is_heard.get())
         {
-            self.note_move(access, contents, slot, Some(from), None);
+            self.note_removal(access, contents, slot, from);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn note_removal(
+        &self,
+        access: Access<'_>,
+        contents: &mut Contents,
+        slot: AgentSlot,
+        from: u32,
+    ) {
+        self.note_move(access, contents, slot, Some(from), None);
     }
 
     #[inlined]

@@ -81,8 +81,7 @@ impl Lattice {
     /// `None` if it is outside.
     pub fn number(self, (x, y): (i32, i32)) -> Option<u32> {
         let wrapped = || (x.rem_euclid(self.width as i32), y.rem_euclid(self.height as i32));
-        self.inside((x, y))
-            .or_else(|| self.inside(wrapped()).filter(|_| self.edges == Edges::Wrapped))
+        self.inside((x, y)).or_else(|| self.inside((self.edges == Edges::Wrapped).then(wrapped)?))
     }
 
     pub fn cell(self, number: u32) -> (i32, i32) {
@@ -177,9 +176,15 @@ impl Lattice {
         around: Neighbourhood,
         key: StreamKey,
     ) -> Option<u32> {
-        let draw_again = || self.area(centre, around).random_cell(Dice(&Stream::new(key)));
-        let aimed = self.aim(centre, around, key).and_then(|cell| self.number(cell));
-        aimed.or_else(|| self.number(draw_again()?))
+        let stream = Stream::new(key);
+        let mut aimed = self.aim(centre, around, key);
+        while let Some(cell) = aimed {
+            if let Some(number) = self.number(cell) {
+                return Some(number);
+            }
+            aimed = self.aim(centre, around, Dice(&stream).fork());
+        }
+        self.number(self.area(centre, around).random_cell(Dice(&stream))?)
     }
 
     /// The columns and the rows between two cells, the shorter way round.

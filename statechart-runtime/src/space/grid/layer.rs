@@ -40,11 +40,26 @@ pub(super) struct LayerData {
     pub head: Head,
     grid: Handle,
     pub addresses: Addresses,
-    /// One more than how far from an agent it has been read since it was last prefetched, or else 0.
-    pub reach: Cell<u8>,
+    /// Since it was last prefetched.
+    pub reach: Cell<Reach>,
     values: Values,
     /// Shows the value of a cell as `Debug` does.
     show: fn(&Values, usize) -> String,
+}
+
+/// How far from an agent a layer has been read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Reach(u8);
+
+impl Reach {
+    pub const UNREAD: Self = Self(u8::MAX);
+    /// At a cell that was given by its coordinates.
+    pub const SOME_CELL: Self = Self(u8::MAX - 1);
+
+    #[inline]
+    pub fn radius(self) -> Option<u32> {
+        (self != Self::SOME_CELL).then_some(self.0.into())
+    }
 }
 
 /// A `Vec<Cell<T>>`. For the commonest types, the test that it is of the right one takes no call.
@@ -126,7 +141,7 @@ impl<W: 'static> Model<W> {
             head,
             grid: grid.0,
             addresses,
-            reach: Cell::new(0),
+            reach: Cell::new(Reach::UNREAD),
             values,
             show: show::<T>,
         });
@@ -226,7 +241,7 @@ impl<'a> GridView<'a> {
         };
         let Some((cell, agent)) = self.locate(at) else { return T::default() };
         access.read_place(head, TypeId::of::<SpaceId>(), cell);
-        reach.set(if agent.is_some() { 1 } else { 2 });
+        reach.set(if agent.is_some() { Reach(0) } else { Reach::SOME_CELL });
         values[cell as usize].get()
     }
 
@@ -245,7 +260,7 @@ impl<'a> GridView<'a> {
         let Some((_, grid)) = self.opened else { return 0 };
         let (lattice, Neighbourhood::Moore(radius) | Neighbourhood::VonNeumann(radius)) =
             (&grid.lattice, around);
-        reach.set((radius as u8).wrapping_add(1));
+        reach.set(Reach(radius as u8));
         if access.is_condition() {
             let cells = lattice.area(centre, around).around();
             cells.for_each(move |cell| access.read_place(head, TypeId::of::<SpaceId>(), cell));
@@ -298,13 +313,24 @@ fn replace<T: LayerValue>(
     cell: u32,
     value: T,
 ) {
-    if let old = values[cell as usize].replace(value)
-        && head.is_heard.get()
-        && old != value
-    {
-        core::hint::cold_path();
+    let old = values[cell as usize].replace(value);
+    if head.is_heard.get() {
+        announce_change(access, (grid, head), cell, [old, value]);
+    }
+}
+
+/// Comparing the values here keeps a branch that is hard to predict out of the common case.
+#[cold]
+#[inline(never)]
+fn announce_change<T: LayerValue>(
+    access: Access<'_>,
+    (grid, head): (&GridData, &Head),
+    cell: u32,
+    [old, new]: [T; 2],
+) {
+    if old != new {
         access.note_place_changed(head, TypeId::of::<SpaceId>(), cell);
-        access.announce_value(head, grid.lattice.cell(cell), &values[cell as usize].get());
+        access.announce_value(head, grid.lattice.cell(cell), &new);
     }
 }
 

@@ -341,6 +341,9 @@ impl GridControl<'_> {
         around: Neighbourhood,
     ) -> Option<(i32, i32)> {
         let ((access, grid), slot) = (self.opened?, self.live_slot(agent.raw)?);
+        if self.caller == Some(agent.raw) && !self.dice.0.has_drawn() {
+            grid.opening_walk.set(Some(around));
+        }
         let key = self.dice.fork();
         let walked = grid.quietly(slot.of_type, |own| {
             let from = own.place_of(slot.index)?;
