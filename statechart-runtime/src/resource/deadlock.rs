@@ -17,7 +17,7 @@ use super::server::CapacityRule;
 use super::table::ResourceTable;
 use crate::agent::ErrorKind;
 use crate::agent::id::AgentSlot;
-use crate::chart::{Layout, StateId, StateKind, TriggerId, TriggerKind};
+use crate::chart::{Hook, Layout, StateId, StateKind, TriggerId, TriggerKind};
 use crate::model::{ModelState, TaskId, WaitId};
 use crate::storage::Map;
 
@@ -363,7 +363,10 @@ impl WaitGraph {
 /// nor can a block in it give units back in another way.
 fn is_confined(layout: &Layout, state: StateId, other: StateId) -> bool {
     let region = layout.state(state).path.iter().find(|&&id| layout.are_orthogonal(id, other));
-    region.is_some_and(|&region| {
+    let hooks =
+        [Hook::BeforeTransition, Hook::AfterTransition].map(|hook| layout.hooks[hook as usize]);
+    let has_hook_that_may_leave = hooks.iter().flatten().any(|site| site.may_leave);
+    region.filter(|_| !has_hook_that_may_leave).is_some_and(|&region| {
         let mut edges = layout.edges.iter().filter(|edge| layout.contains(region, edge.from));
         edges.all(|edge| {
             layout.contains(region, edge.to) && layout.state(edge.to).kind != StateKind::Final

@@ -461,3 +461,43 @@ fn a_rule_of_preempting_is_no_way_on_once_nothing_is_left_that_could_cut_a_capac
     }
     assert!(model.run().unwrap_err().to_string().contains("deadlock"));
 }
+
+#[test]
+fn a_hook_that_may_despawn_is_a_way_on_for_the_transitions_of_any_region() {
+    #[derive(Agent)]
+    struct Diner {
+        forks: [AgentId<super::Desk>; 2],
+    }
+
+    statechart! {
+        chart Dinner for Diner {
+            initial Seated;
+            afterTransition { if cx.now() > 5.0 { cx.despawn(cx.me()); } }
+            parallel Seated {
+                state Hands {
+                    initial Empty;
+                    seize(self.forks[0]) => One;
+                    state Empty;
+                    state One {
+                        initial Pausing;
+                        state Pausing { onTimeout(1.0) => Reaching; }
+                        state Reaching { seize(self.forks[1]) {} }
+                    }
+                }
+                state Mood {
+                    initial Calm;
+                    state Calm { onTimeout(10.0) => Cross; }
+                    state Cross;
+                }
+            }
+        }
+    }
+    let mut model = Model::new(());
+    let [left, right] = [(); 2].map(|()| model.add_resource(super::Desk, None, 1));
+    for forks in [[left, right], [right, left]] {
+        model.add(Diner { forks }, Dinner::CHART);
+    }
+    model.run_until(3.0).unwrap();
+    assert_eq!(model.resource(left).queue_len(), 1);
+    assert!(model.finish().is_ok());
+}
