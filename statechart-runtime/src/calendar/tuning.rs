@@ -138,10 +138,10 @@ impl Calendar {
 /// The processor can only foresee whether a new entry goes into the present bucket if nearly all do,
 /// or nearly none. Fuller buckets mean more shared slots, which only pays when there are very many.
 fn entries_per_bucket(len: usize) -> usize {
-    if len < MOST_PER_BUCKET / 2 {
-        MOST_PER_BUCKET
-    } else {
-        (len / 24).clamp(48, (len / 256).clamp(256, MOST_PER_BUCKET))
+    match len {
+        ..64 => MOST_PER_BUCKET,
+        64..340 => 96,
+        _ => (len / 24).clamp(48, (len / 256).clamp(256, MOST_PER_BUCKET)),
     }
 }
 
