@@ -6,12 +6,12 @@ use crate::{Row, length_for, operations, row};
 
 const TICK: Signal = Signal::new("tick");
 
-pub fn count(p: &Process<u64>) {
+fn count(p: &Process<u64>) {
     p.with(|cx| *cx.world_mut() += 1);
 }
 
 /// `size` processes each do something over and over that takes 1 on average.
-fn repeating(
+pub fn repeating(
     mut model: Model<u64>,
     size: u32,
     round: impl AsyncFn(&Process<u64>) + Copy + 'static,

@@ -2,8 +2,8 @@
 
 use statechart::prelude::*;
 
-use crate::processes::count;
-use crate::{Row, length_for, operations, row};
+use crate::processes::repeating;
+use crate::{Row, row};
 
 /// One process serves `size` that wait, about once each in a unit of time.
 fn waiting(
@@ -12,21 +12,13 @@ fn waiting(
     wait: impl AsyncFn(&Process<u64>) + Copy + 'static,
     serve: impl AsyncFn(&Process<u64>) + 'static,
 ) -> u64 {
-    for _ in 0..size {
-        model.process(async move |p| {
-            loop {
-                wait(p).await;
-                count(p);
-            }
-        });
-    }
     model.process(async move |p| {
         loop {
             p.delay(p.exponential(1.0 / f64::from(size))).await;
             serve(p).await;
         }
     });
-    operations(model, length_for(size))
+    repeating(model, size, wait)
 }
 
 fn gets(size: u32) -> u64 {

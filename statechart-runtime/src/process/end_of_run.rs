@@ -96,7 +96,7 @@ impl Executor {
     /// Whether a process waits for a grant, and nothing else could resume it.
     fn needs_grant(&self, task: &Task, graph: &WaitGraph) -> bool {
         let endless = self.endless_delays.borrow();
-        let paused: BTreeSet<_> = self.paused_waits(task).into_iter().collect();
+        let paused = self.paused_waits(task);
         let is_live = |wait: &u64| !endless.contains(wait) && !paused.contains(wait);
         let mut waits = task.open_waits().filter(is_live).peekable();
         task.state.get() == TaskState::Live

@@ -4,6 +4,7 @@
 //! except its deadlines and `preempted()`. Its delays are off the calendar, and its requests aside.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::task::Waker;
 
@@ -41,7 +42,7 @@ impl Executor {
     }
 
     /// The waits of a process that stand for its pause, or are aside for it.
-    pub(super) fn paused_waits(&self, task: &Task) -> Vec<u64> {
+    pub(super) fn paused_waits(&self, task: &Task) -> BTreeSet<u64> {
         self.pauses.borrow().get(&task.id).into_iter().flat_map(Pause::waits).collect()
     }
 
@@ -74,7 +75,7 @@ impl Executor {
         self.poll_all_waits(sim, task)
     }
 
-    /// A process has pre-empted units back, or has given them up.
+    /// A process has units back that were pre-empted, or has given them up.
     pub fn note_regain(&self, sim: &mut Box<Simulation>, id: TaskId) -> StepResult {
         let task = self.tasks.get(id);
         let is_live = task.state.get() != TaskState::Ended;

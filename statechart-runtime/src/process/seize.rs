@@ -14,7 +14,8 @@ use super::wait::{Cause, Registered, Wait, poll};
 use crate::agent::{Agent, AgentId, ErrorKind, View};
 use crate::model::{Simulation, TaskId, WaitId};
 use crate::resource::{
-    AgentResource, Demand, Holder, RequestId, Seizable, SeizableParts, Seize, for_each_tuple,
+    AgentResource, Demand, Holder, RequestId, Requester, Seizable, SeizableParts, Seize,
+    for_each_tuple,
 };
 
 /// An epoch that the executor never reaches.
@@ -86,6 +87,11 @@ impl<R> Drop for Allocation<R> {
 }
 
 impl Executor {
+    #[inline(always)]
+    fn asker(&self, task: TaskId) -> (Holder, Requester) {
+        (Holder::Process(task), self.tasks.get(task).as_owner().requester)
+    }
+
     #[inline(never)]
     fn release(&self, request: RequestId, granted_in: u64) {
         if granted_in == self.epoch.get() && !std::thread::panicking() {
@@ -157,8 +163,7 @@ impl<R> Cause for Grant<R> {
     #[inline(always)]
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
-        let holder =
-            (Holder::Process(wait.task), executor.tasks.get(wait.task).as_owner().requester);
+        let holder = executor.asker(wait.task);
         table
             .enqueue(&sim.state, &mut self.0.demand, holder, wait.sequence)
             .map(Registration::Request)
@@ -255,8 +260,7 @@ impl<S: SeizableTogether> Cause for JointGrant<S> {
 
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
-        let holder =
-            (Holder::Process(wait.task), executor.tasks.get(wait.task).as_owner().requester);
+        let holder = executor.asker(wait.task);
         table
             .enqueue_all(&sim.state, self.0.as_mut(), holder, wait.sequence)
             .map(Registration::Request)

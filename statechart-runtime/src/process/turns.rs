@@ -161,10 +161,13 @@ impl<O: Operation> Cause for Turn<'_, O> {
     fn pause(&mut self, _: f64, _: bool) -> bool {
         let Some((stock, (rank, _))) = self.stock.zip(self.standing) else { return false };
         let (mut stock, place) = (stock.borrow_mut(), (self.operation.side(), rank));
-        if !self.operation.is_done(&stock) && stock.waiters.contains(place) {
+        if self.operation.is_done(&stock) {
+            return false;
+        }
+        if stock.waiters.contains(place) {
             drop(stock);
             stand_aside(self);
-        } else if !self.operation.is_done(&stock) {
+        } else {
             self.operation.has_left(&mut stock);
         }
         false

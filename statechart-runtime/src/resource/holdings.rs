@@ -214,7 +214,7 @@ impl Holdings {
         })
     }
 
-    /// All of them. Each is looked for only when it is asked for.
+    /// Every [next victim](Self::next_victim), each looked for only when it is asked for.
     pub fn victims(&self, of: ServerId) -> impl Iterator<Item = Victim> {
         let mut last = None;
         core::iter::from_fn(move || {
