@@ -38,7 +38,7 @@ impl Pause {
 impl Executor {
     /// If a process lacks units that it held, says whether its delays are to start again.
     pub(super) fn pause_of(&self, task: &Task) -> Option<bool> {
-        self.resources.table.borrow().pause_of(task.as_owner())
+        self.resources.table.borrow().pause_of(task.requester())
     }
 
     /// The waits of a process that stand for its pause, or are aside for it.
@@ -58,7 +58,7 @@ impl Executor {
     pub fn note_loss(&self, sim: &mut Box<Simulation>, request: RequestId) -> StepResult {
         let (state, mut table) = (&sim.state, self.resources.table.borrow_mut());
         let Some(task) = table.loser(request).map(|id| self.tasks.get(id)) else { return Ok(()) };
-        if task.state.get() == TaskState::Ended || !table.is_owned_by(request, task.as_owner()) {
+        if task.state.get() == TaskState::Ended || !table.is_owned_by(request, task.requester()) {
             return Err(state.fail(None, crate::ErrorKind::Misuse(ORPHAN_PREEMPTED)));
         }
         let (mut pauses, born) = (self.pauses.borrow_mut(), task.born.get());
@@ -68,7 +68,7 @@ impl Executor {
             Pause { wait, aside: Vec::new(), wakers: Vec::new(), born: 0 }
         });
         if core::mem::replace(&mut pause.born, born) != born {
-            pause.aside = table.set_aside(state, task.as_owner());
+            pause.aside = table.set_aside(state, task.requester());
         }
         drop((table, pauses));
         task.is_paused.set(true);

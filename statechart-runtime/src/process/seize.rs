@@ -65,8 +65,8 @@ impl<R> Allocation<R> {
         match executor.model.borrow() {
             _ if !Rc::ptr_eq(executor, &self.executor) => executor.fail(ErrorKind::ForeignId),
             Some(sim) => {
-                let owner = executor.tasks.get(task).as_owner();
-                executor.resources.table.borrow_mut().adopt(&sim.state, self.request, owner)
+                let owner = executor.tasks.get(task).requester();
+                executor.resources.table.borrow_mut().adopt(&sim.state, self.request, task, owner)
             }
             None => executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
@@ -88,8 +88,8 @@ impl<R> Drop for Allocation<R> {
 
 impl Executor {
     #[inline(always)]
-    fn asker(&self, task: TaskId) -> (Holder, Requester) {
-        (Holder::Process(task), self.tasks.get(task).as_owner().requester)
+    fn holder(&self, task: TaskId) -> (Holder, Requester) {
+        (Holder::Process(task), self.tasks.get(task).requester())
     }
 
     #[inline(never)]
@@ -163,7 +163,7 @@ impl<R> Cause for Grant<R> {
     #[inline(always)]
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
-        let holder = executor.asker(wait.task);
+        let holder = executor.holder(wait.task);
         table
             .enqueue(&sim.state, &mut self.0.demand, holder, wait.sequence)
             .map(Registration::Request)
@@ -260,7 +260,7 @@ impl<S: SeizableTogether> Cause for JointGrant<S> {
 
     fn begin(&mut self, executor: &Executor, sim: &mut Simulation, wait: WaitId) -> Registered {
         let mut table = executor.resources.table.borrow_mut();
-        let holder = executor.asker(wait.task);
+        let holder = executor.holder(wait.task);
         table
             .enqueue_all(&sim.state, self.0.as_mut(), holder, wait.sequence)
             .map(Registration::Request)

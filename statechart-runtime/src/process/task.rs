@@ -12,7 +12,7 @@ use core::task::{Context, Waker};
 use crate::agent::id::AgentSlot;
 use crate::agent::random::Stream;
 use crate::model::{ModelState, TaskId};
-use crate::resource::{Owner, Requester};
+use crate::resource::Requester;
 use crate::storage::Map;
 
 pub(super) const NO_TASK: TaskId = TaskId(u32::MAX);
@@ -118,10 +118,8 @@ impl Task {
     }
 
     #[inline]
-    pub fn as_owner(&self) -> Owner {
-        let born = self.born.get();
-        let requester = self.awaited_by.get().map_or(Requester::Process(born), Requester::Agent);
-        Owner { task: self.id, born, requester }
+    pub fn requester(&self) -> Requester {
+        Requester { process: self.born.get(), agent: self.awaited_by.get() }
     }
 
     /// Where the closure of its next process goes, if that is of its type.

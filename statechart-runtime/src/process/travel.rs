@@ -74,7 +74,7 @@ impl Cause for NextTrip<'_> {
         let (table, task) =
             (executor.resources.table.borrow(), executor.tasks.get(executor.current.get()));
         pause.set(Some(
-            table.losses(task.as_owner()).find(|&id| table.granted_by(id) == Some(*agent)),
+            table.losses(task.requester()).find(|&id| table.granted_by(id) == Some(*agent)),
         ));
         halt(&executor.borrow_model().state, trip.get())
     }

@@ -87,7 +87,10 @@ impl Node {
             priority: request.priority,
             preempts: request.has(|options| options.preempts),
             is_protected: request.has(|options| options.is_protected),
-            is_exempt: table.holdings.as_ref().is_some_and(|all| all.holds_units(record.requester)),
+            is_exempt: table
+                .holdings
+                .as_ref()
+                .is_some_and(|all| all.holds_units(record.requester.party())),
         }
     }
 }

@@ -7,12 +7,11 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::ops::Bound;
 
-use super::activity::Holder;
 use super::chains::{Chains, Head};
 use super::members::Member;
-use super::records::{Record, Requester, ServerId, Stage};
+use super::records::{Party, Record, ServerId};
 use super::request::RequestId;
-use crate::model::TaskId;
+use crate::agent::id::RawAgentId;
 use crate::storage::Map;
 
 /// A holder that could be pre-empted, after its priority.
@@ -23,13 +22,13 @@ pub(super) type Victim = (i32, RequestId);
 pub(super) struct Details {
     pub granted_by: Member,
     pub was_preempted: bool,
-    /// The sequence number at which a process has taken it over from the one that made it.
-    pub adopted_at: Option<u64>,
+    /// The resources of the other parts that its state has released early.
+    pub released: Vec<RawAgentId>,
     /// All the parts of the joint request that it belongs to.
     pub joint: Option<Rc<[RequestId]>>,
 }
 
-/// What one requester has.
+/// What one party has.
 #[derive(Clone, Copy, Default)]
 struct Account {
     /// How many of its requests have been granted.
@@ -44,7 +43,7 @@ impl Account {
     }
 }
 
-/// The pre-empted requests that have been made from one task.
+/// The pre-empted requests of one process.
 #[derive(Clone, Copy, Default)]
 struct Losses {
     newest: Head,
@@ -62,9 +61,9 @@ struct Class {
 #[derive(Default)]
 pub(super) struct Holdings {
     details: Vec<Details>,
-    accounts: Map<Requester, Account>,
+    accounts: Map<Party, Account>,
     waiting_lists: Chains,
-    losses: Map<TaskId, Losses>,
+    losses: Map<u64, Losses>,
     loss_lists: Chains,
     /// The unprotected holders of each member by priority, and under `Member::ANY` those of a whole
     /// shared queue.
@@ -92,56 +91,59 @@ impl Holdings {
     }
 
     #[inline]
-    fn account(&self, who: Requester) -> Account {
+    fn account(&self, who: Party) -> Account {
         self.accounts.get(&who).copied().unwrap_or_default()
     }
 
-    pub fn holds_units(&self, who: Requester) -> bool {
+    pub fn holds_units(&self, who: Party) -> bool {
         self.account(who).held > 0
     }
 
-    /// The requests of one requester that wait, for the first time or again.
-    pub fn waiting(&self, who: Requester) -> impl Iterator<Item = RequestId> {
+    /// The requests of one party that wait, for the first time or again.
+    pub fn waiting(&self, who: Party) -> impl Iterator<Item = RequestId> {
         self.waiting_lists.starting_at(self.account(who).waiting)
     }
 
-    /// The pre-empted requests of a task, and whether any is `restarting`.
-    pub fn losses(&self, task: TaskId) -> (impl Iterator<Item = RequestId>, bool) {
-        let Losses { newest, restarting } = self.losses.get(&task).copied().unwrap_or_default();
+    /// The pre-empted requests of a process, and whether any is `restarting`.
+    pub fn losses(&self, process: u64) -> (impl Iterator<Item = RequestId>, bool) {
+        let Losses { newest, restarting } = self.losses.get(&process).copied().unwrap_or_default();
         (self.loss_lists.starting_at(newest), restarting > 0)
     }
 
-    /// A request begins to wait. Says whether its requester holds units.
+    /// A request begins to wait. Says whether its party holds units.
     pub fn join(&mut self, id: RequestId, record: &Record) -> bool {
-        if let (Stage::Preempted, Holder::Process(task)) = (record.stage, record.holder) {
-            let losses = self.losses.entry(task).or_default();
+        if record.is_lost_by_process() {
+            let losses = self.losses.entry(record.requester.process).or_default();
             self.loss_lists.push(&mut losses.newest, id);
             losses.restarting += u32::from(record.request.has(|options| options.restarts));
         }
-        let account = self.accounts.entry(record.requester).or_default();
+        let account = self.accounts.entry(record.requester.party()).or_default();
         self.waiting_lists.push(&mut account.waiting, id);
         account.held > 0
     }
 
     /// A request no longer waits.
     pub fn leave(&mut self, id: RequestId, record: &Record) {
-        if let (Stage::Preempted, Holder::Process(task)) = (record.stage, record.holder)
-            && let Some(losses) = self.losses.get_mut(&task)
+        if record.is_lost_by_process()
+            && let Some(losses) = self.losses.get_mut(&record.requester.process)
         {
             self.loss_lists.remove(&mut losses.newest, id);
             losses.restarting -= u32::from(record.request.has(|options| options.restarts));
+            if losses.newest.is_none() {
+                self.losses.remove(&record.requester.process);
+            }
         }
-        if let Some(account) = self.accounts.get_mut(&record.requester) {
+        if let Some(account) = self.accounts.get_mut(&record.requester.party()) {
             self.waiting_lists.remove(&mut account.waiting, id);
             if account.is_empty() {
-                self.accounts.remove(&record.requester);
+                self.accounts.remove(&record.requester.party());
             }
         }
     }
 
-    /// Counts a granted request in or out. Says whether that may change how its requester's others
+    /// Counts a granted request in or out. Says whether that may change how its party's others
     /// are blocked, since it is the only one held and some wait.
-    pub fn count(&mut self, who: Requester, is_held: bool) -> bool {
+    pub fn count(&mut self, who: Party, is_held: bool) -> bool {
         let account = self.accounts.entry(who).or_default();
         account.held = if is_held { account.held + 1 } else { account.held - 1 };
         if account.is_empty() {

@@ -8,21 +8,9 @@ use super::request::RequestId;
 use super::table::ResourceTable;
 use crate::model::{ModelState, TaskId};
 
-/// A process, as the owner of requests.
-#[derive(Clone, Copy)]
-pub(crate) struct Owner {
-    pub task: TaskId,
-    /// Requests before this sequence number belong to earlier processes of its task.
-    pub born: u64,
-    pub requester: Requester,
-}
-
 impl ResourceTable {
-    pub fn is_owned_by(&self, id: RequestId, owner: Owner) -> bool {
-        let (record, holdings) = (&self.records[id], self.holdings.as_ref());
-        let adopted_at = holdings.and_then(|all| all.details(id).adopted_at);
-        matches!(record.holder, Holder::Process(task) if task == owner.task)
-            && adopted_at.unwrap_or(record.sequence) > owner.born
+    pub fn is_owned_by(&self, id: RequestId, owner: Requester) -> bool {
+        self.records[id].requester.process == owner.process
     }
 
     /// The task that a request has been made from, if it is pre-empted.
@@ -33,21 +21,21 @@ impl ResourceTable {
         }
     }
 
-    pub fn losses(&self, owner: Owner) -> impl Iterator<Item = RequestId> {
-        let of_task = self.holdings.iter().flat_map(move |all| all.losses(owner.task).0);
-        of_task.filter(move |&id| self.is_owned_by(id, owner))
+    #[cfg(feature = "space")]
+    pub fn losses(&self, owner: Requester) -> impl Iterator<Item = RequestId> {
+        self.holdings.iter().flat_map(move |all| all.losses(owner.process).0)
     }
 
     /// If a process lacks units that it held, says whether its delays are to start again.
-    pub fn pause_of(&self, owner: Owner) -> Option<bool> {
-        self.losses(owner).next()?;
-        Some(self.holdings.as_ref()?.losses(owner.task).1)
+    pub fn pause_of(&self, owner: Requester) -> Option<bool> {
+        let (mut lost, restarts) = self.holdings.as_ref()?.losses(owner.process);
+        lost.next().map(|_| restarts)
     }
 
     /// Takes the requests that a process waits for out of their queues, so that it is granted
     /// nothing that it could not use. Gives each with its sequence number.
-    pub fn set_aside(&mut self, state: &ModelState, owner: Owner) -> Vec<(RequestId, u64)> {
-        let waiting = self.holdings.iter().flat_map(|all| all.waiting(owner.requester));
+    pub fn set_aside(&mut self, state: &ModelState, owner: Requester) -> Vec<(RequestId, u64)> {
+        let waiting = self.holdings.iter().flat_map(|all| all.waiting(owner.party()));
         let own = waiting.filter(|&id| !self.is_preempted(id) && self.is_owned_by(id, owner));
         let own: Vec<_> = own.map(|id| (id, self.records[id].sequence)).collect();
         for &(id, _) in own.iter().rev() {
@@ -71,22 +59,22 @@ impl ResourceTable {
     }
 
     /// Makes a process the holder of a request that has had its grant.
-    pub fn adopt(&mut self, state: &ModelState, id: RequestId, owner: Owner) {
+    pub fn adopt(&mut self, state: &ModelState, id: RequestId, task: TaskId, owner: Requester) {
         if self.is_owned_by(id, owner) {
             return;
         }
-        self.track().details_mut(id).adopted_at = Some(state.agenda.next_sequence().0);
+        self.track();
         let (is_preempted, before) = (self.is_preempted(id), self.records[id].requester);
         if is_preempted {
             self.leave(state, id);
         }
         let record = &mut self.records[id];
-        (record.holder, record.requester) = (Holder::Process(owner.task), owner.requester);
+        (record.holder, record.requester) = (Holder::Process(task), owner);
         if is_preempted {
             return self.rejoin(state, id);
         }
-        self.count_holding(state, before, false);
-        self.count_holding(state, self.records[id].requester, true);
+        self.count_holding(state, before.party(), false);
+        self.count_holding(state, owner.party(), true);
         self.report_request(state, id);
     }
 }

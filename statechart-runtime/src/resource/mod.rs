@@ -34,7 +34,6 @@ pub(crate) use self::activity::{Activity, Holder, Subject, Tracer, report};
 pub(crate) use self::deadlock::WaitGraph;
 pub(crate) use self::grants::Resources;
 use self::grants::{active_triggers, subscription};
-pub(crate) use self::losses::Owner;
 pub(crate) use self::order::{Rank, ServiceOrder};
 pub(crate) use self::records::Requester;
 use self::records::ServerId;
@@ -358,7 +357,8 @@ pub fn seize<A: MachineAgent>(cx: &Cx<'_, A>, what: impl SeizableParts) -> Claim
     let mut parts = what.into_parts();
     let Some(model) = cx.backend.model_for("`seize`") else { return Claim(None) };
     let me = model.me().slot();
-    let (state, holder) = (model.state, (Holder::State(me, TriggerId(0)), Requester::Agent(me)));
+    let requester = Requester { process: 0, agent: Some(me) };
+    let (state, holder) = (model.state, (Holder::State(me, TriggerId(0)), requester));
     let request = Resources::existing(state).ok_or(NOT_A_RESOURCE).and_then(|all| {
         let (mut table, sequence) = (all.table.borrow_mut(), state.agenda.next_sequence().0);
         match parts.as_mut() {
@@ -385,8 +385,7 @@ impl<A: Agent> Cx<'_, A> {
         let Some(model) = self.backend.model_for("`release`") else { return };
         let (state, slot) = (model.state, model.me().slot());
         let Some((trigger, part, _)) = held_by(state, slot, |id| id == resource.raw) else {
-            // Work that is restored after a pre-emption runs its entry blocks again.
-            if has_been_preempted(state, slot) {
+            if is_excused_by_preemption(state, slot, resource.raw) {
                 return;
             }
             return model
@@ -401,19 +400,30 @@ impl<A: Agent> Cx<'_, A> {
             ));
         };
         cell.set(Subscription::new(first.0, false));
+        let was_preempted = table.track().details(part).was_preempted;
         table.track().details_mut(part).joint = None;
-        rest.iter().for_each(|&id| table.track().details_mut(id).joint = Some(rest.clone()));
+        for &id in &*rest {
+            let details = table.track().details_mut(id);
+            details.joint = Some(rest.clone());
+            details.released.push(resource.raw);
+            details.was_preempted |= was_preempted;
+        }
         drop(table);
         resources.withdraw(state, part);
     }
 }
 
-/// Whether the `seize` of any of an agent's active states has lost units.
-fn has_been_preempted(state: &ModelState, slot: AgentSlot) -> bool {
+/// Whether pre-emption explains why an agent releases a resource that it does not hold: the exit
+/// block of its work names what has just been taken, or an entry block is run again.
+fn is_excused_by_preemption(state: &ModelState, slot: AgentSlot, resource: RawAgentId) -> bool {
     let table = &*Resources::of(state).table.borrow();
+    let Some(holdings) = &table.holdings else { return false };
     let requests = active_triggers(state, slot).filter_map(|(_, id)| id);
-    let mut parts = requests.flat_map(|id| table.parts(id));
-    table.holdings.as_ref().is_some_and(|all| parts.any(|id| all.details(id).was_preempted))
+    requests.flat_map(|id| table.parts(id)).any(|id| {
+        let details = holdings.details(id);
+        details.was_preempted
+            && (details.released.contains(&resource) || table.granted_by(id) == Some(resource))
+    })
 }
 
 /// The innermost of an agent's granted requests whose resource is `wanted`, with its trigger.

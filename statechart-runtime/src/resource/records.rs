@@ -16,16 +16,27 @@ pub(super) struct ServerId {
     pub member: Member,
 }
 
-/// Those who hold units together.
+/// Whose a request is.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Requester {
+    /// The sequence number at which its process began, since tasks pass to others. A state has 0.
+    pub process: u64,
+    /// The agent whose state has made it, or awaits its process.
+    pub agent: Option<AgentSlot>,
+}
+
+/// Those who hold units together: a process, or an agent with all the processes that it awaits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Requester {
-    /// By the sequence number at which it began, since its task passes to others.
+pub(super) enum Party {
     Process(u64),
-    /// With all its states, and the processes that they await.
     Agent(AgentSlot),
 }
 
-pub(super) type Asker = (Holder, Requester);
+impl Requester {
+    pub(super) fn party(self) -> Party {
+        self.agent.map_or(Party::Process(self.process), Party::Agent)
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
@@ -64,6 +75,10 @@ impl Record {
         matches!(self.stage, Stage::Held | Stage::Tracked)
     }
 
+    pub fn is_lost_by_process(&self) -> bool {
+        matches!((self.stage, self.holder), (Stage::Preempted, Holder::Process(_)))
+    }
+
     /// While it waits.
     pub fn lane(&self) -> Lane {
         match self.server.member {
@@ -87,7 +102,7 @@ impl Records {
     pub fn open(
         &mut self,
         (demand, server): (&Demand, ServerId),
-        (holder, requester): Asker,
+        (holder, requester): (Holder, Requester),
         sequence: u64,
         now: f64,
     ) -> RequestId {
@@ -113,7 +128,7 @@ impl Records {
             server,
             stage: Stage::Waiting,
             holder,
-            requester: Requester::Process(0),
+            requester: Requester::default(),
             since: 0.0,
         };
         slots.push_mut((RequestId(slots.len() as u32 + 1), blank))

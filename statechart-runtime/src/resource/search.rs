@@ -158,7 +158,8 @@ impl<'a> Search<'a> {
             return Ok(first == request);
         };
         let (record, is_own) = (&table.records[request], joint.contains(&request));
-        let holds = table.holdings.as_ref().is_some_and(|all| all.holds_units(record.requester));
+        let holds =
+            table.holdings.as_ref().is_some_and(|all| all.holds_units(record.requester.party()));
         let rank = record.rank();
         drop(table);
         let passes =
@@ -357,7 +358,7 @@ impl<'a> Search<'a> {
         let (mut victims, mut found) = (Vec::new(), 0);
         for (_, request) in holdings.victims(server).take_while(|&(lower, _)| lower < priority) {
             let victim = Candidate { request, member };
-            if table.records[request].requester == record.requester
+            if table.records[request].requester.party() == record.requester.party()
                 || self.plan.victims.contains(&victim)
             {
                 continue;

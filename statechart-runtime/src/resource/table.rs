@@ -12,7 +12,7 @@ use super::holdings::Holdings;
 use super::members::Member;
 use super::order::Rank;
 use super::queue::{DirtyQueues, WaitQueue};
-use super::records::{Asker, Record, Records, Requester, ServerId, Stage};
+use super::records::{Party, Record, Records, Requester, ServerId, Stage};
 use super::request::{Demand, MOST_PARTS, QueueId, Request, RequestId, SharedOptions, Target};
 use super::server::{CapacityRule, Server, ShouldGrant};
 use crate::agent::ErrorKind;
@@ -137,7 +137,7 @@ impl ResourceTable {
             if record.stage == Stage::Held {
                 record.stage = Stage::Tracked;
                 holdings.add_victim(id, record, queue.name.is_some());
-                holdings.count(record.requester, true);
+                holdings.count(record.requester.party(), true);
             } else if record.stage == Stage::Waiting && holdings.join(id, record) {
                 queue.exempt(id, record, false, true);
             }
@@ -181,7 +181,7 @@ impl ResourceTable {
         &mut self,
         state: &ModelState,
         demand: &mut Demand,
-        holder: Asker,
+        holder: (Holder, Requester),
         sequence: u64,
     ) -> Result<RequestId, ErrorKind> {
         let server = self.find(state, demand.target)?;
@@ -208,7 +208,7 @@ impl ResourceTable {
         &mut self,
         state: &ModelState,
         parts: &mut [Demand],
-        holder: Asker,
+        holder: (Holder, Requester),
         sequence: u64,
     ) -> Result<RequestId, ErrorKind> {
         let servers = &mut [ServerId::default(); MOST_PARTS][..parts.len()];
@@ -350,14 +350,14 @@ impl ResourceTable {
         if let Some(holdings) = &mut self.holdings {
             record.stage = Stage::Tracked;
             holdings.add_victim(request, record, queue.name.is_some());
-            let who = record.requester;
+            let who = record.requester.party();
             self.count_holding(state, who, true);
             self.report_request(state, request);
         }
     }
 
     /// Whether a requester holds units decides whether joint requests block it.
-    pub(super) fn count_holding(&mut self, state: &ModelState, who: Requester, is_held: bool) {
+    pub(super) fn count_holding(&mut self, state: &ModelState, who: Party, is_held: bool) {
         let is_decisive = self.track().count(who, is_held);
         let Some(holdings) = self.holdings.as_ref().filter(|_| is_decisive) else { return };
         for id in holdings.waiting(who) {
@@ -373,7 +373,7 @@ impl ResourceTable {
         if let Some(holdings) = &mut self.holdings {
             let is_shared = self.queues[record.server.queue.0 as usize].name.is_some();
             holdings.remove_victim(id, record, is_shared);
-            self.count_holding(state, record.requester, false);
+            self.count_holding(state, record.requester.party(), false);
         }
     }
 

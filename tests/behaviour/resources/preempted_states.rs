@@ -215,6 +215,27 @@ fn a_restored_entry_block_may_release_again_what_it_has_released() {
 }
 
 #[test]
+fn releasing_what_was_never_held_is_an_error_after_a_preemption_too() {
+    statechart! {
+        chart Mistaken for Job {
+            initial Active;
+            state Active {
+                initial Waiting;
+                seize(self.desk) => Working;
+                onPreempted => Waiting;
+                state Waiting;
+                state Working { onTimeout(5.0) { cx.release(self.tool); } }
+            }
+        }
+    }
+    let mut model = model();
+    let [desk, tool] = [(); 2].map(|()| model.add_resource(Desk, None, 1));
+    model.add(Job { desk, tool, restarts: false }, Mistaken::CHART);
+    super::urgent(&mut model, (1.0, 1.0), desk, 1);
+    assert!(failure(model).contains("names a resource that no active state holds"));
+}
+
+#[test]
 fn an_awaited_process_does_not_preempt_its_own_chart() {
     statechart! {
         chart Greedy for Job {

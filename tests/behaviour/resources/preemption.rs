@@ -384,3 +384,22 @@ fn a_request_that_stands_aside_still_counts_as_waiting() {
     let of = |what| super::statistic(&model, &format!("Desk#1: {what}"));
     assert_eq!(["queue length", "left waiting", "oldest wait"].map(of), [1.0, 1.0, 10.0]);
 }
+
+#[test]
+fn a_process_does_not_restart_for_an_allocation_of_an_earlier_one() {
+    let (mut model, desk) = one_desk();
+    let (tool, parked) = (model.add_resource(Desk, None, 1), model.add_store("parked", None));
+    model.arrivals(Arrivals::at([0.0, 2.0]), async move |p| {
+        if p.now() == 0.0 {
+            let held = p.seize(tool, 1).restarting().await;
+            p.race(p.delay(5.0), held.preempted()).await;
+            return p.with(|cx| _ = cx.store(parked).try_put(held));
+        }
+        let _held = p.seize(desk, 1).await;
+        p.delay(5.0).await;
+        note(p, "second ends");
+    });
+    urgent(&mut model, (1.0, 100.0), tool, 1);
+    urgent(&mut model, (4.0, 1.0), desk, 1);
+    assert_eq!(ends(model), ["5 urgent", "8 second", "101 urgent"]);
+}
