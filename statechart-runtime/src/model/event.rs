@@ -106,6 +106,8 @@ pub(crate) enum Notice {
     Step,
     /// A resource has been spawned.
     Joined(AgentSlot),
+    /// A resource's schedule takes a step, or a late break ends.
+    Restaff(AgentSlot),
 }
 
 const COMMANDS: [Command; 6] = [
@@ -147,6 +149,7 @@ impl Event {
                     Notice::Step => (15, no_agent(0), 3),
                     Notice::Loss(request) => (15, no_agent(request), 4),
                     Notice::Joined(slot) => (15, slot, 5),
+                    Notice::Restaff(slot) => (15, slot, 6),
                 },
             },
             Self::Command(slot, generation, command) => {
@@ -186,7 +189,8 @@ impl Event {
                 2 => Notice::Alarm(index),
                 3 => Notice::Step,
                 4 => Notice::Loss(index),
-                _ => Notice::Joined(slot),
+                5 => Notice::Joined(slot),
+                _ => Notice::Restaff(slot),
             })),
             13 => Self::Rounds,
             command => {

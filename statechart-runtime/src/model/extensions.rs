@@ -164,6 +164,9 @@ impl Extensions {
             Event::Process(ProcessEvent::Notice(Notice::Alarm(stock))) => {
                 in_place(&self.resources).stocks.at(stock).is_alarm(entry)
             }
+            Event::Process(ProcessEvent::Notice(Notice::Restaff(slot))) => {
+                in_place(&self.resources).is_roster_alarm(slot, entry)
+            }
             Event::Process(ProcessEvent::Notice(_)) => true,
             _ => in_place(&self.executor).is_awaited(entry),
         }
@@ -226,6 +229,7 @@ fn run_notice(
         Notice::Alarm(stock) => Stocks::sound_alarm(state, stock, &entry),
         Notice::Step => resource::take_step(state, entry.time),
         Notice::Joined(slot) => resource::make_permanent(state, slot),
+        Notice::Restaff(slot) => Resources::of(state).sound_roster_alarm(state, slot, &entry),
     }
     Ok(None)
 }

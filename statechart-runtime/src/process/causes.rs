@@ -24,6 +24,8 @@ pub struct Elapse {
     delay: Delay,
     /// Set when it begins.
     ends_at: f64,
+    /// Once a pause has left only a part of it in `delay`.
+    whole: Option<Delay>,
 }
 
 impl Elapse {
@@ -31,7 +33,7 @@ impl Elapse {
     pub(super) fn new(delay: Delay) -> Self {
         let delay =
             if let Delay::Whole(units) = delay { Delay::Units(units as f64) } else { delay };
-        Self { delay, ends_at: 0.0 }
+        Self { delay, ends_at: 0.0, whole: None }
     }
 }
 
@@ -81,11 +83,29 @@ impl Cause for Elapse {
         ended.map(drop)
     }
 
-    fn pause(&mut self, now: f64, restarts: bool) -> bool {
-        if !restarts {
-            self.delay = Delay::Units(self.ends_at - now);
-        }
+    fn pause(&mut self, now: f64) -> bool {
+        self.whole.get_or_insert(self.delay);
+        self.delay = Delay::Units(self.ends_at - now);
         true
+    }
+
+    fn note_loss(&mut self, restarts: bool) {
+        self.delay = self.whole.filter(|_| restarts).unwrap_or(self.delay);
+    }
+}
+
+/// Is over at once, unless its process is paused.
+pub(super) struct Unpaused;
+
+impl Cause for Unpaused {
+    type Output = ();
+
+    fn begin(&mut self, _: &Executor, _: &mut Simulation, _: WaitId) -> Registered {
+        unreachable!("it always has its outcome")
+    }
+
+    fn outcome(&mut self, _: &Rc<Executor>, _: Option<&Registration>) -> Option<()> {
+        Some(())
     }
 }
 
@@ -209,7 +229,7 @@ impl Cause for Until {
     }
 
     /// What holds during a pause may no longer hold after it.
-    fn pause(&mut self, _: f64, _: bool) -> bool {
+    fn pause(&mut self, _: f64) -> bool {
         true
     }
 
@@ -285,7 +305,7 @@ macro_rules! waits_without_outcome {
     )*};
 }
 
-waits_without_outcome!(Elapse Deadline Reach Hear Until);
+waits_without_outcome!(Elapse Unpaused Deadline Reach Hear Until);
 
 impl<A: Agent, F: FnMut(&A::Message) -> bool> Future for Wait<'_, Receive<A, F>> {
     type Output = A::Message;

@@ -12,7 +12,6 @@ mod executor;
 mod model_cell;
 mod pauses;
 mod receivers;
-mod rosters;
 mod seize;
 mod stores;
 mod tanks;

@@ -22,6 +22,8 @@ pub(super) struct Pause {
     /// The sequence number of an open wait that stands for all that is lost.
     wait: u64,
     aside: Vec<(RequestId, u64)>,
+    /// The open waits that have been polled, and cannot end before the pause does.
+    held_back: BTreeSet<u64>,
     /// Those that combinators have polled its waits with.
     wakers: Vec<Waker>,
     /// When the process began, since its task may pass to another.
@@ -31,7 +33,8 @@ pub(super) struct Pause {
 impl Pause {
     /// The waits that only the end of the pause can move on.
     fn waits(&self) -> impl Iterator<Item = u64> {
-        self.aside.iter().map(|request| request.1).chain([self.wait])
+        let aside = self.aside.iter().map(|request| request.1);
+        aside.chain(self.held_back.iter().copied()).chain([self.wait])
     }
 }
 
@@ -41,16 +44,17 @@ impl Executor {
         self.resources.table.borrow().pause_of(task.requester())
     }
 
-    /// The waits of a process that stand for its pause, or are aside for it.
+    /// The waits of a process that stand for its pause, or have to wait for its end.
     pub(super) fn paused_waits(&self, task: &Task) -> BTreeSet<u64> {
         self.pauses.borrow().get(&task.id).into_iter().flat_map(Pause::waits).collect()
     }
 
-    pub(super) fn wake_after_pause(&self, task: &Task, waker: &Waker) {
-        if let Some(pause) = self.pauses.borrow_mut().get_mut(&task.id)
-            && waker.data().addr() != self.waker.get()
-        {
-            pause.wakers.push(waker.clone());
+    pub(super) fn hold_back(&self, task: &Task, sequence: u64, waker: &Waker) {
+        if let Some(pause) = self.pauses.borrow_mut().get_mut(&task.id) {
+            pause.held_back.insert(sequence);
+            if waker.data().addr() != self.waker.get() {
+                pause.wakers.push(waker.clone());
+            }
         }
     }
 
@@ -65,7 +69,13 @@ impl Executor {
         let pause = pauses.entry(task.id).or_insert_with(|| {
             let wait = state.agenda.next_sequence().0;
             task.add_wait(wait);
-            Pause { wait, aside: Vec::new(), wakers: Vec::new(), born: 0 }
+            Pause {
+                wait,
+                aside: Vec::new(),
+                held_back: BTreeSet::new(),
+                wakers: Vec::new(),
+                born: 0,
+            }
         });
         if core::mem::replace(&mut pause.born, born) != born {
             pause.aside = table.set_aside(state, task.requester());

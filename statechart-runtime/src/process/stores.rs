@@ -7,7 +7,7 @@ use core::borrow::BorrowMut;
 use core::cell::RefMut;
 use core::marker::PhantomData;
 
-use super::causes::within;
+use super::causes::{Unpaused, within};
 use super::executor::Executor;
 use super::turns::{Operation, Turn, Visit, awaitable, turn};
 use super::{Process, Wait};
@@ -91,7 +91,8 @@ impl<W: 'static> Process<W> {
             if let Some((items, _)) = within(&self.handle, limit, whole).await {
                 return items;
             }
-            // A get of higher priority may have taken the items that the limit was counted from.
+            self.wait(Unpaused).await;
+            // Another get may have taken the items that the limit was counted from.
             if self.with(|cx| cx.store(store).available() > 0) {
                 return batch(visit, 1, true).await.0;
             }

@@ -63,11 +63,7 @@ impl Operation for Amount {
             return None;
         }
         stock.contents.allows(side, amount, visit.now).then(|| {
-            match side {
-                Side::Put => stock.contents.add(amount, visit.now),
-                Side::Get => stock.contents.add(-amount, visit.now),
-                Side::RiseTo(_) | Side::FallTo(_) => {}
-            }
+            stock.contents.serve(side, amount, visit.now);
             stock.count(side, visit.now - visit.since);
         })
     }

@@ -24,7 +24,7 @@ struct Journey<'p> {
     speed: f64,
     /// The wait of the trip under way, or `NO_WAIT`.
     trip: Cell<u64>,
-    /// Once it has been paused: any request by which its process held the agent then.
+    /// Once it has been paused: any request by which its process held the agent, and lost it.
     pause: Cell<Option<Option<RequestId>>>,
     /// The agent has gone during a pause, or has been exchanged for another member of its queue.
     is_abandoned: Cell<bool>,
@@ -69,14 +69,16 @@ impl Cause for NextTrip<'_> {
         ended.map(drop)
     }
 
-    fn pause(&mut self, _: f64, _: bool) -> bool {
-        let Journey { executor, agent, trip, pause, .. } = self.0;
+    fn pause(&mut self, _: f64) -> bool {
+        halt(&self.0.executor.borrow_model().state, self.0.trip.get())
+    }
+
+    fn note_loss(&mut self, _: bool) {
+        let Journey { executor, agent, pause, .. } = self.0;
         let (table, task) =
             (executor.resources.table.borrow(), executor.tasks.get(executor.current.get()));
-        pause.set(Some(
-            table.losses(task.requester()).find(|&id| table.granted_by(id) == Some(*agent)),
-        ));
-        halt(&executor.borrow_model().state, trip.get())
+        let lost = table.losses(task.requester()).find(|&id| table.granted_by(id) == Some(*agent));
+        pause.set(Some(pause.get().flatten().or(lost)));
     }
 }
 

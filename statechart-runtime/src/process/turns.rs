@@ -145,6 +145,7 @@ impl<O: Operation> Cause for Turn<'_, O> {
             let rank = self.visit.rank.unwrap_or_else(|| stock.next_rank(self.visit.priority));
             self.visit = Visit { rank: Some(rank), ..self.visit.at(state.now()) };
             self.standing = Some((rank, wait));
+            stock.waiters.count(self.operation.side(), 1);
             join(&mut self.operation, stock, rank, wait);
             stock.changed(state);
         }
@@ -158,7 +159,7 @@ impl<O: Operation> Cause for Turn<'_, O> {
     }
 
     /// It stands aside, so that it holds up nobody and hands nothing over, and keeps its rank.
-    fn pause(&mut self, _: f64, _: bool) -> bool {
+    fn pause(&mut self, _: f64) -> bool {
         let Some((stock, (rank, _))) = self.stock.zip(self.standing) else { return false };
         let (mut stock, place) = (stock.borrow_mut(), (self.operation.side(), rank));
         if self.operation.is_done(&stock) {
@@ -192,6 +193,7 @@ fn stand_aside<O: Operation>(turn: &mut Turn<'_, O>) {
 
 #[inline(never)]
 fn leave<O: Operation>(turn: &mut Turn<'_, O>) {
+    turn.stock.inspect(|stock| stock.borrow_mut().waiters.count(turn.operation.side(), -1));
     stand_aside(turn);
     turn.standing = None;
 }

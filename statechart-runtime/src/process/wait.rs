@@ -33,9 +33,12 @@ pub(super) trait Cause: Unpin {
     }
 
     /// Its process is paused. Says whether to cancel it now, and begin it again after the pause.
-    fn pause(&mut self, _now: f64, _restarts: bool) -> bool {
+    fn pause(&mut self, _now: f64) -> bool {
         false
     }
+
+    /// Follows that, and every further loss in the pause, whether the wait is open or not.
+    fn note_loss(&mut self, _restarts: bool) {}
 }
 
 /// Something that a process can `.await`. It begins when first awaited, and dropping it cancels it.
@@ -123,10 +126,11 @@ fn is_held_back<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> bool
         return false;
     };
     let is_open = wait.sequence != NO_WAIT && task.is_waiting(wait.sequence);
-    if is_open && wait.cause.pause(executor.now.get(), restarts) {
+    if is_open && wait.cause.pause(executor.now.get()) {
         executor.cancel(task, core::mem::replace(&mut wait.sequence, NO_WAIT), wait.registration);
     }
-    executor.wake_after_pause(task, context.waker());
+    wait.cause.note_loss(restarts);
+    executor.hold_back(task, wait.sequence, context.waker());
     true
 }
 

@@ -153,6 +153,7 @@ impl WaitGraph {
         (slot, own): (AgentSlot, TriggerId),
     ) -> Option<Vec<RequestId>> {
         let (layout, mut awaits) = (state.agents.layout(slot)?, Vec::new());
+        let is_granted = |id: RequestId| table.records[id].is_granted();
         for (trigger, request) in active_triggers(state, slot) {
             let row = layout.trigger(trigger);
             if is_confined(layout, row.state, layout.trigger(own).state) {
@@ -163,10 +164,17 @@ impl WaitGraph {
                 continue;
             }
             let parts = request.into_iter().flat_map(|id| table.parts(id));
-            awaits.extend(parts.filter(|&id| !table.records[id].is_granted()));
+            awaits.extend(parts.filter(|&id| !is_granted(id)));
             let could_leave = match row.kind {
                 TriggerKind::Timeout | TriggerKind::Seize => {
                     state.agents.row(slot).deadline(row.timer).is_some_and(f64::is_finite)
+                }
+                TriggerKind::Preempted => {
+                    let is_held = |(seize, request): (TriggerId, Option<RequestId>)| {
+                        layout.trigger(seize).state == row.state
+                            && request.is_some_and(|id| table.parts(id).all(is_granted))
+                    };
+                    has_future(state) && active_triggers(state, slot).any(is_held)
                 }
                 _ => row.edges.len() > 0 || row.block.may_leave,
             };
@@ -207,7 +215,7 @@ impl WaitGraph {
         let resources = Resources::existing(state).filter(|_| self.blocked.iter().any(holds));
         let Some(resources) = resources else { return };
         let table = &*resources.table.borrow();
-        self.reduce(table, state.agenda.calendar.borrow().len() > 0);
+        self.reduce(table, has_future(state));
         if self.blocked.iter().any(holds) {
             let stuck = self.blocked.iter().filter(|blocked| holds(blocked));
             stuck.for_each(|blocked| report(state, Activity::Deadlocked(blocked.holder)));
@@ -360,6 +368,10 @@ impl WaitGraph {
         }
         text + "seize resources in one order everywhere, or give a wait a time limit"
     }
+}
+
+fn has_future(state: &ModelState) -> bool {
+    state.agenda.calendar.borrow().len() > 0
 }
 
 /// Whether `state` lies in another region than `other`, and no transition leads out of that region,

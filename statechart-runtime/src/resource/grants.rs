@@ -112,8 +112,7 @@ impl Resources {
     ) -> StepResult<Option<WaitId>> {
         let (mut table, state) = (self.table.borrow_mut(), &sim.state);
         for victim in victims {
-            let had_all = table.tenure(victim.request) != Tenure::Preempted;
-            table.preempt(state, victim.request);
+            let had_all = table.preempt(state, victim.request);
             if let (Holder::State(slot, seize), true) =
                 (table.records[victim.request].holder, had_all)
             {
@@ -132,6 +131,7 @@ impl Resources {
             let ResourceTable { queues, records, dirty, .. } = &mut *table;
             dirty.push(state, queues, records[part.request].server.queue);
         }
+        victims.iter().for_each(|&victim| table.hand_over(state, victim, grants));
         let has_all = grants.iter().all(|part| table.tenure(part.request) != Tenure::Preempted);
         let ResourceTable { queues, records, dirty, .. } = &mut *table;
         let queue = &mut queues[id.0 as usize];

@@ -22,10 +22,16 @@ pub(super) type Victim = (i32, RequestId);
 pub(super) struct Details {
     pub granted_by: Member,
     pub was_preempted: bool,
+    /// It is `restarting`, and has been pre-empted since its state last had all its units.
+    pub restarts: bool,
     /// The resources of the other parts that its state has released early.
     pub released: Vec<RawAgentId>,
-    /// All the parts of the joint request that it belongs to.
+    /// All the open parts of the joint request that it belongs to.
     pub joint: Option<Rc<[RequestId]>>,
+    /// A process has an allocation for each of those.
+    pub is_split: bool,
+    /// Those that its holder lacks, if it is pre-empted and not the only one.
+    pub lost_together: Option<Rc<[RequestId]>>,
 }
 
 /// What one party has.

@@ -5,17 +5,21 @@
 //! whose goods are not given back, are two kinds of `stock`.
 
 mod activity;
+mod alarm;
 mod answers;
+mod breaks;
 mod chains;
 mod deadlock;
 mod grants;
 mod holdings;
+mod joints;
 mod losses;
 mod members;
 mod order;
 mod queue;
 mod records;
 mod request;
+mod roster;
 mod schedule;
 mod search;
 mod server;
@@ -34,6 +38,7 @@ pub(crate) use self::activity::{Activity, Holder, Subject, Tracer, report};
 pub(crate) use self::deadlock::WaitGraph;
 pub(crate) use self::grants::Resources;
 use self::grants::{active_triggers, subscription};
+use self::holdings::Details;
 pub(crate) use self::order::{Rank, ServiceOrder};
 pub(crate) use self::records::Requester;
 use self::records::ServerId;
@@ -41,7 +46,7 @@ use self::request::Target;
 pub use self::request::{AgentResource, Queue, Request, Seizable, SeizableParts, Seize};
 pub(crate) use self::request::{Demand, RequestId, for_each_tuple};
 pub use self::schedule::Schedule;
-pub(crate) use self::schedule::{Step, take_step};
+pub(crate) use self::schedule::take_step;
 pub use self::server::CapacityRule;
 use self::server::{Hooks, Server};
 pub(crate) use self::stock::{Contents, Stock, StockId, Stocks, foreign_stock};
@@ -212,7 +217,7 @@ impl<'a> Resource<'a> {
         found.map_err(|kind| backend.fail(kind)).unwrap_or(Self(None))
     }
 
-    pub(crate) fn read<T: Default>(self, value: impl FnOnce(&Server) -> T) -> T {
+    fn read<T: Default>(self, value: impl FnOnce(&Server) -> T) -> T {
         self.0.map_or_else(T::default, |found| {
             let table = found.resources.table.borrow();
             let queue = table.queue(found.server.queue);
@@ -230,7 +235,7 @@ impl<'a> Resource<'a> {
         self.read(|server| server.is_off_shift)
     }
 
-    /// How many units it has when on shift.
+    /// How many units it has when on shift, with those that are still on a late break.
     pub fn capacity(self) -> u32 {
         self.read(|server| server.capacity)
     }
@@ -284,7 +289,7 @@ impl ResourceControl<'_> {
     /// Gives it this many units from now on, which may be none. Work in hand beyond that follows its
     /// [`CapacityRule`].
     pub fn set_capacity(self, capacity: u32) {
-        self.restaff(|server| server.override_capacity(capacity));
+        self.restaff(|server| server.capacity = capacity);
     }
 
     /// Says what becomes of work in hand when its capacity falls or it goes off shift.
@@ -292,7 +297,7 @@ impl ResourceControl<'_> {
         self.restaff(|server| server.rule = rule);
     }
 
-    pub(crate) fn restaff(self, change: impl FnOnce(&mut Server)) {
+    fn restaff(self, change: impl FnOnce(&mut Server)) {
         if let Some(found) = self.0.0 {
             found.resources.table.borrow_mut().restaff(found.state, found.server, change);
         }
@@ -393,20 +398,20 @@ impl<A: Agent> Cx<'_, A> {
         };
         let resources = Resources::of(state);
         let mut table = resources.table.borrow_mut();
-        let rest: alloc::rc::Rc<[_]> = table.parts(part).filter(|&other| other != part).collect();
+        let rest: alloc::vec::Vec<_> = table.parts(part).filter(|&other| other != part).collect();
         let (Some(first), Some(cell)) = (rest.first(), subscription(state, slot, trigger)) else {
             return model.fail(ErrorKind::Misuse(
                 "`release` names all that a state holds; leave the state to release that",
             ));
         };
         cell.set(Subscription::new(first.0, false));
-        let was_preempted = table.track().details(part).was_preempted;
-        table.track().details_mut(part).joint = None;
-        for &id in &*rest {
+        table.detach(state, part);
+        let &Details { was_preempted, restarts, .. } = table.track().details(part);
+        for id in rest {
             let details = table.track().details_mut(id);
-            details.joint = Some(rest.clone());
             details.released.push(resource.raw);
             details.was_preempted |= was_preempted;
+            details.restarts |= restarts;
         }
         drop(table);
         resources.withdraw(state, part);

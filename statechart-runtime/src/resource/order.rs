@@ -4,20 +4,26 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::iter::successors;
 
-/// A request's priority class, then when it was made. The lowest rank is served first.
+/// A request's class, then when it was made. The lowest rank is served first. Each priority has a
+/// class for its victims, and one for the others.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank {
-    class: u32,
+    class: u64,
     sequence: u64,
 }
 
 impl Rank {
-    pub const FRONT: Self = Self::new(i32::MAX, 0);
+    pub const FRONT: Self = Self::of_victim(i32::MAX, 0);
     pub const BACK: Self = Self::new(i32::MIN, u64::MAX);
 
     #[inline]
     pub const fn new(priority: i32, sequence: u64) -> Self {
-        Self { class: i32::MAX.abs_diff(priority), sequence }
+        Self { class: Self::of_victim(priority, sequence).class + 1, sequence }
+    }
+
+    #[inline]
+    pub const fn of_victim(priority: i32, sequence: u64) -> Self {
+        Self { class: 2 * i32::MAX.abs_diff(priority) as u64, sequence }
     }
 
     pub fn next(self) -> Self {
@@ -43,8 +49,8 @@ pub(crate) struct ServiceOrder<T> {
     line: Vec<(Rank, Option<T>)>,
     /// The place of the first entry in `line`, which is sorted by rank from there on.
     first: usize,
-    /// The priority class at the back of `line`.
-    last_class: u32,
+    /// The class at the back of `line`.
+    last_class: u64,
     /// Those that outranked the back of `line` when they came.
     out_of_order: BTreeMap<Rank, T>,
     len: usize,

@@ -211,7 +211,7 @@ impl WaitQueue {
         change: impl FnOnce(&mut Server),
     ) -> bool {
         let Server { staffed, largest, .. } = self.servers[member.index()];
-        self.change_server::<false, _>(state, member, |server| server.restaff(state.now(), change));
+        self.change_server::<false, _>(state, member, |server| server.restaff(state, change));
         self.expect_followers();
         let server = &mut self.servers[member.index()];
         if server.largest > largest {
@@ -241,7 +241,7 @@ impl WaitQueue {
             |server| {
                 server.allocate(record.request.units);
                 if !BARE {
-                    record.since = server.count_in(record.request.units, state.now());
+                    record.since = state.now();
                 }
                 !BARE && server.hooks.on_seize.is_some()
             },

@@ -68,7 +68,8 @@ pub(super) struct Record {
 impl Record {
     #[inline]
     pub fn rank(&self) -> Rank {
-        Rank::new(self.request.priority, self.sequence)
+        let rank = if self.stage == Stage::Preempted { Rank::of_victim } else { Rank::new };
+        rank(self.request.priority, self.sequence)
     }
 
     pub fn is_granted(&self) -> bool {

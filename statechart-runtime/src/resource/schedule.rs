@@ -28,7 +28,7 @@ pub struct Schedule<T = f64> {
 
 /// One step of a schedule, counted through all its repeats. Before the first it is negative.
 #[derive(Clone, Copy)]
-pub(crate) struct Step(i64);
+pub(super) struct Step(i64);
 
 impl Step {
     pub fn next(self) -> Self {
@@ -91,16 +91,16 @@ impl<T: Copy> Schedule<T> {
         }
     }
 
-    pub(crate) fn values(&self) -> impl Iterator<Item = T> {
+    pub(super) fn values(&self) -> impl Iterator<Item = T> {
         self.steps.iter().map(|step| step.1)
     }
 
-    pub(crate) fn value(&self, Step(step): Step) -> T {
+    pub(super) fn value(&self, Step(step): Step) -> T {
         self.steps[step.rem_euclid(self.steps.len() as i64) as usize].1
     }
 
     /// When a step begins. It is worked out afresh for each repeat, so that no rounding adds up.
-    pub(crate) fn start(&self, Step(step): Step) -> f64 {
+    pub(super) fn start(&self, Step(step): Step) -> f64 {
         let len = self.steps.len() as i64;
         let offset = self.steps[step.rem_euclid(len) as usize].0;
         match (step.div_euclid(len), self.period) {
@@ -111,7 +111,7 @@ impl<T: Copy> Schedule<T> {
         }
     }
 
-    pub(crate) fn step_at(&self, time: f64) -> Step {
+    pub(super) fn step_at(&self, time: f64) -> Step {
         let len = self.steps.len() as i64;
         let repeat = self.period.map_or(0, |period| (time / period) as i64);
         // The division may be out by one repeat, so those on either side are searched too.

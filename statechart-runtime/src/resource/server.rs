@@ -1,16 +1,18 @@
 //! One resource: its units, its shift, its hooks, and the running totals that statistics read.
 
+use alloc::boxed::Box;
 use core::cell::Cell;
 
 use super::activity::{Activity, Subject, report};
+use super::breaks::LateBreaks;
 use super::order::Rank;
-use super::records::Record;
 use super::request::{AgentResource, Request};
+use super::roster::Roster;
 use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::agent::random::Stream;
 use crate::agent::{Cx, View};
 use crate::conditions::Source;
-use crate::model::{AgentBorrow, ModelState, Simulation, TaskId};
+use crate::model::{AgentBorrow, ModelState, Simulation};
 
 /// What becomes of work in hand when a resource's capacity falls below its busy units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,7 +21,7 @@ pub enum CapacityRule {
     /// The work finishes off shift, and so shortens the break.
     #[default]
     Finish,
-    /// The work finishes on shift. Each unit starts a scheduled break then, which keeps its length.
+    /// The work finishes on shift. Each unit starts its break then, which keeps its length.
     Wait,
     /// Holders that are not protected are pre-empted, the lowest first.
     Preempt,
@@ -32,18 +34,10 @@ pub(crate) struct Server {
     pub(super) largest: u32,
     /// The same, or once a schedule has taken its last step, the most since then.
     pub(super) expected: u32,
-    /// The process that makes it follow a schedule.
-    pub roster: Option<TaskId>,
-    /// Its capacity has been set by hand, which holds until the next step of a schedule.
-    is_overridden: bool,
-    /// The last time that units were due for a break, and how many of those then busy still are.
-    cut_at: f64,
-    pub busy_since_cut: u32,
-    /// Those of them that have just been pre-empted, and go on to the next holder without a break.
-    changing_hands: u32,
+    pub(super) roster: Option<Box<Roster>>,
     pub(super) is_off_shift: bool,
     pub(super) rule: CapacityRule,
-    /// Its capacity, or 0 while it is off shift.
+    /// Its capacity less the units on a late break, or 0 while it is off shift.
     pub(super) staffed: u32,
     pub(super) busy: u32,
     /// The units that it could grant now.
@@ -80,10 +74,6 @@ impl Server {
             largest: capacity,
             expected: capacity,
             roster: None,
-            is_overridden: false,
-            changing_hands: 0,
-            cut_at: 0.0,
-            busy_since_cut: 0,
             rule: CapacityRule::default(),
             staffed: capacity,
             is_traced: false,
@@ -108,7 +98,7 @@ impl Server {
     #[inline]
     pub(super) fn has_no_followers(&self) -> bool {
         !self.is_read.get()
-            && self.busy_since_cut == 0
+            && !self.owes_breaks()
             && self.hooks.on_seize.is_none()
             && self.hooks.on_release.is_none()
     }
@@ -152,60 +142,39 @@ impl Server {
         self.free = self.staffed.saturating_sub(self.busy);
     }
 
-    /// A request gives its units back.
     #[inline]
-    pub(super) fn count_out(&mut self, record: &Record) {
-        if record.since <= self.cut_at {
-            self.busy_since_cut = self.busy_since_cut.saturating_sub(record.request.units);
-        }
+    pub(super) fn owes_breaks(&self) -> bool {
+        self.roster.as_ref().is_some_and(|roster| roster.breaks.is_any_owed())
     }
 
-    pub(super) fn note_preemption(&mut self, record: &Record) {
-        self.usage.preempted += 1;
-        if self.busy_since_cut > 0 && record.since <= self.cut_at {
-            self.changing_hands += record.request.units;
-        }
+    pub(super) fn breaks(&mut self) -> &mut LateBreaks {
+        &mut self.roster.get_or_insert_default().breaks
     }
 
-    /// Since when units that are granted now count as busy.
-    #[inline]
-    pub(super) fn count_in(&mut self, units: u32, now: f64) -> f64 {
-        if self.changing_hands == 0 {
-            return now;
-        }
-        let left_over = core::mem::take(&mut self.changing_hands).saturating_sub(units);
-        self.busy_since_cut = self.busy_since_cut.saturating_sub(left_over);
-        self.cut_at
-    }
-
-    pub(super) fn override_capacity(&mut self, capacity: u32) {
-        (self.capacity, self.is_overridden) = (capacity, true);
-    }
-
-    /// Takes the capacity that its schedule gives, at a step or as a late break begins or ends.
-    pub fn follow_schedule(&mut self, capacity: u32, is_step: bool) {
-        if is_step || !self.is_overridden {
-            (self.capacity, self.is_overridden) = (capacity, false);
-        }
-    }
-
-    /// Counts down from now on the units that are busy.
-    pub fn note_cut(&mut self, now: f64) {
-        (self.cut_at, self.busy_since_cut) = (now, self.busy);
+    fn on_shift(&self) -> u32 {
+        if self.is_off_shift { 0 } else { self.capacity }
     }
 
     /// Its capacity is going to be at most this. A request of a size that it has had is no error.
-    pub fn expect(&mut self, capacity: u32) {
+    pub(super) fn expect(&mut self, capacity: u32) {
         (self.largest, self.expected) = (self.largest.max(capacity), capacity);
     }
 
-    /// Changes its capacity, shift or rule.
-    pub(super) fn restaff(&mut self, now: f64, change: impl FnOnce(&mut Self)) {
+    /// Changes its capacity, shift, rule or breaks.
+    pub(super) fn restaff(&mut self, state: &ModelState, change: impl FnOnce(&mut Self)) {
+        let (now, before) = (state.now(), self.on_shift());
         self.set_usage(now, self.usage_at(now));
         change(self);
         self.expect(self.expected.max(self.capacity));
-        self.staffed = if self.is_off_shift { 0 } else { self.capacity };
-        self.free = self.staffed.saturating_sub(self.busy);
+        let (after, staffed, busy) = (self.on_shift(), self.staffed, self.busy);
+        self.staffed = if self.rule == CapacityRule::Wait {
+            self.breaks().follow((before, after), staffed, busy, now)
+        } else {
+            self.roster.iter_mut().for_each(|roster| roster.breaks = LateBreaks::default());
+            after
+        };
+        self.free = self.staffed.saturating_sub(busy);
+        self.roster.iter_mut().for_each(|roster| roster.set_alarm(state, self.agent.slot()));
     }
 
     #[inline]

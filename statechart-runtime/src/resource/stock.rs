@@ -15,13 +15,13 @@ use elsa::FrozenVec;
 
 use super::Resources;
 use super::activity::{Activity, Subject, report};
+use super::alarm::Alarm;
 use super::order::Rank;
 use super::waiters::{Place, Side, Waiter, Waiters};
 use crate::agent::backend::Backend;
 use crate::agent::{ErrorKind, Scope};
 use crate::calendar::Entry;
 use crate::conditions::Source;
-use crate::engine::Sequence;
 use crate::model::{Event, ModelState, Notice, ProcessEvent, TaskId, WaitId};
 
 /// Of those who wait on each side, tracers are told of this many.
@@ -125,8 +125,7 @@ pub(crate) struct Stock<C: Contents> {
     /// The waiter that is being offered its turn.
     pub turn: Option<Place>,
     has_queued_offer: bool,
-    /// The time and sequence number of its entry in the calendar.
-    alarm: Option<(f64, Sequence)>,
+    alarm: Alarm,
     sequence: u64,
     /// A condition has read it, or it is recorded or traced.
     is_followed: bool,
@@ -162,7 +161,7 @@ impl<C: Contents> Stock<C> {
         if self.is_followed {
             self.tell_followers(state);
         }
-        let is_awaited = self.waiters.len() > 0 || self.alarm.is_some();
+        let is_awaited = self.waiters.len() > 0 || self.alarm.is_set();
         let offer = Event::Process(ProcessEvent::Notice(Notice::Offer(self.index)));
         if is_awaited && self.contents.has_served_waiter() {
             core::hint::cold_path();
@@ -172,7 +171,7 @@ impl<C: Contents> Stock<C> {
             state.agenda.enqueue_first(offer);
         } else if is_awaited
             && !self.has_queued_offer
-            && (self.alarm.is_some() || self.contents.may_allow(&self.waiters))
+            && (self.alarm.is_set() || self.contents.may_allow(&self.waiters))
         {
             self.has_queued_offer = true;
             state.agenda.enqueue(offer);
@@ -182,7 +181,7 @@ impl<C: Contents> Stock<C> {
     /// [`changed`](Self::changed), where that may be because the time of its alarm has come.
     #[inline]
     pub fn changed_in_time(&mut self, state: &ModelState) {
-        self.alarm.take_if(|alarm| alarm.0 <= state.now());
+        self.alarm.clear_if_due(state.now());
         self.changed(state);
     }
 
@@ -191,7 +190,7 @@ impl<C: Contents> Stock<C> {
         let (now, trend) = (state.now(), self.contents.trend(state.now()));
         self.is_followed = self.is_traced || self.usage.is_some();
         state.note_change(Source::Stock(self.index));
-        let waiting = self.waiters.lines.each_ref().map(|line| line.len());
+        let waiting = self.waiters.waiting;
         if let Some(usage) = &mut self.usage {
             *usage = StockUsage { trend, ..usage.at(now) };
             usage.sides.iter_mut().zip(waiting).for_each(|(side, now)| side.waiting = now);
@@ -255,12 +254,7 @@ impl<C: Contents> AnyStock for RefCell<Stock<C>> {
             return Some(wait);
         }
         let due = stock.contents.next_due(&stock.waiters, now);
-        if due != stock.alarm.map(|alarm| alarm.0) {
-            state.agenda.count_stale(stock.alarm.is_some().into());
-            stock.alarm = due.map(|time| (time, state.agenda.next_sequence()));
-            let event = Event::Process(ProcessEvent::Notice(Notice::Alarm(stock.index)));
-            stock.alarm.inspect(|&(time, sequence)| state.agenda.push(event.at(time, sequence)));
-        }
+        stock.alarm.set(&state.agenda, due, Notice::Alarm(stock.index));
         None
     }
 
@@ -273,7 +267,7 @@ impl<C: Contents> AnyStock for RefCell<Stock<C>> {
     }
 
     fn is_alarm(&self, entry: &Entry) -> bool {
-        self.borrow().alarm.is_some_and(|alarm| alarm.1 == Event::sequence(entry))
+        self.borrow().alarm.is(entry)
     }
 
     fn changed(&self, state: &ModelState) {
@@ -349,7 +343,7 @@ impl Stocks {
             waiters: Waiters::default(),
             turn: None,
             has_queued_offer: false,
-            alarm: None,
+            alarm: Alarm::default(),
             sequence: 0,
             is_followed: false,
             is_traced: false,

@@ -87,6 +87,11 @@ impl ResourceTable {
         Ok(server)
     }
 
+    pub(super) fn server_id(&self, resource: AgentSlot) -> ServerId {
+        let id = self.server_ids[usize::from(resource.of_type.0)][resource.index as usize];
+        id.unwrap_or_else(|| unreachable!("it is a resource"))
+    }
+
     pub(super) fn queue(&self, id: QueueId) -> &WaitQueue {
         &self.queues[id.0 as usize]
     }
@@ -95,7 +100,7 @@ impl ResourceTable {
         &mut self.queues[self.records[request].server.queue.0 as usize].servers[member.index()]
     }
 
-    /// Changes a resource's capacity, shift or rule.
+    /// Changes a resource's capacity, shift, rule or breaks.
     pub(super) fn restaff(
         &mut self,
         state: &ModelState,
@@ -126,10 +131,14 @@ impl ResourceTable {
     #[cold]
     fn gather_holdings(&mut self) -> Box<Holdings> {
         let mut holdings = Box::<Holdings>::default();
-        self.queues.iter_mut().for_each(WaitQueue::track);
         let mut open: Vec<_> = self.records.iter().map(|(id, _)| id).collect();
-        // Those of one priority were served in the order in which they asked.
-        open.sort_by_key(|&id| (self.records[id].stage != Stage::Held, self.records[id].sequence));
+        open.sort_by_key(|&id| {
+            let Record { server, stage, since, sequence, .. } = self.records[id];
+            // A plain queue has served those of one priority in the order in which they asked.
+            let is_timed = stage == Stage::Held && !self.queue(server.queue).is_plain;
+            (stage != Stage::Held, if is_timed { since.to_bits() } else { 0 }, sequence)
+        });
+        self.queues.iter_mut().for_each(WaitQueue::track);
         for id in open {
             let record = &mut self.records[id];
             let queue = &mut self.queues[record.server.queue.0 as usize];
@@ -288,30 +297,6 @@ impl ResourceTable {
         self.join(state, id);
     }
 
-    /// The parts of the joint request that a request belongs to.
-    pub(super) fn joint(&self, id: RequestId) -> Option<&Rc<[RequestId]>> {
-        self.holdings.as_ref()?.details(id).joint.as_ref()
-    }
-
-    /// The same while it waits for its first grant. After that each part goes its own way.
-    pub(super) fn waiting_joint(&self, id: RequestId) -> Option<&Rc<[RequestId]>> {
-        self.joint(id).filter(|_| self.records[id].stage == Stage::Waiting)
-    }
-
-    /// A request, or all the parts of the joint one that it belongs to.
-    pub(super) fn parts(&self, id: RequestId) -> impl Iterator<Item = RequestId> + use<> {
-        let joint = self.joint(id).cloned();
-        (0..joint.as_ref().map_or(1, |parts| parts.len()))
-            .map(move |index| joint.as_ref().map_or(id, |parts| parts[index]))
-    }
-
-    /// Makes the parts of a joint request into requests of their own, and gives them.
-    pub fn split(&mut self, id: RequestId) -> Rc<[RequestId]> {
-        let parts = self.joint(id).cloned().unwrap_or_else(|| [id].into());
-        parts.iter().for_each(|&part| self.track().details_mut(part).joint = None);
-        parts
-    }
-
     pub(super) fn join(&mut self, state: &ModelState, id: RequestId) {
         let (record, is_joint) = (&self.records[id], self.waiting_joint(id).is_some());
         let queue = &mut self.queues[record.server.queue.0 as usize];
@@ -377,26 +362,54 @@ impl ResourceTable {
         }
     }
 
-    /// Takes a request's units from it, and puts it back in its queue with the rank that it had.
-    pub(super) fn preempt(&mut self, state: &ModelState, id: RequestId) {
+    /// Takes a request's units from it, and puts it back at the head of its priority. Says whether
+    /// its state had all its units until now.
+    pub(super) fn preempt(&mut self, state: &ModelState, id: RequestId) -> bool {
+        let had_all = self.tenure(id) != Tenure::Preempted;
+        for part in self.parts(id).filter(|_| had_all) {
+            self.track().details_mut(part).restarts = false;
+        }
         self.untrack(state, id);
         let record = &mut self.records[id];
         let queue = &mut self.queues[record.server.queue.0 as usize];
         queue.change_server::<false, _>(state, record.server.member, |server| {
             server.release(record.request.units);
-            server.note_preemption(record);
+            server.usage.preempted += 1;
+            if server.owes_breaks() {
+                server.breaks().interrupt(record);
+            }
         });
         if queue.name.is_some() && !record.request.has(|options| options.names_member) {
             record.server.member = Member::ANY;
         }
         (record.stage, record.since) = (Stage::Preempted, state.now());
-        self.track().details_mut(id).was_preempted = true;
+        let restarts = record.request.has(|options| options.restarts);
+        let details = self.track().details_mut(id);
+        (details.was_preempted, details.restarts, details.lost_together) = (true, restarts, None);
         self.rejoin(state, id);
+        had_all
+    }
+
+    /// Passes the breaks that a victim's units owe to the requests that have been granted them.
+    pub(super) fn hand_over(
+        &mut self,
+        state: &ModelState,
+        victim: Candidate,
+        grants: &[Candidate],
+    ) {
+        if self.server(victim).owes_breaks() {
+            let server = ServerId { member: victim.member, ..self.records[victim.request].server };
+            let granted = grants.iter().map(|part| &self.records[part.request]);
+            let here = granted.filter(|record| record.server == server);
+            let heirs: Vec<_> = here.map(|heir| (heir.sequence, heir.request.units)).collect();
+            self.restaff(state, server, |it| it.breaks().hand_over(heirs, state.now()));
+        }
     }
 
     /// Puts a pre-empted request in its queue, and tells its process.
     pub(super) fn rejoin(&mut self, state: &ModelState, id: RequestId) {
         self.join(state, id);
+        self.regroup(state, id);
         if let Holder::Process(_) = self.records[id].holder {
             state.agenda.enqueue(Event::Process(ProcessEvent::Notice(Notice::Loss(id.0))));
         }
@@ -414,13 +427,14 @@ impl ResourceTable {
             #[inline(always)]
             |server| {
                 server.release(units);
-                if !BARE {
-                    server.count_out(record);
-                }
                 server.usage.served += u64::from(is_served);
                 !BARE && server.hooks.on_release.is_some()
             },
         );
+        let queue = &mut queues[server.queue.0 as usize];
+        if !BARE && queue.servers[server.member.index()].owes_breaks() {
+            queue.restaff(state, server.member, |it| it.breaks().end_job(record, state.now()));
+        }
         self.dirty.reconsider(state, queues, server.queue);
         if !is_served {
             self.released_at_finish.push(id);
@@ -437,6 +451,9 @@ impl ResourceTable {
 
     /// Cancels or releases one request, whatever its stage. Its options go to `closed`.
     pub(super) fn close(&mut self, state: &ModelState, id: RequestId) {
+        if self.holdings.as_ref().is_some_and(|all| all.details(id).is_split) {
+            self.detach(state, id);
+        }
         if self.records[id].is_granted() {
             self.untrack(state, id);
             self.release::<false>(state, id);
@@ -464,13 +481,11 @@ impl ResourceTable {
     /// Of a state's request, with all its parts.
     pub fn tenure(&self, id: RequestId) -> Tenure {
         let Some(holdings) = &self.holdings else { return Tenure::Fresh };
-        let restarts =
-            |&part: &RequestId| self.records[part].request.has(|options| options.restarts);
         let parts = self.joint(id).map_or(core::slice::from_ref(&id), |parts| parts);
         if parts.iter().any(|&part| self.is_preempted(part)) {
             Tenure::Preempted
         } else if parts.iter().any(|&part| holdings.details(part).was_preempted)
-            && !parts.iter().any(restarts)
+            && !parts.iter().any(|&part| holdings.details(part).restarts)
         {
             Tenure::Regained
         } else {

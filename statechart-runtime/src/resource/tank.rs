@@ -25,6 +25,8 @@ pub(crate) struct Fluid {
     flows: [f64; 2],
     /// The next level that is awaited, and when the flow reaches it. At that time it is exactly that.
     awaited: Option<(f64, f64)>,
+    /// How far rounding may have taken `level` since it was last empty.
+    slack: f64,
 }
 
 /// How far rounding can take a sum of amounts of this size.
@@ -32,12 +34,16 @@ fn rounding(size: f64) -> f64 {
     2.0 * f64::EPSILON * size
 }
 
+/// The most roundings that are taken to add up. Beyond that a real shortfall might pass for them.
+const MOST_ROUNDINGS: f64 = 2000.0;
+
 /// A sum that stays a short decimal if its terms are, so that ten lots of 0.1 empty a tank of 1.
 fn decimal_sum(one: f64, other: f64) -> f64 {
     let sum = one + other;
     let decimal = (sum * 1e9).round() / 1e9;
     let is_near = (decimal - sum).abs() <= rounding(one.abs().max(other.abs()));
-    if is_near && sum.is_finite() { decimal } else { sum }
+    // A larger sum has no ninth decimal, and would only be spoilt.
+    if is_near && sum.abs() < (1 << 23) as f64 { decimal } else { sum }
 }
 
 impl Fluid {
@@ -66,10 +72,34 @@ impl Fluid {
         }
     }
 
+    /// How far the level is from what a waiter needs, and that level.
+    fn shortfall(&self, side: Side, amount: f64, level: f64) -> (f64, f64) {
+        let (target, is_least) = self.target(side, amount);
+        (if is_least { target - level } else { level - target }, target)
+    }
+
     pub fn allows(&self, side: Side, amount: f64, now: f64) -> bool {
-        let (level, (target, is_least)) = (self.level(now), self.target(side, amount));
-        let shortfall = if is_least { target - level } else { level - target };
-        shortfall <= rounding(level.max(amount))
+        let level = self.level(now);
+        self.shortfall(side, amount, level).0 <= rounding(level.max(amount)) + self.slack
+    }
+
+    /// Does what it [`allows`](Self::allows), having made up what rounding has left it short of.
+    pub fn serve(&mut self, side: Side, amount: f64, now: f64) {
+        let (shortfall, target) = self.shortfall(side, amount, self.level(now));
+        if shortfall > 0.0 {
+            (self.level, self.since, self.awaited) = (target, now, None);
+        }
+        match side {
+            Side::Put => self.add(amount, now),
+            Side::Get => self.add(-amount, now),
+            Side::RiseTo(_) | Side::FallTo(_) => {}
+        }
+    }
+
+    /// Allows for one more rounding of an amount of this size.
+    fn slacken(&mut self, size: f64) {
+        let error = rounding(size);
+        self.slack = self.slack.max((self.slack + error).min(MOST_ROUNDINGS * error));
     }
 
     /// Whether someone waits for a level that it is at, and has yet to be told.
@@ -80,10 +110,22 @@ impl Fluid {
     }
 
     /// Changes the level by a lot, or by nothing before the flows change.
-    pub fn add(&mut self, change: f64, now: f64) {
-        let level = self.level(now);
-        let level = if change == 0.0 { level } else { decimal_sum(level, change) };
-        (self.level, self.since, self.awaited) = (level.max(0.0).min(self.capacity), now, None);
+    fn add(&mut self, change: f64, now: f64) {
+        let mut level = self.level(now);
+        if level != self.level {
+            // The times at which a flow begins and ends are rounded too.
+            self.slacken(level.max(self.level).max(self.slope().abs() * now));
+        }
+        if change != 0.0 {
+            if level.fract() != 0.0 || change.fract() != 0.0 {
+                self.slacken(level.max(change.abs()));
+            }
+            level = decimal_sum(level, change);
+        }
+        if level <= self.slack && change <= 0.0 {
+            (level, self.slack) = (0.0, 0.0);
+        }
+        (self.level, self.since, self.awaited) = (level.min(self.capacity), now, None);
     }
 
     /// The first waiter of each kind, those for a level first, since the others change it.
@@ -229,7 +271,14 @@ impl<W: 'static> Model<W> {
             );
             self.sim.state.fail(None, ErrorKind::BadArgument(text));
         }
-        let fluid = Fluid { capacity, level, since: self.now(), flows: [0.0; 2], awaited: None };
+        let fluid = Fluid {
+            capacity,
+            level,
+            since: self.now(),
+            flows: [0.0; 2],
+            awaited: None,
+            slack: 0.0,
+        };
         Tank(Stocks::add(&self.sim.state, name, fluid))
     }
 

@@ -38,11 +38,13 @@ pub(crate) struct Waiters<Need> {
     pub(super) lines: [ServiceOrder<Waiter<Need>>; 2],
     pub(super) for_levels: BTreeMap<Place, Waiter<Need>>,
     len: usize,
+    /// How many wait to put and to get, with those who stand aside.
+    pub(super) waiting: [usize; 2],
 }
 
 impl<Need> Default for Waiters<Need> {
     fn default() -> Self {
-        Self { lines: Default::default(), for_levels: BTreeMap::new(), len: 0 }
+        Self { lines: Default::default(), for_levels: BTreeMap::new(), len: 0, waiting: [0; 2] }
     }
 }
 
@@ -50,6 +52,14 @@ impl<Need> Waiters<Need> {
     #[inline]
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Counts one in as it begins to wait, or out as it ends.
+    #[inline(always)]
+    pub fn count(&mut self, side: Side, change: isize) {
+        if let Some(line) = side.line() {
+            self.waiting[line] = self.waiting[line].wrapping_add_signed(change);
+        }
     }
 
     /// Whether a newcomer would overtake nobody.

@@ -82,7 +82,7 @@ fn work_that_outlasts_going_off_shift_is_on_shift_too() {
     [5.0, 1.0].into_iter().for_each(|service| customer(&mut model, "job", (0.0, service), desk, 1));
     model.run_until(10.0).unwrap();
     let of = |what| super::statistic(&model, &format!("Desk#0: {what}"));
-    assert_eq!(["utilisation", "off-shift work"].map(of), [6.0 / 9.0, 0.0]);
+    assert_eq!(["utilisation", "off-shift work"].map(of), [6.0 / 8.0, 0.0]);
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn a_schedule_can_be_replaced_while_a_break_is_owed() {
     customer(&mut model, "b", (1.0, 1.0), desk, 1);
     model.run_until(4.5).unwrap();
     model.schedule_capacity(desk, schedule);
-    assert_eq!(super::starts(model), ["0 a", "6 b"]);
+    assert_eq!(super::starts(model), ["0 a", "7 b"]);
 }
 
 #[test]
@@ -130,4 +130,43 @@ fn staggered_breaks_are_all_taken_but_one_unit_takes_only_its_last() {
     assert_eq!(starts(lunches, &[10.0, 10.0, 1.0]), [0.0, 0.0, 11.0]);
     let breaks = Schedule::new([(0.0, 1), (4.0, 0), (5.0, 1), (8.0, 0), (10.0, 1)]);
     assert_eq!(starts(breaks, &[12.0, 1.0]), [0.0, 14.0]);
+}
+
+#[test]
+fn a_job_does_not_take_a_break_that_fell_due_before_it_began() {
+    let (mut model, desk) =
+        staff(Schedule::new([(0.0, 3), (4.0, 0), (6.0, 3), (8.0, 2), (8.5, 3)]));
+    customer(&mut model, "long", (0.0, 20.0), desk, 1);
+    for (name, service) in [("a", 2.0), ("b", 2.25), ("c", 9.0), ("d", 9.0)] {
+        customer(&mut model, name, (7.0, service), desk, 1);
+    }
+    assert_eq!(super::starts(model)[3..], ["9.25 c", "9.5 d"]);
+}
+
+#[test]
+fn whoever_preempts_takes_over_only_the_breaks_of_the_units_that_it_takes() {
+    let (mut model, desk) = staff(Schedule::new([(0.0, 3), (4.0, 0), (6.0, 3)]));
+    ["a", "b"].into_iter().for_each(|name| customer(&mut model, name, (0.0, 20.0), desk, 1));
+    super::urgent(&mut model, (7.0, 1.0), desk, 2);
+    assert_eq!(super::ends(model), ["8 urgent", "20 a", "21 b"]);
+}
+
+#[test]
+fn the_units_that_a_victim_leaves_over_take_their_break_at_once() {
+    let (mut model, desk) = staff(Schedule::new([(0.0, 2), (4.0, 0), (6.0, 2)]));
+    customer(&mut model, "pair", (0.0, 20.0), desk, 2);
+    super::urgent(&mut model, (7.0, 5.0), desk, 1);
+    customer(&mut model, "next", (7.5, 1.0), Seize::new(desk, 1).priority(1), 1);
+    assert_eq!(super::ends(model), ["10 next", "12 urgent", "27 pair"]);
+}
+
+#[test]
+fn a_break_that_is_made_by_hand_keeps_its_length_too() {
+    let (mut model, desk) = staff(Schedule::new([(0.0, 1)]));
+    for (time, capacity) in [(4.0, 0), (6.0, 1)] {
+        model.schedule(time, move |cx| cx.resource(desk).set_capacity(capacity));
+    }
+    customer(&mut model, "a", (0.0, 5.0), desk, 1);
+    customer(&mut model, "b", (1.0, 1.0), desk, 1);
+    assert_eq!(super::starts(model), ["0 a", "7 b"]);
 }

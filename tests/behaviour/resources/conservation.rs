@@ -231,6 +231,7 @@ fn units_items_and_amounts_are_conserved_under_preemption_and_changes_of_capacit
         let (ids, ledger) =
             ([plant.members[0], plant.members[1], plant.members[2], plant.crane], &plant.ledger);
         model.resource(ids[seed as usize % 4]).set_rule(CapacityRule::Preempt);
+        model.resource(ids[(seed as usize + 1) % 4]).set_rule(CapacityRule::Wait);
         for time in 1..200 {
             for plant in [plant.clone(), plant.clone()] {
                 model.process(async move |p| {

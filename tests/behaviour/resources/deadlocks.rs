@@ -501,3 +501,48 @@ fn a_hook_that_may_despawn_is_a_way_on_for_the_transitions_of_any_region() {
     assert_eq!(model.resource(left).queue_len(), 1);
     assert!(model.finish().is_ok());
 }
+
+#[test]
+fn an_item_is_no_way_on_for_a_victim() {
+    let (mut model, bed, nurse) = ward((), 1);
+    let results = model.add_store::<u32>("results", None);
+    model.process(async move |p| {
+        let _held = (p.seize(bed, 1).await, p.seize(nurse, 1).await);
+        p.get(results).await;
+    });
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        let _held = (p.seize(nurse, 1).priority(1).preempting().await, p.seize(bed, 1).await);
+    });
+    assert_eq!(deadlock(model).unwrap().matches("holds").count(), 2);
+}
+
+#[derive(Agent)]
+struct Wary(Id, Id);
+
+statechart! {
+    chart Crossing for Wary {
+        initial First;
+        state First {
+            initial Idle;
+            seize(Seize::new(self.0, 1).protected()) => Pause;
+            state Idle;
+            state Pause { onTimeout(1.0) => Second; }
+            state Second {
+                initial Waiting;
+                seize(self.1) => Working;
+                onPreempted => Waiting;
+                state Waiting;
+                state Working;
+            }
+        }
+    }
+}
+
+#[test]
+fn nothing_can_preempt_a_state_that_has_yet_to_be_granted() {
+    let (mut model, bed, nurse) = ward((), 1);
+    model.add(Wary(bed, nurse), Crossing::CHART);
+    model.add(Wary(nurse, bed), Crossing::CHART);
+    assert_eq!(deadlock(model).unwrap().matches("holds").count(), 2);
+}

@@ -276,3 +276,39 @@ fn a_holder_is_spared_if_the_victim_of_another_part_leaves_enough() {
     });
     assert_eq!(super::ends(model), ["5.5 small", "7 large"]);
 }
+
+#[test]
+fn parts_that_are_lost_together_come_back_together() {
+    let (mut model, bed, nurse) = ward(1);
+    model.process(async move |p| {
+        let _held = p.seize_all((bed, nurse)).await;
+        p.delay(10.0).await;
+        note(p, "victim ends");
+    });
+    model.process(async move |p| {
+        p.delay(1.0).await;
+        let (first, _nurse) = p.seize_all((bed, nurse)).priority(1).preempting().await;
+        p.delay(1.0).await;
+        first.release();
+        p.delay(1.0).await;
+        let _again = p.seize(bed, 1).await;
+        p.delay(1.0).await;
+        note(p, "urgent ends");
+    });
+    assert_eq!(super::ends(model), ["4 urgent", "13 victim"]);
+}
+
+#[test]
+fn a_lost_part_comes_back_alone_once_the_other_is_given_up() {
+    let (mut model, bed, nurse) = ward(1);
+    model.process(async move |p| {
+        let (_bed, nurse) = p.seize_all((bed, nurse)).await;
+        p.within(4.0, p.delay(10.0)).await;
+        nurse.release();
+        p.delay(1.0).await;
+        note(p, "victim ends");
+    });
+    super::urgent(&mut model, (1.0, 2.0), bed, 1);
+    super::urgent(&mut model, (2.0, 20.0), nurse, 1);
+    assert_eq!(super::ends(model), ["3 urgent", "5 victim", "22 urgent"]);
+}

@@ -60,7 +60,7 @@ statechart! {
         initial Active;
         state Active {
             initial Waiting;
-            seize((self.desk, self.tool)) => Working;
+            seize((self.request(), self.tool)) => Working;
             onPreempted {
                 say(cx, "interrupted");
                 transitionTo(Waiting);
@@ -256,4 +256,13 @@ fn an_awaited_process_does_not_preempt_its_own_chart() {
         }
     }
     assert_eq!(interrupted_twice(Greedy::CHART), ["1 false"]);
+}
+
+#[test]
+fn only_the_loss_of_a_restarting_part_restarts_the_work() {
+    let end = |lost: [&[_]; 2]| own_lines(shop(Paired::CHART, true, lost)).pop().unwrap();
+    assert_eq!(end([&[(2.0, 1.0)], &[]]), "8 done");
+    assert_eq!(end([&[], &[(2.0, 1.0)]]), "6 done");
+    assert_eq!(end([&[(1.0, 1.0)], &[(4.0, 1.0)]]), "8 done");
+    assert_eq!(end([&[(2.0, 1.0)], &[(1.0, 3.0)]]), "9 done");
 }

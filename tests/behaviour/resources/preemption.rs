@@ -403,3 +403,45 @@ fn a_process_does_not_restart_for_an_allocation_of_an_earlier_one() {
     urgent(&mut model, (4.0, 1.0), desk, 1);
     assert_eq!(ends(model), ["5 urgent", "8 second", "101 urgent"]);
 }
+
+#[test]
+fn a_delay_restarts_in_full_whatever_has_paused_it_before() {
+    for (desk_lost, tool_lost, end) in [((2.0, 1.0), (6.0, 3.0), 19), ((2.0, 3.0), (3.0, 1.0), 15)]
+    {
+        let (mut model, desk) = one_desk();
+        let tool = model.add_resource(Desk, None, 1);
+        model.process(async move |p| {
+            let _held = (p.seize(desk, 1).await, p.seize(tool, 1).restarting().await);
+            p.delay(10.0).await;
+            note(p, "victim ends");
+        });
+        urgent(&mut model, desk_lost, desk, 1);
+        urgent(&mut model, tool_lost, tool, 1);
+        assert_eq!(ends(model)[2], format!("{end} victim"));
+    }
+}
+
+/// A shared queue with members of one and two units. "late" is served at 2, before "early".
+fn overtaken(first_ends: f64) -> (Model<Diary>, Queue<Desk>) {
+    let mut model = model();
+    let queue = model.add_queue("desks");
+    [1, 2].into_iter().for_each(|units| _ = model.add_resource_to(queue, Desk, None, units));
+    customer(&mut model, "first", (0.0, first_ends), queue, 2);
+    customer(&mut model, "early", (1.0, 10.0), queue, 2);
+    customer(&mut model, "late", (2.0, 10.0), queue, 1);
+    (model, queue)
+}
+
+#[test]
+fn a_victim_goes_ahead_of_equals_who_asked_before_it() {
+    let (mut model, queue) = overtaken(5.0);
+    urgent(&mut model, (3.0, 30.0), queue, 1);
+    assert_eq!(ends(model), ["5 first", "14 late", "24 early", "33 urgent"]);
+}
+
+#[test]
+fn the_first_victim_of_a_run_is_the_one_served_last_too() {
+    let (mut model, queue) = overtaken(3.0);
+    urgent(&mut model, (4.0, 1.0), queue, 1);
+    assert_eq!(ends(model), ["3 first", "5 urgent", "12 late", "14 early"]);
+}

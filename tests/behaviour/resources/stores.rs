@@ -485,3 +485,36 @@ fn a_process_that_offers_or_takes_is_paired_only_with_another() {
     }
     assert_eq!(lines(model), ["3 first: First(\"second\")", "3 second: Second(())"]);
 }
+
+/// Its taker holds a desk, which is pre-empted from 2 to 6.
+fn interrupted(
+    take: impl AsyncFnOnce(&Process<Diary>, Store<u32>) + 'static,
+) -> (Model<Diary>, Store<u32>) {
+    let (mut model, store) = with_store(None);
+    let desk = model.add_resource(Desk, None, 1);
+    model.process(async move |p| {
+        let _held = p.seize(desk, 1).await;
+        take(p, store).await;
+    });
+    super::urgent(&mut model, (2.0, 4.0), desk, 1);
+    (model, store)
+}
+
+#[test]
+fn a_batch_whose_items_went_during_a_pause_counts_its_limit_from_the_next() {
+    let (mut model, store) =
+        interrupted(async |p, store| note(p, format!("{:?}", p.get_batch(store, 3, 2.0).await)));
+    supply(&mut model, store, &[(1.0, 1), (7.0, 2), (8.0, 3)]);
+    model.schedule(4.0, move |cx| assert_eq!(cx.store(store).try_get(), Some(1)));
+    assert_eq!(lines(model).last().unwrap(), "9 [2, 3]");
+}
+
+#[cfg(feature = "stats")]
+#[test]
+fn a_get_that_stands_aside_counts_as_waiting() {
+    let (mut model, store) = interrupted(async |p, store| _ = p.get(store).await);
+    model.record(store);
+    supply(&mut model, store, &[(8.0, 1)]);
+    model.run_until(10.0).unwrap();
+    assert_eq!(super::statistic(&model, "buffer: waiting to get"), 0.8);
+}

@@ -173,3 +173,57 @@ fn a_flow_that_is_stopped_leaves_nothing_on_the_calendar() {
     model.run().unwrap();
     assert_eq!((model.now(), model.tank(tank).level()), (2.0, 2.0));
 }
+
+#[test]
+fn what_has_been_filled_can_be_drained_whatever_has_been_rounded() {
+    for size in [1.0, 1e8] {
+        let (mut model, tank) = with_tank(1e12, 0.0);
+        let lots = [20.0 / 3.0, 1.0 / 3.0, 5.0 / 9.0, 1.0 / 7.0].map(|lot| lot * size);
+        model.process(async move |p| {
+            for count in 1..=100 {
+                let some = || lots.into_iter().cycle().take(count);
+                for lot in some() {
+                    p.fill(tank, lot).await;
+                }
+                for lot in some() {
+                    p.drain(tank, lot).await;
+                }
+                note_level(p, tank);
+            }
+        });
+        assert_eq!(lines(model), ["0 0"; 100]);
+    }
+}
+
+#[test]
+fn what_has_been_pumped_in_short_spells_can_be_drained() {
+    for start in (1..20).map(|step| f64::from(step).powi(4).sqrt() * std::f64::consts::PI) {
+        let (mut model, tank) = with_tank(100.0, 0.0);
+        model.process(async move |p| {
+            for _ in 0..50 {
+                p.delay(start).await;
+                p.with(|cx| cx.tank(tank).set_inflow(1.0));
+                p.delay(0.2).await;
+                p.with(|cx| cx.tank(tank).set_inflow(0.0));
+            }
+            p.drain(tank, 10.0).await;
+            note_level(p, tank);
+        });
+        assert!(lines(model)[0].ends_with(" 0"));
+    }
+}
+
+#[test]
+fn a_real_shortfall_is_not_taken_for_rounding() {
+    for (level, lot, lacking) in [(1e14, 7.0, 1.0), (1e9, 0.07, 0.01)] {
+        let (mut model, tank) = with_tank(1e15, level);
+        model.process(async move |p| {
+            for _ in 0..20_000 {
+                p.fill(tank, lot).await;
+                p.drain(tank, lot).await;
+            }
+            note(p, p.drain(tank, level + lacking).within(1.0).await.is_some());
+        });
+        assert_eq!(lines(model), ["1 false"]);
+    }
+}

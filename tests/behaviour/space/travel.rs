@@ -359,3 +359,25 @@ fn so_it_is_if_its_process_is_given_another_vehicle() {
     assert_eq!(*model.world(), [(4.0, false)]);
     assert_eq!(model.plane(town).position(van), Some(Point::new(4.0, 0.0)));
 }
+
+#[test]
+fn so_it_is_if_that_happens_during_a_pause() {
+    let mut model = Outcomes::new(Vec::new());
+    let (vans, town) =
+        (model.add_queue("vans"), model.add_plane("town", (20.0, 20.0), Edges::Bounded));
+    let [van, _spare] = [(); 2].map(|()| model.add_resource_to(vans, Van, None, 1));
+    let trailer = model.add_resource(Van, None, 1);
+    model.with(|cx| cx.plane(town).place(van, (0.0, 0.0)));
+    model.process(async move |p| {
+        let _held = (p.seize(vans, 1).await, p.seize(trailer, 1).await);
+        let has_arrived = p.travel(van, town, (10.0, 0.0), 1.0).await;
+        p.with(|cx| cx.world_mut().push((p.now(), has_arrived)));
+    });
+    for (resource, off, on) in [(trailer, 2.0, 6.0), (van, 4.0, 50.0)] {
+        model.resource(resource).set_rule(CapacityRule::Preempt);
+        model.schedule_capacity(resource, Schedule::new([(0.0, 1), (off, 0), (on, 1)]));
+    }
+    model.run().unwrap();
+    assert_eq!(*model.world(), [(6.0, false)]);
+    assert_eq!(model.plane(town).position(van), Some(Point::new(2.0, 0.0)));
+}
