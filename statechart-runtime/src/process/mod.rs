@@ -27,7 +27,7 @@ mod wakers;
 pub mod waits {
     pub use super::causes::{Elapse, Hear, Receive, Until};
     pub use super::seize::{Grant, JointGrant};
-    pub use super::stores::{Get, Put, Reserve};
+    pub use super::stores::{Get, GetIf, Put, Reserve};
     pub use super::tanks::Amount;
     pub use super::turns::Turn;
 }

@@ -55,7 +55,7 @@ impl<W: 'static> Process<W> {
     /// Waits for the first item of a store, and takes it.
     #[inline(always)]
     pub fn get<T: 'static>(&self, store: Store<T>) -> Wait<'_, Turn<'_, Get<T>>> {
-        self.turn(store.id, Get(None))
+        self.turn(store.id, Get(PhantomData))
     }
 
     /// Waits for the first item that is `wanted`, and takes it. Until there is one it blocks nobody.
@@ -64,8 +64,8 @@ impl<W: 'static> Process<W> {
         &self,
         store: Store<T>,
         wanted: impl Fn(&T) -> bool + 'static,
-    ) -> Wait<'_, Turn<'_, Get<T>>> {
-        self.turn(store.id, Get(Some(Rc::new(wanted))))
+    ) -> Wait<'_, Turn<'_, GetIf<T>>> {
+        self.turn(store.id, GetIf(Rc::new(wanted)))
     }
 
     /// Waits until a store has `most` items, or until `limit` has passed since it first had any for
@@ -129,7 +129,7 @@ impl<T, S: BorrowMut<Option<T>>> Operation for Put<T, S> {
         Err(ErrorKind::Misuse("`put_from` is given `None`, so it has no item to put"))
     }
 
-    fn need(&self) -> Need<T> {
+    fn need(&self, _: &Items<T>) -> Need<T> {
         Need::Room
     }
 
@@ -168,7 +168,7 @@ impl<T, S: BorrowMut<Option<T>>> Operation for Put<T, S> {
 awaitable!([T, S: BorrowMut<Option<T>>] Put<T, S> => ());
 
 /// Of [`Process::get`].
-pub struct Get<T>(Option<Filter<T>>);
+pub struct Get<T>(PhantomData<T>);
 
 impl<T: 'static> Operation for Get<T> {
     type Contents = Items<T>;
@@ -178,37 +178,57 @@ impl<T: 'static> Operation for Get<T> {
         Side::Get
     }
 
-    fn need(&self) -> Need<T> {
-        self.0.clone().map_or(Need::Items(1), |filter| Need::Match(filter, 0.into()))
-    }
-
     /// In a direct hand-over it has to pass over its own process's items.
-    fn has_joined(&mut self, stock: &mut Stock<Items<T>>, _: Rank) {
-        if stock.contents.capacity == 0 {
-            self.0.get_or_insert_with(|| Rc::new(|_| true));
-        }
+    fn need(&self, items: &Items<T>) -> Need<T> {
+        if items.capacity > 0 { Need::Items(1) } else { Need::Match(Rc::new(|_| true), 0.into()) }
     }
 
     #[inline(always)]
     fn attempt(&mut self, stock: &mut Stock<Items<T>>, visit: Visit) -> Option<T> {
-        let item = if self.0.is_none() && stock.contents.capacity > 0 {
+        let item = if stock.contents.capacity > 0 {
             stock.contents.take_first()
         } else {
-            self.take_match(stock, visit.task)
+            take_match(stock, &|_| true, visit.task)
         }?;
         stock.count(Side::Get, visit.now - visit.since);
         Some(item)
     }
 }
 
-impl<T: 'static> Get<T> {
-    #[inline(never)]
-    fn take_match(&self, stock: &mut Stock<Items<T>>, task: TaskId) -> Option<T> {
-        stock.contents.take_match(self.0.as_deref().unwrap_or(&|_| true), task, &stock.waiters)
+awaitable!([T: 'static] Get<T> => T);
+
+/// Of [`Process::get_if`].
+pub struct GetIf<T>(Filter<T>);
+
+impl<T: 'static> Operation for GetIf<T> {
+    type Contents = Items<T>;
+    type Output = T;
+
+    fn side(&self) -> Side {
+        Side::Get
+    }
+
+    fn need(&self, _: &Items<T>) -> Need<T> {
+        Need::Match(self.0.clone(), 0.into())
+    }
+
+    fn attempt(&mut self, stock: &mut Stock<Items<T>>, visit: Visit) -> Option<T> {
+        let item = take_match(stock, &*self.0, visit.task)?;
+        stock.count(Side::Get, visit.now - visit.since);
+        Some(item)
     }
 }
 
-awaitable!([T: 'static] Get<T> => T);
+awaitable!([T: 'static] GetIf<T> => T);
+
+#[inline(never)]
+fn take_match<T: 'static>(
+    stock: &mut Stock<Items<T>>,
+    wanted: &dyn Fn(&T) -> bool,
+    by: TaskId,
+) -> Option<T> {
+    stock.contents.take_match(wanted, by, &stock.waiters)
+}
 
 /// One stage of a batch. It gives its visit, so that the next stage keeps its place.
 struct Batch<T> {
@@ -238,7 +258,7 @@ impl<T: 'static> Operation for Batch<T> {
         Ok(())
     }
 
-    fn need(&self) -> Need<T> {
+    fn need(&self, _: &Items<T>) -> Need<T> {
         Need::Items(self.least)
     }
 
@@ -280,7 +300,7 @@ impl<T: 'static> Operation for Reserve<T> {
         )))
     }
 
-    fn need(&self) -> Need<T> {
+    fn need(&self, _: &Items<T>) -> Need<T> {
         Need::Room
     }
 

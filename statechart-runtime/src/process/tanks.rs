@@ -51,7 +51,7 @@ impl Operation for Amount {
         )))
     }
 
-    fn need(&self) -> f64 {
+    fn need(&self, _: &Fluid) -> f64 {
         self.1
     }
 

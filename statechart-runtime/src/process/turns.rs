@@ -22,7 +22,7 @@ pub(super) trait Operation {
         Ok(())
     }
 
-    fn need(&self) -> <Self::Contents as Contents>::Need;
+    fn need(&self, contents: &Self::Contents) -> <Self::Contents as Contents>::Need;
 
     /// Does it, if the stock allows. It has the place, unless it has not had to wait.
     fn attempt(&mut self, stock: &mut Stock<Self::Contents>, visit: Visit) -> Option<Self::Output>;
@@ -178,7 +178,7 @@ impl<O: Operation> Cause for Turn<'_, O> {
 #[inline(always)]
 fn join<O: Operation>(operation: &mut O, stock: &mut Stock<O::Contents>, rank: Rank, wait: WaitId) {
     operation.has_joined(stock, rank);
-    stock.waiters.join((operation.side(), rank), wait, operation.need());
+    stock.waiters.join((operation.side(), rank), wait, operation.need(&stock.contents));
 }
 
 /// Takes it out of its line, and keeps its rank.

@@ -65,6 +65,11 @@ pub(super) fn poll<C: Cause>(
     context: &Context<'_>,
 ) -> Poll<C::Output> {
     let wait = wait.get_mut();
+    if wait.handle.task.is_paused.get() { poll_paused(wait, context) } else { go_on(wait, context) }
+}
+
+#[inline(always)]
+fn go_on<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> Poll<C::Output> {
     if wait.sequence == NO_WAIT { begin(wait, context) } else { resume(wait, context) }
 }
 
@@ -72,9 +77,6 @@ pub(super) fn poll<C: Cause>(
 fn begin<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> Poll<C::Output> {
     let Handle { executor: shared, task } = wait.handle;
     let (executor, task) = (&**shared, &**task);
-    if task.is_paused.get() && is_held_back(wait, context) {
-        return Poll::Pending;
-    }
     executor.epoch.update(|epoch| epoch + 1);
     if let Some(outcome) = wait.cause.outcome(shared, None) {
         return Poll::Ready(outcome);
@@ -97,9 +99,6 @@ fn begin<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> Poll<C::Out
 #[inline(always)]
 fn resume<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> Poll<C::Output> {
     let Handle { executor, task } = wait.handle;
-    if task.is_paused.get() && is_held_back(wait, context) {
-        return Poll::Pending;
-    }
     let is_over = task.is_over(wait.sequence);
     let Some(outcome) = wait.cause.outcome(executor, is_over.then_some(&wait.registration)) else {
         return suspend(wait, executor, context);
@@ -119,11 +118,13 @@ fn suspend<C, T>(wait: &Wait<'_, C>, executor: &Executor, context: &Context<'_>)
     Poll::Pending
 }
 
+/// It does not go back into the common path, which can so keep a new wait's fields in registers.
 #[cold]
-fn is_held_back<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> bool {
+#[inline(never)]
+fn poll_paused<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> Poll<C::Output> {
     let Handle { executor, task } = wait.handle;
     let Some(restarts) = executor.pause_of(task).filter(|_| !wait.cause.runs_on()) else {
-        return false;
+        return go_on(wait, context);
     };
     let is_open = wait.sequence != NO_WAIT && task.is_waiting(wait.sequence);
     if is_open && wait.cause.pause(executor.now.get()) {
@@ -131,7 +132,7 @@ fn is_held_back<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> bool
     }
     wait.cause.note_loss(restarts);
     executor.hold_back(task, wait.sequence, context.waker());
-    true
+    Poll::Pending
 }
 
 impl<C> Drop for Wait<'_, C> {

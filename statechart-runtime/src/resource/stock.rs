@@ -58,6 +58,9 @@ pub(crate) trait Contents: 'static {
     /// What a waiter needs in order to go on.
     type Need;
 
+    /// Whether it can change through the passing of time.
+    const CAN_FLOW: bool = false;
+
     /// The waiter whose turn it is, if any could go on.
     fn first_ready(&mut self, waiters: &Waiters<Self::Need>, now: f64) -> Option<(Place, WaitId)>;
 
@@ -161,16 +164,21 @@ impl<C: Contents> Stock<C> {
         if self.is_followed {
             self.tell_followers(state);
         }
-        let is_awaited = self.waiters.len() > 0 || self.alarm.is_set();
+        if self.waiters.len() > 0 || C::CAN_FLOW && self.alarm.is_set() {
+            self.queue_offer(state);
+        }
+    }
+
+    #[inline(never)]
+    fn queue_offer(&mut self, state: &ModelState) {
         let offer = Event::Process(ProcessEvent::Notice(Notice::Offer(self.index)));
-        if is_awaited && self.contents.has_served_waiter() {
+        if self.contents.has_served_waiter() {
             core::hint::cold_path();
             // Nothing may come between and cancel a wait whose item has gone.
             self.has_queued_offer = true;
             Stocks::of(state).is_handing_over.set(true);
             state.agenda.enqueue_first(offer);
-        } else if is_awaited
-            && !self.has_queued_offer
+        } else if !self.has_queued_offer
             && (self.alarm.is_set() || self.contents.may_allow(&self.waiters))
         {
             self.has_queued_offer = true;

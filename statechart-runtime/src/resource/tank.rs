@@ -139,6 +139,8 @@ impl Contents for Fluid {
     /// An amount or a level.
     type Need = f64;
 
+    const CAN_FLOW: bool = true;
+
     fn first_ready(&mut self, waiters: &Waiters<f64>, now: f64) -> Option<(Place, WaitId)> {
         let mut heads = Self::heads(waiters);
         let (place, head) = heads.find(|(place, head)| self.allows(place.0, head.need, now))?;
