@@ -2,18 +2,32 @@
 
 use core::cmp::Ordering;
 
+use statechart_macros::inlined;
+
 /// Entries are ordered by `time`, which is never negative or NaN, and then by `order`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Entry {
     pub time: f64,
     pub order: u64,
-    pub index: u32,
-    pub extra: u32,
+    /// Two numbers in one word, so that they take one register and one store.
+    pub subject: u64,
 }
 
+#[inlined]
 impl Entry {
+    pub fn new(time: f64, order: u64, index: u32, extra: u32) -> Self {
+        Self { time, order, subject: u64::from(extra) << 32 | u64::from(index) }
+    }
+
+    pub fn index(&self) -> u32 {
+        self.subject as u32
+    }
+
+    pub fn extra(&self) -> u32 {
+        (self.subject >> 32) as u32
+    }
+
     /// Floats that are not negative sort like their bits, so this needs no branch.
-    #[inline]
     fn key(&self) -> u128 {
         u128::from(self.time.to_bits()) << 64 | u128::from(self.order)
     }

@@ -126,14 +126,14 @@ impl Calendar {
         };
         if !is_placed {
             core::hint::cold_path();
-            self.place_slowly(entry.time, entry.order, entry.index, entry.extra);
+            self.place_slowly(entry.time, entry.order, entry.subject);
         }
     }
 
     /// Takes the entry field by field, so that callers can keep it in registers.
     #[inline(never)]
-    fn place_slowly(&mut self, time: f64, order: u64, index: u32, extra: u32) {
-        let entry = Entry { time, order, index, extra };
+    fn place_slowly(&mut self, time: f64, order: u64, subject: u64) {
+        let entry = Entry { time, order, subject };
         let tick = self.tuning.tick(entry.time);
         let ahead = (tick >> SLOT_BITS) - self.bucket;
         if tick <= self.position() && self.len() < FEWEST_WORTH_TUNING {

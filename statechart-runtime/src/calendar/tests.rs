@@ -35,8 +35,7 @@ struct Pair {
 
 impl Pair {
     fn push(&mut self, delay: f64, order: u64) {
-        let entry =
-            Entry { time: self.now + delay, order, index: order as u32, extra: !order as u32 };
+        let entry = Entry::new(self.now + delay, order, order as u32, !order as u32);
         if order.is_multiple_of(2) {
             self.calendar.push(entry);
         } else {
@@ -53,7 +52,7 @@ impl Pair {
     fn pop(&mut self, limit: f64) -> bool {
         let expected = self.heap.peek().map(|first| first.0);
         let expected = expected.filter(|first| first.time <= limit);
-        let fields = |entry: Entry| (entry.time, entry.order, entry.index, entry.extra);
+        let fields = |entry: Entry| (entry.time, entry.order, entry.index(), entry.extra());
         let popped = self.calendar.pop(limit, |_: &[Entry]| true);
         assert_eq!(popped.map(fields), expected.map(fields));
         match expected {

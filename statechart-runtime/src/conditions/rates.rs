@@ -54,7 +54,7 @@ pub(super) struct Hazard {
 }
 
 fn member(threshold: &Entry) -> WatchRef {
-    WatchRef { since: Sequence(threshold.order), key: WatchKey(threshold.index) }
+    WatchRef { since: Sequence(threshold.order), key: WatchKey(threshold.index()) }
 }
 
 #[inline]
@@ -140,7 +140,7 @@ impl Tests {
                 let hazard = &mut self.groups[group.index()].hazard;
                 hazard.catch_up(timers.now(), rate);
                 let time = hazard.level + Dice(&stream).unit_exponential();
-                hazard.add(Entry { time, order: member.since.0, index: member.key.0, extra: 0 });
+                hazard.add(Entry::new(time, member.since.0, member.key.0, 0));
                 Some(group)
             }
             _ => {
@@ -276,6 +276,6 @@ impl Conditions {
         (hazard.level, hazard.since, hazard.lowest) = (threshold.time, time, None);
         // The rate may change in this instant, so the next alarm is set when that ends.
         self.unalarmed.push(group);
-        Some(trigger_of(&tests.watches[threshold.index as usize]))
+        Some(trigger_of(&tests.watches[threshold.index() as usize]))
     }
 }

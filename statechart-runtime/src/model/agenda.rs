@@ -321,19 +321,19 @@ impl Agenda {
     }
 
     pub fn enqueue_numbered(&self, event: Event, sequence: Sequence) {
-        let Entry { time, order, index, extra } = event.at(self.now(), sequence);
+        let Entry { time, order, subject } = event.at(self.now(), sequence);
         if self.has_queued() {
-            self.join_tail(order, index, extra);
+            self.join_tail(order, subject);
         } else {
-            self.queue_head.set(Entry { time, order, index, extra });
+            self.queue_head.set(Entry { time, order, subject });
             self.pending.set(QUEUED, true);
         }
     }
 
     /// Takes the entry field by field, so that callers can keep it in registers.
     #[inline(never)]
-    fn join_tail(&self, order: u64, index: u32, extra: u32) {
-        self.queue_tail.borrow_mut().push_back(Entry { time: self.now(), order, index, extra });
+    fn join_tail(&self, order: u64, subject: u64) {
+        self.queue_tail.borrow_mut().push_back(Entry { time: self.now(), order, subject });
         self.has_queue_tail.set(true);
     }
 

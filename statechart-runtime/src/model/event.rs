@@ -157,11 +157,11 @@ impl Event {
             }
         };
         let tag = slot.of_type.0 << VARIANT_BITS | variant;
-        Entry { time, order: sequence.0 << TAG_BITS | u64::from(tag), index: slot.index, extra }
+        Entry::new(time, sequence.0 << TAG_BITS | u64::from(tag), slot.index, extra)
     }
 
     pub fn of(entry: &Entry) -> Self {
-        let Entry { order, index, extra, .. } = *entry;
+        let (order, index, extra) = (entry.order, entry.index(), entry.extra());
         let slot = AgentSlot { of_type: TypeIndex(order as u16 >> VARIANT_BITS), index };
         match order as u16 % (1 << VARIANT_BITS) {
             0..=2 => Self::of_trigger(entry, slot),
@@ -203,7 +203,7 @@ impl Event {
     /// The agent whose chart an entry is a trigger for, if it is a timer, a message or a signal.
     pub fn trigger_for(entry: &Entry) -> Option<AgentSlot> {
         let tag = entry.order as u16;
-        let slot = AgentSlot { of_type: TypeIndex(tag >> VARIANT_BITS), index: entry.index };
+        let slot = AgentSlot { of_type: TypeIndex(tag >> VARIANT_BITS), index: entry.index() };
         (tag % (1 << VARIANT_BITS) <= 2).then_some(slot)
     }
 
@@ -215,8 +215,8 @@ impl Event {
     /// [`of`](Self::of), for an entry that is known to be a trigger for this agent.
     pub fn of_trigger(entry: &Entry, slot: AgentSlot) -> Self {
         match entry.order % 4 {
-            0 => Self::Timer(slot, TriggerId(entry.extra as u16)),
-            1 => Self::Deliver(slot, MessageKey(entry.extra)),
+            0 => Self::Timer(slot, TriggerId(entry.extra() as u16)),
+            1 => Self::Deliver(slot, MessageKey(entry.extra())),
             _ => Self::Hear(slot),
         }
     }
@@ -224,7 +224,7 @@ impl Event {
     /// Whose an entry is, if it is this kind of event, such as `ProcessEvent::Wake`.
     #[cfg(feature = "process")]
     pub fn task_for(entry: &Entry, kind: fn(TaskId) -> ProcessEvent) -> Option<TaskId> {
-        let (task, tag) = (TaskId(entry.index), entry.order as u16);
+        let (task, tag) = (TaskId(entry.index()), entry.order as u16);
         (Self::Process(kind(task)).at(0.0, Sequence(0)).order == u64::from(tag)).then_some(task)
     }
 

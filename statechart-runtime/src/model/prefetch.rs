@@ -111,14 +111,14 @@ impl Prefetcher {
         let site = layout.streams[usize::from(pick.stream)].wrapping_add(pick.progress);
         let mut picks = [0; BATCH];
         for (entry, place) in entries.iter().zip(&mut picks) {
-            if timer.is_none_or(|timer| entry.extra == u32::from(timer.0))
+            if timer.is_none_or(|timer| entry.extra() == u32::from(timer.0))
                 && Event::is_trigger_for(entry, pick.by.of_type)
-                && let Some(cells) = rows.get(entry.index, Row::width(shape))
+                && let Some(cells) = rows.get(entry.index(), Row::width(shape))
             {
                 let row = Row::new(cells, shape);
                 let stream = row.key().stream(site, row.runs(pick.stream).into());
                 *place = picked
-                    .pick(pick.is_of_others.then_some(entry.index), Dice(&stream))
+                    .pick(pick.is_of_others.then_some(entry.index()), Dice(&stream))
                     .unwrap_or(0);
             }
         }
@@ -149,7 +149,7 @@ impl ModelState {
         let Some(slot) = Event::trigger_for(entry) else { return self.extensions.prefetch(entry) };
         let footprint = footprint(&self.agents, slot.of_type);
         footprint.fetch([slot.index]);
-        footprint.messages.fetch([entry.extra]);
+        footprint.messages.fetch([entry.extra()]);
     }
 
     /// Prepares for some coming entries, and goes on with those of the last batch.
@@ -167,14 +167,14 @@ impl ModelState {
         let mut indices = [0; BATCH];
         for (entry, place) in batch(first).iter().zip(&mut indices) {
             if Event::is_trigger_for(entry, of_type) {
-                *place = entry.index;
+                *place = entry.index();
             } else {
                 self.fetch_one(entry);
             }
         }
         let footprint = footprint(&self.agents, of_type);
         footprint.fetch(indices);
-        footprint.messages.fetch(batch(first).iter().map(|entry| entry.extra));
+        footprint.messages.fetch(batch(first).iter().map(|entry| entry.extra()));
         if let Some(earlier) = first.checked_sub(BATCH) {
             prefetcher.fetch_picks(&self.agents, batch(earlier));
         }

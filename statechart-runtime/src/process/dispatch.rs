@@ -163,7 +163,7 @@ impl Executor {
     }
 
     pub fn is_awaited(&self, entry: &Entry) -> bool {
-        self.tasks.get(TaskId(entry.index)).is_waiting(Event::sequence(entry).0)
+        self.tasks.get(TaskId(entry.index())).is_waiting(Event::sequence(entry).0)
     }
 
     /// Ends a wait and runs its process, unless the wait had been cancelled.

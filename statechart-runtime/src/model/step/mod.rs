@@ -179,20 +179,20 @@ fn start_while_same_chart<C: Chart + RunsOn<A>, A: Agent>(
 fn run_while_same_chart<C: Chart + RunsOn<A>, A: Agent>(
     simulation: &mut Simulation,
     slot: AgentSlot,
-    Entry { mut time, mut order, mut extra, .. }: Entry,
+    Entry { mut time, mut order, mut subject }: Entry,
 ) -> StepResult<Option<Entry>> {
     let host = &mut ModelHost::<C, A>::new(simulation, slot);
     let state = host.state();
     loop {
         host.open_buffer();
         // Field by field, the entry stays in registers.
-        run_trigger(host, Entry { time, order, extra, index: host.slot().index })?;
+        run_trigger(host, Entry { time, order, subject })?;
         host.empty_buffer(|| ())?;
         let Next::Event(next) = state.next() else { return Ok(None) };
-        if !(Event::is_trigger_for(&next, slot.of_type) && host.switch_agent(next.index)) {
+        if !(Event::is_trigger_for(&next, slot.of_type) && host.switch_agent(next.index())) {
             return Ok(Some(next));
         }
-        Entry { time, order, extra, .. } = next;
+        Entry { time, order, subject } = next;
     }
 }
 
