@@ -63,9 +63,9 @@ mod timeline;
 pub use agent::Coverage;
 pub use agent::code::RunsOn;
 pub use agent::{
-    Agent, AgentId, AnyAgent, BorrowingWorld, Chart, ChartFor, Cx, Dice, Error, ErrorKind,
-    GenericChart, LivesIn, MachineAgent, NoMessage, NoOutput, NoWorld, Outside, Scope, SendError,
-    SendFailure, Statechart, View,
+    Agent, AgentId, AnyAgent, BorrowingWorld, Chart, ChartFor, Cx, DelayCx, Dice, DrawnDelay,
+    Error, ErrorKind, GenericChart, LivesIn, MachineAgent, NoMessage, NoOutput, NoWorld, Outside,
+    Scope, SendError, SendFailure, Statechart, View,
 };
 #[cfg(feature = "alloc")]
 pub use agent::{Change, ChartEvent, ObserverId};

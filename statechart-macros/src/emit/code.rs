@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use super::{hidden, number};
+use super::{delays, hidden, number};
 use crate::diagnostic::Place;
 use crate::lower::Tables;
 use crate::syntax::{Code, Piece};
@@ -21,7 +21,8 @@ pub struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     pub fn rewrite(&self, code: &Code) -> TokenStream {
-        self.pieces(code, &code.pieces)
+        let tokens = self.pieces(code, &code.pieces);
+        code.cx_token.and_then(|_| delays::in_sends(tokens.clone())).unwrap_or(tokens)
     }
 
     // An unknown state has been reported, so whichever number stands for it will never be used.

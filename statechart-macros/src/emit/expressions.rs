@@ -4,8 +4,8 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::code::group;
-use super::hidden;
 use super::methods::context;
+use super::{delays, hidden};
 use crate::diagnostic::Place;
 use crate::syntax::Code;
 
@@ -34,6 +34,7 @@ pub fn delay(code: &Code, mut value: TokenStream, keyword: Span) -> TokenStream 
     if value.to_string() == "None" {
         value.extend(quote!(::<::core::primitive::f64>));
     }
+    let value = delays::in_delay(value.clone()).unwrap_or(value);
     let argument = group(Delimiter::Parenthesis, code.delimiters.close(), value);
     quote_spanned!(keyword=> { __statechart::IntoDelay::into_delay #argument })
 }

@@ -8,6 +8,7 @@ mod agent;
 mod code;
 mod coverage;
 mod data;
+mod delays;
 mod docs;
 mod emitter;
 mod enumeration;

@@ -53,6 +53,7 @@ impl Uses {
             "exponential" | "uniform" | "chance" | "sample" | "rng" | "pick_other" => {
                 Self { draws: true, ..NOTHING }
             }
+            "draw_delay" => Self { clock: true, draws: true, ..NOTHING },
             "grid" | "plane" | "network" => Self { draws: true, ..NOTHING },
             "with_data" | "with_world" => NOTHING,
             "pick" => Self { draws: true, commands: true, ..NOTHING },

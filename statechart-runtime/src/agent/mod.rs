@@ -6,6 +6,7 @@ pub(crate) mod code;
 mod coverage;
 mod cx;
 pub(crate) mod data;
+mod drawn_delay;
 mod error;
 pub(crate) mod event;
 pub(crate) mod future;
@@ -21,6 +22,7 @@ pub use code::Chart;
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
 pub use coverage::Coverage;
 pub use cx::{Cx, View};
+pub use drawn_delay::{DelayCx, DrawnDelay};
 pub(crate) use error::{Boxed, Clock, Location};
 pub use error::{Error, ErrorKind, SendError, SendFailure};
 #[cfg(feature = "alloc")]

@@ -116,16 +116,6 @@ impl Stream {
     }
 }
 
-#[cfg(feature = "check")]
-impl Stream {
-    /// Moves to where `word` is the next draw, by undoing [`mix`].
-    pub fn rig(&self, word: u64) {
-        let twice = (word ^ word >> 31 ^ word >> 62).wrapping_mul(0x3196_42b2_d24d_8ec3);
-        let once = (twice ^ twice >> 27 ^ twice >> 54).wrapping_mul(0x96de_1b17_3f11_9089);
-        self.position.set((once ^ once >> 30 ^ once >> 60).wrapping_sub(DRAW_STEP));
-    }
-}
-
 /// The caller's own random stream as a `rand` generator, for shuffles and other `rand` calls.
 #[derive(Clone, Copy)]
 pub struct Dice<'a>(pub(crate) &'a Stream);

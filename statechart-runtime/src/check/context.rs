@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::cell::RefCell;
+use core::mem::take;
 
 use super::command::{Action, Command, Effects};
 use super::packing::PartId;
@@ -14,38 +15,19 @@ use super::value::{Set, Value};
 use super::verdict::Fault;
 use crate::agent::backend::Lifecycle;
 use crate::agent::id::RawAgentId;
-use crate::agent::random::{Stream, StreamKey};
+use crate::agent::random::Stream;
 use crate::agent::{Agent, AgentId, Dice, ErrorKind, MachineAgent, Scope};
 use crate::chart::{Delay, Signal, StateId, TriggerKind};
 use crate::engine::check_delay;
 
-/// A step that asks for more random numbers than this is taken to be in a loop over them.
-const MOST_DRAWS: usize = 256;
+/// A step that takes more chances than this is taken to be in a loop over them.
+const MOST_CHOICES: usize = 256;
 
 /// Which way a `chance` or a `pick` goes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Choice {
     pub taken: usize,
     pub of: usize,
-}
-
-/// A continuous draw or a look at the clock, which may decide nothing but a delay.
-#[derive(Clone, Copy)]
-pub(super) struct Sample {
-    pub is_clock: bool,
-    pub state: StateId,
-    /// It is made between the parentheses of a timer.
-    pub is_for_timer: bool,
-}
-
-/// The random words that the samples of a run are made from.
-#[derive(Clone, Copy)]
-pub(super) enum Probe {
-    Usual,
-    /// The sample with this number takes this word.
-    One(usize, u64),
-    /// All take others, which follow from this seed.
-    All(u64),
 }
 
 #[derive(Default)]
@@ -55,9 +37,8 @@ pub(super) struct Log {
     /// Those that are given at the start are followed, and later ones go the first way.
     pub choices: Vec<Choice>,
     pub choices_made: usize,
-    pub samples: Vec<Sample>,
-    /// Of each `send_after`.
-    pub delays: Vec<Delay>,
+    /// The delay that is being worked out rests on a value that has been made up.
+    pub is_made_up: bool,
     pub effects: Effects,
 }
 
@@ -68,7 +49,6 @@ pub(super) struct Run<'a> {
     pub agent: PartId,
     /// Whether a chart that has completed keeps the messages that reach it.
     pub keeps_late_mail: bool,
-    pub probe: Probe,
     pub log: RefCell<Log>,
 }
 
@@ -88,6 +68,23 @@ impl<'a> Run<'a> {
         self.log.borrow_mut().reads.insert(part);
         self.state
     }
+
+    /// A drawn delay may have any length, so one stands for all. A made-up value that gives no end
+    /// says nothing of the others.
+    fn stand_in_for(&self, delay: Delay) -> Result<Delay, ErrorKind> {
+        match take(&mut self.log.borrow_mut().is_made_up) {
+            true if length_of(delay) == f64::INFINITY => {
+                Err(ErrorKind::NeedsModel("a delay that draws or reads the clock, and never ends,"))
+            }
+            true => Ok(Delay::Whole(1)),
+            false => Ok(delay),
+        }
+    }
+
+    /// Whether a delay ever ends.
+    pub fn ends(&self, delay: Delay, kind: TriggerKind) -> Result<bool, ErrorKind> {
+        Ok(check_delay(length_of(self.stand_in_for(delay)?), kind, || 0.0)?.is_finite())
+    }
 }
 
 fn length_of(delay: Delay) -> f64 {
@@ -97,12 +94,6 @@ fn length_of(delay: Delay) -> f64 {
         Delay::Whole(units) => units as f64,
         Delay::Exact(duration) => duration.as_secs_f64(),
     }
-}
-
-/// Whether a delay ever ends. One that has been drawn is not judged, since its value is made up.
-pub(super) fn ends(delay: Delay, kind: TriggerKind, is_drawn: bool) -> Result<bool, ErrorKind> {
-    let length = length_of(delay);
-    Ok(if is_drawn { length } else { check_delay(length, kind, || 0.0)? } != f64::INFINITY)
 }
 
 pub(crate) struct CheckCx<'a, S: Scope> {
@@ -141,45 +132,43 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
         id.model == self.run.setup.tag
     }
 
-    /// Leaves the user's code if it may never end by itself.
-    fn limit_draws(&self, draws: usize) {
-        if draws >= MOST_DRAWS {
-            self.refuse::<()>("a loop that draws until it likes the result");
-            std::panic::resume_unwind(Box::new(()));
-        }
-    }
-
-    /// Gives the random word that the sample is to be made from.
-    fn sample(&self, is_clock: bool) -> u64 {
-        let number = self.run.log.borrow().samples.len();
-        self.limit_draws(number);
-        let sample = Sample { is_clock, state: self.state, is_for_timer: false };
-        self.run.log.borrow_mut().samples.push(sample);
-        match self.run.probe {
-            Probe::One(chosen, word) if chosen == number => word,
-            Probe::All(seed) => StreamKey(seed).derive(number as u64).0,
-            _ if is_clock => 0,
-            _ => StreamKey::from_seed(number as u64).0,
-        }
-    }
-
-    /// From 0 to 10⁹, with as many times in each power of ten.
     pub fn now(&self) -> f64 {
-        1e9_f64.powf(self.sample(true) as f64 / u64::MAX as f64) - 1.0
+        self.refuse("the clock, other than in a delay's own formula or in `cx.draw_delay`,")
+            .unwrap_or(0.0)
     }
 
-    pub fn time_after(&self, delay: Delay) -> Result<f64, ErrorKind> {
-        Ok(self.now() + length_of(delay))
+    pub fn time_after(&self, _: Delay) -> Result<f64, ErrorKind> {
+        Ok(self.now())
     }
 
     pub fn dice(&self, stream: &'a Stream) -> Dice<'a> {
-        stream.rig(self.sample(false));
-        Dice(stream)
+        let draw = "a draw other than `chance` and `pick`, unless in a delay's own formula or in \
+                    `cx.draw_delay`,";
+        self.refuse(draw).unwrap_or(Dice(stream))
+    }
+
+    /// Gives a value for a draw or the clock, which can only go into a delay.
+    pub fn made_up<T>(&self, value: T) -> T {
+        self.run.log.borrow_mut().is_made_up = true;
+        self.run.state.0.has_drawn_delays.set(true);
+        value
+    }
+
+    pub fn made_up_time(&self, after: Delay) -> f64 {
+        self.made_up(length_of(after))
+    }
+
+    pub fn stand_in_for(&self, delay: Delay) -> Delay {
+        self.run.stand_in_for(delay).map_err(|bad| self.fail(bad)).unwrap_or(delay)
     }
 
     fn choose(&self, of: usize) -> usize {
         let made = self.run.log.borrow().choices_made;
-        self.limit_draws(made);
+        if made >= MOST_CHOICES {
+            // The user's code may never end by itself.
+            self.refuse::<()>("a loop that draws until it likes the result");
+            std::panic::resume_unwind(Box::new(()));
+        }
         let log = &mut *self.run.log.borrow_mut();
         if made == log.choices.len() {
             log.choices.push(Choice { taken: 0, of });
@@ -273,9 +262,7 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
         to: RawAgentId,
         message: M,
     ) -> Result<(), ErrorKind> {
-        let is_drawn = self.run.log.borrow().samples.iter().any(|sample| !sample.is_for_timer);
-        self.run.log.borrow_mut().delays.push(delay);
-        if ends(delay, TriggerKind::Message, is_drawn)? {
+        if self.run.ends(delay, TriggerKind::Message)? {
             self.post(Action::SendAfter, Box::new(message), to);
         }
         Ok(())

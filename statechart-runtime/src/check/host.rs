@@ -7,7 +7,7 @@ use core::any::{Any, TypeId};
 use core::cell::RefCell;
 
 use super::command::{Action, Command, Values};
-use super::context::{CheckCx, Outputs, Role, Run, ends};
+use super::context::{CheckCx, Outputs, Role, Run};
 use super::local::{Armed, Local};
 use super::value::{Explorable, Value};
 use crate::agent::backend::Backend;
@@ -36,8 +36,6 @@ struct CheckHost<'a, C: Chart + RunsOn<A>, A: Agent> {
     outputs: Outputs<A>,
     scratch: Scratch<C, ChartData<C, A>>,
     steps: u32,
-    /// How many samples had been made when the latest piece of code began.
-    earlier_samples: usize,
 }
 
 /// Runs a step, routes its outputs, and gives the local state and the world that follow. `None` if
@@ -59,7 +57,6 @@ where
         outputs: RefCell::default(),
         scratch: Blank::BLANK,
         steps: 0,
-        earlier_samples: 0,
     };
     before.mail.iter().for_each(|mail| host.mailbox.push(mail.get::<A::Message>().clone()));
     let next = host.begin(command).ok()??;
@@ -193,7 +190,6 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
         code: impl FnOnce(&mut A, Cx<'_, A>, &mut ChartData<C, A>) -> T,
     ) -> StepResult<T> {
         let run = self.run;
-        self.earlier_samples = run.log.borrow().samples.len();
         let role = Role::Agent { outputs: &self.outputs, as_any: |agent| agent };
         let backend = Backend::Check(CheckCx { run, state, leaves: &self.local.leaves, role });
         let result = code(
@@ -224,9 +220,7 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
     }
 
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Result<(), ErrorKind> {
-        let samples = &mut self.run.log.borrow_mut().samples[self.earlier_samples..];
-        samples.iter_mut().for_each(|sample| sample.is_for_timer = true);
-        let ends = ends(delay, C::LAYOUT.trigger(trigger).kind, !samples.is_empty())?;
+        let ends = self.run.ends(delay, C::LAYOUT.trigger(trigger).kind)?;
         self.resume_timer(trigger, if ends { SOME_TIME } else { FOR_EVER });
         Ok(())
     }

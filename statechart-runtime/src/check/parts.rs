@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 
 use super::command::{Action, Command, Effects, Way};
 use super::link::{Held, Link, UnderWay};
@@ -48,6 +48,7 @@ pub(super) struct Parts<'a> {
     pub packing: Packing,
     /// An estimate of the memory that the tables of parts and steps take.
     pub bytes: usize,
+    pub has_drawn_delays: Cell<bool>,
     /// Users' code adds to them while it borrows the parts.
     payloads: RefCell<Set<Value>>,
     links: Map<(PartId, PartId), (PartId, Link)>,
@@ -55,9 +56,9 @@ pub(super) struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     pub fn new(setup: &'a Setup) -> Self {
-        let (all, packing, links) = Default::default();
+        let (all, packing, has_drawn_delays, links) = Default::default();
         let payloads = RefCell::new(setup.payloads.clone());
-        let mut parts = Self { setup, all, packing, bytes: 0, payloads, links };
+        let mut parts = Self { setup, all, packing, bytes: 0, has_drawn_delays, payloads, links };
         for member in &setup.members {
             parts.add(Kind::Agent, member.name.clone(), Value::new(Local::unstarted(member)));
         }

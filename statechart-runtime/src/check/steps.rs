@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::command::{Action, Command, Effects, Way};
+use super::context::Run;
 use super::instant::Record;
 use super::local::{Armed, Local};
 use super::memo::Memo;
@@ -13,7 +14,7 @@ use super::packing::{Numbers, PartId};
 use super::parts::Parts;
 use super::setup::Setup;
 use super::state::Unpacked;
-use super::trial::{Probed, Trial};
+use super::trial::every_way;
 use super::value::Set;
 use crate::chart::TriggerKind;
 
@@ -47,7 +48,6 @@ pub(super) struct Steps<'a> {
     pub reads: Vec<PartId>,
     pub allowed: Allowances,
     pub needed: Allowances,
-    pub probed: Probed,
     /// The agents whose charts have conditions.
     pub watchers: Vec<PartId>,
 }
@@ -59,10 +59,10 @@ impl<'a> Steps<'a> {
         let watchers: Vec<_> = setup.agents().filter(watches).collect();
         let has_signals = setup.inputs.iter().any(|input| input.0.action == Action::Fire);
         allowed.cascades |= has_signals || !watchers.is_empty();
-        let (changes, effects, reads, probed) = Default::default();
+        let (changes, effects, reads) = Default::default();
         let outcomes = vec![Outcome { part: PartId(0), changes, effects, is_taken: false }];
         let (parts, known) = (Parts::new(setup), Memo::new());
-        Self { parts, outcomes, known, reads, allowed, needed: allowed, probed, watchers }
+        Self { parts, outcomes, known, reads, allowed, needed: allowed, watchers }
     }
 
     /// Gives the places of a command's outcomes. There are none if it cannot happen in this state.
@@ -121,11 +121,12 @@ impl<'a> Steps<'a> {
         let (local, member) = (state.local(command.agent), state.0.setup.member(command.agent));
         self.needed.restarts |=
             command.action == Action::Start && local.has_completed(member.layout);
-        let (keeps_late_mail, probed) = (self.allowed.restarts, &mut self.probed);
-        let mut trial = Trial { state, command, keeps_late_mail, probed, reads: Set::default() };
-        let ways = Vec::from_iter(trial.every_way());
+        let (setup, keeps_late_mail, log) =
+            (state.0.setup, self.allowed.restarts, Default::default());
+        let run = Run { setup, state, agent: command.agent, keeps_late_mail, log };
+        let ways = Vec::from_iter(every_way(&run, command));
         self.needed.cascades |=
             !ways.iter().flat_map(|it| &it.effects.commands).all(Command::is_send);
-        (ways, trial.reads)
+        (ways, run.log.into_inner().reads)
     }
 }

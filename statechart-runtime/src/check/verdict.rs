@@ -64,8 +64,8 @@ impl Pass {
                 "only delays count at which no two moves fall on the very same time",
             ),
             (
-                !steps.probed.is_empty(),
-                "draws and the clock decide only delays, at all values tried",
+                parts.has_drawn_delays.get(),
+                "draws and the clock decide only delays, which are taken to be valid",
             ),
         ];
         let notes = notes.into_iter().filter(|note| note.0).map(|note| note.1.into());

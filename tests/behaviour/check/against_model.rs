@@ -38,7 +38,7 @@ impl Player {
                 0 | 1 => cx.world_mut().is_lit ^= true,
                 2 | 3 => cx.send(next, self.mark),
                 4 => cx.send(cx.pick::<Player>().unwrap(), cx.world().is_lit),
-                5 => cx.send_after(cx.exponential(1.0), next, true),
+                5 => cx.send_after(cx.draw_delay(|cx| cx.exponential(1.0)), next, true),
                 6 => cx.send(cx.me(), false),
                 7 => cx.emit(!self.mark),
                 8 => cx.fire(ALARM),
@@ -83,7 +83,8 @@ statechart! {
 
 fn route(cx: &mut Cx<Outside<Board>>, from: AgentId<Player>, output: bool) {
     if cx.chance(0.7) {
-        cx.send_after(cx.uniform(0.1, 1.0), cx.agent(from).unwrap().next.unwrap(), output);
+        let delay = cx.draw_delay(|cx| cx.uniform(0.1, 1.0));
+        cx.send_after(delay, cx.agent(from).unwrap().next.unwrap(), output);
     }
 }
 

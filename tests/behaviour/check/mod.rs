@@ -8,6 +8,7 @@ mod election;
 mod philosophers;
 
 mod against_model;
+mod delays;
 mod failures;
 mod known_answers;
 mod links;

@@ -12,6 +12,18 @@ struct Subject(bool);
 
 impl AgentResource for Subject {}
 
+impl Subject {
+    /// It has the name of a method of numbers.
+    fn round(&mut self, delay: f64) -> f64 {
+        self.0 = delay == 0.25;
+        delay
+    }
+
+    fn backoff(&mut self, cx: &Cx<Self>) -> f64 {
+        self.round(cx.uniform(0.0, 1.0))
+    }
+}
+
 statechart! {
     chart Trying for Subject {
         initial Ready;
@@ -48,6 +60,27 @@ statechart! {
                 cx.send_after(24.0 - cx.now() % 24.0, cx.me(), "");
             }
             onMessage("kept timeout") => Remembering;
+            onMessage("narrow") {
+                let delay = cx.uniform(0.0, 1.0);
+                self.0 = (0.3..0.3 + 1e-12).contains(&delay);
+                cx.send_after(delay, cx.me(), "");
+            }
+            onMessage("narrow within") {
+                cx.send_after({ let it = cx.uniform(0.0, 1.0); self.0 = it == 0.25; it }, cx.me(), "");
+            }
+            onMessage("narrow branch") {
+                cx.send_after(if cx.now() == 0.25 { self.0 = true; 1.0 } else { 2.0 }, cx.me(), "");
+            }
+            onMessage("narrow argument") { cx.send_after(self.round(cx.uniform(0.0, 1.0)), cx.me(), ""); }
+            onMessage("narrow message") {
+                cx.send_after(cx.exponential(1.0), cx.me(), if cx.now() == 0.25 { "!" } else { "" });
+            }
+            onMessage("narrow method") => BackingOff;
+            onMessage("time after") { self.0 = cx.time_after(1.0) == 1.25; }
+            onMessage("never at first") {
+                cx.send_after(cx.draw_delay(|cx| (cx.now() > 9.0).then_some(1.0)), cx.me(), "");
+            }
+            onMessage("endless at first") { cx.send_after(1.0 / cx.now(), cx.me(), ""); }
             onMessage("loop") { while cx.chance(0.5) {} }
             onMessage("many ways") { for _ in 0..17 { cx.chance(0.5); } }
             onMessage("spawn") { cx.spawn(Subject(false), None); }
@@ -60,6 +93,7 @@ statechart! {
             onMessage("await") => Awaiting;
         }
         state Remembering { onTimeout({ self.0 = cx.now() > 100.0; 1.0 }) => Ready; }
+        state BackingOff { onTimeout(self.backoff(cx)) => Ready; }
         state Seizing { seize(cx.me()) { self.0 = true; } }
         state Awaiting { onAwait(() = std::future::ready(())) => Ready; }
     }
@@ -79,6 +113,15 @@ fn each_call_that_cannot_be_explored_is_refused_with_the_way_to_it() {
         ("chance if late", draw),
         ("lunch", "Ready: the clock"),
         ("kept timeout", "Remembering: the clock"),
+        ("narrow", draw),
+        ("narrow within", draw),
+        ("narrow branch", "the clock"),
+        ("narrow argument", draw),
+        ("narrow message", "the clock"),
+        ("narrow method", "BackingOff: a draw"),
+        ("time after", "the clock"),
+        ("never at first", "never ends"),
+        ("endless at first", "never ends"),
         ("loop", "a loop that draws"),
         ("many ways", "more than 65,536 ways"),
         ("spawn", "`spawn`"),
