@@ -10,6 +10,7 @@ mod philosophers;
 mod against_model;
 mod delays;
 mod failures;
+mod features;
 mod known_answers;
 mod links;
 mod moves;
