@@ -51,11 +51,10 @@ pub(super) struct Follower {
     pub ends: Ordered<Change, Option<usize>>,
     /// The last record of the order that is being followed, or that has failed.
     pub last: Option<usize>,
-    now: Instant,
     /// What can be next in that order.
     choices: Vec<Record>,
     /// The orders that are still to be followed, each with its last record and its next.
-    forks: Vec<(Instant, Option<usize>, Record)>,
+    open: Vec<(Instant, Option<usize>, Record)>,
     /// Those of all orders, each with the one before it.
     records: Vec<(Record, Option<usize>)>,
     /// Where they have been, so that orders which meet are followed once.
@@ -70,29 +69,20 @@ impl Follower {
         start: &Numbers,
         part: PartId,
     ) -> Result<(), Fault> {
-        let queue = [Command::new(Action::Begin, 0, part)].into();
-        self.now = Instant { state: start.clone(), queue, ..Instant::default() };
         self.last = None;
         self.ends.clear();
-        self.forks.clear();
+        self.open.clear();
         self.records.clear();
         self.seen.clear();
-        loop {
-            self.list_choices(steps);
-            let others = self.choices.iter().skip(1).rev();
-            self.forks.extend(others.map(|&other| (self.now.clone(), self.last, other)));
-            let mut next = self.choices.first().copied();
-            if next.is_none() && self.now.queue.is_empty() && self.now.pace != Pace::AtOnce {
-                self.note_taken(steps);
-                if let Some(change) = steps.parts.packing.change(start, &self.now.state) {
-                    self.ends.entry(change).or_insert(self.last);
-                }
-            }
-            while !next.map_or(Ok(false), |next| self.take(steps, next))? {
-                let Some((fork, last, first)) = self.forks.pop() else { return Ok(()) };
-                (self.now, self.last, next) = (fork, last, Some(first));
+        let queue = [Command::new(Action::Begin, 0, part)].into();
+        self.branch(steps, start, Instant { state: start.clone(), queue, ..Instant::default() });
+        while let Some((mut now, last, next)) = self.open.pop() {
+            self.last = last;
+            if self.take(steps, &mut now, next)? {
+                self.branch(steps, start, now);
             }
         }
+        Ok(())
     }
 
     /// A record, and all before it.
@@ -105,10 +95,11 @@ impl Follower {
         self.backwards(self.last).for_each(|(_, outcome)| steps.outcomes[outcome].is_taken = true);
     }
 
-    /// The first command is next, except that the listeners of a signal hear it in any order. After
-    /// the last, any condition that holds is.
-    fn list_choices(&mut self, steps: &mut Steps<'_>) {
-        let Self { now: Instant { state, queue, .. }, choices, .. } = self;
+    /// Opens an order for each thing that can be next, or ends the move. The first command is next,
+    /// except that the listeners of a signal hear it in any order. After the last, any condition
+    /// that holds is.
+    fn branch(&mut self, steps: &mut Steps<'_>, start: &Numbers, now: Instant) {
+        let (Instant { state, queue, .. }, choices) = (&now, &mut self.choices);
         choices.clear();
         let listeners = queue.iter().take_while(|it| it.action == Action::Hear).count();
         for &command in queue.iter().take(listeners.max(1)) {
@@ -117,13 +108,27 @@ impl Follower {
         if queue.is_empty() {
             choices.extend(steps.holding(state));
         }
+        if let [first, ref others @ ..] = choices[..] {
+            self.open.extend(others.iter().rev().map(|&other| (now.clone(), self.last, other)));
+            self.open.push((now, self.last, first));
+        } else if queue.is_empty() && now.pace != Pace::AtOnce {
+            self.note_taken(steps);
+            if let Some(change) = steps.parts.packing.change(start, state) {
+                self.ends.entry(change).or_insert(self.last);
+            }
+        }
     }
 
     /// Gives `false` if the order goes no further.
-    fn take(&mut self, steps: &mut Steps<'_>, record: Record) -> Result<bool, Fault> {
-        let (now, command, outcome) = (&mut self.now, record.0, &steps.outcomes[record.1]);
+    fn take(
+        &mut self,
+        steps: &mut Steps<'_>,
+        now: &mut Instant,
+        record: Record,
+    ) -> Result<bool, Fault> {
+        let (command, outcome) = (record.0, &steps.outcomes[record.1]);
         if command.action == Action::Send && now.pace == Pace::Open && steps.allowed.cascades {
-            self.forks.push((Instant { pace: Pace::AtOnce, ..now.clone() }, self.last, record));
+            self.open.push((Instant { pace: Pace::AtOnce, ..now.clone() }, self.last, record));
             now.pace = Pace::Later;
         }
         self.records.push((record, self.last.replace(self.records.len())));
@@ -144,24 +149,26 @@ impl Follower {
             let text = "the steps of one move can come in too many orders";
             return Err(Fault::new(FailureKind::NotFinished, text));
         } else if command.action == Action::Fire {
-            self.call_listeners(steps, command);
-        } else if is_at_once && command.is_send() && !self.deliver_at_once(steps, command) {
+            now.call_listeners(steps, command);
+        } else if is_at_once && command.is_send() && !now.deliver_at_once(steps, command) {
             return Ok(false);
         }
-        let is_new = self.records.len() < FEW_COMMANDS || self.seen.insert(self.now.clone());
+        let is_new = self.records.len() < FEW_COMMANDS || self.seen.insert(now.clone());
         if !is_new {
             self.note_taken(steps);
         }
         Ok(is_new)
     }
+}
 
+impl Instant {
     fn call_listeners(&mut self, Steps { parts, reads, .. }: &mut Steps<'_>, fire: Command) {
         let listening = Armed::Signal(parts.payload(fire.subject).get::<Signal>().key());
         for agent in parts.setup.agents().rev() {
             reads.push(agent);
-            let local = Unpacked(parts, &self.now.state).local(agent);
+            let local = Unpacked(parts, &self.state).local(agent);
             if local.commands(agent, listening).next().is_some() {
-                self.now.queue.push_front(Command { action: Action::Hear, agent, ..fire });
+                self.queue.push_front(Command { action: Action::Hear, agent, ..fire });
             }
         }
     }
@@ -169,7 +176,7 @@ impl Follower {
     /// Makes a message that has just been sent the next step, unless its delay or its link holds it
     /// back. Gives `false` if more wait for their turn than their link has room for.
     fn deliver_at_once(&mut self, steps: &mut Steps<'_>, send: Command) -> bool {
-        let Instant { state, queue, pace, steps: count } = &mut self.now;
+        let Self { state, queue, pace, steps: count } = self;
         let (part, link) = steps.parts.link_of(send);
         let waiting = queue.iter().filter(|it| (it.from, it.agent) == (send.from, send.agent));
         if waiting.filter(|it| it.is_send()).count() >= link.capacity {
