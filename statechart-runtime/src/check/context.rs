@@ -8,6 +8,7 @@ use core::cell::RefCell;
 use core::mem::take;
 
 use super::command::{Action, Command, Effects};
+use super::local::Armed;
 use super::packing::PartId;
 use super::setup::{Member, Setup};
 use super::state::Unpacked;
@@ -39,6 +40,7 @@ pub(super) struct Log {
     pub choices_made: usize,
     /// The delay that is being worked out rests on a value that has been made up.
     pub is_made_up: bool,
+    pub has_zero_timeout: bool,
     pub effects: Effects,
 }
 
@@ -81,9 +83,30 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Whether a delay ever ends.
-    pub fn ends(&self, delay: Delay, kind: TriggerKind) -> Result<bool, ErrorKind> {
-        Ok(check_delay(length_of(self.stand_in_for(delay)?), kind, || 0.0)?.is_finite())
+    /// How a delay arms a timer. A timeout of zero is tried both as that and as any other length.
+    pub fn timer(&self, delay: Delay, kind: TriggerKind) -> Result<Armed, ErrorKind> {
+        let length = check_delay(length_of(self.stand_in_for(delay)?), kind, || 0.0)?;
+        if length == 0.0 && kind == TriggerKind::Timeout && self.choose(StateId::ROOT, 2) == 0 {
+            self.log.borrow_mut().has_zero_timeout = true;
+            return Ok(Armed::Due);
+        }
+        Ok(if length.is_finite() { Armed::Timer } else { Armed::Idle })
+    }
+
+    /// One of so many ways, for code in `state`.
+    fn choose(&self, state: StateId, of: usize) -> usize {
+        let made = self.log.borrow().choices_made;
+        if made >= MOST_CHOICES {
+            // The user's code may never end by itself.
+            self.fail(state, ErrorKind::NeedsModel("a loop that draws until it likes the result"));
+            std::panic::resume_unwind(Box::new(()));
+        }
+        let log = &mut *self.log.borrow_mut();
+        if made == log.choices.len() {
+            log.choices.push(Choice { taken: 0, of });
+        }
+        log.choices_made += 1;
+        log.choices[made].taken.min(of - 1)
     }
 }
 
@@ -162,24 +185,9 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
         self.run.stand_in_for(delay).map_err(|bad| self.fail(bad)).unwrap_or(delay)
     }
 
-    fn choose(&self, of: usize) -> usize {
-        let made = self.run.log.borrow().choices_made;
-        if made >= MOST_CHOICES {
-            // The user's code may never end by itself.
-            self.refuse::<()>("a loop that draws until it likes the result");
-            std::panic::resume_unwind(Box::new(()));
-        }
-        let log = &mut *self.run.log.borrow_mut();
-        if made == log.choices.len() {
-            log.choices.push(Choice { taken: 0, of });
-        }
-        log.choices_made += 1;
-        log.choices[made].taken.min(of - 1)
-    }
-
     pub fn chance(&self, probability: f64) -> bool {
         if 0.0 < probability && probability < 1.0 {
-            return self.choose(2) == 1;
+            return self.run.choose(self.state, 2) == 1;
         }
         Dice(&Stream::unused()).chance(probability, |bad| self.fail(bad))
     }
@@ -194,7 +202,7 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
 
     pub fn pick<B: Agent>(&self, with_own: bool) -> Option<AgentId<B>> {
         let all = self.all(with_own);
-        (!all.is_empty()).then(|| all[self.choose(all.len())])
+        (!all.is_empty()).then(|| all[self.run.choose(self.state, all.len())])
     }
 
     pub fn note_world_borrowed(&self, _is_mutable: bool) {
@@ -262,7 +270,7 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
         to: RawAgentId,
         message: M,
     ) -> Result<(), ErrorKind> {
-        if self.run.ends(delay, TriggerKind::Message)? {
+        if self.run.timer(delay, TriggerKind::Message)? != Armed::Idle {
             self.post(Action::SendAfter, Box::new(message), to);
         }
         Ok(())

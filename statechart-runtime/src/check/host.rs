@@ -116,9 +116,8 @@ impl<C: Chart + RunsOn<A>, A: Agent<Message: Clone>> CheckHost<'_, C, A> {
     }
 }
 
-/// What a `#[resume]` timeout has left, which is only ever some time or for ever.
-const SOME_TIME: u64 = 1;
-const FOR_EVER: u64 = 2;
+/// All that a `#[resume]` timeout can have left. Its memo has the place here, counted from 1.
+const TIME_LEFT: [Armed; 3] = [Armed::Timer, Armed::Idle, Armed::Due];
 
 impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
     type Agent = A;
@@ -220,17 +219,17 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
     }
 
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Result<(), ErrorKind> {
-        let ends = self.run.ends(delay, C::LAYOUT.trigger(trigger).kind)?;
-        self.resume_timer(trigger, if ends { SOME_TIME } else { FOR_EVER });
+        self.local.arm(trigger, self.run.timer(delay, C::LAYOUT.trigger(trigger).kind)?);
         Ok(())
     }
 
     fn stop_timer(&mut self, trigger: TriggerId) -> Option<u64> {
-        self.local.disarm(trigger).map(|how| if how == Armed::Idle { FOR_EVER } else { SOME_TIME })
+        let how = self.local.disarm(trigger)?;
+        TIME_LEFT.iter().position(|&left| left == how).map(|place| place as u64 + 1)
     }
 
     fn resume_timer(&mut self, trigger: TriggerId, left: u64) {
-        self.local.arm(trigger, if left == FOR_EVER { Armed::Idle } else { Armed::Timer });
+        self.local.arm(trigger, TIME_LEFT[left as usize - 1]);
     }
 
     fn listen(&mut self, trigger: TriggerId, signal: Signal) {

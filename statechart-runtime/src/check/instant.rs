@@ -96,8 +96,8 @@ impl Follower {
     }
 
     /// Opens an order for each thing that can be next, or ends the move. The first command is next,
-    /// except that the listeners of a signal hear it in any order. After the last, any condition
-    /// that holds is.
+    /// except that the listeners of a signal hear it in any order. After the last, any timeout of
+    /// zero is, and then any condition that holds.
     fn branch(&mut self, steps: &mut Steps<'_>, start: &Numbers, now: Instant) {
         let (Instant { state, queue, .. }, choices) = (&now, &mut self.choices);
         choices.clear();

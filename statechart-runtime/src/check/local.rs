@@ -33,6 +33,8 @@ pub(super) enum Armed {
     Timer,
     /// A timer whose delay never ends.
     Idle,
+    /// A timeout of zero, which fires before the move ends.
+    Due,
     Condition,
     Signal(SignalKey),
 }

@@ -15,7 +15,7 @@ const MOST_BYTES: usize = 16_000_000;
 pub(super) struct Moves {
     pub follower: Follower,
     /// What the moves that begin with a part do. Most depend on two or three parts, and so come up
-    /// again and again. There is none if agents have conditions, since every move reads those.
+    /// again and again. There is none if there are watchers, since every move reads those.
     pub known: Option<Memo<(), Vec<Change>>>,
 }
 

@@ -36,6 +36,8 @@ pub(super) struct Allowances {
     pub restarts: bool,
     /// A step may lead to others in the same move, which a message without delay could overtake.
     pub cascades: bool,
+    /// A timeout may be zero, so that each move has to look for those that are due.
+    pub zero_timeouts: bool,
 }
 
 pub(super) struct Steps<'a> {
@@ -48,7 +50,7 @@ pub(super) struct Steps<'a> {
     pub reads: Vec<PartId>,
     pub allowed: Allowances,
     pub needed: Allowances,
-    /// The agents whose charts have conditions.
+    /// The agents that may have a condition, or a timeout that is due.
     pub watchers: Vec<PartId>,
 }
 
@@ -56,7 +58,8 @@ impl<'a> Steps<'a> {
     pub fn new(setup: &'a Setup, mut allowed: Allowances) -> Self {
         let kinds = |agent| setup.member(agent).layout.triggers.iter().map(|it| it.kind);
         let watches = |&agent: &_| kinds(agent).any(|kind| kind == TriggerKind::Condition);
-        let watchers: Vec<_> = setup.agents().filter(watches).collect();
+        let watchers = setup.agents().filter(|it| allowed.zero_timeouts || watches(it));
+        let watchers = Vec::from_iter(watchers);
         let has_signals = setup.inputs.iter().any(|input| input.0.action == Action::Fire);
         allowed.cascades |= has_signals || !watchers.is_empty();
         let (changes, effects, reads) = Default::default();
@@ -84,17 +87,22 @@ impl<'a> Steps<'a> {
         }
     }
 
-    /// Every way that an armed condition can run.
+    /// Every way that a timeout which is due can run, or if there is none, a condition.
     pub fn holding(&mut self, state: &Numbers) -> Vec<Record> {
-        let mut holding = Vec::new();
+        let due = self.allowed.zero_timeouts.then(|| self.firings(state, Armed::Due));
+        due.filter(|due| !due.is_empty()).unwrap_or_else(|| self.firings(state, Armed::Condition))
+    }
+
+    fn firings(&mut self, state: &Numbers, how: Armed) -> Vec<Record> {
+        let mut firings = Vec::new();
         for place in 0..self.watchers.len() {
             let agent = self.watchers[place];
             let local = self.parts.value(agent, state.get(agent)).clone();
-            for condition in local.get::<Local>().commands(agent, Armed::Condition) {
-                holding.extend(self.find(state, condition).map(|outcome| (condition, outcome)));
+            for trigger in local.get::<Local>().commands(agent, how) {
+                firings.extend(self.find(state, trigger).map(|outcome| (trigger, outcome)));
             }
         }
-        holding
+        firings
     }
 
     /// Adds a command's outcomes, and gives the other parts that they depend on.
@@ -127,6 +135,8 @@ impl<'a> Steps<'a> {
         let ways = Vec::from_iter(every_way(&run, command));
         self.needed.cascades |=
             !ways.iter().flat_map(|it| &it.effects.commands).all(Command::is_send);
-        (ways, run.log.into_inner().reads)
+        let log = run.log.into_inner();
+        self.needed.zero_timeouts |= log.has_zero_timeout;
+        (ways, log.reads)
     }
 }

@@ -8,7 +8,7 @@ use statechart::prelude::*;
 use super::values;
 
 const ALARM: Signal = Signal::new("alarm");
-const BLOCKS: usize = 7;
+const BLOCKS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Board {
@@ -62,7 +62,10 @@ statechart! {
             state Hand {
                 initial Left;
                 state Left { onTimeout(cx.exponential(1.0)) { if self.act(cx, 1) { transitionTo(Right) } } }
-                state Right { onMessage(true) { if self.act(cx, 2) { transitionTo(Left) } } }
+                state Right {
+                    onMessage(true) { if self.act(cx, 2) { transitionTo(Left) } }
+                    #[resume] onTimeout(self.mark.then_some(0)) { self.act(cx, 7); }
+                }
             }
             state Eye {
                 initial Shut;

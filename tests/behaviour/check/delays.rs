@@ -1,14 +1,14 @@
-//! The draws and readings of the clock that a check allows.
+//! The delays that a check allows: drawn, read from the clock, or of no time.
 
 use std::time::Duration;
 
 use statechart::DrawnDelay;
-use statechart::check::Times;
+use statechart::check::{Check, FailureKind, Link, Times};
 use statechart::prelude::*;
 use statechart::rand::RngExt;
 use statechart::rand_distr::Normal;
 
-use super::{check, values};
+use super::{check, failure, values};
 
 #[derive(Agent, Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[agent(message = Option<u8>)]
@@ -84,4 +84,58 @@ fn draw_delay_gives_a_model_the_draws_that_cx_would() {
             cx.time_after(cx.draw_delay(|cx| cx.now() + cx.exponential(1.0) + cx.uniform(0.0, 1.0)))
         }),
     );
+}
+
+#[derive(Agent, Clone, Debug, PartialEq, Eq, Hash)]
+struct Caller {
+    backoff: u8,
+}
+
+statechart! {
+    chart Retry for Caller {
+        initial Waiting;
+        state Waiting {
+            onTimeout(self.backoff) { self.backoff = (2 * self.backoff).min(8); transitionTo(reenter(Waiting)); }
+        }
+    }
+}
+
+#[test]
+fn a_loop_of_timeouts_that_come_out_as_zero_is_an_endless_instant() {
+    let retrying = |backoff| {
+        let mut check = check();
+        check.add::<Retry>(Caller { backoff });
+        check.accept_end(|_| true);
+        check
+    };
+    assert_eq!(retrying(1).run().unwrap().states(), 4);
+    assert_eq!(failure(&retrying(0)).0, FailureKind::EndlessInstant);
+}
+
+#[derive(Agent, Clone, Debug, PartialEq, Eq, Hash)]
+#[agent(world = String)]
+struct Flasher(u8);
+
+statechart! {
+    chart Flash for Flasher {
+        initial Lit;
+        state Lit {
+            onTimeout(self.0) { cx.world_mut().push('t'); }
+            onCondition(!cx.world().contains('c')) { cx.world_mut().push('c'); }
+        }
+    }
+}
+
+#[test]
+fn a_timeout_of_zero_may_come_before_a_condition_as_in_a_model() {
+    let orders = |delay| {
+        let mut model = Model::new(String::new());
+        model.add(Flasher(delay), Flash::CHART);
+        model.run().unwrap();
+        let mut check = Check::new(String::new(), Link::any_order(1));
+        check.add::<Flash>(Flasher(delay));
+        (model.world().clone(), values(check, |state| state.world().clone()).join(" "))
+    };
+    assert_eq!(orders(1), ("ct".into(), "c ct".into()));
+    assert_eq!(orders(0), ("tc".into(), "c ct tc".into()));
 }
