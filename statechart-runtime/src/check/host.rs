@@ -11,7 +11,7 @@ use super::context::{CheckCx, Outputs, Role, Run};
 use super::local::{Armed, Local};
 use super::value::{Explorable, Value};
 use crate::agent::backend::Backend;
-use crate::agent::code::{ChartData, Claim, Leaves, RunsOn};
+use crate::agent::code::{ChartData, Leaves, RunsOn};
 use crate::agent::data::StateData;
 use crate::agent::event::TraceEvent;
 use crate::agent::future::Awaited;
@@ -142,10 +142,6 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
         leaves
     }
 
-    fn activate(&mut self, state: StateId) {
-        self.deactivate(state, state);
-    }
-
     fn deactivate(&mut self, state: StateId, leaf: StateId) {
         self.local.leaves[usize::from(C::LAYOUT.state(state).lane)] = leaf;
     }
@@ -245,9 +241,6 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
         self.local.arm(trigger, if is_rate { Armed::Timer } else { Armed::Condition });
     }
 
-    /// `seize` has already been refused.
-    fn hold(&mut self, _: TriggerId, _: Claim) {}
-
     fn begin_await(&mut self, _: TriggerId, _: Awaited) -> Result<(), ErrorKind> {
         Err(ErrorKind::NeedsModel("`onAwait`"))
     }
@@ -272,8 +265,6 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
         #[cfg(feature = "tracing")]
         log::exit_request(0.0, &self.run.member().name, C::LAYOUT, _requested, _in_flight);
     }
-
-    fn completed(&mut self) {}
 
     fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
         code(self)

@@ -137,7 +137,10 @@ pub(crate) trait Host: Sized {
     fn scratch(&mut self) -> &mut Scratch<Self::Chart, DataOf<Self>>;
     fn leaves(&self) -> LeavesOf<Self>;
     /// A state has become active, and is the leaf of its lane for now.
-    fn activate(&mut self, state: StateId);
+    #[inlined]
+    fn activate(&mut self, state: StateId) {
+        self.deactivate(state, state);
+    }
     /// A state has ceased to be active, and its lane now has this leaf.
     fn deactivate(&mut self, state: StateId, leaf: StateId);
     fn remembered(&self, slot: usize) -> StateId;
@@ -174,8 +177,10 @@ pub(crate) trait Host: Sized {
     fn listens(&self, trigger: TriggerId, signal: crate::chart::SignalKey) -> bool;
     /// Arms a condition or a rate, or asks for the next firing of a rate that is armed.
     fn watch(&mut self, trigger: TriggerId);
-    /// Keeps the request of a `seize`, whose timer is to fall due on the grant.
-    fn hold(&mut self, trigger: TriggerId, claim: Claim);
+    /// Keeps the request of a `seize`, whose timer is to fall due on the grant. Where there are no
+    /// resources, the `seize` has already failed.
+    #[inlined]
+    fn hold(&mut self, _: TriggerId, _: Claim) {}
     /// Why the timer of a `seize` has fallen due.
     fn tenure(&self, _: TriggerId) -> Tenure {
         Tenure::Fresh
@@ -194,7 +199,8 @@ pub(crate) trait Host: Sized {
     fn notify(&mut self, event: TraceEvent);
     fn warn_of_exit_request(&mut self, requested: EdgeId, in_flight: StateId);
     /// `onCompletion` has run.
-    fn completed(&mut self);
+    #[inlined]
+    fn completed(&mut self) {}
 
     /// Calls code that is not inlined. In a release build the host hands it a copy of itself, which
     /// lets the compiler keep the original in registers. With regions that is too much to copy.

@@ -14,7 +14,7 @@ use super::context::{MachineCx, Outbox};
 use super::state::{Awaited, MachineState, Subscription, next_sequence};
 use super::world::{AnyWorld, WorldCell};
 use crate::agent::backend::Backend;
-use crate::agent::code::{ChartData, Claim, Leaves, RunsOn};
+use crate::agent::code::{ChartData, Leaves, RunsOn};
 use crate::agent::event::TraceEvent;
 #[cfg(feature = "alloc")]
 use crate::agent::future::{self, StoredFuture};
@@ -168,10 +168,6 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
         self.state().leaves
     }
 
-    fn activate(&mut self, state: StateId) {
-        self.deactivate(state, state);
-    }
-
     fn deactivate(&mut self, state: StateId, leaf: StateId) {
         let lane = if Self::SHAPE.has_regions { C::LAYOUT.state(state).lane.into() } else { 0 };
         self.state_mut().leaves.lanes_mut()[lane] = leaf;
@@ -318,9 +314,6 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
         self.subscribe(trigger, awaited);
     }
 
-    /// `seize` has already failed, since a machine has no resources.
-    fn hold(&mut self, _: TriggerId, _: Claim) {}
-
     #[cfg(feature = "alloc")]
     fn begin_await(&mut self, trigger: TriggerId, it: future::Awaited) -> Result<(), ErrorKind> {
         let slot = usize::from(C::LAYOUT.trigger(trigger).subscription);
@@ -361,8 +354,6 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent, const NOTIFIES: bool> Host
             log::exit_request(time, &agent, C::LAYOUT, _requested, _in_flight);
         }
     }
-
-    fn completed(&mut self) {}
 
     fn out_of_line<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
         if const { SMALL_CODE || cfg!(debug_assertions) || Self::SHAPE.has_regions } {
