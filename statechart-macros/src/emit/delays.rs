@@ -72,6 +72,7 @@ fn mark(delay: &mut Expr) -> bool {
         Expr::Call(it) => {
             let Expr::Path(function) = &*it.func else { return false };
             function.path.segments.last().is_some_and(|last| is_among(&last.ident, WRAPPERS))
+                && it.args.len() == 1
                 && mark_all(&mut it.args)
         }
         Expr::MethodCall(it) => mark_method(it),
@@ -91,6 +92,9 @@ fn mark_method(call: &mut ExprMethodCall) -> bool {
     } else if is_among(method, FORMULAS) {
         // A receiver that is not drawn may be the user's, with a method of the same name.
         mark(receiver).then(|| mark_all(args)).is_some()
+    } else if matches!(&**receiver, Expr::Path(it) if it.path.is_ident("self")) {
+        // The agent's methods are the user's, whatever their names.
+        false
     } else if let Some(Expr::Closure(lazy)) = args.first_mut() {
         method == "then" && mark(&mut lazy.body)
     } else {

@@ -65,7 +65,7 @@ impl Pass {
             ),
             (
                 parts.has_drawn_delays.get(),
-                "draws and the clock decide only delays, which are taken to be valid",
+                "draws and the clock decide only delays, which are taken to be valid and to end",
             ),
         ];
         let notes = notes.into_iter().filter(|note| note.0).map(|note| note.1.into());

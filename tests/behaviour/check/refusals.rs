@@ -19,6 +19,16 @@ impl Subject {
         delay
     }
 
+    /// It has the name of a method of durations.
+    fn mul_f64(&mut self, factor: f64) -> f64 {
+        self.round(factor)
+    }
+
+    /// It has the name of a function that makes a duration.
+    fn from_secs(subject: &mut Self, seconds: f64) -> f64 {
+        subject.round(seconds)
+    }
+
     fn backoff(&mut self, cx: &Cx<Self>) -> f64 {
         self.round(cx.uniform(0.0, 1.0))
     }
@@ -72,6 +82,8 @@ statechart! {
                 cx.send_after(if cx.now() == 0.25 { self.0 = true; 1.0 } else { 2.0 }, cx.me(), "");
             }
             onMessage("narrow argument") { cx.send_after(self.round(cx.uniform(0.0, 1.0)), cx.me(), ""); }
+            onMessage("narrow factor") { cx.send_after(self.mul_f64(cx.uniform(0.0, 1.0)), cx.me(), ""); }
+            onMessage("narrow function") { cx.send_after(Subject::from_secs(self, cx.now()), cx.me(), ""); }
             onMessage("narrow message") {
                 cx.send_after(cx.exponential(1.0), cx.me(), if cx.now() == 0.25 { "!" } else { "" });
             }
@@ -117,6 +129,8 @@ fn each_call_that_cannot_be_explored_is_refused_with_the_way_to_it() {
         ("narrow within", draw),
         ("narrow branch", "the clock"),
         ("narrow argument", draw),
+        ("narrow factor", draw),
+        ("narrow function", "the clock"),
         ("narrow message", "the clock"),
         ("narrow method", "BackingOff: a draw"),
         ("time after", "the clock"),
