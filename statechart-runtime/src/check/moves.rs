@@ -28,8 +28,7 @@ impl Moves {
         mut tell: impl FnMut(&Change, &Follower),
     ) -> Result<(), Fault> {
         let (Self { follower, known }, setup) = (self, steps.parts.setup);
-        let under_way = || Unpacked(&steps.parts, state).under_way(|from, to| from != to);
-        let timers_wait = setup.timers_wait && under_way().any(|message| !message.has_arrived);
+        let timers_wait = Unpacked(&steps.parts, state).holds_timers_back();
         let (world, all) = (setup.members.len(), steps.parts.all.len());
         let parts = match state.get(PartId(0)) {
             // The charts have yet to start, which is the world's move.

@@ -33,8 +33,14 @@ impl<'a> Unpacked<'a> {
         member.chart == chart && member.layout.is_active(&self.local(agent).leaves, state)
     }
 
+    /// Whether timers have to wait for a message that has not been delivered once.
+    #[inline]
+    pub fn holds_timers_back(self) -> bool {
+        self.0.setup.timers_wait && self.under_way(|from, to| from != to).any(|it| !it.has_arrived)
+    }
+
     /// The messages on the links whose sender and receiver pass a test.
-    pub fn under_way(
+    fn under_way(
         self,
         test: impl Fn(PartId, PartId) -> bool,
     ) -> impl Iterator<Item = &'a UnderWay> {

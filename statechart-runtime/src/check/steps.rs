@@ -89,7 +89,9 @@ impl<'a> Steps<'a> {
 
     /// Every way that a timeout which is due can run, or if there is none, a condition.
     pub fn holding(&mut self, state: &Numbers) -> Vec<Record> {
-        let due = self.allowed.zero_timeouts.then(|| self.firings(state, Armed::Due));
+        let may_be_due =
+            self.allowed.zero_timeouts && !Unpacked(&self.parts, state).holds_timers_back();
+        let due = may_be_due.then(|| self.firings(state, Armed::Due));
         due.filter(|due| !due.is_empty()).unwrap_or_else(|| self.firings(state, Armed::Condition))
     }
 

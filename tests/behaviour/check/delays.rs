@@ -139,3 +139,32 @@ fn a_timeout_of_zero_may_come_before_a_condition_as_in_a_model() {
     assert_eq!(orders(1), ("ct".into(), "c ct".into()));
     assert_eq!(orders(0), ("tc".into(), "c ct tc".into()));
 }
+
+#[derive(Agent, Clone, Debug, PartialEq, Eq, Hash)]
+struct Waker(AgentId<Sleeper>, u8);
+
+statechart! {
+    chart Wake for Waker {
+        initial Calling;
+        state Calling {
+            onEntry { cx.send(self.0, None); }
+            onTimeout(self.1) => Gone;
+        }
+        final Gone;
+    }
+}
+
+#[test]
+fn a_timeout_of_zero_waits_for_messages_if_timers_do() {
+    for timers_wait in [false, true] {
+        let mut check = check();
+        let sleeper = check.add::<Sleep>(Sleeper::default());
+        let waker = check.add::<Wake>(Waker(sleeper, 0));
+        if timers_wait {
+            check.timers_wait_for_messages();
+        }
+        let seen = values(check, move |it| (it.is_running(waker), it.agent(sleeper).has_woken));
+        assert_eq!(seen.contains(&(false, false)), !timers_wait);
+        assert!(seen.contains(&(false, true)));
+    }
+}
