@@ -9,7 +9,7 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::MachineAgent;
 
 /// An agent type's position among those of its model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TypeIndex(pub u16);
 
 /// Where an agent is stored in its model. A despawned agent's slot is used again.

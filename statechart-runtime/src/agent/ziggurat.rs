@@ -12,21 +12,29 @@ const LAYERS: usize = 256;
 const TAIL: f64 = 7.697_117_470_131_05;
 const AREA: f64 = 0.003_949_659_822_581_557;
 
-/// The width of each layer from the bottom up, and the height of its floor.
-const TABLES: ([f64; LAYERS + 1], [f64; LAYERS + 1]) = {
-    let (mut widths, mut floors) = ([0.0; LAYERS + 1], [1.0; LAYERS + 1]);
+/// Of each layer, from the bottom up. One address serves all the tables.
+struct Tables {
+    widths: [f64; LAYERS + 1],
+    /// Each width over 2^53, which spares a draw one multiplication.
+    steps: [f64; LAYERS],
+    floors: [f64; LAYERS + 1],
+}
+
+static TABLES: Tables = {
+    let (mut widths, mut steps, mut floors) = ([0.0; LAYERS + 1], [0.0; LAYERS], [1.0; LAYERS + 1]);
     (widths[0], floors[0]) = (TAIL + 1.0, 0.0);
     (widths[1], floors[1]) = (TAIL, AREA / (TAIL + 1.0));
-    let mut layer = 2;
+    let mut layer = 0;
     while layer < LAYERS {
-        floors[layer] = floors[layer - 1] + AREA / widths[layer - 1];
-        widths[layer] = -ln(floors[layer]);
+        if layer >= 2 {
+            floors[layer] = floors[layer - 1] + AREA / widths[layer - 1];
+            widths[layer] = -ln(floors[layer]);
+        }
+        steps[layer] = widths[layer] * (f64::EPSILON / 2.0);
         layer += 1;
     }
-    (widths, floors)
+    Tables { widths, steps, floors }
 };
-static WIDTHS: [f64; LAYERS + 1] = TABLES.0;
-static FLOORS: [f64; LAYERS + 1] = TABLES.1;
 
 /// The natural logarithm of a positive normal number, by the series for `atanh`.
 const fn ln(number: f64) -> f64 {
@@ -50,27 +58,28 @@ pub(super) fn share(word: u64) -> f64 {
 #[inlined]
 fn point(word: u64) -> (usize, f64) {
     let layer = word as usize % LAYERS;
-    (layer, share(word) * WIDTHS[layer])
+    (layer, (word >> 11) as f64 * TABLES.steps[layer])
 }
 
 /// The draw for a word, unless it is one of the 2% that need more words.
 #[inlined]
 pub(super) fn common_case(word: u64) -> Option<f64> {
     let (layer, draw) = point(word);
-    (draw < WIDTHS[layer + 1]).then_some(draw)
+    (draw < TABLES.widths[layer + 1]).then_some(draw)
 }
 
 pub(super) fn any_case(mut word: u64, mut next_word: impl FnMut() -> u64) -> f64 {
     let mut skipped = 0.0;
     loop {
         let (layer, draw) = point(word);
-        if draw < WIDTHS[layer + 1] {
+        if draw < TABLES.widths[layer + 1] {
             return skipped + draw;
         } else if layer == 0 {
             // The tail is memoryless, so it is another draw from where it begins.
             skipped += TAIL;
         } else {
-            let height = FLOORS[layer] + share(next_word()) * (FLOORS[layer + 1] - FLOORS[layer]);
+            let (floor, ceiling) = (TABLES.floors[layer], TABLES.floors[layer + 1]);
+            let height = floor + share(next_word()) * (ceiling - floor);
             if ln(height) < -draw {
                 return skipped + draw;
             }
@@ -81,13 +90,16 @@ pub(super) fn any_case(mut word: u64, mut next_word: impl FnMut() -> u64) -> f64
 
 #[cfg(test)]
 mod tests {
-    use super::{AREA, FLOORS, LAYERS, WIDTHS};
+    use super::{AREA, LAYERS, TABLES};
 
     #[test]
     fn the_layers_follow_the_density_and_reach_its_top() {
         for layer in 1..LAYERS {
-            assert!(((-WIDTHS[layer]).exp() / FLOORS[layer] - 1.0).abs() < 1e-13, "{layer}");
+            assert!(
+                ((-TABLES.widths[layer]).exp() / TABLES.floors[layer] - 1.0).abs() < 1e-13,
+                "{layer}"
+            );
         }
-        assert!((FLOORS[LAYERS - 1] + AREA / WIDTHS[LAYERS - 1] - 1.0).abs() < 1e-11);
+        assert!((TABLES.floors[LAYERS - 1] + AREA / TABLES.widths[LAYERS - 1] - 1.0).abs() < 1e-11);
     }
 }

@@ -5,10 +5,14 @@ use core::cmp::Ordering;
 use statechart_macros::inlined;
 
 /// Entries are ordered by `time`, which is never negative or NaN, and then by `order`.
+///
+/// The time lies between the two whole numbers, or the compiler would load those as one vector,
+/// which stalls when they have just been stored.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Entry {
-    pub time: f64,
     pub order: u64,
+    pub time: f64,
     /// Two numbers in one word, so that they take one register and one store.
     pub subject: u64,
 }

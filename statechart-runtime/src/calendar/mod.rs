@@ -7,6 +7,7 @@
 
 mod entry;
 mod ordered;
+mod preview;
 mod refill;
 mod slots;
 mod tuning;
@@ -20,15 +21,10 @@ use statechart_macros::inlined;
 
 pub(crate) use entry::Entry;
 pub(crate) use ordered::Ordered;
+pub(crate) use preview::Preview;
 use slots::{SLOT_BITS, SLOTS, Slots};
 use tuning::{FEWEST_WORTH_TUNING, FIRST_TICK, Tuning};
 use wheel::Wheel;
-
-/// Is shown entries shortly before they fall due, in no particular order, so that it can bring their
-/// data into the cache. It says whether it wants to see more.
-pub(crate) trait Preview: FnMut(&[Entry]) -> bool {}
-
-impl<F: FnMut(&[Entry]) -> bool> Preview for F {}
 
 pub(crate) struct Calendar {
     /// Every entry up to this slot of this bucket is in `due` or `late`, and no later one is.
@@ -36,8 +32,6 @@ pub(crate) struct Calendar {
     slot: usize,
     /// Sorted, with the earliest last.
     due: Vec<Entry>,
-    /// When `due` has become shorter than this, more of it has to be previewed.
-    previewed_to: usize,
     /// Pushed when their tick had already been reached, unless the calendar was tiny.
     late: Ordered<Entry>,
     slots: Slots,
@@ -47,6 +41,7 @@ pub(crate) struct Calendar {
     popped: usize,
     pushed: usize,
     tuning: Tuning,
+    has_moved_on: bool,
 }
 
 impl Default for Calendar {
@@ -55,7 +50,6 @@ impl Default for Calendar {
             bucket: FIRST_TICK >> SLOT_BITS,
             slot: 0,
             due: Vec::new(),
-            previewed_to: 0,
             late: Ordered::default(),
             slots: Slots::default(),
             wheel: Wheel::default(),
@@ -63,6 +57,7 @@ impl Default for Calendar {
             popped: 0,
             pushed: 0,
             tuning: Tuning::default(),
+            has_moved_on: false,
         }
     }
 }
@@ -175,12 +170,12 @@ impl Calendar {
 
     /// Removes the first entry, unless it is later than `limit`.
     #[inlined]
-    pub fn pop(&mut self, limit: f64, mut preview: impl Preview) -> Option<Entry> {
+    pub fn pop(&mut self, limit: f64) -> Option<Entry> {
         loop {
             if let Some(entry) = self.pop_at_hand(|| limit) {
                 return Some(entry);
             }
-            if !self.refill(limit, &mut preview) {
+            if !self.refill(limit) {
                 return None;
             }
         }
@@ -191,7 +186,7 @@ impl Calendar {
     pub fn pop_at_hand(&mut self, limit: impl Fn() -> f64) -> Option<Entry> {
         let entry = if self.has_reached_any() {
             // Many entries of one instant come straight from `due`.
-            if self.late.is_empty() && !self.needs_housekeeping() {
+            if self.late.is_empty() && !self.tuning.is_wasteful() {
                 self.due.pop_if(|due| due.time <= limit())?
             } else {
                 self.pop_reached(limit())?
@@ -214,7 +209,7 @@ impl Calendar {
 
     #[inline(never)]
     fn pop_reached(&mut self, limit: f64) -> Option<Entry> {
-        if self.needs_housekeeping() {
+        if self.tuning.is_wasteful() {
             return None;
         }
         match (self.due.last(), self.late.first()) {
@@ -224,11 +219,6 @@ impl Calendar {
             (_, Some(late)) if late.time <= limit => self.late.pop(),
             _ => None,
         }
-    }
-
-    #[inline]
-    fn needs_housekeeping(&self) -> bool {
-        self.tuning.is_wasteful() || self.due.len() < self.previewed_to
     }
 
     /// Moves the entries of a slot into `due`, which is empty.

@@ -5,23 +5,17 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 use core::mem::take;
 
-use super::wheel::CHUNK;
-use super::{Calendar, Entry, Preview, SLOT_BITS, SLOTS};
+use super::{Calendar, Entry, SLOT_BITS, SLOTS};
 
 /// A bucket with more entries than this is sorted as a whole.
 const CROWDED: usize = 2 * SLOTS;
-/// How many entries of a crowded bucket are previewed at a time.
-const PREVIEW: usize = 512;
 
 impl Calendar {
     /// Does whatever keeps `pop_at_hand` from giving an entry. Says false if that is `limit`.
     #[inline(never)]
-    pub(super) fn refill(&mut self, limit: f64, preview: &mut dyn Preview) -> bool {
+    pub(super) fn refill(&mut self, limit: f64) -> bool {
         if self.tuning.is_wasteful() {
             self.review();
-        } else if self.needs_housekeeping() {
-            self.previewed_to = self.due.len().saturating_sub(PREVIEW);
-            preview(&self.due[self.previewed_to.saturating_sub(PREVIEW)..self.previewed_to]);
         } else if self.has_reached_any() {
             return false;
         } else {
@@ -32,7 +26,7 @@ impl Calendar {
                 }
                 return false;
             };
-            self.open(bucket, preview);
+            self.open(bucket);
         }
         true
     }
@@ -53,11 +47,10 @@ impl Calendar {
         (bucket <= last).then_some(bucket)
     }
 
-    fn open(&mut self, bucket: i64, preview: &mut dyn Preview) {
+    fn open(&mut self, bucket: i64) {
         self.tuning.waste(4);
         self.move_to(bucket << SLOT_BITS);
-        let next = self.wheel.chunks(self.wheel.end_of(bucket + 1));
-        next.take(CROWDED / CHUNK).all(preview);
+        self.has_moved_on = true;
         while self.first_far_bucket() == Some(bucket) {
             self.due.extend(self.far.pop().map(|far| far.0));
         }
@@ -67,7 +60,6 @@ impl Calendar {
                 self.due.extend(chunk.iter().rev());
             }
             self.sort_due();
-            self.previewed_to = self.due.len() + 1;
             self.slot = SLOTS - 1;
             return;
         }
@@ -121,7 +113,7 @@ impl Calendar {
             .chain(far.iter().map(|far: &Reverse<Entry>| &far.0))
             .for_each(|entry| put_back(self, entry));
         self.sort_due();
-        self.previewed_to = self.due.len() + 1;
+        self.has_moved_on = true;
         self.tuning = tuning;
     }
 }

@@ -47,6 +47,21 @@ struct Node {
     next: u32,
 }
 
+/// A place among the entries, slot by slot. It stays safe to use whatever is pushed or taken.
+#[derive(Clone, Copy)]
+pub(super) struct Walk {
+    /// The slots before this one have been passed, but for the `bits` of the last 64.
+    end: usize,
+    bits: u64,
+    node: u32,
+}
+
+impl Default for Walk {
+    fn default() -> Self {
+        Self { end: 0, bits: 0, node: END }
+    }
+}
+
 impl Slots {
     #[inline(always)]
     pub fn push(&mut self, slot: usize, entry: Entry) {
@@ -111,6 +126,32 @@ impl Slots {
         let first = self.nodes.get(first as usize);
         core::iter::successors(first, |node| self.nodes.get(node.next as usize))
             .map(|node| &node.entry)
+    }
+
+    /// Visits the next entries, up to `most`, and says how many.
+    #[inline(always)]
+    pub fn walk(&self, walk: &mut Walk, most: usize, mut visit: impl FnMut(&Entry)) -> usize {
+        let Some(index) = self.index.as_deref() else { return 0 };
+        let (Walk { mut end, mut bits, mut node }, mut left) = (*walk, most);
+        let nodes = &self.nodes[..];
+        while left > 0 {
+            if node == END && bits != 0 {
+                node = index.heads[(end - 64 + bits.trailing_zeros() as usize) % SLOTS];
+                bits &= bits - 1;
+            }
+            if let Some(found) = nodes.get(node as usize) {
+                visit(&found.entry);
+                (node, left) = (found.next, left - 1);
+                continue;
+            }
+            node = END;
+            if bits == 0 {
+                let Some(&next) = index.occupied.get(end / 64) else { break };
+                (end, bits) = (end + 64, next);
+            }
+        }
+        *walk = Walk { end, bits, node };
+        most - left
     }
 
     /// Frees the nodes, once every slot is empty.

@@ -1,12 +1,12 @@
 //! The calendar gives exactly what a heap gives, whatever the delays look like.
 
-use alloc::collections::BinaryHeap;
+use alloc::collections::{BTreeSet, BinaryHeap};
 use core::cmp::Reverse;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
-use super::{Calendar, Entry};
+use super::{Calendar, Entry, Preview};
 
 const NEWEST: u64 = 1 << 40;
 
@@ -53,7 +53,7 @@ impl Pair {
         let expected = self.heap.peek().map(|first| first.0);
         let expected = expected.filter(|first| first.time <= limit);
         let fields = |entry: Entry| (entry.time, entry.order, entry.index(), entry.extra());
-        let popped = self.calendar.pop(limit, |_: &[Entry]| true);
+        let popped = self.calendar.pop(limit);
         assert_eq!(popped.map(fields), expected.map(fields));
         match expected {
             Some(entry) => self.now = self.heap.pop().map_or(entry.time, |first| first.0.time),
@@ -151,4 +151,26 @@ fn steady_random_delays_keep_out_of_the_heaps() {
     }
     let calendar = &pair.calendar;
     assert!(calendar.far.len() + calendar.late.iter().count() + calendar.due.len() < 20);
+}
+
+#[test]
+fn a_preview_shows_nearly_every_entry_shortly_before_it_is_popped() {
+    // The second makes crowded buckets. Its first instant lies in `late`, which is never shown.
+    for (shape, least) in [(SHAPES[0], 19_000), (SHAPES[3], 17_500)] {
+        let (rng, mut pair) = (&mut Rng::seed_from_u64(4), Pair::default());
+        (0..20_000).for_each(|_| pair.push_newest(shape(rng)));
+        let (mut preview, mut shown, mut foreseen) = (Preview::default(), BTreeSet::new(), 0);
+        while let Some(Reverse(first)) = pair.heap.peek().copied() {
+            pair.pop(f64::INFINITY);
+            foreseen += usize::from(shown.remove(&first));
+            if pair.calendar.has_moved_on() {
+                preview = pair.calendar.preview();
+            }
+            while preview.lead(&pair.calendar) < 20
+                && preview.show(&pair.calendar, 10, |entry| _ = shown.insert(*entry))
+            {}
+            assert!(shown.len() <= 60, "{}", shown.len());
+        }
+        assert!(foreseen > least, "{foreseen}");
+    }
 }

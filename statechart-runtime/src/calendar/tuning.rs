@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 
 use super::{Calendar, SLOTS};
 
-/// Few enough that most entries have a slot to themselves, and that a bucket's agents fit in the
-/// cache. Many enough that the ends of all buckets do too.
+/// Few enough that most entries have a slot to themselves. Many enough that the ends of all buckets
+/// fit in the cache.
 const MOST_PER_BUCKET: usize = SLOTS / 6;
 /// Below this, one sorted list is as fast as anything.
 pub(super) const FEWEST_WORTH_TUNING: usize = 4;
@@ -140,7 +140,7 @@ impl Calendar {
 fn entries_per_bucket(len: usize) -> usize {
     match len {
         ..64 => MOST_PER_BUCKET,
-        64..340 => 96,
+        64..340 => 52,
         _ => (len / 24).clamp(48, (len / 256).clamp(256, MOST_PER_BUCKET)),
     }
 }

@@ -74,12 +74,12 @@ impl Hazard {
     /// Makes the first of the other thresholds the lowest, if there is one.
     #[cold]
     fn search(&mut self, timers: &impl RateTimers, watches: &Slab<Armed>) -> Option<Entry> {
-        self.lowest = self.thresholds.pop(f64::INFINITY, |coming: &[Entry]| {
-            for armed in coming.iter().filter_map(|threshold| member(threshold).get(watches)) {
-                timers.expect(trigger_of(armed).0);
-            }
-            true
-        });
+        self.lowest = self.thresholds.pop(f64::INFINITY);
+        if self.thresholds.has_moved_on() {
+            self.thresholds.preview().show(&self.thresholds, usize::MAX, |threshold| {
+                member(threshold).get(watches).inspect(|armed| timers.expect(trigger_of(armed).0));
+            });
+        }
         self.lowest
     }
 

@@ -10,7 +10,7 @@ use statechart_macros::inlined;
 use super::event::Event;
 use super::time;
 use crate::agent::ErrorKind;
-use crate::calendar::{Calendar, Entry, Preview};
+use crate::calendar::{Calendar, Entry};
 use crate::chart::{Delay, TriggerKind};
 use crate::engine::{Sequence, UNCHECKED_STEPS, check_delay};
 
@@ -177,10 +177,10 @@ impl Agenda {
         self.has_queue_tail.set(!tail.is_empty());
     }
 
-    /// The calendar's first entry up to the horizon. `preview` is shown those that come soon.
+    /// The calendar's first entry up to the horizon.
     #[inline]
-    pub fn search(&self, preview: impl Preview) -> Option<Entry> {
-        self.calendar.borrow_mut().pop(self.horizon.get(), preview)
+    pub fn search(&self) -> Option<Entry> {
+        self.calendar.borrow_mut().pop(self.horizon.get())
     }
 
     /// A part of the end of the instant has nothing more to do until another step has been taken.

@@ -1,7 +1,7 @@
 //! Brings agents and processes into the cache before their events, since very many do not fit in it.
 //! Nothing here has any effect on a run but its speed.
 
-use alloc::vec::Vec;
+use alloc::boxed::Box;
 use core::cell::{Cell, RefCell};
 
 use statechart_macros::inlined;
@@ -12,7 +12,7 @@ use super::event::Event;
 use super::state::{ModelState, Simulation};
 use crate::agent::Dice;
 use crate::agent::id::{AgentSlot, TypeIndex};
-use crate::calendar::Entry;
+use crate::calendar::{Calendar, Entry, Preview};
 use crate::chart::TriggerKind::{Every, Rate, Timeout};
 use crate::chart::{Layout, TriggerId};
 use crate::storage::cache::Addresses;
@@ -21,8 +21,10 @@ use crate::storage::cache::Addresses;
 pub(super) const FEW_AGENTS: usize = 16_384;
 /// A process takes about as much memory as this many agents.
 const AGENTS_PER_PROCESS: usize = 4;
-/// So many entries are seen to at a time, and what they ask for has arrived after as many events.
-const BATCH: usize = 16;
+/// So many entries are seen to at a time.
+const BATCH: usize = 32;
+/// How many entries before their turn. Much earlier, and the processor forgets their pages again.
+const LEAD: isize = 3 * BATCH as isize / 2;
 
 /// A random choice of one agent by another.
 #[derive(Clone, Copy)]
@@ -45,17 +47,26 @@ struct Habit {
     timer: Option<TriggerId>,
 }
 
+/// The entries that fall due soon. They are seen to a few at a time, so that waiting for memory
+/// overlaps with work.
+#[derive(Default)]
+struct Coming {
+    preview: Preview,
+    /// The last batch, as far as it is for agents of the usual type, and its length.
+    batch: [Entry; BATCH],
+    len: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct Prefetcher {
     pub is_on: Cell<bool>,
-    /// Entries that fall due soon, and how many have been seen to. That is done a few at a time,
-    /// so that waiting for memory overlaps with work.
-    coming: RefCell<Vec<Entry>>,
-    fetched: Cell<usize>,
+    coming: RefCell<Option<Box<Coming>>>,
     /// The events until the next batch. At 0 there is none.
     countdown: Cell<usize>,
-    /// It is on, and knows no habit.
+    /// It is on, and has seen no habit in this bucket.
     is_learning: Cell<bool>,
+    /// That of the latest entries.
+    usual_type: Cell<TypeIndex>,
     last_pick: Cell<Option<Pick>>,
     habit: Cell<Option<Habit>>,
 }
@@ -103,26 +114,27 @@ impl Prefetcher {
 
     /// Nothing can be done between a send and its delivery, but a sender's stream tells long
     /// before whom it will pick.
+    #[inline(never)]
     fn fetch_picks(&self, agents: &Agents, entries: &[Entry]) {
         let Some(Habit { pick, layout, shape, timer }) = self.habit.get() else { return };
+        let (wanted, mask) = timer.map_or((0, 0), |timer| (timer.0.into(), u32::MAX));
+        let (mut indices, mut len) = ([0; BATCH], 0);
+        // Which timer comes next cannot be foreseen, so this has no branch.
+        for entry in entries {
+            indices[len % BATCH] = entry.index();
+            len += usize::from(entry.extra() & mask == wanted);
+        }
         let (pickers, picked) =
             (agents.columns(pick.by.of_type), agents.columns(pick.picked.of_type));
         let rows = pickers.rows.rows();
         let site = layout.streams[usize::from(pick.stream)].wrapping_add(pick.progress);
-        let mut picks = [0; BATCH];
-        for (entry, place) in entries.iter().zip(&mut picks) {
-            if timer.is_none_or(|timer| entry.extra() == u32::from(timer.0))
-                && Event::is_trigger_for(entry, pick.by.of_type)
-                && let Some(cells) = rows.get(entry.index(), Row::width(shape))
-            {
-                let row = Row::new(cells, shape);
-                let stream = row.key().stream(site, row.runs(pick.stream).into());
-                *place = picked
-                    .pick(pick.is_of_others.then_some(entry.index()), Dice(&stream))
-                    .unwrap_or(0);
-            }
+        for index in &mut indices[..len] {
+            let Some(cells) = rows.get(*index, Row::width(shape)) else { return };
+            let row = Row::new(cells, shape);
+            let stream = row.key().stream(site, row.runs(pick.stream).into());
+            *index = picked.pick(pick.is_of_others.then_some(*index), Dice(&stream)).unwrap_or(0);
         }
-        picked.footprint.get().fetch(picks);
+        picked.footprint.get().fetch(indices[..len].iter().copied());
     }
 }
 
@@ -140,79 +152,95 @@ impl ModelState {
         self.prefetcher.countdown.update(|events| events.wrapping_sub(1));
         if self.prefetcher.countdown.get() == 0 {
             core::hint::cold_path();
-            self.fetch_batch();
+            self.fetch_batches();
         }
     }
 
     #[inline(never)]
     fn fetch_one(&self, entry: &Entry) {
         let Some(slot) = Event::trigger_for(entry) else { return self.extensions.prefetch(entry) };
+        self.prefetcher.usual_type.set(slot.of_type);
         let footprint = footprint(&self.agents, slot.of_type);
         footprint.fetch([slot.index]);
         footprint.messages.fetch([entry.extra()]);
     }
 
-    /// Prepares for some coming entries, and goes on with those of the last batch.
+    /// Prepares for enough of the coming entries.
     #[inline(never)]
-    fn fetch_batch(&self) {
-        let (prefetcher, coming) = (&self.prefetcher, self.prefetcher.coming.borrow());
-        let first = prefetcher.fetched.replace(prefetcher.fetched.get() + BATCH);
-        let batch =
-            |first: usize| &coming[first.min(coming.len())..(first + BATCH).min(coming.len())];
-        // Those for the agent type of the first entry, as most are, are done together.
-        let of_type = coming
-            .get(first)
-            .and_then(Event::trigger_for)
-            .map_or(TypeIndex(0), |slot| slot.of_type);
-        let mut indices = [0; BATCH];
-        for (entry, place) in batch(first).iter().zip(&mut indices) {
-            if Event::is_trigger_for(entry, of_type) {
-                *place = entry.index();
-            } else {
-                self.fetch_one(entry);
+    fn fetch_batches(&self) {
+        let (prefetcher, calendar) = (&self.prefetcher, self.agenda.calendar.borrow());
+        let Some(coming) = &mut *prefetcher.coming.borrow_mut() else { return };
+        while coming.preview.lead(&calendar) < LEAD {
+            prefetcher.fetch_picks(&self.agents, &coming.batch[..coming.len]);
+            if !self.fetch_batch(&calendar, coming) {
+                return;
             }
         }
-        let footprint = footprint(&self.agents, of_type);
-        footprint.fetch(indices);
-        footprint.messages.fetch(batch(first).iter().map(|entry| entry.extra()));
-        if let Some(earlier) = first.checked_sub(BATCH) {
-            prefetcher.fetch_picks(&self.agents, batch(earlier));
-        }
-        prefetcher.countdown.set(if first < coming.len() { BATCH } else { 0 });
+        prefetcher.countdown.set(BATCH);
+    }
+
+    /// Says false if there were no more entries. Those for one agent type, as most are, are done together.
+    #[inlined]
+    fn fetch_batch(&self, calendar: &Calendar, coming: &mut Coming) -> bool {
+        let (habit, mut len) = (self.prefetcher.habit.get(), 0);
+        let of_type = habit.map_or(self.prefetcher.usual_type.get(), |it| it.pick.by.of_type);
+        let has_any = coming.preview.show(calendar, BATCH, |entry| {
+            if Event::is_trigger_for(entry, of_type) {
+                coming.batch[len % BATCH].subject = entry.subject;
+                len += 1;
+            } else {
+                core::hint::cold_path();
+                self.fetch_one(entry);
+            }
+        });
+        coming.len = len;
+        let (footprint, batch) = (footprint(&self.agents, of_type), coming.batch[..len].iter());
+        footprint.fetch(batch.clone().map(Entry::index));
+        footprint.messages.fetch(batch.map(Entry::extra));
+        has_any
+    }
+}
+
+impl ModelState {
+    fn needs_prefetching(&self) -> bool {
+        let size = self.agents.slots + AGENTS_PER_PROCESS * self.extensions.processes();
+        size > FEW_AGENTS && !self.agenda.avoids_short_cuts
+    }
+
+    /// The calendar's first entry up to the horizon, after the housekeeping that finding it needs.
+    #[inlined]
+    fn search_calendar(&self) -> Option<Entry> {
+        self.remove_stale_entries();
+        self.call_for_audit();
+        self.agenda.search()
+    }
+
+    /// The same, or `None` if prefetching has to be renewed, for which the agents are needed.
+    #[inline(never)]
+    pub fn search_if_small(&self) -> Option<Entry> {
+        if self.needs_prefetching() { None } else { self.search_calendar() }
     }
 }
 
 impl Simulation {
-    /// The calendar's first entry up to the horizon, after the housekeeping that finding it needs.
+    /// [`ModelState::search_calendar`], with prefetching.
     #[inline(never)]
     pub fn search_calendar(&self) -> Option<Entry> {
-        let (state, mut is_first) = (&self.state, true);
-        state.remove_stale_entries();
-        state.call_for_audit();
-        state.agenda.search(|entries: &[Entry]| {
-            if core::mem::take(&mut is_first) {
-                self.renew_prefetcher();
-            }
-            if state.prefetcher.is_on.get() {
-                state.prefetcher.coming.borrow_mut().extend_from_slice(entries);
-                state.prefetcher.countdown.set(1);
-            }
-            state.prefetcher.is_on.get()
-        })
+        let first = self.state.search_calendar();
+        if self.state.agenda.calendar.borrow_mut().has_moved_on() {
+            self.renew_prefetcher();
+        }
+        first
     }
 
-    /// Finishes what is left to fetch, and notes where things are now.
+    /// Notes where things are now, and begins with the entries that have come near.
     fn renew_prefetcher(&self) {
         let (state, prefetcher) = (&self.state, &self.state.prefetcher);
-        let size = state.agents.slots + AGENTS_PER_PROCESS * state.extensions.processes();
-        prefetcher.is_on.set(size > FEW_AGENTS && !state.agenda.avoids_short_cuts);
-        prefetcher.is_learning.set(prefetcher.is_on.get());
-        while (1..=BATCH).contains(&prefetcher.countdown.get()) {
-            state.fetch_batch();
+        prefetcher.is_on.set(state.needs_prefetching());
+        // A habit lapses unless it is seen again in each bucket.
+        if prefetcher.is_learning.replace(prefetcher.is_on.get()) {
+            prefetcher.habit.set(None);
         }
-        prefetcher.coming.borrow_mut().clear();
-        prefetcher.fetched.set(0);
-        prefetcher.habit.set(None);
         if prefetcher.is_on.get() {
             for (columns, population) in state.agents.columns.iter().zip(&self.populations) {
                 let (agents, messages) = population.addresses();
@@ -226,6 +254,9 @@ impl Simulation {
                     messages,
                 });
             }
+            let preview = state.agenda.calendar.borrow().preview();
+            prefetcher.coming.borrow_mut().get_or_insert_default().preview = preview;
+            state.fetch_batches();
         }
     }
 }

@@ -102,13 +102,13 @@ pub(crate) struct Footprint {
 
 #[inlined]
 impl Footprint {
-    pub fn fetch<const N: usize>(&self, indices: [u32; N]) {
-        self.rows.fetch(indices);
-        if !CACHE_LINE.is_multiple_of(self.rows.stride) {
-            self.rows.last_bytes().fetch(indices);
+    pub fn fetch(&self, indices: impl IntoIterator<Item = u32> + Clone) {
+        self.rows.fetch(indices.clone());
+        if !(self.rows.stride.is_power_of_two() && self.rows.stride <= CACHE_LINE) {
+            self.rows.last_bytes().fetch(indices.clone());
         }
-        self.statuses.fetch(indices);
-        self.subscriptions.fetch(indices);
+        self.statuses.fetch(indices.clone());
+        self.subscriptions.fetch(indices.clone());
         self.agents.fetch(indices);
     }
 }

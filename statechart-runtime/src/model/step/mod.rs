@@ -188,7 +188,12 @@ fn run_while_same_chart<C: Chart + RunsOn<A>, A: Agent>(
         // Field by field, the entry stays in registers.
         run_trigger(host, Entry { time, order, subject })?;
         host.empty_buffer(|| ())?;
-        let Next::Event(next) = state.next() else { return Ok(None) };
+        let next = match state.next() {
+            Next::Event(next) => Some(next),
+            Next::Search => state.search_if_small(),
+            _ => None,
+        };
+        let Some(next) = next else { return Ok(None) };
         if !(Event::is_trigger_for(&next, slot.of_type) && host.switch_agent(next.index())) {
             return Ok(Some(next));
         }
