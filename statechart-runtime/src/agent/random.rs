@@ -110,6 +110,11 @@ impl Stream {
         self.offspring.update(|position| salt.derive(!position).0);
     }
 
+    /// A copy that is so many draws further on.
+    pub fn after(&self, draws: u64) -> Self {
+        Self::at(self.position.get().wrapping_add(draws.wrapping_mul(DRAW_STEP)))
+    }
+
     /// How far it has got. A stream that begins so much later goes on from here.
     pub fn progress(&self) -> u64 {
         self.position.get().wrapping_sub(self.start.get())

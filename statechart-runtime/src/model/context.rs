@@ -277,15 +277,17 @@ impl<'a, S: Scope> ModelCx<'a, S> {
             if id.model != tag {
                 state.fail(None, ErrorKind::ForeignId);
                 return None;
-            } else if may_be_gone && generations.of(id.index) != id.generation {
-                return None;
-            } else if !is_own {
+            } else if may_be_gone {
+                core::hint::cold_path();
+                (generations.of(id.index) == id.generation).then_some(())?;
+            }
+            if !is_own {
                 return foreign.get(index)?.as_ref();
             }
-            let further = (after, index.wrapping_sub(before.len() + 1));
-            let (part, place) =
-                core::hint::select_unpredictable(index < before.len(), (before, index), further);
-            (part.get(place)?.as_ref()? as &dyn Any).downcast_ref()
+            let later = after.get(index.wrapping_sub(before.len() + 1));
+            let place =
+                core::hint::select_unpredictable(index < before.len(), before.get(index), later);
+            (place?.as_ref()? as &dyn Any).downcast_ref()
         }
     }
 

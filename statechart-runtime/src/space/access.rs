@@ -7,7 +7,7 @@ use core::fmt;
 
 use statechart_macros::inlined;
 
-use super::{Handle, Head, Spaces};
+use super::{Handle, Head, Space, Spaces, look_up};
 use crate::agent::backend::Backend;
 use crate::agent::id::{AgentSlot, Label, RawAgentId};
 use crate::agent::{AgentId, ErrorKind, Scope};
@@ -47,46 +47,63 @@ impl<P, A> Place<P> for AgentId<A> {
 /// Stands for "no agent is on its way" where a [`Source::Place`] names a type of agent.
 struct NoTravellers;
 
+/// The id of the acting agent, if that is at hand. It needs no check.
+#[derive(Clone, Copy)]
+pub(super) struct Caller(Option<RawAgentId>);
+
+#[inlined]
+impl Caller {
+    pub const UNKNOWN: Self = Self(None);
+
+    pub fn of<S: Scope>(backend: &Backend<'_, S>) -> Self {
+        Self(backend.model().and_then(|model| model.known_id()))
+    }
+
+    pub fn is(self, id: RawAgentId) -> bool {
+        self.0 == Some(id)
+    }
+
+    /// As [`Access::slot`].
+    pub fn slot(self, access: Access<'_>, id: RawAgentId) -> Option<AgentSlot> {
+        if self.is(id) { Some(id.slot()) } else { access.slot(id) }
+    }
+}
+
 /// It is two words, so that it stays in registers.
 #[derive(Clone, Copy)]
 pub(super) struct Access<'a> {
     pub state: &'a ModelState,
-    asker: Asker,
+    /// The index and the type of the agent whose code has opened the space, for errors to name, and
+    /// the two flags above them.
+    asker: u64,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Asker {
-    /// The model itself, or its owner.
-    Outside,
-    /// A block or a closure. Only an error asks whose, so that is kept in [`Spaces::caller`].
-    Action,
-    /// A condition or a rate, likewise.
-    Condition,
-}
+const BY_NO_AGENT: u64 = 1 << 48;
+const BY_CONDITION: u64 = 1 << 49;
 
 #[inlined]
 impl<'a> Access<'a> {
     pub fn outside(state: &'a ModelState) -> Self {
-        Self { state, asker: Asker::Outside }
+        Self { state, asker: BY_NO_AGENT }
     }
 
     pub fn of<S: Scope>(backend: &Backend<'a, S>, is_view: bool) -> Option<Self> {
         let model = backend.model_for("a space")?;
         let is_condition = is_view && !model.state.reads.is_used_once.get();
-        model.state.extensions.spaces.caller.set(model.slot());
+        let agent = model.slot().map_or(BY_NO_AGENT, AgentSlot::to_bits);
         Some(Self {
             state: model.state,
-            asker: if is_condition { Asker::Condition } else { Asker::Action },
+            asker: agent | if is_condition { BY_CONDITION } else { 0 },
         })
     }
 
     fn caller(self) -> Option<AgentSlot> {
-        self.spaces().caller.get().filter(|_| self.asker != Asker::Outside)
+        (self.asker & BY_NO_AGENT == 0).then(|| AgentSlot::from_bits(self.asker))
     }
 
     /// Whether what it reads has to be noted, so that a condition is tested again when that changes.
     pub fn is_condition(self) -> bool {
-        self.asker == Asker::Condition
+        self.asker & BY_CONDITION != 0
     }
 
     pub fn spaces(self) -> &'a Spaces {
@@ -94,9 +111,9 @@ impl<'a> Access<'a> {
     }
 
     /// The space of a handle among those of its kind.
-    pub fn open<D>(self, handle: Handle, all: &'a [D]) -> Option<&'a D> {
-        let space = all.get(handle.index());
-        space.filter(|_| handle.model() == self.state.agents.tag).or_else(|| self.refuse_handle())
+    pub fn open<D: Space>(self, handle: Handle, all: &'a [D]) -> Option<&'a D> {
+        let space = look_up(all, handle.index(), |space| space.head().handle == handle);
+        space.or_else(|| self.refuse_handle())
     }
 
     pub fn refuse_handle<T>(self) -> Option<T> {

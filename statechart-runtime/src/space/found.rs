@@ -1,10 +1,11 @@
 //! The results of a query. They are gathered before the caller sees the first, so it may move
 //! agents as it goes through them. The buffers are used again, so that no query allocates.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 use core::fmt;
-use core::mem::take;
+use core::mem::ManuallyDrop;
 
 use statechart_macros::inlined;
 
@@ -16,7 +17,7 @@ use crate::model::Generations;
 
 /// This many results can be open at once, as in nested loops, without a first allocation.
 const PREPARED_BUFFERS: usize = 2;
-/// A search writes up to this many candidates beyond its last result.
+/// A scan writes up to this many candidates beyond its last result.
 pub(super) const SPARE_HITS: usize = 128;
 
 /// An agent that has been found in a plane.
@@ -109,42 +110,63 @@ pub(super) struct Hit {
     pub index: u32,
 }
 
-#[derive(Default)]
-pub(super) struct Buffers(RefCell<Vec<Vec<Hit>>>);
+/// Why a scan has stopped.
+pub(super) enum Unfinished {
+    NoRoom,
+    /// The query needs a search.
+    Unsuited,
+}
 
+/// Results that are not open. They are boxed, so that lending one moves a word.
+#[derive(Default)]
+pub(super) struct Buffers {
+    first: Cell<Option<Box<Hits>>>,
+    #[expect(clippy::vec_box, reason = "they move in and out of `first`")]
+    others: RefCell<Vec<Box<Hits>>>,
+}
+
+#[inlined]
 impl Buffers {
     /// A space now has this many agents of one type, and a query may find them all.
-    #[inline]
     pub fn prepare(&self, agents: usize) {
         if agents.is_power_of_two() {
-            self.reserve(2 * agents + SPARE_HITS);
+            self.reserve(3 * (agents + SPARE_HITS));
         }
     }
 
-    #[inline(never)]
-    fn give_back(&self, buffer: Vec<Hit>) {
-        self.0.borrow_mut().push(buffer);
+    fn take(&self) -> Box<Hits> {
+        self.first.take().unwrap_or_else(|| self.take_other())
+    }
+
+    fn give_back(&self, hits: Option<Box<Hits>>) {
+        if let Some(other) = self.first.replace(hits) {
+            self.keep_other(other);
+        }
     }
 
     #[cold]
-    fn reserve(&self, hits: usize) {
-        let mut spare = self.0.borrow_mut();
-        let count = spare.len().max(PREPARED_BUFFERS);
-        spare.resize_with(count, Vec::new);
-        for buffer in &mut spare[count - PREPARED_BUFFERS..] {
+    #[inline(never)]
+    fn take_other(&self) -> Box<Hits> {
+        self.others.borrow_mut().pop().unwrap_or_default()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn keep_other(&self, hits: Box<Hits>) {
+        self.others.borrow_mut().push(hits);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn reserve(&self, room: usize) {
+        for mut hits in [(); PREPARED_BUFFERS].map(|()| self.take()) {
             // Growing it would copy it, and so take memory that most queries never use.
-            if buffer.capacity() < hits {
-                *buffer = Vec::with_capacity(hits);
+            if hits.buffer.capacity() < room {
+                hits.buffer = Vec::with_capacity(room);
             }
+            self.give_back(Some(hits));
         }
     }
-}
-
-/// It takes no reference, so that the caller's buffer can stay in registers.
-#[cold]
-fn lengthened(mut buffer: Vec<Hit>, len: usize) -> Vec<Hit> {
-    buffer.resize(len, Hit::default());
-    buffer
 }
 
 /// Agents of one type.
@@ -153,30 +175,56 @@ pub(super) struct Found<'a> {
     of_type: TypeIndex,
     model: ModelTag,
     generations: Generations<'a>,
+    /// It is only `None` once it has been given back, which leaves nothing to drop.
+    hits: ManuallyDrop<Option<Box<Hits>>>,
+    next: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Hits {
     /// What lies beyond `len` is left from earlier queries.
     buffer: Vec<Hit>,
     pub len: usize,
-    next: usize,
 }
 
 #[inlined]
 impl<'a> Found<'a> {
     pub fn new(access: Access<'a>, of_type: TypeIndex) -> Self {
         let home = &access.spaces().buffers;
-        let buffer = home.0.borrow_mut().pop().unwrap_or_default();
+        let mut hits = home.take();
+        hits.len = 0;
         let (model, generations) =
             (access.state.agents.tag, access.state.agents.generations(of_type));
-        Self { home, of_type, model, generations, buffer, len: 0, next: 0 }
+        Self { home, of_type, model, generations, hits: ManuallyDrop::new(Some(hits)), next: 0 }
     }
 
-    pub fn hits(&mut self) -> &mut [Hit] {
+    pub fn hits(&mut self) -> &mut Hits {
+        self.hits.as_mut().unwrap_or_else(|| unreachable!())
+    }
+
+    fn near<B>(&self, hit: Hit) -> Near<B> {
+        let (&Self { of_type, model, generations, .. }, index) = (self, hit.index);
+        let id = RawAgentId { index, generation: generations.of(index), of_type, model };
+        Near { id: AgentId::new(id), offset: hit.offset }
+    }
+}
+
+#[inlined]
+impl Hits {
+    pub fn as_mut_slice(&mut self) -> &mut [Hit] {
         &mut self.buffer[..self.len]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn lengthen(&mut self, len: usize) {
+        self.buffer.resize(len, Hit::default());
     }
 
     /// So many places after the last result.
     fn room(&mut self, hits: usize) -> &mut [Hit] {
         if self.buffer.len() < self.len + hits {
-            self.buffer = lengthened(take(&mut self.buffer), self.len + hits);
+            self.lengthen(self.len + hits);
         }
         &mut self.buffer[self.len..self.len + hits]
     }
@@ -191,15 +239,21 @@ impl<'a> Found<'a> {
         self.len += added;
     }
 
-    /// [`add`](Self::add) for no more than `SPARE_HITS`, which then need no test of their place.
-    pub fn add_few(&mut self, candidates: impl ExactSizeIterator<Item = (Hit, bool)>) {
-        debug_assert!(candidates.len() <= SPARE_HITS);
-        let (mut added, room) = (0, self.room(SPARE_HITS));
-        for (hit, is_wanted) in candidates {
-            room[added % SPARE_HITS] = hit;
-            added += usize::from(is_wanted);
+    /// Takes its results from `scan`, and says whether that has given any. `scan` says how many it has
+    /// written, or that the room is not enough.
+    pub fn fill(&mut self, mut scan: impl FnMut(&mut [Hit]) -> Result<usize, Unfinished>) -> bool {
+        loop {
+            match scan(&mut self.buffer) {
+                Ok(len) => {
+                    self.len = len;
+                    return true;
+                }
+                Err(Unfinished::Unsuited) => return false,
+                Err(Unfinished::NoRoom) => {
+                    self.lengthen(self.buffer.len() + self.buffer.len() / 4 + SPARE_HITS);
+                }
+            }
         }
-        self.len += added;
     }
 
     pub fn add_all_but(&mut self, indices: &[u32], except: Option<u32>) {
@@ -207,18 +261,12 @@ impl<'a> Found<'a> {
             indices.iter().map(|&index| (Hit { index, ..Hit::default() }, Some(index) != except)),
         );
     }
-
-    fn near<B>(&self, hit: Hit) -> Near<B> {
-        let (&Self { of_type, model, generations, .. }, index) = (self, hit.index);
-        let id = RawAgentId { index, generation: generations.of(index), of_type, model };
-        Near { id: AgentId::new(id), offset: hit.offset }
-    }
 }
 
 impl Drop for Found<'_> {
     #[inlined]
     fn drop(&mut self) {
-        self.home.give_back(take(&mut self.buffer));
+        self.home.give_back(self.hits.take());
     }
 }
 
@@ -242,13 +290,18 @@ impl<B> Iterator for Results<'_, B> {
 
     fn next(&mut self) -> Option<Near<B>> {
         let found = self.0.as_mut()?;
-        let hit = *found.buffer.get(..found.len)?.get(found.next)?;
+        let hits = found.hits.as_ref()?;
+        let hit = *hits.buffer.get(..hits.len)?.get(found.next)?;
         found.next += 1;
         Some(found.near(hit))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let left = self.0.as_ref().map_or(0, |found| found.len - found.next);
+        let left = self
+            .0
+            .as_ref()
+            .and_then(|found| Some(found.hits.as_ref()?.len - found.next))
+            .unwrap_or(0);
         (left, Some(left))
     }
 }

@@ -71,10 +71,6 @@ impl Handle {
         Self(u32::from(model.0) << 16 | u32::from(index))
     }
 
-    fn model(self) -> ModelTag {
-        ModelTag((self.0 >> 16) as u16)
-    }
-
     fn index(self) -> usize {
         usize::from(self.0 as u16)
     }
@@ -83,6 +79,8 @@ impl Handle {
 /// What all spaces and layers have.
 struct Head {
     id: SpaceId,
+    /// Its own, or for a layer that of its grid.
+    handle: Handle,
     name: String,
     /// A condition has read it or an observer is attached, so its changes have to be announced.
     is_heard: Cell<bool>,
@@ -91,7 +89,30 @@ struct Head {
 impl Head {
     /// Of a space that is not among the model's.
     fn unlisted() -> Self {
-        Self { id: SpaceId(u16::MAX), name: String::new(), is_heard: Cell::new(false) }
+        Self {
+            id: SpaceId(u16::MAX),
+            handle: Handle::default(),
+            name: String::new(),
+            is_heard: Cell::new(false),
+        }
+    }
+}
+
+/// A grid, a plane or a network.
+trait Space {
+    fn head(&self) -> &Head;
+}
+
+/// The item at an index, if it is the wanted one. Mostly that is the first, and testing that apart
+/// lets the processor go on before the index has arrived.
+#[inlined]
+fn look_up<T>(all: &[T], index: usize, is_wanted: impl Fn(&T) -> bool) -> Option<&T> {
+    match all.first() {
+        Some(first) if is_wanted(first) => Some(first),
+        _ => {
+            core::hint::cold_path();
+            all.get(index).filter(|item| is_wanted(item))
+        }
     }
 }
 
@@ -105,8 +126,6 @@ pub(crate) struct Spaces {
     /// What a bad handle opens, once that has ended the run. It spares every call a test.
     no_grid: OnceCell<GridData>,
     no_plane: OnceCell<PlaneData>,
-    /// The agent whose code has last opened a space, if that was an agent's.
-    caller: Cell<Option<AgentSlot>>,
     buffers: Buffers,
     trips: RefCell<Trips>,
     observers: RefCell<Vec<SpaceObserver>>,
@@ -114,14 +133,14 @@ pub(crate) struct Spaces {
 
 impl ModelState {
     /// Gives a new space or layer its id. `None` if there are too many, which ends the run.
-    fn new_head(&mut self, name: String) -> Option<Head> {
+    fn new_head(&mut self, name: String, handle: Handle) -> Option<Head> {
         let spaces = &mut self.extensions.spaces;
         let Some(ids) = spaces.ids.checked_add(1) else {
             self.fail(None, ErrorKind::Misuse("a model takes 65,535 spaces and layers at most"));
             return None;
         };
         let id = SpaceId(core::mem::replace(&mut spaces.ids, ids));
-        Some(Head { id, name, is_heard: Cell::new(!spaces.observers.get_mut().is_empty()) })
+        Some(Head { id, handle, name, is_heard: Cell::new(!spaces.observers.get_mut().is_empty()) })
     }
 
     /// Adds a space to the list of its kind.
@@ -131,11 +150,11 @@ impl ModelState {
         list: fn(&mut Spaces) -> &mut Vec<D>,
         new: impl FnOnce(Head) -> Result<D, String>,
     ) -> Handle {
-        match self.new_head(name).map(new) {
+        let handle = Handle::new(self.agents.tag, list(&mut self.extensions.spaces).len() as u16);
+        match self.new_head(name, handle).map(new) {
             Some(Ok(space)) => {
-                let list = list(&mut self.extensions.spaces);
-                list.push(space);
-                return Handle::new(self.agents.tag, list.len() as u16 - 1);
+                list(&mut self.extensions.spaces).push(space);
+                return handle;
             }
             Some(Err(text)) => _ = self.fail(None, ErrorKind::BadArgument(text)),
             None => {}

@@ -12,13 +12,15 @@ use crate::storage::cache::Addresses;
 
 const NOWHERE: u32 = u32::MAX;
 /// A place holds this many agents itself. More than that are a crowd, which is kept apart.
-const FEW: u32 = 3;
+const FEW: u8 = 4;
+/// The count of a place with a crowd.
+const CROWD: u8 = FEW + 1;
 /// A crowd's vector keeps this much room for the next one.
 const KEPT_ROOM: usize = 64;
 const SLOTS_AT_A_TIME: usize = 16;
 
-/// The agents at a place or the position of their crowd, and then their count.
-type Occupants = [u32; FEW as usize + 1];
+/// The agents at a place, or the position of their crowd.
+type Occupants = [u32; FEW as usize];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Listing {
@@ -33,7 +35,9 @@ pub(super) struct Occupancy {
     places: Vec<u32>,
     ranks: Vec<u32>,
     listing: Listing,
-    /// By place. As plain zeros, those that nobody visits take no memory.
+    /// These two are by place. As plain zeros, those that nobody visits take no memory. The counts are
+    /// apart, since they are all that is read of an empty place, and so mostly stay in the cache.
+    counts: Vec<u8>,
     lists: Vec<Occupants>,
     crowds: Vec<Vec<u32>>,
     spare_crowds: Vec<u32>,
@@ -49,6 +53,7 @@ impl Occupancy {
             places: Vec::new(),
             ranks: Vec::new(),
             listing: Listing::Absent,
+            counts: vec![0; places],
             lists: vec![Occupants::default(); places],
             crowds: Vec::new(),
             spare_crowds: Vec::new(),
@@ -81,7 +86,7 @@ impl Occupancy {
     #[cold]
     fn list_anew(&mut self, listing: Listing) {
         for &place in self.places.iter().filter(|&&place| place != NOWHERE) {
-            self.lists[place as usize] = Occupants::default();
+            self.counts[place as usize] = 0;
         }
         self.crowds.iter_mut().for_each(Vec::clear);
         self.spare_crowds.clear();
@@ -94,6 +99,7 @@ impl Occupancy {
     }
 
     pub fn add_place(&mut self) {
+        self.counts.push(0);
         self.lists.push(Occupants::default());
     }
 
@@ -101,8 +107,17 @@ impl Occupancy {
         Addresses::of(&self.places, 1)
     }
 
-    pub fn list_addresses(&self) -> Option<Addresses> {
-        self.is_listed().then(|| Addresses::of(&self.lists, 1))
+    /// Of the counts and the lists, if it keeps them.
+    pub fn list_addresses(&self) -> Option<[Addresses; 2]> {
+        self.is_listed().then(|| [Addresses::of(&self.counts, 1), Addresses::of(&self.lists, 1)])
+    }
+
+    /// Fetches the lists of those places that have anybody.
+    pub fn prefetch_occupied(&self, places: &[u32]) {
+        if self.is_listed() {
+            let if_occupied = |&place: &u32| place * u32::from(self.counts[place as usize] > 0);
+            Addresses::of(&self.lists, 1).fetch(places.iter().map(if_occupied));
+        }
     }
 
     fn is_listed(&self) -> bool {
@@ -128,13 +143,21 @@ impl Occupancy {
 
     pub fn count(&self, place: u32) -> u32 {
         debug_assert!(self.is_listed());
-        self.lists[place as usize][FEW as usize]
+        match self.counts[place as usize] {
+            CROWD => self.at(place).len() as u32,
+            few => few.into(),
+        }
+    }
+
+    pub fn is_empty(&self, place: u32) -> bool {
+        debug_assert!(self.is_listed());
+        self.counts[place as usize] == 0
     }
 
     pub fn at(&self, place: u32) -> &[u32] {
         debug_assert!(self.is_listed());
-        let [few @ .., count] = &self.lists[place as usize];
-        few.get(..*count as usize).unwrap_or_else(|| &self.crowds[few[0] as usize])
+        let (few, count) = (&self.lists[place as usize], self.counts[place as usize]);
+        few.get(..count.into()).unwrap_or_else(|| &self.crowds[few[0] as usize])
     }
 
     /// Puts an agent at a place, and gives where it was.
@@ -200,7 +223,7 @@ impl Occupancy {
     }
 
     fn join(&mut self, agent: u32, place: u32) {
-        let [few @ .., count] = &mut self.lists[place as usize];
+        let (few, count) = (&mut self.lists[place as usize], &mut self.counts[place as usize]);
         let Some(free) = few.get_mut(*count as usize) else { return self.join_crowd(agent, place) };
         *free = agent;
         *count += 1;
@@ -208,7 +231,7 @@ impl Occupancy {
 
     /// The last at the place takes the position of the one that leaves.
     fn leave(&mut self, agent: u32, place: u32) {
-        let [few @ .., count] = &mut self.lists[place as usize];
+        let (few, count) = (&mut self.lists[place as usize], &mut self.counts[place as usize]);
         let left = count.wrapping_sub(1);
         let Some(&last) = few.get(left as usize) else { return self.leave_crowd(agent, place) };
         *count = left;
@@ -221,8 +244,8 @@ impl Occupancy {
     #[inline(never)]
     #[cold]
     fn join_crowd(&mut self, agent: u32, place: u32) {
-        let [few @ .., count] = &mut self.lists[place as usize];
-        if *count == FEW {
+        let few = &mut self.lists[place as usize];
+        if core::mem::replace(&mut self.counts[place as usize], CROWD) == FEW {
             let crowd = self.spare_crowds.pop().unwrap_or_else(|| {
                 self.crowds.push(Vec::new());
                 self.crowds.len() as u32 - 1
@@ -231,20 +254,20 @@ impl Occupancy {
             (0..).zip(*few).for_each(|(rank, agent)| self.ranks[agent as usize] = rank);
             few[0] = crowd;
         }
-        self.crowds[few[0] as usize].push(agent);
-        self.ranks[agent as usize] = *count;
-        *count += 1;
+        let crowd = &mut self.crowds[few[0] as usize];
+        self.ranks[agent as usize] = crowd.len() as u32;
+        crowd.push(agent);
     }
 
     #[inline(never)]
     #[cold]
     fn leave_crowd(&mut self, agent: u32, place: u32) {
-        let [few @ .., count] = &mut self.lists[place as usize];
+        let few = &mut self.lists[place as usize];
         let (crowd, rank) = (&mut self.crowds[few[0] as usize], self.ranks[agent as usize]);
-        *count -= 1;
-        self.ranks[crowd[*count as usize] as usize] = rank;
+        self.ranks[crowd[crowd.len() - 1] as usize] = rank;
         crowd.swap_remove(rank as usize);
-        if *count == FEW {
+        if crowd.len() == few.len() {
+            self.counts[place as usize] = FEW;
             self.spare_crowds.push(few[0]);
             few.copy_from_slice(crowd);
             crowd.clear();

@@ -10,6 +10,7 @@ use crate::calendar::Entry;
 use crate::chart::{Layout, TriggerId, TriggerKind};
 use crate::engine::Sequence;
 use crate::model::event::TAG_BITS;
+use crate::storage::cache::prefetch;
 
 /// What a row is filled with at first: timers that are off, and counts of zero.
 pub(super) const BLANK: u64 = u64::MAX;
@@ -56,6 +57,11 @@ impl<'a> Row<'a> {
 
     pub fn new(cells: &'a [Cell<u64>], (timers, _): RowShape) -> Self {
         Self { cells, end_of_timers: TIMERS + 2 * timers }
+    }
+
+    pub fn prefetch(self) {
+        let words = self.cells.as_ptr_range();
+        [words.start.addr(), words.end.addr() - 1].into_iter().for_each(prefetch);
     }
 
     /// Turns the timers off and sets the counts to zero.

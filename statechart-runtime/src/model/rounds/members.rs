@@ -11,12 +11,12 @@ use crate::agent::random::StreamKey;
 use crate::chart::{Layout, TriggerId};
 use crate::model::agents::Agents;
 use crate::model::prefetch::FEW_AGENTS;
-use crate::storage::cache::Addresses;
+use crate::storage::cache::{Addresses, prefetch_range};
 
 /// Cleaning goes through this many members at a time, so that a place among them is one byte.
 const CHUNK: usize = 256;
-/// In a long list, this many places are drawn at a time.
-const BATCH: usize = 32;
+/// In a long list, a place is fetched this many swaps before it is needed.
+const LEAD: usize = 128;
 /// Among this many, four places from one word are even to within one part in 2^16.
 const FOUR_AT_A_TIME: usize = 1 << 12;
 
@@ -31,18 +31,25 @@ pub(in crate::model) struct Member {
 }
 
 #[inlined]
+impl AgentSlot {
+    /// As the lower 48 bits of a word.
+    pub(crate) fn to_bits(self) -> u64 {
+        u64::from(self.of_type.0) << 32 | u64::from(self.index)
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        Self { of_type: TypeIndex((bits >> 32) as u16), index: bits as u32 }
+    }
+}
+
+#[inlined]
 impl Member {
     pub fn new(ticket: u64, slot: AgentSlot, trigger: TriggerId) -> Self {
-        Self {
-            ticket,
-            packed: u64::from(trigger.0) << 48
-                | u64::from(slot.of_type.0) << 32
-                | u64::from(slot.index),
-        }
+        Self { ticket, packed: u64::from(trigger.0) << 48 | slot.to_bits() }
     }
 
     pub fn slot(self) -> AgentSlot {
-        AgentSlot { of_type: TypeIndex((self.packed >> 32) as u16), index: self.packed as u32 }
+        AgentSlot::from_bits(self.packed)
     }
 
     pub fn trigger(self) -> TriggerId {
@@ -78,8 +85,14 @@ pub(super) fn clean(
     layout: &Layout,
     only_type: Option<TypeIndex>,
 ) {
-    match only_type.map(|of_type| agents.columns(of_type).memos.column(0)) {
-        Some(memos) if layout.needs.memos == 1 => {
+    match only_type.map(|of_type| agents.columns(of_type)) {
+        Some(columns) if layout.needs.memos == 1 => {
+            // Memory is read far sooner in order than at random.
+            let (addresses, slots) = (columns.memos.addresses(), columns.statuses.len());
+            if members.len() > FEW_AGENTS.max(slots / 8) {
+                prefetch_range(addresses.at(0)..addresses.at(slots as u32));
+            }
+            let memos = columns.memos.column(0);
             retain(members, |member| memos(member.slot().index) == member.ticket)
         }
         _ => retain(members, |member| member.is_armed(agents, layout)),
@@ -118,22 +131,23 @@ pub(super) fn remove(members: &mut Vec<Member>, places: impl DoubleEndedIterator
 /// Fisher and Yates's shuffle, with several places from each random word.
 pub(super) fn shuffle(members: &mut [Member], dice: Dice<'_>) {
     let mut rest = Cell::from_mut(members).as_slice_of_cells();
-    let draw = |len: usize| dice.two_below(len as u32, len as u32 - 1);
-    // In a long list, a batch of places is drawn and fetched before any is needed.
-    while rest.len() > FEW_AGENTS {
-        let pairs: [_; BATCH / 2] = core::array::from_fn(|pair| draw(rest.len() - 2 * pair));
-        Addresses::of(rest, 1).fetch(pairs.into_iter().flat_map(<[u32; 2]>::from));
-        rest = pairs.into_iter().fold(rest, fill_last_two);
+    let draw = |dice: Dice<'_>, len: usize| dice.two_below(len as u32, len as u32 - 1);
+    if rest.len() > FEW_AGENTS {
+        let ahead = dice.0.after(LEAD as u64 / 2);
+        while rest.len() > FEW_AGENTS {
+            Addresses::of(rest, 1).fetch(<[u32; 2]>::from(draw(Dice(&ahead), rest.len() - LEAD)));
+            rest = fill_last_two(rest, draw(dice, rest.len()));
+        }
     }
     while rest.len() > FOUR_AT_A_TIME {
-        rest = fill_last_two(rest, draw(rest.len()));
+        rest = fill_last_two(rest, draw(dice, rest.len()));
     }
     while rest.len() >= 4 {
         let [first, second, third, fourth] = dice.falling_below(rest.len() as u32);
         rest = fill_last_two(fill_last_two(rest, (first, second)), (third, fourth));
     }
     while rest.len() >= 2 {
-        rest = fill_last_two(rest, draw(rest.len()));
+        rest = fill_last_two(rest, draw(dice, rest.len()));
     }
 }
 

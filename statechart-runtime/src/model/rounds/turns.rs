@@ -137,7 +137,7 @@ impl Turns {
 struct Footprint {
     of_turn: Vec<Addresses>,
     /// A birth touches these too.
-    of_birth: [Addresses; 2],
+    of_birth: [Addresses; 3],
 }
 
 impl Footprint {
@@ -152,7 +152,14 @@ impl Footprint {
             of_turn.push(Addresses::of(&columns.statuses, 1));
         }
         of_turn.extend(columns.turnover.is_kept().then(|| columns.turnover.addresses()));
-        Self { of_turn, of_birth: [columns.rows.addresses(), columns.memos.addresses()] }
+        Self {
+            of_turn,
+            of_birth: [
+                columns.rows.addresses(),
+                columns.rows.addresses().last_bytes(),
+                columns.memos.addresses(),
+            ],
+        }
     }
 }
 

@@ -129,6 +129,8 @@ impl<C: Chart + RunsOn<A>, A: Agent> ModelHost<'_, C, A> {
         }
         let state = self.state();
         state.count_step(agent.slot)?;
+        // The next agent to be spawned takes this slot.
+        self.row().prefetch();
         state.vanish(agent, retires);
         *self.data_mut() = StateData::EMPTY;
         *self.agent.own_place() = None;

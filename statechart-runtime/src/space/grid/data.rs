@@ -18,7 +18,7 @@ use crate::agent::random::{Stream, StreamKey};
 use crate::space::access::Access;
 use crate::space::by_type::ByType;
 use crate::space::occupancy::Occupancy;
-use crate::space::{Head, Movement, Position};
+use crate::space::{Head, Movement, Position, Space};
 use crate::storage::cache::Addresses;
 
 const MOST_CELLS: u64 = 1 << 28;
@@ -35,8 +35,19 @@ pub(in crate::space) struct GridData {
     pub(super) is_exclusive: bool,
     pub(super) contents: RefCell<Contents>,
     pub(super) layers: Vec<LayerData>,
-    /// Since it was last prefetched, an agent has spent its block's first draw on this random walk.
-    pub(super) opening_walk: Cell<Option<Neighbourhood>>,
+    /// Since it was last prefetched.
+    pub(super) first_draw: Cell<FirstDraw>,
+}
+
+/// What a block has spent its first random draw on. The next turns are likely to do the same, and
+/// their streams tell where that will take them.
+#[derive(Clone, Copy, Default)]
+pub(super) enum FirstDraw {
+    #[default]
+    Unknown,
+    /// Of its own agent.
+    Walk(Neighbourhood),
+    EmptyCell,
 }
 
 pub(super) struct Contents {
@@ -47,7 +58,7 @@ pub(super) struct Contents {
 
 #[inlined]
 fn has_nobody(agents: &mut ByType<Occupancy>, cell: u32) -> bool {
-    agents.all_mut().all(|of| of.agents.listed().count(cell) == 0)
+    agents.all_mut().all(|of| of.agents.listed().is_empty(cell))
 }
 
 impl Contents {
@@ -67,6 +78,13 @@ impl Contents {
             Some(empty) => empty.rank(cell).is_some(),
             None => has_nobody(&mut self.agents, cell),
         }
+    }
+}
+
+impl Space for GridData {
+    #[inlined]
+    fn head(&self) -> &Head {
+        &self.head
     }
 }
 
@@ -100,7 +118,7 @@ impl GridData {
             is_exclusive,
             contents,
             layers: Vec::new(),
-            opening_walk: Cell::new(None),
+            first_draw: Cell::default(),
         }
     }
 
@@ -110,7 +128,6 @@ impl GridData {
     }
 
     /// Fetches what the turns of some agents are likely to look at, going by the last turns.
-    /// If those began with a random walk, the agents' `streams` tell where these will go.
     #[inline]
     pub fn prefetch_surroundings<const N: usize>(
         &self,
@@ -118,24 +135,32 @@ impl GridData {
         indices: [u32; N],
         streams: impl Fn(usize) -> Stream,
     ) {
-        let (agents, width) = (self.agents(), self.lattice.width);
+        let Contents { agents, empty_cells } = &*self.contents.borrow();
         let Some(own) = agents.get(of_type) else { return };
         let mut cells = indices;
         cells.iter_mut().for_each(|cell| *cell = own.agents.place_of(*cell).unwrap_or(0));
-        let walk = self.opening_walk.take();
-        if let Some(around) = walk {
-            own.agents.list_addresses().unwrap_or_default().fetch(cells);
-            for (place, cell) in cells.iter_mut().enumerate() {
-                let to = self.lattice.first_try(*cell, around, Dice(&streams(place)).fork());
-                *cell = to.map_or(*cell, |(number, _)| number);
+        let first_draw = self.first_draw.take();
+        let has_walked = matches!(first_draw, FirstDraw::Walk(_));
+        match (first_draw, empty_cells) {
+            (FirstDraw::Walk(around), _) => {
+                own.agents.list_addresses().into_iter().flatten().for_each(|it| it.fetch(cells));
+                for (place, cell) in cells.iter_mut().enumerate() {
+                    let to = self.lattice.first_try(*cell, around, Dice(&streams(place)).fork());
+                    *cell = to.unwrap_or(*cell);
+                }
             }
+            (FirstDraw::EmptyCell, Some(empty)) => {
+                (0..N).for_each(|place| empty.prefetch(Dice(&streams(place))));
+            }
+            _ => {}
         }
+        let width = self.lattice.width;
         let fetch = |addresses: Addresses, reach: Reach| {
-            let radius = reach.radius().unwrap_or(walk.is_none().into()).min(MOST_REACH);
-            for row in 0..=2 * radius {
+            let radius = reach.radius().unwrap_or((!has_walked).into()).min(MOST_REACH);
+            for row in 0..2 * radius + 1 {
                 let start = (row * width).wrapping_sub(radius * (width + 1));
                 addresses.fetch(cells.iter().map(|cell| cell.wrapping_add(start)));
-                if radius > 0 && addresses.stride > 1 {
+                if radius > 0 {
                     addresses.fetch(
                         cells.iter().map(|cell| cell.wrapping_add(start).wrapping_add(2 * radius)),
                     );
@@ -143,14 +168,19 @@ impl GridData {
             }
         };
         for layer in &self.layers {
-            if let reach = layer.reach.replace(Reach::UNREAD)
-                && reach != Reach::UNREAD
-            {
-                fetch(layer.addresses, reach);
+            match layer.reach.replace(Reach::UNREAD) {
+                Reach::UNREAD => {}
+                Reach::TALLY => layer.tally.addresses().for_each(|counts| counts.fetch(cells)),
+                reach => fetch(layer.addresses, reach),
             }
         }
-        let lists = agents.all().filter_map(|of| of.agents.list_addresses());
-        lists.for_each(|lists| fetch(lists, Reach::SOME_CELL));
+        for of in agents.all() {
+            if has_walked && of.index != of_type {
+                of.agents.prefetch_occupied(&cells);
+            } else if let Some(lists) = of.agents.list_addresses() {
+                lists.into_iter().for_each(|it| fetch(it, Reach::SOME_CELL));
+            }
+        }
     }
 
     pub fn addresses(&self, of_type: TypeIndex) -> Option<Addresses> {
@@ -231,7 +261,7 @@ impl GridData {
         slot: AgentSlot,
         around: Neighbourhood,
         key: StreamKey,
-    ) -> Option<(i32, i32)> {
+    ) -> Option<u32> {
         let from =
             self.cell_of(slot).or_else(|| access.refuse_absent(access.id(slot), &self.head))?;
         let to = if self.is_exclusive {
@@ -240,11 +270,7 @@ impl GridData {
             self.lattice.random_cell_around(from, around, key)?
         };
         let cell = self.lattice.cell(to);
-        let shifted = self.quietly(slot.of_type, |own| {
-            own.shift(slot.index, from, to);
-            Some(())
-        });
-        shifted.or_else(|| self.place::<A>(access, slot, cell)).map(|()| cell)
+        self.place::<A>(access, slot, cell).map(|()| to)
     }
 
     #[inline(never)]

@@ -10,6 +10,7 @@ use super::lattice::Lattice;
 use crate::agent::Dice;
 use crate::space::by_type::ByType;
 use crate::space::occupancy::Occupancy;
+use crate::storage::cache::Addresses;
 
 const FULL: u32 = u32::MAX;
 
@@ -39,6 +40,11 @@ impl EmptyCells {
     pub fn draw(&mut self, dice: Dice<'_>) -> Option<u32> {
         self.last_drawn = dice.below(self.cells.len() as u32);
         self.cells.get(self.last_drawn as usize).copied()
+    }
+
+    /// Fetches what a [draw](Self::draw) with these dice will read.
+    pub fn prefetch(&self, dice: Dice<'_>) {
+        Addresses::of(&self.cells, 1).fetch([dice.below(self.cells.len() as u32)]);
     }
 
     /// Where a cell is among them, if it is empty.

@@ -22,6 +22,14 @@ pub enum Neighbourhood {
     VonNeumann(u32),
 }
 
+impl Neighbourhood {
+    #[inlined]
+    pub(super) fn radius(self) -> u32 {
+        let (Self::Moore(radius) | Self::VonNeumann(radius)) = self;
+        radius
+    }
+}
+
 /// The steps to the eight adjacent cells. Every other one is to a cell that shares a side.
 const ADJACENT: [[i32; 8]; 2] = [[1, 1, 0, -1, -1, -1, 0, 1], [0, 1, 1, 1, 0, -1, -1, -1]];
 
@@ -39,6 +47,7 @@ pub(super) struct Lattice {
 }
 
 /// A rectangle of cells.
+#[derive(Clone, Copy)]
 pub(super) struct Block {
     /// The cells with which its first and its last row begin.
     pub first: u32,
@@ -90,8 +99,8 @@ impl Lattice {
     }
 
     pub fn column_and_row(self, number: u32) -> (u32, u32) {
-        let row = ((u128::from(2 * number) * u128::from(self.reciprocal)) >> 64) as u32;
-        (number - row * self.width, row)
+        let row = ((u128::from(2 * u64::from(number)) * u128::from(self.reciprocal)) >> 64) as u32;
+        (number.wrapping_sub(row.wrapping_mul(self.width)), row)
     }
 
     pub fn area(self, centre: u32, around: Neighbourhood) -> Area {
@@ -108,22 +117,9 @@ impl Lattice {
         Area { lattice: self, x, y, columns, rows, diamond }
     }
 
-    /// The square around a cell, unless that crosses the first row or a side, or has just the one cell.
-    /// The caller has to see whether it crosses the last row.
-    pub fn block_without_bottom(&self, centre: u32, radius: u32) -> Option<Block> {
-        // Times one over the width, a cell's number leaves its column as a fraction of 2^64.
-        let column = self.reciprocal.wrapping_mul(2);
-        let (at, margin) = (column.wrapping_mul(centre.into()), column.wrapping_mul(radius.into()));
-        if radius > self.widest || at.wrapping_sub(margin) >= margin.wrapping_mul(2).wrapping_neg()
-        {
-            return None;
-        }
-        let (left, rows) = (centre - radius, radius * self.width);
-        Some(Block {
-            first: left.checked_sub(rows)?,
-            last_row: left + rows,
-            columns: 2 * radius + 1,
-        })
+    /// Whether the square of a radius is no wider and no higher than the grid.
+    fn has_room_for(&self, radius: u32) -> bool {
+        radius <= self.widest
     }
 
     /// The square around a cell as far as it is in the grid, unless it crosses an edge of a torus.
@@ -138,51 +134,54 @@ impl Lattice {
         (is_whole || edges == Edges::Bounded).then_some(Block { first, last_row, columns })
     }
 
-    /// One of the cells of a neighbourhood as it would be without edges, each as likely as another.
-    /// It may lie outside the grid. `None` if the neighbourhood is of no such simple shape.
-    fn aim(&self, centre: u32, around: Neighbourhood, key: StreamKey) -> Option<(i32, i32)> {
+    /// The step to one of the cells of a neighbourhood as it would be without edges, each as likely as
+    /// another. `None` if the neighbourhood is of no such simple shape.
+    fn aim(&self, around: Neighbourhood, key: StreamKey) -> Option<(i32, i32)> {
         let adjacent = |way: u32| (ADJACENT[0][way as usize], ADJACENT[1][way as usize]);
-        let (across, up) = match around {
-            Neighbourhood::Moore(1) if self.widest >= 1 => adjacent(key.below(8)),
-            Neighbourhood::VonNeumann(1) if self.widest >= 1 => adjacent(2 * key.below(4)),
-            Neighbourhood::Moore(radius @ 2..) if self.widest >= radius => {
+        Some(match around {
+            Neighbourhood::Moore(1) if self.has_room_for(1) => adjacent(key.below(8)),
+            Neighbourhood::VonNeumann(1) if self.has_room_for(1) => adjacent(2 * key.below(4)),
+            Neighbourhood::Moore(radius @ 2..) if self.has_room_for(radius) => {
                 let side = 2 * radius + 1;
                 let draw = key.below(side * side - 1);
                 let place = draw + u32::from(draw >= side * side / 2);
                 ((place % side) as i32 - radius as i32, (place / side) as i32 - radius as i32)
             }
             _ => return None,
-        };
-        let (x, y) = self.cell(centre);
-        Some((x + across, y + up))
+        })
     }
 
-    /// [`random_cell_around`](Self::random_cell_around) with that cell's coordinates, if it is quick.
-    pub fn first_try(
-        &self,
-        centre: u32,
-        around: Neighbourhood,
-        key: StreamKey,
-    ) -> Option<(u32, (i32, i32))> {
-        let cell = self.aim(centre, around, key)?;
-        Some((self.inside(cell)?, cell))
+    /// [`random_cell_around`](Self::random_cell_around), if it is quick. Only the test of the result
+    /// needs the centre's column, so what follows does not wait for that.
+    pub fn first_try(&self, centre: u32, around: Neighbourhood, key: StreamKey) -> Option<u32> {
+        let (across, up) = self.aim(around, key)?;
+        let number = centre.wrapping_add_signed(up * self.width as i32 + across);
+        let (x, y) = self.column_and_row(number);
+        (x.wrapping_sub(across as u32) < self.width && y < self.height).then_some(number)
     }
 
     /// Any of the cells around one, each as likely as another. `key` decides which.
-    #[inline(never)]
     pub fn random_cell_around(
         &self,
         centre: u32,
         around: Neighbourhood,
         key: StreamKey,
     ) -> Option<u32> {
-        let stream = Stream::new(key);
-        let mut aimed = self.aim(centre, around, key);
-        while let Some(cell) = aimed {
-            if let Some(number) = self.number(cell) {
+        self.first_try(centre, around, key).or_else(|| {
+            core::hint::cold_path();
+            self.try_until_inside(centre, around, key)
+        })
+    }
+
+    #[inline(never)]
+    fn try_until_inside(&self, centre: u32, around: Neighbourhood, key: StreamKey) -> Option<u32> {
+        let (stream, (x, y)) = (Stream::new(key), self.cell(centre));
+        let mut aimed = self.aim(around, key);
+        while let Some((across, up)) = aimed {
+            if let Some(number) = self.number((x + across, y + up)) {
                 return Some(number);
             }
-            aimed = self.aim(centre, around, Dice(&stream).fork());
+            aimed = self.aim(around, Dice(&stream).fork());
         }
         self.number(self.area(centre, around).random_cell(Dice(&stream))?)
     }
@@ -199,6 +198,44 @@ impl Lattice {
 }
 
 impl Lattice {
+    /// Pairs every cell with each of the cells around it. It shows runs of centres, each with the run
+    /// that lies a certain way from it.
+    pub fn for_each_shift(
+        self,
+        around: Neighbourhood,
+        mut visit: impl FnMut(Range<usize>, Range<usize>),
+    ) {
+        let (width, height) = (i64::from(self.width), i64::from(self.height));
+        let (wraps, radius) = (self.edges == Edges::Wrapped, i64::from(around.radius()));
+        // On a small torus, each cell is still in a neighbourhood once.
+        let steps = |size: i64| match self.edges {
+            Edges::Bounded => -radius.min(size - 1)..=radius.min(size - 1),
+            Edges::Wrapped => -radius.min((size - 1) / 2)..=radius.min(size / 2),
+        };
+        let run = |row: i64, first: i64, len: i64| {
+            (row * width + first) as usize..(row * width + first + len) as usize
+        };
+        for y in 0..height {
+            for up in steps(height).filter(|up| wraps || (0..height).contains(&(y + up))) {
+                let row = wrap(y + up, self.height).into();
+                for across in steps(width) {
+                    let is_outside = matches!(around, Neighbourhood::VonNeumann(_))
+                        && across.abs() + up.abs() > radius;
+                    if is_outside || (across, up) == (0, 0) {
+                        continue;
+                    }
+                    let (from, to, beyond) = ((-across).max(0), across.max(0), across.abs());
+                    visit(run(y, from, width - beyond), run(row, to, width - beyond));
+                    if wraps {
+                        let (from, to) =
+                            if across < 0 { (0, width - beyond) } else { (width - beyond, 0) };
+                        visit(run(y, from, beyond), run(row, to, beyond));
+                    }
+                }
+            }
+        }
+    }
+
     /// A shortest path with both its ends. `is_open` is not asked about the start.
     pub fn path(
         self,

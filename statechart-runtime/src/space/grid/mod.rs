@@ -1,5 +1,6 @@
 //! Grids: the calls that make one, ask about it and move agents in it.
 
+mod counting;
 mod data;
 mod empty_cells;
 mod lattice;
@@ -13,12 +14,12 @@ use core::ops::Deref;
 use statechart_macros::inlined;
 
 pub(super) use self::data::GridData;
-use self::data::{Anybody, Contents};
+use self::data::{Anybody, Contents, FirstDraw};
 use self::empty_cells::EmptyCells;
 pub use self::lattice::Neighbourhood;
 use self::lattice::{Area, Lattice};
 pub use self::layer::{Layer, LayerValue};
-use super::access::{Access, Place, Site};
+use super::access::{Access, Caller, Place, Site};
 use super::found::{Found, Results};
 use super::{Edges, Handle, Shape, SpaceId};
 use crate::agent::id::{AgentSlot, RawAgentId};
@@ -75,7 +76,7 @@ impl<'a, S: Scope> Cx<'a, S> {
     #[inlined]
     pub fn grid(&self, grid: Grid) -> GridControl<'a> {
         let view = GridView::open(Access::of(&self.backend, false), grid);
-        let caller = view.opened.and_then(|_| self.backend.model()?.known_id());
+        let caller = view.opened.map_or(Caller::UNKNOWN, |_| Caller::of(&self.backend));
         GridControl { view: GridView { caller, ..view }, dice: self.rng() }
     }
 }
@@ -93,22 +94,21 @@ impl<'a, S: Scope> View<'a, S> {
 #[derive(Clone, Copy)]
 pub struct GridView<'a> {
     opened: Option<(Access<'a>, &'a GridData)>,
-    /// The id of the acting agent needs no check.
-    caller: Option<RawAgentId>,
+    caller: Caller,
 }
 
 #[inlined]
 impl<'a> GridView<'a> {
     fn open(access: Option<Access<'a>>, grid: Grid) -> Self {
-        let Some(access) = access else { return Self { opened: None, caller: None } };
+        let Some(access) = access else { return Self { opened: None, caller: Caller::UNKNOWN } };
         let data = access
             .open(grid.0, &access.spaces().grids)
             .unwrap_or_else(|| GridData::stand_in(access));
-        Self { opened: Some((access, data)), caller: None }
+        Self { opened: Some((access, data)), caller: Caller::UNKNOWN }
     }
 
     fn slot(self, id: RawAgentId) -> Option<AgentSlot> {
-        if self.caller == Some(id) { Some(id.slot()) } else { self.opened?.0.slot(id) }
+        self.caller.slot(self.opened?.0, id)
     }
 
     /// Ends the run if the agent has been despawned.
@@ -237,16 +237,16 @@ impl<'a> GridView<'a> {
         if area.box_size() as usize <= 4 * of.agents.slots() {
             let lists = of.agents.listed();
             for there in cells().map(|cell| lists.at(cell)) {
-                let before = found.len;
-                found.add_all_but(there, except);
+                let before = found.hits().len;
+                found.hits().add_all_but(there, except);
                 if there.len() > 1 {
-                    found.hits()[before..].sort_unstable_by_key(|hit| hit.index);
+                    found.hits().as_mut_slice()[before..].sort_unstable_by_key(|hit| hit.index);
                 }
             }
         } else {
             let inside =
                 of.agents.all().filter(|&(_, cell)| Some(cell) != but_cell && area.contains(cell));
-            inside.for_each(|(index, _)| found.add_all_but(&[index], except));
+            inside.for_each(|(index, _)| found.hits().add_all_but(&[index], except));
         }
         Some(found)
     }
@@ -328,9 +328,7 @@ impl GridControl<'_> {
         around: Neighbourhood,
     ) -> Option<(i32, i32)> {
         let ((_, grid), (centre, _)) = (self.opened?, self.locate(centre)?);
-        let key = self.dice.fork();
-        (grid.lattice.first_try(centre, around, key).map(|(_, cell)| cell))
-            .or_else(|| Some(self.cell(grid.lattice.random_cell_around(centre, around, key)?)))
+        Some(self.cell(grid.lattice.random_cell_around(centre, around, self.dice.fork())?))
     }
 
     /// Moves an agent to any of the [cells around](GridView::cells_around) it that has room, and gives
@@ -341,25 +339,29 @@ impl GridControl<'_> {
         around: Neighbourhood,
     ) -> Option<(i32, i32)> {
         let ((access, grid), slot) = (self.opened?, self.live_slot(agent.raw)?);
-        if self.caller == Some(agent.raw) && !self.dice.0.has_drawn() {
-            grid.opening_walk.set(Some(around));
+        if self.caller.is(agent.raw) && !self.dice.0.has_drawn() {
+            grid.first_draw.set(FirstDraw::Walk(around));
         }
         let key = self.dice.fork();
         let walked = grid.quietly(slot.of_type, |own| {
             let from = own.place_of(slot.index)?;
-            let (number, cell) = grid.lattice.first_try(from, around, key)?;
-            own.shift(slot.index, from, number);
-            Some(cell)
+            let to = grid.lattice.random_cell_around(from, around, key)?;
+            own.shift(slot.index, from, to);
+            Some(to)
         });
-        walked.or_else(|| {
+        let to = walked.or_else(|| {
             core::hint::cold_path();
             grid.walk::<A>(access, slot, around, key)
-        })
+        });
+        Some(grid.lattice.cell(to?))
     }
 
     /// Any empty cell, in constant time.
     pub fn random_empty_cell(self) -> Option<(i32, i32)> {
         let (_, grid) = self.opened?;
+        if !self.dice.0.has_drawn() {
+            grid.first_draw.set(FirstDraw::EmptyCell);
+        }
         let Contents { agents, empty_cells } = &mut *grid.contents.borrow_mut();
         let empty = empty_cells.get_or_insert_with(|| EmptyCells::of(grid.lattice, agents));
         Some(self.cell(empty.draw(self.dice)?))
@@ -381,7 +383,7 @@ impl GridControl<'_> {
         let mut agents = grid.agents();
         let of = agents.of_mut::<B>()?;
         let lists = of.agents.ordered();
-        if lists.count(cell) == 0 {
+        if lists.is_empty(cell) {
             return None;
         }
         let index = *self.dice.choose(lists.at(cell))?;

@@ -11,7 +11,7 @@ use crate::space::access::Access;
 use crate::space::by_type::ByType;
 use crate::space::occupancy::Occupancy;
 use crate::space::trip::{Leg, Trip};
-use crate::space::{Head, Movement, NodeIndex, Point, Position, Shape};
+use crate::space::{Head, Movement, NodeIndex, Point, Position, Shape, Space};
 use crate::storage::Map;
 
 pub(in crate::space) struct NetworkData {
@@ -83,6 +83,13 @@ impl From<Whereabouts> for Location {
                 Self::Between { from: from.into(), to: to.into(), share }
             }
         }
+    }
+}
+
+impl Space for NetworkData {
+    #[inline]
+    fn head(&self) -> &Head {
+        &self.head
     }
 }
 

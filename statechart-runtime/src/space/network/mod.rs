@@ -293,7 +293,7 @@ impl<'a> NetworkView<'a> {
         let agents = network.agents.borrow();
         let of = agents.of::<B>()?;
         let mut found = Found::new(access, of.index);
-        nodes.for_each(|node| found.add_all_but(of.agents.at_nodes.at(node), None));
+        nodes.for_each(|node| found.hits().add_all_but(of.agents.at_nodes.at(node), None));
         Some(found)
     }
 

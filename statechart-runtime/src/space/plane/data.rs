@@ -15,7 +15,7 @@ use crate::agent::id::{AgentSlot, RawAgentId, TypeIndex};
 use crate::space::access::Access;
 use crate::space::by_type::ByType;
 use crate::space::trip::{Leg, Trip};
-use crate::space::{Edges, Head, Movement, Point, Position, Shape};
+use crate::space::{Edges, Head, Movement, Point, Position, Shape, Space};
 use crate::storage::cache::Addresses;
 
 /// Within these, the square of any distance that matters is a normal number.
@@ -26,6 +26,13 @@ pub(in crate::space) struct PlaneData {
     pub(super) extent: Extent,
     pub(super) agents: RefCell<ByType<Population>>,
     pub(super) discs: RefCell<Discs>,
+}
+
+impl Space for PlaneData {
+    #[inlined]
+    fn head(&self) -> &Head {
+        &self.head
+    }
 }
 
 impl PlaneData {
@@ -103,10 +110,18 @@ impl PlaneData {
 
     #[inlined]
     pub fn position(&self, access: Access<'_>, id: RawAgentId) -> Option<Point> {
-        let slot = access.slot(id)?;
+        self.position_of(access, access.slot(id)?)
+    }
+
+    #[inlined]
+    pub(super) fn position_of(&self, access: Access<'_>, slot: AgentSlot) -> Option<Point> {
         access.read_position(&self.head, slot);
         let standing = self.agents.borrow().get(slot.of_type)?.agents.standing.position(slot.index);
-        standing.or_else(|| self.position_in_flight(access, slot))
+        if standing.is_none() {
+            core::hint::cold_path();
+            return self.position_in_flight(access, slot);
+        }
+        standing
     }
 
     pub fn is_at(&self, access: Access<'_>, id: RawAgentId, point: Point) -> bool {

@@ -1,5 +1,6 @@
 //! Planes: the calls that make one, ask about it and move agents in it.
 
+mod axis;
 mod data;
 mod discs;
 mod extent;
@@ -16,10 +17,10 @@ pub(super) use self::data::PlaneData;
 use self::discs::Disc;
 use self::extent::Extent;
 use self::search::Query;
-use super::access::{Access, Place, Site};
+use super::access::{Access, Caller, Place, Site};
 use super::found::{Found, Results};
 use super::{Edges, Handle, Near, Point};
-use crate::agent::id::AgentSlot;
+use crate::agent::id::{AgentSlot, RawAgentId};
 use crate::agent::{Agent, AgentId, Cx, Dice, Scope, View};
 use crate::model::Model;
 
@@ -59,10 +60,9 @@ impl<'a, S: Scope> Cx<'a, S> {
     /// A plane, to read, to draw from and to change.
     #[inlined]
     pub fn plane(&self, plane: Plane) -> PlaneControl<'a> {
-        PlaneControl {
-            view: PlaneView::open(Access::of(&self.backend, false), plane),
-            dice: self.rng(),
-        }
+        let view = PlaneView::open(Access::of(&self.backend, false), plane);
+        let caller = view.opened.map_or(Caller::UNKNOWN, |_| Caller::of(&self.backend));
+        PlaneControl { view: PlaneView { caller, ..view }, dice: self.rng() }
     }
 }
 
@@ -77,22 +77,30 @@ impl<'a, S: Scope> View<'a, S> {
 /// A plane as it is now, with travellers exactly where they have got to. Asking about a point
 /// outside it, or around an agent that is not in it, ends the run.
 #[derive(Clone, Copy)]
-pub struct PlaneView<'a>(Option<(Access<'a>, &'a PlaneData)>);
+pub struct PlaneView<'a> {
+    opened: Option<(Access<'a>, &'a PlaneData)>,
+    caller: Caller,
+}
 
 #[inlined]
 impl<'a> PlaneView<'a> {
     pub(super) fn open(access: Option<Access<'a>>, plane: Plane) -> Self {
-        let Some(access) = access else { return Self(None) };
+        let caller = Caller::UNKNOWN;
+        let Some(access) = access else { return Self { opened: None, caller } };
         let data = access.open(plane.0, &access.spaces().planes);
-        Self(Some((access, data.unwrap_or_else(|| PlaneData::stand_in(access)))))
+        Self { opened: Some((access, data.unwrap_or_else(|| PlaneData::stand_in(access)))), caller }
+    }
+
+    fn slot(self, id: RawAgentId) -> Option<AgentSlot> {
+        self.caller.slot(self.opened?.0, id)
     }
 
     /// A place's point, and the agent that it was named by.
     pub(super) fn locate(self, place: impl Place<Point>) -> Option<(Point, Option<AgentSlot>)> {
-        let (access, plane) = self.0?;
+        let (access, plane) = self.opened?;
         match place.site().0 {
             Ok(point) => Some((plane.admit(access, point, None)?, None)),
-            Err(id) => match plane.position(access, id) {
+            Err(id) => match self.slot(id).and_then(|slot| plane.position_of(access, slot)) {
                 Some(point) => Some((point, Some(id.slot()))),
                 None => access.refuse_absent(id, &plane.head),
             },
@@ -101,18 +109,19 @@ impl<'a> PlaneView<'a> {
 
     /// Its width and height.
     pub fn size(self) -> (f64, f64) {
-        self.0.map_or((0.0, 0.0), |(_, plane)| (plane.extent.size.x, plane.extent.size.y))
+        self.opened.map_or((0.0, 0.0), |(_, plane)| (plane.extent.size.x, plane.extent.size.y))
     }
 
     /// Where an agent is, or `None` if it is not in this plane.
     pub fn position<A: Agent>(self, agent: AgentId<A>) -> Option<Point> {
-        let (access, plane) = self.0?;
+        let (access, plane) = self.opened?;
         plane.position(access, agent.raw)
     }
 
     /// The shortest vector from one place to another, which may cross an edge.
     pub fn offset(self, from: impl Place<Point>, to: impl Place<Point>) -> Point {
-        let offset = || Some(self.0?.1.extent.offset(self.locate(from)?.0, self.locate(to)?.0));
+        let offset =
+            || Some(self.opened?.1.extent.offset(self.locate(from)?.0, self.locate(to)?.0));
         offset().unwrap_or_default()
     }
 
@@ -150,7 +159,7 @@ impl<'a> PlaneView<'a> {
         radius: f64,
         most: Option<usize>,
     ) -> Option<Found<'a>> {
-        let ((access, plane), (centre, agent)) = (self.0?, self.locate(centre)?);
+        let ((access, plane), (centre, agent)) = (self.opened?, self.locate(centre)?);
         if radius.is_nan() || radius < 0.0 {
             return access.refuse(move |f| {
                 write!(f, "the radius of `within` is {radius}, but must be zero or more")
@@ -159,23 +168,20 @@ impl<'a> PlaneView<'a> {
         if access.is_condition() {
             access.read_among_travellers(&plane.head, plane.travellers())?;
         }
-        let mut found = None;
-        if let Some(of) = plane.agents.borrow_mut().of_mut::<B>() {
-            let except = agent.filter(|slot| slot.of_type == of.index).map(|slot| slot.index);
-            let query = Query { centre, radius, most, except };
-            found = Some(of.agents.find(
-                plane.extent,
-                access.state.now(),
-                query,
-                Found::new(access, of.index),
-            ));
-        }
+        let mut found = match plane.agents.borrow_mut().of_mut::<B>() {
+            Some(of) => {
+                let except = agent.filter(|slot| slot.of_type == of.index).map(|slot| slot.index);
+                let query = Query { centre, radius, most, except };
+                let mut found = Found::new(access, of.index);
+                of.agents.find(&plane.extent, access.state.now(), query, found.hits());
+                Some(found)
+            }
+            None => None,
+        };
         if access.is_condition() {
             // Once there are enough, nobody beyond the last of the nearest matters.
-            let last = found
-                .as_mut()
-                .filter(|found| Some(found.len) == most)
-                .and_then(|found| found.hits().last());
+            let hits = found.as_mut().map(|found| found.hits().as_mut_slice());
+            let last = hits.filter(|hits| Some(hits.len()) == most).and_then(|hits| hits.last());
             let radius = last.map_or(radius, |hit| hit.offset.length() + plane.extent.rounding());
             let disc = Disc { centre, radius, what: TypeId::of::<B>() };
             plane.discs.borrow_mut().read(access, &plane.head, plane.extent, disc);
@@ -204,15 +210,15 @@ impl<'a> Deref for PlaneControl<'a> {
 impl PlaneControl<'_> {
     /// Puts an agent at a point, from wherever it was. That cuts any journey of its short.
     pub fn place<A: Agent>(self, agent: AgentId<A>, at: impl Into<Point>) {
-        if let Some((access, plane)) = self.0 {
+        if let Some((access, plane)) = self.opened {
             plane.place(access, agent.raw, TypeId::of::<A>(), at.into());
         }
     }
 
     /// [Places](Self::place) an agent this far from where it is.
     pub fn move_by<A: Agent>(self, agent: AgentId<A>, step: impl Into<Point>) {
-        let (Some((access, plane)), step) = (self.0, step.into()) else { return };
-        if !access.slot(agent.raw).is_some_and(|slot| plane.move_quietly(slot, step))
+        let (Some((_, plane)), step) = (self.opened, step.into()) else { return };
+        if !self.slot(agent.raw).is_some_and(|slot| plane.move_quietly(slot, step))
             && let Some((from, _)) = self.locate(agent)
         {
             self.place(agent, from + step);
@@ -221,8 +227,8 @@ impl PlaneControl<'_> {
 
     /// Takes an agent out of the plane, if it is in it.
     pub fn remove<A: Agent>(self, agent: AgentId<A>) {
-        if let Some((access, plane)) = self.0
-            && let Some(slot) = access.slot(agent.raw)
+        if let Some((access, plane)) = self.opened
+            && let Some(slot) = self.slot(agent.raw)
         {
             plane.remove(access, slot);
         }

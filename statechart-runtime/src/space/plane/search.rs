@@ -7,7 +7,7 @@ use statechart_macros::inlined;
 use super::extent::Extent;
 use super::tree::{Entry, Tree, Visitor};
 use crate::space::Point;
-use crate::space::found::{Found, Hit};
+use crate::space::found::{Hit, Hits};
 use crate::space::trip::Trip;
 use crate::storage::Map;
 
@@ -62,10 +62,10 @@ fn nearer_first(one: &Hit, other: &Hit) -> Ordering {
     key(one).cmp(&key(other))
 }
 
-struct Search<'a, 'f> {
+struct Search<'a> {
     query: Query,
     extent: Extent,
-    found: &'a mut Found<'f>,
+    found: &'a mut Hits,
     /// The square of the distance beyond which nobody is wanted any more.
     limit: f64,
     /// While it is among travellers: their flights, and how far they may be from their entries.
@@ -74,7 +74,7 @@ struct Search<'a, 'f> {
     looked_at: usize,
 }
 
-impl Visitor for Search<'_, '_> {
+impl Visitor for Search<'_> {
     fn reach(&self) -> f64 {
         self.limit.sqrt() + self.moving.map_or(0.0, |(_, drift)| drift)
     }
@@ -101,7 +101,8 @@ impl Visitor for Search<'_, '_> {
         if let Some(most) = query.most
             && self.found.len >= if limit < f64::INFINITY { most.saturating_mul(2) } else { most }
         {
-            let (_, last, _) = self.found.hits().select_nth_unstable_by(most - 1, nearer_first);
+            let (_, last, _) =
+                self.found.as_mut_slice().select_nth_unstable_by(most - 1, nearer_first);
             (self.limit, self.found.len) = (last.offset.length_squared(), most);
         }
     }
@@ -150,37 +151,25 @@ impl Population {
     }
 
     #[inlined]
-    pub fn find<'a>(
-        &mut self,
-        extent: Extent,
-        now: f64,
-        query: Query,
-        mut found: Found<'a>,
-    ) -> Found<'a> {
+    pub fn find(&mut self, extent: &Extent, now: f64, query: Query, found: &mut Hits) {
         let Query { centre, radius, most, except } = query;
-        let gather = |entries: &[Entry], shift: Point| {
-            found.add_few(entries.iter().map(|&Entry { at, index }| {
-                let offset = at - centre + shift;
-                (Hit { offset, index }, is_within(offset, radius))
-            }));
-        };
-        let has_scanned = most.is_none()
-            && self.standing.hiding(except, |others| others.scan(centre, radius, gather));
+        let has_scanned =
+            most.is_none() && found.fill(|room| self.standing.scan(centre, radius, except, room));
         if !has_scanned || !self.flights.is_empty() {
-            return self.search(extent, now, query, found, has_scanned);
+            core::hint::cold_path();
+            self.search(*extent, now, Query { centre, radius, most, except }, found, has_scanned);
         }
-        found
     }
 
     #[inline(never)]
-    fn search<'a>(
+    fn search(
         &mut self,
         extent: Extent,
         now: f64,
         query: Query,
-        mut found: Found<'a>,
+        found: &mut Hits,
         has_scanned: bool,
-    ) -> Found<'a> {
+    ) {
         if self.looked_at > 2 * self.flights.len() && now > self.indexed_at {
             (self.indexed_at, self.top_speed, self.looked_at) = (now, 0.0, 0);
             let flights = core::mem::take(&mut self.flights);
@@ -188,10 +177,8 @@ impl Population {
             self.flights = flights;
         }
         let limit = query.radius * query.radius;
-        let mut search =
-            Search { query, extent, found: &mut found, limit, moving: None, now, looked_at: 0 };
+        let mut search = Search { query, extent, found, limit, moving: None, now, looked_at: 0 };
         if !has_scanned {
-            search.found.len = 0;
             self.standing.search(query.centre, &mut search);
         }
         let standing = search.found.len;
@@ -203,12 +190,11 @@ impl Population {
         }
         match query.most {
             Some(most) => {
-                found.hits().sort_unstable_by(nearer_first);
+                found.as_mut_slice().sort_unstable_by(nearer_first);
                 found.len = found.len.min(most);
             }
             // Otherwise their order would depend on when they were indexed, and so on who has looked.
-            None => found.hits()[standing..].sort_unstable_by_key(|hit| hit.index),
+            None => found.as_mut_slice()[standing..].sort_unstable_by_key(|hit| hit.index),
         }
-        found
     }
 }

@@ -10,9 +10,11 @@ use core::mem::take;
 
 use statechart_macros::inlined;
 
+use super::axis::Axis;
 use super::extent::Extent;
+use super::search::is_within;
 use crate::space::Point;
-use crate::space::found::SPARE_HITS;
+use crate::space::found::{Hit, SPARE_HITS, Unfinished};
 use crate::storage::cache::{Addresses, CACHE_LINE, prefetch};
 
 /// Tiles are made for this many points each, and are made anew at twice as many.
@@ -23,8 +25,6 @@ const MOST_IN_LEAF: usize = SPARE_HITS;
 const FEW_IN_BRANCH: u32 = 32;
 /// In tiles.
 const SMALLEST_SIDE: f64 = 1.0 / (1u64 << 30) as f64;
-/// A query that is wider than this many tiles goes down through the blocks.
-const MOST_TILES_ACROSS: i64 = 8;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -114,6 +114,10 @@ pub(super) struct Tree {
     rows: u32,
     /// Tiles to a unit of length.
     scale: Point,
+    across: Axis,
+    up: Axis,
+    rounding: f64,
+    widest_scan: f64,
     /// The tiles row by row, and then quarters.
     nodes: Vec<Node>,
     spare_quarters: Vec<u32>,
@@ -135,7 +139,13 @@ impl Tree {
             blocks = (blocks.0.div_ceil(2), blocks.1.div_ceil(2));
             levels.push(Level { columns: blocks.0, filled: vec![0; blocks.0 * blocks.1] });
         }
+        let across = Axis::new(columns, 1, size.x, extent.edges);
+        let up = Axis::new(rows, columns, size.y, extent.edges);
         Self {
+            rounding: extent.rounding(),
+            widest_scan: across.most_reach.min(up.most_reach) - extent.rounding(),
+            across,
+            up,
             extent,
             columns,
             rows,
@@ -304,71 +314,54 @@ impl Tree {
         }
     }
 
-    /// Goes through the tiles within `radius`, if they are few and none is crowded, and says whether
-    /// it has. Each comes with what has to be added to the offsets of its points to cross an edge.
+    /// Puts the points within `radius` into `room`, if the tiles there are few and none is crowded.
     #[inlined]
-    pub fn scan(&self, centre: Point, radius: f64, mut visit: impl FnMut(&[Entry], Point)) -> bool {
-        let (Extent { size, .. }, reach) = (self.extent, radius + self.extent.rounding());
-        let span = |at: f64, size: f64, scale: f64, tiles: u32| {
-            // Adding the number of tiles makes the cast round down.
-            let tile =
-                |at: f64| i64::from((at * scale + f64::from(tiles)) as u32) - i64::from(tiles);
-            let (first, last, tiles) = (tile(at - reach), tile(at + reach), i64::from(tiles));
-            let (first, last) = if self.extent.wraps() {
-                (first, last)
-            } else {
-                (first.min(tiles - 1).max(0), last.min(tiles - 1))
-            };
-            let is_plain = last - first < MOST_TILES_ACROSS.min(tiles) && 2.0 * reach < size;
-            is_plain.then_some(first..last + 1)
-        };
-        let columns = span(centre.x, size.x, self.scale.x, self.columns);
-        let Some((columns, rows)) = columns.zip(span(centre.y, size.y, self.scale.y, self.rows))
-        else {
-            return false;
-        };
-        // An edge may cut a row in two.
-        let width = i64::from(self.columns);
-        let runs = match (columns.start, columns.end) {
-            (first @ ..0, end) => [(first + width, width, -size.x), (0, end, 0.0)],
-            (first, end) => [(first, end.min(width), 0.0), (0, (end - width).max(0), size.x)],
-        };
-        let tiles = |row: i64, (first, end, shift): (i64, i64, f64)| {
-            let (row, shift_y) = match i64::from(self.rows) {
-                rows if row < 0 => (row + rows, -size.y),
-                rows if row >= rows => (row - rows, size.y),
-                _ => (row, 0.0),
-            };
-            (
-                &self.nodes[(row * width + first) as usize..(row * width + end) as usize],
-                Point::new(shift, shift_y),
-            )
-        };
-        for run in &runs[..if runs[1].1 == 0 { 1 } else { 2 }] {
-            for row in rows.clone() {
-                let (nodes, shift) = tiles(row, *run);
-                for node in nodes {
-                    if node.quarters != NONE || node.entries.len() > MOST_IN_LEAF {
-                        return false;
-                    }
-                    visit(&node.entries, shift);
-                }
-            }
-        }
-        true
-    }
-
-    /// Makes a point one that is near to nothing while `look` runs, which spares that a test of each.
-    #[inlined]
-    pub fn hiding<T>(&mut self, index: Option<u32>, look: impl FnOnce(&Self) -> T) -> T {
-        let spot = index.and_then(|index| self.spot(index));
+    pub fn scan(
+        &mut self,
+        centre: Point,
+        radius: f64,
+        except: Option<u32>,
+        room: &mut [Hit],
+    ) -> Result<usize, Unfinished> {
+        // A point that is near to nothing spares the scan a test of each.
+        let spot = except.and_then(|index| self.spot(index));
         let swap = |tree: &mut Self, Spot { node, rank }, at| {
             core::mem::replace(&mut tree.nodes[node as usize].entries[rank as usize].at, at)
         };
         let hidden = spot.map(|spot| (spot, swap(self, spot, Point::new(f64::NAN, f64::NAN))));
-        let seen = look(self);
+        let scanned = self.scan_all(centre, radius, room);
         hidden.map(|(spot, at)| swap(self, spot, at));
-        seen
+        scanned
+    }
+
+    #[inline(never)]
+    fn scan_all(&self, centre: Point, radius: f64, room: &mut [Hit]) -> Result<usize, Unfinished> {
+        let reach = radius + self.rounding;
+        if reach >= self.widest_scan {
+            return Err(Unfinished::Unsuited);
+        }
+        let (middle, reach) = (self.in_tiles(centre), self.in_tiles(Point::new(reach, reach)));
+        let (columns, rows) =
+            (self.across.span(middle.x, reach.x), self.up.span(middle.y, reach.y));
+        let (nodes, mut len) = (&self.nodes[..], 0);
+        for row in rows {
+            for column in columns {
+                let node = &nodes[(row.first_tile + column.first_tile) as usize];
+                if node.quarters != NONE || node.entries.len() > MOST_IN_LEAF {
+                    return Err(Unfinished::Unsuited);
+                }
+                let free = room.get_mut(len..).and_then(<[_]>::first_chunk_mut::<SPARE_HITS>);
+                let (free, mut added) = (free.ok_or(Unfinished::NoRoom)?, 0);
+                // It does not branch on who is near, which no processor can predict.
+                for &Entry { at, index } in &node.entries {
+                    let offset = at - centre + Point::new(column.shift, row.shift);
+                    free[added % SPARE_HITS] = Hit { offset, index };
+                    added += usize::from(is_within(offset, radius));
+                }
+                len += added;
+            }
+        }
+        Ok(len)
     }
 
     /// Fetches the first points of the tiles around a point.
