@@ -84,9 +84,10 @@ impl Extensions {
         of_type: TypeIndex,
         indices: [u32; N],
         streams: impl Fn(usize) -> Stream,
+        meet: impl Fn(AgentSlot),
     ) {
         #[cfg(feature = "space")]
-        self.spaces.prefetch_surroundings(of_type, indices, streams);
+        self.spaces.prefetch_surroundings(of_type, indices, streams, meet);
     }
 
     /// Of the positions of a type's agents, for prefetching.

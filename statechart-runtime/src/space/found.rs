@@ -17,8 +17,6 @@ use crate::model::Generations;
 
 /// This many results can be open at once, as in nested loops, without a first allocation.
 const PREPARED_BUFFERS: usize = 2;
-/// A scan writes up to this many candidates beyond its last result.
-pub(super) const SPARE_HITS: usize = 128;
 
 /// An agent that has been found in a plane.
 #[non_exhaustive]
@@ -110,13 +108,6 @@ pub(super) struct Hit {
     pub index: u32,
 }
 
-/// Why a scan has stopped.
-pub(super) enum Unfinished {
-    NoRoom,
-    /// The query needs a search.
-    Unsuited,
-}
-
 /// Results that are not open. They are boxed, so that lending one moves a word.
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -130,7 +121,7 @@ impl Buffers {
     /// A space now has this many agents of one type, and a query may find them all.
     pub fn prepare(&self, agents: usize) {
         if agents.is_power_of_two() {
-            self.reserve(3 * (agents + SPARE_HITS));
+            self.reserve(2 * agents);
         }
     }
 
@@ -237,23 +228,6 @@ impl Hits {
             added += usize::from(is_wanted);
         }
         self.len += added;
-    }
-
-    /// Takes its results from `scan`, and says whether that has given any. `scan` says how many it has
-    /// written, or that the room is not enough.
-    pub fn fill(&mut self, mut scan: impl FnMut(&mut [Hit]) -> Result<usize, Unfinished>) -> bool {
-        loop {
-            match scan(&mut self.buffer) {
-                Ok(len) => {
-                    self.len = len;
-                    return true;
-                }
-                Err(Unfinished::Unsuited) => return false,
-                Err(Unfinished::NoRoom) => {
-                    self.lengthen(self.buffer.len() + self.buffer.len() / 4 + SPARE_HITS);
-                }
-            }
-        }
     }
 
     pub fn add_all_but(&mut self, indices: &[u32], except: Option<u32>) {

@@ -17,6 +17,7 @@ const FEW: u8 = 4;
 const CROWD: u8 = FEW + 1;
 /// A crowd's vector keeps this much room for the next one.
 const KEPT_ROOM: usize = 64;
+const MOST_VISITED: usize = 16;
 const SLOTS_AT_A_TIME: usize = 16;
 
 /// The agents at a place, or the position of their crowd.
@@ -41,6 +42,8 @@ pub(super) struct Occupancy {
     lists: Vec<Occupants>,
     crowds: Vec<Vec<u32>>,
     spare_crowds: Vec<u32>,
+    /// The places whose lists were fetched last, and how many they are.
+    visited: ([u32; MOST_VISITED], usize),
     pub len: usize,
     /// `len` has been at least half of this, and is no more.
     room: usize,
@@ -57,6 +60,7 @@ impl Occupancy {
             lists: vec![Occupants::default(); places],
             crowds: Vec::new(),
             spare_crowds: Vec::new(),
+            visited: Default::default(),
             len: 0,
             room: 0,
         }
@@ -112,12 +116,26 @@ impl Occupancy {
         self.is_listed().then(|| [Addresses::of(&self.counts, 1), Addresses::of(&self.lists, 1)])
     }
 
-    /// Fetches the lists of those places that have anybody.
-    pub fn prefetch_occupied(&self, places: &[u32]) {
-        if self.is_listed() {
-            let if_occupied = |&place: &u32| place * u32::from(self.counts[place as usize] > 0);
-            Addresses::of(&self.lists, 1).fetch(places.iter().map(if_occupied));
+    /// Fetches the lists of those places that have anybody. Those of the call before have arrived by
+    /// now, and `meet` is told who is in them.
+    pub fn prefetch_occupants(&mut self, places: &[u32], meet: impl Fn(u32)) {
+        if !self.is_listed() {
+            return;
         }
+        let (visited, count) = &self.visited;
+        for there in visited[..*count].iter().map(|&place| self.at(place)) {
+            for &agent in there.iter().take(FEW.into()) {
+                self.addresses().fetch([agent]);
+                meet(agent);
+            }
+        }
+        let (visited, mut count) = (&mut self.visited.0, 0);
+        for &place in places.iter().take(MOST_VISITED) {
+            visited[count % MOST_VISITED] = place;
+            count += usize::from(self.counts[place as usize] > 0);
+        }
+        Addresses::of(&self.lists, 1).fetch(visited[..count].iter().copied());
+        self.visited.1 = count;
     }
 
     fn is_listed(&self) -> bool {

@@ -164,6 +164,15 @@ impl AgentColumns {
         self.history.widen(needs.history.into(), rows);
     }
 
+    /// Fetches what it takes to look at an agent, or to despawn it.
+    #[inlined]
+    pub fn prefetch(&self, index: u32) {
+        let statuses = Addresses::of(&self.statuses, 1);
+        for column in [statuses, self.turnover.addresses(), self.memos.addresses(), self.footprint.get().agents] {
+            column.fetch([index]);
+        }
+    }
+
     #[inlined]
     pub fn note_departure(&self) {
         self.departures.update(|count| count + 1);

@@ -123,7 +123,8 @@ impl Turns {
             columns.memos.addresses().fetch(indices[1]);
         }
         let stream = |place: usize| StreamKey(coming[place].ticket).stream(0, self.number);
-        state.extensions.prefetch_surroundings(of_type, indices[0], stream);
+        let meet = |slot: AgentSlot| state.agents.columns(slot.of_type).prefetch(slot.index);
+        state.extensions.prefetch_surroundings(of_type, indices[0], stream, meet);
         // The next agents to be spawned will have these.
         if let Some(vacancies) = columns.turnover.vacancies().first_chunk::<{ BATCH / 2 }>() {
             let indices = vacancies.each_ref().map(Cell::get);

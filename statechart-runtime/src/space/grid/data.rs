@@ -128,14 +128,16 @@ impl GridData {
     }
 
     /// Fetches what the turns of some agents are likely to look at, going by the last turns.
+    /// `meet` is told whom the agents of the call before are going to walk into.
     #[inline]
     pub fn prefetch_surroundings<const N: usize>(
         &self,
         of_type: TypeIndex,
         indices: [u32; N],
         streams: impl Fn(usize) -> Stream,
+        meet: impl Fn(AgentSlot),
     ) {
-        let Contents { agents, empty_cells } = &*self.contents.borrow();
+        let Contents { agents, empty_cells } = &mut *self.contents.borrow_mut();
         let Some(own) = agents.get(of_type) else { return };
         let mut cells = indices;
         cells.iter_mut().for_each(|cell| *cell = own.agents.place_of(*cell).unwrap_or(0));
@@ -174,9 +176,9 @@ impl GridData {
                 reach => fetch(layer.addresses, reach),
             }
         }
-        for of in agents.all() {
+        for of in agents.all_mut() {
             if has_walked && of.index != of_type {
-                of.agents.prefetch_occupied(&cells);
+                of.agents.prefetch_occupants(&cells, |index| meet(AgentSlot { of_type: of.index, index }));
             } else if let Some(lists) = of.agents.list_addresses() {
                 lists.into_iter().for_each(|it| fetch(it, Reach::SOME_CELL));
             }

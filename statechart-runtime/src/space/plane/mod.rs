@@ -1,9 +1,9 @@
 //! Planes: the calls that make one, ask about it and move agents in it.
 
-mod axis;
 mod data;
 mod discs;
 mod extent;
+mod leaves;
 mod search;
 mod tree;
 

@@ -5,7 +5,8 @@ use core::cmp::Ordering;
 use statechart_macros::inlined;
 
 use super::extent::Extent;
-use super::tree::{Entry, Tree, Visitor};
+use super::leaves::Entry;
+use super::tree::{Tree, Visitor};
 use crate::space::Point;
 use crate::space::found::{Hit, Hits};
 use crate::space::trip::Trip;
@@ -153,8 +154,7 @@ impl Population {
     #[inlined]
     pub fn find(&mut self, extent: &Extent, now: f64, query: Query, found: &mut Hits) {
         let Query { centre, radius, most, except } = query;
-        let has_scanned =
-            most.is_none() && found.fill(|room| self.standing.scan(centre, radius, except, room));
+        let has_scanned = most.is_none() && self.standing.scan(centre, radius, except, found);
         if !has_scanned || !self.flights.is_empty() {
             core::hint::cold_path();
             self.search(*extent, now, Query { centre, radius, most, except }, found, has_scanned);

@@ -6,36 +6,38 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
-use core::mem::take;
+use core::hint::select_unpredictable;
+use core::mem::{replace, take};
 
 use statechart_macros::inlined;
 
-use super::axis::Axis;
 use super::extent::Extent;
+use super::leaves::{Entry, Leaf, Leaves};
 use super::search::is_within;
 use crate::space::Point;
-use crate::space::found::{Hit, SPARE_HITS, Unfinished};
+use crate::space::found::{Hit, Hits};
 use crate::storage::cache::{Addresses, CACHE_LINE, prefetch};
 
 /// Tiles are made for this many points each, and are made anew at twice as many.
 const POINTS_PER_TILE: f64 = 3.0;
 /// A leaf has more points than this only if they coincide, or if it is too small to split.
-const MOST_IN_LEAF: usize = SPARE_HITS;
+const MOST_IN_LEAF: u32 = 128;
 /// Quarters are joined again when they have no more than this between them.
 const FEW_IN_BRANCH: u32 = 32;
 /// In tiles.
 const SMALLEST_SIDE: f64 = 1.0 / (1u64 << 30) as f64;
+/// A query that is wider than this many tiles goes down through the blocks.
+const MOST_TILES_ACROSS: u32 = 8;
+/// A scan lists the places of this many entries at a time, whether or not a tile has so many.
+const LISTED_AT_ONCE: usize = 16;
+/// Numbers of this size have no fraction, and their lowest bits count up from it. So adding it rounds,
+/// far sooner than a cast or a call.
+const WHOLE: f64 = (3_u64 << 51) as f64;
 const NONE: u32 = u32::MAX;
-
-#[derive(Clone, Copy)]
-pub(super) struct Entry {
-    pub at: Point,
-    pub index: u32,
-}
 
 #[derive(Clone)]
 struct Node {
-    entries: Vec<Entry>,
+    leaf: Leaf,
     /// The first of its four, or `NONE` for a leaf.
     quarters: u32,
     parent: u32,
@@ -44,20 +46,21 @@ struct Node {
 }
 
 impl Node {
-    const fn leaf(parent: u32) -> Self {
-        Self { entries: Vec::new(), quarters: NONE, parent, below: 0 }
+    fn leaf(parent: u32) -> Self {
+        Self { leaf: Leaf::default(), quarters: NONE, parent, below: 0 }
     }
 
     #[inlined]
     fn is_empty(&self) -> bool {
-        self.entries.is_empty() && self.quarters == NONE
+        self.leaf.len == 0 && self.quarters == NONE
     }
 }
 
 #[derive(Clone, Copy)]
 struct Spot {
     node: u32,
-    rank: u32,
+    /// Among the entries of all leaves.
+    place: u32,
 }
 
 /// Measured in tiles, so that halving it is exact.
@@ -83,6 +86,38 @@ impl Square {
     fn quarter_of(self, point: Point) -> u32 {
         let middle = self.quarter(3).corner;
         u32::from(point.x >= middle.x) + 2 * u32::from(point.y >= middle.y)
+    }
+}
+
+/// Some neighbouring columns or rows, which may go on across the edge of a torus.
+#[derive(Clone, Copy)]
+struct Span {
+    first: u32,
+    count: u32,
+    /// How many the plane has.
+    of: u32,
+}
+
+#[inlined]
+impl Span {
+    /// `middle` and `reach` are measured in tiles.
+    fn new(middle: f64, reach: f64, of: u32, extent: Extent) -> Self {
+        // This rounds down, though it may take one off a whole number.
+        let line = |at: f64| (at - 0.5 + WHOLE).to_bits() as i32;
+        let (mut first, mut last) = (line(middle - reach), line(middle + reach));
+        if !extent.wraps() {
+            [first, last] = [first, last].map(|line| line.min(of as i32 - 1).max(0));
+        }
+        let count = (last - first + 1) as u32;
+        Self { first: select_unpredictable(first < 0, first + of as i32, first) as u32, count, of }
+    }
+
+    fn crosses_edge(self) -> bool {
+        self.first + self.count > self.of
+    }
+
+    fn lines(self) -> impl Iterator<Item = u32> {
+        (self.first..self.first + self.count).map(move |line| line.min(line.wrapping_sub(self.of)))
     }
 }
 
@@ -114,13 +149,15 @@ pub(super) struct Tree {
     rows: u32,
     /// Tiles to a unit of length.
     scale: Point,
-    across: Axis,
-    up: Axis,
     rounding: f64,
+    /// A scan that reaches less far has few tiles, and on a torus each of them once.
     widest_scan: f64,
     /// The tiles row by row, and then quarters.
     nodes: Vec<Node>,
     spare_quarters: Vec<u32>,
+    leaves: Leaves,
+    /// The places of the entries that a scan looks at.
+    candidates: Vec<u32>,
     /// From blocks of two by two tiles up to one block for all.
     levels: Vec<Level>,
     /// By the index of the agent.
@@ -139,13 +176,16 @@ impl Tree {
             blocks = (blocks.0.div_ceil(2), blocks.1.div_ceil(2));
             levels.push(Level { columns: blocks.0, filled: vec![0; blocks.0 * blocks.1] });
         }
-        let across = Axis::new(columns, 1, size.x, extent.edges);
-        let up = Axis::new(rows, columns, size.y, extent.edges);
+        let widest = |size: f64, tiles: u32| {
+            let most = MOST_TILES_ACROSS.min(if extent.wraps() { tiles } else { u32::MAX });
+            size / f64::from(tiles) * f64::from(most - 1) / 2.0 - extent.rounding()
+        };
+        let most_candidates = (2 * made_for).min((MOST_TILES_ACROSS.pow(2) * MOST_IN_LEAF) as usize);
         Self {
             rounding: extent.rounding(),
-            widest_scan: across.most_reach.min(up.most_reach) - extent.rounding(),
-            across,
-            up,
+            widest_scan: widest(size.x, columns).min(widest(size.y, rows)),
+            leaves: Leaves::default(),
+            candidates: vec![0; most_candidates + LISTED_AT_ONCE],
             extent,
             columns,
             rows,
@@ -164,7 +204,7 @@ impl Tree {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        self.nodes.iter().flat_map(|node| &node.entries).copied()
+        self.nodes.iter().flat_map(|node| self.leaves.of(node.leaf)).copied()
     }
 
     #[inlined]
@@ -174,8 +214,7 @@ impl Tree {
 
     #[inlined]
     pub fn position(&self, index: u32) -> Option<Point> {
-        let Spot { node, rank } = self.spot(index)?;
-        Some(self.nodes[node as usize].entries[rank as usize].at)
+        Some(self.leaves.entries[self.spot(index)?.place as usize].at)
     }
 
     #[inlined]
@@ -193,12 +232,11 @@ impl Tree {
     #[inlined]
     pub fn put(&mut self, index: u32, at: Point) -> Option<Point> {
         let (x, y) = self.tile_of(at);
-        if let Some(Spot { node, rank }) = self.spot(index)
+        if let Some(Spot { node, place }) = self.spot(index)
             && node == y * self.columns + x
-            && let entries = &mut self.nodes[node as usize].entries
-            && entries.len() <= MOST_IN_LEAF
+            && self.nodes[node as usize].leaf.len <= MOST_IN_LEAF
         {
-            return Some(core::mem::replace(&mut entries[rank as usize].at, at));
+            return Some(replace(&mut self.leaves.entries[place as usize].at, at));
         }
         let old = self.remove(index);
         self.insert(Entry { at, index });
@@ -207,11 +245,11 @@ impl Tree {
 
     fn insert(&mut self, entry: Entry) {
         if self.len >= 2 * self.made_for {
-            let old = core::mem::replace(self, Self::new(self.extent, self.len));
+            let old = replace(self, Self::new(self.extent, self.len));
             old.entries().for_each(|entry| self.insert(entry));
         }
         if self.spots.len() <= entry.index as usize {
-            self.spots.resize(entry.index as usize + 1, Spot { node: NONE, rank: 0 });
+            self.spots.resize(entry.index as usize + 1, Spot { node: NONE, place: 0 });
         }
         self.len += 1;
         let (x, y) = self.tile_of(entry.at);
@@ -224,7 +262,7 @@ impl Tree {
 
     fn insert_below(&mut self, mut node: u32, mut square: Square, entry: Entry) {
         loop {
-            let Node { entries, quarters, below, .. } = &mut self.nodes[node as usize];
+            let Node { leaf, quarters, below, .. } = &mut self.nodes[node as usize];
             if *quarters != NONE {
                 *below += 1;
                 let first = *quarters;
@@ -232,8 +270,9 @@ impl Tree {
                 (node, square) = (first + quarter, square.quarter(quarter));
                 continue;
             }
-            let unchecked = if entries.len() > MOST_IN_LEAF { &entries[..1] } else { &entries[..] };
-            if entries.len() < MOST_IN_LEAF
+            let entries = self.leaves.of(*leaf);
+            let unchecked = if leaf.len > MOST_IN_LEAF { &entries[..1] } else { entries };
+            if leaf.len < MOST_IN_LEAF
                 || square.side <= SMALLEST_SIDE
                 || unchecked.iter().all(|other| other.at == entry.at)
             {
@@ -245,34 +284,59 @@ impl Tree {
 
     #[inlined]
     fn push(&mut self, node: u32, entry: Entry) {
-        let entries = &mut self.nodes[node as usize].entries;
-        self.spots[entry.index as usize] = Spot { node, rank: entries.len() as u32 };
-        entries.push(entry);
+        let leaf = self.nodes[node as usize].leaf;
+        let place = self.fit(node, leaf.len + 1).places().end;
+        self.nodes[node as usize].leaf.len += 1;
+        self.leaves.entries[place as usize] = entry;
+        self.spots[entry.index as usize] = Spot { node, place };
+    }
+
+    /// Gives a leaf the right room for so many entries.
+    #[inlined]
+    fn fit(&mut self, node: u32, len: u32) -> Leaf {
+        if let Some(room) = self.nodes[node as usize].leaf.better_room(len) {
+            self.relocate(node, room);
+        }
+        self.nodes[node as usize].leaf
+    }
+
+    #[cold]
+    fn relocate(&mut self, node: u32, room: u32) {
+        let leaf = &mut self.nodes[node as usize].leaf;
+        *leaf = self.leaves.relocate(*leaf, room);
+        for (place, entry) in leaf.places().zip(self.leaves.of(*leaf)) {
+            self.spots[entry.index as usize].place = place;
+        }
+    }
+
+    /// Takes the entries out of a leaf, and has `put` find each another.
+    fn empty(&mut self, node: u32, put: impl Fn(&mut Self, Entry)) {
+        let leaf = take(&mut self.nodes[node as usize].leaf);
+        leaf.places().for_each(|place| put(self, self.leaves.entries[place as usize]));
+        self.leaves.free(leaf);
     }
 
     #[cold]
     fn split(&mut self, node: u32, square: Square) {
         let first = self.spare_quarters.pop().unwrap_or_else(|| {
-            self.nodes.extend([const { Node::leaf(NONE) }; 4]);
+            self.nodes.extend([NONE; 4].map(Node::leaf));
             self.nodes.len() as u32 - 4
         });
         self.nodes[first as usize..][..4].iter_mut().for_each(|quarter| quarter.parent = node);
         self.nodes[node as usize].quarters = first;
-        for entry in take(&mut self.nodes[node as usize].entries) {
-            self.insert_below(node, square, entry);
-        }
+        self.empty(node, |tree, entry| tree.insert_below(node, square, entry));
     }
 
     /// Gives where it was.
     pub fn remove(&mut self, index: u32) -> Option<Point> {
-        let Spot { mut node, rank } = self.spot(index)?;
-        let entries = &mut self.nodes[node as usize].entries;
-        self.spots[entries[entries.len() - 1].index as usize].rank = rank;
+        let Spot { mut node, place } = self.spot(index)?;
+        let leaf = &mut self.nodes[node as usize].leaf;
+        leaf.len -= 1;
+        let (last, len) = (self.leaves.entries[leaf.places().end as usize], leaf.len);
+        let removed = replace(&mut self.leaves.entries[place as usize], last);
+        self.spots[last.index as usize].place = place;
         self.spots[index as usize].node = NONE;
-        let removed = entries.swap_remove(rank as usize);
-        if entries.capacity() > 4 * entries.len().max(MOST_IN_LEAF) {
-            entries.shrink_to(2 * entries.len());
-        }
+        self.fit(node, len);
         self.len -= 1;
         while self.nodes[node as usize].parent != NONE {
             node = self.nodes[node as usize].parent;
@@ -290,13 +354,11 @@ impl Tree {
     /// Its quarters are leaves, since each would have been joined before it.
     #[cold]
     fn join(&mut self, node: u32) {
-        let first = core::mem::replace(&mut self.nodes[node as usize].quarters, NONE);
+        let first = replace(&mut self.nodes[node as usize].quarters, NONE);
         self.nodes[node as usize].below = 0;
         for quarter in first..first + 4 {
             debug_assert!(self.nodes[quarter as usize].quarters == NONE);
-            take(&mut self.nodes[quarter as usize].entries)
-                .into_iter()
-                .for_each(|entry| self.push(node, entry));
+            self.empty(quarter, |tree, entry| tree.push(node, entry));
         }
         self.spare_quarters.push(first);
     }
@@ -314,54 +376,65 @@ impl Tree {
         }
     }
 
-    /// Puts the points within `radius` into `room`, if the tiles there are few and none is crowded.
-    #[inlined]
-    pub fn scan(
-        &mut self,
-        centre: Point,
-        radius: f64,
-        except: Option<u32>,
-        room: &mut [Hit],
-    ) -> Result<usize, Unfinished> {
-        // A point that is near to nothing spares the scan a test of each.
-        let spot = except.and_then(|index| self.spot(index));
-        let swap = |tree: &mut Self, Spot { node, rank }, at| {
-            core::mem::replace(&mut tree.nodes[node as usize].entries[rank as usize].at, at)
-        };
-        let hidden = spot.map(|spot| (spot, swap(self, spot, Point::new(f64::NAN, f64::NAN))));
-        let scanned = self.scan_all(centre, radius, room);
-        hidden.map(|(spot, at)| swap(self, spot, at));
-        scanned
-    }
-
+    /// Adds the points within `radius`, if the tiles there are few and none is crowded. Says whether it has.
     #[inline(never)]
-    fn scan_all(&self, centre: Point, radius: f64, room: &mut [Hit]) -> Result<usize, Unfinished> {
+    pub fn scan(&mut self, centre: Point, radius: f64, except: Option<u32>, found: &mut Hits) -> bool {
         let reach = radius + self.rounding;
         if reach >= self.widest_scan {
-            return Err(Unfinished::Unsuited);
+            return false;
         }
-        let (middle, reach) = (self.in_tiles(centre), self.in_tiles(Point::new(reach, reach)));
-        let (columns, rows) =
-            (self.across.span(middle.x, reach.x), self.up.span(middle.y, reach.y));
-        let (nodes, mut len) = (&self.nodes[..], 0);
-        for row in rows {
-            for column in columns {
-                let node = &nodes[(row.first_tile + column.first_tile) as usize];
-                if node.quarters != NONE || node.entries.len() > MOST_IN_LEAF {
-                    return Err(Unfinished::Unsuited);
+        let (middle, reach, extent) =
+            (self.in_tiles(centre), self.in_tiles(Point::new(reach, reach)), self.extent);
+        let columns = Span::new(middle.x, reach.x, self.columns, extent);
+        let rows = Span::new(middle.y, reach.y, self.rows, extent);
+        let Some(count) = self.list_candidates(columns, rows) else { return false };
+        // A point that is near to nothing spares the loop a test of each.
+        let own = except.and_then(|index| self.spot(index)).map(|spot| spot.place as usize);
+        let entries = &mut self.leaves.entries[..];
+        let hidden = own.map(|own| (own, replace(&mut entries[own].at, Point::new(f64::NAN, f64::NAN))));
+        let candidates = self.candidates[..count].iter().map(|&place| entries[place as usize]);
+        let judge = |offset, index| (Hit { offset, index }, is_within(offset, radius));
+        if columns.crosses_edge() | rows.crosses_edge() {
+            // Within the radius, this is the extent's own offset, and it takes no branch.
+            let wrap = |gap: f64, size: f64| gap - (gap * size.recip() + WHOLE - WHOLE) * size;
+            let wrap = |gap: Point| Point::new(wrap(gap.x, extent.size.x), wrap(gap.y, extent.size.y));
+            found.add(candidates.map(|Entry { at, index }| judge(wrap(at - centre), index)));
+        } else {
+            found.add(candidates.map(|Entry { at, index }| judge(at - centre, index)));
+        }
+        if let Some((own, at)) = hidden {
+            entries[own].at = at;
+        }
+        true
+    }
+
+    /// Lists the entries of some tiles, unless one is crowded, and gives how many they are. A loop
+    /// over those of each tile would end where the processor cannot foresee it.
+    #[inlined]
+    fn list_candidates(&mut self, columns: Span, rows: Span) -> Option<usize> {
+        let (nodes, candidates, mut count) = (&self.nodes[..], &mut self.candidates[..], 0);
+        let mut list = |from: usize, first: u32| {
+            let places: [_; LISTED_AT_ONCE] = core::array::from_fn(|rank| first.wrapping_add(rank as u32));
+            candidates[from..from + LISTED_AT_ONCE].copy_from_slice(&places);
+        };
+        for row in rows.lines() {
+            for column in columns.lines() {
+                let Node { leaf, quarters, below, .. } = nodes[(row * columns.of + column) as usize];
+                list(count as usize, leaf.start);
+                // A node with quarters has more points below it than this.
+                if leaf.len + below > LISTED_AT_ONCE as u32 {
+                    core::hint::cold_path();
+                    if quarters != NONE || leaf.len > MOST_IN_LEAF {
+                        return None;
+                    }
+                    for rank in (LISTED_AT_ONCE as u32..leaf.len).step_by(LISTED_AT_ONCE) {
+                        list((count + rank) as usize, leaf.start + rank);
+                    }
                 }
-                let free = room.get_mut(len..).and_then(<[_]>::first_chunk_mut::<SPARE_HITS>);
-                let (free, mut added) = (free.ok_or(Unfinished::NoRoom)?, 0);
-                // It does not branch on who is near, which no processor can predict.
-                for &Entry { at, index } in &node.entries {
-                    let offset = at - centre + Point::new(column.shift, row.shift);
-                    free[added % SPARE_HITS] = Hit { offset, index };
-                    added += usize::from(is_within(offset, radius));
-                }
-                len += added;
+                count += leaf.len;
             }
         }
-        Ok(len)
+        Some(count as usize)
     }
 
     /// Fetches the first points of the tiles around a point.
@@ -369,12 +442,13 @@ impl Tree {
     pub fn prefetch_around(&self, index: u32) {
         let (tile, columns) =
             (self.spot(index).map_or(0, |spot| spot.node) as usize, self.columns as usize);
+        let entries = Addresses::of(&self.leaves.entries, 1);
         for row in 0..3 {
             let first = (tile + row * columns).saturating_sub(columns + 1);
             for node in
                 self.nodes.get(first..).and_then(<[_]>::first_chunk::<3>).into_iter().flatten()
             {
-                (0..3).for_each(|line| prefetch(node.entries.as_ptr().addr() + line * CACHE_LINE));
+                (0..3).for_each(|line| prefetch(entries.at(node.leaf.start) + line * CACHE_LINE));
             }
         }
     }
@@ -388,10 +462,10 @@ impl Tree {
 
     fn descend(&self, part: Part, square: Square, centre: Point, visitor: &mut dyn Visitor) {
         if let Part::Node(node) = part
-            && let Node { entries, quarters: NONE, .. } = &self.nodes[node as usize]
+            && let Node { leaf, quarters: NONE, .. } = self.nodes[node as usize]
         {
             return visitor
-                .visit(entries, entries.len() > MOST_IN_LEAF && square.side > SMALLEST_SIDE);
+                .visit(self.leaves.of(leaf), leaf.len > MOST_IN_LEAF && square.side > SMALLEST_SIDE);
         }
         let mut quarters = [0, 1, 2, 3].map(|number| {
             let square = square.quarter(number);
