@@ -206,7 +206,9 @@ impl Spaces {
         streams: impl Fn(usize) -> Stream,
         meet: impl Fn(AgentSlot),
     ) {
-        self.grids.iter().for_each(|grid| grid.prefetch_surroundings(of_type, indices, &streams, &meet));
+        self.grids
+            .iter()
+            .for_each(|grid| grid.prefetch_surroundings(of_type, indices, &streams, &meet));
         self.planes.iter().for_each(|plane| plane.prefetch_surroundings(of_type, &indices));
     }
 

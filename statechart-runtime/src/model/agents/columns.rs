@@ -168,7 +168,12 @@ impl AgentColumns {
     #[inlined]
     pub fn prefetch(&self, index: u32) {
         let statuses = Addresses::of(&self.statuses, 1);
-        for column in [statuses, self.turnover.addresses(), self.memos.addresses(), self.footprint.get().agents] {
+        for column in [
+            statuses,
+            self.turnover.addresses(),
+            self.memos.addresses(),
+            self.footprint.get().agents,
+        ] {
             column.fetch([index]);
         }
     }

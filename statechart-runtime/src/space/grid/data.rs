@@ -178,7 +178,9 @@ impl GridData {
         }
         for of in agents.all_mut() {
             if has_walked && of.index != of_type {
-                of.agents.prefetch_occupants(&cells, |index| meet(AgentSlot { of_type: of.index, index }));
+                of.agents.prefetch_occupants(&cells, |index| {
+                    meet(AgentSlot { of_type: of.index, index })
+                });
             } else if let Some(lists) = of.agents.list_addresses() {
                 lists.into_iter().for_each(|it| fetch(it, Reach::SOME_CELL));
             }

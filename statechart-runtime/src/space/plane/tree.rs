@@ -180,7 +180,8 @@ impl Tree {
             let most = MOST_TILES_ACROSS.min(if extent.wraps() { tiles } else { u32::MAX });
             size / f64::from(tiles) * f64::from(most - 1) / 2.0 - extent.rounding()
         };
-        let most_candidates = (2 * made_for).min((MOST_TILES_ACROSS.pow(2) * MOST_IN_LEAF) as usize);
+        let most_candidates =
+            (2 * made_for).min((MOST_TILES_ACROSS.pow(2) * MOST_IN_LEAF) as usize);
         Self {
             rounding: extent.rounding(),
             widest_scan: widest(size.x, columns).min(widest(size.y, rows)),
@@ -378,7 +379,13 @@ impl Tree {
 
     /// Adds the points within `radius`, if the tiles there are few and none is crowded. Says whether it has.
     #[inline(never)]
-    pub fn scan(&mut self, centre: Point, radius: f64, except: Option<u32>, found: &mut Hits) -> bool {
+    pub fn scan(
+        &mut self,
+        centre: Point,
+        radius: f64,
+        except: Option<u32>,
+        found: &mut Hits,
+    ) -> bool {
         let reach = radius + self.rounding;
         if reach >= self.widest_scan {
             return false;
@@ -391,13 +398,15 @@ impl Tree {
         // A point that is near to nothing spares the loop a test of each.
         let own = except.and_then(|index| self.spot(index)).map(|spot| spot.place as usize);
         let entries = &mut self.leaves.entries[..];
-        let hidden = own.map(|own| (own, replace(&mut entries[own].at, Point::new(f64::NAN, f64::NAN))));
+        let hidden =
+            own.map(|own| (own, replace(&mut entries[own].at, Point::new(f64::NAN, f64::NAN))));
         let candidates = self.candidates[..count].iter().map(|&place| entries[place as usize]);
         let judge = |offset, index| (Hit { offset, index }, is_within(offset, radius));
         if columns.crosses_edge() | rows.crosses_edge() {
             // Within the radius, this is the extent's own offset, and it takes no branch.
             let wrap = |gap: f64, size: f64| gap - (gap * size.recip() + WHOLE - WHOLE) * size;
-            let wrap = |gap: Point| Point::new(wrap(gap.x, extent.size.x), wrap(gap.y, extent.size.y));
+            let wrap =
+                |gap: Point| Point::new(wrap(gap.x, extent.size.x), wrap(gap.y, extent.size.y));
             found.add(candidates.map(|Entry { at, index }| judge(wrap(at - centre), index)));
         } else {
             found.add(candidates.map(|Entry { at, index }| judge(at - centre, index)));
@@ -414,12 +423,14 @@ impl Tree {
     fn list_candidates(&mut self, columns: Span, rows: Span) -> Option<usize> {
         let (nodes, candidates, mut count) = (&self.nodes[..], &mut self.candidates[..], 0);
         let mut list = |from: usize, first: u32| {
-            let places: [_; LISTED_AT_ONCE] = core::array::from_fn(|rank| first.wrapping_add(rank as u32));
+            let places: [_; LISTED_AT_ONCE] =
+                core::array::from_fn(|rank| first.wrapping_add(rank as u32));
             candidates[from..from + LISTED_AT_ONCE].copy_from_slice(&places);
         };
         for row in rows.lines() {
             for column in columns.lines() {
-                let Node { leaf, quarters, below, .. } = nodes[(row * columns.of + column) as usize];
+                let Node { leaf, quarters, below, .. } =
+                    nodes[(row * columns.of + column) as usize];
                 list(count as usize, leaf.start);
                 // A node with quarters has more points below it than this.
                 if leaf.len + below > LISTED_AT_ONCE as u32 {
@@ -464,8 +475,10 @@ impl Tree {
         if let Part::Node(node) = part
             && let Node { leaf, quarters: NONE, .. } = self.nodes[node as usize]
         {
-            return visitor
-                .visit(self.leaves.of(leaf), leaf.len > MOST_IN_LEAF && square.side > SMALLEST_SIDE);
+            return visitor.visit(
+                self.leaves.of(leaf),
+                leaf.len > MOST_IN_LEAF && square.side > SMALLEST_SIDE,
+            );
         }
         let mut quarters = [0, 1, 2, 3].map(|number| {
             let square = square.quarter(number);
