@@ -179,6 +179,7 @@ fn trigger(tables: &Tables, row: &TriggerRow) -> TokenStream {
         flag("reads_states", query.is_some_and(|code| !code.tested.is_empty())),
         ("polling", written.polling != Polling::Unmarked, quote!(Polling::#polling)),
         flag("is_shuffled", written.is_shuffled),
+        flag("has_fixed_period", written.is_shuffled && syn::parse_str::<syn::Lit>(text).is_ok()),
         flag("resumes", written.resume.is_some()),
     ];
     differing("Trigger", fields)

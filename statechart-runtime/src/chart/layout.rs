@@ -311,6 +311,9 @@ pub struct Trigger {
     /// Whether it is a `#[shuffle] every`. In a model, its memo holds its ticket for the round.
     #[doc(hidden)]
     pub is_shuffled: bool,
+    /// Whether it is shuffled and its period is a literal.
+    #[doc(hidden)]
+    pub has_fixed_period: bool,
     /// Whether it is marked `#[resume]`. Other timeouts resume only after a pre-emption.
     #[doc(hidden)]
     pub resumes: bool,
@@ -334,6 +337,7 @@ impl Trigger {
         reads_states: false,
         polling: Polling::Unmarked,
         is_shuffled: false,
+        has_fixed_period: false,
         resumes: false,
     };
 }

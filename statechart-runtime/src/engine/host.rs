@@ -170,6 +170,11 @@ pub(crate) trait Host: Sized {
     fn start_timer(&mut self, trigger: TriggerId, delay: Delay) -> Result<(), ErrorKind>;
     /// If the timer was running, gives the time that it had left, in the host's own form and not 0.
     fn stop_timer(&mut self, trigger: TriggerId) -> Option<u64>;
+    /// Whether an `every` that has just fired needs no arming for its next period.
+    #[inlined]
+    fn stays_armed(&self, _: TriggerId) -> bool {
+        false
+    }
     /// Starts a timer with what [`stop_timer`](Self::stop_timer) gave.
     fn resume_timer(&mut self, trigger: TriggerId, left: u64);
 

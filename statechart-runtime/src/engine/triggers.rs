@@ -58,7 +58,10 @@ pub(crate) fn fire_timer<H: Host>(host: &mut H, trigger: TriggerId) -> StepResul
         if is(Every) && last.is_some() {
             // The next period is only asked for if the state outlives the transition.
             arming::put_off(host, trigger);
-        } else if const { H::SHAPE.has(Every) || H::SHAPE.has(Rate) } && (is(Every) || is(Rate)) {
+        } else if const { H::SHAPE.has(Every) || H::SHAPE.has(Rate) }
+            && (is(Every) || is(Rate))
+            && !host.stays_armed(trigger)
+        {
             arming::arm(host, trigger)?;
         }
         Ok(conclude(host, Case::of(host, last)))

@@ -6,7 +6,7 @@ use core::any::{Any, TypeId, type_name};
 
 use statechart_macros::inlined;
 
-use super::agents::{AnyPopulation, InFlight, Population, Transit};
+use super::agents::{AgentColumns, AnyPopulation, InFlight, Population, Transit};
 use super::commands::{Birth, CommandBuffer, Place};
 use super::event::{Command, Event};
 use super::prefetch::Pick;
@@ -14,7 +14,7 @@ use super::signals::Fired;
 use super::state::ModelState;
 use crate::agent::backend::{ChartHandle, Lifecycle, return_in_check};
 use crate::agent::event::Observed;
-use crate::agent::id::{AgentSlot, Generation, RawAgentId, TypeIndex};
+use crate::agent::id::{AgentSlot, ModelTag, RawAgentId, TypeIndex};
 use crate::agent::random::{Stream, StreamKey};
 use crate::agent::{
     Agent, AgentId, ChartEvent, ChartFor, Cx, Dice, ErrorKind, LivesIn, MachineAgent, ObserverId,
@@ -34,8 +34,7 @@ pub(crate) struct ModelCx<'a, S: Scope> {
 
 pub(super) struct Acting<'a, S: Scope> {
     pub slot: AgentSlot,
-    /// If it is known, the compiler can tell that one `cx.me()` equals another.
-    pub generation: Option<Generation>,
+    pub known: Option<Known<'a>>,
     /// The number of the code's random stream.
     pub stream: Option<u16>,
     pub later: &'a [Box<dyn AnyPopulation>],
@@ -45,6 +44,14 @@ pub(super) struct Acting<'a, S: Scope> {
     pub transit: &'a Transit<S::Acting>,
     pub buffer: Option<&'a CommandBuffer<S::Acting>>,
     pub own_type: &'a OwnType<S>,
+}
+
+/// What a host has at hand of the acting agent. The compiler can then tell that one `cx.me()` equals
+/// another, and belongs to this model.
+#[derive(Clone, Copy)]
+pub(super) struct Known<'a> {
+    pub id: RawAgentId,
+    pub columns: &'a AgentColumns,
 }
 
 /// What takes `S: 'static`, which a `Cx` cannot ask for since a machine's agent may borrow.
@@ -75,8 +82,16 @@ impl<'a, S: Scope> ModelCx<'a, S> {
 
     /// The id of the acting agent, if that takes no look-up.
     pub fn known_id(&self) -> Option<RawAgentId> {
-        let acting = self.acting.as_ref()?;
-        Some(self.state.agents.id_of(acting.slot, acting.generation?))
+        Some(self.acting.as_ref()?.known?.id)
+    }
+
+    fn tag(&self) -> ModelTag {
+        self.known_id().map_or(self.state.agents.tag, |me| me.model)
+    }
+
+    fn own_columns(&self) -> &'a AgentColumns {
+        let Acting { known, slot, .. } = *self.acting();
+        known.map_or_else(|| self.state.agents.columns(slot.of_type), |known| known.columns)
     }
 
     fn is_me(&self, id: RawAgentId) -> bool {
@@ -87,7 +102,7 @@ impl<'a, S: Scope> ModelCx<'a, S> {
     }
 
     pub fn has_issued(&self, id: RawAgentId) -> bool {
-        id.model == self.state.agents.tag
+        id.model == self.tag()
     }
 
     pub fn now(&self) -> f64 {
@@ -160,7 +175,7 @@ impl<'a, S: Scope> ModelCx<'a, S> {
 
     /// The acting agent has asked to be stopped or despawned, and so settles no further.
     fn note_leaving(&self) {
-        self.state.agents.status(self.acting().slot).raise(Flags::LEAVING);
+        self.own_columns().statuses[self.acting().slot.index as usize].raise(Flags::LEAVING);
     }
 
     fn buffer(&self) -> Option<&'a CommandBuffer<S::Acting>> {
@@ -173,16 +188,16 @@ impl<'a, S: Scope> ModelCx<'a, S> {
         chart: Option<&'static ChartHandle>,
         key: StreamKey,
     ) -> RawAgentId {
-        let ModelState { agenda, agents, .. } = self.state;
+        let agenda = &self.state.agenda;
         if let Some(Acting { slot, buffer: Some(buffer), own_type, .. }) = self.acting_as::<B>()
             && let Some(buffer) =
                 (own_type.buffer_as_any)(buffer).downcast_ref::<CommandBuffer<B>>()
             && chart.is_some_and(|chart| chart.id == buffer.chart)
         {
             if buffer.has_room(Place::Birth, agenda)
-                && let Some((index, generation)) = agents.columns(slot.of_type).turnover.reserve()
+                && let Some((index, generation)) = self.own_columns().turnover.reserve()
             {
-                let id = agents.id_of(AgentSlot { index, ..*slot }, generation);
+                let id = RawAgentId { index, generation, of_type: slot.of_type, model: self.tag() };
                 buffer.put_birth(Birth { id, key, agent }, agenda);
                 return id;
             }

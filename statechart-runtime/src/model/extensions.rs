@@ -99,9 +99,7 @@ impl Extensions {
 #[inlined]
 pub(super) fn leave_spaces(state: &ModelState, slot: AgentSlot) {
     #[cfg(feature = "space")]
-    if state.extensions.has_spaces() {
-        state.extensions.spaces.remove_everywhere(state, slot);
-    }
+    state.extensions.spaces.remove_everywhere(state, slot);
 }
 
 // Processes and resources.

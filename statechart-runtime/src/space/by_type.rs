@@ -1,5 +1,6 @@
 //! A space keeps each type of agent apart, so that looking for sheep never passes over wolves.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
 
@@ -14,7 +15,7 @@ pub(super) struct OfType<T> {
 }
 
 /// By the index of the type.
-pub(super) struct ByType<T>(Vec<Option<OfType<T>>>);
+pub(super) struct ByType<T>(Vec<Option<Box<OfType<T>>>>);
 
 #[inlined]
 impl<T> ByType<T> {
@@ -23,19 +24,19 @@ impl<T> ByType<T> {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &OfType<T>> {
-        self.0.iter().filter_map(Option::as_ref)
+        self.0.iter().filter_map(Option::as_deref)
     }
 
     pub fn all_mut(&mut self) -> impl Iterator<Item = &mut OfType<T>> {
-        self.0.iter_mut().filter_map(Option::as_mut)
+        self.0.iter_mut().filter_map(Option::as_deref_mut)
     }
 
     pub fn get(&self, index: TypeIndex) -> Option<&OfType<T>> {
-        self.0.get(usize::from(index.0))?.as_ref()
+        self.0.get(usize::from(index.0))?.as_deref()
     }
 
     pub fn get_mut(&mut self, index: TypeIndex) -> Option<&mut OfType<T>> {
-        self.0.get_mut(usize::from(index.0))?.as_mut()
+        self.0.get_mut(usize::from(index.0))?.as_deref_mut()
     }
 
     pub fn of<B: 'static>(&self) -> Option<&OfType<T>> {
@@ -59,6 +60,6 @@ impl<T> ByType<T> {
     fn add(&mut self, id: TypeId, index: TypeIndex, new: impl FnOnce() -> T) {
         let place = usize::from(index.0);
         self.0.resize_with(self.0.len().max(place + 1), || None);
-        self.0[place] = Some(OfType { id, index, agents: new() });
+        self.0[place] = Some(Box::new(OfType { id, index, agents: new() }));
     }
 }

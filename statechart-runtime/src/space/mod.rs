@@ -121,6 +121,7 @@ pub(crate) struct Spaces {
     grids: Vec<GridData>,
     planes: Vec<PlaneData>,
     networks: Vec<NetworkData>,
+    has_more_than_a_grid: bool,
     /// How many ids have been given out.
     ids: u16,
     /// What a bad handle opens, once that has ended the run. It spares every call a test.
@@ -153,7 +154,10 @@ impl ModelState {
         let handle = Handle::new(self.agents.tag, list(&mut self.extensions.spaces).len() as u16);
         match self.new_head(name, handle).map(new) {
             Some(Ok(space)) => {
-                list(&mut self.extensions.spaces).push(space);
+                let spaces = &mut self.extensions.spaces;
+                list(spaces).push(space);
+                spaces.has_more_than_a_grid =
+                    spaces.grids.len() > 1 || spaces.planes.len() + spaces.networks.len() > 0;
                 return handle;
             }
             Some(Err(text)) => _ = self.fail(None, ErrorKind::BadArgument(text)),
@@ -179,17 +183,20 @@ impl Spaces {
     #[inlined]
     pub fn remove_everywhere(&self, state: &ModelState, slot: AgentSlot) {
         let access = Access::outside(state);
-        for grid in &self.grids {
-            grid.remove(access, slot);
+        if let Some(first) = self.grids.first() {
+            first.remove(access, slot);
         }
-        if self.planes.len() + self.networks.len() > 0 {
-            self.remove_from_planes_and_networks(access, slot);
+        if self.has_more_than_a_grid {
+            self.remove_from_the_rest(access, slot);
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn remove_from_planes_and_networks(&self, access: Access<'_>, slot: AgentSlot) {
+    fn remove_from_the_rest(&self, access: Access<'_>, slot: AgentSlot) {
+        for grid in self.grids.iter().skip(1) {
+            grid.remove(access, slot);
+        }
         for plane in &self.planes {
             plane.remove(access, slot);
         }

@@ -7,12 +7,12 @@ use statechart_macros::inlined;
 
 use crate::agent::backend::Backend;
 use crate::agent::data::StateData;
-use crate::agent::id::{AgentSlot, Generation};
+use crate::agent::id::AgentSlot;
 use crate::agent::random::Stream;
 use crate::agent::{Agent, Cx, NoWorld, Outside};
 use crate::model::agents::{AgentMailbox, AnyPopulation, Mailboxes, Population, Transit};
 use crate::model::commands::CommandBuffer;
-use crate::model::context::{Acting, ModelCx, OwnType};
+use crate::model::context::{Acting, Known, ModelCx, OwnType};
 use crate::model::state::{ModelState, Simulation};
 use crate::storage::{Blank, Len, Slots};
 
@@ -119,10 +119,10 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
         self.split_as(None, None, stream, number)
     }
 
-    /// The same for a caller that may know the agent's generation, and may have a command buffer.
+    /// The same for a caller that may know more of the agent, and may have a command buffer.
     pub(super) fn split_as<'b>(
         &'b mut self,
-        generation: Option<Generation>,
+        known: Option<Known<'b>>,
         buffer: Option<&'b CommandBuffer<A>>,
         stream: &'b Stream,
         number: Option<u16>,
@@ -143,7 +143,7 @@ impl<'a, A: Agent> AgentBorrow<'a, A> {
         };
         let acting = Acting {
             slot: self.slot,
-            generation,
+            known,
             stream: number,
             later: self.later,
             before,

@@ -12,7 +12,7 @@ use crate::agent::code::{ChartData, Claim, Leaves, RunsOn};
 use crate::agent::data::StateData;
 use crate::agent::event::TraceEvent;
 use crate::agent::future::Awaited;
-use crate::agent::id::{AgentSlot, Generation};
+use crate::agent::id::{AgentSlot, Generation, ModelTag, RawAgentId};
 use crate::agent::random::Stream;
 use crate::agent::{Agent, Chart, Cx, Dice, ErrorKind};
 use crate::calendar::Entry;
@@ -25,6 +25,7 @@ use crate::model::agents::{
     AgentColumns, ChartIndex, Generations, MessageKey, Row, RowShape, Status, Subscription, flags,
 };
 use crate::model::commands::CommandBuffer;
+use crate::model::context::Known;
 use crate::model::event::Command;
 use crate::model::extensions::{self, TypeTotals};
 use crate::model::rounds::Turn;
@@ -47,6 +48,7 @@ pub(super) struct ModelHost<'a, C: Chart + RunsOn<A>, A: Agent> {
     statuses: &'a [Status],
     rows: Rows<'a, u64>,
     generations: Generations<'a>,
+    tag: ModelTag,
     /// The agents that it can [switch](Self::switch_agent) to have this chart.
     pub chart: ChartIndex,
     pub counts: &'a [Cell<usize>],
@@ -85,6 +87,7 @@ impl<'a, C: Chart + RunsOn<A>, A: Agent> ModelHost<'a, C, A> {
             statuses: &columns.statuses,
             rows: columns.rows.rows(),
             generations: columns.turnover.generations(),
+            tag: state.agents.tag,
             chart: if state.agenda.avoids_short_cuts { ChartIndex::UNUSED } else { chart },
             counts: &state.agents.charts[chart.index()].counts[..C::LAYOUT.states.len()],
             totals: state.extensions.type_totals(slot.of_type, chart),
@@ -429,10 +432,19 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
             }
             _ => Stream::unused(),
         };
-        let generation = Self::SHAPE.has_rounds.then(|| self.generation_of(self.slot().index));
+        let AgentSlot { of_type, index } = self.slot();
+        let known = Self::SHAPE.has_rounds.then(|| Known {
+            id: RawAgentId {
+                index,
+                generation: self.generation_of(index),
+                of_type,
+                model: self.tag,
+            },
+            columns: self.columns,
+        });
         let data = self.data.get_mut(self.agent.slot);
         let buffer = Self::HAS_BUFFER.then_some(&self.buffer);
-        let (agent, cx) = self.agent.split_as(generation, buffer, &stream, site.stream);
+        let (agent, cx) = self.agent.split_as(known, buffer, &stream, site.stream);
         let result = code(agent, cx, data);
         if site.mentions_cx && state.failure.check().is_err() {
             return Err(state.failure.set_state(written_in));
@@ -480,6 +492,12 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for ModelHost<'_, C, A> {
         let deadline = row.deadline(slot);
         row.stop_timer(slot);
         Some((deadline? - self.state().now()).to_bits() + 1)
+    }
+
+    fn stays_armed(&self, trigger: TriggerId) -> bool {
+        (const { Self::SHAPE.has_rounds })
+            && C::LAYOUT.trigger(trigger).has_fixed_period
+            && self.turn.listed.is_some_and(|(listed, _)| listed == trigger)
     }
 
     fn resume_timer(&mut self, trigger: TriggerId, left: u64) {

@@ -57,13 +57,22 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
     let (state, of_type) = (host.state(), member.slot().of_type);
     let memos = host.columns.memos.rows();
     let trigger_of = |member: Member| const { only_trigger(C::LAYOUT) }.unwrap_or(member.trigger());
+    let is_armed = |member: Member| {
+        let memo = Member::memo(C::LAYOUT, trigger_of(member));
+        memos.start_of(member.slot().index, memo + 1)[memo].get() == member.ticket
+    };
     let Turns { period, number, .. } = *turns;
     // No message is delivered and no condition is tested while this loop runs.
     let is_unheeded = const { !ModelHost::<C, A>::SHAPE.has_watches() }
         && !state.agenda.avoids_short_cuts
         && host.agent.has_had_no_mail()
         && state.conditions.borrow().len() == 0;
-    let (mut batch, mut may_have_lost_any) = ([].iter(), turns.may_have_lost_any(host.columns));
+    let (mut batch, mut is_calm) =
+        ([].iter(), is_unheeded && !turns.may_have_lost_any(host.columns));
+    let next_batch = || {
+        core::hint::cold_path();
+        turns.next_batch(state, of_type).iter()
+    };
     'turns: loop {
         let trigger = trigger_of(member);
         let stream = C::LAYOUT.trigger(trigger).block.stream;
@@ -75,9 +84,9 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
         host.open_buffer();
         let action = engine::fire_timer(host, trigger)?;
         // A turn that cannot change its agent's states then leaves nothing to look for in its status.
-        let is_plain = C::LAYOUT.trigger(trigger).edges.len() == 0 && likely(is_unheeded);
-        if !is_plain || host.turn.listed.is_none() || host.has_commands() {
-            if !is_plain {
+        let has_no_edges = C::LAYOUT.trigger(trigger).edges.len() == 0;
+        if !(has_no_edges && likely(is_calm)) || host.turn.listed.is_none() || host.has_commands() {
+            if !(has_no_edges && likely(is_unheeded)) {
                 engine::finish(host, action)?;
                 host.end_step();
             }
@@ -87,27 +96,31 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
                     turns.strike_off(turns.next.get() - batch.len() - 1);
                 }
             })?;
-            may_have_lost_any = turns.may_have_lost_any(host.columns);
+            if !likely(!turns.may_have_lost_any(host.columns)) {
+                is_calm = false;
+                // Passes over those that have left.
+                loop {
+                    match batch.as_slice().first() {
+                        Some(&next) if is_armed(next) => break,
+                        Some(_) => _ = batch.next(),
+                        None => {
+                            batch = next_batch();
+                            if batch.len() == 0 {
+                                break 'turns;
+                            }
+                        }
+                    }
+                }
+            }
         }
-        if state.agenda.has_queued_or_spawned() {
-            core::hint::cold_path();
+        if !likely(!state.agenda.has_queued_or_spawned()) {
             break;
         }
-        member = loop {
-            let Some(&next) = batch.next() else {
-                core::hint::cold_path();
-                batch = turns.next_batch(state, of_type).iter();
-                if batch.len() == 0 {
-                    break 'turns;
-                }
-                continue;
-            };
-            let memo = Member::memo(C::LAYOUT, trigger_of(next));
-            let ticket = || memos.start_of(next.slot().index, memo + 1)[memo].get();
-            if likely(!may_have_lost_any) || ticket() == next.ticket {
-                break next;
-            }
-        };
+        if batch.len() == 0 {
+            batch = next_batch();
+        }
+        let Some(&next) = batch.next() else { break };
+        member = next;
         host.switch_to_alike(member.slot().index);
     }
     turns.next.update(|next| next - batch.len());

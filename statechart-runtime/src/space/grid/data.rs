@@ -10,7 +10,7 @@ use core::cell::{Cell, RefCell, RefMut};
 use statechart_macros::inlined;
 
 use super::empty_cells::EmptyCells;
-use super::lattice::{Lattice, Neighbourhood};
+use super::lattice::{Lattice, MaybeCell, Neighbourhood};
 use super::layer::{LayerData, Reach};
 use crate::agent::Dice;
 use crate::agent::id::{AgentSlot, TypeIndex};
@@ -218,16 +218,12 @@ impl GridData {
         if let Some(number) = self.lattice.inside(cell) {
             return Some(number);
         }
-        // An `Option` from the call would be merged with the one above, and so tested again.
-        match self.admit(access, cell, placed) {
-            u32::MAX => None,
-            number => Some(number),
-        }
+        self.admit(access, cell, placed).cell()
     }
 
     #[cold]
     #[inline(never)]
-    fn admit(&self, access: Access<'_>, cell: (i32, i32), placed: Option<AgentSlot>) -> u32 {
+    fn admit(&self, access: Access<'_>, cell: (i32, i32), placed: Option<AgentSlot>) -> MaybeCell {
         let number = self.lattice.number(cell).or_else(|| {
             access.refuse(move |f| {
                 let (Lattice { width, height, .. }, name) = (self.lattice, &self.head.name);
@@ -237,7 +233,7 @@ impl GridData {
                 write!(f, "the cell {cell:?} is outside `{name}`, which is {width} by {height}")
             })
         });
-        number.unwrap_or(u32::MAX)
+        MaybeCell::new(number)
     }
 
     /// Changes the agents of a type, if their moves need not be checked, noted or announced.
@@ -265,16 +261,15 @@ impl GridData {
         slot: AgentSlot,
         around: Neighbourhood,
         key: StreamKey,
-    ) -> Option<u32> {
-        let from =
-            self.cell_of(slot).or_else(|| access.refuse_absent(access.id(slot), &self.head))?;
-        let to = if self.is_exclusive {
-            self.random_empty_cell_around(from, around, key)?
-        } else {
-            self.lattice.random_cell_around(from, around, key)?
-        };
-        let cell = self.lattice.cell(to);
-        self.place::<A>(access, slot, cell).map(|()| to)
+    ) -> MaybeCell {
+        let from = self.cell_of(slot).or_else(|| access.refuse_absent(access.id(slot), &self.head));
+        let to = from.and_then(|from| match self.is_exclusive {
+            true => self.random_empty_cell_around(from, around, key),
+            false => self.lattice.random_cell_around(from, around, key),
+        });
+        MaybeCell::new(
+            to.filter(|&to| self.place::<A>(access, slot, self.lattice.cell(to)).is_some()),
+        )
     }
 
     #[inline(never)]

@@ -39,11 +39,29 @@ pub(super) struct Lattice {
     pub width: u32,
     pub height: u32,
     pub edges: Edges,
-    /// 2^63 over the width, rounded up. Multiplying by it is far quicker than dividing, and is exact
-    /// for numbers below 2^31.
+    /// Just under 2^64 over the width. Multiplying the next number by it is as exact as dividing, and
+    /// far quicker.
     reciprocal: u64,
     /// The greatest radius whose square is no wider and no higher than the grid.
     widest: u32,
+}
+
+/// What a rare call gives. An `Option` would be merged with that of the quick case, which would then
+/// be tested again.
+pub(super) struct MaybeCell(u32);
+
+#[inlined]
+impl MaybeCell {
+    pub fn new(cell: Option<u32>) -> Self {
+        Self(cell.unwrap_or(u32::MAX))
+    }
+
+    pub fn cell(self) -> Option<u32> {
+        match self.0 {
+            u32::MAX => None,
+            number => Some(number),
+        }
+    }
 }
 
 /// A rectangle of cells.
@@ -72,7 +90,7 @@ impl Lattice {
     pub const ONE_CELL: Self = Self::new((1, 1), Edges::Wrapped);
 
     pub const fn new((width, height): (u32, u32), edges: Edges) -> Self {
-        let reciprocal = if width == 0 { 0 } else { (1_u64 << 63).div_ceil(width as u64) };
+        let reciprocal = if width == 0 { 0 } else { u64::MAX / width as u64 };
         let widest = (if width < height { width } else { height }).saturating_sub(1) / 2;
         Self { width, height, edges, reciprocal, widest }
     }
@@ -99,7 +117,7 @@ impl Lattice {
     }
 
     pub fn column_and_row(self, number: u32) -> (u32, u32) {
-        let row = ((u128::from(2 * u64::from(number)) * u128::from(self.reciprocal)) >> 64) as u32;
+        let row = ((u128::from(u64::from(number) + 1) * u128::from(self.reciprocal)) >> 64) as u32;
         (number.wrapping_sub(row.wrapping_mul(self.width)), row)
     }
 
@@ -167,23 +185,25 @@ impl Lattice {
         around: Neighbourhood,
         key: StreamKey,
     ) -> Option<u32> {
-        self.first_try(centre, around, key).or_else(|| {
-            core::hint::cold_path();
-            self.try_until_inside(centre, around, key)
-        })
+        if let Some(number) = self.first_try(centre, around, key) {
+            return Some(number);
+        }
+        core::hint::cold_path();
+        self.try_until_inside(centre, around, key).cell()
     }
 
     #[inline(never)]
-    fn try_until_inside(&self, centre: u32, around: Neighbourhood, key: StreamKey) -> Option<u32> {
+    fn try_until_inside(&self, centre: u32, around: Neighbourhood, key: StreamKey) -> MaybeCell {
         let (stream, (x, y)) = (Stream::new(key), self.cell(centre));
         let mut aimed = self.aim(around, key);
         while let Some((across, up)) = aimed {
-            if let Some(number) = self.number((x + across, y + up)) {
-                return Some(number);
+            if let number @ Some(_) = self.number((x + across, y + up)) {
+                return MaybeCell::new(number);
             }
             aimed = self.aim(around, Dice(&stream).fork());
         }
-        self.number(self.area(centre, around).random_cell(Dice(&stream))?)
+        let cell = self.area(centre, around).random_cell(Dice(&stream));
+        MaybeCell::new(cell.and_then(|cell| self.number(cell)))
     }
 
     /// The columns and the rows between two cells, the shorter way round.

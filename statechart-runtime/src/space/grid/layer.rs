@@ -26,14 +26,33 @@ impl<T: Copy + PartialEq + Default + fmt::Debug + 'static> LayerValue for T {}
 /// The default is a stand-in, for a world that is made before its model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Layer<T> {
-    grid: Handle,
-    index: u32,
+    key: LayerKey,
     value: PhantomData<fn() -> T>,
+}
+
+/// The handle of a layer's grid, and its position among that grid's layers. It is one word, so that
+/// it takes one comparison.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct LayerKey(u64);
+
+#[inlined]
+impl LayerKey {
+    fn new(grid: Handle, index: usize) -> Self {
+        Self(u64::from(grid.0) << 32 | index as u64)
+    }
+
+    fn grid(self) -> Handle {
+        Handle((self.0 >> 32) as u32)
+    }
+
+    fn index(self) -> usize {
+        self.0 as u32 as usize
+    }
 }
 
 pub(super) struct LayerData {
     pub head: Head,
-    index: u32,
+    key: LayerKey,
     pub addresses: Addresses,
     /// Since it was last prefetched.
     pub reach: Cell<Reach>,
@@ -138,16 +157,17 @@ impl<W: 'static> Model<W> {
         let values = Box::new(Values::new(cells, initial));
         let (addresses, values) = (Addresses::of(&values.cells, 1), AnyValues::new(values));
         let layers = &mut state.extensions.spaces.grids[grid.0.index()].layers;
+        let key = LayerKey::new(grid.0, layers.len());
         layers.push(LayerData {
             head,
-            index: layers.len() as u32,
+            key,
             addresses,
             reach: Cell::new(Reach::UNREAD),
             tally: Tally::new(cells),
             values,
             show: show::<T>,
         });
-        Layer { grid: grid.0, index: layers.len() as u32 - 1, value: PhantomData }
+        Layer { key, value: PhantomData }
     }
 }
 
@@ -155,14 +175,14 @@ impl<T> Layer<T> {
     /// Its grid.
     #[inline]
     pub fn grid(self) -> Grid {
-        Grid(self.grid)
+        Grid(self.key.grid())
     }
 }
 
 #[cold]
-fn refuse_layer(access: Access<'_>, grid: &GridData, owner: Handle, index: u32) -> Option<()> {
-    let owner = access.open(owner, &access.spaces().grids)?;
-    let layer = &owner.layers.get(index as usize).or_else(|| access.refuse_handle())?.head.name;
+fn refuse_layer(access: Access<'_>, grid: &GridData, key: LayerKey) -> Option<()> {
+    let owner = access.open(key.grid(), &access.spaces().grids)?;
+    let layer = &owner.layers.get(key.index()).or_else(|| access.refuse_handle())?.head.name;
     let (owner, grid) = (&owner.head.name, &grid.head.name);
     access.refuse(|f| write!(f, "the layer `{layer}` belongs to `{owner}`, not to `{grid}`"))
 }
@@ -174,11 +194,9 @@ impl<'a> GridView<'a> {
         layer: Layer<T>,
     ) -> Option<(Access<'a>, &'a LayerData, &'a Values<T>)> {
         let (access, grid) = self.opened?;
-        let data = look_up(&grid.layers, layer.index as usize, |data| {
-            data.index == layer.index && data.head.handle == layer.grid
-        });
+        let data = look_up(&grid.layers, layer.key.index(), |data| data.key == layer.key);
         let Some(data) = data else {
-            refuse_layer(access, grid, layer.grid, layer.index);
+            refuse_layer(access, grid, layer.key);
             return None;
         };
         Some((access, data, data.values.of().or_else(|| access.refuse_handle())?))

@@ -351,7 +351,7 @@ impl GridControl<'_> {
         });
         let to = walked.or_else(|| {
             core::hint::cold_path();
-            grid.walk::<A>(access, slot, around, key)
+            grid.walk::<A>(access, slot, around, key).cell()
         });
         Some(grid.lattice.cell(to?))
     }
