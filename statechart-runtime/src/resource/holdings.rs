@@ -10,7 +10,7 @@ use core::ops::Bound;
 use super::chains::{Chains, Head};
 use super::members::Member;
 use super::records::{Party, Record, ServerId};
-use super::request::RequestId;
+use super::request::{Demand, RequestId};
 use crate::agent::id::RawAgentId;
 use crate::storage::Map;
 
@@ -24,14 +24,24 @@ pub(super) struct Details {
     pub was_preempted: bool,
     /// It is `restarting`, and has been pre-empted since its state last had all its units.
     pub restarts: bool,
-    /// The resources of the other parts that its state has released early.
-    pub released: Vec<RawAgentId>,
+    /// The other parts that its state has released early.
+    pub released: Vec<Released>,
     /// All the open parts of the joint request that it belongs to.
     pub joint: Option<Rc<[RequestId]>>,
     /// A process has an allocation for each of those.
     pub is_split: bool,
     /// Those that its holder lacks, if it is pre-empted and not the only one.
     pub lost_together: Option<Rc<[RequestId]>>,
+}
+
+/// A part of a state's joint request, which is asked for again if the work restarts.
+#[derive(Clone)]
+pub(super) struct Released {
+    pub resource: RawAgentId,
+    pub demand: Demand,
+    /// With the member that had granted it.
+    pub server: ServerId,
+    pub sequence: u64,
 }
 
 /// What one party has.

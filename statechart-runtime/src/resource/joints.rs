@@ -1,10 +1,14 @@
 //! Which parts of a joint request are released together, and which wait together.
 
 use alloc::rc::Rc;
+use alloc::vec::Vec;
+use core::mem::take;
 
-use super::records::Stage;
-use super::request::RequestId;
+use super::holdings::{Details, Released};
+use super::records::{Record, Stage};
+use super::request::{Demand, Request, RequestId, Target};
 use super::table::ResourceTable;
+use crate::agent::id::RawAgentId;
 use crate::model::ModelState;
 
 impl ResourceTable {
@@ -48,6 +52,53 @@ impl ResourceTable {
         if self.is_preempted(id) {
             others().for_each(|other| self.group_losses(state, other));
         }
+    }
+
+    /// Takes a part that a state is about to release out of its joint request. The others remember it.
+    pub(super) fn give_up_part(&mut self, state: &ModelState, id: RequestId, resource: RawAgentId) {
+        let others = self.parts(id).filter(|&other| other != id);
+        self.detach(state, id);
+        let Record { ref request, server, sequence, .. } = self.records[id];
+        let Request { units, priority, ref options, .. } = *request;
+        let demand =
+            Demand { target: Target::agent(resource), units, priority, options: options.clone() };
+        let &Details { was_preempted, restarts, .. } = self.track().details(id);
+        for other in others {
+            let details = self.track().details_mut(other);
+            details.released.push(Released { resource, demand: demand.clone(), server, sequence });
+            details.was_preempted |= was_preempted;
+            details.restarts |= restarts;
+        }
+    }
+
+    /// If a state's work is to start again, it needs the parts that it has released. They wait as if
+    /// they had been pre-empted too.
+    pub(super) fn reclaim_released(&mut self, state: &ModelState, id: RequestId) {
+        let Some(holdings) = &self.holdings else { return };
+        let restarts = |part| self.is_preempted(part) && holdings.details(part).restarts;
+        if holdings.details(id).released.is_empty() || !self.parts(id).any(restarts) {
+            return;
+        }
+        let released = take(&mut self.track().details_mut(id).released);
+        let Record { holder, requester, .. } = self.records[id];
+        let mut parts: Vec<_> = self.parts(id).collect();
+        for Released { demand, server, sequence, .. } in released {
+            let part =
+                self.records.open((&demand, server), (holder, requester), sequence, state.now());
+            self.records[part].request.options = demand.options;
+            self.track().open(part);
+            self.track().details_mut(part).granted_by = server.member;
+            self.mark_lost(state, part, true);
+            self.join(state, part);
+            parts.push(part);
+        }
+        let joint: Rc<[_]> = parts.into();
+        for &part in &*joint {
+            let details = self.track().details_mut(part);
+            details.joint = Some(joint.clone());
+            details.released.clear();
+        }
+        self.regroup(state, id);
     }
 
     /// A part has been pre-empted, or has been adopted while it is.

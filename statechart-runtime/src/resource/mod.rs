@@ -38,7 +38,6 @@ pub(crate) use self::activity::{Activity, Holder, Subject, Tracer, report};
 pub(crate) use self::deadlock::WaitGraph;
 pub(crate) use self::grants::Resources;
 use self::grants::{active_triggers, subscription};
-use self::holdings::Details;
 pub(crate) use self::order::{Rank, ServiceOrder};
 pub(crate) use self::records::Requester;
 use self::records::ServerId;
@@ -398,23 +397,18 @@ impl<A: Agent> Cx<'_, A> {
         };
         let resources = Resources::of(state);
         let mut table = resources.table.borrow_mut();
-        let rest: alloc::vec::Vec<_> = table.parts(part).filter(|&other| other != part).collect();
-        let (Some(first), Some(cell)) = (rest.first(), subscription(state, slot, trigger)) else {
+        let kept = table.parts(part).find(|&other| other != part);
+        let (Some(kept), Some(cell)) = (kept, subscription(state, slot, trigger)) else {
             return model.fail(ErrorKind::Misuse(
                 "`release` names all that a state holds; leave the state to release that",
             ));
         };
-        cell.set(Subscription::new(first.0, false));
-        table.detach(state, part);
-        let &Details { was_preempted, restarts, .. } = table.track().details(part);
-        for id in rest {
-            let details = table.track().details_mut(id);
-            details.released.push(resource.raw);
-            details.was_preempted |= was_preempted;
-            details.restarts |= restarts;
-        }
+        cell.set(Subscription::new(kept.0, false));
+        table.give_up_part(state, part, resource.raw);
         drop(table);
         resources.withdraw(state, part);
+        // An exit block may release a part after the loss that restarts the work.
+        resources.table.borrow_mut().reclaim_released(state, kept);
     }
 }
 
@@ -426,8 +420,8 @@ fn is_excused_by_preemption(state: &ModelState, slot: AgentSlot, resource: RawAg
     let requests = active_triggers(state, slot).filter_map(|(_, id)| id);
     requests.flat_map(|id| table.parts(id)).any(|id| {
         let details = holdings.details(id);
-        details.was_preempted
-            && (details.released.contains(&resource) || table.granted_by(id) == Some(resource))
+        let has_released = details.released.iter().any(|part| part.resource == resource);
+        details.was_preempted && (has_released || table.granted_by(id) == Some(resource))
     })
 }
 

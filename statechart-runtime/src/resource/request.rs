@@ -173,6 +173,7 @@ impl Target {
 }
 
 /// A request that has yet to be made, without the type of its resource.
+#[derive(Clone)]
 pub struct Demand {
     pub(super) target: Target,
     pub(super) units: u32,

@@ -379,15 +379,23 @@ impl ResourceTable {
                 server.breaks().interrupt(record);
             }
         });
-        if queue.name.is_some() && !record.request.has(|options| options.names_member) {
+        let restarts = record.request.has(|options| options.restarts);
+        self.mark_lost(state, id, restarts);
+        self.rejoin(state, id);
+        self.reclaim_released(state, id);
+        had_all
+    }
+
+    /// Makes a request that has been granted, and has no units, ready to wait again.
+    pub(super) fn mark_lost(&mut self, state: &ModelState, id: RequestId, restarts: bool) {
+        let record = &mut self.records[id];
+        let is_shared = self.queues[record.server.queue.0 as usize].name.is_some();
+        if is_shared && !record.request.has(|options| options.names_member) {
             record.server.member = Member::ANY;
         }
         (record.stage, record.since) = (Stage::Preempted, state.now());
-        let restarts = record.request.has(|options| options.restarts);
         let details = self.track().details_mut(id);
         (details.was_preempted, details.restarts, details.lost_together) = (true, restarts, None);
-        self.rejoin(state, id);
-        had_all
     }
 
     /// Passes the breaks that a victim's units owe to the requests that have been granted them.
@@ -451,8 +459,11 @@ impl ResourceTable {
 
     /// Cancels or releases one request, whatever its stage. Its options go to `closed`.
     pub(super) fn close(&mut self, state: &ModelState, id: RequestId) {
-        if self.holdings.as_ref().is_some_and(|all| all.details(id).is_split) {
-            self.detach(state, id);
+        if let Some(details) = self.holdings.as_mut().map(|all| all.details_mut(id)) {
+            self.closed.extend(details.released.drain(..).filter_map(|part| part.demand.options));
+            if details.is_split {
+                self.detach(state, id);
+            }
         }
         if self.records[id].is_granted() {
             self.untrack(state, id);

@@ -215,6 +215,39 @@ fn a_restored_entry_block_may_release_again_what_it_has_released() {
 }
 
 #[test]
+fn restarted_work_waits_again_for_the_parts_that_it_has_released() {
+    statechart! {
+        chart Assisted for Job {
+            initial Active;
+            state Active {
+                initial Waiting;
+                seize((self.request(), self.tool)) => Working;
+                onPreempted => Waiting;
+                state Waiting;
+                state Working {
+                    initial SetUp;
+                    state SetUp {
+                        onEntry { say(cx, format!("has {}", cx.resource(self.tool).busy())); }
+                        onTimeout(2.0) => Running;
+                        onExit { cx.release(self.tool); }
+                    }
+                    state Running { onTimeout(5.0) => Done; }
+                }
+            }
+            final Done { onEntry { say(cx, "done"); } }
+        }
+    }
+    let story = |lost: [&[_]; 2]| own_lines(shop(Assisted::CHART, true, lost));
+    assert_eq!(story([&[(3.0, 1.0)], &[]]), ["0 has 1", "4 has 1", "11 done"]);
+    // Somebody else has the tool from 2.5 to 6.5.
+    assert_eq!(story([&[(3.0, 1.0)], &[(2.5, 4.0)]]), ["0 has 1", "6.5 has 1", "13.5 done"]);
+    // The exit block releases it after the loss.
+    assert_eq!(story([&[(1.0, 1.0)], &[(1.5, 2.0)]]), ["0 has 1", "3.5 has 1", "10.5 done"]);
+    let twice = story([&[(3.0, 1.0), (7.0, 1.0)], &[]]);
+    assert_eq!(twice, ["0 has 1", "4 has 1", "8 has 1", "15 done"]);
+}
+
+#[test]
 fn releasing_what_was_never_held_is_an_error_after_a_preemption_too() {
     statechart! {
         chart Mistaken for Job {
