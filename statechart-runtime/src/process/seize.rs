@@ -28,7 +28,8 @@ const NEVER: u64 = u64::MAX;
 #[must_use = "the units are released as soon as this is dropped"]
 pub struct Allocation<R> {
     executor: Rc<Executor>,
-    request: RequestId,
+    /// A whole word, since moving an allocation that has just been stored in parts stalls.
+    request: u64,
     /// The executor's epoch at the grant, which shows whether the process has waited since.
     granted_in: u64,
     resource: PhantomData<fn() -> R>,
@@ -37,19 +38,29 @@ pub struct Allocation<R> {
 impl<R> Allocation<R> {
     /// The resource that has granted the units, which after a pre-emption may be another member.
     pub fn resource(&self) -> AgentId<R> {
-        let server = self.executor.resources.table.borrow().granted_by(self.request);
+        let server = self.executor.resources.table.borrow().granted_by(self.request());
         AgentId::new(server.unwrap_or_else(|| unreachable!("an allocation has been granted")))
     }
 
     #[inline(always)]
     fn new(executor: &Rc<Executor>, request: RequestId) -> Self {
         let granted_in = executor.epoch.get();
-        Self { executor: executor.clone(), request, granted_in, resource: PhantomData }
+        Self {
+            executor: executor.clone(),
+            request: request.0.into(),
+            granted_in,
+            resource: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    fn request(&self) -> RequestId {
+        RequestId(self.request as u32)
     }
 
     /// Whether its units have been taken by pre-emption, and not yet given back.
     pub fn is_preempted(&self) -> bool {
-        self.executor.resources.table.borrow().is_preempted(self.request)
+        self.executor.resources.table.borrow().is_preempted(self.request())
     }
 
     /// Waits until its units are pre-empted. Race this against the work, and release the allocation
@@ -58,7 +69,8 @@ impl<R> Allocation<R> {
         let Some(task) = self.executor.running() else { return core::future::pending().await };
         self.pass_to(&self.executor, task);
         let task = self.executor.tasks.get(task).shared();
-        Wait::new(&Handle { executor: self.executor.clone(), task }, Preempted(self.request)).await
+        Wait::new(&Handle { executor: self.executor.clone(), task }, Preempted(self.request()))
+            .await
     }
 
     pub(super) fn pass_to(&self, executor: &Rc<Executor>, task: TaskId) {
@@ -66,7 +78,7 @@ impl<R> Allocation<R> {
             _ if !Rc::ptr_eq(executor, &self.executor) => executor.fail(ErrorKind::ForeignId),
             Some(sim) => {
                 let owner = executor.tasks.get(task).requester();
-                executor.resources.table.borrow_mut().adopt(&sim.state, self.request, task, owner)
+                executor.resources.table.borrow_mut().adopt(&sim.state, self.request(), task, owner)
             }
             None => executor.fail(ErrorKind::Misuse(INSIDE_WITH)),
         }
@@ -82,7 +94,7 @@ impl<R> Allocation<R> {
 impl<R> Drop for Allocation<R> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.executor.release(self.request, self.granted_in);
+        self.executor.release(self.request(), self.granted_in);
     }
 }
 

@@ -1,15 +1,17 @@
 //! What users write to be a resource, and to ask for one.
 
-use super::server::look_at;
-use crate::agent::id::AgentSlot;
-use crate::agent::id::{ModelTag, RawAgentId, TypeIndex};
-use crate::agent::{Agent, AgentId, Cx, View};
-use crate::model::Simulation;
 use alloc::rc::Rc;
 use core::any::Any;
 use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
+
+use statechart_macros::inlined;
+
+use super::server::look_at;
+use crate::agent::id::{AgentSlot, ModelTag, RawAgentId, TypeIndex};
+use crate::agent::{Agent, AgentId, Cx, View};
+use crate::model::Simulation;
 
 /// An agent that can be seized, such as a forklift, a nurse or a crew. Every hook is optional.
 ///
@@ -155,20 +157,29 @@ impl Request {
 }
 
 /// What a request names: a resource by its agent's type and index, or a shared queue by its id.
+/// It is one word, since loading one that has just been stored in parts stalls.
 #[derive(Clone, Copy)]
-pub(crate) struct Target {
-    pub index: u32,
-    pub of_type: TypeIndex,
-    pub model: ModelTag,
-}
+pub(crate) struct Target(u64);
 
+#[inlined]
 impl Target {
     /// The type of a queue, which no type of agent has.
     pub const QUEUE: TypeIndex = TypeIndex(u16::MAX);
 
-    #[inline]
-    pub fn agent(RawAgentId { index, of_type, model, .. }: RawAgentId) -> Self {
-        Self { index, of_type, model }
+    fn new(model: ModelTag, slot: AgentSlot) -> Self {
+        Self(u64::from(model.0) << 48 | slot.to_bits())
+    }
+
+    pub fn agent(id: RawAgentId) -> Self {
+        Self::new(id.model, id.slot())
+    }
+
+    pub fn model(self) -> ModelTag {
+        ModelTag((self.0 >> 48) as u16)
+    }
+
+    pub fn slot(self) -> AgentSlot {
+        AgentSlot::from_bits(self.0)
     }
 }
 
@@ -297,7 +308,10 @@ impl<R: AgentResource> Seizable for Queue<R> {
 
     #[inline]
     fn into_seize(self) -> Seize<R> {
-        Seize::one_from(Target { index: self.id.0, of_type: Target::QUEUE, model: self.model })
+        Seize::one_from(Target::new(
+            self.model,
+            AgentSlot { index: self.id.0, of_type: Target::QUEUE },
+        ))
     }
 }
 

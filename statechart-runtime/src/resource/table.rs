@@ -74,9 +74,10 @@ impl ResourceTable {
 
     #[inline(always)]
     pub(super) fn find(&self, state: &ModelState, target: Target) -> Result<ServerId, ErrorKind> {
-        if target.model != state.agents.tag {
+        if target.model() != state.agents.tag {
             return Err(ErrorKind::ForeignId);
         }
+        let target = target.slot();
         let server = match self.server_ids.get(usize::from(target.of_type.0)) {
             Some(ids) => ids.get(target.index as usize).copied().flatten(),
             None => (target.of_type == Target::QUEUE)

@@ -161,6 +161,44 @@ fn every_query_agrees_with_brute_force() {
     }
 }
 
+/// Spells of counting and spells of changes, so that a layer takes its tally up and gives it up.
+#[test]
+fn counts_agree_with_brute_force_however_often_a_layer_is_counted_and_changed() {
+    for seed in 0..60 {
+        let (rng, mut model) = (&mut Rng::with_seed(seed), Model::new(()));
+        let board =
+            Board { size: (rng.u32(1..24), rng.u32(1..18)), edges: BOTH_EDGES[rng.usize(..2)] };
+        let grid = model.add_grid("board", board.size, board.edges);
+        let layer = model.add_layer(grid, "values", 0_u8);
+        let (cells, kinds) = (board.cells(), rng.u8(1..7));
+        let mut values: BTreeMap<_, _> = cells.iter().map(|&cell| (cell, 0)).collect();
+        let shape = |rng: &mut Rng| [Moore, VonNeumann][rng.usize(..2)](rng.u32(..10));
+        let usual = shape(rng);
+        model.with(|cx| {
+            let grid = cx.grid(grid);
+            for changes_in_ten in [1, 0, 5, 10, 10, 1] {
+                for _ in 0..200 {
+                    let (cell, value) = (cells[rng.usize(..cells.len())], rng.u8(..kinds));
+                    let around = if rng.u8(..10) == 0 { shape(rng) } else { usual };
+                    let near =
+                        cells.iter().filter(|&&at| at != cell && board.reaches(cell, at, around));
+                    if rng.u8(..10) >= changes_in_ten {
+                        let alike = near.filter(|at| values[at] == value).count();
+                        assert_eq!(grid.count_around(layer, cell, around, value), alike, "{seed}");
+                    } else if rng.u8(..20) == 0 {
+                        grid.update_around(layer, cell, around, |old| (old + 1) % kinds);
+                        near.for_each(|at| _ = values.insert(*at, (values[at] + 1) % kinds));
+                    } else {
+                        grid.set(layer, cell, value);
+                        values.insert(cell, value);
+                    }
+                }
+            }
+        });
+        model.finish().unwrap();
+    }
+}
+
 #[test]
 fn paths_are_as_short_as_brute_force_finds_and_cut_no_corner() {
     for seed in 0..300 {

@@ -156,3 +156,103 @@ fn a_colony_fills_a_dish_and_its_cells_then_have_as_many_neighbours_as_the_dish_
     let (cells, neighbours, _) = grow((20, 12));
     assert_eq!((cells, neighbours), (240, 2 * (228 + 220 + 418)));
 }
+
+#[test]
+fn a_glider_crosses_a_torus_and_comes_home() {
+    #[derive(Agent)]
+    struct Life {
+        board: Grid,
+        alive: Layer<bool>,
+    }
+    statechart! {
+        chart Generations for Life {
+            initial Running;
+            state Running {
+                every(1.0) {
+                    let (board, alive) = (cx.grid(self.board), self.alive);
+                    let lives = |cell| match board.count_around(alive, cell, Moore(1), true) {
+                        2 => board.get(alive, cell),
+                        others => others == 3,
+                    };
+                    let next: Vec<_> = board.cells().map(|cell| (cell, lives(cell))).collect();
+                    next.into_iter().for_each(|(cell, lives)| board.set(alive, cell, lives));
+                }
+            }
+        }
+    }
+    let mut model = Model::new(());
+    let board = model.add_grid("board", (12, 8), Edges::Wrapped);
+    let alive = model.add_layer(board, "alive", false);
+    let glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+    model.with(|cx| glider.into_iter().for_each(|cell| cx.grid(board).set(alive, cell, true)));
+    model.add(Life { board, alive }, Generations::CHART);
+    // It moves one cell down and across in four generations.
+    for steps in 1..=24 {
+        model.run_until(f64::from(4 * steps)).unwrap();
+        let board = model.grid(board);
+        let moved = glider.map(|(x, y)| ((x + steps) % 12, (y + steps) % 8));
+        assert_eq!(sorted(board.cells().filter(|&cell| board.get(alive, cell))), sorted(moved));
+    }
+}
+
+/// With u yet to act among x, each turn takes 1 + u/x from u and 1 from x. So u = x (1 + ln(x/n)).
+#[test]
+fn one_in_e_survives_a_round_in_which_each_eats_another() {
+    #[derive(Agent)]
+    #[agent(world = usize)]
+    struct Pike {
+        pond: Grid,
+    }
+    statechart! {
+        chart Feeding for Pike {
+            initial Hungry;
+            state Hungry {
+                #[shuffle] every(1.0) {
+                    let any = || cx.grid(self.pond).random_agent_at::<Pike>(cx.me());
+                    if let Some(prey) = std::iter::from_fn(any).find(|&prey| prey != cx.me()) {
+                        cx.despawn(prey);
+                        *cx.world_mut() += 1;
+                    }
+                }
+            }
+        }
+    }
+    // The larger is enough for prefetching.
+    for (pikes, tolerance) in [(3_000, 0.02), (60_000, 0.005)] {
+        let mut model = Model::with_seed(0, 5);
+        let pond = model.add_grid("pond", (3, 3), Edges::Bounded);
+        model.with(|cx| {
+            for _ in 0..pikes {
+                cx.grid(pond).place(cx.spawn(Pike { pond }, Feeding::CHART), (1, 1));
+            }
+        });
+        model.run_until(1.0).unwrap();
+        let left = model.count(Feeding::Hungry);
+        assert_eq!(
+            (left + model.world(), model.grid(pond).count_at::<Pike>((1, 1))),
+            (pikes, left)
+        );
+        assert!((left as f64 / pikes as f64 - (-1.0_f64).exp()).abs() < tolerance, "{left}");
+    }
+}
+
+/// After t tries for each length of a car, Rényi's process covers 0.7476 - 0.3152 / t of the kerb.
+#[test]
+fn cars_that_park_at_random_cover_three_quarters_of_a_ring_road() {
+    #[derive(Agent)]
+    struct Car;
+
+    let mut model = Model::with_seed((), 2);
+    let kerb = model.add_plane("kerb", (4000.0, 1e-3), Edges::Wrapped);
+    model.with(|cx| {
+        let kerb = cx.plane(kerb);
+        for _ in 0..20 * 4000 {
+            let spot = kerb.random_point();
+            if kerb.within::<Car>(spot, 1.0).len() == 0 {
+                kerb.place(cx.spawn(Car, None), spot);
+            }
+        }
+    });
+    let covered = model.agents::<Car>().count() as f64 / 4000.0;
+    assert!((covered - (0.7476 - 0.3152 / 20.0)).abs() < 0.012, "{covered}");
+}
