@@ -7,6 +7,7 @@
 use core::any::TypeId;
 
 use slab::Slab;
+use statechart_macros::inlined;
 
 use super::group::Group;
 use super::{Armed, Conditions, GroupKey, Owner, Reads, Test, Tests, Turn, WatchKey, WatchRef};
@@ -25,6 +26,8 @@ pub(crate) trait RateTimers {
     fn set_timer(&self, agent: AgentSlot, trigger: TriggerId, deadline: f64);
     /// Schedules a call of [`Conditions::sound_alarm`], in place of an earlier one if there `is_set`.
     fn set_alarm(&self, group: GroupKey, time: f64, is_set: bool) -> Entry;
+    /// Whether it has any use for [`expect`](Self::expect).
+    fn prefetches(&self) -> bool;
     /// This agent's rate fires soon.
     fn expect(&self, agent: AgentSlot);
 }
@@ -75,7 +78,7 @@ impl Hazard {
     #[cold]
     fn search(&mut self, timers: &impl RateTimers, watches: &Slab<Armed>) -> Option<Entry> {
         self.lowest = self.thresholds.pop(f64::INFINITY);
-        if self.thresholds.has_moved_on() {
+        if self.thresholds.has_moved_on() && timers.prefetches() {
             self.thresholds.preview().show(&self.thresholds, usize::MAX, |threshold| {
                 member(threshold).get(watches).inspect(|armed| timers.expect(trigger_of(armed).0));
             });
@@ -83,6 +86,7 @@ impl Hazard {
         self.lowest
     }
 
+    #[inlined]
     fn add(&mut self, threshold: Entry) {
         match &mut self.lowest {
             Some(lowest) if threshold < *lowest => {
@@ -130,6 +134,7 @@ impl Tests {
     }
 
     /// Draws when a rate fires next. Gives its group, if that may now need an earlier alarm.
+    #[inlined]
     fn draw(&mut self, timers: &impl RateTimers, member: WatchRef) -> Option<GroupKey> {
         let armed = member.get(&self.watches)?;
         let (agent, trigger) = trigger_of(armed);
@@ -195,6 +200,7 @@ impl Conditions {
     }
 
     /// Takes the value of a turn's rate.
+    #[inlined]
     pub fn update_rate(
         &mut self,
         turn: Turn,

@@ -76,7 +76,7 @@ fn ask<H: Host, T>(
     })
 }
 
-#[inline]
+#[inlined]
 pub(crate) fn condition_holds<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult<bool> {
     const_dispatch::<H, TRIGGERS, _>(trigger.index(), |trigger| {
         let trigger = TriggerId(trigger as u16);
@@ -85,7 +85,7 @@ pub(crate) fn condition_holds<H: Host>(host: &mut H, trigger: TriggerId) -> Step
     })
 }
 
-#[inline]
+#[inlined]
 pub(crate) fn current_rate<H: Host>(host: &mut H, trigger: TriggerId) -> StepResult<f64> {
     let rate = const_dispatch::<H, TRIGGERS, _>(trigger.index(), |trigger| {
         let trigger = TriggerId(trigger as u16);
@@ -93,7 +93,8 @@ pub(crate) fn current_rate<H: Host>(host: &mut H, trigger: TriggerId) -> StepRes
         ask(host, trigger, query)
     });
     match rate? {
-        rate @ 0.0..f64::INFINITY => Ok(rate),
+        // One comparison for zero or more, and finite. The sum turns -0 into 0.
+        rate if (rate + 0.0).to_bits() < f64::INFINITY.to_bits() => Ok(rate),
         bad => Err(host.fail(H::LAYOUT.trigger(trigger).state, ErrorKind::BadRate(bad))),
     }
 }

@@ -126,6 +126,7 @@ impl ModelState {
     }
 }
 
+#[inlined]
 impl RateTimers for ModelState {
     fn now(&self) -> f64 {
         self.agenda.now()
@@ -150,6 +151,10 @@ impl RateTimers for ModelState {
         self.agenda.count_stale(is_set.into());
         self.agenda.push(entry);
         entry
+    }
+
+    fn prefetches(&self) -> bool {
+        self.prefetcher.is_on.get()
     }
 
     fn expect(&self, agent: AgentSlot) {

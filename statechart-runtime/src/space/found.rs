@@ -85,7 +85,16 @@ impl<'a, S: Scope + 'static> Cx<'a, S> {
         found: impl IntoIterator<Item = F>,
     ) -> impl Iterator<Item = (F, &'a F::Agent)> {
         let data = self.backend.model().map(|model| model.data_of_others::<F::Agent>());
-        found.into_iter().filter_map(move |found| Some((found, data.as_ref()?(found.id().raw)?)))
+        let mut found = found.into_iter();
+        // Without LTO, `filter_map` would leave a call for each.
+        core::iter::from_fn(move || {
+            loop {
+                let next = found.next()?;
+                if let Some(agent) = data.as_ref()?(next.id().raw) {
+                    return Some((next, agent));
+                }
+            }
+        })
     }
 }
 
