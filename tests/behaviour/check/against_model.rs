@@ -106,7 +106,7 @@ macro_rules! seen {
 
 #[test]
 fn every_state_of_a_seeded_model_is_found() {
-    let (programs, deeds) = if cfg!(debug_assertions) { (25, 4) } else { (300, 5) };
+    let (programs, deeds, seeds) = if cfg!(debug_assertions) { (25, 4, 40) } else { (300, 5, 200) };
     let (mut visited_in_all, mut found_in_all) = (0, 0);
     for number in 0..programs {
         let mut random = fastrand::Rng::with_seed(number);
@@ -124,7 +124,7 @@ fn every_state_of_a_seeded_model_is_found() {
         let found = BTreeSet::from_iter(values(check, |it| seen!(it, it.agents::<Player>())));
 
         let mut visited = BTreeSet::new();
-        for seed in 0..40 {
+        for seed in 0..seeds {
             let mut model = Model::with_seed(board.clone(), seed);
             let ids = players.clone().map(|player| model.add(player, Game::CHART));
             (0..3).for_each(|at| model.agent_mut(ids[at]).unwrap().next = Some(ids[(at + 1) % 3]));
@@ -139,5 +139,6 @@ fn every_state_of_a_seeded_model_is_found() {
             (visited_in_all + visited.len(), found_in_all + found.len());
     }
     // Neither side is trivial: the models get about, and the check does not find just anything.
-    assert!(visited_in_all > 10 * programs as usize && found_in_all < 10 * visited_in_all);
+    assert!(visited_in_all > 10 * programs as usize, "{visited_in_all}");
+    assert!(found_in_all < 10 * visited_in_all, "{found_in_all} for {visited_in_all}");
 }
