@@ -49,7 +49,7 @@ pub(super) struct Acting<'a, S: Scope> {
 /// What a host has at hand of the acting agent. The compiler can then tell that one `cx.me()` equals
 /// another, and belongs to this model.
 #[derive(Clone, Copy)]
-pub(super) struct Known<'a> {
+pub(crate) struct Known<'a> {
     pub id: RawAgentId,
     pub columns: &'a AgentColumns,
 }
@@ -81,8 +81,12 @@ impl<'a, S: Scope> ModelCx<'a, S> {
     }
 
     /// The id of the acting agent, if that takes no look-up.
-    pub fn known_id(&self) -> Option<RawAgentId> {
-        Some(self.acting.as_ref()?.known?.id)
+    fn known_id(&self) -> Option<RawAgentId> {
+        Some(self.known()?.id)
+    }
+
+    pub fn known(&self) -> Option<Known<'a>> {
+        self.acting.as_ref()?.known
     }
 
     fn tag(&self) -> ModelTag {
@@ -203,7 +207,10 @@ impl<'a, S: Scope> ModelCx<'a, S> {
             }
             core::hint::cold_path();
         }
-        self.state.spawn(agent, chart, key, self.own_transit())
+        let own = self.own_transit();
+        let id = self.state.spawn(agent, chart, key, own);
+        // Saying these again lets the compiler skip their tests.
+        RawAgentId { of_type: own.map_or(id.of_type, |own| own.0), model: self.tag(), ..id }
     }
 
     fn despawn(&self, id: RawAgentId) {

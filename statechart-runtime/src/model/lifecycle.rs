@@ -92,10 +92,9 @@ impl ModelState {
     /// Those of a spawned agent that is being inserted. It may have been given an observer already.
     #[inlined]
     pub(super) fn flags_of_spawned(&self, slot: AgentSlot) -> Flags {
-        let observers = self.observers.borrow_mut();
-        if observers.has_any_own() {
+        if self.observers.borrow().has_any_own() {
             core::hint::cold_path();
-            return flags::SPAWNED.with_if(observers.has_own(slot), flags::OBSERVED);
+            return flags::SPAWNED.with_if(self.observers.borrow().has_own(slot), flags::OBSERVED);
         }
         flags::SPAWNED
     }

@@ -41,6 +41,8 @@ use self::agents::Population;
 pub(crate) use self::agents::Subscription;
 #[cfg(any(feature = "process", feature = "stats"))]
 pub(crate) use self::agents::flags;
+#[cfg(feature = "space")]
+pub(crate) use self::context::Known;
 pub(crate) use self::context::ModelCx;
 pub(crate) use self::event::Event;
 use self::event::{ClosureKey, Command};

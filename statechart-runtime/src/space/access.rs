@@ -12,7 +12,7 @@ use crate::agent::backend::Backend;
 use crate::agent::id::{AgentSlot, Label, RawAgentId};
 use crate::agent::{AgentId, ErrorKind, Scope};
 use crate::conditions::Source;
-use crate::model::ModelState;
+use crate::model::{Known, ModelState};
 
 const FOREIGN_HANDLE: &str = "the handle of a space or layer is from another model, or is still the \
     default; keep the one that `add_grid`, `add_layer`, `add_plane` or `add_network` gave";
@@ -47,25 +47,31 @@ impl<P, A> Place<P> for AgentId<A> {
 /// Stands for "no agent is on its way" where a [`Source::Place`] names a type of agent.
 struct NoTravellers;
 
-/// The id of the acting agent, if that is at hand. It needs no check.
+/// The acting agent, if that is at hand. Its id needs no check, and those of its type no look-up.
 #[derive(Clone, Copy)]
-pub(super) struct Caller(Option<RawAgentId>);
+pub(super) struct Caller<'a>(Option<Known<'a>>);
 
 #[inlined]
-impl Caller {
+impl<'a> Caller<'a> {
     pub const UNKNOWN: Self = Self(None);
 
-    pub fn of<S: Scope>(backend: &Backend<'_, S>) -> Self {
-        Self(backend.model().and_then(|model| model.known_id()))
+    pub fn of<S: Scope>(backend: &Backend<'a, S>) -> Self {
+        Self(backend.model().and_then(|model| model.known()))
     }
 
     pub fn is(self, id: RawAgentId) -> bool {
-        self.0 == Some(id)
+        self.0.is_some_and(|me| me.id == id)
     }
 
     /// As [`Access::slot`].
     pub fn slot(self, access: Access<'_>, id: RawAgentId) -> Option<AgentSlot> {
-        if self.is(id) { Some(id.slot()) } else { access.slot(id) }
+        match self.0 {
+            _ if self.is(id) => Some(id.slot()),
+            Some(me) if (me.id.of_type, me.id.model) == (id.of_type, id.model) => {
+                (me.columns.generation(id.index) == id.generation).then(|| id.slot())
+            }
+            _ => access.slot(id),
+        }
     }
 }
 

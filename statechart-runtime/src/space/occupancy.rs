@@ -215,18 +215,20 @@ impl Occupancy {
                 }
             }
             Some(&NOWHERE) | None => return false,
-            Some(&from) => self.shift(agent, from, place),
+            Some(_) => _ = self.move_on(agent, |_| Some(place)),
         }
         true
     }
 
-    /// Moves an agent that is at one place to another.
-    pub fn shift(&mut self, agent: u32, from: u32, to: u32) {
-        self.places[agent as usize] = to;
+    /// Moves an agent that is somewhere to the place that `choose` gives for that one, if any.
+    pub fn move_on(&mut self, agent: u32, choose: impl FnOnce(u32) -> Option<u32>) -> Option<u32> {
+        let own = self.places.get_mut(agent as usize).filter(|place| **place != NOWHERE)?;
+        let (from, to) = (*own, choose(*own)?);
+        *own = to;
         if self.is_listed() {
-            self.leave(agent, from);
-            self.join(agent, to);
+            self.relist(agent, from, to);
         }
+        Some(to)
     }
 
     /// Gives where it was.
@@ -240,22 +242,29 @@ impl Occupancy {
         Some(from)
     }
 
-    fn join(&mut self, agent: u32, place: u32) {
-        let (few, count) = (&mut self.lists[place as usize], &mut self.counts[place as usize]);
-        let Some(free) = few.get_mut(*count as usize) else { return self.join_crowd(agent, place) };
-        *free = agent;
-        *count += 1;
+    fn few(&mut self) -> Few<'_> {
+        Few { lists: &mut self.lists[..self.counts.len()], counts: &mut self.counts }
     }
 
-    /// The last at the place takes the position of the one that leaves.
+    fn join(&mut self, agent: u32, place: u32) {
+        if !self.few().join(agent, place) {
+            self.join_crowd(agent, place);
+        }
+    }
+
     fn leave(&mut self, agent: u32, place: u32) {
-        let (few, count) = (&mut self.lists[place as usize], &mut self.counts[place as usize]);
-        let left = count.wrapping_sub(1);
-        let Some(&last) = few.get(left as usize) else { return self.leave_crowd(agent, place) };
-        *count = left;
-        let [others @ .., _] = few;
-        for other in others {
-            *other = core::hint::select_unpredictable(*other == agent, last, *other);
+        if !self.few().leave(agent, place) {
+            self.leave_crowd(agent, place);
+        }
+    }
+
+    fn relist(&mut self, agent: u32, from: u32, to: u32) {
+        let mut few = self.few();
+        if !few.leave(agent, from) {
+            self.leave_crowd(agent, from);
+            self.join(agent, to);
+        } else if !few.join(agent, to) {
+            self.join_crowd(agent, to);
         }
     }
 
@@ -291,5 +300,35 @@ impl Occupancy {
             crowd.clear();
             crowd.shrink_to(KEPT_ROOM);
         }
+    }
+}
+
+/// The lists, as far as they hold no crowds. Each call says false, and changes nothing, if it
+/// meets a crowd or would make one.
+struct Few<'a> {
+    counts: &'a mut [u8],
+    lists: &'a mut [Occupants],
+}
+
+#[inlined]
+impl Few<'_> {
+    fn join(&mut self, agent: u32, place: u32) -> bool {
+        let (count, few) = (&mut self.counts[place as usize], &mut self.lists[place as usize]);
+        let Some(free) = few.get_mut(*count as usize) else { return false };
+        (*free, *count) = (agent, *count + 1);
+        true
+    }
+
+    /// The last at the place takes the position of the one that leaves.
+    fn leave(&mut self, agent: u32, place: u32) -> bool {
+        let (count, few) = (&mut self.counts[place as usize], &mut self.lists[place as usize]);
+        let left = usize::from(*count).wrapping_sub(1);
+        let Some(&last) = few.get(left) else { return false };
+        *count = left as u8;
+        let [others @ .., _] = few;
+        for other in others {
+            *other = core::hint::select_unpredictable(*other == agent, last, *other);
+        }
+        true
     }
 }

@@ -69,11 +69,11 @@ impl Resident<'_> {
         let leaf = self.status.leaf.replace(StateId::ROOT);
         if layout.needs.lanes > 1 {
             self.clear_lanes(layout, leaf, stays_counted);
-        } else if !stays_counted && let [_, around @ .., _] = layout.state(leaf).path {
-            let uncount = |state: &StateId| self.counts[state.index()].update(|count| count - 1);
-            uncount(&leaf);
-            for state in around {
-                uncount(state);
+        } else if !stays_counted {
+            let mut state = leaf;
+            while state != StateId::ROOT {
+                self.counts[state.index()].update(|count| count - 1);
+                state = layout.state(state).parent().unwrap_or(StateId::ROOT);
             }
         }
         if layout.needs.history > 0 {

@@ -116,10 +116,12 @@ pub(super) fn take_turns<C: Chart + RunsOn<A>, A: Agent>(
         if !likely(!state.agenda.has_queued_or_spawned()) {
             break;
         }
-        if batch.len() == 0 {
+        let Some(&next) = batch.next().or_else(|| {
             batch = next_batch();
-        }
-        let Some(&next) = batch.next() else { break };
+            batch.next()
+        }) else {
+            break;
+        };
         member = next;
         host.switch_to_alike(member.slot().index);
     }

@@ -66,10 +66,10 @@ impl Contents {
     /// nowhere or the cell is full.
     #[inlined]
     fn exchange(&mut self, slot: AgentSlot, to: u32) -> Option<u32> {
-        let own = &mut self.agents.get_mut(slot.of_type)?.agents;
+        let (own, empty) =
+            (&mut self.agents.get_mut(slot.of_type)?.agents, self.empty_cells.as_mut()?);
         let from = own.place_of(slot.index)?;
-        self.empty_cells.as_mut()?.exchange(from, to).then(|| own.shift(slot.index, from, to))?;
-        Some(from)
+        own.move_on(slot.index, |from| empty.exchange(from, to).then_some(to)).and(Some(from))
     }
 
     #[inlined]

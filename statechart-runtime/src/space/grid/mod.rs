@@ -94,7 +94,7 @@ impl<'a, S: Scope> View<'a, S> {
 #[derive(Clone, Copy)]
 pub struct GridView<'a> {
     opened: Option<(Access<'a>, &'a GridData)>,
-    caller: Caller,
+    caller: Caller<'a>,
 }
 
 #[inlined]
@@ -344,10 +344,7 @@ impl GridControl<'_> {
         }
         let key = self.dice.fork();
         let walked = grid.quietly(slot.of_type, |own| {
-            let from = own.place_of(slot.index)?;
-            let to = grid.lattice.random_cell_around(from, around, key)?;
-            own.shift(slot.index, from, to);
-            Some(to)
+            own.move_on(slot.index, |from| grid.lattice.random_cell_around(from, around, key))
         });
         let to = walked.or_else(|| {
             core::hint::cold_path();

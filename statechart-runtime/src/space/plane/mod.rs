@@ -79,7 +79,7 @@ impl<'a, S: Scope> View<'a, S> {
 #[derive(Clone, Copy)]
 pub struct PlaneView<'a> {
     opened: Option<(Access<'a>, &'a PlaneData)>,
-    caller: Caller,
+    caller: Caller<'a>,
 }
 
 #[inlined]
