@@ -15,7 +15,7 @@ use crate::agent::random::StreamKey;
 
 /// A command buffer has one place for each of these, and they can only be filled in this order.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Place {
+pub(super) enum Stage {
     Victim,
     Birth,
     Departure,
@@ -33,7 +33,7 @@ pub(super) struct Birth<A> {
 pub(super) struct CommandBuffer<A> {
     pub chart: TypeId,
     pub is_used: Cell<bool>,
-    first_free: Cell<Place>,
+    first_free: Cell<Stage>,
     /// The agenda's [jumps](Agenda::jumps) when it last took anything.
     jumps: Cell<usize>,
     /// Another agent that is to be despawned.
@@ -46,25 +46,25 @@ pub(super) struct CommandBuffer<A> {
 #[inlined]
 impl<A> CommandBuffer<A> {
     pub fn new(chart: TypeId, is_open: bool) -> Self {
-        let first_free = Cell::new(if is_open { Place::Victim } else { Place::None });
+        let first_free = Cell::new(if is_open { Stage::Victim } else { Stage::None });
         let (is_used, jumps, victim, birth, departure) = Default::default();
         Self { chart, is_used, first_free, jumps, victim, birth, departure }
     }
 
     pub fn close(&self) {
         self.is_used.set(false);
-        self.first_free.set(Place::None);
+        self.first_free.set(Stage::None);
     }
 
-    pub fn has_room(&self, place: Place, agenda: &Agenda) -> bool {
-        let has_room = self.first_free.get() <= place && !agenda.has_queued_or_spawned();
+    pub fn has_room(&self, stage: Stage, agenda: &Agenda) -> bool {
+        let has_room = self.first_free.get() <= stage && !agenda.has_queued_or_spawned();
         if !has_room {
             core::hint::cold_path();
         }
         has_room
     }
 
-    fn fill_up_to(&self, first_free: Place, agenda: &Agenda) {
+    fn fill_up_to(&self, first_free: Stage, agenda: &Agenda) {
         self.is_used.set(true);
         self.first_free.set(first_free);
         self.jumps.set(agenda.jumps.get());
@@ -72,15 +72,15 @@ impl<A> CommandBuffer<A> {
 
     /// There has to be [room](Self::has_room).
     pub fn put_birth(&self, birth: Birth<A>, agenda: &Agenda) {
-        self.fill_up_to(Place::Departure, agenda);
+        self.fill_up_to(Stage::Departure, agenda);
         self.birth.set(Some(birth));
     }
 
     /// Says whether it has taken the despawn of another agent.
     pub fn offer_victim(&self, id: RawAgentId, agenda: &Agenda) -> bool {
-        let has_room = self.has_room(Place::Victim, agenda);
+        let has_room = self.has_room(Stage::Victim, agenda);
         if has_room {
-            self.fill_up_to(Place::Birth, agenda);
+            self.fill_up_to(Stage::Birth, agenda);
             self.victim.set(Some(id));
         }
         has_room
@@ -88,9 +88,9 @@ impl<A> CommandBuffer<A> {
 
     /// Says whether it has taken a command by which the acting agent leaves.
     pub fn offer_departure(&self, command: Command, agenda: &Agenda) -> bool {
-        let has_room = self.has_room(Place::Departure, agenda);
+        let has_room = self.has_room(Stage::Departure, agenda);
         if has_room {
-            self.fill_up_to(Place::None, agenda);
+            self.fill_up_to(Stage::None, agenda);
             self.departure.set(Some(command));
         }
         has_room

@@ -7,7 +7,7 @@ use core::any::{Any, TypeId, type_name};
 use statechart_macros::inlined;
 
 use super::agents::{AgentColumns, AnyPopulation, InFlight, Population, Transit};
-use super::commands::{Birth, CommandBuffer, Place};
+use super::commands::{Birth, CommandBuffer, Stage};
 use super::event::{Command, Event};
 use super::prefetch::Pick;
 use super::signals::Fired;
@@ -198,7 +198,7 @@ impl<'a, S: Scope> ModelCx<'a, S> {
                 (own_type.buffer_as_any)(buffer).downcast_ref::<CommandBuffer<B>>()
             && chart.is_some_and(|chart| chart.id == buffer.chart)
         {
-            if buffer.has_room(Place::Birth, agenda)
+            if buffer.has_room(Stage::Birth, agenda)
                 && let Some((index, generation)) = self.own_columns().turnover.reserve()
             {
                 let id = RawAgentId { index, generation, of_type: slot.of_type, model: self.tag() };
