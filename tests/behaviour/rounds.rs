@@ -372,3 +372,27 @@ fn agents_of_several_types_with_one_generic_chart_are_shuffled_together() {
     assert_eq!((times_of(&model, 0).len(), times_of(&model, 1).len()), (200, 200));
     assert!((70..130).contains(&model.world().chunks(2).filter(|round| round[0].1 == 0).count()));
 }
+
+#[test]
+fn periods_that_tie_share_a_round() {
+    #[derive(Agent)]
+    #[agent(world = Vec<f64>)]
+    struct Grazer(f64);
+
+    statechart! {
+        chart Graze for Grazer {
+            initial Grazing;
+            state Grazing { #[shuffle] every(self.0) { cx.world_mut().push(self.0); } }
+        }
+    }
+
+    let mut model = Model::new(Vec::new());
+    for period in [0.3, 0.1 + 0.2] {
+        model.add(Grazer(period), Graze::CHART);
+    }
+    model.run_until(300.0).unwrap();
+    let (rounds, []) = model.world().as_chunks::<2>() else { panic!("a turn is missing") };
+    assert!(rounds.len() == 1000 && rounds.iter().all(|[first, second]| first != second));
+    let shorter_first = rounds.iter().filter(|[first, second]| first < second).count();
+    assert!((430..570).contains(&shorter_first), "{shorter_first}");
+}

@@ -172,7 +172,8 @@ impl ModelState {
         chart: ChartIndex,
         period: f64,
     ) -> Result<usize, ErrorKind> {
-        let (charts, now) = (&self.agents.charts, self.now());
+        // Periods that tie, as 0.1 + 0.2 and 0.3 do, share a round.
+        let (charts, now, period) = (&self.agents.charts, self.now(), time::snap(period, 0.0));
         let ChartRecord { handle, of_type, .. } = charts[chart.index()];
         let first = charts.iter().position(|record| record.handle.id == handle.id);
         let key =

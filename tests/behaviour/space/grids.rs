@@ -342,3 +342,16 @@ fn queries_allocate_nothing() {
         assert_eq!(allocations.count_total, 0);
     });
 }
+
+#[test]
+fn counts_stay_right_when_an_update_counts_in_its_own_layer() {
+    let mut model = Model::new(());
+    let grid = model.add_grid("board", (5, 5), Edges::Bounded);
+    let lit = model.add_layer(grid, "lit", false);
+    model.with(|cx| {
+        let grid = cx.grid(grid);
+        let has_dark_neighbour = |_| grid.count_around(lit, (0, 0), Moore(1), true) < 3;
+        grid.update_around(lit, (2, 2), Moore(1), has_dark_neighbour);
+        assert_eq!(grid.count_around(lit, (2, 2), Moore(1), true), 8);
+    });
+}

@@ -36,7 +36,7 @@ pub fn check_queries(
             plane.nearest(centre),
         ),
     };
-    let expected = others().filter(|&id| offset_of(id).length_squared() <= radius * radius);
+    let expected = others().filter(|&id| offset_of(id).length() <= radius);
     assert_eq!(sorted(within.iter().map(|near| near.id)), sorted(expected));
     let mut distances: Vec<_> = others().map(|id| offset_of(id).length()).collect();
     distances.sort_by(f64::total_cmp);
@@ -201,4 +201,20 @@ fn results_can_be_paired_with_the_data_of_others() {
     assert_eq!(model.agent(masts[1]).unwrap().0, 30);
     let all = model.with(|cx| cx.with_data(masts).map(|(_, mast)| mast.0).collect::<Vec<_>>());
     assert_eq!(all, [10, 30, 20, 40]);
+}
+
+#[test]
+fn a_radius_reaches_an_agent_at_that_very_distance_and_a_shorter_one_does_not() {
+    for edges in BOTH_EDGES {
+        let mut model = Model::new(());
+        let (land, ant) = (model.add_plane("land", (500.0, 500.0), edges), model.add(Ant, None));
+        for (x, y) in (1..=50).flat_map(|x| (1..=50).map(move |y| (f64::from(x), f64::from(y)))) {
+            model.with(|cx| cx.plane(land).place(ant, (x, y)));
+            let (land, origin) = (model.plane(land), (0.0, 0.0));
+            let distance = land.distance(origin, ant);
+            let found = [distance, distance.next_down()]
+                .map(|radius| land.within::<Ant>(origin, radius).len());
+            assert_eq!(found, [1, 0], "at ({x}, {y})");
+        }
+    }
 }

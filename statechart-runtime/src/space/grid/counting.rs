@@ -69,6 +69,13 @@ impl Tally {
         self.starts[0].get() != NOT_KEPT
     }
 
+    /// Takes no value up during some changes that it is not told of. It must not be kept.
+    pub fn stand_by(&self, change: impl FnOnce()) {
+        let patience = self.patience.replace(u64::MAX);
+        change();
+        self.patience.set(patience);
+    }
+
     /// Of the counts of each value.
     pub fn addresses(&self) -> impl Iterator<Item = Addresses> {
         let kept = self.starts.iter().map_while(|start| self.counts.get(start.get()..));

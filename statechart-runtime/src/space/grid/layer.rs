@@ -319,10 +319,13 @@ fn update_area<T: LayerValue>(
                 && let Some(Block { first, last_row, columns }) = lattice.block(centre, radius) =>
         {
             let (kept, stride) = (centre as usize, lattice.width as usize);
-            for start in (first as usize..last_row as usize + 1).step_by(stride) {
-                let row = (start..).zip(&values.cells[start..][..columns as usize]);
-                row.filter(|&(cell, _)| cell != kept).for_each(|(_, value)| value.update(&change));
-            }
+            layer.tally.stand_by(|| {
+                for start in (first as usize..last_row as usize + 1).step_by(stride) {
+                    let row = (start..).zip(&values.cells[start..][..columns as usize]);
+                    row.filter(|&(cell, _)| cell != kept)
+                        .for_each(|(_, value)| value.update(&change));
+                }
+            });
         }
         _ => lattice.area(centre, around).around().for_each(|cell| {
             replace(access, (grid, layer), values, cell, change(values.cells[cell as usize].get()));

@@ -10,7 +10,6 @@ use core::any::TypeId;
 use slab::Slab;
 
 use super::extent::Extent;
-use super::search::is_within;
 use crate::conditions::Source;
 use crate::space::access::Access;
 use crate::space::{Head, Point};
@@ -108,7 +107,7 @@ impl Discs {
                 keys.retain(|&key| {
                     let disc = self.all[key as usize];
                     let is_hit =
-                        disc.what == what && is_within(extent.offset(disc.centre, at), disc.radius);
+                        disc.what == what && extent.offset(disc.centre, at).length() <= disc.radius;
                     if is_hit {
                         self.all.remove(key as usize);
                         *count -= 1;

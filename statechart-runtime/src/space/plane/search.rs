@@ -52,10 +52,12 @@ pub(super) struct Query {
     pub except: Option<u32>,
 }
 
-/// Whether an offset is no longer than the radius. All searches decide by this.
+/// The greatest squared length whose root is no more than the radius. All searches decide by this,
+/// and so agree with [`Point::length`]. The radius's own square can be rounded to one step less.
 #[inlined]
-pub(super) fn is_within(offset: Point, radius: f64) -> bool {
-    offset.length_squared() <= radius * radius
+pub(super) fn squared_limit(radius: f64) -> f64 {
+    let (square, next) = (radius * radius, (radius * radius).next_up());
+    if next.sqrt() <= radius { next } else { square }
 }
 
 fn nearer_first(one: &Hit, other: &Hit) -> Ordering {
@@ -176,7 +178,7 @@ impl Population {
             flights.iter().for_each(|(&index, &flight)| self.index(extent, index, flight, now));
             self.flights = flights;
         }
-        let limit = query.radius * query.radius;
+        let limit = squared_limit(query.radius);
         let mut search = Search { query, extent, found, limit, moving: None, now, looked_at: 0 };
         if !has_scanned {
             self.standing.search(query.centre, &mut search);

@@ -13,7 +13,7 @@ use statechart_macros::inlined;
 
 use super::extent::Extent;
 use super::leaves::{Entry, Leaf, Leaves};
-use super::search::is_within;
+use super::search::squared_limit;
 use crate::space::Point;
 use crate::space::found::{Hit, Hits};
 use crate::storage::cache::{Addresses, CACHE_LINE, prefetch};
@@ -401,7 +401,9 @@ impl Tree {
         let hidden =
             own.map(|own| (own, replace(&mut entries[own].at, Point::new(f64::NAN, f64::NAN))));
         let candidates = self.candidates[..count].iter().map(|&place| entries[place as usize]);
-        let judge = |offset, index| (Hit { offset, index }, is_within(offset, radius));
+        let limit = squared_limit(radius);
+        let judge =
+            |offset: Point, index| (Hit { offset, index }, offset.length_squared() <= limit);
         if columns.crosses_edge() | rows.crosses_edge() {
             // Within the radius, this is the extent's own offset, and it takes no branch.
             let wrap = |gap: f64, size: f64| gap - (gap * size.recip() + WHOLE - WHOLE) * size;
