@@ -18,8 +18,8 @@ const DRAWS: &str = "exponential uniform sample rng now time_after";
 const FORMULAS: &str = "abs ceil clamp exp floor ln max min powf powi random random_range \
                         rem_euclid round sqrt";
 /// Functions that only make a delay of their argument.
-const WRAPPERS: &str = "Some from from_micros from_millis from_nanos from_secs from_secs_f32 \
-                        from_secs_f64";
+const WRAPPERS: &str = "Some from from_hours from_micros from_millis from_mins from_nanos \
+                        from_secs from_secs_f32 from_secs_f64";
 
 /// Marks those of a timer's expression, or of the first of some arguments. `None` if there are none.
 pub fn in_delay(arguments: TokenStream) -> Option<TokenStream> {

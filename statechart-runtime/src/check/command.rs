@@ -11,7 +11,7 @@ use crate::agent::event::TraceEvent;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Command {
     pub action: Action,
-    /// The number of the action's message, signal or trigger.
+    /// The number of the action's message, output, signal or trigger.
     pub subject: u32,
     pub agent: PartId,
     /// The agent that has caused it, unless that is the outside, a timer or a condition.
@@ -26,6 +26,8 @@ pub(super) enum Action {
     Hear,
     /// A timeout, an `every`, a rate or a condition fires.
     Trigger,
+    /// One of the agent's outputs is given to its route.
+    Route,
     /// A message on its way to the agent is lost.
     Lose,
     /// A message is put on the link to the agent.

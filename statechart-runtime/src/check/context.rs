@@ -128,11 +128,15 @@ pub(crate) struct CheckCx<'a, S: Scope> {
     pub(super) role: Role<'a, S>,
 }
 
-pub(super) type Outputs<A> = RefCell<Vec<<A as MachineAgent>::Output>>;
+/// An output, with the type of the agent that has emitted it.
+type AnyOutput = (TypeId, Box<dyn Any>);
 
 pub(super) enum Role<'a, S: Scope> {
     /// The stepping agent's own code.
-    Agent { outputs: &'a Outputs<S::Acting>, as_any: fn(&S) -> &dyn Any },
+    Agent {
+        as_any: fn(&S) -> &dyn Any,
+        box_output: fn(<S::Acting as MachineAgent>::Output) -> AnyOutput,
+    },
     /// The route of its outputs, with its data.
     Route(&'a Value),
 }
@@ -292,7 +296,13 @@ impl<'a, S: Scope + 'a> CheckCx<'a, S> {
     pub fn set_name(&self, _: RawAgentId, _: String) {}
 
     pub fn emit(&self, output: <S::Acting as MachineAgent>::Output, _: &Stream) {
-        let Role::Agent { outputs, .. } = self.role else { unreachable!("only agents emit") };
-        outputs.borrow_mut().push(output);
+        let Role::Agent { box_output, .. } = self.role else { unreachable!("only agents emit") };
+        let (of_type, output) = box_output(output);
+        match self.run.setup.routes.get(&of_type) {
+            Some(route) => {
+                self.request(Action::Route, Some((route.unbox_output)(output)), self.me())
+            }
+            None => self.fail(ErrorKind::Unrouted),
+        }
     }
 }

@@ -4,10 +4,9 @@ use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
-use core::cell::RefCell;
 
 use super::command::{Action, Command, Values};
-use super::context::{CheckCx, Outputs, Role, Run};
+use super::context::{CheckCx, Role, Run};
 use super::local::{Armed, Local};
 use super::value::{Explorable, Value};
 use crate::agent::backend::Backend;
@@ -33,18 +32,22 @@ struct CheckHost<'a, C: Chart + RunsOn<A>, A: Agent> {
     data: ChartData<C, A>,
     mailbox: Mail<A>,
     world: &'a mut A::World,
-    outputs: Outputs<A>,
     scratch: Scratch<C, ChartData<C, A>>,
     steps: u32,
 }
 
-/// Runs a step, routes its outputs, and gives the local state and the world that follow. `None` if
-/// it fails, or if its trigger does not hold.
+/// Runs a step or a route, and gives the local state and the world that follow. `None` if it fails,
+/// or if its trigger does not hold.
 pub(super) fn step<C, A, W: Explorable>(run: &Run<'_>, command: Command) -> Option<Values>
 where
     C: Chart + RunsOn<A, Data: Explorable>,
     A: Agent<Message: Explorable> + Explorable,
 {
+    if command.action == Action::Route {
+        let output = run.state.0.payload(command.subject);
+        let world = (run.setup.routes[&TypeId::of::<A>()].run)(run, &output);
+        return Some(vec![(run.setup.world_part(), world)]);
+    }
     let mut world: Box<dyn Any> = Box::new(run.state.get::<W>(run.setup.world_part()).clone());
     let before = run.state.local(run.agent);
     let mut host = CheckHost::<C, A> {
@@ -54,23 +57,16 @@ where
         data: before.state_data.as_ref().map(Value::get).cloned().unwrap_or(StateData::EMPTY),
         mailbox: Blank::BLANK,
         world: world_of(&mut world),
-        outputs: RefCell::default(),
         scratch: Blank::BLANK,
         steps: 0,
     };
     before.mail.iter().for_each(|mail| host.mailbox.push(mail.get::<A::Message>().clone()));
     let next = host.begin(command).ok()??;
     engine::settle(&mut host, next).ok()?;
-    let CheckHost { mut local, agent, data, mailbox, outputs, .. } = host;
+    let CheckHost { mut local, agent, data, mailbox, .. } = host;
     local.data = Value::new(agent);
     local.state_data = (!C::LAYOUT.owners.is_empty()).then(|| Value::new(data));
     local.mail = mailbox.iter().cloned().map(Value::new).collect();
-    for output in outputs.into_inner() {
-        match run.setup.routes.get(&TypeId::of::<A>()) {
-            Some(route) => route(run, &local, &mut world, Box::new(output)),
-            None => run.fail(local.leaves[0], ErrorKind::Unrouted),
-        }
-    }
     Some(vec![(run.agent, Value::new(local)), (run.setup.world_part(), Value::unbox::<W>(world))])
 }
 
@@ -185,7 +181,10 @@ impl<C: Chart + RunsOn<A>, A: Agent> Host for CheckHost<'_, C, A> {
         code: impl FnOnce(&mut A, Cx<'_, A>, &mut ChartData<C, A>) -> T,
     ) -> StepResult<T> {
         let run = self.run;
-        let role = Role::Agent { outputs: &self.outputs, as_any: |agent| agent };
+        let role = Role::Agent {
+            as_any: |agent| agent,
+            box_output: |output| (TypeId::of::<A>(), Box::new(output)),
+        };
         let backend = Backend::Check(CheckCx { run, state, leaves: &self.local.leaves, role });
         let result = code(
             &mut self.agent,

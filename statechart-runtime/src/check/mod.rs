@@ -42,8 +42,9 @@ use std::io::Write;
 
 use self::command::{Action, Command};
 pub(crate) use self::context::CheckCx;
-use self::context::Role;
+use self::context::{Role, Run};
 pub use self::link::Link;
+use self::local::Local;
 use self::packing::PartId;
 pub use self::setup::Times;
 use self::setup::{Claim, Member, Property, Route, Setup};
@@ -58,7 +59,6 @@ use crate::agent::id::{Generation, Label, ModelTag, RawAgentId, TypeIndex};
 use crate::agent::random::Stream;
 use crate::agent::{Agent, AgentId, Chart, Coverage, Cx, LivesIn, Outside};
 use crate::chart::Signal;
-use crate::model::world_of;
 
 /// A few agents that share a world `W`, what may happen to them, and what must hold.
 ///
@@ -151,7 +151,8 @@ impl<W: Explorable> Check<W> {
         self.member_mut(id).name = name.into();
     }
 
-    /// Gives the messages from one agent to another a link of their own kind.
+    /// Gives the messages from one agent to another a link of their own kind. What an agent sends to
+    /// itself takes no link, so for that this does nothing.
     #[track_caller]
     pub fn set_link<A: Agent, B: Agent>(&mut self, from: AgentId<A>, to: AgentId<B>, link: Link) {
         self.setup.links.insert((self.setup.find(from.raw), self.setup.find(to.raw)), link);
@@ -159,18 +160,22 @@ impl<W: Explorable> Check<W> {
 
     /// Says what becomes of all that agents of type `A` emit, as [`Model::route`](crate::Model::route)
     /// does. What the closure sends takes the link from the agent that has emitted.
-    pub fn route<A: LivesIn<W>>(
+    pub fn route<A: LivesIn<W, Output: Explorable>>(
         &mut self,
         route: impl Fn(&mut Cx<'_, Outside<W>>, AgentId<A>, A::Output) + 'static,
     ) {
-        let route: Route = Box::new(move |run, local, world, output| {
-            let (leaves, role) = (&local.leaves[..], Role::Route(&local.data));
-            let backend = Backend::Check(CheckCx { run, state: leaves[0], leaves, role });
-            let mut cx = Cx { world: world_of(world), stream: &Stream::unused(), backend };
-            let output = output.downcast().expect("routes are kept by type");
-            route(&mut cx, AgentId::new(run.member().id), *output);
+        let run = Box::new(move |run: &Run<'_>, output: &Value| {
+            let Local { leaves, data, .. } = run.state.local(run.agent);
+            let backend =
+                Backend::Check(CheckCx { run, state: leaves[0], leaves, role: Role::Route(data) });
+            let world = &mut run.state.get::<W>(run.setup.world_part()).clone();
+            let mut cx = Cx { world, stream: &Stream::unused(), backend };
+            route(&mut cx, AgentId::new(run.member().id), output.get::<A::Output>().clone());
+            Value::new(world.clone())
         });
-        self.setup.routes.insert(TypeId::of::<A>(), route);
+        self.setup
+            .routes
+            .insert(TypeId::of::<A>(), Route { unbox_output: Value::unbox::<A::Output>, run });
     }
 
     /// The outside may give an agent this message at any moment. It takes no link.

@@ -29,7 +29,8 @@ impl Numbers {
     }
 }
 
-/// The bits in which the words of two states differ. It too goes on with zeros.
+/// The bits in which the words of two states differ. It too goes on with zeros, and never ends in
+/// one, so that changes still compare once states have got another word.
 pub(super) type Change = Vec<u64>;
 
 /// Where the bits of the numbers are in the words. Each takes the next free place when it is first
@@ -61,7 +62,8 @@ impl Packing {
                 change[place / 64] |= 1 << (place % 64);
             }
         }
-        change.iter().any(|&word| word != 0).then_some(change)
+        while change.pop_if(|word| *word == 0).is_some() {}
+        (!change.is_empty()).then_some(change)
     }
 
     pub fn unpack(&self, words: &[u64], Numbers(numbers): &mut Numbers) {

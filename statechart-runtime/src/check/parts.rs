@@ -136,10 +136,9 @@ impl<'a> Parts<'a> {
     pub fn link_of(&mut self, send: Command) -> (PartId, Link) {
         let (from, to) = (send.from.expect("only agents send"), send.agent);
         self.links.get(&(from, to)).copied().unwrap_or_else(|| {
+            let given = *self.setup.links.get(&(from, to)).unwrap_or(&self.setup.usual_link);
             // What an agent sends itself for later is a reminder, which no network touches.
-            let usual =
-                if from == to { Link::any_order(usize::MAX) } else { self.setup.usual_link };
-            let link = self.setup.links.get(&(from, to)).copied().unwrap_or(usual);
+            let link = if from == to { Link::any_order(usize::MAX) } else { given };
             let [sender, receiver] = [from, to].map(|agent| &self.setup.member(agent).name);
             let name = format!("the link from {sender} to {receiver}");
             let part = self.add(Kind::Link(from, to, link), name, Value::new(Held::new()));

@@ -9,7 +9,6 @@ use core::time::Duration;
 use super::command::{Command, Values};
 use super::context::Run;
 use super::link::Link;
-use super::local::Local;
 use super::packing::PartId;
 use super::state::Unpacked;
 use super::value::{Ordered, Set, Value};
@@ -52,9 +51,11 @@ pub(super) struct Member {
     pub coverage: fn() -> Coverage,
 }
 
-/// A closure given to `route`. It takes the local state of the agent that has emitted, the world
-/// and the output.
-pub(super) type Route = Box<dyn Fn(&Run<'_>, &Local, &mut Box<dyn Any>, Box<dyn Any>)>;
+pub(super) struct Route {
+    pub unbox_output: fn(Box<dyn Any>) -> Value,
+    /// Runs the user's closure for an output, and gives the world that follows.
+    pub run: Box<dyn Fn(&Run<'_>, &Value) -> Value>,
+}
 
 /// How often the outside may do something. It may also do it less often, or never.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

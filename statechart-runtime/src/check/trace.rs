@@ -60,7 +60,7 @@ pub struct Step {
     pub world: Option<String>,
 }
 
-/// What begins a [`Step`]. Messages, signals and triggers are given as text.
+/// What begins a [`Step`]. Messages, outputs, signals and triggers are given as text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
@@ -72,6 +72,8 @@ pub enum Cause {
     Message(String),
     /// A message is lost.
     Loss(String),
+    /// An output is routed, after other agents' steps. Otherwise that is told with the agent's own.
+    Output(String),
     /// A signal is heard.
     Signal(String),
     /// A timer or a condition fires.
@@ -89,7 +91,11 @@ impl Trace {
         let (parts, mut state) = (&steps.parts, Numbers::default());
         let agents = parts.setup.members.iter().map(|it| (it.name.clone(), it.layout)).collect();
         let mut step = |&record: &Record| Step::new(steps, record, &mut state);
-        let moves = ways.iter().rev().map(|way| way.iter().rev().filter_map(&mut step).collect());
+        let moves = ways.iter().rev().map(|way| {
+            let mut steps = Vec::from_iter(way.iter().rev().filter_map(&mut step));
+            steps.dedup_by(|next, step| step.absorb_route(next));
+            steps
+        });
         let moves = moves.collect();
         let end = (0..).map(PartId).zip(&parts.all).filter_map(|(id, part)| {
             let verb = match (part.kind, end.get(id)) {
@@ -122,7 +128,7 @@ impl Trace {
             let (to, from) =
                 (step.agent, step.from.map_or("outside".into(), |it| format!("a{it}")));
             lines.extend(match &step.cause {
-                Cause::Start | Cause::Stop => None,
+                Cause::Start | Cause::Stop | Cause::Output(_) => None,
                 Cause::Message(text) => Some(format!("{from}->>a{to}: {}", escape(text))),
                 Cause::Loss(text) => Some(format!("{from}-xa{to}: {} (lost)", escape(text))),
                 Cause::Signal(text) => Some(format!("{from}--)a{to}: {}", escape(text))),
@@ -146,6 +152,7 @@ impl Trace {
             Cause::Stop => "is stopped".into(),
             Cause::Loss(text) => return format!("{text} from {from} to {name} is lost."),
             Cause::Message(text) => format!("gets {text} from {from}"),
+            Cause::Output(text) => format!("has its output {text} routed"),
             Cause::Signal(text) => format!("hears {text} from {from}"),
             Cause::Trigger(text) => format!("runs {text}"),
         }]);
@@ -184,6 +191,7 @@ impl Step {
             Action::Stop => Cause::Stop,
             Action::Deliver => Cause::Message(message(subject)),
             Action::Lose => Cause::Loss(message(subject)),
+            Action::Route => Cause::Output(message(subject)),
             Action::Hear => Cause::Signal(signal(subject)),
             Action::Trigger => Cause::Trigger(trigger().to_string()),
             Action::Send | Action::SendAfter | Action::Fire | Action::Begin => return None,
@@ -191,7 +199,7 @@ impl Step {
         let (mut sent, mut fired) = (Vec::new(), Vec::new());
         for &Command { action, subject, agent, .. } in &outcome.effects.commands {
             match action {
-                Action::Start | Action::Stop => {}
+                Action::Start | Action::Stop | Action::Route => {}
                 Action::Fire => fired.push(signal(subject)),
                 _ => sent.push((agent.index(), message(subject))),
             }
@@ -220,6 +228,19 @@ impl Step {
         let (agent, from, events) = (agent.index(), from.map(PartId::index), events.collect());
         let data = has_new_data.then(|| after.data_text());
         Some(Self { agent, cause, from, events, sent, fired, states, data, world })
+    }
+
+    /// Takes over what the next step does, if that routes an output of its agent. Says whether it has.
+    fn absorb_route(&mut self, next: &mut Self) -> bool {
+        let is_loss = matches!(self.cause, Cause::Loss(_));
+        let absorbs =
+            matches!(next.cause, Cause::Output(_)) && next.agent == self.agent && !is_loss;
+        if absorbs {
+            self.sent.append(&mut next.sent);
+            self.fired.append(&mut next.fired);
+            self.world = next.world.take().or(self.world.take());
+        }
+        absorbs
     }
 
     fn has_entered(&self) -> bool {

@@ -60,12 +60,12 @@ impl Pass {
                 "only delays count at which timers wait for the messages under way",
             ),
             (
-                steps.allowed.cascades,
+                !steps.watchers.is_empty(),
                 "only delays count at which no two moves fall on the very same time",
             ),
             (
                 parts.has_drawn_delays.get(),
-                "draws and the clock decide only delays, which are taken to be valid and to end",
+                "draws and the clock decide only delays, which are taken to be above zero and to end",
             ),
         ];
         let notes = notes.into_iter().filter(|note| note.0).map(|note| note.1.into());

@@ -87,7 +87,7 @@ statechart! {
 fn route(cx: &mut Cx<Outside<Board>>, from: AgentId<Player>, output: bool) {
     if cx.chance(0.7) {
         let delay = cx.draw_delay(|cx| cx.uniform(0.1, 1.0));
-        cx.send_after(delay, cx.agent(from).unwrap().next.unwrap(), output);
+        cx.send_after(delay, cx.agent(from).unwrap().next.unwrap(), output ^ cx.world().is_lit);
     }
 }
 

@@ -34,7 +34,7 @@ statechart! {
                 match form {
                     0 => cx.send_after(24.0 - cx.now() % 24.0, me, None),
                     1 => cx.send_after(cx.sample(&normal).max(cx.uniform(0.0, cx.time_after(1))), me, None),
-                    2 => cx.send_after(Duration::from_millis(cx.rng().random_range(1..9) << 2), me, None),
+                    2 => cx.send_after(Duration::from_mins(cx.rng().random_range(1..9) << 2), me, None),
                     3 => cx.send_after(Duration::from_secs(1).mul_f64(cx.exponential(1.0)), me, None),
                     4 => cx.send_after(if isIn(Asleep) { Some(cx.now() as u32) } else { None }, me, None),
                     5 => cx.send_after(match form { 0 => 1.0, _ => -(cx.sample(&normal)) }, me, None),

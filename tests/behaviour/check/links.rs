@@ -121,3 +121,46 @@ fn one_link_can_differ_from_the_rest() {
     let words = read((check, reader));
     assert!(words.contains("yx") && !words.contains("ba"), "{words}");
 }
+
+#[derive(Agent, Clone, Debug, PartialEq, Eq, Hash)]
+#[agent(message = u8)]
+struct Roller(u8);
+
+statechart! {
+    chart Roll for Roller {
+        initial Shaking;
+        state Shaking {
+            onEntry { cx.send_after(1.0, cx.me(), 4); }
+            onMessage(4) { cx.send(cx.me(), u8::from(cx.chance(0.5)) + 2 * u8::from(cx.chance(0.5))); }
+            onMessage(pips) { self.0 = pips % 3; transitionTo(Rolled); }
+        }
+        final Rolled;
+    }
+}
+
+statechart! {
+    chart Watch for Roller {
+        initial Idle;
+        state Idle { ignore(_); }
+    }
+}
+
+#[test]
+fn no_link_loses_what_an_agent_sends_itself() {
+    let mut check = Check::new((), Link::in_order(1));
+    let roller = check.add::<Roll>(Roller(0));
+    check.set_link(roller, roller, Link::in_order(1).with_loss());
+    assert_eq!(check.run().unwrap().states(), 4);
+}
+
+#[test]
+fn moves_with_one_end_count_once_even_as_states_get_another_word() {
+    for bystanders in 55..66 {
+        let mut check = Check::new((), Link::in_order(1));
+        (0..bystanders).for_each(|_| _ = check.add::<Watch>(Roller(0)));
+        check.add::<Roll>(Roller(0));
+        check.accept_end(|_| true);
+        let pass = check.run().unwrap();
+        assert_eq!((pass.states(), pass.moves()), (4, 3), "with {bystanders}");
+    }
+}

@@ -16,6 +16,7 @@ mod links;
 mod moves;
 mod protocols;
 mod refusals;
+mod routes;
 mod textbook;
 
 use std::cell::RefCell;

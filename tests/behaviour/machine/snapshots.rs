@@ -351,3 +351,79 @@ fn the_id_of_a_models_agent_reads_back_equal_but_is_foreign_to_the_model() {
     model.schedule(1.0, move |cx| cx.send(read, Key::Pause));
     assert!(matches!(model.run_until(2.0).unwrap_err().kind(), ErrorKind::ForeignId));
 }
+
+#[derive(Agent, Serialize, Deserialize)]
+#[agent(message = u8)]
+struct Till;
+
+/// Sends these messages to a machine of one chart, and restores it into another.
+macro_rules! upgrade {
+    ($old:ident, $messages:expr => $new:ident) => {{
+        let mut old = $old::machine(Till);
+        old.start().unwrap();
+        $messages.into_iter().for_each(|message| old.send(message).unwrap());
+        let text = serde_json::to_string(&old.snapshot().unwrap()).unwrap();
+        Machine::<$new>::restore(serde_json::from_str(&text).unwrap(), NoWorld)
+    }};
+}
+
+#[test]
+fn a_later_chart_whose_blocks_begin_to_draw_and_send_gets_a_seed_and_an_id() {
+    statechart! {
+        chart Plain for Till { initial Open; state Open { onMessage(_) {} } }
+        chart Lively for Till {
+            initial Open;
+            state Open { onMessage(_) { cx.send_after(cx.uniform(1.0, 2.0), cx.me(), 0); } }
+        }
+    }
+    let mut till = upgrade!(Plain, [1] => Lively).unwrap();
+    till.send(1).unwrap();
+    assert!((SECOND..=2 * SECOND).contains(&till.next_deadline().unwrap()));
+}
+
+#[test]
+fn a_completed_machine_keeps_its_result_or_is_refused() {
+    statechart! {
+        chart Sale for Till { initial Open; state Open { onMessage(sum) => Paid(sum); } final Paid(sum: u8); }
+        chart Tipped for Till {
+            initial Open;
+            state Open { onMessage(sum) => Paid(sum, 0); }
+            final Paid(sum: u8, tip: u8);
+        }
+    }
+    assert_eq!(upgrade!(Sale, [42] => Sale).unwrap().data().Paid().map(|it| it.sum), Some(42));
+    let refusal = upgrade!(Sale, [42] => Tipped).err().unwrap().to_string();
+    assert!(refusal.contains("lacks data that `Paid` has"), "{refusal}");
+}
+
+#[test]
+fn what_nothing_can_bring_back_may_be_gone_from_a_later_chart() {
+    statechart! {
+        chart Full for Till {
+            initial On;
+            ignore(_);
+            state On {
+                initial Warm;
+                onMessage(2) => Off;
+                state Warm { #[resume] onTimeout(10) => Ready; onMessage(1) => Ready; }
+                state Ready { let sales: u8 = 0; onMessage(9) { *sales += 1; } }
+            }
+            state Off { onMessage(3) => history(On); }
+        }
+        chart Lean for Till {
+            initial On;
+            ignore(_);
+            state On {
+                initial Ready;
+                onMessage(2) => Off;
+                state Ready { let sales: u8 = 0; onMessage(9) { *sales += 1; } }
+            }
+            state Off { onMessage(3) => On; }
+        }
+    }
+    let sales = |till: &Machine<Lean>| till.data().Ready().map(|it| it.sales);
+    assert_eq!(sales(&upgrade!(Full, [1, 9] => Lean).unwrap()), Some(1));
+    let mut till = upgrade!(Full, [1, 9, 2] => Lean).unwrap();
+    till.send(3).unwrap();
+    assert_eq!(sales(&till), Some(0));
+}

@@ -12,7 +12,7 @@ use super::names::misfit;
 use super::values::Text;
 use crate::agent::ErrorKind;
 use crate::agent::data::StateData;
-use crate::chart::{EdgeKind, Layout, StateId};
+use crate::chart::{EdgeKind, Layout, StateId, StateKind};
 
 /// The data of a chart's states, if all of it is `Serialize`.
 #[diagnostic::on_unimplemented(
@@ -134,21 +134,24 @@ pub(super) fn fit(
     layout: &Layout,
     data: &mut impl StateData,
     (leaves, history): (&[StateId], &[StateId]),
-    is_running: bool,
 ) -> Result<(), ErrorKind> {
     for state in layout.within(StateId::ROOT) {
         let Some(owner) = layout.owner(state) else { continue };
-        let (name, is_active) = (layout.state(state).name, layout.is_active(leaves, state));
-        if data.holds(state) && !is_active && !owner.is_kept {
-            return misfit(format_args!("has data of `{name}`, which nothing can bring back"));
-        } else if is_active {
+        if layout.is_active(leaves, state) {
             data.restore(state);
+        } else if !owner.is_kept {
+            // The chart has lost the history target that would have brought it back.
+            data.discard(state);
         }
     }
-    let is_needed =
-        |state| layout.is_active(leaves, state) || is_remembered(layout, history, state);
+    // Of a chart that has completed, only the final state still has data.
+    let has_completed = layout.state(leaves[0]).kind == StateKind::Final;
+    let is_needed = |state| match has_completed {
+        true => state == leaves[0],
+        false => layout.is_active(leaves, state) || is_remembered(layout, history, state),
+    };
     let mut owners = layout.within(StateId::ROOT).filter(|&it| layout.owner(it).is_some());
-    match owners.find(|&state| is_running && !data.holds(state) && is_needed(state)) {
+    match owners.find(|&state| !data.holds(state) && is_needed(state)) {
         Some(state) => misfit(format_args!("lacks data that `{}` has", layout.state(state).name)),
         None => Ok(()),
     }

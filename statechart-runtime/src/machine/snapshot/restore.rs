@@ -3,7 +3,9 @@
 use core::time::Duration;
 
 use super::data::{self, Loaded};
-use super::format::{Counted, DelayedMessage, History, Owned, Progress, Record, Status};
+use super::format::{
+    Counted, DelayedMessage, History, Owned, Progress, Record, SavedTrigger, StateTriggers, Status,
+};
 use super::names::{self, misfit};
 use super::values::{Bits, List};
 use crate::agent::code::{Leaves, RunsOn};
@@ -24,7 +26,7 @@ pub(super) fn machine<C: Chart + RunsOn<A>, A: MachineAgent>(
     state.data = data;
     let loaded = state.load(&progress).and_then(|()| {
         let states = (state.leaves.lanes(), &*state.history);
-        data::fit(C::LAYOUT, &mut state.data, states, progress.is_running)?;
+        data::fit(C::LAYOUT, &mut state.data, states)?;
         state.load_queues(mailbox, delayed, outputs)
     });
     loaded
@@ -36,8 +38,11 @@ pub(super) fn machine<C: Chart + RunsOn<A>, A: MachineAgent>(
         unsaved.filter(|&it| C::LAYOUT.is_active(leaves.lanes(), row(it).state))
     };
     let has_changed = progress.fingerprint != names::fingerprint(C::LAYOUT);
-    if progress.is_running && (has_changed || new_triggers().next().is_some()) {
+    if progress.is_running {
+        // Its blocks may have come to need an id or a seed, which the fingerprint does not show.
         state.identify();
+    }
+    if progress.is_running && (has_changed || new_triggers().next().is_some()) {
         state.with_host::<false, _>(world, |host| {
             let is_outcome = |it: &TriggerId| row(*it).kind == TriggerKind::Done;
             new_triggers().filter(|it| !is_outcome(it)).try_for_each(|it| engine::arm(host, it))?;
@@ -95,7 +100,12 @@ impl<C: Chart + RunsOn<A>, A: MachineAgent> MachineState<C, A> {
             names::find_leaves(layout, outer, remembered, slots)?;
         }
 
-        saved.triggers.iter().try_for_each(|it| names::find_state(layout, &it.state).map(drop))?;
+        // A state that has only paused timeouts is not active, and so may be gone.
+        let is_idle = |it: &SavedTrigger| matches!(it.status, Status::Off | Status::Paused { .. });
+        let is_idle_state = |it: &&StateTriggers<C>| it.triggers.iter().all(is_idle);
+        for active in saved.triggers.iter().filter(|it| !is_idle_state(it)) {
+            names::find_state(layout, &active.state)?;
+        }
         for (trigger, status) in saved.statuses().filter_map(|it| Some((it.0, it.1?))) {
             let row = layout.trigger(trigger);
             let is_active = layout.is_active(self.leaves.lanes(), row.state);
