@@ -37,6 +37,17 @@ pub(crate) enum Source {
     Position(u16, AgentSlot),
 }
 
+impl Source {
+    #[inline]
+    fn is_time(self) -> bool {
+        match self {
+            #[cfg(feature = "process")]
+            Self::Time(_) => true,
+            _ => false,
+        }
+    }
+}
+
 /// What the evaluation under way has read, and what steps have done to the world.
 #[derive(Default)]
 pub(crate) struct Reads {
@@ -176,12 +187,12 @@ impl Conditions {
         last.number = readers.evaluations;
         let subscriber = (turn.test, last.number);
         readers.has_any |= turn.watch.polling == Polling::Always || reads.has_any();
+        let mut is_polled = false;
         match (turn.watch.polling, reads.cells.get()) {
-            (Polling::Always, _) => return readers.polled.add(subscriber, tests),
+            (Polling::Always, _) => is_polled = true,
             (Polling::Unmarked, Some(type_name)) => {
-                (readers.polled_for.0, readers.polled_for.1) =
-                    (type_name, readers.polled_for.1 + 1);
-                return readers.polled.add(subscriber, tests);
+                readers.polled_for = (type_name, readers.polled_for.1 + 1, readers.polled_for.2);
+                is_polled = true;
             }
             (Polling::Unmarked, None) if reads.opaque_world.get() => {
                 readers.opaque_world.add(subscriber, tests)
@@ -189,7 +200,11 @@ impl Conditions {
             _ if reads.world.get() => readers.world.add(subscriber, tests),
             _ => {}
         }
-        for &source in reads.sources.borrow().iter() {
+        if is_polled {
+            readers.polled.add(subscriber, tests);
+        }
+        // Polling sees every change, but the clock only stops at a time that somebody reads.
+        for &source in reads.sources.borrow().iter().filter(|it| !is_polled || it.is_time()) {
             let Source::Count(chart, state) = source else {
                 readers.others.entry(source).or_default().add(subscriber, tests);
                 continue;
@@ -205,7 +220,7 @@ impl Conditions {
     }
 
     /// Whether a change to it would make any test stale.
-    #[cfg(feature = "space")]
+    #[cfg(feature = "process")]
     pub fn is_read(&mut self, source: Source) -> bool {
         let subscribers = self.readers.others.get(&source).map_or(&[][..], |all| &all.0);
         subscribers.iter().any(|&subscriber| is_current(&mut self.tests, subscriber))

@@ -51,8 +51,15 @@ pub(crate) fn snap(time: f64, now: f64) -> f64 {
     point_near(time).map_or(time, |point| if point < now { now } else { point })
 }
 
+/// [`snap`], for a time that its calculation may have put off by this much more.
+#[cfg(feature = "process")]
+pub(crate) fn snap_within(error: f64, time: f64, now: f64) -> f64 {
+    let point = round(time * FINE.0) / FINE.0;
+    snap(if time < FINE.1 && (point - time).abs() <= error { point } else { time }, now)
+}
+
 /// The length of time from one time to a later one, which is on the grid if both are.
-#[cfg(all(feature = "process", feature = "stats"))]
+#[cfg(feature = "process")]
 pub(crate) fn between(earlier: f64, later: f64) -> f64 {
     if point_near(earlier).is_none() || point_near(later).is_none() {
         return later - earlier;

@@ -191,9 +191,13 @@ impl<S: Scope> View<'_, S> {
     }
 }
 
-/// The time has come at which a schedule that has been read takes a step.
+/// The time has come at which a schedule that has been read takes a step. If its readers have all
+/// gone, the clock stays where it is.
 pub(crate) fn take_step(state: &ModelState, time: f64) {
-    state.agenda.advance_to(time);
+    let source = Source::Time(time.to_bits());
     Resources::of(state).awaited_steps.borrow_mut().remove(&time.to_bits());
-    state.note_change(Source::Time(time.to_bits()));
+    if state.conditions.borrow_mut().is_read(source) {
+        state.agenda.advance_to(time);
+        state.note_change(source);
+    }
 }

@@ -436,7 +436,10 @@ impl<'a, C: Contents> Access<'a, C> {
     /// Has the condition that is being evaluated tested again when the stock changes.
     pub fn noted(self) -> Self {
         if let Some((state, stock)) = self.0 {
-            stock.borrow_mut().is_followed = true;
+            // Within the closure of a `count` it is borrowed, and has been noted already.
+            if !stock.borrow().is_followed {
+                stock.borrow_mut().is_followed = true;
+            }
             state.reads.note(Source::Stock(stock.borrow().index));
         }
         self

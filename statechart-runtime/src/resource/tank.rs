@@ -56,7 +56,7 @@ impl Fluid {
             Some((level, time)) if time == now => level,
             _ if self.flows[0] == self.flows[1] => self.level + 0.0,
             _ => {
-                let (slope, flowed) = (self.slope(), now - self.since);
+                let (slope, flowed) = (self.slope(), time::between(self.since, now));
                 // A product of decimals is a decimal too.
                 decimal_sum(self.level, slope * flowed).max(0.0).min(self.capacity) + 0.0
             }
@@ -80,7 +80,8 @@ impl Fluid {
 
     pub fn allows(&self, side: Side, amount: f64, now: f64) -> bool {
         let level = self.level(now);
-        self.shortfall(side, amount, level).0 <= rounding(level.max(amount)) + self.slack
+        let size = level.max(amount).max(self.size_of_flow(now));
+        self.shortfall(side, amount, level).0 <= rounding(size) + self.slack
     }
 
     /// Does what it [`allows`](Self::allows), having made up what rounding has left it short of.
@@ -94,6 +95,16 @@ impl Fluid {
             Side::Get => self.add(-amount, now),
             Side::RiseTo(_) | Side::FallTo(_) => {}
         }
+    }
+
+    /// The size of the amounts whose rounding has gone into the flow until now. The times at which
+    /// that begins and ends are rounded too, unless they are whole.
+    fn size_of_flow(&self, now: f64) -> f64 {
+        if self.flows[0] == self.flows[1] || now == self.since {
+            return 0.0;
+        }
+        let is_whole = self.since.fract() == 0.0 && now.fract() == 0.0;
+        self.level.max(if is_whole { 0.0 } else { self.slope().abs() * now })
     }
 
     /// Allows for one more rounding of an amount of this size.
@@ -113,8 +124,7 @@ impl Fluid {
     fn add(&mut self, change: f64, now: f64) {
         let mut level = self.level(now);
         if level != self.level {
-            // The times at which a flow begins and ends are rounded too.
-            self.slacken(level.max(self.level).max(self.slope().abs() * now));
+            self.slacken(level.max(self.size_of_flow(now)));
         }
         if change != 0.0 {
             if level.fract() != 0.0 || change.fract() != 0.0 {
@@ -172,8 +182,10 @@ impl Contents for Fluid {
         let distance = |level: f64| (level - self.level) / slope;
         let next =
             ahead.map(|target| target.0).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
-        let timed =
-            next.map(|level| (level, time::snap(self.since + distance(level), now).max(now)));
+        let timed = next.map(|level| {
+            let error = (rounding(level.max(self.level)) + self.slack) / slope.abs();
+            (level, time::snap_within(error, self.since + distance(level), now).max(now))
+        });
         self.awaited = timed.filter(|awaited| awaited.1.is_finite());
         self.awaited.map(|awaited| awaited.1)
     }

@@ -181,3 +181,37 @@ fn bad_schedules_and_arrivals_are_errors_that_name_the_fault() {
     model.schedule_capacity(desk, Schedule::cycle(0.0, [1, 2]));
     assert!(failure(model).contains("Desk#0"));
 }
+
+#[test]
+fn the_clock_goes_to_a_step_only_while_a_condition_reads_it() {
+    #[derive(Agent)]
+    struct Visitor {
+        hours: Schedule<bool>,
+        patience: f64,
+    }
+
+    statechart! {
+        chart Visit for Visitor {
+            initial Waiting;
+            state Waiting { onCondition(cx.scheduled(&self.hours)) => Gone; onTimeout(self.patience) => Gone; }
+            final Gone;
+        }
+        chart PolledVisit for Visitor {
+            initial Waiting;
+            state Waiting { #[poll] onCondition(cx.scheduled(&self.hours)) => Gone; onTimeout(self.patience) => Gone; }
+            final Gone;
+        }
+    }
+
+    for chart in [Visit::CHART, PolledVisit::CHART] {
+        for (patience, end) in [(1.0, 1.0), (200.0, 100.0)] {
+            let mut model = Model::new(());
+            model.add(
+                Visitor { hours: Schedule::new([(0.0, false), (100.0, true)]), patience },
+                chart,
+            );
+            model.run().unwrap();
+            assert_eq!(model.now(), end);
+        }
+    }
+}

@@ -518,3 +518,19 @@ fn a_get_that_stands_aside_counts_as_waiting() {
     model.run_until(10.0).unwrap();
     assert_eq!(super::statistic(&model, "buffer: waiting to get"), 0.8);
 }
+
+#[test]
+fn a_condition_may_read_a_store_while_it_counts_in_it() {
+    let (mut model, shelf) = with_store(None);
+    for (time, order) in [(1.0, 7), (2.0, 8), (3.0, 7)] {
+        model.schedule(time, move |cx| cx.store(shelf).try_put(order).unwrap());
+    }
+    model.process(async move |p| {
+        p.until(move |cx| {
+            cx.store(shelf).count(|one| cx.store(shelf).count(|other| one == other) > 1) > 0
+        })
+        .await;
+        note(p, "pair");
+    });
+    assert_eq!(lines(model), ["3 pair"]);
+}

@@ -227,3 +227,48 @@ fn a_real_shortfall_is_not_taken_for_rounding() {
         assert_eq!(lines(model), ["1 false"]);
     }
 }
+
+#[test]
+fn what_a_flow_leaves_can_be_drained_whenever_it_began() {
+    for start in (0..200).map(|tenths| f64::from(tenths) / 10.0).chain([100.1, 1e3 / 11.0]) {
+        for tenths in (1..10).map(f64::from) {
+            let (mut model, tank) = with_tank(10.0, 1.0);
+            model.process(async move |p| {
+                p.delay(start).await;
+                p.with(|cx| cx.tank(tank).set_outflow(1.0));
+                p.delay(tenths / 10.0).await;
+                note(p, p.drain(tank, (10.0 - tenths) / 10.0).within(0.0).await.is_some());
+            });
+            assert!(lines(model)[0].ends_with("true"), "{tenths} tenths from {start}");
+        }
+    }
+}
+
+#[test]
+fn a_level_that_is_reached_at_a_deadline_is_in_time() {
+    for (level, rate, target, time) in
+        [(1.0, 0.1, 0.99, 0.1), (100.0, 0.7, 98.53, 2.1), (100.0 / 3.0, 0.1, 99.97 / 3.0, 0.1)]
+    {
+        let (mut model, tank) = with_tank(100.0, level);
+        model.tank(tank).set_outflow(rate);
+        model
+            .process(async move |p| note(p, p.falls_to(tank, target).within(time).await.is_some()));
+        assert_eq!(lines(model), [format!("{time} true")]);
+    }
+}
+
+#[test]
+fn a_remainder_outlasts_large_flows_late_in_a_run() {
+    let (mut model, tank) = with_tank(1e6, 0.5);
+    model.process(async move |p| {
+        p.delay(3e7).await;
+        for _ in 0..3000 {
+            p.with(|cx| cx.tank(tank).set_inflow(1e5));
+            p.delay(1.0).await;
+            p.with(|cx| cx.tank(tank).set_inflow(0.0));
+            p.drain(tank, 1e5).await;
+        }
+    });
+    model.run().unwrap();
+    assert_eq!(model.tank(tank).level(), 0.5);
+}
