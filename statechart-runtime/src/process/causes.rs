@@ -8,15 +8,16 @@ use core::task::{Context, Poll};
 
 use super::Handle;
 use super::executor::{Condition, ConditionWait, Executor, Registration, SignalWait, WaitKey};
+use super::pauses::MissedPause;
 use super::wait::{Cause, Registered, Wait, poll};
 use crate::agent::event::TraceEvent;
 use crate::agent::random::Stream;
 use crate::agent::{Agent, AgentId, ErrorKind, Outside, View};
-use crate::chart::{Delay, IntoDelay, Polling, Signal};
+use crate::chart::{Delay, IntoDelay, Polling, Signal, TriggerKind};
 use crate::conditions::{Owner, Watch};
 use crate::engine::{Flags, Sequence};
 use crate::model::{
-    Agenda, AgentBorrow, Event, Listener, ProcessEvent, Simulation, TaskId, WaitId, flags,
+    Agenda, AgentBorrow, Event, Listener, ProcessEvent, Simulation, TaskId, WaitId, flags, time,
 };
 
 /// Of [`Process::delay`](crate::Process::delay).
@@ -51,7 +52,7 @@ fn wake_at(
         return Registration::Delay;
     }
     core::hint::cold_path();
-    executor.endless_delays.borrow_mut().insert(wait.sequence);
+    executor.endless_waits.borrow_mut().insert(wait.sequence, false);
     Registration::Endless
 }
 
@@ -91,6 +92,19 @@ impl Cause for Elapse {
 
     fn note_loss(&mut self, restarts: bool) {
         self.delay = self.whole.filter(|_| restarts).unwrap_or(self.delay);
+    }
+
+    fn make_up(&mut self, missed: &[MissedPause], agenda: &Agenda) -> bool {
+        let (now, planned) = (agenda.now(), self.ends_at);
+        for &MissedPause { from, to, restarts } in missed {
+            if from < self.ends_at {
+                self.pause(from);
+                self.note_loss(restarts);
+                let left = agenda.units(self.delay, TriggerKind::Timeout).unwrap_or_default();
+                self.ends_at = time::snap(to.min(now) + left, 0.0);
+            }
+        }
+        self.ends_at > planned.max(now) && self.pause(now)
     }
 }
 

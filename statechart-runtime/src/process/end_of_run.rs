@@ -95,9 +95,11 @@ impl Executor {
 
     /// Whether a process waits for a grant, and nothing else could resume it.
     fn needs_grant(&self, task: &Task, graph: &WaitGraph) -> bool {
-        let endless = self.endless_delays.borrow();
+        let endless = self.endless_waits.borrow();
         let paused = self.paused_waits(task);
-        let is_live = |wait: &u64| !endless.contains(wait) && !paused.contains(wait);
+        let may_end =
+            |wait: u64| endless.get(&wait).is_none_or(|&by_loss| by_loss && graph.has_future);
+        let is_live = |wait: &u64| may_end(*wait) && !paused.contains(wait);
         let mut waits = task.open_waits().filter(is_live).peekable();
         task.state.get() == TaskState::Live
             && (waits.peek().is_some() || !paused.is_empty() && self.pause_of(task).is_some())

@@ -1,6 +1,6 @@
 //! The executor: polls one process at a time, and keeps what their open waits have registered.
 
-use alloc::collections::{BTreeSet, VecDeque};
+use alloc::collections::{BTreeMap, VecDeque};
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
@@ -11,7 +11,7 @@ use slab::Slab;
 
 use super::awaited::AwaitedProcesses;
 use super::model_cell::{Borrowed, ModelCell};
-use super::pauses::Pause;
+use super::pauses::{MissedPause, Pause};
 use super::receivers::Receivers;
 use super::task::{NO_TASK, Task, TaskState};
 use super::tasks::Tasks;
@@ -58,11 +58,14 @@ pub(crate) struct Executor {
     pub(super) receivers: RefCell<Receivers>,
     pub(super) signal_waits: RefCell<Slab<SignalWait>>,
     pub(super) condition_waits: RefCell<Slab<ConditionWait>>,
-    /// The open delays and deadlines of infinite length, which cannot end a deadlock.
-    pub(super) endless_delays: RefCell<BTreeSet<u64>>,
+    /// The open waits that time alone never ends, and that so cannot end a deadlock. With `true`, one
+    /// waits to be pre-empted, and the others are delays and deadlines of infinite length.
+    pub(super) endless_waits: RefCell<Map<u64, bool>>,
     /// The epoch in which a process last had its turn at a store or tank.
     pub(super) moved_goods_in: Cell<u64>,
     pub(super) pauses: RefCell<Map<TaskId, Pause>>,
+    /// By process and wait.
+    pub(super) missed_pauses: RefCell<BTreeMap<(TaskId, u64), Vec<MissedPause>>>,
     /// The processes that draw again when the model is reseeded, and how often it has been.
     pub(super) memoryless: RefCell<Vec<TaskId>>,
     pub(super) reseedings: Cell<u64>,
@@ -184,9 +187,10 @@ impl Executor {
             receivers: RefCell::default(),
             signal_waits: RefCell::default(),
             condition_waits: RefCell::default(),
-            endless_delays: RefCell::default(),
+            endless_waits: RefCell::default(),
             moved_goods_in: Cell::new(u64::MAX),
             pauses: RefCell::default(),
+            missed_pauses: RefCell::default(),
             memoryless: RefCell::default(),
             reseedings: Cell::default(),
             is_traced: Cell::default(),
@@ -253,7 +257,7 @@ impl Executor {
 
     #[cold]
     fn forget_endless(&self, sequence: u64) {
-        self.endless_delays.borrow_mut().remove(&sequence);
+        self.endless_waits.borrow_mut().remove(&sequence);
     }
 
     #[inline(always)]

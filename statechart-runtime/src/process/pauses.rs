@@ -6,6 +6,7 @@
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
+use core::ops::RangeInclusive;
 use core::task::Waker;
 
 use super::executor::Executor;
@@ -28,6 +29,19 @@ pub(super) struct Pause {
     wakers: Vec<Waker>,
     /// When the process began, since its task may pass to another.
     born: u64,
+}
+
+/// A pause in which a wait has not been polled, as one is not that is kept pinned while its process
+/// awaits another. It allows for the pause when it is next polled.
+pub(super) struct MissedPause {
+    pub from: f64,
+    /// Infinite while it lasts.
+    pub to: f64,
+    pub restarts: bool,
+}
+
+fn waits_of(task: &Task) -> RangeInclusive<(TaskId, u64)> {
+    (task.id, 0)..=(task.id, u64::MAX)
 }
 
 impl Pause {
@@ -82,7 +96,32 @@ impl Executor {
         }
         drop((table, pauses));
         task.is_paused.set(true);
-        self.poll_all_waits(sim, task)
+        self.poll_all_waits(sim, task)?;
+        self.note_unpolled(task, sim.state.now());
+        Ok(())
+    }
+
+    /// Keeps a loss for the waits that the poll at that loss has not reached.
+    fn note_unpolled(&self, task: &Task, now: f64) {
+        let Some(restarts) = self.pause_of(task) else { return };
+        let (mut missed, paused) = (self.missed_pauses.borrow_mut(), self.paused_waits(task));
+        for wait in task.open_waits().filter(|wait| !paused.contains(wait)) {
+            missed.entry((task.id, wait)).or_default();
+        }
+        for (_, pauses) in missed.range_mut(waits_of(task)) {
+            match pauses.last_mut().filter(|last| last.to == f64::INFINITY) {
+                Some(last) => last.restarts |= restarts,
+                None => pauses.push(MissedPause { from: now, to: f64::INFINITY, restarts }),
+            }
+        }
+    }
+
+    pub(super) fn take_missed_pauses(&self, task: &Task, wait: u64) -> Option<Vec<MissedPause>> {
+        let missed = &mut *self.missed_pauses.borrow_mut();
+        let own = missed.remove(&(task.id, wait))?;
+        let has_more = missed.range(waits_of(task)).next().is_some();
+        task.is_paused.set(has_more || self.pauses.borrow().contains_key(&task.id));
+        Some(own)
     }
 
     /// A process has units back that were pre-empted, or has given them up.
@@ -95,6 +134,10 @@ impl Executor {
         let Some(pause) = self.pauses.borrow_mut().remove(&id) else { return Ok(()) };
         task.end_wait(pause.wait);
         task.is_paused.set(false);
+        for (_, pauses) in self.missed_pauses.borrow_mut().range_mut(waits_of(task)) {
+            pauses.last_mut().into_iter().for_each(|last| last.to = last.to.min(sim.state.now()));
+            task.is_paused.set(true);
+        }
         for &request in pause.aside.iter().rev() {
             self.resources.table.borrow_mut().bring_back(&sim.state, request);
         }

@@ -208,8 +208,9 @@ impl Cause for Preempted {
     type Output = ();
 
     /// A process is polled whenever it is pre-empted.
-    fn begin(&mut self, _: &Executor, _: &mut Simulation, _: WaitId) -> Registered {
-        Ok(Registration::Nothing)
+    fn begin(&mut self, executor: &Executor, _: &mut Simulation, wait: WaitId) -> Registered {
+        executor.endless_waits.borrow_mut().insert(wait.sequence, true);
+        Ok(Registration::Endless)
     }
 
     fn outcome(&mut self, executor: &Rc<Executor>, _: Option<&Registration>) -> Option<()> {

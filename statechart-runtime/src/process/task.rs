@@ -85,7 +85,7 @@ pub(super) struct Task {
     pub born: Cell<u64>,
     /// The agent whose chart awaits it. The processes of one task are all awaited, or none is.
     pub awaited_by: Cell<Option<AgentSlot>>,
-    /// It may lack units that it held, so its waits have to ask whether they are held back.
+    /// It may lack units that it held, or a wait may have missed a pause, so its waits have to ask.
     pub is_paused: Cell<bool>,
 }
 

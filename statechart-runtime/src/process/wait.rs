@@ -6,9 +6,10 @@ use core::task::{Context, Poll};
 
 use super::Handle;
 use super::executor::{DeferredOp, Executor, INSIDE_WITH, Registration};
+use super::pauses::MissedPause;
 use super::task::{NO_WAIT, Task};
 use crate::agent::ErrorKind;
-use crate::model::{Simulation, WaitId};
+use crate::model::{Agenda, Simulation, WaitId};
 
 pub(super) type Registered = Result<Registration, ErrorKind>;
 
@@ -39,6 +40,11 @@ pub(super) trait Cause: Unpin {
 
     /// Follows that, and every further loss in the pause, whether the wait is open or not.
     fn note_loss(&mut self, _restarts: bool) {}
+
+    /// Allows for pauses in which it was not polled. Says whether to cancel it and begin it again.
+    fn make_up(&mut self, _missed: &[MissedPause], _: &Agenda) -> bool {
+        false
+    }
 }
 
 /// Something that a process can `.await`. It begins when first awaited, and dropping it cancels it.
@@ -123,6 +129,11 @@ fn suspend<C, T>(wait: &Wait<'_, C>, executor: &Executor, context: &Context<'_>)
 #[inline(never)]
 fn poll_paused<C: Cause>(wait: &mut Wait<'_, C>, context: &Context<'_>) -> Poll<C::Output> {
     let Handle { executor, task } = wait.handle;
+    if let Some(missed) = executor.take_missed_pauses(task, wait.sequence)
+        && wait.cause.make_up(&missed, &executor.borrow_model().state.agenda)
+    {
+        executor.cancel(task, core::mem::replace(&mut wait.sequence, NO_WAIT), wait.registration);
+    }
     let Some(restarts) = executor.pause_of(task).filter(|_| !wait.cause.runs_on()) else {
         return go_on(wait, context);
     };
@@ -148,6 +159,9 @@ impl Executor {
     #[cold]
     #[inline(never)]
     fn cancel(&self, task: &Task, sequence: u64, registration: Registration) {
+        if task.is_paused.get() {
+            self.take_missed_pauses(task, sequence);
+        }
         // A grant that was never collected has to be given back.
         if task.cancel_wait(sequence) || matches!(registration, Registration::Request(_)) {
             self.submit(DeferredOp::Deregister(registration, sequence));

@@ -12,7 +12,7 @@ use crate::storage::Map;
 
 #[derive(Default)]
 pub(super) struct LateBreaks {
-    /// By when they fell due and then by unit. The last is the next to be taken.
+    /// By when they fell due and then by unit.
     owed: Vec<Break>,
     taken: Vec<Break>,
     /// What a request has taken over from those that it pre-empted, by its sequence number.
@@ -114,15 +114,22 @@ impl LateBreaks {
     fn begin(&mut self, mut spells: Vec<Spell>, now: f64) {
         spells.sort_by(|one, other| other.since.total_cmp(&one.since));
         for Spell { since, mut units } in spells {
-            while let Some(last) =
-                self.owed.last_mut().filter(|last| units > 0 && last.due >= since)
+            while units > 0
+                && let Some(place) = self.latest_owed(since, now)
             {
-                let going = last.split_off(last.units.end.saturating_sub(units));
+                let one = &mut self.owed[place];
+                let going = one.split_off(one.units.end.saturating_sub(units));
                 units -= going.count();
                 self.taken.push(Break { began: now, ..going });
-                self.owed.pop_if(|last| last.count() == 0);
+                self.owed.retain(|one| one.count() > 0);
             }
         }
+    }
+
+    /// One that falls due just as a job ends is not late, and so comes after any that is.
+    fn latest_owed(&self, since: f64, now: f64) -> Option<usize> {
+        let late = self.owed.iter().rposition(|one| (since..now).contains(&one.due));
+        late.or_else(|| self.owed.iter().rposition(|one| one.due >= since))
     }
 
     pub fn end_job(&mut self, record: &Record, now: f64) {

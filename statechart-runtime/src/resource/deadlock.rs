@@ -30,6 +30,8 @@ struct Node {
     id: RequestId,
     server: ServerId,
     units: u32,
+    /// With those of the other parts that it waits with in the same queue.
+    units_in_queue: i64,
     is_granted: bool,
     priority: i32,
     preempts: bool,
@@ -68,6 +70,8 @@ pub(crate) struct WaitGraph {
     /// `None` if the chart has another way on.
     of_charts: BTreeMap<TaskId, Option<Vec<RequestId>>>,
     blocked: Vec<Blocked>,
+    /// The calendar is not empty, so holders may yet be pre-empted.
+    pub has_future: bool,
 }
 
 /// The processes that nothing but a grant can resume, by the `onAwait` that awaits each.
@@ -79,10 +83,14 @@ type Victims = BTreeMap<i32, i64>;
 impl Node {
     fn of(table: &ResourceTable, id: RequestId) -> Self {
         let record @ Record { server, request, .. } = &table.records[id];
+        let parts = table.waiting_joint(id).map_or(core::slice::from_ref(&id), |parts| parts);
+        let parts = parts.iter().map(|&part| &table.records[part]);
+        let in_queue = parts.filter(|part| part.server.queue == server.queue);
         Self {
             id,
             server: *server,
             units: request.units,
+            units_in_queue: in_queue.map(|part| i64::from(part.request.units)).sum(),
             is_granted: record.is_granted(),
             priority: request.priority,
             preempts: request.has(|options| options.preempts),
@@ -98,7 +106,7 @@ impl Node {
 impl WaitGraph {
     /// The requests that wait now. The charts and processes that they block are added later.
     pub fn of(state: &ModelState) -> Self {
-        let mut graph = Self::default();
+        let mut graph = Self { has_future: has_future(state), ..Self::default() };
         let Some(resources) = Resources::existing(state) else { return graph };
         let table = &*resources.table.borrow();
         for queue in &table.queues {
@@ -231,7 +239,11 @@ impl WaitGraph {
         let mut obtainable: Vec<Vec<_>> = capacities.map(Iterator::collect).collect();
         let (mut stuck, mut awaited_by) = (BTreeSet::new(), Map::<_, Vec<_>>::default());
         let (mut victims, mut could_fit) = (Map::<_, Victims>::default(), BTreeSet::new());
+        // What a request cannot take at a server, since nobody pre-empts their own units.
+        let mut spared = Map::<_, i64>::default();
         for (index, blocked) in self.blocked.iter().enumerate() {
+            let preempting =
+                Vec::from_iter(blocked.requests.iter().filter(|it| it.preempts && !it.is_granted));
             blocked.awaits.iter().for_each(|&id| awaited_by.entry(id).or_default().push(index));
             stuck.extend(blocked.requests.iter().map(|node| node.id));
             for node in blocked.requests.iter().filter(|node| node.is_granted) {
@@ -241,6 +253,9 @@ impl WaitGraph {
                     let key = (node.server.queue.0 as usize, node.server.member.index());
                     *victims.entry(key).or_default().entry(node.priority).or_default() +=
                         i64::from(node.units);
+                    for own in preempting.iter().filter(|own| own.priority > node.priority) {
+                        *spared.entry((own.id, key.0, key.1)).or_default() += i64::from(node.units);
+                    }
                 }
             }
         }
@@ -270,6 +285,8 @@ impl WaitGraph {
             }
             let Some(queue) = changed.pop_first() else { return };
             let servers = &table.queues[queue].servers;
+            let in_all: i64 = obtainable[queue].iter().map(|&units| units.max(0)).sum();
+            let expected: i64 = servers.iter().map(|server| i64::from(server.expected)).sum();
             let mut held_up = vec![HeldUp::Nobody; servers.len()];
             self.queues[queue].retain(|node| stuck.contains(&node.id));
             for node in &self.queues[queue] {
@@ -282,11 +299,12 @@ impl WaitGraph {
                     let lower = victims
                         .get(&(queue, member))
                         .and_then(|all| all.range(..node.priority).next_back());
+                    let own = spared.get(&(node.id, queue, member)).unwrap_or(&0);
                     // Under that rule, a cut may yet take the units of any holder.
                     let could_preempt = lower.is_some_and(|(_, &units)| {
                         has_future && server.rule == CapacityRule::Preempt
                             || node.preempts
-                                && obtainable[queue][member] + units >= node.units.into()
+                                && obtainable[queue][member] + units - own >= node.units.into()
                     });
                     let has_turn = match held_up[member] {
                         HeldUp::Nobody => true,
@@ -297,6 +315,7 @@ impl WaitGraph {
                     };
                     // A resource that has closed for good is no deadlock.
                     let fits = i64::from(node.units) <= obtainable[queue][member]
+                        && (node.units_in_queue <= in_all || node.units_in_queue > expected)
                         || node.units > server.expected;
                     if has_turn && (fits || could_preempt) {
                         could_fit.insert(node.id);

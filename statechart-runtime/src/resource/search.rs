@@ -250,6 +250,13 @@ impl<'a> Search<'a> {
             .saturating_sub(self.units_among(&self.plan.grants, server))
     }
 
+    /// The same, less the units that are off shift. A victim may have had those.
+    #[inline]
+    fn spare_on_shift(&self, server: ServerId) -> u64 {
+        let excess = self.queue(server.queue).servers[server.member.index()].excess();
+        self.spare(server).saturating_sub(excess.into())
+    }
+
     /// Finds it a member other than those `tried`.
     fn plan_part(
         &mut self,
@@ -271,7 +278,7 @@ impl<'a> Search<'a> {
         while let Some(member) = next {
             let candidate = Candidate { request, member };
             if !tried.contains(&member)
-                && self.spare(ServerId { member, ..asked }) >= units.into()
+                && self.spare_on_shift(ServerId { member, ..asked }) >= units.into()
                 && self.has_turn(asked.queue, candidate)?
             {
                 let value = self.key_of(key.as_ref(), ServerId { member, ..asked })?;
@@ -346,12 +353,16 @@ impl<'a> Search<'a> {
         let table = self.table();
         let (record, member) = (&table.records[request], server.member);
         let (holdings, priority) = (table.holdings.as_ref()?, record.request.priority);
-        let lacking = u64::from(record.request.units).saturating_sub(self.spare(server));
+        let (wanted, spare) = (u64::from(record.request.units), self.spare(server));
         // Units that are busy beyond the capacity are off shift. The lowest holders are taken to
         // have those, so there must be that many more of them.
         let excess = table.queue(server.queue).servers[member.index()].excess();
-        let needed = lacking + u64::from(excess);
-        if !holdings.has_units_below(server, priority, needed) {
+        let [lacking, needed] =
+            [0, excess].map(|more| (wanted + u64::from(more)).saturating_sub(spare));
+        if needed == 0 {
+            // The victim of another part leaves enough.
+            return Some(Vec::new());
+        } else if !holdings.has_units_below(server, priority, needed) {
             return None;
         }
         let units = |victim: &Candidate| u64::from(table.records[victim.request].request.units);

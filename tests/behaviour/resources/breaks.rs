@@ -170,3 +170,19 @@ fn a_break_that_is_made_by_hand_keeps_its_length_too() {
     customer(&mut model, "b", (1.0, 1.0), desk, 1);
     assert_eq!(super::starts(model), ["0 a", "7 b"]);
 }
+
+#[test]
+fn a_job_that_ends_as_a_break_falls_due_takes_the_one_that_it_has_outlasted() {
+    for stages in [&[10.0][..], &[7.0, 3.0]] {
+        let (mut model, desk) =
+            staff(Schedule::new([(0.0, 1), (2.0, 0), (6.0, 1), (10.0, 0), (11.0, 1)]));
+        model.process(async move |p| {
+            let _held = p.seize(desk, 1).await;
+            for &stage in stages {
+                p.delay(stage).await;
+            }
+        });
+        customer(&mut model, "next", (0.0, 1.0), desk, 1);
+        assert_eq!(super::starts(model), ["14 next"], "{stages:?}");
+    }
+}

@@ -546,3 +546,45 @@ fn nothing_can_preempt_a_state_that_has_yet_to_be_granted() {
     model.add(Wary(nurse, bed), Crossing::CHART);
     assert_eq!(deadlock(model).unwrap().matches("holds").count(), 2);
 }
+
+fn ends_in_deadlock(mut model: Model<()>) -> bool {
+    model.run().is_err_and(|error| matches!(error.kind(), ErrorKind::Deadlock(_)))
+}
+
+#[test]
+fn waiting_to_preempt_ones_own_unit_is_a_deadlock() {
+    let (mut model, bed, _) = ward((), 1);
+    both(&mut model, (bed, 1), (Seize::new(bed, 1).priority(1).preempting(), 1), f64::INFINITY);
+    assert!(ends_in_deadlock(model));
+}
+
+#[test]
+fn two_parts_that_fit_only_one_at_a_time_are_a_deadlock() {
+    for nurses in [2, 3] {
+        let (mut model, bed, _) = ward((), 1);
+        let pool = model.add_queue::<Desk>("nurses");
+        (0..nurses).for_each(|_| _ = model.add_resource_to(pool, Desk, None, 1));
+        both(&mut model, (pool, 1), (bed, 1), f64::INFINITY);
+        model.process(async move |p| {
+            let _bed = p.seize(bed, 1).await;
+            p.delay(1).await;
+            let _two = p.seize_all((pool, pool)).await;
+        });
+        assert_eq!(ends_in_deadlock(model), nurses == 2);
+    }
+}
+
+#[test]
+fn waiting_to_be_preempted_is_no_way_on_once_the_calendar_is_empty() {
+    let (mut model, bed, nurse) = ward((), 1);
+    model.process(async move |p| {
+        let (bed, _nurse) = p.seize_all((bed, nurse)).await;
+        p.race(p.delay(5), bed.preempted()).await;
+    });
+    model.process(async move |p| {
+        p.delay(1).await;
+        let _nurse = p.seize(nurse, 1).priority(1).preempting().await;
+        let _bed = p.seize(bed, 1).await;
+    });
+    assert!(ends_in_deadlock(model));
+}

@@ -312,3 +312,30 @@ fn a_lost_part_comes_back_alone_once_the_other_is_given_up() {
     super::urgent(&mut model, (2.0, 20.0), nurse, 1);
     assert_eq!(super::ends(model), ["3 urgent", "5 victim", "22 urgent"]);
 }
+
+fn emergency(model: &mut Model<Diary>, from: impl statechart::Seizable + Copy + 'static) {
+    model.process(async move |p| {
+        p.delay(2.0).await;
+        let _held = p.seize_all((from, from)).priority(1).preempting().await;
+        note(p, "emergency starts");
+    });
+}
+
+#[test]
+fn two_parts_preempt_one_holder_of_both_units_in_a_shared_queue() {
+    let mut model = model();
+    let pool = model.add_queue::<Desk>("pool");
+    model.add_resource_to(pool, Desk, None, 2);
+    customer(&mut model, "pair", (0.0, 10.0), pool, 2);
+    emergency(&mut model, pool);
+    assert_eq!(starts(model), ["0 pair", "2 emergency"]);
+}
+
+#[test]
+fn a_second_part_takes_no_unit_that_is_off_shift() {
+    let (mut model, nurses, _) = ward(2);
+    model.schedule_capacity(nurses, Schedule::new([(0.0, 2), (1.0, 1), (20.0, 2)]));
+    customer(&mut model, "pair", (0.0, 10.0), nurses, 2);
+    emergency(&mut model, nurses);
+    assert_eq!(starts(model), ["0 pair", "20 emergency"]);
+}

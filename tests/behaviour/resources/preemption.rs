@@ -445,3 +445,44 @@ fn the_first_victim_of_a_run_is_the_one_served_last_too() {
     urgent(&mut model, (4.0, 1.0), queue, 1);
     assert_eq!(ends(model), ["3 first", "5 urgent", "12 late", "14 early"]);
 }
+
+#[test]
+fn a_delay_that_is_kept_pinned_across_other_waits_pauses_too() {
+    // It is pre-empted from 2 to 22 and from 23 to 24, while it does its paperwork.
+    for (restarts, cut, paperwork, end) in [
+        (false, 10.0, 3.0, 31.0),
+        (false, 10.0, 12.0, 34.0),
+        (false, 2.0, 3.0, 25.0),
+        (false, 2.5, 0.5, 22.5),
+        (true, 10.0, 3.0, 34.0),
+    ] {
+        let (mut model, lathe) = one_desk();
+        model.process(async move |p| {
+            let request = Seize::new(lathe, 1);
+            let _held = p.seize(if restarts { request.restarting() } else { request }, 1).await;
+            let mut cut = std::pin::pin!(p.delay(cut));
+            p.race(cut.as_mut(), p.delay(1.0)).await;
+            p.delay(paperwork).await;
+            cut.await;
+            note(p, "cut ends");
+        });
+        urgent(&mut model, (2.0, 20.0), lathe, 1);
+        urgent(&mut model, (23.0, 1.0), lathe, 1);
+        assert!(ends(model).contains(&format!("{end} cut")), "{restarts} {cut} {paperwork}");
+    }
+}
+
+#[test]
+fn a_kept_delay_that_is_taken_up_during_the_pause_keeps_what_it_had_left() {
+    let (mut model, lathe) = one_desk();
+    model.process(async move |p| {
+        let _held = p.seize(lathe, 1).await;
+        let mut cut = std::pin::pin!(p.delay(10.0));
+        p.race(cut.as_mut(), p.delay(1.0)).await;
+        p.signal(BELL).within(14.0).await;
+        cut.await;
+        note(p, "cut ends");
+    });
+    urgent(&mut model, (2.0, 20.0), lathe, 1);
+    assert_eq!(ends(model), ["22 urgent", "30 cut"]);
+}
