@@ -53,9 +53,11 @@ pub(super) struct Member {
 
 pub(super) struct Route {
     pub unbox_output: fn(Box<dyn Any>) -> Value,
-    /// Runs the user's closure for an output, and gives the world that follows.
-    pub run: Box<dyn Fn(&Run<'_>, &Value) -> Value>,
+    pub run: Box<RunRoute>,
 }
+
+/// Runs the user's closure for an output, and gives the world that follows.
+type RunRoute = dyn Fn(&Run<'_>, &Value) -> Value;
 
 /// How often the outside may do something. It may also do it less often, or never.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

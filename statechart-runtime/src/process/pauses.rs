@@ -31,8 +31,8 @@ pub(super) struct Pause {
     born: u64,
 }
 
-/// A pause in which a wait has not been polled, as one is not that is kept pinned while its process
-/// awaits another. It allows for the pause when it is next polled.
+/// A pause in which a wait was not polled, since it was kept pinned while its process awaited
+/// another. The wait allows for it at its next poll.
 pub(super) struct MissedPause {
     pub from: f64,
     /// Infinite while it lasts.

@@ -285,7 +285,11 @@ impl WaitGraph {
             }
             let Some(queue) = changed.pop_first() else { return };
             let servers = &table.queues[queue].servers;
-            let in_all: i64 = obtainable[queue].iter().map(|&units| units.max(0)).sum();
+            // The parts of a joint request need room together, unless pre-emption may make more.
+            let may_preempt = self.queues[queue].iter().any(|node| node.preempts)
+                || servers.iter().any(|server| server.rule == CapacityRule::Preempt);
+            let free = obtainable[queue].iter().map(|&units| units.max(0));
+            let in_all = if may_preempt { i64::MAX } else { free.sum() };
             let expected: i64 = servers.iter().map(|server| i64::from(server.expected)).sum();
             let mut held_up = vec![HeldUp::Nobody; servers.len()];
             self.queues[queue].retain(|node| stuck.contains(&node.id));
